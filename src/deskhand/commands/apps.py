@@ -185,7 +185,7 @@ async def close_app(
         raise DeskhandError(
             Code.ACTION_FAILED,
             f"{bare(first.app_name)} was asked to close, and is still open after {call.spent_ms} ms",
-            "Take a snapshot to see why, or end it with --force.",
+            "Take a snapshot to see why, and save or answer what it waits for. --force would lose its unsaved work.",
         )
     notes = {"note": "it is still open, and asks a question"} if left else {}
     return outcome(

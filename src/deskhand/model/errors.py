@@ -56,3 +56,12 @@ def too_much(message: str, suggestion: str) -> DeskhandError:
 
 def invalid(message: str, suggestion: str) -> DeskhandError:
     return DeskhandError(Code.INVALID_ARGS, message, suggestion)
+
+
+def not_responding(message: str) -> DeskhandError:
+    return DeskhandError(
+        Code.APP_NOT_RESPONDING,
+        message,
+        "Wait and try again, or take a screenshot to see what it is doing. If it stays stuck, tell the person: "
+        "ending it would lose its unsaved work.",
+    )

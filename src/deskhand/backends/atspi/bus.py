@@ -12,7 +12,7 @@ from deskhand.backends.atspi.codes import ACCESSIBLE, APPLICATION, ROOT
 from deskhand.backends.atspi.wire import PATIENCE, Ask, Closed, Silent, Wire, get
 from deskhand.backends.linux import toolkits
 from deskhand.backends.protocols import NoTree
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import not_responding
 
 REGISTRY = "org.a11y.atspi.Registry"
 # An action that opens a modal dialog may be answered only when the dialog closes.
@@ -86,11 +86,7 @@ class Peer:
         except Closed:
             return [None] * len(asks)
         except Silent:
-            raise DeskhandError(
-                Code.APP_NOT_RESPONDING,
-                f"{self.label} has not answered for {time.monotonic() - began:.1f} s",
-                "Wait and try again, or end it: close-app --force",
-            ) from None
+            raise not_responding(f"{self.label} has not answered for {time.monotonic() - began:.1f} s") from None
 
     async def after_events(self, ask: Ask) -> Any:
         """Events come by the bus, so an answer by the bus comes after all that were sent before it."""
@@ -98,26 +94,27 @@ class Peer:
 
     async def tell(self, ask: Ask) -> None:
         """Make a call whose answer may never come, as for GTK 4's caret. The next answer proves it done."""
-        wire = self._direct if self._direct and not self._direct.closed else self._bus
+        if self._direct:
+            await self.act(ask)
+            return
         with contextlib.suppress(Closed):
-            wire.tell(self.name, ask)
+            self._bus.tell(self.name, ask)
         await self.one(get(ROOT, ACCESSIBLE, "ChildCount"))
 
     async def act(self, ask: Ask) -> bool:
-        """Make a call that may run the app's own code. False only if the app did nothing."""
-        # GTK 3 runs a modal dialog inside the handler of the call that opened it, and that connection stays
-        # blocked until the dialog closes. So an action gets a connection of its own, never reused.
+        """Make a call that may run the app's own code. False only if the app did nothing.
+
+        That code may open a modal dialog and block the connection, so the call gets one of its own.
+        """
         own = await self._connect()
-        if not own and self.toolkit in (toolkits.GTK3, toolkits.LIBREOFFICE):
+        # An app that offers a socket would block its bus connection in the same way. A browser only queues the action.
+        blocks = self._address or self.toolkit in (toolkits.GTK3, toolkits.LIBREOFFICE)
+        if not own and blocks and not self.toolkit.web:
             return False
         try:
-            return bool(await (own or self._bus).one(self.name, ask, _ACTION_PATIENCE))
+            return bool(await (own.last_call if own else self._bus.one)(self.name, ask, _ACTION_PATIENCE))
         except (Silent, Closed):
             return True
-        finally:
-            if own:
-                # A busy app has yet to read the call, and would drop it with the connection.
-                asyncio.get_running_loop().call_later(PATIENCE * 4, own.close)
 
     def close(self) -> None:
         if self._direct:

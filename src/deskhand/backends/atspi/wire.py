@@ -20,6 +20,7 @@ from dbus_fast._private.unmarshaller import Unmarshaller
 # How long a peer may go without answering anything. A long batch is fine as long as replies keep coming.
 PATIENCE = 2.5
 _IN_FLIGHT = 512
+_PEER = "org.freedesktop.DBus.Peer"
 _PROPERTIES = "org.freedesktop.DBus.Properties"
 
 
@@ -66,11 +67,13 @@ class Wire:
         self._serial = 0
         self._waiting: dict[int, _Batch] = {}
         self._unsent = bytearray()
+        # File descriptors that go with the next message.
+        self._attached: list[int] = []
         self._loop.add_reader(connection, self._receive)
 
     @classmethod
     async def open(cls, address: str, *, bus: bool) -> "Wire":
-        """Connect to a bus daemon, or straight to an app."""
+        """Connect to a bus daemon, or straight to an app. An app must accept file descriptors: see `last_call`."""
         loop = asyncio.get_running_loop()
         connection = socket.socket(socket.AF_UNIX)
         connection.setblocking(False)
@@ -79,8 +82,11 @@ class Wire:
                 options = next(options for kind, options in parse_address(address) if kind == "unix")
                 await loop.sock_connect(connection, options.get("path") or "\0" + options["abstract"])
                 user = str(os.getuid()).encode().hex()
-                await loop.sock_sendall(connection, f"\0AUTH EXTERNAL {user}\r\n".encode())
-                if not (await loop.sock_recv(connection, 256)).startswith(b"OK"):
+                await loop.sock_sendall(connection, f"\0AUTH EXTERNAL {user}\r\nNEGOTIATE_UNIX_FD\r\n".encode())
+                answers = b""
+                while answers.count(b"\n") < 2 and (more := await loop.sock_recv(connection, 256)):
+                    answers += more
+                if not answers.startswith(b"OK") or not (bus or b"AGREE_UNIX_FD" in answers):
                     raise ConnectionRefusedError("not admitted")
                 await loop.sock_sendall(connection, b"BEGIN\r\n")
         except BaseException as error:
@@ -91,8 +97,12 @@ class Wire:
                 raise Closed(f"{address}: {error}") from error
             raise
         wire = cls(connection)
-        if bus:
-            await wire.ask_daemon("Hello")
+        try:
+            # libdbus drops file descriptors that it reads together with BEGIN, so wait until it is past that.
+            await (wire.ask_daemon("Hello") if bus else wire.one(_PEER, Ask("/", _PEER, "Ping")))
+        except BaseException:
+            wire.close()
+            raise
         return wire
 
     @property
@@ -131,6 +141,25 @@ class Wire:
     def tell(self, peer: str, ask: Ask) -> None:
         del self._waiting[self._send(peer, [ask]).serials.start]
 
+    async def last_call(self, peer: str, ask: Ask, patience: float) -> Any:
+        """Make one call and close this end, while the app keeps the connection open until its handler has returned.
+
+        GTK 3 runs a modal dialog inside the D-Bus handler that opened it, and libdbus holds that connection's
+        dispatch lock until the dialog closes. At each key press the app's accessibility bridge dispatches all its
+        connections again. If anything is waiting on the locked one, even the news that we hung up, the app
+        deadlocks for good (at-spi2-core 2.46). So the connection must stay open and silent for as long as the
+        dialog does, and this process may be killed long before that.
+
+        The call therefore carries a copy of our own socket as an attached file descriptor. libdbus keeps a
+        message's descriptors until the message is freed, which is just after its handler returns. Until then the
+        app itself holds our end open. The same keeps a busy app from dropping a call that it has yet to read.
+        """
+        self._attached = [self._socket.fileno()]
+        try:
+            return await self.one(peer, ask, patience)
+        finally:
+            self.close()
+
     def close(self) -> None:
         if self.closed:
             return
@@ -152,7 +181,8 @@ class Wire:
             message = Message(
                 peer, path, interface, member, signature=signature, body=list(body), serial=serial, validate=False
             )
-            self._unsent += message._marshall(False)
+            message.unix_fds = self._attached
+            self._unsent += message._marshall(bool(self._attached))
             self._waiting[serial] = batch
         self._flush()
         return batch
@@ -169,7 +199,11 @@ class Wire:
     def _flush(self) -> None:
         try:
             with contextlib.suppress(BlockingIOError):
-                del self._unsent[: self._socket.send(self._unsent)]
+                if self._attached:
+                    sent, self._attached = socket.send_fds(self._socket, [self._unsent], self._attached), []
+                else:
+                    sent = self._socket.send(self._unsent)
+                del self._unsent[:sent]
         except OSError:
             self.close()
             return

@@ -11,7 +11,7 @@ import objc
 
 from deskhand.backends.common.worker import Stuck, Workers
 from deskhand.backends.macos import ax
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import not_responding
 
 T = TypeVar("T")
 # Each request has its own time-out. This one bounds a job of many.
@@ -27,9 +27,7 @@ class Calls(Workers):
         try:
             return await self.run(pid, work, _JOB_SECONDS)
         except (ax.Silent, Stuck):
-            raise DeskhandError(
-                Code.APP_NOT_RESPONDING, f"{name} does not answer", "Wait, or end it with: close-app --force"
-            ) from None
+            raise not_responding(f"{name} does not answer") from None
 
 
 async def completed(start: Callable[[Callable[[Any, Any], None]], object], seconds: float) -> tuple[Any, Any]:
