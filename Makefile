@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TYPESCRIPT := tests/fronts/typescript
-NOT_WINDOWS := (backends/(atspi|linux|macos|private|wayland|x11)/|system/.*(linux|macos|posix)|methods\.py)
+NOT_WINDOWS := (backends/(atspi|linux|macos|wayland|x11)/|deskhand/desktops/|system/.*(linux|macos|posix)|methods\.py)
 FOR_A_MAC := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--python-platform aarch64-apple-darwin --only-binary :all:
 NOT_MACOS := (backends/(atspi|linux|wayland|windows|x11)/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)

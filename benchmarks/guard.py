@@ -8,7 +8,8 @@ import time
 from pathlib import Path
 
 from deskhand import commands
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
+from deskhand.engine.result import Result
 from deskhand.host.callers import agent_of
 from deskhand.host.dispatch import Request, dispatch
 from deskhand.host.server import Server

@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 from deskhand.commands.registry import OPTIONS, Command, Parameter
-from deskhand.commands.scripting.handles import HandleKind, commands_of, element_fills
+from deskhand.scripting.handles import HandleKind, commands_of, element_fills
 
 HEAD = """# Written by `make reference` from the commands' declarations.
 

@@ -68,7 +68,7 @@ class Rig:
 
     async def tree(self):
         with contextlib.suppress(NoTree):
-            return prune(await self.backend.accessibility.read(await self.window(), [], Reach()))
+            return prune(await self.backend.accessibility.trees.read(await self.window(), [], Reach()))
 
     async def node(self, selector, holds=lambda node: node.bounds):
         async def probe():
@@ -101,11 +101,11 @@ async def a_tree_has_the_shared_roles_lasting_ids_and_true_bounds(backend, rig):
 
     async def drawn_where_it_is_said_to_be():
         now, pad = await rig.window(), (await rig.node('"Pad"')).bounds
-        image, box = await backend.capture.window(now), pad.moved(-now.bounds.x, -now.bounds.y)
+        image, box = await backend.pixels.capture.window(now), pad.moved(-now.bounds.x, -now.bounds.y)
         assert image.size == now.bounds[2:]
         inside = [(box.x, box.y), (box.right - 1, box.bottom - 1)]
         outside = [(box.x + 5, box.y - 1), (box.x + 5, box.bottom)]
-        on_screen = (await backend.capture.screen(Rect(pad.x + 1, pad.y + 1, 1, 1))).getpixel((0, 0))
+        on_screen = (await backend.pixels.capture.screen(Rect(pad.x + 1, pad.y + 1, 1, 1))).getpixel((0, 0))
         found = [image.getpixel(point) == BLUE for point in inside + outside]
         return on_screen == BLUE and found == [True, True, False, False]
 
@@ -116,27 +116,27 @@ async def a_tree_has_the_shared_roles_lasting_ids_and_true_bounds(backend, rig):
 async def accessibility_acts_or_says_that_it_did_nothing(backend, rig):
     tree, name = backend.accessibility, await rig.node('textfield "Name"')
     if rig.edits:
-        await tree.replace_text(name, 0, -1, "a🙂c")
-        await tree.replace_text(name, 2, 3, "é")
+        await tree.texts.replace_text(name, 0, -1, "a🙂c")
+        await tree.texts.replace_text(name, 2, 3, "é")
         assert await rig.got("name", "a🙂é")
-        assert await tree.text(name) == ("a🙂é", 3, 3)
+        assert await tree.texts.text(name) == ("a🙂é", 3, 3)
         secret = await rig.node('textfield "Password"')
-        await tree.replace_text(secret, 0, -1, "hidden")
-        assert (await tree.text(secret), (await rig.node("textfield (password)")).value) == (None, None)
+        await tree.texts.replace_text(secret, 0, -1, "hidden")
+        assert (await tree.texts.text(secret), (await rig.node("textfield (password)")).value) == (None, None)
     else:
         with pytest.raises(Undelivered):
-            await tree.replace_text(name, 0, -1, "a")
-    await tree.press(await rig.node('button "Press"'))
+            await tree.texts.replace_text(name, 0, -1, "a")
+    await tree.controls.press(await rig.node('button "Press"'))
     assert await rig.got("pressed", 1)
     if rig.presses:
-        await tree.press(await rig.node("checkbox"))
+        await tree.controls.press(await rig.node("checkbox"))
         assert await rig.got("paid", True)
         await rig.node("checkbox", lambda node: State.CHECKED in node.states)
     with pytest.raises(Undelivered):
-        await tree.press(await rig.node('"Pad"'))
+        await tree.controls.press(await rig.node('"Pad"'))
     assert rig.log.all("down") == []
     if rig.far_rows:
-        far = await tree.rows(await rig.node("table"), range(198, 300), None)
+        far = await tree.tables.rows(await rig.node("table"), range(198, 300), None)
         assert far == (["Item", "Price"], [["Item 199", "1990"], ["Item 200", "2000"]], 200)
 
 
@@ -144,7 +144,7 @@ async def accessibility_acts_or_says_that_it_did_nothing(backend, rig):
 async def each_route_delivers_or_refuses_and_only_the_foreground_moves_the_pointer(backend, rig):
     await rig.node('"Pad"')
     for name in ("background", "foreground"):
-        route, window = getattr(backend, name), await rig.window()
+        route, window = getattr(backend.input, name), await rig.window()
         if name not in rig.routes:
             assert not (await backend.apps.traits(window)).background
             with pytest.raises(Undelivered) if route else contextlib.nullcontext():
@@ -152,7 +152,11 @@ async def each_route_delivers_or_refuses_and_only_the_foreground_moves_the_point
                     pass
             continue
         rig.log.forget()
-        resting, courtesy, began = await backend.seat.pointer(), await backend.seat.protect(window), time.monotonic()
+        resting, courtesy, began = (
+            await backend.input.seat.pointer(),
+            await backend.input.seat.protect(window),
+            time.monotonic(),
+        )
         await backend.activity.follow(window)
         async with route.visit(window, 30) as hands:
 
@@ -163,14 +167,14 @@ async def each_route_delivers_or_refuses_and_only_the_foreground_moves_the_point
 
             field = await rig.node('textfield "Name"')
             await click(field.bounds.center)
-            await eventually(lambda field=field: backend.accessibility.is_focused(field))
+            await eventually(lambda field=field: backend.accessibility.trees.is_focused(field))
             await hands.write("é")
             # Asked at once too, since a back end forgets a change after a moment.
             assert await backend.activity.catch_up(window, 10)
             changed = await backend.activity.last_change(window, began)
             pad = (await rig.node('"Pad"')).bounds
             await click(pad.center._replace(x=pad.x + 7))
-            await hands.key(Chord("k", (backend.primary_modifier,)), True)
+            await hands.key(Chord("k", (backend.input.primary_modifier,)), True)
         assert await backend.activity.catch_up(window, 10)
         assert await rig.got("up", [7, 40]), rig.log.all("up")
         assert await rig.got("shortcut", True)
@@ -180,7 +184,7 @@ async def each_route_delivers_or_refuses_and_only_the_foreground_moves_the_point
             assert "k" in rig.log.all("released")
         assert max(changed, await backend.activity.last_change(window, began)) > began
         assert (Disturbance.POINTER in await courtesy.finish()) == (name == "foreground")
-        assert await backend.seat.pointer() == resting
+        assert await backend.input.seat.pointer() == resting
         with pytest.raises(DeskhandError, match="INVALID_ARGS"):
             route.check_keys([Chord("NoSuchKey")])
 
@@ -196,7 +200,7 @@ async def windows_are_placed_hidden_and_closed(backend, rig):
     await backend.windows.arrange(await rig.window(), Arrangement.MINIMIZE)
     await rig.becomes(lambda window: window.minimized)
     with pytest.raises(DeskhandError):
-        await backend.capture.window(await rig.window())
+        await backend.pixels.capture.window(await rig.window())
     await backend.windows.activate(await rig.window())
     await rig.becomes(lambda window: window.focused and not window.minimized)
     await backend.windows.arrange(await rig.window(), Arrangement.CLOSE)

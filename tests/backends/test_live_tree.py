@@ -85,7 +85,7 @@ def test_after_random_changes_the_live_tree_is_what_a_full_read_gives(desk, form
             async def read(backend):
                 window = next(each for each in await live.windows.windows() if each.id == name)
                 await live.activity.follow(window)
-                return window, await backend.accessibility.read(window, [], Reach())
+                return window, await backend.accessibility.trees.read(window, [], Reach())
 
             for step in range(CHANGES):
                 window, tree = await read(live)

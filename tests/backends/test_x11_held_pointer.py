@@ -78,8 +78,8 @@ def test_a_second_click_waits_for_the_pointer(desk, form, monkeypatch):
         backend = await backends.open_backend(desk.environment, private=desk.private)
         try:
             (window,) = [each for each in await backend.windows.windows() if each.id == form.window]
-            await backend.seat.protect(window)
-            async with backend.foreground.visit(window, 30) as hands:
+            await backend.input.seat.protect(window)
+            async with backend.input.foreground.visit(window, 30) as hands:
                 for across in (20, 180):
                     await hands.move(Point(window.bounds.x + x + across, window.bounds.y + y + 20))
                     await hands.barrier()

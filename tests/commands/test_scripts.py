@@ -6,7 +6,7 @@ import subprocess
 import psutil
 import pytest
 
-from deskhand.commands.scripting.advice import MODULES
+from deskhand.scripting.advice import MODULES
 from tests.support.desk import until
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from unittest.mock import AsyncMock, Mock
 
-from deskhand.engine import changes
+from deskhand.engine.observe import report as changes
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window, WindowKind
 

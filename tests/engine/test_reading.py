@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.backends.ocr.rapid import RapidRecognizer
-from deskhand.engine.ocr.reading import Reading
+from deskhand.engine.ocr.cache import Reading
 from deskhand.model.geometry import Rect
 from deskhand.model.phrases import gives_away, squeezed
 

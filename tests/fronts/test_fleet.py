@@ -10,8 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from deskhand import Code, DeskhandError, fleet
-from deskhand.backends.private import desktops
+from deskhand import Code, DeskhandError, desktops, fleet
 from tests.support.desk import DESKHAND, until
 
 PROGRAM = Path(__file__).parent.parent / "apps/fleet_user.py"

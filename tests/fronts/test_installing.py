@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.backends.linux.care import LinuxCare
+from deskhand.backends.linux.doctor import LinuxDoctor
 
 SCRIPT = Path(__file__).parents[2] / "scripts/install-packages.sh"
 
@@ -51,7 +51,7 @@ def test_the_script_installs_in_any_language_and_though_a_source_fails_to_update
 def test_setup_offers_to_install_only_where_there_is_sudo(program, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(os, "getuid", lambda: 1000)
-    finding = LinuxCare().installed(private=True)
+    finding = LinuxDoctor().installed(private=True)
     assert finding.remedy is None and finding.fix.startswith("As root: apt-get install xvfb")
     program("sudo", "exit 1")
-    assert LinuxCare().installed(private=True).remedy
+    assert LinuxDoctor().installed(private=True).remedy

@@ -10,8 +10,7 @@ import pytest
 
 import deskhand
 import deskhand.script
-from deskhand import AsyncDesktop, Code, DeskhandError, Desktop
-from deskhand.backends.private import desktops
+from deskhand import AsyncDesktop, Code, DeskhandError, Desktop, desktops
 from scripts.write_stub import stub
 from tests.support.desk import until
 

@@ -14,8 +14,8 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import KNOWN_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 from PIL import Image
 
-from deskhand.engine.call import Result
-from deskhand.engine.pictures import encode
+from deskhand.engine.observe.screenshots import encode
+from deskhand.engine.result import Result
 from deskhand.fronts.mcp import login
 from deskhand.fronts.mcp.content import content
 from deskhand.model.errors import DeskhandError

@@ -9,7 +9,7 @@ import types
 from pathlib import Path
 
 from deskhand import commands, frames
-from deskhand.engine.call import Picture, Result
+from deskhand.engine.result import Picture, Result
 from deskhand.fronts import jsonl
 from deskhand.fronts.adapters.driver import Driver
 from deskhand.host.command_line import CommandLine

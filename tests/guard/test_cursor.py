@@ -95,7 +95,7 @@ def test_its_coming_and_going_is_no_activity_of_the_app(screen, form):
         backend = await open_backend(screen.environment, private=False)
         try:
             (window,) = [each for each in await backend.windows.windows() if each.id == form.window]
-            await backend.capture.window(window)
+            await backend.pixels.capture.window(window)
             since = time.monotonic()
             screen.tool("xdotool", "windowunmap", "--sync", cursor, "windowmap", "--sync", cursor)
             await backend.windows.windows()  # this back end opened after the cursor came, and knows it from here on

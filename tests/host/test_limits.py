@@ -8,8 +8,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from deskhand import Code, DeskhandError, Desktop
-from deskhand.backends.private import desktops
+from deskhand import Code, DeskhandError, Desktop, desktops
 from tests.support.serving import Served
 
 PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text()

@@ -11,7 +11,7 @@ from tests.macos.fake import mac as fake
 fake.install()
 
 from deskhand import backends  # noqa: E402
-from deskhand.backends.macos import care, desktop, entries, private, tools  # noqa: E402
+from deskhand.backends.macos import desktop, doctor, entries, private, tools  # noqa: E402
 from deskhand.model.geometry import Rect  # noqa: E402
 from tests.macos.fake.apps import App  # noqa: E402
 from tests.macos.fake.form import Form  # noqa: E402
@@ -32,8 +32,8 @@ def mac(monkeypatch, tmp_path):
     monkeypatch.setattr(tools, "FOLDER", tmp_path / "bin")
     monkeypatch.setattr(tools, "REGISTRAR", tmp_path / "bin/lsregister")
     monkeypatch.setattr(backends, "open_backend", lambda given, private: desktop.open_desktop(given, private=False))
-    monkeypatch.setattr(backends, "care", care.MacCare)
-    monkeypatch.setattr(backends, "helper", care.MacHelper)
+    monkeypatch.setattr(backends, "doctor_checks", doctor.MacDoctor)
+    monkeypatch.setattr(backends, "helper", doctor.MacHelper)
     private.symbol.cache_clear()
     yield made
     made.shut_down()

@@ -6,7 +6,7 @@ import plistlib
 
 import pytest
 
-from deskhand.engine.call import Result
+from deskhand.engine.result import Result
 from deskhand.guard.rules import own_path
 from deskhand.host.callers import agent_of
 from deskhand.host.link import Link

@@ -21,7 +21,8 @@ def test_that(mac, person, log, check, synthetic):
     async def run():
         backend = await backends.open_backend({}, private=False)
         try:
-            tried = dataclasses.replace(backend, background=backend.synthetic) if synthetic else backend
+            routes = dataclasses.replace(backend.input, background=backend.input.synthetic)
+            tried = dataclasses.replace(backend, input=routes) if synthetic else backend
             released = (("background", "Super_L"), ("foreground", "Super_L"))
             rig = Rig(tried, log, title="Form", released=released, holds_clipboard=False)
             rig.launched = await backend.apps.launch(InstalledApp("form", "Form", (_BUNDLE,)), [], log.path.parent)

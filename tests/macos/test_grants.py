@@ -11,11 +11,14 @@ import sys
 
 import pytest
 
-from deskhand.backends.macos import care, grants, helper, tools
+from deskhand.backends.macos import doctor as mac_doctor
+from deskhand.backends.macos import grants, helper, tools
 from deskhand.commands import doctor
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import Options
+from deskhand.engine.result import Result
 from deskhand.model.errors import DeskhandError
+from deskhand.waiting import Deadline
 
 # Stands in for libSystem's function, and notes each call.
 DISCLAIM = """
@@ -68,12 +71,12 @@ def manage(mac, programs, monkeypatch, tmp_path):
         return Result({"checks": []}, "")
 
     def run(command, **arguments):
-        return asyncio.run(command(Call(Options(), tmp_path, 5), **arguments))
+        return asyncio.run(command(Call(Options(), tmp_path, Deadline(5)), **arguments))
 
     run.sent = []
     monkeypatch.setenv("DISPLAY", "none")  # on a Mac, there always is a screen
-    monkeypatch.setattr(care, "_held", held)
-    monkeypatch.setattr(care, "_STEP", 0.01)
+    monkeypatch.setattr(mac_doctor, "_held", held)
+    monkeypatch.setattr(mac_doctor, "_STEP", 0.01)
     monkeypatch.setattr(doctor, "_in_host", in_host)
     return run
 
@@ -111,7 +114,7 @@ def test_a_build_that_fails_says_what_to_install_and_keeps_the_old_bundle(progra
 
 
 def test_setup_builds_the_helper_and_asks_for_one_grant_at_a_time(mac, manage, programs, monkeypatch):
-    mac.grants, held = set(), care._held
+    mac.grants, held = set(), mac_doctor._held
 
     async def person_answers(request=None):
         assert not request or set(mac.prompts) <= mac.grants, "a second prompt would be dropped"
@@ -119,7 +122,7 @@ def test_setup_builds_the_helper_and_asks_for_one_grant_at_a_time(mac, manage, p
         mac.grants |= set() if request else set(mac.prompts)
         return found
 
-    monkeypatch.setattr(care, "_held", person_answers)
+    monkeypatch.setattr(mac_doctor, "_held", person_answers)
     report = manage(doctor.setup, yes=True)
     assert mac.prompts == ["accessibility", "screen recording", "input monitoring"]
     assert [line.rpartition("_")[2] for line in programs()] == ["Accessibility", "ScreenCapture", "ListenEvent"]
@@ -129,7 +132,7 @@ def test_setup_builds_the_helper_and_asks_for_one_grant_at_a_time(mac, manage, p
 
 def test_setup_stops_at_a_grant_that_the_person_does_not_give(mac, manage, monkeypatch):
     mac.grants = set()
-    monkeypatch.setattr(care, "_PERSON_SECONDS", 0)
+    monkeypatch.setattr(mac_doctor, "_PERSON_SECONDS", 0)
     with pytest.raises(DeskhandError, match="PERM_DENIED"):
         manage(doctor.setup, yes=True)
     assert mac.prompts == ["accessibility"]
@@ -150,7 +153,7 @@ def test_doctor_names_the_pane_and_the_private_symbols_that_are_missing(mac, man
 def test_the_kernel_tells_how_old_macos_is(monkeypatch, told, kernel, ok):
     monkeypatch.setattr(platform, "mac_ver", lambda: (told, "", "x86_64"))
     monkeypatch.setattr(platform, "release", lambda: kernel)
-    assert care.MacCare().installed(private=False).ok is ok
+    assert mac_doctor.MacDoctor().installed(private=False).ok is ok
 
 
 def test_a_connected_agent_cannot_have_the_system_prompt(mac, host):

@@ -10,8 +10,7 @@ import traceback
 
 import psutil
 
-from deskhand import Desktop
-from deskhand.backends.private import desktops
+from deskhand import Desktop, desktops
 from tests.soak import faults, load
 from tests.support.desk import Desk
 from tests.support.pages import replace_table

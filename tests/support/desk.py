@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from deskhand.backends.private import desktops
+from deskhand import desktops
 
 DESKHAND = str(Path(sys.executable).with_name("deskhand"))
 APPS = Path(__file__).parent.parent / "apps"

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.commands.tracing.export import Script, literal
-from deskhand.commands.tracing.format import LARGEST_MB, MEGABYTE, Entry, Step, line, read
-from deskhand.commands.tracing.naming import name_among
-from deskhand.commands.tracing.page import page
 from deskhand.model.errors import DeskhandError
 from deskhand.model.node import Node
 from deskhand.model.roles import Role
+from deskhand.tracing.export import Script, literal
+from deskhand.tracing.format import LARGEST_MB, MEGABYTE, Entry, Step, line, read
+from deskhand.tracing.naming import name_among
+from deskhand.tracing.page import page
 
 # As version 1 writes them. These must stay readable.
 HEAD = '{"format":"deskhand-trace","version":1,"started":"2026-03-01T09:00:00Z","deskhand":"1","caller":"a"}\n'

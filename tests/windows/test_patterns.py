@@ -53,7 +53,7 @@ class App(Log):
         return window
 
     def read(self):
-        return self.run(self.backend.accessibility.read(self.window(), [], Reach()))
+        return self.run(self.backend.accessibility.trees.read(self.window(), [], Reach()))
 
 
 @pytest.fixture
@@ -231,7 +231,7 @@ def test_a_page_tells_its_address(app):
     inside = Widget("button", "Buy", Rect(300, 160, 80, 24))
     app.model.root.add(Widget("page", "Shop", Rect(290, 150, 100, 40), "https://shop.example/", children=[inside]))
     nodes = {node.name: node for node in app.read().walk()}
-    addresses = [app.run(app.backend.pages.address(nodes[name])) for name in ("Buy", "Press")]
+    addresses = [app.run(app.backend.accessibility.pages.address(nodes[name])) for name in ("Buy", "Press")]
     assert addresses == ["https://shop.example/", None]
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from deskhand.model.errors import Code, DeskhandError
 
 if TYPE_CHECKING:
-    from deskhand.backends.protocols import Backend, Care, Helper
+    from deskhand.backends.protocols import Backend, Doctor, Helper
     from deskhand.model.window import InstalledApp
 
 
@@ -88,7 +88,7 @@ def installed_apps() -> "list[InstalledApp]":
 
 def helper() -> "Helper":
     if sys.platform == "darwin":
-        from deskhand.backends.macos.care import MacHelper
+        from deskhand.backends.macos.doctor import MacHelper
 
         return MacHelper()
     raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, "only macOS has a helper bundle", "Run: deskhand doctor")
@@ -124,16 +124,16 @@ def follow_the_person() -> None:
         presence.float_everywhere()
 
 
-def care() -> "Care":
+def doctor_checks() -> "Doctor":
     if sys.platform == "win32":
-        from deskhand.backends.windows.care import WindowsCare
+        from deskhand.backends.windows.doctor import WindowsDoctor
 
-        return WindowsCare()
+        return WindowsDoctor()
     if sys.platform == "darwin":
-        from deskhand.backends.macos.care import MacCare
+        from deskhand.backends.macos.doctor import MacDoctor
 
-        return MacCare()
+        return MacDoctor()
     _require_linux()
-    from deskhand.backends.linux.care import LinuxCare
+    from deskhand.backends.linux.doctor import LinuxDoctor
 
-    return LinuxCare()
+    return LinuxDoctor()

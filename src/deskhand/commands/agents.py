@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from deskhand.commands.registry import Files, Kind, Place, command, front
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.model.errors import invalid
 
 

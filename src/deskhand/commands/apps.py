@@ -9,10 +9,16 @@ import psutil
 from deskhand.backends.protocols import Arrangement, Disturbance, Launched
 from deskhand.commands.listings import window_facts
 from deskhand.commands.registry import Kind, command
-from deskhand.engine.browsing import adopt, with_devtools
-from deskhand.engine.call import Call, Result, attempts
-from deskhand.engine.changes import family, first_look, introduce
-from deskhand.engine.choosing import (
+from deskhand.engine.act.reply import Effect, outcome
+from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
+from deskhand.engine.call import Call
+from deskhand.engine.guard import Sensitive
+from deskhand.engine.observe.report import family, first_look, introduce
+from deskhand.engine.observe.screenshots import attach_screenshot
+from deskhand.engine.observe.settle import settle
+from deskhand.engine.options import About, Route
+from deskhand.engine.result import Result
+from deskhand.engine.windows import (
     admitted,
     app_names,
     app_windows,
@@ -22,14 +28,10 @@ from deskhand.engine.choosing import (
     top_windows,
     use,
 )
-from deskhand.engine.gate import Sensitive
-from deskhand.engine.options import About, Route
-from deskhand.engine.outcome import Effect, outcome
-from deskhand.engine.pictures import attach_screenshot
-from deskhand.engine.settling import settle
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.model.window import InstalledApp, Window, WindowKind
+from deskhand.waiting import retry
 
 # How long the running copy of an app gets to open a window, once the second copy has handed over to it and left.
 _HANDOVER_SECONDS = 1.5
@@ -48,15 +50,15 @@ async def launch(
 ) -> Result:
     """Start an app with accessibility on, without taking the focus. The default timeout is 30,000 ms."""
     entry = await _installed(call, app)
-    call.gate.admit_urls(args)
-    await call.gate.admit(entry)
+    call.guard.admit_urls(args)
+    await call.guard.admit(entry)
     earlier = await top_windows(call)
     running = [window for window in earlier if app_names(entry) & set(map(fold, (window.app_name, *window.aliases)))]
     profile = None
     if cdp:  # with a profile of its own, it hands over to no copy that runs
         (entry, profile), running = with_devtools(call, entry, args), []
-        call.session.browser = None
-    courtesy = await call.backend.seat.protect(None)
+        call.session.state(LastUsed).browser = None
+    courtesy = await call.backend.input.seat.protect(None)
     try:
         started = await call.backend.apps.launch(entry, args, call.folder)
         if not activate:
@@ -64,8 +66,8 @@ async def launch(
         window = await _first_window(call, entry, started, earlier, running) if wait else None
         lines = await introduce(call, window) if window else []
         if window and call.options.screen:
-            call.session.clicked = window
-        if window and activate and await call.gate.shows(window):
+            call.session.screen.clicked = window
+        if window and activate and await call.guard.shows(window):
             await call.backend.windows.activate(window)
     finally:
         disturbed = await courtesy.finish()
@@ -80,7 +82,7 @@ async def launch(
         window=window_facts(window) if window else None,
         **({"cdp_url": await adopt(call, profile, window)} if profile and window else {}),
     )
-    if window and call.options.screenshot and await call.gate.shows(window):
+    if window and call.options.screenshot and await call.guard.shows(window):
         await attach_screenshot(call, window, result)
     return result
 
@@ -108,7 +110,7 @@ async def _first_window(
 ) -> Window:
     known, pids = {window.id for window in earlier}, {window.pid for window in running}
     last_alive = time.monotonic()
-    async for _ in attempts(call.left):
+    async for _ in retry("WHAT"):
         for window in await top_windows(call):
             if (
                 window.id not in known
@@ -118,8 +120,8 @@ async def _first_window(
                 await call.backend.activity.follow(window)
                 await settle(call, window, time.monotonic())
                 try:
-                    if await call.gate.shows(window):
-                        await first_look(call, window, min(call.left, _TREE_SECONDS))
+                    if await call.guard.shows(window):
+                        await first_look(call, window, min(call.deadline.left, _TREE_SECONDS))
                 except DeskhandError as error:
                     if error.code is not Code.APP_NOT_RESPONDING:
                         raise
@@ -138,7 +140,7 @@ async def _first_window(
             )
     raise DeskhandError(
         Code.TIMEOUT,
-        f"{entry.name} runs as pid {started.pid}, but showed no window in {call.spent_ms} ms",
+        f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms",
         "Do not launch it again. Wait for it: wait --app NAME",
     )
 
@@ -161,17 +163,17 @@ async def close_app(
     # One process may hold the windows of several apps, and all of them would go.
     for window in earlier:
         if window.pid == first.pid:
-            await call.gate.admit(window)
+            await call.guard.admit(window)
     if force:
-        await call.gate.confirm(Sensitive.FORCE_CLOSE, f"Work that is not saved in {first.app_name} would be lost.")
-    courtesy = await call.backend.seat.protect(first)
+        await call.guard.confirm(Sensitive.FORCE_CLOSE, f"Work that is not saved in {first.app_name} would be lost.")
+    courtesy = await call.backend.input.seat.protect(first)
     try:
         if force:
             with contextlib.suppress(psutil.NoSuchProcess):
                 _process(first).kill()
         for window in [] if force else [each for each in earlier if not each.owner or each.modal]:
             await call.backend.windows.arrange(window, Arrangement.CLOSE)
-        async for _ in attempts(call.left):
+        async for _ in retry("WHAT"):
             left = await family(call, first)
             asking = [window for window in left if all(window.id != old.id for old in earlier)]
             if asking or not left:
@@ -184,7 +186,7 @@ async def close_app(
     if left and not asking:
         raise DeskhandError(
             Code.ACTION_FAILED,
-            f"{bare(first.app_name)} was asked to close, and is still open after {call.spent_ms} ms",
+            f"{bare(first.app_name)} was asked to close, and is still open after {call.deadline.elapsed_ms} ms",
             "Take a snapshot to see why, and save or answer what it waits for. --force would lose its unsaved work.",
         )
     notes = {"note": "it is still open, and asks a question"} if left else {}

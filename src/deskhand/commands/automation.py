@@ -6,21 +6,23 @@ from pydantic import Field
 
 from deskhand.backends.protocols import Automation, Disturbance, need
 from deskhand.commands.registry import Kind, Text, command
-from deskhand.engine.call import Call, Result, attempts
-from deskhand.engine.changes import introduce
-from deskhand.engine.choosing import app_names, top_windows
-from deskhand.engine.gate import Sensitive
+from deskhand.engine.act.reply import Effect, outcome
+from deskhand.engine.call import Call
+from deskhand.engine.guard import Sensitive
+from deskhand.engine.observe.report import introduce
 from deskhand.engine.options import About, Route
-from deskhand.engine.outcome import Effect, outcome
+from deskhand.engine.result import Result
+from deskhand.engine.windows import app_names, require_screen, top_windows
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import bare, fold, quote, shorten
+from deskhand.waiting import retry
 
 # The person must be able to read all that they are asked about.
 _LONGEST_ASKED = 4_500
 
 
 def _automation(call: Call, what: str) -> Automation:
-    return need(call.backend.automation, f"{what}, which only macOS has")
+    return need(call.backend.extras.automation, f"{what}, which only macOS has")
 
 
 @command(Kind.READ, "dock list")
@@ -47,17 +49,17 @@ async def dock_click(call: Call, name: Annotated[str, About("As `dock list` prin
             f"the Dock has no item named {quote(shorten(name, 100))} that opens an installed app",
             f"Use one of: {', '.join(bare(each.name, ',') for each in items if each.app)}",
         )
-    await call.gate.admit(item.app)
-    await call.require_screen()
-    if not await call.backend.seat.paused(call.left):
+    await call.guard.admit(item.app)
+    await require_screen(call)
+    if not await call.backend.input.seat.wait_for_rest(call.deadline.left):
         raise DeskhandError(Code.TIMEOUT, "the person did not pause; nothing was sent", "Wait for the person.")
     # This ends any watch that would hand the focus back.
-    await (await call.backend.seat.protect(None)).finish(put_back=False)
+    await (await call.backend.input.seat.protect(None)).finish(put_back=False)
     before = next((window for window in await top_windows(call) if window.focused), None)
-    await call.gate.clear()
+    await call.guard.wait_until_clear()
     await automation.click_dock(item)
     # A folder opens as a stack, in the Dock itself.
-    async for _ in attempts(0 if item.kind == "folder" else call.left):
+    async for _ in retry("WHAT", 0 if item.kind == "folder" else call.deadline.left):
         now = next((window for window in await top_windows(call) if window.focused), None)
         if now and app_names(item.app) & {*map(fold, (now.app_name, *now.aliases))}:
             moved = not before or before.id != now.id
@@ -71,7 +73,7 @@ async def _confirm(call: Call, kind: Sensitive, detail: str) -> None:
     if len(detail) > _LONGEST_ASKED:
         message = f"that is more than the {_LONGEST_ASKED} characters that the person can be shown"
         raise DeskhandError(Code.LIMIT_EXCEEDED, message, "Do it in several shorter calls.")
-    await call.gate.confirm(kind, detail)
+    await call.guard.confirm(kind, detail)
 
 
 def _ran(output: str) -> Result:
@@ -91,7 +93,7 @@ async def shortcuts_run(
     automation = _automation(call, "Shortcuts")
     given = "" if text is None else f", with the input {quote(text)}"
     await _confirm(call, Sensitive.SHORTCUT, f"The shortcut is {quote(name)}{given}.")
-    return _ran(await automation.run_shortcut(name, text, call.left))
+    return _ran(await automation.run_shortcut(name, text, call.deadline.left))
 
 
 @command(Kind.INPUT, timeout=60_000, stdin="code")
@@ -111,4 +113,4 @@ async def apple_event(
         raise invalid("the script is empty", "Give one, as in: apple-event 'tell application \"Music\" to pause'")
     given = f" Its arguments: {', '.join(map(quote, args))}" if args else ""
     await _confirm(call, Sensitive.APPLE_EVENT, f"The script: {quote(code)}{given}")
-    return _ran(await automation.run_script(code, language, args, call.left))
+    return _ran(await automation.run_script(code, language, args, call.deadline.left))

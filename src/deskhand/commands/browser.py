@@ -6,18 +6,21 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from deskhand.commands.registry import LONGEST_TEXT, Kind, Text, command
-from deskhand.engine import page_input, page_steering
-from deskhand.engine.browsing import visit
-from deskhand.engine.call import Call, Result, attempts
-from deskhand.engine.gate import Sensitive, blocked
+from deskhand.engine.browser import input as page_input
+from deskhand.engine.browser import navigation
+from deskhand.engine.browser.action import acting_on_page, told
+from deskhand.engine.browser.read import find, outline
+from deskhand.engine.browser.tabs import LastUsed, visit
+from deskhand.engine.call import Call
+from deskhand.engine.guard import Sensitive, blocked
 from deskhand.engine.options import About, Route
-from deskhand.engine.page_action import acting_on_page, told
-from deskhand.engine.page_reading import find, outline
+from deskhand.engine.result import Result
 from deskhand.model.cells import parse_rows
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.page import Control, Item, line, said_once
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.text import count, printable, quote, shorten
+from deskhand.waiting import retry
 
 CdpUrl = Annotated[
     str | None,
@@ -37,7 +40,7 @@ Css = Annotated[
 async def browser_tabs(call: Call, *, cdp_url: CdpUrl = None) -> Result:
     """List a browser's tabs, the one in front first."""
     browser = await visit(call, cdp_url)
-    tabs, used = await browser.tabs(), call.session.tabs.get(browser.browser.pid)
+    tabs, used = await browser.tabs(), call.session.state(LastUsed).tabs.get(browser.browser.pid)
     return Result(
         {"tabs": [tab._asdict() | {"blocked": tab.url is None} for tab in tabs]},
         "\n".join(f"{tab}{' (used last)' * (tab.id == used)}" for tab in tabs) or "no tab is open",
@@ -64,7 +67,7 @@ async def browser_text(
             taken, more, facts = _span(match.text.split("\n"), rows)
             text = "\n".join(map(str, taken))
             return Result({"text": text, "target_id": page.tab.id, **facts}, "\n".join([printable(text), *more]))
-        async for _ in attempts(call.left):
+        async for _ in retry("WHAT"):
             frames, closed = await browser.frames(page)
             if loaded := all((await page.call_each(frames[:1], "parsed")).values()) and bool(frames and frames[0].url):
                 break
@@ -111,7 +114,7 @@ async def browser_activate(
 ) -> Result:
     """Show a tab in its window. The other browser commands need no tab to show."""
     async with acting_on_page(await visit(call, cdp_url), tab or target_id, route=Route.FOREGROUND) as action:
-        return await page_steering.activate(action)
+        return await navigation.activate(action)
 
 
 @command(Kind.INPUT, "browser navigate", timeout=30_000)
@@ -124,11 +127,11 @@ async def browser_navigate(
 ) -> Result:
     """Load an address in a tab, and show the start of its page. The default timeout is 30,000 ms."""
     browser = await visit(call, cdp_url)
-    url = call.origin.address(call, page_steering.in_full(url))
-    if call.gate.blocks(url):
+    url = call.origin.address(call, navigation.in_full(url))
+    if call.guard.blocks(url):
         raise blocked(quote(shorten(url, 200)))
     async with acting_on_page(browser, target_id, leaving=True) as action:
-        return await page_steering.navigate(action, url)
+        return await navigation.navigate(action, url)
 
 
 @command(Kind.INPUT, "browser click")
@@ -181,6 +184,6 @@ async def browser_eval(
     browser = await visit(call, cdp_url)
     tab = await browser.choose(target_id)
     if tab.url is not None:
-        await call.gate.confirm(Sensitive.PAGE_SCRIPT, f"At {shorten(tab.url, 200)}, it would run: {code}")
+        await call.guard.confirm(Sensitive.PAGE_SCRIPT, f"At {shorten(tab.url, 200)}, it would run: {code}")
     async with acting_on_page(browser, tab.id) as action:
-        return await page_steering.evaluate(action, code)
+        return await navigation.evaluate(action, code)

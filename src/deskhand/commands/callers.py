@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.guard import answers, changes, consent
 from deskhand.guard.answers import Known, Standing
 from deskhand.guard.passage import current_caller

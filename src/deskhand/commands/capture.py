@@ -12,13 +12,14 @@ from pydantic import BeforeValidator, Field
 from deskhand.backends.protocols import PICTURE_NOTE
 from deskhand.commands.registry import Kind, command
 from deskhand.commands.spellings import region_as_text
-from deskhand.engine import pictures
-from deskhand.engine.blanking import shoot_screen
-from deskhand.engine.call import Call, Result
-from deskhand.engine.choosing import choose_window
-from deskhand.engine.marks import draw_marks, find_marks
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import check_display, means_screen, screen_area, screen_projection, window_projection
+from deskhand.engine.observe import screenshots
+from deskhand.engine.observe.marks import draw_marks, find_marks
+from deskhand.engine.observe.redact import shoot_screen
 from deskhand.engine.options import About
-from deskhand.engine.points import check_display, means_screen, screen_area, screen_projection, window_projection
+from deskhand.engine.result import Result
+from deskhand.engine.windows import choose_window, require_screen
 from deskhand.model.errors import invalid
 from deskhand.model.geometry import Projection, Rect, default_projection, parse_region
 from deskhand.model.text import count, quote
@@ -59,7 +60,7 @@ async def screenshot(
     """
     size = _canvas(canvas) if canvas else None
     window, image, area = await _shoot(call, region, call.options.screen or call.session.last_window is None)
-    projection = pictures.fitted(area, max_width, size)
+    projection = screenshots.fitted(area, max_width, size)
     found = await find_marks(call, window, projection) if marks else []
     image, drawn = await asyncio.to_thread(draw_marks, image, projection.image[2:], found) if found else (image, [])
     result = await _deliver(call, window, image, projection, size, path, format, quality, base64)
@@ -69,7 +70,7 @@ async def screenshot(
         ]
         left = f"; {len(found) - len(drawn)} more found no room: take a --region" * (len(found) > len(drawn))
         result.text += f", {count(len(drawn), 'mark')}{left}" * (not base64)
-    pictures.remember(call, window, projection)
+    screenshots.remember(call, window, projection)
     return result
 
 
@@ -90,7 +91,7 @@ async def zoom(
     window, image, area = await _shoot(call, region, means_screen(call))
     factor = max(1, min(_MOST_ZOOM, 1024 // max(area.width, area.height)))
     larger = Rect(0, 0, area.width * factor, area.height * factor)
-    size = default_projection(larger) if max_width is None else pictures.fitted(larger, max_width, None)
+    size = default_projection(larger) if max_width is None else screenshots.fitted(larger, max_width, None)
     return await _deliver(call, window, image, Projection(area, size.image), None, path, format, quality, base64)
 
 
@@ -105,11 +106,11 @@ def _canvas(text: str) -> tuple[int, int]:
 
 async def _shoot(call: Call, region: str | None, of_screen: bool) -> tuple[Window | None, Image, Rect]:
     asked = parse_region(region) if region else None
-    await call.require_screen()
+    await require_screen(call)
     named = call.options.app is not None or call.options.window is not None
     window = await choose_window(call) if named or not (of_screen or call.options.display) else None
     if window:
-        image, area = await pictures.shoot_window(call, window)
+        image, area = await screenshots.shoot_window(call, window)
     else:
         area = await screen_area(call)
         image = await shoot_screen(call, area)
@@ -138,10 +139,10 @@ async def _deliver(
     inline: bool,
 ) -> Result:
     kind = _SUFFIXES.get(f".{kind}" if kind else Path(path or "").suffix.lower())
-    picture = await asyncio.to_thread(pictures.encode, image, projection.image[2:], canvas, kind, quality)
+    picture = await asyncio.to_thread(screenshots.encode, image, projection.image[2:], canvas, kind, quality)
     width, height = canvas or projection.image[2:]
     data: dict[str, Any] = {
-        "path": str(pictures.save(call, picture, path)) if path is not None or not inline else None,
+        "path": str(screenshots.save(call, picture, path)) if path is not None or not inline else None,
         "width": width,
         "height": height,
         "scale": round(projection.scale, 4),

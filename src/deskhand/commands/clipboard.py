@@ -7,11 +7,12 @@ from PIL import Image, UnidentifiedImageError
 
 from deskhand.backends.protocols import Disturbance, need
 from deskhand.commands.registry import Kind, Text, command
-from deskhand.engine import pictures
-from deskhand.engine.call import Call, Result
-from deskhand.engine.gate import Sensitive
+from deskhand.engine.act.reply import Effect, outcome
+from deskhand.engine.call import Call
+from deskhand.engine.guard import Sensitive
+from deskhand.engine.observe import screenshots
 from deskhand.engine.options import About, Route
-from deskhand.engine.outcome import Effect, outcome
+from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import printable, quote
 
@@ -23,14 +24,14 @@ async def clipboard_get(
     call: Call, path: Annotated[str | None, About("Where to save an image. Default: the session's folder.")] = None
 ) -> Result:
     """Get the clipboard's text, or save its image as PNG."""
-    await call.gate.confirm(Sensitive.CLIPBOARD_GET, "The clipboard holds what you copied last, in any app.")
+    await call.guard.confirm(Sensitive.CLIPBOARD_GET, "The clipboard holds what you copied last, in any app.")
     content = await need(call.backend.clipboard, "a clipboard").get()
     if not isinstance(content, Image.Image):
         return Result(
             {"text": content}, "the clipboard holds no text or image" if content is None else printable(content)
         )
-    picture = await asyncio.to_thread(pictures.encode, content, content.size, None, "png", None)
-    saved = pictures.save(call, picture, path)
+    picture = await asyncio.to_thread(screenshots.encode, content, content.size, None, "png", None)
+    saved = screenshots.save(call, picture, path)
     data = {"text": None, "path": str(saved), "width": content.width, "height": content.height}
     return Result(data, f"{saved}\nan image, {content.width}x{content.height}", [picture])
 
@@ -47,7 +48,7 @@ async def clipboard_set(
         raise invalid("give either text or --image", "clipboard-set TEXT, or clipboard-set --image PATH")
     content = text if text is not None else await asyncio.to_thread(_load, call, image or "")
     clipboard = need(call.backend.clipboard, "a clipboard")
-    await call.gate.confirm(Sensitive.CLIPBOARD_SET, "What you copied last would be lost.")
+    await call.guard.confirm(Sensitive.CLIPBOARD_SET, "What you copied last would be lost.")
     await clipboard.set(content)
     found = await clipboard.get()
     same = (

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 import deskhand.commands
 from deskhand.commands.help import TOPICS
 from deskhand.commands.registry import Command, Kind, Place, command
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 
 _FILES = frozenset({"path", "file", "files", "image", "output", "policy", "trace"})
 

@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.model.errors import invalid
 from deskhand.registration.clients import CLIENTS
 from deskhand.registration.entry import register

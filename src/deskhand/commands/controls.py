@@ -4,17 +4,20 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from deskhand.backends.protocols import Hands, Skill, Undelivered
+from deskhand.backends.protocols import Hands, InputKind, Undelivered
 from deskhand.commands.registry import Kind, Target, Text, command
-from deskhand.engine import editing, values
-from deskhand.engine.action import Action, Wrong, acting
-from deskhand.engine.call import Call, Result
-from deskhand.engine.choices import choose_option
-from deskhand.engine.keying import give_focus, tap
+from deskhand.engine.act import text as editing
+from deskhand.engine.act import values
+from deskhand.engine.act.action import Action, Wrong, acting
+from deskhand.engine.act.keyboard import give_focus, tap
+from deskhand.engine.act.pointer import aim, click_at, press
+from deskhand.engine.act.reply import Effect
+from deskhand.engine.act.select import choose_option
+from deskhand.engine.call import Call
+from deskhand.engine.observe.read import EVERYTHING, look
 from deskhand.engine.options import About
-from deskhand.engine.outcome import Effect
-from deskhand.engine.pointing import aim, click_at, press
-from deskhand.engine.view import EVERYTHING, View, look
+from deskhand.engine.result import Result
+from deskhand.engine.view import View
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.render import describe
 from deskhand.model.roles import Role, State
@@ -148,7 +151,7 @@ async def _set_expanded(action: Action, opened: bool) -> Result:
             await click_at(hands, node.bounds.center if node.bounds else point)
         return await tap(action, hands, "plus" if opened else "minus")
 
-    await action.deliver(lambda: action.accessibility.set_expanded(node, opened), by_hand, Skill.CLICK)
+    await action.deliver(lambda: action.accessibility.controls.set_expanded(node, opened), by_hand, InputKind.CLICK)
     return await _finish_with(action, State.EXPANDED, opened)
 
 
@@ -158,12 +161,12 @@ async def perform_action(
 ) -> Result:
     """Run one of an element's own accessibility actions."""
     async with acting(call, target) as action:
-        offered = await action.accessibility.actions(action.node)
+        offered = await action.accessibility.controls.actions(action.node)
         if name.lower() not in map(str.lower, offered):
             raise DeskhandError(
                 Code.ACTION_NOT_SUPPORTED,
                 f"{describe(action.node)} has no action {quote(name)}",
                 f"Use one of: {', '.join(map(quote, offered))}" if offered else "It has none. Use click.",
             )
-        await action.deliver(lambda: action.accessibility.perform(action.node, name))
+        await action.deliver(lambda: action.accessibility.controls.perform(action.node, name))
         return await action.finish()

@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import Annotated
 
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result, attempts
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.system import thin
 from deskhand.system.current import system
 from deskhand.system.starting import module_command, with_home
+from deskhand.waiting import retry
 
 GREETING = "Grüße, 世界 🙂"
 _SAVING_SECONDS = 5
@@ -88,7 +90,7 @@ class _Tour:
         await self.run("type", {**({"target": field[1]} if field else {}), "text": GREETING}, window=window)
         await self.run("press", {"keys": "mod+s"}, window=window)
         await self.run("screenshot", {"path": str(picture or Path(self._folder, "demo.png"))}, window=window)
-        async for _ in attempts(_SAVING_SECONDS):
+        async for _ in retry("the saved file", at_least=_SAVING_SECONDS):
             if (saved := file.read_bytes()).removeprefix(codecs.BOM_UTF8) == GREETING.encode():
                 break
         else:

@@ -2,17 +2,18 @@
 
 from typing import Annotated, Any
 
-from deskhand import places
-from deskhand.backends.private import desktops
+from deskhand import desktops, places
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result, attempts
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.folders import run_folder
 from deskhand.guard.screen import persons_screen
 from deskhand.guard.takeover import Takeover
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import quote
 from deskhand.system.starting import start_module
+from deskhand.waiting import retry
 
 Name = Annotated[str | None, About("Default: that of --desktop, else `default`.")]
 
@@ -60,7 +61,7 @@ async def desktop_view(call: Call, name: Name = None) -> Result:
         raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "there is no display to show the view on", instead)
     log = run_folder() / f"{places.host_key(name)}.view.log"
     process = start_module("deskhand.ui.view", [name], screen.environment, log)
-    async for _ in attempts(call.left):
+    async for _ in retry("the live view"):
         if (opened := "shown" in log.read_text(errors="replace").split("\n")) or process.returncode == 0:
             return Result(
                 {"name": name, "opened": opened}, f"the view of {name} {'is' if opened else 'was already'} open"

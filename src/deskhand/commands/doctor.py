@@ -13,11 +13,12 @@ from deskhand.backends.protocols import Finding, need
 from deskhand.commands import trials
 from deskhand.commands.demo import run_demo
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result
-from deskhand.engine.choosing import top_windows
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import screen_area
+from deskhand.engine.observe.read import look
 from deskhand.engine.options import About
-from deskhand.engine.points import screen_area
-from deskhand.engine.view import look
+from deskhand.engine.result import Result
+from deskhand.engine.windows import require_screen, top_windows
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import Chord
 from deskhand.model.text import count
@@ -38,7 +39,7 @@ def _report(findings: list[Finding], *, strict: bool = False) -> Result:
 
 
 async def _prerequisites(call: Call) -> list[Finding]:
-    care, private = backends.care(), places.private_name(call.options.desktop) is not None
+    care, private = backends.doctor_checks(), places.private_name(call.options.desktop) is not None
     return [care.installed(private=private), *([] if private else await care.permissions(os.environ))]
 
 
@@ -132,10 +133,10 @@ async def permissions(
     """Say what the system lets deskhand do on this desktop."""
     if places.private_name(call.options.desktop) is not None:
         return _report([Finding("accessibility", True, "a private desktop needs no permission")])
-    for finding in await backends.care().permissions(os.environ):
+    for finding in await backends.doctor_checks().permissions(os.environ):
         if request and finding.remedy and _consents(finding.remedy.offer):
             await finding.remedy.apply()
-    return _report(await backends.care().permissions(os.environ))
+    return _report(await backends.doctor_checks().permissions(os.environ))
 
 
 @command(Kind.ADMIN)
@@ -154,7 +155,7 @@ async def smoke(
 
     async def tree() -> str:
         found = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
-        found = [each for each in found if await call.gate.shows(each)][:5]
+        found = [each for each in found if await call.guard.shows(each)][:5]
         views = [await look(call, window) for window in found]
         if views and all(view.problem for view in views):
             raise DeskhandError(Code.ACTION_FAILED, f"no window has one: {views[0].problem}", "deskhand setup")
@@ -165,14 +166,14 @@ async def smoke(
         )
 
     async def capture() -> str:
-        await call.require_screen()
-        image = await need(backend.capture, "screenshots").screen(await screen_area(call))
+        await require_screen(call)
+        image = await need(backend.pixels.capture, "screenshots").screen(await screen_area(call))
         return f"{image.width}x{image.height}"
 
     async def keys() -> str:
-        need(backend.background or backend.foreground, "input").check_keys([Chord("Return")])
+        need(backend.input.background or backend.input.foreground, "input").check_keys([Chord("Return")])
         try:
-            return f"key names load; the pointer is at {await backend.seat.pointer()}"
+            return f"key names load; the pointer is at {await backend.input.seat.pointer()}"
         except DeskhandError as error:
             if error.code is not Code.PLATFORM_NOT_SUPPORTED:
                 raise

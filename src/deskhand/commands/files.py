@@ -5,22 +5,24 @@ import dataclasses
 import re
 from typing import Annotated
 
-from deskhand.backends.protocols import Hands, Skill
+from deskhand.backends.protocols import Hands, InputKind
 from deskhand.commands.registry import Kind, Text, command
-from deskhand.engine import editing
-from deskhand.engine.action import Action, Wrong, acting
-from deskhand.engine.call import Call, Result, attempts
-from deskhand.engine.changes import family
-from deskhand.engine.choosing import blocker, choose_window, describe_window, top_windows
-from deskhand.engine.keying import tap
+from deskhand.engine.act import text as editing
+from deskhand.engine.act.action import Action, Wrong, acting
+from deskhand.engine.act.keyboard import tap
+from deskhand.engine.act.reply import Effect
+from deskhand.engine.call import Call
+from deskhand.engine.observe.report import family
 from deskhand.engine.options import About
-from deskhand.engine.outcome import Effect
+from deskhand.engine.result import Result
 from deskhand.engine.view import View
+from deskhand.engine.windows import blocker, choose_window, describe_window, top_windows
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.node import Node
 from deskhand.model.roles import COLLECTIONS, Role, State
 from deskhand.model.text import quote
 from deskhand.model.window import WindowKind
+from deskhand.waiting import retry
 
 _NAME_FIELD = re.compile(r"name|location", re.IGNORECASE)
 _SEARCH_FIELD = re.compile(r"search|filter|look in", re.IGNORECASE)
@@ -29,7 +31,7 @@ _CLOSING_SECONDS = 3
 _ENABLING_SECONDS = 0.5
 
 
-@command(Kind.INPUT)
+@command(Kind.INPUT, paths_for_app=True)
 async def choose_file(
     call: Call, path: Annotated[Text, About("The file. A relative path starts from your working folder.")]
 ) -> Result:
@@ -41,9 +43,9 @@ async def choose_file(
     if call.options.window and (showing := blocker(await choose_window(call), await top_windows(call))):
         call.options = dataclasses.replace(call.options, app=None, window=showing.id)
     async with acting(call, None) as action:
-        dialog, choosing = action.before, call.backend.choosing
+        dialog, choosing = action.before, call.backend.extras.choosers
         lists = dialog.window.kind is WindowKind.DIALOG and any(node.role in COLLECTIONS for node in dialog.tree.walk())
-        blind = bool(dialog.problem and dialog.window.gtk_chooser)
+        blind = bool(dialog.problem and dialog.window.is_file_chooser)
         if not (choosing.is_file_dialog(dialog.window) if choosing else lists or blind):
             raise DeskhandError(
                 Code.WINDOW_NOT_FOUND,
@@ -51,9 +53,9 @@ async def choose_file(
                 'Open one first, as with: menu "File > Save As"',
             )
         if choosing:
-            await action.deliver(None, lambda hands: choosing.file(dialog.window, file, hands), Skill.KEYS)
+            await action.deliver(None, lambda hands: choosing.file(dialog.window, file, hands), InputKind.KEYS)
         elif blind:
-            await action.deliver(None, lambda hands: _type_path(action, hands, str(file)), Skill.KEYS)
+            await action.deliver(None, lambda hands: _type_path(action, hands, str(file)), InputKind.KEYS)
         else:
             field = _name_field(dialog) or await _ask_for_field(action)
             await editing.replace(action, field, str(file), commit=False)
@@ -92,7 +94,7 @@ async def _until_accepted(action: Action) -> None:
     """GTK enables its Open button a moment after the path changes, and ignores Return until then."""
     await action.settle()
     waiting = [node for node in action.before.tree.walk() if node.role is Role.BUTTON and State.DISABLED in node.states]
-    async for _ in attempts(_ENABLING_SECONDS if waiting else 0):
+    async for _ in retry("WHAT", at_least=_ENABLING_SECONDS if waiting else 0):
         view = await action.look()
         if not view or any((now := view.same(node)) and State.DISABLED not in now.states for node in waiting):
             return
@@ -110,8 +112,8 @@ def _name_field(view: View) -> Node | None:
 
 async def _ask_for_field(action: Action) -> Node:
     """GTK's Open dialog has no field for a path until it is asked for one."""
-    await action.deliver(None, lambda hands: tap(action, hands, "ctrl+l"), Skill.KEYS)
-    async for _ in attempts(action.traits.lag + 1):
+    await action.deliver(None, lambda hands: tap(action, hands, "ctrl+l"), InputKind.KEYS)
+    async for _ in retry("WHAT", at_least=action.traits.lag + 1):
         await action.settle()
         if (view := await action.look()) and (field := _name_field(view)):
             return field

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import deskhand.commands
 from deskhand.commands.registry import OPTIONS, Command, Kind, Parameter, Place, command
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import INPUT_OPTIONS, About
+from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.roles import PRINTED_STATES, Role
 from deskhand.model.text import quote, shorten

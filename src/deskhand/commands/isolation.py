@@ -3,10 +3,11 @@
 from typing import Any
 
 from deskhand import backends
-from deskhand.backends.protocols import Skill
+from deskhand.backends.protocols import InputKind
 from deskhand.commands.registry import Kind, command
-from deskhand.engine.call import Call, Result
-from deskhand.engine.choosing import top_windows
+from deskhand.engine.call import Call
+from deskhand.engine.result import Result
+from deskhand.engine.windows import top_windows
 from deskhand.model.text import bare
 from deskhand.model.window import WindowKind
 
@@ -21,7 +22,7 @@ async def isolation(call: Call) -> Result:
     parts = _of_private() if private else _of_shared(call)
     parts["files"] = "shared", "apps run as the user, with the user's files and network"
     apps = await _apps(call)
-    offered = backends.care().installed(private=True)
+    offered = backends.doctor_checks().installed(private=True)
     where = f"the private desktop {private}" if private else "the person's desktop"
     lines = [f"{where} ({call.backend.name})", *(f"  {part}: {state}; {why}" for part, (state, why) in parts.items())]
     for app in apps:
@@ -52,8 +53,8 @@ def _of_private() -> dict[str, tuple[str, str]]:
 
 
 def _of_shared(call: Call) -> dict[str, tuple[str, str]]:
-    quiet = "accessibility actions and background events" if call.backend.background else "accessibility actions"
-    rest = "the rest borrows it once the person pauses" if call.backend.foreground else "the rest is refused"
+    quiet = "accessibility actions and background events" if call.backend.input.background else "accessibility actions"
+    rest = "the rest borrows it once the person pauses" if call.backend.input.foreground else "the rest is refused"
     return {
         **dict.fromkeys(("pointer", "keyboard"), ("partly", f"{quiet} leave it alone, and {rest}")),
         "focus": ("partly", "a dialog or the foreground route may take it for a moment, and `disturbed` says so"),
@@ -67,9 +68,9 @@ async def _apps(call: Call) -> list[dict[str, Any]]:
     windows = {each.pid: each for each in await top_windows(call) if each.kind is not WindowKind.SHELL}
     apps = []
     for window in windows.values():
-        if await call.gate.shows(window):
+        if await call.guard.shows(window):
             traits = await call.backend.apps.traits(window)
-            skills = [str(skill) for skill in Skill if skill in traits.background and call.backend.background]
+            skills = [str(skill) for skill in InputKind if skill in traits.background and call.backend.input.background]
             apps.append(
                 {"app_name": window.app_name, "pid": window.pid, "toolkit": traits.toolkit, "background": skills}
             )

@@ -5,18 +5,19 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from deskhand.backends.protocols import Hands, Skill, Undelivered
+from deskhand.backends.protocols import Hands, InputKind, Undelivered
 from deskhand.commands.pointer import click
 from deskhand.commands.registry import Kind, Target, Text, command
 from deskhand.commands.spellings import keys_as_text
-from deskhand.engine import editing
-from deskhand.engine.action import Action, Check, Wrong, acting
-from deskhand.engine.call import Call, Result
-from deskhand.engine.keying import chords, give_focus, key_taker, mean_focus, meant_focus, tap, turn_to_focus
-from deskhand.engine.ocr.aiming import field_at
+from deskhand.engine.act import text as editing
+from deskhand.engine.act.action import Action, Check, Wrong, acting
+from deskhand.engine.act.keyboard import chords, give_focus, key_taker, mean_focus, meant_focus, tap, turn_to_focus
+from deskhand.engine.act.pointer import aim, click_at, reveal
+from deskhand.engine.act.reply import Effect
+from deskhand.engine.call import Call
+from deskhand.engine.locate.ocr_text import field_at
 from deskhand.engine.options import About
-from deskhand.engine.outcome import Effect
-from deskhand.engine.pointing import aim, click_at, reveal
+from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.keys import check_count
@@ -71,7 +72,7 @@ async def type_(
             editing.require_editable(node)
         if secret is not None:
             field = node or action.node
-            value = await call.gate.secret(secret, action.window, field)
+            value = await call.guard.secret(secret, action.window, field)
             await editing.replace(action, field, value, commit=False)
             return await action.finish(editing.holds_text(action, field, value))
         if node:
@@ -112,7 +113,7 @@ async def press(
                 await action.mark()
             await tap(action, hands, wanted)
 
-        await action.deliver(None, by_hand, Skill.KEYS)
+        await action.deliver(None, by_hand, InputKind.KEYS)
         return await action.finish(_focus_moved(action, meant) if wanted[-1].key == "Tab" else None)
 
 
@@ -143,7 +144,7 @@ async def hold_key(
                 await hands.key(chord, True)
             await asyncio.sleep(ms / 1000)  # leaving the visit releases them
 
-        await action.deliver(None, by_hand, Skill.KEYS)
+        await action.deliver(None, by_hand, InputKind.KEYS)
         return await action.finish()
 
 
@@ -159,12 +160,12 @@ async def focus(call: Call, target: Target) -> Result:
             nonlocal seen
             await give_focus(action, hands, node)
             # Asked now: once a foreground visit ends, no element of the window says that it has the focus.
-            seen = await action.accessibility.is_focused(node)
+            seen = await action.accessibility.trees.is_focused(node)
 
         async def check(after: View) -> Effect:
             return Effect.CONFIRMED if seen else Effect.UNCONFIRMED
 
-        await action.deliver(None, by_hand, Skill.KEYS)
+        await action.deliver(None, by_hand, InputKind.KEYS)
         return await action.finish(check)
 
 
@@ -179,7 +180,7 @@ async def select_text(
     """Select part of a field's text. With --start and --end equal, places the caret."""
     async with acting(call, target) as action:
         node, accessibility = await editing.text_holder(action, action.node), action.accessibility
-        state = await accessibility.text(node)
+        state = await accessibility.texts.text(node)
         if state is None:
             raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} holds no text to select", "Name a field.")
         last = len(state.text) if end is None else end
@@ -191,20 +192,20 @@ async def select_text(
 
         async def by_hand(hands: Hands) -> None:
             await give_focus(action, hands, node)
-            await accessibility.select_text(node, start, last)
+            await accessibility.texts.select_text(node, start, last)
 
         async def quietly() -> None:
             # A browser moves the focus along with the selection, and would take the person's.
-            if action.prefers_hands(Skill.KEYS):
+            if action.prefers_hands(InputKind.KEYS):
                 raise Undelivered("the field is focused first")
-            await accessibility.select_text(node, start, last)
+            await accessibility.texts.select_text(node, start, last)
             mean_focus(action, node)
 
         async def check(after: View) -> Effect | Wrong:
-            now = await accessibility.text(node)
+            now = await accessibility.texts.text(node)
             if now and (now.start, now.end) == (start, last):
                 return Effect.CONFIRMED
             return Wrong(f"the selection is {now.start}-{now.end}" if now else "the field has gone")
 
-        await action.deliver(quietly, by_hand, Skill.KEYS)
+        await action.deliver(quietly, by_hand, InputKind.KEYS)
         return await action.finish(check)

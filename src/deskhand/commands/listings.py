@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from deskhand.commands.observe import snapshot
 from deskhand.commands.registry import Kind, command
-from deskhand.engine.call import Call, Result
-from deskhand.engine.choosing import admitted, app_windows, choose_window, top_windows, use, windows_of
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import means_screen, screen_area, screen_projection, window_projection
+from deskhand.engine.observe.read import heading
 from deskhand.engine.options import About
-from deskhand.engine.points import means_screen, screen_area, screen_projection, window_projection
-from deskhand.engine.view import heading
+from deskhand.engine.result import Result
+from deskhand.engine.windows import admitted, app_windows, choose_window, top_windows, use, windows_of
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import bare, count, quote
 from deskhand.model.window import Window, WindowKind
@@ -64,7 +65,7 @@ async def list_windows(call: Call) -> Result:
     windows = [
         each for each in windows if each.kind is not WindowKind.SHELL and (not area or area.overlap(each.bounds))
     ]
-    facts = [window_facts(each) | {"allowed": await call.gate.shows(each)} for each in windows]
+    facts = [window_facts(each) | {"allowed": await call.guard.shows(each)} for each in windows]
     lines = [_line(each) + " (not allowed)" * (not fact["allowed"]) for each, fact in zip(windows, facts, strict=True)]
     return Result({"windows": facts}, "\n".join(lines) or "no windows")
 
@@ -104,7 +105,7 @@ async def spaces(call: Call) -> Result:
 @command(Kind.READ)
 async def cursor_position(call: Call) -> Result:
     """Say where the person's pointer is, in pixels of the screen's screenshot. With --screen: the session's."""
-    on_screen = point = (call.options.screen and call.session.pointer) or await call.backend.seat.pointer()
+    on_screen = point = (call.options.screen and call.session.screen.pointer) or await call.backend.input.seat.pointer()
     if call.options.coord == "image":
         named = call.options.screen and not means_screen(call)
         projection = window_projection(call, await choose_window(call)) if named else await screen_projection(call)

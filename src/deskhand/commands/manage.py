@@ -10,8 +10,9 @@ from pydantic import Field
 import deskhand
 from deskhand import places
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.engine.session import Session
 from deskhand.folders import state_folder
 from deskhand.guard.passage import current_caller, current_warden, named_policy

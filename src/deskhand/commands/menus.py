@@ -5,23 +5,26 @@ from typing import Annotated
 
 from pydantic import Field
 
-from deskhand.backends.protocols import Hands, Reach, Skill, Undelivered
+from deskhand.backends.protocols import Hands, InputKind, Reach, Undelivered
 from deskhand.commands.registry import Kind, Target, command
-from deskhand.engine.action import Action, acting
-from deskhand.engine.call import Call, Result, attempts
-from deskhand.engine.choices import close_popups, pick
-from deskhand.engine.choosing import choose_window
-from deskhand.engine.keying import give_focus, tap
+from deskhand.engine.act.action import Action, acting
+from deskhand.engine.act.keyboard import give_focus, tap
+from deskhand.engine.act.pointer import aim, click_at, press
+from deskhand.engine.act.reply import Effect, in_order
+from deskhand.engine.act.select import close_popups, pick
+from deskhand.engine.call import Call
+from deskhand.engine.observe.read import look
 from deskhand.engine.options import About, Route
-from deskhand.engine.outcome import Effect, in_order
-from deskhand.engine.pointing import aim, click_at, press
-from deskhand.engine.view import View, look
+from deskhand.engine.result import Result
+from deskhand.engine.view import View
+from deskhand.engine.windows import choose_window
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.keys import Button
 from deskhand.model.node import Node
 from deskhand.model.render import printed_states
 from deskhand.model.roles import Role, State
 from deskhand.model.text import QUOTED, bare, quote, unquote
+from deskhand.waiting import retry
 
 _WITH_MENUS = Reach(menus=True)
 _OPENERS = (Role.BUTTON, Role.TOGGLEBUTTON, Role.MENUITEM)
@@ -138,7 +141,7 @@ async def _choose_closed(action: Action, item: Node) -> bool:
     if State.DISABLED in item.states or not action.allows(Route.ACCESSIBILITY):
         return False
     try:
-        await action.deliver(lambda: action.accessibility.press(item))
+        await action.deliver(lambda: action.accessibility.controls.press(item))
     except DeskhandError as error:
         if error.code is not Code.ACTION_NOT_SUPPORTED:
             raise
@@ -150,12 +153,12 @@ async def _choose_in_front(action: Action, item: Node) -> None:
     async def by_hand(_: Hands) -> None:
         if action.trying is not Route.FOREGROUND and action.call.options.tier != "synthetic":
             raise Undelivered("it is disabled while the app is in the background")
-        async for _attempt in attempts(action.traits.lag):
+        async for _attempt in retry("WHAT", at_least=action.traits.lag):
             now = (await look(action.call, action.window, _WITH_MENUS)).same(item) or item
             if State.DISABLED not in now.states:
                 break
         _require_enabled(now)
-        await action.accessibility.press(now)
+        await action.accessibility.controls.press(now)
 
     await action.deliver(None, by_hand)
 
@@ -192,24 +195,24 @@ async def _open_context(action: Action) -> None:
     point = await aim(action)
 
     async def quietly() -> None:
-        if action.element.point or action.prefers_hands(Skill.CLICK):
+        if action.element.point or action.prefers_hands(InputKind.CLICK):
             raise Undelivered("a click opens the menu where it is wanted")
-        await action.accessibility.show_menu(action.node)
+        await action.accessibility.controls.show_menu(action.node)
 
     async def by_hand(hands: Hands) -> None:
-        if action.can(Skill.CLICK):
+        if action.can(InputKind.CLICK):
             return await click_at(hands, point, Button.RIGHT)
         if action.element.point or State.FOCUSABLE not in action.node.states:
             raise Undelivered("only a pointer can open its menu")
         await give_focus(action, hands, action.node)
         return await tap(action, hands, "Menu")
 
-    await action.deliver(quietly, by_hand, Skill.KEYS)
+    await action.deliver(quietly, by_hand, InputKind.KEYS)
 
 
 async def _opened(action: Action, seen: set[str]) -> list[Node]:
     await action.settle()
-    async for _ in attempts(action.traits.lag + 1.5):
+    async for _ in retry("WHAT", at_least=action.traits.lag + 1.5):
         view = await look(action.call, action.window)
         if items := [node for node in view.tree.walk() if node.role is Role.MENUITEM and node.id not in seen]:
             return items
@@ -222,7 +225,9 @@ async def _finish(action: Action, item: Node) -> Result:
 
     async def check(after: View) -> Effect | None:
         if promises_dialog and not await action.windows_changed():
-            async for _ in attempts(_DIALOG_SECONDS if after.tree == action.before.tree else action.traits.lag):
+            async for _ in retry(
+                "WHAT", at_least=_DIALOG_SECONDS if after.tree == action.before.tree else action.traits.lag
+            ):
                 if await action.windows_changed() or (await action.look() or after).tree != after.tree:
                     break
         if State.CHECKABLE not in item.states:

@@ -6,14 +6,15 @@ from pydantic import Field
 
 from deskhand.backends.protocols import Reach
 from deskhand.commands.registry import Kind, Target, command
-from deskhand.engine.call import Call, Result
-from deskhand.engine.changes import since_baseline, unseen_dialogs
-from deskhand.engine.choosing import choose_window
-from deskhand.engine.ocr.aiming import is_name, text_or_refuse
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import to_printed
+from deskhand.engine.locate.ocr_text import is_name, text_or_refuse
+from deskhand.engine.locate.targets import far_rows, located, resolve
+from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, look, note_idle_changes, renderer, sighted
+from deskhand.engine.observe.report import since_baseline, unseen_dialogs
 from deskhand.engine.options import About
-from deskhand.engine.points import to_printed
-from deskhand.engine.targets import far_rows, located, resolve
-from deskhand.engine.view import EVERYTHING, SHOWING, lines, look, note_idle_changes, renderer, sighted
+from deskhand.engine.result import Result
+from deskhand.engine.windows import choose_window
 from deskhand.model.diff import clip
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.node import Node
@@ -108,7 +109,7 @@ async def find(
 async def _text_of(call: Call, node: Node) -> str:
     if State.PASSWORD in node.states:
         raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "a password is never read", "Go on without its value.")
-    whole = await call.backend.accessibility.text(node) if node.cut else None
+    whole = await call.backend.accessibility.texts.text(node) if node.cut else None
     return whole.text if whole else node.value if node.value is not None else " ".join(node.words())
 
 
@@ -135,7 +136,11 @@ async def get(
         case "actions" if element.text:
             return Result({"value": []}, "none")
         case "states" | "actions":
-            names = printed_states(node) if property == "states" else await call.backend.accessibility.actions(node)
+            names = (
+                printed_states(node)
+                if property == "states"
+                else await call.backend.accessibility.controls.actions(node)
+            )
             return Result({"value": names}, ", ".join(map(quote, names) if property == "actions" else names) or "none")
         case _:
             if not node.bounds:

@@ -3,13 +3,14 @@
 from typing import Annotated
 
 from deskhand.commands.registry import Kind, command
-from deskhand.engine.call import Call, Result
-from deskhand.engine.changes import since_baseline
-from deskhand.engine.choosing import choose_window
-from deskhand.engine.ocr.aiming import whole_sight
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import to_printed
+from deskhand.engine.locate.ocr_text import whole_sight
+from deskhand.engine.observe.read import heading, look, renderer, sighted
+from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.options import About
-from deskhand.engine.points import to_printed
-from deskhand.engine.view import heading, look, renderer, sighted
+from deskhand.engine.result import Result
+from deskhand.engine.windows import choose_window
 from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.text import count
 

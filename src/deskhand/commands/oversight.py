@@ -5,9 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from deskhand.commands.registry import Kind, Place, Text, command
-from deskhand.engine.call import Call, Result
-from deskhand.engine.gate import Sensitive
+from deskhand.engine.call import Call
+from deskhand.engine.guard import Sensitive
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.guard import changes, consent
 from deskhand.guard.log import Log, local_time, summary
 from deskhand.guard.passage import current_caller
@@ -70,5 +71,5 @@ async def safety_check(
     ],
 ) -> Result:
     """Put a model vendor's safety check to the person, or to the policy's confirm_cmd. Fails unless they agree."""
-    await call.gate.confirm(Sensitive.SAFETY_CHECK, f"The agent reports this warning: {question}")
+    await call.guard.confirm(Sensitive.SAFETY_CHECK, f"The agent reports this warning: {question}")
     return Result({"confirmed": True}, "confirmed")

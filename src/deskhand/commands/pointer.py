@@ -6,19 +6,20 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from deskhand.backends.protocols import Hands, Skill, Undelivered
+from deskhand.backends.protocols import Hands, InputKind, Undelivered
 from deskhand.commands.registry import Kind, Target, command
 from deskhand.commands.spellings import modifiers_as_text
 from deskhand.commands.windows import focus_window
-from deskhand.engine.action import Action, ByHand, Check, acting
-from deskhand.engine.call import Call, Result
-from deskhand.engine.keying import mean_focus
+from deskhand.engine.act.action import Action, ByHand, Check, acting
+from deskhand.engine.act.keyboard import mean_focus
+from deskhand.engine.act.pointer import aim, check_point, click_at, holding, spot
+from deskhand.engine.act.reply import Effect
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import on_frame, place
+from deskhand.engine.locate.targets import resolve
+from deskhand.engine.observe.settle import ONE_FRAME
 from deskhand.engine.options import About
-from deskhand.engine.outcome import Effect
-from deskhand.engine.pointing import aim, check_point, click_at, holding, spot
-from deskhand.engine.points import on_frame, place
-from deskhand.engine.settling import ONE_FRAME
-from deskhand.engine.targets import resolve
+from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.model import selector
 from deskhand.model.errors import invalid
@@ -48,7 +49,7 @@ async def click(
     raw: Raw = False,
 ) -> Result:
     """Click an element or a point."""
-    held = parse_modifiers(modifiers, call.backend.primary_modifier)
+    held = parse_modifiers(modifiers, call.backend.input.primary_modifier)
     if call.options.screen and isinstance(target, Point) and await on_frame(call, target):
         result = await focus_window(call)
         result.data["note"] = "that is the window's frame, so it was brought to the front. Its buttons take no clicks"
@@ -70,7 +71,7 @@ async def click(
         if button is Button.RIGHT or (action.node.role in (Role.COMBOBOX, Role.MENUITEM) and not closed_menu):
             await action.before_menu()
         elif action.before.problem and not action.before.popups:
-            await call.backend.seat.paused(_BLIND_PAUSE_SECONDS)
+            await call.backend.input.seat.wait_for_rest(_BLIND_PAUSE_SECONDS)
         mean_focus(action, None)
         await action.deliver(quietly, by_hand)
         action.may_end_app = True
@@ -81,16 +82,16 @@ async def click(
 
 async def _click_quietly(action: Action, button: Button) -> None:
     node = action.node
-    sent_clicks_work = action.prefers_hands(Skill.CLICK)
+    sent_clicks_work = action.prefers_hands(InputKind.CLICK)
     # A point means that very spot. Only where no click can be sent does the control under it stand in.
     if action.element.point and (sent_clicks_work or node.role not in CONTROLS):
         raise Undelivered("only a pointer can click a point")
     if button is Button.LEFT:
-        await action.accessibility.press(node)
+        await action.accessibility.controls.press(node)
     elif sent_clicks_work:
         raise Undelivered("a click opens the menu where it is wanted")
     else:
-        await action.accessibility.show_menu(node)
+        await action.accessibility.controls.show_menu(node)
 
 
 def _click_check(action: Action) -> Check:
@@ -100,7 +101,7 @@ def _click_check(action: Action) -> Check:
         if (now := after.same(node)) and State.CHECKED in now.states ^ node.states:
             return Effect.CONFIRMED
         typed_in = node.role in (Role.TEXTFIELD, Role.INCREMENTOR)
-        return Effect.CONFIRMED if typed_in and await action.accessibility.is_focused(node) else None
+        return Effect.CONFIRMED if typed_in and await action.accessibility.trees.is_focused(node) else None
 
     return check
 
@@ -159,13 +160,16 @@ async def move(call: Call, target: Target, *, modifiers: Modifiers = "") -> Resu
             await action.settle()
             await hands.move(point)
 
-        await _deliver_held(action, by_hand, Skill.CLICK, modifiers)
+        await _deliver_held(action, by_hand, InputKind.CLICK, modifiers)
         return await action.finish()
 
 
-async def _deliver_held(action: Action, by_hand: ByHand, skill: Skill, modifiers: str) -> None:
+async def _deliver_held(action: Action, by_hand: ByHand, skill: InputKind, modifiers: str) -> None:
     """While a button is down, all must go by the route that pressed it."""
-    pressed_on, held = action.call.session.holding, parse_modifiers(modifiers, action.call.backend.primary_modifier)
+    pressed_on, held = (
+        action.call.session.holding,
+        parse_modifiers(modifiers, action.call.backend.input.primary_modifier),
+    )
 
     async def on_that_route(hands: Hands) -> None:
         if pressed_on and action.trying and action.input_for(action.trying) is not pressed_on:
@@ -185,7 +189,7 @@ async def drag(
     modifiers: Modifiers = "",
 ) -> Result:
     """Drag from one element or point through others, within one window."""
-    held = parse_modifiers(modifiers, call.backend.primary_modifier)
+    held = parse_modifiers(modifiers, call.backend.input.primary_modifier)
     async with acting(call, targets[0]) as action:
         path = [await aim(action), *[await _waypoint(action, target) for target in targets[1:]]]
 
@@ -202,8 +206,8 @@ async def drag(
                     await hands.button(button, False)
 
         mean_focus(action, None)
-        await action.deliver(None, by_hand, Skill.DRAG)
-        call.session.pointer = path[-1]
+        await action.deliver(None, by_hand, InputKind.DRAG)
+        call.session.screen.pointer = path[-1]
         return await action.finish()
 
 
@@ -244,7 +248,7 @@ async def mouse_down(
             call.session.holding = action.input_for(action.trying) if action.trying else None
 
         mean_focus(action, None)
-        await _deliver_held(action, by_hand, Skill.DRAG, modifiers)
+        await _deliver_held(action, by_hand, InputKind.DRAG, modifiers)
         return await action.finish()
 
 
@@ -263,6 +267,6 @@ async def mouse_up(
                 await hands.move(point)
             await hands.button(button, False)
 
-        await _deliver_held(action, by_hand, Skill.DRAG, modifiers)
-        await call.session.let_go()
+        await _deliver_held(action, by_hand, InputKind.DRAG, modifiers)
+        await call.session.release_buttons()
         return await action.finish()

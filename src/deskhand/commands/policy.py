@@ -9,8 +9,9 @@ from pydantic import Field
 
 from deskhand import backends
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.guard import answers, changes, consent, rules
 from deskhand.guard.apps import App, key
 from deskhand.guard.changes import Change

@@ -5,13 +5,15 @@ from typing import Annotated
 
 from deskhand.backends.protocols import Reach, Rows
 from deskhand.commands.registry import Kind, Target, command
-from deskhand.engine.call import Call, Result
-from deskhand.engine.choosing import choose_window
-from deskhand.engine.ocr.aiming import text_or_refuse
-from deskhand.engine.ocr.sight import as_prose
+from deskhand.engine.call import Call
+from deskhand.engine.locate.ocr_text import text_or_refuse
+from deskhand.engine.locate.targets import resolve
+from deskhand.engine.observe.ocr import as_prose
+from deskhand.engine.observe.read import look, renderer, sighted
 from deskhand.engine.options import About
-from deskhand.engine.targets import resolve
-from deskhand.engine.view import View, look, renderer, sighted
+from deskhand.engine.result import Result
+from deskhand.engine.view import View
+from deskhand.engine.windows import choose_window
 from deskhand.model.cells import parse_range, parse_rows
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.node import Node
@@ -90,7 +92,7 @@ async def _table(call: Call, view: View, node: Node, wanted: range | None, colum
         raise DeskhandError(
             Code.LIMIT_EXCEEDED, f"one read takes at most {MOST_ROWS} rows or {MOST_CELLS} cells", "Read it in parts."
         )
-    found = await call.backend.accessibility.rows(node, span, columns)
+    found = await call.backend.accessibility.tables.rows(node, span, columns)
     if found is None:
         wide = await look(call, view.window, Reach(offscreen=True))
         found = _rows_in_tree(wide.same(node) or node, span, columns)
@@ -135,9 +137,9 @@ async def _document(call: Call, view: View, node: Node) -> str:
     accessibility = call.backend.accessibility
     if State.PASSWORD in node.states:
         raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "a password is never read", "Go on without its value.")
-    if node.role in (Role.TEXTFIELD, Role.TERMINAL) and (state := await accessibility.text(node)):
+    if node.role in (Role.TEXTFIELD, Role.TERMINAL) and (state := await accessibility.texts.text(node)):
         return state.text
-    if node.role is Role.DOCUMENT and (whole := await accessibility.document(node)) is not None:
+    if node.role is Role.DOCUMENT and (whole := await accessibility.texts.document(node)) is not None:
         return whole
     wide = await look(call, view.window, Reach(offscreen=True))
     return "\n".join(_prose(wide.same(node) or node))

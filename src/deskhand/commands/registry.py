@@ -13,8 +13,9 @@ from typing import Annotated, Any, Literal, TypeVar
 import pydantic
 
 from deskhand.commands.spellings import unwrapped
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import INPUT_OPTIONS, About, Options
+from deskhand.engine.result import Result
 from deskhand.model import selector
 from deskhand.model.errors import invalid, too_much
 from deskhand.model.geometry import Point
@@ -152,6 +153,8 @@ class Command:
     timeout: int
     # The parameter that `-` fills from standard input.
     stdin: str | None
+    # Whether its paths are opened by an app, and not by deskhand.
+    paths_for_app: bool
 
     @property
     def method(self) -> str:
@@ -221,12 +224,13 @@ def command(
     place: Place = Place.DESKTOP,
     timeout: int = 5_000,
     stdin: str | None = None,
+    paths_for_app: bool = False,
 ) -> Callable[[Function], Function]:
     """Parameters before `*` are positional on the command line, and those after it are flags."""
 
     def declare(function: Function) -> Function:
         called = name or function.__name__.rstrip("_").replace("_", "-")
-        DECLARED.append(Command(called, function, kind, place, aliases, timeout, stdin))
+        DECLARED.append(Command(called, function, kind, place, aliases, timeout, stdin, paths_for_app))
         return function
 
     return declare

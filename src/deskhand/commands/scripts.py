@@ -8,10 +8,12 @@ import pydantic
 from deskhand import commands
 from deskhand.commands.registry import LONGEST_LIST, LONGEST_TEXT, Files, Kind, Place, command
 from deskhand.commands.spellings import as_declared
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import count, found_at, quote
+from deskhand.scripting.state import Scripts
 
 File = Annotated[str | None, About("Read it from this UTF-8 file.", "-f")]
 _EXAMPLE = 'Write it as JSON, with no comments: [{"command":"click","args":{"target":"@e2"}}]'
@@ -46,7 +48,7 @@ async def run(
 
     See `help scripts`. The default timeout is 120,000 ms.
     """
-    from deskhand.commands.scripting.sandbox import run_script  # only a script should pay for loading the sandbox
+    from deskhand.scripting.sandbox import run_script  # only a script should pay for loading the sandbox
 
     code = _source(call, code, file).replace("\r\n", "\n").replace("\r", "\n")
     try:
@@ -56,7 +58,7 @@ async def run(
     origin = call.origin.within(call).confine(None if files is None else call.path(files))
     if title:
         origin.progress(title)
-    async with call.backend.seat.series():
+    async with call.backend.input.seat.series():
         result = await run_script(call, origin, code)
     result.data["title"] = title
     return result
@@ -67,8 +69,8 @@ async def reset(call: Call) -> Result:
     """Stop this session's running script, and forget its names and handles. Apps stay as they are."""
     if session := call.own_session:
         await session.release()
-        async with session.scripts.turn:
-            session.scripts.forget()
+        async with session.state(Scripts).turn:
+            session.state(Scripts).forget()
             session.set_baselines({})
     return Result({"reset": True}, "reset")
 

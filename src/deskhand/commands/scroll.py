@@ -8,16 +8,19 @@ from pydantic import Field
 from deskhand.backends.protocols import Position, Reach
 from deskhand.commands.pointer import Modifiers
 from deskhand.commands.registry import Kind, Target, command
-from deskhand.engine.action import Action, acting
-from deskhand.engine.call import Call, Result, attempts
+from deskhand.engine.act.action import Action, acting
+from deskhand.engine.act.pointer import aim, reveal, scroller, turn_wheel
+from deskhand.engine.act.reply import Effect
+from deskhand.engine.call import Call
+from deskhand.engine.observe.read import look
 from deskhand.engine.options import About
-from deskhand.engine.outcome import Effect
-from deskhand.engine.pointing import aim, reveal, scroller, turn_wheel
-from deskhand.engine.view import View, look
+from deskhand.engine.result import Result
+from deskhand.engine.view import View
 from deskhand.model.errors import invalid
 from deskhand.model.keys import parse_modifiers
 from deskhand.model.node import Node
 from deskhand.model.roles import Role, State
+from deskhand.waiting import retry
 
 Notches = Annotated[int, Field(ge=-1000, le=1000)]
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -47,7 +50,7 @@ async def scroll(
     )
     if not across and not down:
         raise invalid("that scrolls nowhere", "Give --dx or --dy a number other than 0.")
-    held = parse_modifiers(modifiers, call.backend.primary_modifier)
+    held = parse_modifiers(modifiers, call.backend.input.primary_modifier)
     async with acting(call, target) as action:
         point = await aim(action)
         area = scroller(action.before, action.node)
@@ -94,8 +97,8 @@ def _layout(view: View, area: Node) -> list[object]:
 
 async def _at_rest(action: Action, view: View, area: Node) -> View:
     last, since = None, 0.0
-    async for _ in attempts(_GLIDE_SECONDS):
-        now = _layout(view, area), await action.accessibility.position(area)
+    async for _ in retry("WHAT", at_least=_GLIDE_SECONDS):
+        now = _layout(view, area), await action.accessibility.scrolling.position(area)
         if now != last:
             last, since = now, time.monotonic()
         elif time.monotonic() - since > action.traits.lag / 2:
@@ -110,7 +113,7 @@ async def _fraction(action: Action, view: View, area: Node, vertical: bool) -> f
         return None
     path = view.whole.path_to(area.id)
     grid = path[-1].grid if path else None
-    position = await action.accessibility.position(area) or Position(None, None)
+    position = await action.accessibility.scrolling.position(area) or Position(None, None)
     fraction = position.y if vertical else position.x
     if fraction is None and vertical and grid:
         shown = sum(

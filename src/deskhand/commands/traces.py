@@ -11,12 +11,14 @@ from pydantic import Field
 
 import deskhand
 from deskhand.commands.registry import Kind, Place, command
-from deskhand.engine.call import Call, Result
+from deskhand.engine.call import Call
 from deskhand.engine.options import About
+from deskhand.engine.result import Result
 from deskhand.folders import state_folder
 from deskhand.guard.passage import current_caller
 from deskhand.model.errors import invalid
 from deskhand.model.text import count, quote
+from deskhand.tracing.state import Tracing
 
 # Each command imports its part of `tracing` as it runs, so that a host that traces nothing loads none of it.
 Which = Annotated[str | None, About("A trace's file. Default: this session's, else the one that you started last.")]
@@ -36,8 +38,8 @@ def _allowed(call: Call, given: str) -> Path:
 
 
 def _latest(call: Call) -> Path:
-    if call.own_session and call.session.trace:
-        return call.session.trace.path
+    if call.own_session and (recorder := call.session.state(Tracing).recorder):
+        return recorder.path
     with contextlib.suppress(FileNotFoundError):
         return Path(os.fsdecode((_own_folder() / _LATEST).read_bytes()))
     raise invalid("you have started no trace", "Start one: trace start. For another program's, give its file.")
@@ -60,10 +62,10 @@ async def trace_start(
     max_mb: Annotated[int, Field(ge=1, le=200), About("The most that the file may take, in megabytes.")] = 50,
 ) -> Result:
     """Record this session's steps, each with its diff, route, timing and pictures. The file outlasts the desktop."""
-    from deskhand.commands.tracing.format import MEGABYTE, Head
-    from deskhand.commands.tracing.recorder import Recorder
+    from deskhand.tracing.format import MEGABYTE, Head
+    from deskhand.tracing.recorder import Recorder
 
-    if (running := call.session.trace) and not running.ended:
+    if (running := call.session.state(Tracing).recorder) and not running.ended:
         raise invalid(f"this session is being traced already, into {running.path}", "End that first: trace stop")
     folder, now = _own_folder(), datetime.now(UTC)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -71,7 +73,7 @@ async def trace_start(
     desktop = call.host.facts()["desktop"] if call.host else None
     head = Head(started=now, deskhand=deskhand.__version__, caller=current_caller().name, desktop=desktop)
     try:
-        call.session.trace = Recorder(file, head, max_mb * MEGABYTE)
+        call.session.state(Tracing).recorder = Recorder(file, head, max_mb * MEGABYTE)
     except FileExistsError:
         raise invalid(f"{quote(str(file))} exists", "Name a new file, or none.") from None
     (folder / _LATEST).write_bytes(os.fsencode(file))
@@ -92,7 +94,7 @@ def _forget_old(folder: Path) -> None:
 @command(Kind.ADMIN, "trace stop", place=Place.HOST)
 async def trace_stop(call: Call) -> Result:
     """End this session's trace, and give its file. A trace also ends with its session or its host."""
-    file, trace = _latest(call), call.own_session and call.session.trace
+    file, trace = _latest(call), call.own_session and call.session.state(Tracing).recorder
     if not trace or trace.ended:
         text = f"this session is not being traced. Your last trace is {file}"
         return Result({"path": str(file), "stopped": False}, text)
@@ -110,8 +112,8 @@ async def trace_show(
     output: Annotated[str | None, About("The page to write. Default: NAME.trace.html, beside the trace.", "-o")] = None,
 ) -> Result:
     """Write a trace as one HTML page with a timeline, which needs no other file and no network."""
-    from deskhand.commands.tracing.format import read
-    from deskhand.commands.tracing.page import page
+    from deskhand.tracing.format import read
+    from deskhand.tracing.page import page
 
     source = _latest(call) if trace is None else _allowed(call, trace)
     recorded = await asyncio.to_thread(read, source)
@@ -130,8 +132,8 @@ async def trace_export(
     output: Annotated[str | None, About("The script to write. Default: it is printed.", "-o")] = None,
 ) -> Result:
     """Make a Python script that repeats a trace's actions without a model, by selectors rather than refs."""
-    from deskhand.commands.tracing.export import Script
-    from deskhand.commands.tracing.format import read
+    from deskhand.tracing.export import Script
+    from deskhand.tracing.format import read
 
     source = _latest(call) if trace is None else _allowed(call, trace)
     script = await asyncio.to_thread(lambda: Script(read(source)))

@@ -7,20 +7,22 @@ from typing import Annotated
 
 from deskhand.commands.listings import window_facts
 from deskhand.commands.registry import Kind, Target, command
-from deskhand.engine.call import Call, Result, attempts
-from deskhand.engine.changes import since_baseline
-from deskhand.engine.choosing import choose_window, current
-from deskhand.engine.ocr.aiming import text_or_refuse
+from deskhand.engine.call import Call
+from deskhand.engine.locate.ocr_text import text_or_refuse
+from deskhand.engine.locate.targets import located, resolve
+from deskhand.engine.observe.read import heading, look, note_idle_changes, renderer, sighted
+from deskhand.engine.observe.report import since_baseline
+from deskhand.engine.observe.screenshots import differ, glance
 from deskhand.engine.options import About, Milliseconds
-from deskhand.engine.pictures import differ, glance
-from deskhand.engine.targets import located, resolve
-from deskhand.engine.view import heading, look, note_idle_changes, renderer, sighted
+from deskhand.engine.result import Result
+from deskhand.engine.windows import choose_window, current
 from deskhand.model import selector
 from deskhand.model.diff import changed_ids, clip
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.geometry import Point
 from deskhand.model.roles import State
 from deskhand.model.text import fold, quote, shorten
+from deskhand.waiting import retry
 
 _ABSENT = (Code.ELEMENT_NOT_FOUND, Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND, Code.STALE_REF)
 _STABLE_SECONDS = 0.3
@@ -50,7 +52,7 @@ async def wait(
         raise invalid("a point is always there", "Wait for a selector, or for --change.")
     if ms is not None:
         await asyncio.sleep(ms / 1000)
-        return Result({"ms": call.spent_ms}, f"waited {ms} ms")
+        return Result({"ms": call.deadline.elapsed_ms}, f"waited {ms} ms")
     if change or settle:
         return await _watch(call, for_change=change)
     if element is not None:
@@ -64,17 +66,19 @@ async def wait(
 
 async def _until(call: Call, what: str, probe: Callable[[], Awaitable[Result | None]]) -> Result:
     seen = ""
-    async for _ in attempts(call.left):
+    async for _ in retry("WHAT"):
         try:
             if result := await probe():
-                result.data["ms"] = call.spent_ms
+                result.data["ms"] = call.deadline.elapsed_ms
                 return result
         except DeskhandError as error:
             if error.code not in (*_ABSENT[:3], Code.APP_NOT_RESPONDING):
                 raise
             seen = f": {error.message}"
     raise DeskhandError(
-        Code.TIMEOUT, f"waited {call.spent_ms} ms for {what}{seen}", "Take a snapshot, or give a longer --timeout."
+        Code.TIMEOUT,
+        f"waited {call.deadline.elapsed_ms} ms for {what}{seen}",
+        "Take a snapshot, or give a longer --timeout.",
     )
 
 
@@ -120,7 +124,7 @@ async def _watch(call: Call, *, for_change: bool) -> Result:
     view = await look(call, await choose_window(call))
     note_idle_changes(call, view)
     first, pixels, stirred, done = view, await glance(call, view.window), time.monotonic(), False
-    async for _ in attempts(call.left):
+    async for _ in retry("WHAT"):
         window = await current(call, view.window.id)
         if not window:
             done = True
@@ -134,5 +138,7 @@ async def _watch(call: Call, *, for_change: bool) -> Result:
             break
     name = "changed" if for_change else "stable"
     changes = clip(since_baseline(call, view, first))
-    head = f"{name if done else f'not {name}'} after {call.spent_ms} ms"
-    return Result({name: done, "ms": call.spent_ms, "changes": "\n".join(changes)}, "\n".join([head, *changes]))
+    head = f"{name if done else f'not {name}'} after {call.deadline.elapsed_ms} ms"
+    return Result(
+        {name: done, "ms": call.deadline.elapsed_ms, "changes": "\n".join(changes)}, "\n".join([head, *changes])
+    )

@@ -8,16 +8,18 @@ from typing import Annotated
 from deskhand.backends.protocols import Arrangement, Disturbance
 from deskhand.commands.listings import window_facts
 from deskhand.commands.registry import Kind, command
-from deskhand.engine.action import Wrong, acting
-from deskhand.engine.call import Call, Result, attempts
-from deskhand.engine.choosing import choose_window, current, describe_window, top_windows
+from deskhand.engine.act.action import Wrong, acting
+from deskhand.engine.act.reply import Effect, outcome
+from deskhand.engine.call import Call
+from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import About, Route
-from deskhand.engine.outcome import Effect, outcome
-from deskhand.engine.pictures import attach_screenshot
+from deskhand.engine.result import Result
 from deskhand.engine.view import View
+from deskhand.engine.windows import choose_window, current, describe_window, require_screen, top_windows
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
+from deskhand.waiting import retry
 
 Title = Annotated[str | None, About("The same as --window.")]
 # A window manager answers at once or never.
@@ -30,13 +32,13 @@ async def focus_window(call: Call, *, title: Title = None) -> Result:
     if call.options.require_background or call.options.tier not in ("auto", "foreground"):
         raise DeskhandError(Code.FOREGROUND_REQUIRED, "focusing a window is the foreground", "Act on it where it is.")
     window = await choose_window(call, title)
-    await call.require_screen()
+    await require_screen(call)
     # This ends any watch that would hand the focus back.
-    await (await call.backend.seat.protect(window)).finish(put_back=False)
+    await (await call.backend.input.seat.protect(window)).finish(put_back=False)
     before = await top_windows(call)
     await call.backend.windows.activate(window)
-    call.session.clicked = window if call.options.screen else None
-    async for _ in attempts(_MANAGER_SECONDS):
+    call.session.screen.clicked = window if call.options.screen else None
+    async for _ in retry("WHAT", at_least=_MANAGER_SECONDS):
         after = await top_windows(call)
         if now := next((each for each in after if each.focused and window.id in (each.id, each.owner)), None):
             break

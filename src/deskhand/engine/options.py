@@ -61,6 +61,7 @@ class Options:
     ] = "image"
     policy: Annotated[str | None, About("A further policy file, which can only tighten the user's.")] = None
     timeout: Annotated[Milliseconds | None, About("How long to wait, in ms. Default: 5000, unless stated.")] = None
+    verbose: Annotated[bool, About("Add the call's log: what it waited for, and which routes it tried.")] = False
     tier: Annotated[
         Tier, About("Use only this route. Also: ax, event, activate. `synthetic` is macOS's private one.")
     ] = "auto"

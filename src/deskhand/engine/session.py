@@ -6,12 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
-from uuid import UUID
 
 from deskhand.backends.protocols import Input
-from deskhand.engine.ocr.reading import Reading
+from deskhand.engine.ocr.cache import Reading
 from deskhand.engine.refs import Refs
-from deskhand.engine.witness import Recording
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point, Projection
 from deskhand.model.node import Node
@@ -45,62 +43,49 @@ class Memory:
 
 
 @dataclass(slots=True)
-class Scripts:
-    """What lasts from one of a session's scripts to the next."""
+class ScreenState:
+    """What a session needs to treat the whole screen as one picture with one pointer and one focus."""
 
-    # The interpreter's saved state, how many scripts went into it, and the handles that it may hold.
-    state: bytes | None = None
-    count: int = 0
-    handles: dict[UUID, Any] = field(default_factory=dict)
-    # The sandbox's process, whose type is not known down here.
-    worker: Any = None
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    # While a script runs: given an error, it ends with that.
-    ending: asyncio.Future[DeskhandError] | None = None
-
-    def forget(self) -> None:
-        self.state, self.count, self.handles = None, 0, {}
-
-    def stop(self, why: DeskhandError) -> None:
-        if self.ending and not self.ending.done():
-            self.ending.set_result(why)
+    # The latest screenshot of the screen, and whether no window's was taken since.
+    projection: Projection | None = None
+    is_latest_picture: bool = False
+    # The window that would have the focus, and where the pointer would be, had the input been real.
+    clicked: Window | None = None
+    pointer: Point | None = None
 
 
 @dataclass(slots=True)
 class Session:
     name: str
     folder: Path
-    refs: Refs = field(init=False)
-    used: float = field(default_factory=time.time)
-    last_window: Window | None = None
-    screen: Projection | None = None
-    # Whether the latest screenshot was of the screen, so that a point with no app named is on the screen too.
-    saw_screen_last: bool = False
-    # Under --screen: the window that would have the focus, and where the pointer would be, had the input been real.
-    clicked: Window | None = None
-    pointer: Point | None = None
-    # The pid and DevTools port of the browser that it used last, and by a browser's pid, the tab.
-    browser: tuple[int, int] | None = None
-    tabs: dict[int, str] = field(default_factory=dict)
-    # The route on which a button is held down.
-    holding: Input | None = None
     # The id of the verified caller whose session this is.
     owner: str = ""
-    # What the person has allowed for this session: apps, each with the time, and kinds of sensitive action.
-    allowed_apps: dict[str, float] = field(default_factory=dict)
-    allowed_actions: set[str] = field(default_factory=set)
-    # Said once, with the next reply.
+    used: float = field(default_factory=time.time)
+    refs: Refs = field(init=False)
+    last_window: Window | None = None
+    # The route on which a button is held down.
+    holding: Input | None = None
+    # Added once to the next reply.
     notice: str | None = None
-    # Up to when it knows of the times that the person took over.
-    informed: float = field(default_factory=time.time)
-    scripts: Scripts = field(default_factory=Scripts)
-    trace: Recording | None = None
+    # Set while a script runs. Giving it an error ends the script with that error.
+    script_ending: asyncio.Future[DeskhandError] | None = None
     _memories: dict[str, Memory] = field(default_factory=dict)
+    _states: dict[type, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.refs = Refs(self.folder / "refs")
         if self.refs.inherited:
             self.notice = "the host was restarted, so this session's earlier refs and diffs are lost"
+
+    def state(self, kind: type[T]) -> T:
+        """This session's instance of a class, made on first use. Each feature keeps its own state this way."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        return cast(T, self._states[kind])
+
+    @property
+    def screen(self) -> ScreenState:
+        return self.state(ScreenState)
 
     def memory(self, window: Window) -> Memory:
         return self._memories.setdefault(window.id, Memory())
@@ -120,12 +105,15 @@ class Session:
         for name in self._memories.keys() - {window.id for window in windows}:
             del self._memories[name]
 
-    async def release(self) -> None:
-        self.scripts.stop(DeskhandError(Code.SCRIPT_ERROR, "the session was reset or ended", "Run the script again."))
-        await self.let_go()
+    def stop_script(self, why: DeskhandError) -> None:
+        if self.script_ending and not self.script_ending.done():
+            self.script_ending.set_result(why)
 
-    async def let_go(self) -> None:
-        """Release any button that it holds down."""
+    async def release(self) -> None:
+        self.stop_script(DeskhandError(Code.SCRIPT_ERROR, "the session was reset or ended", "Run the script again."))
+        await self.release_buttons()
+
+    async def release_buttons(self) -> None:
         held, self.holding = self.holding, None
         if held:
             await held.release()

@@ -19,7 +19,8 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from deskhand import frames, places
 from deskhand.commands.registry import chosen
-from deskhand.engine.call import Call, Picture, Result
+from deskhand.engine.call import Call
+from deskhand.engine.result import Picture, Result
 from deskhand.folders import run_folder
 from deskhand.host.starting import builds_clash, ensure_host, host_ended, host_is_silent
 from deskhand.model.errors import Code, DeskhandError, invalid

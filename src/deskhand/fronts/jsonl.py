@@ -9,7 +9,8 @@ import sys
 import threading
 from typing import Any, BinaryIO
 
-from deskhand.engine.call import Call, Exit, Result
+from deskhand.engine.call import Call
+from deskhand.engine.result import Exit, Result
 from deskhand.fronts.adapters import native, vendors
 from deskhand.fronts.adapters.driver import Answer, Driver
 from deskhand.fronts.client import Client

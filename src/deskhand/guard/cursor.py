@@ -5,7 +5,7 @@ import contextlib
 import time
 
 from deskhand.engine.call import Call
-from deskhand.engine.points import framed, on_show
+from deskhand.engine.coordinates import framed, on_show
 from deskhand.guard.screen import Tray
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
@@ -21,7 +21,7 @@ def point_out(call: Call, tray: Tray, name: str, window: Window, point: Point | 
         with contextlib.suppress(DeskhandError):
             room = await _clear_part(call, window, spot)
             # Where a window is covered, the cursor that an earlier action left is taken away.
-            room = None if room and await call.backend.seat.obstacle() else room
+            room = None if room and await call.backend.input.seat.obstacle() else room
             facts = {"name": name, "point": spot, "arrow": bool(point), "room": room, "time": began}
             tray.send(cursor=facts | {"agent": call.session.folder.name})
 

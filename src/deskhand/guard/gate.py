@@ -8,13 +8,14 @@ import time
 from collections.abc import Sequence
 
 from deskhand.backends.common.interrupting import until_stopped
-from deskhand.backends.protocols import NoTree, Reach, need
+from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
-from deskhand.engine.gate import TELL, Sensitive, blocked
+from deskhand.engine.guard import TELL, Sensitive, blocked
 from deskhand.guard import changes, cursor, deciding, questions
 from deskhand.guard.answers import Standing
 from deskhand.guard.apps import App, is_own
 from deskhand.guard.consent import how_to_approve
+from deskhand.guard.grants import Grants
 from deskhand.guard.identity import Caller
 from deskhand.guard.policy import Approval
 from deskhand.guard.rules import Rules, Verdict
@@ -65,7 +66,7 @@ class CallGate:
             self._judged[app] = verdict
         if self._judged[app] is not Verdict.ASK:
             return self._judged[app]
-        granted = max(self._call.session.allowed_apps.get(name, 0) for name in app.keys)
+        granted = max(self._call.session.state(Grants).apps.get(name, 0) for name in app.keys)
         revoked = max(self._answers.revoked.get(name, 0) for name in app.keys)
         return Verdict.ALLOW if granted > revoked or not self._warden.screen else Verdict.ASK
 
@@ -100,11 +101,11 @@ class CallGate:
         if self._verdict(app) is Verdict.ASK:
             await self._ask_about(app)
             if self._acts and self._verdict(app) is Verdict.ALLOW:
-                await self.clear()
+                await self.wait_until_clear()
         if (verdict := self._verdict(app)) is not Verdict.ALLOW:
             raise self._refusal(app, verdict)
-        if self._call.witness and isinstance(subject, Window):
-            await self._call.witness.touched(subject)
+        if self._call.tracer and isinstance(subject, Window):
+            await self._call.tracer.touched(subject)
 
     def _refusal(self, app: App, verdict: Verdict) -> DeskhandError:
         name, how = bare(shorten(app.name, 100)), f"deskhand allow {shlex.quote(questions.one_line(app.name, 100))}"
@@ -126,12 +127,12 @@ class CallGate:
                     denied = kept.note(caller, Standing.UNASKED).denied_apps
                     denied += [app.name] * (app.name not in denied)
                 return
-            session.allowed_apps |= dict.fromkeys(app.keys, time.time())
+            session.state(Grants).apps |= dict.fromkeys(app.keys, time.time())
             if answer == questions.ALWAYS:
                 changes.allow([app.name], for_all=False).apply()
 
         asking = warden.ask((id(session), app), questions.about_app(caller, app.name), record)
-        with self._call.excused():
+        with self._call.deadline.paused():
             await asyncio.wait([asking.task], timeout=PATIENCE)
         if asking.task.done() and (why := asking.task.result()):
             message = f"could not ask the person about {bare(app.name)}: {why}"
@@ -153,26 +154,28 @@ class CallGate:
 
     async def blocks_page(self, window: Window, tree: Node | None = None) -> bool:
         backend, key = self._call.backend, (window.id, window.title)
-        if not (self.blocks_some and backend.pages) or window.kind is WindowKind.POPUP:
+        if not self.blocks_some or window.kind is WindowKind.POPUP:
             return False
         if tree is None and key not in self._pages and (await backend.apps.traits(window)).web:
             with contextlib.suppress(NoTree):
-                tree = await backend.accessibility.read(window, (), Reach())
+                tree = await backend.accessibility.trees.read(window, (), Reach())
         if tree:
             pages = [node for node in tree.walk() if node.role is Role.DOCUMENT and State.OFFSCREEN not in node.states]
-            self._pages[key] = any([self.blocks(await backend.pages.address(node) or "") for node in pages])
+            self._pages[key] = any(
+                [self.blocks(await backend.accessibility.pages.address(node) or "") for node in pages]
+            )
         return self._pages.setdefault(key, False)
 
     async def confirm(self, kind: Sensitive, detail: str) -> None:
         caller, session = self._caller, self._call.session
-        if self._call.witness and kind is Sensitive.PASSWORD_FIELD:
-            self._call.witness.password()
-        with self._call.excused():
+        if self._call.tracer and kind is Sensitive.PASSWORD_FIELD:
+            self._call.tracer.password()
+        with self._call.deadline.paused():
             for argv in dict.fromkeys(policy.confirm_cmd for _, policy in self._rules.layers if policy.confirm_cmd):
                 request = {"version": 1, "kind": kind.name.lower(), "command": self._command, "detail": detail}
                 place = {"app": self.app, "desktop": self._warden.private, "session": session.name}
                 await deciding.require_yes(argv, request | place | {"caller": dataclasses.asdict(caller)})
-            if self._rules.own.confirm_cmd or kind in session.allowed_actions:
+            if self._rules.own.confirm_cmd or kind in session.state(Grants).actions:
                 return
             if not self._warden.asks(self._rules):
                 if kind is not Sensitive.SAFETY_CHECK:
@@ -188,9 +191,9 @@ class CallGate:
         if answer == questions.DENY:
             raise DeskhandError(Code.CONFIRM_DENIED, f"the person did not let you {kind}", TELL)
         if answer == questions.FOR_SESSION:
-            session.allowed_actions.add(kind)
+            session.state(Grants).actions.add(kind)
         if self._acts:
-            await self.clear()
+            await self.wait_until_clear()
 
     async def _answer(self, question: questions.Question, kind: Sensitive) -> str:
         assert self._warden.screen
@@ -203,12 +206,12 @@ class CallGate:
         message = f"the person has not answered whether you may {kind}"
         raise DeskhandError(Code.CONFIRM_REQUIRED, message, "Try again when they are there.")
 
-    def point_out(self, window: Window, point: Point | None) -> None:
+    def show_cursor(self, window: Window, point: Point | None) -> None:
         call, tray = self._call, self._warden.tray
-        if tray and call.backend.hides_cursor and not call.options.no_overlay:
+        if tray and call.backend.pixels.hides_cursor and not call.options.no_overlay:
             cursor.point_out(call, tray, self._caller.name, window, point)
 
-    def disguised(self, recognized: str) -> str:
+    def mask_ocr(self, recognized: str) -> str:
         return self._warden.vault.disguised(recognized)
 
     async def secret(self, name: str, window: Window, field: Node) -> str:
@@ -216,10 +219,10 @@ class CallGate:
             raise DeskhandError(
                 Code.POLICY_DENIED, f"{describe(field)} is not a password field", "A secret goes nowhere else."
             )
-        return await self.secret_for(name, window, await need(self._call.backend.pages, "secrets").address(field))
+        return await self.secret_for(name, window, await self._call.backend.accessibility.pages.address(field))
 
     async def secret_for(self, name: str, subject: Window | InstalledApp, url: str | None) -> str:
-        with self._call.excused():
+        with self._call.deadline.paused():
             secret = await self._warden.vault.fetch(name)
         app = await self._app(subject)
         origin = url if url is None else origin_of(url) or "a page with no origin"
@@ -238,13 +241,13 @@ class CallGate:
             is_own(each) and (each.kind is not WindowKind.NORMAL or each.title == questions.TITLE) for each in windows
         )
 
-    async def clear(self) -> None:
+    async def wait_until_clear(self) -> None:
         warden, limit = self._warden, time.monotonic() + _PROMPT_SECONDS
         if hindrance := warden.hindrance():
             raise hindrance
         if not warden.queue.locked() and not await self._prompt_open():
             return
-        with self._call.excused():
+        with self._call.deadline.paused():
             async with warden.queue:
                 while not warden.hindrance() and await self._prompt_open():
                     if time.monotonic() > limit:
@@ -257,7 +260,7 @@ class CallGate:
         """A stop key that the person has down, and for how long."""
         down = self._warden.keys_down
         for key in self._rules.stop_keys if self._warden.screen else ():
-            if await self._call.backend.seat.person_holds(key):
+            if await self._call.backend.input.seat.person_holds(key):
                 now = time.monotonic()
                 first, last = down.get(key, (now, now))
                 down[key] = first if now - last < _SAME_HOLD_SECONDS else now, now
@@ -268,14 +271,14 @@ class CallGate:
     async def outwait_stop_key(self) -> None:
         """A short call would be over before a hold could be told from a tap, so it waits to see which it is."""
         while await self._stop_key():
-            with self._call.excused():
+            with self._call.deadline.paused():
                 await asyncio.sleep(POLL)
 
     def stoppable(self) -> contextlib.AbstractAsyncContextManager[None]:
         async def reason() -> DeskhandError | None:
             if self._acts and (hindrance := self._warden.hindrance()):
                 return hindrance
-            if self._warden.leaving and self._call.waits_for_person:
+            if self._warden.leaving and self._call.deadline.is_paused:
                 message = "deskhand was stopped while this call waited for the person"
                 return DeskhandError(Code.PAUSED, message, "Wait for the person before you go on.")
             held = await self._stop_key()
@@ -287,10 +290,9 @@ class CallGate:
         error = DeskhandError(
             Code.PAUSED, f"the person held {key} to stop you", "Wait for the person before you go on."
         )
-        scripts = self._call.session.scripts
-        if self._command != "run" or not scripts.ending:
+        if self._command != "run" or not self._call.session.script_ending:
             return error
-        scripts.stop(error)  # it then ends by itself, and tells which steps had run
+        self._call.session.stop_script(error)  # it then ends by itself, and tells which steps had run
         return None
 
 

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from deskhand.engine.call import Call, Desktop, Result
+from deskhand.engine.call import Call
+from deskhand.engine.desktop import Desktop
+from deskhand.engine.result import Result
 from deskhand.guard.gate import CallGate
+from deskhand.guard.grants import Grants
 from deskhand.guard.identity import Caller
 from deskhand.guard.log import Log
 from deskhand.guard.warden import Warden
@@ -42,19 +45,19 @@ class Passage:
         await warden.admit(self.caller, rules)
         if acts and (hindrance := warden.hindrance()):
             raise hindrance
-        if warden.takeover and (returned := warden.takeover.returned) > call.session.informed:
-            call.session.informed = returned
+        if warden.takeover and (returned := warden.takeover.returned) > call.session.state(Grants).told_of_takeover:
+            call.session.state(Grants).told_of_takeover = returned
             call.session.notice = "the person has used this desktop meanwhile, so what you saw of it may have changed"
-        gate = call.own_gate = self.gate = CallGate(warden, rules, self.caller, call, self.command, acts=acts)
+        gate = call.own_guard = self.gate = CallGate(warden, rules, self.caller, call, self.command, acts=acts)
         with warden.working(call.session):
-            with call.excused():
+            with call.deadline.paused():
                 await warden.vault.learn()
             began = False
             try:
                 async with gate.stoppable():
                     if acts:
                         await gate.outwait_stop_key()
-                        await gate.clear()
+                        await gate.wait_until_clear()
                     began = True
                     return await work()
             except DeskhandError as error:
@@ -64,8 +67,10 @@ class Passage:
 
     def _progress(self) -> str:
         text = self.arguments.get("text") or self.arguments.get("value")
-        if self.call.typed and text and not self.arguments.get("secret"):
-            return f". The first {self.call.typed} of {len(text)} characters were typed, and no key is left down"
+        if self.call.sent.characters and text and not self.arguments.get("secret"):
+            return (
+                f". The first {self.call.sent.characters} of {len(text)} characters were typed, and no key is left down"
+            )
         return ". The call had begun, so take a snapshot to see whether anything arrived"
 
     def release(self, answer: Result | DeskhandError) -> Result | DeskhandError:

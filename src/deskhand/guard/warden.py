@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand import places
-from deskhand.engine.call import attempts
 from deskhand.engine.session import Session
 from deskhand.guard import answers, changes, questions, stored
 from deskhand.guard.answers import Answers, Standing
@@ -27,6 +26,7 @@ from deskhand.guard.screen import CouldNotAsk, Screen, Tray
 from deskhand.guard.secrets import Vault
 from deskhand.guard.takeover import Takeover
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.waiting import retry
 
 # True admits a caller, False refuses it, and None leaves it to the person.
 DecideCaller = Callable[[Caller], bool | Awaitable[bool | None] | None]
@@ -82,7 +82,7 @@ class Warden:
     async def dismiss(self) -> None:
         """Give the calls that are waiting for the person a moment to say why they end."""
         self.leaving = True
-        async for _ in attempts(_DISMISS_SECONDS):
+        async for _ in retry("prompts to close", _DISMISS_SECONDS):
             if not self._running:
                 break
 
@@ -230,7 +230,7 @@ class Warden:
                 while session.holding and not self.hindrance():
                     await asyncio.sleep(POLL)
                 with contextlib.suppress(DeskhandError):
-                    await session.let_go()
+                    await session.release_buttons()
             finally:
                 del self._holders[id(session)]
 

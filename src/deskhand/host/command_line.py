@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, NoReturn
 from deskhand import commands
 from deskhand.commands.help import unknown, usage
 from deskhand.commands.registry import OPTIONS, Command
-from deskhand.engine.call import Exit, Result
+from deskhand.engine.result import Exit, Result
 from deskhand.host.dispatch import Request, envelope
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import quote, shorten

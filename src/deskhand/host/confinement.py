@@ -14,8 +14,8 @@ import platformdirs
 
 from deskhand.backends.protocols import Apps, Launched, Traits
 from deskhand.commands.registry import Command, Kind
-from deskhand.engine.call import Desktop
-from deskhand.engine.choosing import app_names
+from deskhand.engine.desktop import Desktop
+from deskhand.engine.windows import app_names
 from deskhand.folders import run_folder, state_folder
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import fold, quote, shorten

@@ -24,7 +24,7 @@ import pydantic
 
 from deskhand import frames
 from deskhand.commands.registry import Kind
-from deskhand.engine.call import Result
+from deskhand.engine.result import Result
 from deskhand.host.dispatch import Request, Setting, envelope, explained
 from deskhand.host.link import Link
 from deskhand.model.errors import DeskhandError, invalid

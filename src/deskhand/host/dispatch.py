@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from deskhand.commands.registry import Command, Kind, Place
-from deskhand.engine.call import RUNNING, Call, Desktop, Host, Result
+from deskhand.engine.call import Call, Host
+from deskhand.engine.desktop import Desktop
 from deskhand.engine.options import Options
+from deskhand.engine.result import Result
 from deskhand.engine.session import Session
 from deskhand.guard.identity import Caller
 from deskhand.guard.passage import PASSAGE, Passage
 from deskhand.guard.warden import Warden
 from deskhand.host.callers import agent_of, caller_of
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.tracing.state import Tracing
+from deskhand.waiting import Deadline
 
 ENVELOPE_VERSION = "1.0"
 log = logging.getLogger("deskhand")
@@ -48,18 +52,19 @@ async def dispatch(request: Request, setting: Setting | None) -> Result | Deskha
     command, options = request.command, request.options
     if options.policy is not None:  # in full, as the steps of a script may start from another folder
         options = replace(options, policy=str(request.folder / os.path.expanduser(options.policy)))
-    call = Call(options, request.folder, (command.timeout if options.timeout is None else options.timeout) / 1000)
+    timeout_ms = command.timeout if options.timeout is None else options.timeout
+    call = Call(options, request.folder, Deadline(timeout_ms / 1000))
     caller = setting.caller if setting else caller_of(agent_of(os.getpid()))
     passage = Passage(call, command.name, request.arguments, caller, setting.warden if setting else None)
-    tokens = RUNNING.set(call), PASSAGE.set(passage)
+    token = PASSAGE.set(passage)
     answer: Result | DeskhandError | None = None
     try:
-        answer = await _carry_out(request, setting, passage)
+        with call.deadline:
+            answer = await _carry_out(request, setting, passage)
     except Exception as error:
         answer = explained(error)
     finally:
-        RUNNING.reset(tokens[0])
-        PASSAGE.reset(tokens[1])
+        PASSAGE.reset(token)
         if command.name not in _UNLOGGED:
             passage.log(answer)
     return passage.release(answer)
@@ -74,7 +79,7 @@ async def _carry_out(request: Request, setting: Setting | None, passage: Passage
         return await work()
     acts = command.kind is Kind.INPUT and command.name not in _MADE_OF_STEPS
     guarded = functools.partial(passage.to_desktop, setting.desktop, work, acts=acts)
-    traced = (trace := call.session.trace) and not trace.ended and command.kind is not Kind.ADMIN
+    traced = (trace := call.session.state(Tracing).recorder) and not trace.ended and command.kind is not Kind.ADMIN
     result = await (trace.record(call, command.name, request.arguments, guarded) if trace and traced else guarded())
     if call.session.notice:
         result.data["notice"], call.session.notice = call.session.notice, None

@@ -5,8 +5,7 @@ import math
 
 from filelock import Timeout
 
-from deskhand import places
-from deskhand.backends.private import desktops
+from deskhand import desktops, places
 from deskhand.guard.identity import Caller
 from deskhand.guard.warden import DecideCaller
 from deskhand.host.server import Server

@@ -8,7 +8,9 @@ from typing import Any
 from deskhand import commands
 from deskhand.commands.help import unknown
 from deskhand.commands.registry import Place, chosen
-from deskhand.engine.call import ORIGIN, Call, Desktop, Result
+from deskhand.engine.call import ORIGIN, Call
+from deskhand.engine.desktop import Desktop
+from deskhand.engine.result import Result
 from deskhand.host import confinement
 from deskhand.host.dispatch import Request, Setting, dispatch, explained
 from deskhand.model.errors import Code, DeskhandError, invalid

@@ -7,9 +7,8 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from deskhand import backends, commands, places
-from deskhand.backends.private import desktops
-from deskhand.engine.call import Desktop
+from deskhand import backends, commands, desktops, places
+from deskhand.engine.desktop import Desktop
 from deskhand.engine.session import Session
 from deskhand.folders import run_folder, state_folder
 from deskhand.guard.warden import DecideCaller, Warden
@@ -52,7 +51,7 @@ class Server:
             "sessions": len(self._sessions.open),
             "socket": self._socket,
             "log": str(self._log),
-            "lacking": dict(self._desktop.backend.lacking) if self._desktop else {},
+            "lacking": dict(self._desktop.backend.missing) if self._desktop else {},
         }
 
     def sessions(self) -> list[Session]:
@@ -62,7 +61,7 @@ class Server:
         await self._sessions.end(session)
 
     async def _rest(self) -> None:
-        if self._desktop and (rest := self._desktop.backend.rest):
+        if self._desktop and (rest := self._desktop.backend.lifetime.release_unused):
             await rest({name for session in self.sessions() for name in session.window_ids()})
 
     def stop(self, *, patient: bool = False) -> None:
@@ -77,7 +76,7 @@ class Server:
 
     async def _open(self) -> Desktop:
         async with self._opening:
-            if self._desktop and not self._desktop.backend.alive():
+            if self._desktop and not self._desktop.backend.lifetime.alive():
                 lost, self._desktop = self._desktop, None
                 await lost.backend.close()
             if not self._desktop:
@@ -132,7 +131,7 @@ class Server:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._leaving.wait(), min(_SWEEP_SECONDS, self._idle_seconds))
                 return False
-            clipboard = self._desktop and self._desktop.backend.alive() and self._desktop.backend.clipboard
+            clipboard = self._desktop and self._desktop.backend.lifetime.alive() and self._desktop.backend.clipboard
             if await self._sessions.sweep() or self._connections or (clipboard and clipboard.holding):
                 self._last_used = time.monotonic()
             elif time.monotonic() - self._last_used > self._idle_seconds:

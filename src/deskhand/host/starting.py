@@ -6,8 +6,7 @@ import time
 import psutil
 from filelock import FileLock
 
-from deskhand import backends, frames, places
-from deskhand.backends.private import desktops
+from deskhand import backends, desktops, frames, places
 from deskhand.folders import run_folder
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.system import thin

@@ -45,6 +45,8 @@ class DeskhandError(Exception):
         self.code = code
         self.message = message
         self.suggestion = suggestion
+        # What the call waited for and which routes it tried. The host fills it in.
+        self.log: list[str] = []
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}\n{self.suggestion}"

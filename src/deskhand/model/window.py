@@ -39,8 +39,8 @@ class Window:
     space: int | None = None
     # Other rectangles that a toolkit may take for the window's own: with its shadows, and with its title bar.
     outlines: tuple[Rect, ...] = ()
-    # Whether it calls itself GTK's file dialog, whose keys are known even where it has no tree.
-    gtk_chooser: bool = False
+    # Whether it declares itself a file dialog, whose keys the back end knows even where it has no tree.
+    is_file_chooser: bool = False
 
 
 @dataclass(frozen=True, slots=True)

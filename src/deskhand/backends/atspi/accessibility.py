@@ -12,7 +12,8 @@ from deskhand.backends.atspi.elements import Element, locate
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.linux import toolkits
-from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
+from deskhand.backends.linux.pages import AtspiPages
+from deskhand.backends.protocols import Accessibility, NoTree, Position, Reach, Rows, TextState, Undelivered
 from deskhand.model.node import Node
 from deskhand.model.roles import CONTROLS, Role, State
 from deskhand.model.window import Window
@@ -35,6 +36,9 @@ class AtspiAccessibility:
     async def toolkit(self, window: Window) -> toolkits.Toolkit:
         peer = self.matcher.known_peer(window)
         return peer.toolkit if peer and peer.toolkit is not toolkits.UNKNOWN else toolkits.by_libraries(window.pid)
+
+    def parts(self) -> Accessibility:
+        return Accessibility(self, self, self, self, self, AtspiPages(self._bus))
 
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         match = await self.matcher.match(window)

@@ -179,7 +179,7 @@ async def _answering(peers: list[Peer]) -> list[Peer]:
 
 def _why_none(window: Window) -> str:
     toolkit = toolkits.by_libraries(window.pid)
-    if toolkit is toolkits.CHROMIUM and window.gtk_chooser:
+    if toolkit is toolkits.CHROMIUM and window.is_file_chooser:
         return "Chromium gives its file dialog none. `choose-file` completes it"
     if toolkit.waking:
         return (

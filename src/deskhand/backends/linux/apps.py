@@ -14,7 +14,7 @@ from typing import IO
 import psutil
 
 from deskhand.backends.common import launching
-from deskhand.backends.linux import entries, toolkits
+from deskhand.backends.linux import entries, file_dialog, toolkits
 from deskhand.backends.protocols import Launched, Traits
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.window import InstalledApp, Window
@@ -98,4 +98,5 @@ class LinuxApps:
         return _Started(process, mark, said)
 
     async def traits(self, window: Window) -> Traits:
-        return toolkits.traits(await self._toolkit(window), window.pid)
+        traits = toolkits.traits(await self._toolkit(window), window.pid)
+        return traits._replace(file_dialog=file_dialog.keys_for(window))

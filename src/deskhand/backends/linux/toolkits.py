@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import psutil
 
-from deskhand.backends.protocols import Skill, Traits
+from deskhand.backends.protocols import InputKind, Traits
 
-KEYS, CLICK, WHEEL, DRAG = Skill
+KEYS, CLICK, WHEEL, DRAG = InputKind
 
 
 class Toolkit(NamedTuple):
     name: str
     # Which sent events it takes.
-    skills: tuple[Skill, ...] = ()
+    skills: tuple[InputKind, ...] = ()
     lag: float = 0.15
     # How long after it has drawn a change its tree may still follow without a word, at the worst.
     trail: float = 0.1

@@ -18,7 +18,7 @@ from deskhand.backends.macos.tables import Table
 from deskhand.backends.macos.waking import Waking
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
-from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
+from deskhand.backends.protocols import Accessibility, NoTree, Position, Reach, Rows, TextState, Undelivered
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.node import Node
@@ -46,6 +46,9 @@ class MacAccessibility:
         self._windows = windows
         self._waking = waking
         self._elements: dict[str, Elements] = {}
+
+    def parts(self) -> Accessibility:
+        return Accessibility(self, self, self, self, self, self)
 
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         ACCESSIBILITY.require()

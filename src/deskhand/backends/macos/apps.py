@@ -20,7 +20,7 @@ from deskhand.backends.macos import entries, helper
 from deskhand.backends.macos.calls import completed
 from deskhand.backends.macos.processes import Engine
 from deskhand.backends.macos.windows import MacWindows
-from deskhand.backends.protocols import Launched, Skill, Traits
+from deskhand.backends.protocols import InputKind, Launched, Traits
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.window import InstalledApp, Window, WindowKind
 
@@ -156,5 +156,5 @@ class MacApps:
             # Another process draws it, and events that are posted to the app do not get there.
             return Traits("an Open or Save panel", frozenset(), _BROWSER_LAG, menus_need_focus=True)
         if engine is Engine.APPKIT:
-            return Traits(engine, frozenset(Skill), _LAG, menus_need_focus=True)
-        return Traits(engine, frozenset({Skill.KEYS}), _BROWSER_LAG, web=True, menus_need_focus=True)
+            return Traits(engine, frozenset(InputKind), _LAG, menus_need_focus=True)
+        return Traits(engine, frozenset({InputKind.KEYS}), _BROWSER_LAG, web=True, menus_need_focus=True)

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import HIServices as AX
 import Quartz
 
-from deskhand.backends.common.hands import Device
-from deskhand.backends.common.held import Held
+from deskhand.backends.common.input.hands import Device
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.macos import ax, private, processes, scrolling
 from deskhand.backends.macos.accessibility import MacAccessibility
 from deskhand.backends.macos.calls import Calls

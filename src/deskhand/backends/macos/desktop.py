@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import Quartz
 
-from deskhand.backends.common.held import Held
-from deskhand.backends.common.routes import BackgroundInput, ForegroundInput
+from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
 from deskhand.backends.macos import ax, keyboard, loading, presence
 from deskhand.backends.macos.accessibility import MacAccessibility
 from deskhand.backends.macos.activity import MacActivity
@@ -14,9 +14,9 @@ from deskhand.backends.macos.automation import MacAutomation
 from deskhand.backends.macos.background import Posting
 from deskhand.backends.macos.calls import Calls, RunLoop
 from deskhand.backends.macos.capture import MacCapture
-from deskhand.backends.macos.care import MacCare
-from deskhand.backends.macos.choosing import MacChoosing
+from deskhand.backends.macos.choosers import MacChoosers
 from deskhand.backends.macos.clipboard import MacClipboard
+from deskhand.backends.macos.doctor import MacDoctor
 from deskhand.backends.macos.events import RealEvents
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.seat import MacSeat
@@ -25,7 +25,7 @@ from deskhand.backends.macos.tap import Tap
 from deskhand.backends.macos.vision import VisionRecognizer
 from deskhand.backends.macos.waking import Waking
 from deskhand.backends.macos.windows import MacWindows
-from deskhand.backends.protocols import Backend
+from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes
 from deskhand.folders import run_folder
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import Modifier
@@ -34,7 +34,7 @@ loading.allow_threads()
 
 
 async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Backend:
-    if not (system := MacCare().installed(private=private)).ok:
+    if not (system := MacDoctor().installed(private=private)).ok:
         raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, system.detail, system.fix)
     if Quartz.CGSessionCopyCurrentDictionary() is None:
         raise DeskhandError(
@@ -58,20 +58,14 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         name="macos",
         windows=windows,
         apps=MacApps(environment, windows),
-        accessibility=accessibility,
+        accessibility=accessibility.parts(),
         activity=activity,
-        seat=seat,
-        capture=MacCapture(windows),
-        background=background,
-        synthetic=synthetic,
-        foreground=foreground,
+        input=Routes(seat, background, foreground, synthetic, Modifier.SUPER),
+        pixels=Pixels(MacCapture(windows), VisionRecognizer(), hides_cursor=True),
         clipboard=MacClipboard(),
-        pages=accessibility,
-        recognizer=VisionRecognizer(),
-        choosing=MacChoosing(calls, windows, accessibility),
-        automation=MacAutomation(calls),
-        primary_modifier=Modifier.SUPER,
-        rest=waking.rest,
-        hides_cursor=True,
-        owned=(background, synthetic, foreground, seat, waking, activity, tap, surveys, loop, calls),
+        lifetime=Lifetime(
+            (background, synthetic, foreground, seat, waking, activity, tap, surveys, loop, calls),
+            release_unused=waking.rest,
+        ),
+        extras=Extras(choosers=MacChoosers(calls, windows, accessibility), automation=MacAutomation(calls)),
     )

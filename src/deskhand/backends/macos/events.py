@@ -6,7 +6,7 @@ from typing import Any
 
 import Quartz
 
-from deskhand.backends.common.held import Held
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.macos import keyboard
 from deskhand.backends.macos.editing import units
 from deskhand.backends.macos.scrolling import NOTCH_POINTS

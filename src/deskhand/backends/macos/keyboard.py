@@ -8,7 +8,7 @@ import AppKit
 import objc
 import Quartz
 
-from deskhand.backends.common import refusals
+from deskhand.backends.common.input import refusals
 from deskhand.model.errors import invalid
 from deskhand.model.keys import PUNCTUATION, Chord, Modifier
 from deskhand.model.text import quote

@@ -6,8 +6,8 @@ import time
 import AppKit
 import Quartz
 
-from deskhand.backends.common.held import Held
-from deskhand.backends.common.seat import BaseSeat
+from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.macos import keyboard, screens
 from deskhand.backends.macos.events import RealEvents
 from deskhand.backends.macos.tap import Tap

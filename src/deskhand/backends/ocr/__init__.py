@@ -17,7 +17,7 @@ def _rapid() -> Recognizer:
 async def recognizer(backend: Backend) -> Recognizer:
     """The system's own, or else RapidOCR, which is loaded now if this is its first use."""
     try:
-        return backend.recognizer or await asyncio.to_thread(_rapid)
+        return backend.pixels.recognizer or await asyncio.to_thread(_rapid)
     except ImportError as error:
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,

@@ -1,4 +1,4 @@
-"""Reading trees, and acting through them."""
+"""Reading trees, and acting through them. A method that cannot act on an element raises `Undelivered`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -38,13 +38,17 @@ class Position(NamedTuple):
     y: float | None
 
 
-class Accessibility(Protocol):
-    """Trees, and acting through them. A method that cannot act on an element raises `Undelivered`."""
+class Trees(Protocol):
+    """Reading a window's elements."""
 
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         """The window's tree, with its open menus. Raises `NoTree`."""
 
     async def is_focused(self, node: Node) -> bool: ...
+
+
+class Texts(Protocol):
+    """The text of fields and documents."""
 
     async def text(self, node: Node) -> TextState | None:
         """All the text of a field. None for a password, and for an element that holds no text."""
@@ -55,8 +59,14 @@ class Accessibility(Protocol):
     async def document(self, node: Node) -> str | None:
         """All the text of a document whose tree holds only the part that shows. None for any other."""
 
-    async def entered(self, cell: Node) -> str | None:
-        """The formula in a sheet's cell, if it holds one."""
+    async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
+        """Put text in the place of a range, and the caret after it. An `end` of -1 is the end of the text."""
+
+    async def select_text(self, node: Node, start: int, end: int) -> None: ...
+
+
+class Tables(Protocol):
+    """Tables, sheets and long lists, beyond the rows that show."""
 
     async def rows(self, table: Node, rows: range, columns: range | None) -> Rows | None:
         """The displayed text of cells, off screen too. Without `columns`, a sheet's filled ones.
@@ -69,12 +79,12 @@ class Accessibility(Protocol):
     async def search(self, table: Node, wanted: str) -> list[Node]:
         """The cells or items anywhere in a table or long list whose names hold a text."""
 
-    async def options(self, node: Node) -> list[Node]:
-        """The choices of a combo box, without opening it. Empty where they cannot be listed."""
+    async def entered(self, cell: Node) -> str | None:
+        """The formula in a sheet's cell, if it holds one."""
 
-    async def actions(self, node: Node) -> list[str]: ...
 
-    async def perform(self, node: Node, action: str) -> None: ...
+class Controls(Protocol):
+    """Operating buttons, menus, combo boxes and sliders."""
 
     async def press(self, node: Node) -> None:
         """Do what a click on the element does."""
@@ -86,12 +96,10 @@ class Accessibility(Protocol):
 
     async def set_expanded(self, node: Node, expanded: bool) -> None: ...
 
+    async def options(self, node: Node) -> list[Node]:
+        """The choices of a combo box, without opening it. Empty where they cannot be listed."""
+
     async def choose(self, container: Node, option: Node) -> None: ...
-
-    async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
-        """Put text in the place of a range, and the caret after it. An `end` of -1 is the end of the text."""
-
-    async def select_text(self, node: Node, start: int, end: int) -> None: ...
 
     async def number_range(self, node: Node) -> tuple[float, float] | None: ...
 
@@ -99,6 +107,14 @@ class Accessibility(Protocol):
 
     async def focus(self, node: Node, *, in_front: bool = False) -> None:
         """Move the focus within the window. Unless that is `in_front`, this must not take it from the person."""
+
+    async def actions(self, node: Node) -> list[str]: ...
+
+    async def perform(self, node: Node, action: str) -> None: ...
+
+
+class Scrolling(Protocol):
+    """Scrolling without the wheel."""
 
     async def reveal(self, node: Node) -> None:
         """Scroll an element into view."""
@@ -113,3 +129,12 @@ class Accessibility(Protocol):
 class Pages(Protocol):
     async def address(self, node: Node) -> str | None:
         """The URL of the innermost web page round an element. None outside any, and empty if it is not known."""
+
+
+class Accessibility(NamedTuple):
+    trees: Trees
+    texts: Texts
+    tables: Tables
+    controls: Controls
+    scrolling: Scrolling
+    pages: Pages

@@ -22,7 +22,7 @@ class Activity(Protocol):
     async def busy(self, window: Window) -> bool: ...
 
 
-class Promptness(Protocol):
+class QuickSettle(Protocol):
     async def changed_in_place(self, window: Window, since: float) -> bool:
         """Whether an app has changed elements that were there already, and shows no sign that more will follow.
 

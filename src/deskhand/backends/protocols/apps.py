@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from deskhand.model.window import InstalledApp, Window
 
 
-class Skill(StrEnum):
+class InputKind(StrEnum):
     """What an app takes without the foreground."""
 
     KEYS = auto()
@@ -17,9 +17,20 @@ class Skill(StrEnum):
     DRAG = auto()
 
 
+class FileDialog(NamedTuple):
+    """The keys of an Open or Save dialog. Each string is a sequence of keys, as `press` takes it."""
+
+    # Shows and focuses a field for the path, where the dialog has none at first.
+    show_path: str = "ctrl+l"
+    # How long the accept button may stay disabled after the path has changed.
+    enable_seconds: float = 0.5
+    # For a dialog with no tree: the keys to press after typing the path, first at once and then after `enable_seconds`.
+    blind_keys: tuple[str, str] | None = None
+
+
 class Traits(NamedTuple):
     toolkit: str
-    background: frozenset[Skill]
+    background: frozenset[InputKind]
     # How long after an action the app's tree may still show nothing of it, in seconds.
     lag: float
     # Whether it has a tree, once it has started with accessibility on.
@@ -28,6 +39,7 @@ class Traits(NamedTuple):
     web: bool = False
     # Whether items of its menu bar are disabled just because it is in the background.
     menus_need_focus: bool = False
+    file_dialog: FileDialog = FileDialog()
 
 
 class Launched(Protocol):

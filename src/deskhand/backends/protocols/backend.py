@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from deskhand.backends.protocols.accessibility import Accessibility, Pages
-from deskhand.backends.protocols.activity import Activity, Promptness
+from deskhand.backends.protocols.accessibility import Accessibility
+from deskhand.backends.protocols.activity import Activity, QuickSettle
 from deskhand.backends.protocols.apps import Apps
 from deskhand.backends.protocols.clipboard import Clipboard
-from deskhand.backends.protocols.extras import Automation, Choosing
+from deskhand.backends.protocols.extras import Automation, Choosers
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
@@ -32,6 +32,48 @@ def need(part: Part | None, what: str) -> Part:
 
 
 @dataclass(frozen=True, slots=True)
+class Routes:
+    """The ways to send keys and clicks."""
+
+    seat: Seat
+    background: Input | None = None
+    foreground: Input | None = None
+    # A second background route, used only when a call names it.
+    synthetic: Input | None = None
+    primary_modifier: Modifier = Modifier.CTRL
+
+
+@dataclass(frozen=True, slots=True)
+class Pixels:
+    capture: Capture | None = None
+    # The system's own OCR. None: use RapidOCR.
+    recognizer: Recognizer | None = None
+    # False while a capture would be slow or would prompt the person. No picture is then taken just as evidence.
+    is_cheap: Callable[[], bool] = lambda: True
+    # Whether the agent cursor is kept out of captures, listings and activity. Only then is it shown.
+    hides_cursor: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Extras:
+    """Parts that only some platforms have."""
+
+    quick_settle: QuickSettle | None = None
+    choosers: Choosers | None = None
+    automation: Automation | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Lifetime:
+    # Closed in this order with the back end.
+    owned: Sequence[Closing] = ()
+    # False once the connection to the desktop is lost.
+    alive: Callable[[], bool] = lambda: True
+    # Called when a session ends, with the ids of the windows still in use. It undoes what was done to read the others.
+    release_unused: Callable[[set[str]], Awaitable[None]] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Backend:
     """One desktop's parts. What a platform lacks is None."""
 
@@ -40,32 +82,14 @@ class Backend:
     apps: Apps
     accessibility: Accessibility
     activity: Activity
-    seat: Seat
-    capture: Capture | None = None
-    background: Input | None = None
-    foreground: Input | None = None
-    clipboard: Clipboard | None = None
-    pages: Pages | None = None
-    promptness: Promptness | None = None
-    # The system's own OCR. Where there is none, RapidOCR reads.
-    recognizer: Recognizer | None = None
-    # A second way into the background, taken only when it is named.
-    synthetic: Input | None = None
-    choosing: Choosing | None = None
-    automation: Automation | None = None
-    # Told which windows are still in use when a session ends. It undoes what was done to read the others.
-    rest: Callable[[set[str]], Awaitable[None]] | None = None
-    primary_modifier: Modifier = Modifier.CTRL
-    # False while a picture would be slow, or would ask the person, so that none is taken only as evidence.
-    pictures_at_hand: Callable[[], bool] = lambda: True
-    # Whether the agent cursor is kept out of captures, listings and activity. Only then is it shown.
-    hides_cursor: bool = False
-    # By what this desktop lacks though its platform may have it, why.
-    lacking: Mapping[str, str] = field(default_factory=dict)
-    # False once the connection to the desktop is lost.
-    alive: Callable[[], bool] = lambda: True
-    owned: Sequence[Closing] = field(default=())
+    input: Routes
+    pixels: Pixels
+    clipboard: Clipboard | None
+    lifetime: Lifetime
+    extras: Extras = Extras()
+    # Maps each feature that is missing on this desktop to the reason.
+    missing: Mapping[str, str] = field(default_factory=dict)
 
     async def close(self) -> None:
-        for part in self.owned:
+        for part in self.lifetime.owned:
             await part.close()

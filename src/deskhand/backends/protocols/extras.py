@@ -9,7 +9,7 @@ from deskhand.model.node import Node
 from deskhand.model.window import InstalledApp, Window
 
 
-class Choosing(Protocol):
+class Choosers(Protocol):
     """Choices for which a platform has steps of its own."""
 
     async def option(self, combo: Node, pick: Callable[[list[Node]], Node]) -> None:

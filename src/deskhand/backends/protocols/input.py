@@ -57,7 +57,7 @@ class Disturbance(StrEnum):
     CLIPBOARD = auto()
 
 
-class Courtesy(Protocol):
+class FocusWatch(Protocol):
     """Watches over the person's focus, stacking and pointer during one action."""
 
     def include(self, owns: Callable[[int], bool]) -> None:
@@ -67,7 +67,7 @@ class Courtesy(Protocol):
 
 
 class Seat(Protocol):
-    async def protect(self, window: Window | None) -> Courtesy:
+    async def protect(self, window: Window | None) -> FocusWatch:
         """With no window, as during a launch, the app is whatever is included later."""
 
     def series(self) -> AbstractAsyncContextManager[None]:
@@ -75,7 +75,7 @@ class Seat(Protocol):
 
     async def pointer(self) -> Point: ...
 
-    async def paused(self, seconds: float) -> bool:
+    async def wait_for_rest(self, seconds: float) -> bool:
         """Wait until the person has not touched keyboard or pointer for a moment."""
 
     async def person_holds(self, key: str) -> bool:

@@ -7,9 +7,8 @@ from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.linux.apps import LinuxApps
-from deskhand.backends.linux.pages import AtspiPages
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.protocols import Backend, NoTree, Traits
+from deskhand.backends.protocols import Backend, Lifetime, NoTree, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
 from deskhand.backends.wayland.activity import EventsOfTwins, WaylandActivity
 from deskhand.backends.wayland.asking import Asking
@@ -89,16 +88,17 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         name="wayland",
         windows=windows,
         apps=_Apps(environment, accessibility, xwayland),
-        accessibility=accessibility,
+        accessibility=accessibility.parts(),
         activity=activity,
-        seat=seat,
-        capture=WaylandCapture(parts.pixels, windows, xwayland) if parts.pixels or has_x else None,
-        background=SentInput(xwayland) if has_x else None,
-        foreground=foreground,
+        input=Routes(seat, SentInput(xwayland) if has_x else None, foreground),
+        pixels=Pixels(
+            WaylandCapture(parts.pixels, windows, xwayland) if parts.pixels or has_x else None,
+            is_cheap=lambda: not parts.pixels or parts.pixels.at_hand,
+        ),
         clipboard=parts.clipboard,
-        pages=AtspiPages(bus),
-        pictures_at_hand=lambda: not parts.pixels or parts.pixels.at_hand,
-        lacking=parts.missing(),
-        alive=lambda: not compositor.lost and parts.alive(),
-        owned=(*filter(None, [foreground]), seat, xwayland, *parts.owned, bus, session, compositor),
+        lifetime=Lifetime(
+            (*filter(None, [foreground]), seat, xwayland, *parts.owned, bus, session, compositor),
+            lambda: not compositor.lost and parts.alive(),
+        ),
+        missing=parts.missing(),
     )

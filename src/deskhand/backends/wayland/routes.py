@@ -6,8 +6,8 @@ import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Sequence
 
-from deskhand.backends.common import refusals
-from deskhand.backends.common.courtesy import Visit
+from deskhand.backends.common.input import refusals
+from deskhand.backends.common.input.focus_keeper import Visit
 from deskhand.backends.common.polling import poll
 from deskhand.backends.linux import toolkits
 from deskhand.backends.protocols import Hands, Undelivered
@@ -66,7 +66,7 @@ class SeatInput:
     async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
         async with self._turn:
             await self.devices.ready(seconds)
-            if not await self.seat.paused(seconds):
+            if not await self.seat.wait_for_rest(seconds):
                 raise refusals.no_pause()
             hands = _RealHands(self, window, await self.seat.begin_visit(window))
             await self._enter(window)

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
-from deskhand.backends.common.courtesy import PAUSE_SECONDS, Keeper, Visit, Watch
+from deskhand.backends.common.input.focus_keeper import PAUSE_SECONDS, Keeper, Visit, Watch
 from deskhand.backends.protocols import Arrangement, Disturbance, need
 from deskhand.backends.wayland.parts import Parts, Shell
 from deskhand.backends.wayland.windows import WaylandWindows
@@ -114,7 +114,7 @@ class WaylandSeat(Keeper):
     async def intercepts(self, point: Point) -> bool:
         return bool(self._parts.intercepts and await self._parts.intercepts(point))
 
-    async def paused(self, seconds: float) -> bool:
+    async def wait_for_rest(self, seconds: float) -> bool:
         limit, presence = time.monotonic() + seconds, self._parts.presence
         while presence and not self.held:
             idle = await presence.idle()

@@ -5,8 +5,8 @@ import ctypes
 from collections.abc import AsyncIterator, Callable, Iterator
 from ctypes.wintypes import POINT
 
-from deskhand.backends.common.held import Held
-from deskhand.backends.protocols import Skill, Traits, Undelivered
+from deskhand.backends.common.input.held import Held
+from deskhand.backends.protocols import InputKind, Traits, Undelivered
 from deskhand.backends.windows import api, handles, injecting, keys, processes
 from deskhand.backends.windows.foreground import XBUTTON1, XBUTTON2, notches
 from deskhand.backends.windows.handles import handle_of
@@ -91,7 +91,7 @@ class Posting:
     def traits(self, window: Window) -> Traits:
         handle = handle_of(window)
         if any(map(takes_messages, handles.showing(handle))):
-            return Traits("Win32", frozenset(Skill), 0.15, has_tree=False)
+            return Traits("Win32", frozenset(InputKind), 0.15, has_tree=False)
         name = handles.class_of(handle)
         return Traits(name, frozenset(), 0.4, web=name.startswith(_BROWSERS))
 

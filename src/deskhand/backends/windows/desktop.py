@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Mapping
 
 from deskhand import places
-from deskhand.backends.common.held import Held
-from deskhand.backends.common.routes import BackgroundInput, ForegroundInput
-from deskhand.backends.protocols import Backend
+from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
+from deskhand.backends.protocols import Backend, Lifetime, Pixels, Routes
 from deskhand.backends.windows import keys, ocr, processes
 from deskhand.backends.windows.activity import WinEventActivity
 from deskhand.backends.windows.apps import WindowsApps
@@ -41,15 +41,12 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         name="windows",
         windows=windows,
         apps=WindowsApps(environment, threads, posting.traits),
-        accessibility=accessibility,
+        accessibility=accessibility.parts(),
         activity=activity,
-        seat=seat,
-        capture=WindowsCapture(threads, windows),
-        background=background,
-        foreground=foreground,
+        input=Routes(seat, background, foreground),
+        pixels=Pixels(
+            WindowsCapture(threads, windows), ocr.WindowsRecognizer(threads, reader) if reader else None, goes_unseen
+        ),
         clipboard=Win32Clipboard(threads),
-        pages=accessibility,
-        recognizer=ocr.WindowsRecognizer(threads, reader) if reader else None,
-        pictures_at_hand=goes_unseen,
-        owned=(background, foreground, seat, activity, pump, threads),
+        lifetime=Lifetime((background, foreground, seat, activity, pump, threads)),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from deskhand.backends.common.held import Held
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.windows import api, handles, injecting, keys
 from deskhand.backends.windows.threads import Threads
 from deskhand.model.errors import invalid

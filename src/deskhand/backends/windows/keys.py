@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deskhand.backends.common import refusals
+from deskhand.backends.common.input import refusals
 from deskhand.backends.windows import api
 from deskhand.model.keys import PUNCTUATION, Chord, Modifier
 

@@ -8,8 +8,8 @@ from ctypes import byref
 from ctypes.wintypes import POINT
 from typing import Any
 
-from deskhand.backends.common.held import Held
-from deskhand.backends.common.seat import BaseSeat
+from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.windows import api, handles, injecting, keys, processes
 from deskhand.backends.windows.background import WM_MOUSEMOVE
 from deskhand.backends.windows.threads import Pump

@@ -6,7 +6,7 @@ from typing import Any
 
 from xcffib import xfixes, xproto
 
-from deskhand.backends.common.courtesy import RESTORE_SECONDS, Keeper, Visit, Watch
+from deskhand.backends.common.input.focus_keeper import RESTORE_SECONDS, Keeper, Visit, Watch
 from deskhand.backends.protocols import Arrangement, Disturbance
 from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.journal import Journal

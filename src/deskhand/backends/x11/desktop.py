@@ -9,9 +9,8 @@ from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.linux.apps import LinuxApps
-from deskhand.backends.linux.pages import AtspiPages
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.protocols import Backend, NoTree
+from deskhand.backends.protocols import Backend, Extras, Lifetime, NoTree, Pixels, Routes
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.background import BackgroundInput
 from deskhand.backends.x11.capture import X11Capture
@@ -55,16 +54,11 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         name="x11",
         windows=windows,
         apps=LinuxApps(environment, accessibility.toolkit),
-        accessibility=accessibility,
+        accessibility=accessibility.parts(),
         activity=activity,
-        seat=seat,
-        capture=CursorlessCapture(capture, windows, Cursors(x)),
-        background=background,
-        foreground=foreground,
+        input=Routes(seat, background, foreground),
+        pixels=Pixels(CursorlessCapture(capture, windows, Cursors(x)), hides_cursor=capture.sees_covered),
         clipboard=clipboard,
-        pages=AtspiPages(bus),
-        promptness=activity,
-        hides_cursor=capture.sees_covered,
-        alive=lambda: not x.lost,
-        owned=(background, foreground, seat, clipboard, bus, session, x),
+        lifetime=Lifetime((background, foreground, seat, clipboard, bus, session, x), lambda: not x.lost),
+        extras=Extras(quick_settle=activity),
     )

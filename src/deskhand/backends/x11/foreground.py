@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from xcffib import xtest
 
-from deskhand.backends.common import refusals
+from deskhand.backends.common.input import refusals
 from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import Hands, Undelivered
 from deskhand.backends.x11.activity import X11Activity
@@ -62,7 +62,7 @@ class ForegroundInput:
         if not self._xtest:
             raise Undelivered("the X server has no XTEST extension")
         async with self._turn:
-            if not await self.seat.paused(seconds):
+            if not await self.seat.wait_for_rest(seconds):
                 raise refusals.no_pause()
             await self.seat.begin_visit(window)
             await self._enter(window)

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
-from deskhand.backends.common import refusals
+from deskhand.backends.common.input import refusals
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.xkb import Stroke

@@ -7,7 +7,7 @@ from typing import Any
 
 from xcffib import xkb, xproto
 
-from deskhand.backends.common import refusals
+from deskhand.backends.common.input import refusals
 from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.journal import Journal
 from deskhand.backends.x11.xkb import Stroke, keysym, read_layout

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 
 from xcffib import XcffibException, dpms, screensaver
 
-from deskhand.backends.common.courtesy import PAUSE_SECONDS
-from deskhand.backends.protocols import Courtesy
+from deskhand.backends.common.input.focus_keeper import PAUSE_SECONDS
+from deskhand.backends.protocols import FocusWatch
 from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.courtesy import X11Courtesy
 from deskhand.backends.x11.journal import Journal
@@ -39,7 +39,7 @@ class X11Seat:
         self.last_own_input = -math.inf
         self.own_pointer: Point | None = None
 
-    async def protect(self, window: Window | None) -> Courtesy:
+    async def protect(self, window: Window | None) -> FocusWatch:
         watch = await self._courtesy.protect(window)
         await watch.look()  # a menu that is open now may be closed by the action
         return watch
@@ -59,7 +59,7 @@ class X11Seat:
         self._x.sync()
         return self._courtesy.pointer_now()
 
-    async def paused(self, seconds: float) -> bool:
+    async def wait_for_rest(self, seconds: float) -> bool:
         return await self._x.until(self._has_paused, seconds)
 
     def buttons_down(self) -> bool:

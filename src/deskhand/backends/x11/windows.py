@@ -189,7 +189,7 @@ class X11Windows:
             maximized=stated("MAXIMIZED_VERT") and stated("MAXIMIZED_HORZ"),
             space=spaces[0] if spaces and spaces[0] != _EVERY_SPACE else None,
             outlines=(whole, whole.grown(*frame) if len(frame) == 4 else whole),
-            gtk_chooser=role == b"GtkFileChooserDialog",
+            is_file_chooser=role == b"GtkFileChooserDialog",
         )
 
     def ask_to_activate(self, number: int) -> None:

@@ -1,1 +1,1 @@
-"""Windows and canvases that have no tree, read and driven by the text in their pixels."""
+"""Text recognition on pictures of a window. Nothing here knows of calls or sessions."""

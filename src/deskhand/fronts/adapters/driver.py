@@ -4,7 +4,7 @@ import base64
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from deskhand.engine.call import Result
+from deskhand.engine.result import Result
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.text import quote, shorten

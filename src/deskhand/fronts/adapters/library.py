@@ -6,7 +6,7 @@ from typing import Any, Literal
 import pydantic
 
 from deskhand import commands
-from deskhand.engine.call import Result
+from deskhand.engine.result import Result
 from deskhand.fronts.adapters import vendors
 from deskhand.fronts.adapters.driver import Driver
 from deskhand.fronts.library.awaited import AsyncApp, AsyncDesktop

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from deskhand.backends.private import desktops
+from deskhand import desktops
 from deskhand.fronts.fleet import spreading
 from deskhand.fronts.library.blocking import Desktop
 from deskhand.model.errors import Code, invalid

@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from concurrent import futures
 from typing import Any
 
-from deskhand.backends.private import desktops
+from deskhand import desktops
 from deskhand.fronts.fleet.job import Done, Work, carry_out, failed
 from deskhand.model.errors import Code, DeskhandError
 

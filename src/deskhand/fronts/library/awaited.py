@@ -5,10 +5,10 @@ import contextlib
 from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any, Self, Unpack, cast
 
-from deskhand.backends.private import desktops
-from deskhand.commands.scripting import handles
+from deskhand import desktops
 from deskhand.fronts.library.base import Facts, File, Held, Line
 from deskhand.fronts.library.methods import AsyncAppMethods, AsyncDesktopMethods, AsyncElementMethods, Options
+from deskhand.scripting import handles
 
 
 class _Awaited(Held):

@@ -5,10 +5,10 @@ import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from deskhand.commands.scripting import handles
-from deskhand.commands.scripting.handles import Handle, HandleKind
-from deskhand.engine.call import Result
+from deskhand.engine.result import Result
 from deskhand.fronts.client import Client
+from deskhand.scripting import handles
+from deskhand.scripting.handles import Handle, HandleKind
 
 File = str | os.PathLike[str]
 

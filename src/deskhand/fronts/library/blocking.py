@@ -8,11 +8,11 @@ import threading
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from typing import Any, Self, TypeVar, Unpack, cast
 
-from deskhand.backends.private import desktops
-from deskhand.commands.scripting import handles
+from deskhand import desktops
 from deskhand.fronts.library.base import Facts, File, Held, Line
 from deskhand.fronts.library.methods import AppMethods, DesktopMethods, ElementMethods, Options
 from deskhand.model.errors import DeskhandError
+from deskhand.scripting import handles
 
 T = TypeVar("T")
 _starting = threading.Lock()

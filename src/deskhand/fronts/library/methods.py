@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from deskhand.commands.help import for_scripts
-from deskhand.commands.scripting.handles import HandleKind, commands_of
 from deskhand.fronts.library.base import Held
+from deskhand.scripting.handles import HandleKind, commands_of
 
 
 def _method(name: str, about: str) -> Callable[..., Any]:

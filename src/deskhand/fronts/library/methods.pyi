@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     coord: Literal["image", "screen"]
     policy: str
     timeout: int
+    verbose: bool
     tier: Literal["auto", "accessibility", "background", "foreground", "synthetic"]
     require_background: bool
     screenshot: bool

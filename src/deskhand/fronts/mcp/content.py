@@ -6,8 +6,8 @@ import io
 import mcp_types as types
 from PIL import Image
 
-from deskhand.engine.call import Picture, Result
-from deskhand.engine.pictures import encode
+from deskhand.engine.observe.screenshots import encode
+from deskhand.engine.result import Picture, Result
 from deskhand.model.errors import DeskhandError
 
 # Claude Desktop refuses a result of over 1 MB, and base64 adds a third.

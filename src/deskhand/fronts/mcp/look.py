@@ -4,7 +4,7 @@ from typing import Any
 
 import pydantic
 
-from deskhand.engine.call import Result
+from deskhand.engine.result import Result
 from deskhand.fronts.client import Client
 from deskhand.model.errors import Code, DeskhandError, invalid
 

@@ -12,7 +12,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 import deskhand
-from deskhand.engine.call import Call, Exit, Result
+from deskhand.engine.call import Call
+from deskhand.engine.result import Exit, Result
 from deskhand.fronts.client import Client, Progress
 from deskhand.fronts.mcp import login
 from deskhand.fronts.mcp.content import content

@@ -4,8 +4,7 @@ import sys
 
 from filelock import FileLock, Timeout
 
-from deskhand import places
-from deskhand.backends.private import desktops
+from deskhand import desktops, places
 from deskhand.folders import run_folder
 from deskhand.ui.application import start
 from deskhand.ui.view.window import ViewWindow

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from deskhand.backends.private.desktops import PrivateDesktop
+from deskhand.desktops import PrivateDesktop
 from deskhand.guard.log import note_choice
 from deskhand.guard.takeover import Takeover
 from deskhand.model.geometry import Rect

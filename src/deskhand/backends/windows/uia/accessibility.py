@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from deskhand.backends.common.worker import Stuck
-from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
+from deskhand.backends.protocols import Accessibility, NoTree, Position, Reach, Rows, TextState, Undelivered
 from deskhand.backends.windows import api, controls, handles, menus, processes
 from deskhand.backends.windows.background import Posting, takes_messages
 from deskhand.backends.windows.com import ComError
@@ -57,6 +57,9 @@ class UiaAccessibility:
             self._known[name] = known
         for name in list(itertools.islice(self._known, max(0, len(self._known) - _MOST_KNOWN))):
             del self._known[name]
+
+    def parts(self) -> Accessibility:
+        return Accessibility(self, self, self, self, self, self)
 
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         processes.require_reach(window.pid, window.app_name)

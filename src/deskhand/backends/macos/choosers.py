@@ -1,0 +1,146 @@
+"""Choices that take several steps here: in a pop-up button's menu, and in an Open or Save panel."""
+
+import contextlib
+from collections import deque
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+import HIServices as AX
+
+from deskhand.backends.common.polling import poll
+from deskhand.backends.macos import ax
+from deskhand.backends.macos.accessibility import MacAccessibility
+from deskhand.backends.macos.calls import Calls
+from deskhand.backends.macos.elements import Entry
+from deskhand.backends.macos.walk import Walk
+from deskhand.backends.macos.windows import MacWindows
+from deskhand.backends.protocols import Hands, Reach, Undelivered
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.keys import Chord, Modifier
+from deskhand.model.node import Node
+from deskhand.model.roles import Role, State
+from deskhand.model.text import quote
+from deskhand.model.window import Window
+
+T = TypeVar("T")
+_OPENING_SECONDS, _STEP = 3.0, 0.03
+_GO_TO_FOLDER = Chord("g", (Modifier.SUPER, Modifier.SHIFT))
+# A panel's parts have these identifiers in every language.
+_PATH_FIELD, _NAME_FIELD, _OK_BUTTON = "PathTextField", "saveAsNameTextField", "OKButton"
+_LISTINGS = (AX.kAXOutlineRole, AX.kAXTableRole, AX.kAXBrowserRole, AX.kAXListRole)
+_MOST_PARTS = 500
+
+
+async def _soon(probe: Callable[[], Awaitable[T]], failure: str) -> T:
+    if not (found := await poll(probe, _OPENING_SECONDS, _STEP)):
+        raise DeskhandError(Code.ACTION_FAILED, failure, "Take a snapshot, and go on from there.")
+    return found
+
+
+def _part(panel: ax.Element, identifier: str) -> ax.Element | None:
+    waiting = deque([panel])
+    for _ in range(_MOST_PARTS):
+        if not waiting:
+            break
+        with contextlib.suppress(ax.Gone):
+            element = waiting.popleft()
+            role, name = ax.several(element, AX.kAXRoleAttribute, AX.kAXIdentifierAttribute)
+            if name == identifier:
+                return element
+            waiting += [] if role in _LISTINGS else ax.children(element)
+    return None
+
+
+class MacChoosers:
+    def __init__(self, calls: Calls, windows: MacWindows, accessibility: MacAccessibility) -> None:
+        self._calls = calls
+        self._windows = windows
+        self._accessibility = accessibility
+
+    async def option(self, combo: Node, pick: Callable[[list[Node]], Node]) -> None:
+        accessibility = self._accessibility
+
+        def opened(entry: Entry) -> Node | None:
+            for child in ax.children(entry.element):
+                if ax.get(child, AX.kAXRoleAttribute) == AX.kAXMenuRole:
+                    menu = Walk(accessibility.elements_of(combo), Reach(offscreen=True)).menu(child, None)
+                    return menu if menu.children else None
+            return None
+
+        def open_it(entry: Entry) -> None:
+            if entry.kind != AX.kAXPopUpButtonRole or entry.setting.web:
+                raise Undelivered("its list opens only to the pointer or a key")
+            if not opened(entry):
+                ax.perform(entry.element, AX.kAXPressAction)
+
+        await accessibility.on(combo, open_it)
+        menu = await _soon(lambda: accessibility.on(combo, opened), "it was pressed, and showed no menu")
+        assert menu
+        try:
+            item = pick([each for each in menu.children if each.role is Role.MENUITEM and each.name])
+            if State.DISABLED in item.states:
+                raise DeskhandError(Code.ACTION_FAILED, f"{quote(item.name)} is disabled", "Choose another.")
+            await accessibility.press(item)
+        except BaseException:
+            # An open menu holds the person's keyboard.
+            with contextlib.suppress(Undelivered, DeskhandError):
+                await accessibility.on(menu, lambda entry: ax.perform(entry.element, AX.kAXCancelAction))
+            raise
+
+    def is_file_dialog(self, window: Window) -> bool:
+        return bool((facts := self._windows.facts(window)) and facts.file_panel)
+
+    async def file(self, dialog: Window, path: Path, hands: Hands) -> None:
+        """A panel takes a path only in its Go to Folder sheet. In the name field, slashes become part of the name."""
+        if not (facts := self._windows.facts(dialog)):
+            raise Undelivered("the panel has closed")
+
+        async def ask(work: Callable[[], T]) -> T | None:
+            try:
+                return await self._calls.ask(dialog.pid, dialog.app_name, work)
+            except ax.Gone:
+                return None
+            except Undelivered as why:  # keys have been sent, so no other route may be tried
+                raise DeskhandError(Code.ACTION_FAILED, f"the panel refused: {why}", "Take a snapshot.") from None
+
+        async def find(identifier: str) -> ax.Element | None:
+            return await ask(lambda: _part(facts.element, identifier))
+
+        async def fill(identifier: str, text: str, failure: str) -> None:
+            """A panel makes its fields anew as it changes, and going on without the text would choose another file."""
+
+            def write() -> bool:
+                if field := _part(facts.element, identifier):
+                    ax.put(field, AX.kAXValueAttribute, text)
+                return bool(field)
+
+            await _soon(lambda: ask(write), failure)
+
+        async def tap(chord: Chord) -> None:
+            await hands.key(chord, True)
+            await hands.key(chord, False)
+
+        async def has_left() -> bool:
+            return not await find(_PATH_FIELD)
+
+        saving = await find(_NAME_FIELD)
+        if not saving and not path.exists():
+            raise DeskhandError(Code.ACTION_FAILED, f"{quote(str(path))} does not exist", "Name a file that does.")
+        await tap(_GO_TO_FOLDER)
+        await fill(_PATH_FIELD, str(path.parent if saving else path), "the panel did not ask for a folder")
+        await tap(Chord("Return"))
+        await _soon(has_left, "the panel did not take that path")
+        if saving:
+            await fill(_NAME_FIELD, path.name, "the panel did not take the name")
+
+        def confirm() -> bool:
+            button = _part(facts.element, _OK_BUTTON) or ax.get(facts.element, AX.kAXDefaultButtonAttribute)
+            if ready := bool(button and ax.get(button, AX.kAXEnabledAttribute)):
+                ax.perform(button, AX.kAXPressAction)
+            return ready
+
+        async def confirmed() -> bool:
+            return await ask(confirm) is not False  # Return may have completed the panel already
+
+        await _soon(confirmed, "the panel does not accept that file")

@@ -1,0 +1,109 @@
+"""What a Mac needs before deskhand works there, and how to get it so."""
+
+import asyncio
+import functools
+import json
+import platform
+import sys
+import time
+from collections.abc import Mapping
+
+from deskhand.backends.macos import helper, private, signing, tools
+from deskhand.backends.macos.grants import GRANTS, Grant
+from deskhand.backends.protocols import Finding, Remedy
+from deskhand.model.errors import Code, DeskhandError
+
+# ScreenCaptureKit takes single pictures from this version on.
+_OLDEST, _ITS_KERNEL = 14, 23
+_PERSON_SECONDS, _STEP = 180, 1.0
+_UNDOCUMENTED = {
+    "background pointer": (private.FOR_POINTER, "clicks at points take the foreground"),
+    "synthetic route": (private.FOR_SYNTHETIC, "--tier synthetic is not offered"),
+    "spaces": (private.FOR_SPACES, "only the Spaces that show are seen"),
+}
+
+
+async def _held(request: Grant | None = None) -> list[str]:
+    """Asked in a new process that runs as the host does. A process does not see all that was granted since it began."""
+    words = [*helper.command("deskhand.backends.macos.grants"), *([request.part] if request else [])]
+    held: list[str] = json.loads(await tools.must(*words, advice="Build it anew: deskhand setup --rebuild"))
+    return held
+
+
+async def _walk_through(grant: Grant) -> None:
+    """Returns only once the person is done, since macOS drops a second prompt while the first is open."""
+    if grant.part in await _held(grant):
+        return
+    await tools.run("open", grant.url)
+    print(f"Turn deskhand on in {grant.pane}. If it is not listed, add {helper.bundle()}", file=sys.stderr, flush=True)
+    limit = time.monotonic() + _PERSON_SECONDS
+    while grant.part not in await _held():
+        if time.monotonic() > limit:
+            raise grant.missing()
+        await asyncio.sleep(_STEP)
+
+
+def _grant(grant: Grant, held: bool, holder: str) -> Finding:
+    if held:
+        return Finding(grant.part, True, f"granted to {holder}")
+    detail = f"not granted to {holder}; " + ("it is optional, for " if grant.optional else "it is needed for ")
+    remedy = Remedy(f"Ask macOS for {grant.title}", functools.partial(_walk_through, grant), restarts=True)
+    return Finding(grant.part, grant.optional, detail + grant.needed_for, f"deskhand setup, or {grant.pane}", remedy)
+
+
+class MacDoctor:
+    def installed(self, *, private: bool) -> Finding:
+        if private:
+            return Finding("system", False, "macOS has no private desktops", "Leave out --desktop.")
+        version = platform.mac_ver()[0]
+        # To a Python that was built with an old SDK, as some of conda's are, every macOS since 11 calls itself 10.16.
+        if int(platform.release().partition(".")[0]) < _ITS_KERNEL:
+            return Finding("system", False, f"macOS {version} is too old", f"Use macOS {_OLDEST} or later.")
+        return Finding("system", True, f"macOS {version}")
+
+    async def permissions(self, environment: Mapping[str, str]) -> list[Finding]:
+        problem, held = helper.problem(), await _held()
+        if problem:
+            remedy = Remedy(f"Build {helper.bundle()}, to hold the grants", helper.build, restarts=True)
+            found = [Finding("helper", False, f"{problem}, so grants go to your terminal", "deskhand setup", remedy)]
+        else:
+            found = [Finding("helper", True, str(helper.bundle()))]
+        holder = "the program that started deskhand" if problem else "deskhand"
+        found += [_grant(grant, grant.part in held, holder) for grant in GRANTS]
+        for part, (names, otherwise) in _UNDOCUMENTED.items():
+            lacking = private.lacking(names)
+            detail = f"macOS lacks {', '.join(lacking)}, so {otherwise}" if lacking else "its private symbols are there"
+            found.append(Finding(part, True, detail))
+        return found
+
+
+class MacHelper:
+    async def rebuild(self) -> None:
+        await helper.build()
+
+    async def _first_missing(self) -> Grant | None:
+        held = await _held()
+        return next((grant for grant in GRANTS if grant.part not in held), None)
+
+    async def prompt(self) -> None:
+        if grant := await self._first_missing():
+            await _held(grant)
+
+    async def open_settings(self) -> None:
+        await tools.run("open", (await self._first_missing() or GRANTS[0]).url)
+
+    async def signing(self, *, create: bool) -> tuple[str | None, bool]:
+        if create and not await signing.identity():
+            await signing.create_identity()
+        identity = await signing.identity()
+        if create and not identity:
+            raise DeskhandError(Code.ACTION_FAILED, "the Keychain did not keep the identity", "See Keychain Access.")
+
+        async def lasts() -> bool:
+            if not identity or helper.problem():
+                return False
+            return identity.lower() in (await signing.requirement(helper.bundle())).lower()
+
+        if create and not await lasts():
+            await helper.build()
+        return identity, await lasts()

@@ -1,0 +1,1 @@
+"""Input actions: a plan is aimed, delivered, observed and judged."""

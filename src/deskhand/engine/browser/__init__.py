@@ -1,0 +1,1 @@
+"""What is particular to pages that are driven over the DevTools protocol."""

@@ -1,0 +1,138 @@
+"""What is done to a tab as a whole: showing it, loading an address, and running a script."""
+
+import json
+import re
+from typing import Any
+
+from deskhand.backends.cdp.connection import Json, Refused
+from deskhand.backends.cdp.page import Halted, Page, thrown
+from deskhand.engine.act.reply import Effect
+from deskhand.engine.browser.action import PageAction
+from deskhand.engine.browser.tabs import Visit
+from deskhand.engine.guard import blocked
+from deskhand.engine.options import Route
+from deskhand.engine.result import Result
+from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.render import MAX_CHARACTERS
+from deskhand.model.text import printable, quote, shorten
+from deskhand.waiting import retry
+
+_LONGEST_VALUE = 1_000_000
+# JSON would make an empty object of these.
+_DESCRIBED = ("null", "node", "date", "regexp", "error", "map", "set")
+
+
+async def activate(action: PageAction) -> Result:
+    page, visit = action.page, action.visit
+    if await _in_front(visit, page):
+        action.route = Route.BACKGROUND
+        await action.begin(read=False)
+        return await action.finish(Effect.NO_CHANGE, read=False)
+    if visit.window and not await visit.call.backend.input.seat.wait_for_rest(max(visit.call.deadline.left, 1)):
+        raise DeskhandError(Code.TIMEOUT, "the person did not pause; nothing was sent", "Wait for the person.")
+    await action.begin(read=False)
+    await page.send("Page.bringToFront", halted=True)
+    async for _ in retry("WHAT", visit.patience()):
+        if (shown := await _in_front(visit, page)) or page.tab.halted.is_set():
+            break
+    first = [f"~ {await visit.choose(page.tab.id)} (selected)"] * shown
+    return await action.finish(Effect.CONFIRMED if shown else Effect.UNCONFIRMED, first=first, read=False)
+
+
+async def _in_front(visit: Visit, page: Page) -> bool:
+    # A page counts as hidden while its window is covered, but the window is named after it all the same.
+    tabs = await visit.tabs()
+    title = next((each.title for each in tabs if each.id == page.tab.id), None)
+    if title and sum((each.title or "").startswith(title) for each in tabs) == 1:
+        windows = await visit.call.backend.windows.windows()
+        if any(each.pid == visit.browser.pid and each.title.startswith(f"{title} - ") for each in windows):
+            return True
+    try:
+        await page.wake(False)
+        return any((await page.call_each((await page.frames())[:1], "showing")).values())
+    except Halted:
+        return False
+
+
+def in_full(url: str) -> str:
+    # A browser drops these before it looks for the scheme.
+    url = re.sub(r"[\t\r\n]|^[\0- ]+", "", url).strip()
+    if url.lower().startswith("javascript:"):
+        raise invalid("that address is a script", "Run it with: browser eval")
+    if re.match(r"[A-Za-z][\w+.-]*:(?!\d+([/?#]|$))", url):
+        return url
+    if not re.match(r"[\w\[]", url):
+        raise invalid(f"{quote(shorten(url, 100))} is not an address", "Write it in full, as in file:///tmp/page.html")
+    local = re.match(r"(localhost|127(\.\d+){3}|\[::1\])([:/?#]|$)", url, re.IGNORECASE)
+    return f"{'http' if local else 'https'}://{url}"
+
+
+async def navigate(action: PageAction, url: str) -> Result:
+    page, tab = action.page, action.page.tab
+    if tab.dialog:
+        raise page.halt()
+    await action.begin(read=not tab.crashed and (await action.visit.choose(tab.id)).url is not None)
+    reply = await _go(page, url)
+    await action.settle()
+    if reply.get("errorText") and tab.doings.download is None and not tab.doings.status:
+        message = f"{quote(shorten(url, 200))} did not load: {reply['errorText']}"
+        raise DeskhandError(Code.ACTION_FAILED, message, "Check the address, and that its server runs.")
+    arrived = tab.doings.navigated or tab.doings.download is not None
+    return await action.finish(Effect.CONFIRMED if arrived else Effect.UNCONFIRMED, status=tab.doings.status)
+
+
+async def _go(page: Page, url: str) -> Json:
+    try:
+        return await page.send("Page.navigate", halted=page.tab.crashed, url=url)
+    except Halted:
+        return {}
+    except Refused:
+        raise invalid(f"{quote(shorten(url, 100))} is not an address", "Write it as in https://example.com/") from None
+    except DeskhandError as error:
+        if error.code is not Code.APP_NOT_RESPONDING:
+            raise
+        # Left to go on, it could be redirected once nothing screens it.
+        await page.send("Page.stopLoading", halted=True)
+        message = f"{quote(shorten(url, 200))} did not answer in time, and its loading was stopped"
+        raise DeskhandError(Code.TIMEOUT, message, "Try again with a longer --timeout.") from None
+
+
+async def evaluate(action: PageAction, code: str) -> Result:
+    await action.page.wake()
+    if (await action.visit.frames(action.page))[1]:
+        raise blocked("a frame of this page, which a script could read")
+    await action.begin()
+    value = await action.deliver(_value(action.page, code, action.visit.patience()))
+    seen = await action.settle(0)
+    written = json.dumps(value, ensure_ascii=False)
+    if len(written) > _LONGEST_VALUE:
+        message = f"the script ran, but its value has more than {_LONGEST_VALUE} characters"
+        raise DeskhandError(Code.LIMIT_EXCEEDED, message, "Return a part of it.")
+    # A script can change what no page shows, such as a cookie.
+    result = await action.finish(Effect.UNCONFIRMED if seen is Effect.NO_CHANGE else seen, value=value)
+    result.text = f"{printable(shorten(written, MAX_CHARACTERS))}\n{result.text}"
+    return result
+
+
+async def _value(page: Page, code: str, seconds: float) -> Any:
+    late = DeskhandError(Code.TIMEOUT, "the script began, and did not end in time", "Look before you run it again.")
+    try:
+        # The browser ends a script that never yields, a little before we would give up on the tab.
+        reply = await page.send("Runtime.evaluate", expression=code, replMode=True, timeout=round(seconds * 800))
+        found = reply["result"]
+        if "exceptionDetails" not in reply and found["type"] == "object" and found.get("subtype") not in _DESCRIBED:
+            itself = {"functionDeclaration": "function () { return this; }", "objectId": found["objectId"]}
+            reply = await page.send("Runtime.callFunctionOn", awaitPromise=True, returnByValue=True, **itself)
+    except Refused as why:
+        if page.tab.doings.loading or page.tab.doings.navigated:
+            return None
+        if str(why) in ("Internal error", "Execution was terminated"):
+            raise late from None
+        message = f"the script ran, but its value cannot be returned: {quote(str(why))}"
+        raise DeskhandError(Code.SCRIPT_ERROR, message, "End it with a value that JSON can hold.") from None
+    except DeskhandError as error:
+        raise (late if error.code is Code.APP_NOT_RESPONDING else error) from None
+    if "exceptionDetails" in reply:
+        message = f"the script threw {quote(shorten(thrown(reply), 1000))}"
+        raise DeskhandError(Code.SCRIPT_ERROR, message, "What it did before that stays done. Correct the rest.")
+    return reply["result"].get("value", reply["result"].get("description"))

@@ -1,0 +1,108 @@
+"""Between the screen's points and the pixels of the pictures that a session was given."""
+
+from collections.abc import Callable
+
+from deskhand.engine.call import Call
+from deskhand.engine.windows import admitted, choose_window, top_windows, use
+from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.geometry import Point, Projection, Rect, default_projection
+from deskhand.model.text import quote
+from deskhand.model.window import Window, WindowKind
+
+
+async def screen_area(call: Call) -> Rect:
+    """The monitor that the call names, or all of them."""
+    displays = await call.backend.windows.displays()
+    wanted = call.options.display
+    named = [each for number, each in enumerate(displays, 1) if wanted in (None, each.id, str(number))]
+    if not named:
+        known = ", ".join(display.id for display in displays)
+        raise invalid(f"no display has the id {quote(wanted or '')}", f"Use one of: {known}")
+    area = named[0].bounds
+    for display in named[1:]:
+        area = area.union(display.bounds)
+    return area
+
+
+def window_projection(call: Call, window: Window) -> Projection:
+    kept = call.session.memory(window).projection
+    if kept is None:
+        return default_projection(window.bounds)
+    return kept._replace(area=kept.area.moved(window.bounds.x, window.bounds.y))
+
+
+async def screen_projection(call: Call) -> Projection:
+    area, kept = await screen_area(call), call.session.screen.projection
+    return (
+        kept
+        if kept and (call.options.display is None or kept.area.overlap(area) == kept.area)
+        else default_projection(area)
+    )
+
+
+def to_printed(call: Call, window: Window) -> Callable[[Rect], Rect]:
+    """Bounds are printed in the coordinates in which points are taken."""
+    return window_projection(call, window).rect_to_image if call.options.coord == "image" else lambda rect: rect
+
+
+def means_screen(call: Call) -> bool:
+    named = call.options.app is not None or call.options.window is not None
+    return not named and (
+        call.options.screen or call.session.screen.is_latest_picture or call.session.last_window is None
+    )
+
+
+def framed(window: Window) -> Rect:
+    """A window with the title bar and borders that the window manager gives it, which hide what lies under them."""
+    return window.outlines[-1] if len(set(window.outlines)) > 1 else window.bounds
+
+
+async def on_frame(call: Call, point: Point) -> bool:
+    window, spot = await place(call, point)
+    own = [each for each in await call.backend.windows.windows() if each.pid == window.pid]
+    popups = [each for each in own if each.kind is WindowKind.POPUP]
+    return framed(window).holds(spot) and not any(each.bounds.holds(spot) for each in (window, *popups))
+
+
+async def place(call: Call, point: Point, window: Window | None = None) -> tuple[Window, Point]:
+    """The window that a point is meant for, and the point on the screen."""
+    on_screen = means_screen(call) and (
+        call.options.screen or call.session.screen.is_latest_picture or call.options.coord == "screen"
+    )
+    if not on_screen:
+        window = window or await choose_window(call)
+    if not all(each.placed for each in ([window] if window else await top_windows(call))):
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            "this desktop does not say where its windows are, so a point cannot be placed",
+            "Act on a ref or a selector. See what would help: deskhand doctor",
+        )
+    if call.options.coord == "image":
+        projection = window_projection(call, window) if window and not on_screen else await screen_projection(call)
+        if not projection.image.holds(point):
+            raise invalid(
+                f"{point} is outside the screenshot, which is {projection.image.width}x{projection.image.height}",
+                "Take a screenshot, and give a pixel of it.",
+            )
+        point = projection.to_screen(point)
+    await check_display(call, Rect(*point, 1, 1))
+    windows = await call.backend.windows.windows()
+    if window is None:
+        there = [each for each in await on_show(call, windows) if framed(each).holds(point)]
+        if not there:
+            raise DeskhandError(Code.WINDOW_NOT_FOUND, "no app's window is at that point", "See them: list-windows")
+        hosts = [each for each in windows if each.pid == there[0].pid and each.kind is not WindowKind.POPUP]
+        window = use(call, await admitted(call, hosts[0] if hosts and there[0].kind is WindowKind.POPUP else there[0]))
+    return window, point
+
+
+async def on_show(call: Call, windows: list[Window]) -> list[Window]:
+    """Those that are not minimized or on a workspace that is out of sight. Each display may show one of its own."""
+    spaces = await call.backend.windows.spaces() if any(each.space is not None for each in windows) else []
+    current = {None, *(each.index for each in spaces if each.current)}
+    return [each for each in windows if not each.minimized and each.space in current]
+
+
+async def check_display(call: Call, area: Rect) -> None:
+    if call.options.display is not None and (await screen_area(call)).overlap(area) != area:
+        raise invalid(f"that lies outside display {call.options.display}", "See where each one is: displays")

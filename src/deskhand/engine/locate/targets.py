@@ -1,0 +1,239 @@
+"""From a ref, a selector or a point to the element that it names now."""
+
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import place
+from deskhand.engine.locate import ocr_text
+from deskhand.engine.observe.read import EVERYTHING, look, renderer, sighted
+from deskhand.engine.view import Element, View
+from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
+from deskhand.model.cells import parse_address
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.geometry import Point
+from deskhand.model.node import Node
+from deskhand.model.render import describe
+from deskhand.model.roles import COLLECTIONS, INTERACTIVE, Role, State, role_named
+from deskhand.model.selector import Ref, Selector, Step, Target, ref_letter
+from deskhand.model.text import fold
+from deskhand.model.window import Window
+from deskhand.waiting import retry
+
+_LISTED = 10
+_IN_TABLES = (None, Role.CELL, Role.LISTITEM, Role.TREEITEM, Role.CHECKBOX)
+_LANDMARKS = COLLECTIONS | {
+    Role.DIALOG,
+    Role.GROUP,
+    Role.TOOLBAR,
+    Role.MENUBAR,
+    Role.MENU,
+    Role.MENUITEM,
+    Role.DOCUMENT,
+}
+
+
+async def window_of(call: Call, target: Target | None) -> Window:
+    if isinstance(target, Point):
+        return (await place(call, target))[0]
+    if not isinstance(target, Ref):
+        return await choose_window(call)
+    referent = call.session.refs.get(target.number)
+    if referent is None or ref_letter(referent.node) != target.letter:
+        given = referent is None and call.session.refs.was_given(target.number)
+        raise DeskhandError(
+            Code.STALE_REF,
+            f"{target} "
+            + ("is from before the host restarted, or too old" if given else "was never given in this session"),
+            "Take a snapshot, and use a ref from it.",
+        )
+    window = await current(call, referent.window)
+    if window is None:
+        raise DeskhandError(
+            Code.STALE_REF, f"{target} was {describe(referent.node)}, whose window has closed", "Take a snapshot."
+        )
+    return use(call, await admitted(call, window))
+
+
+async def resolve(call: Call, target: Target | None, *, to_act: bool = False, seconds: float | None = None) -> Element:
+    """Wait for a target. One that is `to_act` on must also be enabled."""
+    async for last in retry("WHAT", call.deadline.left if seconds is None else seconds):
+        try:
+            element = await _find(call, target, to_act)
+        except DeskhandError as error:
+            if last or error.code is not Code.ELEMENT_NOT_FOUND:
+                raise
+            continue
+        if not to_act or element.point or State.DISABLED not in element.node.states:
+            if call.tracer:
+                await call.tracer.found(target, element)
+            return element
+        if last:
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                f"{describe(element.node)} stayed disabled for {call.deadline.elapsed_ms} ms; nothing was sent",
+                "Take a snapshot to see what it is waiting for.",
+            )
+    raise AssertionError
+
+
+async def _find(call: Call, target: Target | None, to_act: bool) -> Element:
+    window, point = await place(call, target) if isinstance(target, Point) else (await window_of(call, target), None)
+    if to_act and not isinstance(target, Ref | Selector):
+        ocr_text.ignore_if_restless(call, window)
+    view = await look(call, window)
+    if not isinstance(target, Ref | Selector):
+        return Element(view, node_at(view, point) if point else view.tree, point)
+    found = await (_by_ref(call, view, target) if isinstance(target, Ref) else _by_selector(call, view, target, to_act))
+    view = found.view
+    if not (text := found.text or (view.sight and view.sight.texts.get(found.node.id))):
+        return found
+    point = ocr_text.point_on(text, target) if to_act else None
+    return Element(view, node_at(view, point) if point else text.node, point, text=text)
+
+
+def node_at(view: View, point: Point) -> Node:
+    popup = next((each.bounds for each in view.popups if each.bounds.holds(point)), None)
+    there = [
+        (node.bounds.width * node.bounds.height, -order, node)
+        for order, node in enumerate(view.tree.walk())
+        if node.bounds and node.bounds.holds(point) and State.RECOGNIZED not in node.states
+        if not popup or (node.role in (Role.MENUITEM, Role.LISTITEM) and popup.holds(node.bounds.center))
+    ]
+    return min(there)[2] if there else view.tree
+
+
+async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
+    referent = call.session.refs.get(ref.number)
+    assert referent
+    old = referent.node
+    if State.RECOGNIZED in old.states:
+        text = await ocr_text.by_ref(call, view, ref, old)
+        return Element(view, text.node, text=text)
+
+    def among(tree: Node) -> Node | None:
+        return next((node for node in tree.walk() if node.key == old.key), None)
+
+    if found := among(view.tree):
+        return Element(view, found)
+    wide = await look(call, view.window, EVERYTHING)
+    if found := among(wide.tree):
+        return Element(view, found)
+    if old.row is not None or old.role in _IN_TABLES:
+        for element in await far_rows(call, view, Step(old.role, old.name)):
+            if element.node.key == old.key:
+                return element
+    alike = [node for node in wide.tree.walk() if node.role is old.role and fold(node.name) == fold(old.name)]
+    raise DeskhandError(
+        Code.STALE_REF,
+        f"{ref} was {describe(old)}, which is gone or has moved" + candidates(call, wide, alike),
+        "Use one of those, or take a snapshot." if alike else "Take a snapshot.",
+    )
+
+
+async def far_rows(call: Call, view: View, step: Step) -> list[Element]:
+    """Cells and items that a tree leaves out, because their table or list is long."""
+    if not step.name or step.role not in _IN_TABLES:
+        return []
+    accessibility, found = call.backend.accessibility, []
+    shown = {node.id for node in view.tree.walk()}
+    for table in view.tree.walk():
+        if table.grid and table.grid.sheet:
+            where = parse_address(step.name)
+            cells = [await accessibility.tables.cell(table, *where)] if where else []
+        else:
+            cells = [*await accessibility.tables.search(table, step.name)] if table.grid else []
+        found += [
+            Element(view, cell, table=table) for cell in cells if cell and cell.id not in shown and step.fits(cell)
+        ]
+    return found
+
+
+def _best(selector: Selector, tree: Node, to_act: bool) -> list[Node]:
+    found = selector.matches(tree)
+    last = selector.steps[-1]
+    word, _, rest = (last.name or "").partition(" ")
+    if not found and not last.role and rest and '"' not in selector.text and (role := role_named(word)):
+        # A shell has eaten the quotes of `button "Save"`.
+        found = selector._replace(steps=(*selector.steps[:-1], last._replace(role=role, name=rest))).matches(tree)
+    if to_act:
+        found = [node for node in found if State.DISABLED not in node.states] or found
+    if selector.steps[-1].role is None:  # a bare name means the control, not its label or its window's title
+        found = [node for node in found if node.role in INTERACTIVE] or [n for n in found if n is not tree] or found
+    return found
+
+
+async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool) -> Element:
+    searched, found = view, _best(selector, view.tree, to_act)
+    if ocr_text.is_name(selector) and (not found or view.blind):
+        view = searched = await sighted(call, view)
+        found = ocr_text.narrowed(view, selector, _best(selector, view.tree, to_act))
+    if not found and not view.problem:
+        if len(far := await far_rows(call, view, selector.steps[-1])) == 1:
+            return far[0]
+        found = [element.node for element in far]
+    if not found and not view.problem:
+        searched = await look(call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM))
+        found = _best(selector, searched.tree, to_act)
+    if not found and call.options.window is None:
+        for other in await app_windows(call):
+            near = other.kind != view.window.kind or selector.steps[0].role in (Role.WINDOW, Role.DIALOG)
+            if other.id != view.window.id and near:
+                beside = await look(call, other)
+                if found := _best(selector, beside.tree, to_act):
+                    view = searched = beside
+                    break
+    if len(found) == 1:
+        return Element(view, found[0])
+    if found:
+        raise DeskhandError(
+            Code.AMBIGUOUS_TARGET,
+            f"{len(found)} elements match {selector}{candidates(call, searched, found)}",
+            f"Use a ref, or narrow it: {_narrowed(selector, searched, found)}",
+        )
+    raise _not_found(call, view, selector)
+
+
+def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
+    message = f"nothing matched {selector} in {describe_window(view.window)} within {call.deadline.elapsed_ms} ms"
+    if view.problem:
+        return ocr_text.not_found(call, view, selector, message)
+    if view.sight and view.sight.failure:
+        message += (
+            f". The text in its pixels was not read: {view.sight.failure.message}. {view.sight.failure.suggestion}"
+        )
+    step = selector.steps[-1]
+    first, _, last = (step.name or "").partition(":")
+    if parse_address(first) and parse_address(last):
+        how = f'To select it, give select the target "table" and the option "{step.name}".'
+        return DeskhandError(Code.ELEMENT_NOT_FOUND, f"{selector} is a range, and a target is one element", how)
+    nodes = list(view.tree.walk())[1:]
+    near = [node for node in nodes if step.name and Step(name=step.name, partial=True).fits(node)]
+    near = near or ocr_text.nearest(view, selector) or [node for node in nodes if step.role is node.role]
+    return DeskhandError(
+        Code.ELEMENT_NOT_FOUND,
+        message + (f". The nearest:{candidates(call, view, near)}" if near else ""),
+        "Take a snapshot, or search off screen and in menus too: find --name TEXT",
+    )
+
+
+def landmark(view: View, node: Node) -> Node | None:
+    around = reversed(view.tree.path_to(node.id)[1:-1])
+    return next(
+        (each for each in around if each.role in _LANDMARKS and (each.name or each.role is not Role.GROUP)), None
+    )
+
+
+def located(call: Call, view: View, node: Node) -> str:
+    """An element's line with a ref, and where it is."""
+    outer = landmark(view, node)
+    line = renderer(call, view.window).line(node._replace(value=node.value and node.value[:200]), with_ref=True)
+    return f"{line} in {describe(outer)}" if outer else line
+
+
+def candidates(call: Call, view: View, nodes: list[Node]) -> str:
+    more = f"\n  ... and {len(nodes) - _LISTED} more" if len(nodes) > _LISTED else ""
+    return "".join(f"\n  {located(call, view, node)}" for node in nodes[:_LISTED]) + more
+
+
+def _narrowed(selector: Selector, view: View, found: list[Node]) -> str:
+    outers = [landmark(view, node) for node in found]
+    unique = next((outer for outer in outers if outer and outers.count(outer) == 1), None)
+    return f"{describe(unique)} > {selector}" if unique and len(selector.steps) == 1 else f"{selector} #2"

@@ -1,0 +1,1 @@
+"""Reading windows: their trees, their pixels, and what has changed in them."""

@@ -1,0 +1,67 @@
+"""A picture of the screen that holds only what the caller may see."""
+
+from PIL import Image, ImageDraw, ImageFont
+
+from deskhand.backends.protocols import need
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import framed, on_show
+from deskhand.engine.guard import Sensitive
+from deskhand.model.errors import DeskhandError
+from deskhand.model.geometry import Rect
+from deskhand.model.text import printable, shorten
+from deskhand.model.window import Window
+
+_BACKGROUND, _BLANK, _INK = "#303030", "#606060", "#f0f0f0"
+_TAKES = 3
+_Stack = list[tuple[Window, bool]]
+
+
+async def shoot_screen(call: Call, area: Rect) -> Image.Image:
+    capture = need(call.backend.pixels.capture, "screenshots")
+    after = await _stack(call)
+    for _ in range(_TAKES):
+        before = after
+        if any(not window.placed and not shown for window, shown in before):
+            await call.guard.confirm(Sensitive.WHOLE_SCREEN, "The picture would show apps that you have not allowed.")
+            return await capture.screen(area)
+        image = await capture.screen(area)
+        # A window may have moved or opened while the picture was taken.
+        after = await _stack(call)
+        # One that has gone would leave a blank over nothing, as does the dialog that a first picture waits for.
+        if _hidden(before) == _hidden(after):
+            break
+    for stack in [before] if after == before else [before, after]:
+        if not call.guard.shows_unknown or not all(shown for _, shown in stack):
+            _blank(image, area, stack, shows_unknown=call.guard.shows_unknown)
+    return image
+
+
+async def _stack(call: Call) -> _Stack:
+    """The windows on screen, back to front, each with whether the caller may see it."""
+    windows = await on_show(call, await call.backend.windows.windows())
+    return [(each, await _shown(call, each)) for each in reversed(windows)]
+
+
+def _hidden(stack: _Stack) -> set[str]:
+    return {window.id for window, shown in stack if not shown}
+
+
+async def _shown(call: Call, window: Window) -> bool:
+    try:
+        return await call.guard.shows(window) and not await call.guard.blocks_page(window)
+    except DeskhandError:  # a browser that does not say which page it shows
+        return False
+
+
+def _blank(image: Image.Image, area: Rect, stack: _Stack, *, shows_unknown: bool) -> None:
+    """Notifications and tooltips are in no list of windows, so where the person is asked, they go too."""
+    cover, mask = Image.new("RGB", image.size, _BACKGROUND), Image.new("1", image.size, not shows_unknown)
+    draw, font = ImageDraw.Draw(cover), ImageFont.load_default(16)
+    for window, shown in stack:
+        # The frame shows the title. A shadow lets through what lies under it.
+        box = framed(window).moved(-area.x, -area.y)
+        mask.paste(not shown, box.corners)
+        if not shown:
+            draw.rectangle(box.corners, _BLANK, _BACKGROUND)
+            draw.text((box.x + 8, box.y + 6), f"{printable(shorten(window.app_name, 60))}: not allowed", _INK, font)
+    image.paste(cover, mask=mask)

@@ -1,0 +1,100 @@
+"""What an action changed: as evidence that it worked, and as lines for the agent."""
+
+import re
+import time
+
+from deskhand.engine.call import Call
+from deskhand.engine.observe.read import heading, lines, look, renderer, sighted
+from deskhand.engine.observe.settle import settle
+from deskhand.engine.view import View
+from deskhand.engine.windows import describe_window, top_windows, use
+from deskhand.model.diff import changed_ids, clip, diff
+from deskhand.model.render import limit
+from deskhand.model.roles import Role
+from deskhand.model.text import bare
+from deskhand.model.window import Window, WindowKind
+from deskhand.waiting import retry
+
+_TIME_OF_DAY = re.compile(r"\d?\d:\d\d(:\d\d)?")
+_TREE_SECONDS = 2
+
+
+async def family(call: Call, window: Window) -> list[Window]:
+    """An app's windows, with dialogs that another process shows for it."""
+    windows = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
+    own = {each.id for each in windows if each.pid == window.pid}
+    return [each for each in windows if each.id in own or each.owner in own]
+
+
+def shows_effect(call: Call, before: View, after: View) -> bool:
+    """Whether a window changed in a way that it would not have by itself."""
+    if [popup.id for popup in before.popups] != [popup.id for popup in after.popups]:
+        return True
+    if bool(before.problem) != bool(after.problem) or (before.blind and bool(before.sight) != bool(after.sight)):
+        return False
+    changed = changed_ids(before.tree, after.tree) - call.session.memory(before.window).restless.keys()
+    old, new = ({node.id: node for node in view.tree.walk()} for view in (before, after))
+    for name in changed:
+        was, now = old.get(name), new.get(name)
+        if not was or not now:
+            return True
+        ticked = was.name != now.name and _TIME_OF_DAY.sub("", was.name) == _TIME_OF_DAY.sub("", now.name)
+        if now.role is not Role.PROGRESSBAR and not ticked:
+            return True
+    return False
+
+
+async def first_look(call: Call, window: Window, seconds: float = _TREE_SECONDS) -> View:
+    """A new window's tree comes a moment after the window."""
+    expected = (await call.backend.apps.traits(window)).has_tree
+    async for _ in retry("WHAT", at_least=seconds if expected else 0):
+        view = await look(call, window)
+        if view.tree.children:
+            break
+    return view
+
+
+def since_baseline(call: Call, view: View, fallback: View | None = None) -> list[str]:
+    memory = call.session.memory(view.window)
+    old = memory.baseline if memory.baseline is not None or not fallback else lines(call, fallback)
+    memory.baseline, memory.tree = lines(call, view), view.tree
+    return diff(old or [], memory.baseline)
+
+
+async def introduce(call: Call, window: Window, *, with_text: bool = False) -> list[str]:
+    """A new window's whole snapshot, as added lines. Commands that name no window now mean this one."""
+    use(call, window)
+    if not await call.guard.shows(window):
+        return [f"+ {describe_window(window)} of {bare(window.app_name)}, which you have not been allowed to see"]
+    view = await first_look(call, window)
+    if with_text:
+        await settle(call, window, time.monotonic())
+        view = await sighted(call, view)
+    since_baseline(call, view)
+    return [f"+ {line}" for line in limit(lines(call, view), renderer(call, window).ref)[0]]
+
+
+async def report(call: Call, before: View, after: View | None, earlier: list[Window]) -> list[str]:
+    """The diff of the window that was acted on, then the windows that closed, then those that opened, whole."""
+    now = await family(call, before.window)
+    ids, old_ids = {window.id for window in now}, {window.id for window in earlier}
+    # A window that has closed since `after` was read may have been half taken down by then.
+    changes = since_baseline(call, after, before) if after and after.window.id in ids else []
+    changes += [f"- {describe_window(window)}" for window in earlier if window.id not in ids]
+    for window in reversed(now):
+        if window.id not in old_ids:
+            changes += await introduce(call, window, with_text=bool(before.sight))
+        elif window.id == before.window.owner and call.session.memory(window).baseline is not None:
+            changes += since_baseline(call, await look(call, window)) if await call.guard.shows(window) else []
+    return clip(changes + [f"+ {line}" for line in await unseen_dialogs(call, before.window)])
+
+
+async def unseen_dialogs(call: Call, window: Window) -> list[str]:
+    """An app's dialogs that came up by themselves, each named once."""
+    found = []
+    for other in await family(call, window):
+        memory = call.session.memory(other)
+        if other.kind is WindowKind.DIALOG and other.id != window.id and memory.baseline is None:
+            memory.baseline = []
+            found.append(f"{heading(other)} is open too: snapshot --window {other.id}")
+    return found

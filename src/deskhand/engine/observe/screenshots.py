@@ -1,0 +1,124 @@
+"""Screenshots: taken, sized for a model, and remembered so that their pixels can be clicked."""
+
+import asyncio
+import io
+import time
+from pathlib import Path
+
+from PIL import Image, ImageChops
+
+from deskhand.backends.protocols import need
+from deskhand.engine.call import Call
+from deskhand.engine.result import Picture, Result
+from deskhand.engine.windows import require_screen
+from deskhand.model.errors import DeskhandError
+from deskhand.model.geometry import Projection, Rect, default_projection
+from deskhand.model.window import Window, WindowKind
+
+LARGEST_DEFAULT = 1_000_000
+_KEPT = 200
+_CARET = 4, 64
+
+
+async def shoot_window(call: Call, window: Window) -> tuple[Image.Image, Rect]:
+    """A window with its open menus, which may reach past its edges."""
+    capture = need(call.backend.pixels.capture, "screenshots")
+    await call.guard.admit(window)
+    own = await capture.window(window)
+    everything = await call.backend.windows.windows()
+    popups = [each for each in everything if each.kind is WindowKind.POPUP and each.pid == window.pid]
+    area = window.bounds
+    for popup in popups:
+        area = area.union(popup.bounds)
+    if not popups:
+        return own, area
+    image = Image.new("RGB", (area.width, area.height), "gray")
+    image.info = own.info
+    for each, pixels in [(window, own), *[(popup, await capture.window(popup)) for popup in reversed(popups)]]:
+        image.paste(pixels, (each.bounds.x - area.x, each.bounds.y - area.y))
+    return image, area
+
+
+async def glance(call: Call, window: Window) -> Image.Image | None:
+    """A window's pixels, to compare with later ones, if it has any."""
+    try:
+        return (await shoot_window(call, window))[0] if call.backend.pixels.is_cheap() else None
+    except DeskhandError:
+        return None
+
+
+def differ(before: Image.Image | None, after: Image.Image | None, ignored: Rect | None = None) -> bool:
+    """Whether two pictures differ by more than a caret."""
+    if before is None or after is None or before.size != after.size:
+        return before is not after
+    difference = ImageChops.difference(before, after)
+    if ignored:
+        difference.paste(0, ignored.corners)
+    box = difference.getbbox()
+    return box is not None and (box[2] - box[0] > _CARET[0] or box[3] - box[1] > _CARET[1])
+
+
+def fitted(area: Rect, max_width: int | None, canvas: tuple[int, int] | None) -> Projection:
+    if canvas:
+        scale = min(canvas[0] / area.width, canvas[1] / area.height)
+    elif max_width is None:
+        return default_projection(area)
+    else:
+        scale = min(1.0, max_width / area.width) if max_width else 1.0
+    return Projection(area, Rect(0, 0, max(1, round(area.width * scale)), max(1, round(area.height * scale))))
+
+
+def encode(
+    image: Image.Image, size: tuple[int, int], canvas: tuple[int, int] | None, kind: str | None, quality: int | None
+) -> Picture:
+    """With no format asked for: PNG, or JPEG where that would pass the size that every vendor takes."""
+    if image.size != size:
+        image = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2.0)
+    if canvas:
+        image = image.crop((0, 0, *canvas))
+    tries = [(kind, quality or 80)] if kind else [("png", 0), ("jpeg", quality or 80), ("jpeg", 50), ("jpeg", 25)]
+    for name, level in tries:
+        buffer = io.BytesIO()
+        image.save(buffer, name, quality=level, compress_level=2)
+        if buffer.tell() < LARGEST_DEFAULT:
+            break
+    return Picture(buffer.getvalue(), f"image/{name}")
+
+
+def remember(call: Call, window: Window | None, projection: Projection) -> None:
+    call.session.screen.is_latest_picture = window is None
+    if window is None:
+        call.session.screen.projection = projection
+    else:
+        relative = projection.area.moved(-window.bounds.x, -window.bounds.y)
+        call.session.memory(window).projection = projection._replace(area=relative)
+
+
+def save(call: Call, picture: Picture, path: str | None) -> Path:
+    if path is not None:
+        goal = call.path(path)
+    else:
+        folder = call.session.folder
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for old in sorted(folder.glob("picture-*"))[:-_KEPT]:
+            old.unlink()
+        goal = folder / f"picture-{time.time_ns() // 1000}.{picture.media_type.removeprefix('image/')}"
+    goal.write_bytes(picture.content)
+    return goal
+
+
+async def attach_screenshot(call: Call, window: Window, result: Result) -> None:
+    """Add the default picture of a window to a result. What was done stands even if there is no picture."""
+    try:
+        await require_screen(call)
+        image, area = await shoot_window(call, window)
+    except DeskhandError as error:
+        result.data["screenshot"] = None
+        result.text += f"\nno screenshot: {error.message}"
+        return
+    projection = default_projection(area)
+    picture = await asyncio.to_thread(encode, image, projection.image[2:], None, None, None)
+    remember(call, window, projection)
+    result.data["screenshot"] = str(save(call, picture, None))
+    result.text += f"\nscreenshot: {result.data['screenshot']}"
+    result.pictures.append(picture)

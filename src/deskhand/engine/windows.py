@@ -1,0 +1,189 @@
+"""Which app and which window a call means."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterable
+
+import psutil
+
+from deskhand.engine.call import Call
+from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.text import bare, fold, quote, shorten
+from deskhand.model.window import InstalledApp, Window, WindowKind
+
+
+def describe_window(window: Window) -> str:
+    kind = "dialog" if window.kind is WindowKind.DIALOG else "window"
+    return f"{kind} {quote(shorten(window.title, 300))} {window.id}"
+
+
+def listing(windows: Iterable[Window]) -> str:
+    return "".join(f"\n  {describe_window(window)} of {bare(window.app_name)}" for window in list(windows)[:20])
+
+
+async def top_windows(call: Call) -> list[Window]:
+    """Front first, without pop-ups. Those of an app that the caller may not see have no title."""
+    return [
+        window if await call.guard.shows(window) else dataclasses.replace(window, title="")
+        for window in await call.backend.windows.windows()
+        if window.kind is not WindowKind.POPUP
+    ]
+
+
+async def admitted(call: Call, window: Window) -> Window:
+    """The window with its title, once the guard lets this call touch it."""
+    await call.guard.admit(window)
+    return window if window.title else await current(call, window.id) or window
+
+
+async def _behind_the_guard(call: Call, among: list[Window], wanted: str) -> list[Window]:
+    """Hidden titles are searched only where a match leads to a prompt, or they could be spelled out bit by bit."""
+    hidden = {window.id: window for window in among if not window.title}
+    found = [
+        window
+        for window in await call.backend.windows.windows()
+        if window.id in hidden and (fold(window.title) == fold(wanted) or not await call.guard.refuses(window))
+    ]
+    return [hidden[window.id] for window in titled(found, wanted)[:1]]
+
+
+async def current(call: Call, window_id: str) -> Window | None:
+    return next((window for window in await top_windows(call) if window.id == window_id), None)
+
+
+def _names(window: Window) -> set[str]:
+    return {fold(name) for name in (window.app_name, *window.aliases)}
+
+
+def app_names(app: InstalledApp) -> set[str]:
+    return {fold(name) for name in (app.id, app.name, *app.aliases)}
+
+
+def _runs(window: Window, path: str) -> bool:
+    with contextlib.suppress(psutil.Error, OSError):
+        process = psutil.Process(window.pid)
+        return os.path.realpath(path) in (process.exe(), *map(os.path.realpath, process.cmdline()[:2]))
+    return False
+
+
+async def windows_of(call: Call, app: str) -> list[Window]:
+    """The windows of every running app that answers to a name. Empty if there is none."""
+    windows = await top_windows(call)
+    wanted = fold(app.removesuffix(".desktop"))
+    if not wanted:
+        raise invalid("the app's name is empty", "See what is running: list-apps")
+    if app.startswith("pid:"):
+        return [window for window in windows if app == f"pid:{window.pid}"]
+    if os.path.dirname(app):
+        found = [window for window in windows if _runs(window, os.path.join(call.folder, os.path.expanduser(app)))]
+    else:
+        found = [window for window in windows if wanted in _names(window)]
+    if not found and not os.path.dirname(app):
+        entries = [entry for entry in await call.backend.apps.installed() if wanted in app_names(entry)]
+        others = {name for entry in entries for name in app_names(entry)}
+        found = [window for window in windows if others & _names(window)]
+        if not entries:
+            found = [window for window in windows if any(wanted in name for name in _names(window))]
+    # One process may name its windows differently, as LibreOffice does its dialogs.
+    pids, ids = {window.pid for window in found}, {window.id for window in found}
+    return [
+        window for window in windows if window.id in ids or (window.pid in pids and window.kind is WindowKind.DIALOG)
+    ]
+
+
+async def app_windows(call: Call, app: str | None = None) -> list[Window]:
+    """The windows of the one app that a call means."""
+    app, last = app or call.options.app, call.session.last_window
+    windows = await top_windows(call)
+    if app is not None:
+        found = await windows_of(call, app)
+        if not found:
+            running = ", ".join(dict.fromkeys(bare(window.app_name, ",") for window in windows)) or "none"
+            raise DeskhandError(
+                Code.APP_NOT_FOUND,
+                f"no running app is named {quote(shorten(app, 100))} (running: {running})",
+                "Name one of those, or start it: launch APP",
+            )
+        pids = {window.pid for window in found}
+        if len(pids) > 1 and call.options.window is None and not (last and last.pid in pids):
+            raise DeskhandError(
+                Code.AMBIGUOUS_TARGET,
+                f"{len(pids)} running apps answer to {quote(app)}{listing(found)}",
+                f"Name one by its window or its pid: --window {found[0].id}, or --app pid:{found[0].pid}",
+            )
+        narrow = last and last.pid in pids and call.options.window is None
+        return [window for window in found if not narrow or (last and window.pid == last.pid)]
+    usable = [window for window in windows if window.kind is not WindowKind.SHELL]
+    chosen = last or next((window for window in usable if window.focused), usable[0] if len(usable) == 1 else None)
+    found = [window for window in windows if chosen and window.pid == chosen.pid]
+    if not found:
+        # Never the focused app in place of one that has ended: that is where the person is typing.
+        why = f"{bare(last.app_name)}, which this session used last, has no window" if last else "no app has the focus"
+        raise DeskhandError(
+            Code.APP_NOT_FOUND, why + listing(usable), "Name an app with --app, or start one: launch APP"
+        )
+    return found
+
+
+def titled(windows: list[Window], wanted: str) -> list[Window]:
+    return (
+        [window for window in windows if window.id in (wanted, f"w-{wanted}")]
+        or [window for window in windows if fold(window.title) == fold(wanted)]
+        or [window for window in windows if fold(wanted) in fold(window.title)]
+    )
+
+
+def blocker(window: Window, windows: list[Window]) -> Window | None:
+    """The modal dialog that keeps input from a window."""
+    for other in windows:
+        blocks = other.owner == window.id or (other.pid == window.pid and not other.owner and not window.owner)
+        if other.modal and other.id != window.id and blocks and not (window.modal and not other.owner):
+            return blocker(other, [each for each in windows if each.id != window.id]) or other
+    return None
+
+
+async def choose_window(call: Call, title: str | None = None) -> Window:
+    wanted = title or call.options.window
+    if wanted is not None:
+        among = await app_windows(call) if call.options.app else await top_windows(call)
+        found = titled(among, wanted)
+        if not found and (hidden := among[:1] if call.options.app else await _behind_the_guard(call, among, wanted)):
+            await call.guard.admit(hidden[0])
+            ids = {window.id for window in among}
+            among = [window for window in await top_windows(call) if window.id in ids]
+            found = titled(among, wanted)
+        if len(found) > 1:
+            raise DeskhandError(
+                Code.AMBIGUOUS_TARGET,
+                f"{len(found)} windows match {quote(wanted)}{listing(found)}",
+                f"Name one by its id: --window {found[0].id}",
+            )
+        if not found:
+            raise DeskhandError(
+                Code.WINDOW_NOT_FOUND,
+                f"no window matches {quote(shorten(wanted, 100))}{listing(among)}",
+                "Name one that is open, or wait for it: wait --window TITLE",
+            )
+        return use(call, await admitted(call, found[0]))
+    windows, last = await app_windows(call), call.session.last_window
+    usable = [window for window in windows if window.kind is not WindowKind.SHELL] or windows
+    used = next((window for window in usable if last and window.id == last.id), None)
+    # The person may be at work in another window of the same app.
+    chosen = used or next((window for window in usable if window.focused), None)
+    chosen = chosen or next((window for window in usable if last and window.id == last.owner), usable[0])
+    return use(call, await admitted(call, blocker(chosen, await top_windows(call)) or chosen))
+
+
+def use(call: Call, window: Window) -> Window:
+    call.session.last_window = window
+    return window
+
+
+async def require_screen(call: Call) -> None:
+    if obstacle := await call.backend.input.seat.obstacle():
+        raise DeskhandError(
+            Code.DISPLAY_UNAVAILABLE,
+            obstacle,
+            "Wait for the person to come back. Snapshots, and actions that need no foreground, may still work.",
+        )

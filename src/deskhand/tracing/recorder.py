@@ -1,0 +1,134 @@
+"""A trace that is being written."""
+
+import asyncio
+import base64
+import hashlib
+import io
+import itertools
+import logging
+import os
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from deskhand.engine.call import Call
+from deskhand.engine.result import Result
+from deskhand.guard.secrets import Vault
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.tracing.format import MOST_STEPS, End, Entry, Head, Step, Still, line
+from deskhand.tracing.observer import Observer, Shot
+
+_PICTURE_SIZE = 1280, 1024
+# Pictures stop here, which leaves room for many more steps.
+_PICTURES_SHARE = 0.8
+_ROOM_FOR_END = 100
+_WITHIN: ContextVar[int | None] = ContextVar("within", default=None)
+
+
+class Recorder:
+    def __init__(self, path: Path, head: Head, most_bytes: int) -> None:
+        self.path = path
+        self.ended = False
+        self._room = self._most = most_bytes - _ROOM_FOR_END
+        self._began = time.monotonic()
+        self._numbers = itertools.count(1)
+        self._steps = 0
+        self._pictures: set[str] = set()
+        # Passwords that were typed as plain text. An app may show them later.
+        self._passwords = Vault()
+        self._write(line(head), os.O_CREAT | os.O_EXCL)
+
+    def _now(self) -> int:
+        return round((time.monotonic() - self._began) * 1000)
+
+    def _write(self, content: bytes, flags: int = 0) -> None:
+        with open(self.path, "ab", opener=lambda path, own: os.open(path, own & ~os.O_CREAT | flags, 0o600)) as file:
+            file.write(content)
+        self._room -= len(content)
+
+    def stop(self) -> None:
+        if not self.ended:
+            self.ended = True
+            self._write(line(Entry(end=End(at=self._now(), why="stopped"))))
+
+    async def record(
+        self, call: Call, command: str, arguments: Mapping[str, Any], work: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        step = Step(number=next(self._numbers), at=self._now(), ms=0, command=command, within=_WITHIN.get())
+        observer = call.tracer = Observer(call, step, arguments, self._passwords)
+        answer: Result | DeskhandError | None = None
+        token, stills = _WITHIN.set(step.number), list[Still]()
+        try:
+            answer = await work()
+            return answer
+        except Exception as error:
+            code = Code.IO_ERROR if isinstance(error, OSError) else Code.INTERNAL
+            answer = error if isinstance(error, DeskhandError) else DeskhandError(code, type(error).__name__, "")
+            raise
+        finally:
+            _WITHIN.reset(token)
+            step.ms, call.tracer = self._now() - step.at, None
+            try:
+                if answer and not self.ended and self._room > self._most * (1 - _PICTURES_SHARE):
+                    stills = await self._illustrate(step, *await observer.shots(answer))
+            except Exception:  # what was done stands, and its answer must still be told
+                logging.getLogger("deskhand").exception("a trace's picture failed")
+            finally:
+                self._keep(call, observer.finished(answer), stills)
+
+    async def _illustrate(self, step: Step, before: Shot | None, after: Shot | None) -> list[Still]:
+        stills: dict[str, Still] = {}
+
+        def stored(shot: Shot | None) -> str | None:
+            if not shot:
+                return None
+            name = hashlib.sha1(shot.image.tobytes() + str(shot.image.size).encode()).hexdigest()[:16]
+            if name not in self._pictures and name not in stills:
+                stills[name] = _still(name, shot.image)
+            return name
+
+        step.before, step.after = await asyncio.to_thread(lambda: (stored(before), stored(after)))
+        if before and before.target:
+            scale = _scale(before.image)
+            x, y, width, height = (round(side * scale) for side in before.target)
+            step.box = x, y, width, height
+        return list(stills.values())
+
+    def _keep(self, call: Call, step: Step, stills: list[Still]) -> None:
+        if self.ended:
+            return
+        pictures = b"".join(line(Entry(picture=still)) for still in stills)
+        if len(pictures) > self._room - self._most * (1 - _PICTURES_SHARE):
+            pictures, stills, step.before, step.after, step.box = b"", [], None, None, None
+        content = pictures + line(Entry(step=step))
+        try:
+            if len(content) > self._room or self._steps == MOST_STEPS:
+                self._give_up(call, "it reached its limit")
+                self._write(line(Entry(end=End(at=step.at, why="full"))))
+                return
+            self._write(content)
+        except OSError as error:
+            self._give_up(call, f"it could not be written ({error.strerror})")
+        self._steps += 1
+        self._pictures |= {still.id for still in stills}
+
+    def _give_up(self, call: Call, why: str) -> None:
+        self.ended = True
+        call.session.notice = f"the trace {self.path} has ended: {why}"
+
+
+def _scale(image: Image.Image) -> float:
+    return min(1.0, _PICTURE_SIZE[0] / image.width, _PICTURE_SIZE[1] / image.height)
+
+
+def _still(name: str, image: Image.Image) -> Still:
+    if (scale := _scale(image)) < 1:
+        size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+        image = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2.0)
+    buffer = io.BytesIO()
+    image.save(buffer, "webp", quality=75, method=0)
+    return Still(id=name, width=image.width, height=image.height, webp=base64.b64encode(buffer.getvalue()).decode())
