@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import HIServices as AX
 
-from deskhand.backends.common.polling import poll
 from deskhand.backends.macos import ax
 from deskhand.backends.macos.accessibility import MacAccessibility
 from deskhand.backends.macos.calls import Calls
@@ -22,9 +21,10 @@ from deskhand.model.node import Node
 from deskhand.model.roles import Role, State
 from deskhand.model.text import quote
 from deskhand.model.window import Window
+from deskhand.waiting import retry
 
 T = TypeVar("T")
-_OPENING_SECONDS, _STEP = 3.0, 0.03
+_STEP_TIMEOUT = 3.0
 _GO_TO_FOLDER = Chord("g", (Modifier.SUPER, Modifier.SHIFT))
 # A panel's parts have these identifiers in every language.
 _PATH_FIELD, _NAME_FIELD, _OK_BUTTON = "PathTextField", "saveAsNameTextField", "OKButton"
@@ -33,9 +33,10 @@ _MOST_PARTS = 500
 
 
 async def _soon(probe: Callable[[], Awaitable[T]], failure: str) -> T:
-    if not (found := await poll(probe, _OPENING_SECONDS, _STEP)):
-        raise DeskhandError(Code.ACTION_FAILED, failure, "Take a snapshot, and go on from there.")
-    return found
+    async for _ in retry("a menu or panel to change", _STEP_TIMEOUT, at_least=_STEP_TIMEOUT, interval=0.03):
+        if found := await probe():
+            return found
+    raise DeskhandError(Code.ACTION_FAILED, failure, "Take a snapshot, and go on from there.")
 
 
 def _part(panel: ax.Element, identifier: str) -> ax.Element | None:
