@@ -79,7 +79,9 @@ class Deadline:
 
     def reserve(self, seconds: float) -> None:
         """Move the deadline so that this much time is left. Input that was begun must be finished and checked."""
-        self._end = max(self._end, self.now() + seconds)
+        if self.left < seconds:
+            self.note(f"moved the deadline by {round((seconds - self.left) * 1000)} ms, to finish what was begun")
+            self._end = self.now() + seconds
 
     @contextmanager
     def paused(self) -> Iterator[None]:

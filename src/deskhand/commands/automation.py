@@ -4,18 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from deskhand.backends.protocols import Automation, Disturbance, need
+from deskhand.backends.protocols import Automation, need
 from deskhand.commands.registry import Kind, Text, command
-from deskhand.engine.act.reply import Effect, outcome
+from deskhand.engine.act import dock
+from deskhand.engine.act.reply import reply
+from deskhand.engine.act.verdict import ANY_RESPONSE, UNKNOWN, Evidence, judge
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.observe.report import introduce
 from deskhand.engine.options import About, Route
 from deskhand.engine.result import Result
-from deskhand.engine.windows import app_names, require_screen, top_windows
 from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.text import bare, fold, quote, shorten
-from deskhand.waiting import retry
+from deskhand.model.text import quote
 
 # The person must be able to read all that they are asked about.
 _LONGEST_ASKED = 4_500
@@ -38,35 +37,7 @@ async def dock_list(call: Call) -> Result:
 @command(Kind.INPUT, "dock click")
 async def dock_click(call: Call, name: Annotated[str, About("As `dock list` prints it.")]) -> Result:
     """macOS: click an item of the Dock, which brings its app to the front. `launch` does not."""
-    automation = _automation(call, "a Dock")
-    if call.options.require_background or call.options.tier not in ("auto", "foreground"):
-        raise DeskhandError(Code.FOREGROUND_REQUIRED, "a click in the Dock is the foreground", "Use launch.")
-    items = await automation.dock()
-    item = next((each for each in items if fold(each.name) == fold(name)), None)
-    if not item or not item.app:
-        raise DeskhandError(
-            Code.ELEMENT_NOT_FOUND,
-            f"the Dock has no item named {quote(shorten(name, 100))} that opens an installed app",
-            f"Use one of: {', '.join(bare(each.name, ',') for each in items if each.app)}",
-        )
-    await call.guard.admit(item.app)
-    await require_screen(call)
-    if not await call.backend.input.seat.wait_for_rest(call.deadline.left):
-        raise DeskhandError(Code.TIMEOUT, "the person did not pause; nothing was sent", "Wait for the person.")
-    # This ends any watch that would hand the focus back.
-    await (await call.backend.input.seat.protect(None)).finish(put_back=False)
-    before = next((window for window in await top_windows(call) if window.focused), None)
-    await call.guard.wait_until_clear()
-    await automation.click_dock(item)
-    # A folder opens as a stack, in the Dock itself.
-    async for _ in retry("WHAT", 0 if item.kind == "folder" else call.deadline.left):
-        now = next((window for window in await top_windows(call) if window.focused), None)
-        if now and app_names(item.app) & {*map(fold, (now.app_name, *now.aliases))}:
-            moved = not before or before.id != now.id
-            disturbed = {Disturbance.FOCUS, Disturbance.STACKING} if moved else set()
-            effect = Effect.CONFIRMED if moved else Effect.NO_CHANGE
-            return outcome(effect, Route.FOREGROUND, await introduce(call, now), disturbed)
-    return outcome(Effect.UNCONFIRMED, Route.FOREGROUND, [], {Disturbance.FOCUS})
+    return await dock.click(call, _automation(call, "a Dock"), name)
 
 
 async def _confirm(call: Call, kind: Sensitive, detail: str) -> None:
@@ -78,7 +49,7 @@ async def _confirm(call: Call, kind: Sensitive, detail: str) -> None:
 
 def _ran(output: str) -> Result:
     """What it did to which app cannot be seen from here."""
-    result = outcome(Effect.UNCONFIRMED, Route.BACKGROUND, [], set(), output=output)
+    result = reply(judge(ANY_RESPONSE, Evidence(UNKNOWN)), Route.BACKGROUND, output=output)
     result.text += f"\noutput: {quote(output)}" if output else ""
     return result
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from deskhand.commands.registry import LONGEST_TEXT, Kind, Text, command
 from deskhand.engine.browser import input as page_input
 from deskhand.engine.browser import navigation
-from deskhand.engine.browser.action import acting_on_page, told
+from deskhand.engine.browser.action import acting_on_page, explaining_failures
 from deskhand.engine.browser.read import find, outline
 from deskhand.engine.browser.tabs import LastUsed, visit
 from deskhand.engine.call import Call
@@ -59,7 +59,7 @@ async def browser_text(
     """Read an element's text or value. With no selector, read the page, with a selector for each control."""
     browser = await visit(call, cdp_url)
     page = await browser.page(target_id)
-    with told(page):
+    with explaining_failures(page):
         if selector:
             match = await find(browser, page, selector)
             if match.text is None:
@@ -67,7 +67,7 @@ async def browser_text(
             taken, more, facts = _span(match.text.split("\n"), rows)
             text = "\n".join(map(str, taken))
             return Result({"text": text, "target_id": page.tab.id, **facts}, "\n".join([printable(text), *more]))
-        async for _ in retry("WHAT"):
+        async for _ in retry("the page to load"):
             frames, closed = await browser.frames(page)
             if loaded := all((await page.call_each(frames[:1], "parsed")).values()) and bool(frames and frames[0].url):
                 break
@@ -113,8 +113,8 @@ async def browser_activate(
     cdp_url: CdpUrl = None,
 ) -> Result:
     """Show a tab in its window. The other browser commands need no tab to show."""
-    async with acting_on_page(await visit(call, cdp_url), tab or target_id, route=Route.FOREGROUND) as action:
-        return await navigation.activate(action)
+    async with acting_on_page(await visit(call, cdp_url), tab or target_id, route=Route.FOREGROUND) as scene:
+        return await navigation.activate(scene)
 
 
 @command(Kind.INPUT, "browser navigate", timeout=30_000)
@@ -130,8 +130,8 @@ async def browser_navigate(
     url = call.origin.address(call, navigation.in_full(url))
     if call.guard.blocks(url):
         raise blocked(quote(shorten(url, 200)))
-    async with acting_on_page(browser, target_id, leaving=True) as action:
-        return await navigation.navigate(action, url)
+    async with acting_on_page(browser, target_id, leaving=True) as scene:
+        return await navigation.navigate(scene, url)
 
 
 @command(Kind.INPUT, "browser click")
@@ -140,10 +140,10 @@ async def browser_click(call: Call, selector: Css, *, target_id: TargetId = None
 
     While the page shows an alert, a confirm or a prompt, the selector is `OK` or `Cancel`.
     """
-    async with acting_on_page(await visit(call, cdp_url), target_id) as action:
-        if action.page.tab.dialog:
-            return await page_input.answer_dialog(action, selector)
-        return await page_input.click(action, selector)
+    async with acting_on_page(await visit(call, cdp_url), target_id) as scene:
+        if scene.page.tab.dialog:
+            return await page_input.answer_dialog(scene, selector)
+        return await page_input.click(scene, selector)
 
 
 @command(Kind.INPUT, "browser type", stdin="text")
@@ -164,12 +164,12 @@ async def browser_type(
     """
     if (text is None) == (secret is None) or (text == "" and not replace):
         raise invalid("give a text or a secret", "Write it as: browser type SELECTOR TEXT. To empty it: '' --replace")
-    async with acting_on_page(await visit(call, cdp_url), target_id) as action:
+    async with acting_on_page(await visit(call, cdp_url), target_id) as scene:
         if secret is not None:
-            return await page_input.type_secret(action, selector, secret)
-        if action.page.tab.dialog:
-            return await page_input.answer_dialog(action, selector, text)
-        return await page_input.type_text(action, selector, text or "", replace=replace)
+            return await page_input.type_secret(scene, selector, secret)
+        if scene.page.tab.dialog:
+            return await page_input.answer_dialog(scene, selector, text)
+        return await page_input.type_text(scene, selector, text or "", replace=replace)
 
 
 @command(Kind.INPUT, "browser eval", stdin="code")
@@ -185,5 +185,5 @@ async def browser_eval(
     tab = await browser.choose(target_id)
     if tab.url is not None:
         await call.guard.confirm(Sensitive.PAGE_SCRIPT, f"At {shorten(tab.url, 200)}, it would run: {code}")
-    async with acting_on_page(browser, tab.id) as action:
-        return await navigation.evaluate(action, code)
+    async with acting_on_page(browser, tab.id) as scene:
+        return await navigation.evaluate(scene, code)

@@ -7,7 +7,8 @@ from PIL import Image, UnidentifiedImageError
 
 from deskhand.backends.protocols import Disturbance, need
 from deskhand.commands.registry import Kind, Text, command
-from deskhand.engine.act.reply import Effect, outcome
+from deskhand.engine.act.reply import reply
+from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, Evidence, judge
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe import screenshots
@@ -56,7 +57,7 @@ async def clipboard_set(
     )
     if not same:
         raise DeskhandError(Code.ACTION_FAILED, "another program took the clipboard at once", "Try again.")
-    return outcome(Effect.CONFIRMED, Route.BACKGROUND, [], {Disturbance.CLIPBOARD})
+    return reply(judge(ANY_RESPONSE, Evidence(INTENDED)), Route.BACKGROUND, [], {Disturbance.CLIPBOARD})
 
 
 def _load(call: Call, path: str) -> Image.Image:

@@ -10,18 +10,10 @@ from deskhand.engine.coordinates import means_screen, screen_area, screen_projec
 from deskhand.engine.observe.read import heading
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
-from deskhand.engine.windows import admitted, app_windows, choose_window, top_windows, use, windows_of
+from deskhand.engine.windows import admitted, app_windows, choose_window, top_windows, use, window_facts, windows_of
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import bare, count, quote
 from deskhand.model.window import Window, WindowKind
-
-
-def window_facts(window: Window) -> dict[str, Any]:
-    plain = ("id", "title", "app_name", "pid", "focused", "modal", "minimized", "maximized", "space")
-    return {name: getattr(window, name) for name in plain} | {
-        "kind": str(window.kind),
-        "bounds": window.bounds._asdict(),
-    }
 
 
 def _line(window: Window) -> str:

@@ -1,5 +1,6 @@
 """Reading a window's elements."""
 
+import math
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -162,7 +163,7 @@ async def is_(
 ) -> Result:
     """Say whether an element has a state. One that is not there is not visible."""
     try:
-        states = (await resolve(call, target, seconds=0 if property == "visible" else None)).node.states
+        states = (await resolve(call, target, seconds=0 if property == "visible" else math.inf)).node.states
     except DeskhandError as error:
         if property != "visible" or error.code not in (Code.ELEMENT_NOT_FOUND, Code.STALE_REF):
             raise

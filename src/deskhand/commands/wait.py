@@ -5,7 +5,6 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
-from deskhand.commands.listings import window_facts
 from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import text_or_refuse
@@ -15,7 +14,7 @@ from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.observe.screenshots import differ, glance
 from deskhand.engine.options import About, Milliseconds
 from deskhand.engine.result import Result
-from deskhand.engine.windows import choose_window, current
+from deskhand.engine.windows import choose_window, current, window_facts
 from deskhand.model import selector
 from deskhand.model.diff import changed_ids, clip
 from deskhand.model.errors import Code, DeskhandError, invalid
@@ -66,7 +65,7 @@ async def wait(
 
 async def _until(call: Call, what: str, probe: Callable[[], Awaitable[Result | None]]) -> Result:
     seen = ""
-    async for _ in retry("WHAT"):
+    async for _ in retry("the condition"):
         try:
             if result := await probe():
                 result.data["ms"] = call.deadline.elapsed_ms
@@ -124,7 +123,7 @@ async def _watch(call: Call, *, for_change: bool) -> Result:
     view = await look(call, await choose_window(call))
     note_idle_changes(call, view)
     first, pixels, stirred, done = view, await glance(call, view.window), time.monotonic(), False
-    async for _ in retry("WHAT"):
+    async for _ in retry("a change" if for_change else "quiet"):
         window = await current(call, view.window.id)
         if not window:
             done = True

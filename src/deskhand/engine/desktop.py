@@ -2,9 +2,12 @@
 
 import asyncio
 import weakref
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from deskhand.backends.cdp.browser import Browser
 from deskhand.backends.protocols import Backend
+from deskhand.waiting import Deadline
 
 
 class Desktop:
@@ -14,6 +17,12 @@ class Desktop:
         self.browsers: dict[int, Browser] = {}
         self._locks: weakref.WeakValueDictionary[int, asyncio.Lock] = weakref.WeakValueDictionary()
 
-    def input_lock(self, pid: int) -> asyncio.Lock:
+    @asynccontextmanager
+    async def input_turn(self, pid: int, deadline: Deadline) -> AsyncIterator[None]:
         """Input to one app happens in the order of asking. Other apps do not wait for it."""
-        return self._locks.setdefault(pid, asyncio.Lock())
+        lock = self._locks.setdefault(pid, asyncio.Lock())
+        if lock.locked():
+            deadline.note("queued behind other input to this app")
+        async with lock:
+            deadline.restart()  # time in the queue is not time spent waiting for the target
+            yield

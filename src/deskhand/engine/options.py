@@ -69,5 +69,9 @@ class Options:
     screenshot: Annotated[bool, About("Add a screenshot of the window afterwards.")] = False
     no_overlay: Annotated[bool, About("Do not show the agent cursor.")] = False
 
+    def allows(self, route: Route) -> bool:
+        tier = Route.BACKGROUND if self.tier == "synthetic" else self.tier
+        return tier in ("auto", route) and not (self.require_background and route is Route.FOREGROUND)
+
 
 INPUT_OPTIONS = ("tier", "require_background", "screenshot", "no_overlay")

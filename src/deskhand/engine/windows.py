@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Iterable
+from typing import Any
 
 import psutil
 
@@ -16,6 +17,14 @@ from deskhand.model.window import InstalledApp, Window, WindowKind
 def describe_window(window: Window) -> str:
     kind = "dialog" if window.kind is WindowKind.DIALOG else "window"
     return f"{kind} {quote(shorten(window.title, 300))} {window.id}"
+
+
+def window_facts(window: Window) -> dict[str, Any]:
+    plain = ("id", "title", "app_name", "pid", "focused", "modal", "minimized", "maximized", "space")
+    return {name: getattr(window, name) for name in plain} | {
+        "kind": str(window.kind),
+        "bounds": window.bounds._asdict(),
+    }
 
 
 def listing(windows: Iterable[Window]) -> str:
@@ -85,7 +94,7 @@ async def windows_of(call: Call, app: str) -> list[Window]:
         found = [window for window in windows if others & _names(window)]
         if not entries:
             found = [window for window in windows if any(wanted in name for name in _names(window))]
-    # One process may name its windows differently, as LibreOffice does its dialogs.
+    # One process may name its windows differently, as an office suite does its dialogs.
     pids, ids = {window.pid for window in found}, {window.id for window in found}
     return [
         window for window in windows if window.id in ids or (window.pid in pids and window.kind is WindowKind.DIALOG)

@@ -1,29 +1,41 @@
-"""What every input command reports."""
+"""What every input command answers."""
 
-from collections.abc import Collection
-from enum import StrEnum, auto
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from deskhand.backends.protocols import Disturbance
+from deskhand.engine.act.verdict import Verdict
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.waiting import note
 
-
-class Effect(StrEnum):
-    CONFIRMED = auto()
-    NO_CHANGE = auto()
-    UNCONFIRMED = auto()
+_LINES_IN_ERROR = 20
 
 
 def in_order(disturbed: Collection[Disturbance]) -> list[str]:
     return [str(each) for each in Disturbance if each in disturbed]
 
 
-def outcome(
-    effect: Effect, route: Route, changes: list[str], disturbed: Collection[Disturbance], **extra: Any
+def require_success(verdict: Verdict, changes: Sequence[str]) -> None:
+    if verdict.effect is None:
+        message = "\n".join([verdict.reason, *changes[:_LINES_IN_ERROR]])
+        raise DeskhandError(Code.ACTION_FAILED, message, "Take a snapshot, and correct it from there.")
+
+
+def reply(
+    verdict: Verdict,
+    route: Route,
+    changes: Sequence[str] = (),
+    disturbed: Collection[Disturbance] = (),
+    notes: Sequence[str] = (),
+    **data: Any,
 ) -> Result:
-    lost = in_order(disturbed)
-    head = f"{effect} via {route}" + (f"; disturbed: {', '.join(lost)}" if lost else "")
-    notes = [f"note: {extra['note']}"] if "note" in extra else []
-    data = {"effect": str(effect), "route": str(route), "changes": "\n".join(changes), "disturbed": lost}
-    return Result(data | extra, "\n".join([head, *notes, *changes]))
+    require_success(verdict, changes)
+    note(f"{verdict.effect}: {verdict.reason}")
+    lost, remark = in_order(disturbed), "; ".join(filter(None, [verdict.note, *notes]))
+    fields = {"effect": str(verdict.effect), "route": str(route), "changes": "\n".join(changes), "disturbed": lost}
+    head = f"{verdict.effect} via {route}" + (f"; disturbed: {', '.join(lost)}" if lost else "")
+    if remark:
+        data["note"], head = remark, f"{head}\nnote: {remark}"
+    return Result(fields | data, "\n".join([head, *changes]))

@@ -1,30 +1,54 @@
-"""Choosing one of the options of a combo box, a list or a row of tabs."""
+"""Choosing an option of a combo box, a list or a row of tabs, or a range of cells."""
 
 import contextlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import Hands, InputKind, Reach, Undelivered
-from deskhand.engine.act.action import Action, Wrong
-from deskhand.engine.act.keyboard import give_focus, tap
-from deskhand.engine.act.pointer import aim, click_at, press, spot
-from deskhand.engine.act.reply import Effect
+from deskhand.backends.protocols import (
+    InputKind,
+    Reach,
+    Undelivered,
+)
+from deskhand.engine.act.aim import aim, spot
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.evidence import read_again
+from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.plan import Already, Delivery, Scene
+from deskhand.engine.act.pointer import activation, before_menu
+from deskhand.engine.act.verdict import (
+    INTENDED,
+    NO_READ_BACK,
+    UNKNOWN,
+    ReadBack,
+    wrong,
+)
 from deskhand.engine.locate.targets import far_rows
 from deskhand.engine.observe.read import look
-from deskhand.engine.result import Result
 from deskhand.engine.view import View
+from deskhand.model import selector
 from deskhand.model.cells import parse_range
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import Chord, Modifier
 from deskhand.model.node import Node
 from deskhand.model.render import describe
 from deskhand.model.roles import Role, State
-from deskhand.model.selector import Step
 from deskhand.model.text import fold, quote, shorten
 from deskhand.waiting import retry
 
 _OPTIONS = frozenset({Role.LISTITEM, Role.TREEITEM, Role.MENUITEM, Role.TAB, Role.CELL, Role.RADIOBUTTON})
 _LISTED = 30
 _LONGEST_RANGE = 1000
+_MAX_NESTED_MENUS = 5
+_OPENING_SECONDS = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Select:
+    option: str
+
+    async def __call__(self, scene: Scene) -> Delivery | Already:
+        if scene.node.grid and scene.node.grid.sheet:
+            return await _from_sheet(scene, self.option)
+        return await (_from_combo if scene.node.role is Role.COMBOBOX else _from_list)(scene, self.option)
 
 
 def pick(options: list[Node], wanted: str, holder: str) -> Node:
@@ -53,132 +77,119 @@ def pick(options: list[Node], wanted: str, holder: str) -> Node:
     )
 
 
-async def choose_option(action: Action, wanted: str) -> Result:
-    if action.node.grid and action.node.grid.sheet:
-        return await _from_sheet(action, wanted)
-    return await (_from_combo if action.node.role is Role.COMBOBOX else _from_list)(action, wanted)
-
-
-async def close_popups(action: Action) -> None:
+async def close_popups(scene: Scene) -> None:
     """An open menu holds the person's keyboard, so none is left behind by an action that fails."""
-    for _ in range(5):
-        view = await action.look()
+    for _ in range(_MAX_NESTED_MENUS):
+        view = await read_again(scene)
         if not view or not view.popups:
             return
         with contextlib.suppress(DeskhandError):
-            await action.deliver(None, lambda hands: tap(action, hands, "Escape"), InputKind.KEYS)
-        await action.settle()
+            await (await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press("Escape")))).settle()
 
 
-async def _from_combo(action: Action, wanted: str) -> Result:
-    combo = action.node
-    if combo.value is not None and combo.value == wanted:
-        return await action.result(Effect.NO_CHANGE, [], note="it was chosen already")
-    options = await action.accessibility.controls.options(combo)
-    option = pick(options, wanted, describe(combo)) if options else None
+async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
+    combo, controls = scene.node, scene.accessibility.controls
+    if combo.value == wanted:
+        return Already("it was chosen already")
 
-    async def quietly() -> None:
-        if not option and (choosing := action.call.backend.extras.choosers):
-            await action.before_menu()
-            return await choosing.option(combo, lambda listed: pick(listed, wanted, describe(combo)))
-        if not option:
+    def among(options: list[Node]) -> Node:
+        return pick(options, wanted, describe(combo))
+
+    options = await controls.options(combo)
+    option = among(options) if options else None
+
+    async def by_accessibility() -> None:
+        if option:
+            await controls.choose(combo, option)
+        elif choosers := scene.call.backend.extras.choosers:
+            await before_menu(scene)
+            await choosers.option(combo, among)
+        else:
             raise Undelivered("its options can be read only while it is open")
-        return await action.accessibility.controls.choose(combo, option)
 
-    async def by_hand(hands: Hands) -> None:
-        await action.before_menu()
-        if not action.before.popups and not action.can(InputKind.CLICK):
-            await give_focus(action, hands, combo)
-            await tap(action, hands, "alt+Down")
-        elif not action.before.popups:
-            box = combo.bounds
-            await click_at(hands, spot(combo)._replace(x=box.right - 10) if box else spot(combo))
-        listed = await _open_options(action)
+    async def by_input(sender: Sender) -> None:
+        await before_menu(scene)
+        if not scene.view.popups and not sender.can(InputKind.CLICK):
+            await give_focus(sender, combo)
+            await sender.press("alt+Down")
+        elif not scene.view.popups:
+            await sender.click(spot(combo)._replace(x=combo.bounds.right - 10) if combo.bounds else spot(combo))
+        await sender.settle()
+        listed = await _open_options(scene)
         shown = [each for each in listed if each.bounds and fold(each.name) == fold(wanted)]
-        if shown and action.can(InputKind.CLICK):
-            return await click_at(hands, spot(shown[0]))
+        if shown and sender.can(InputKind.CLICK):
+            return await sender.click(spot(shown[0]))
         known = options or listed
-        return await tap(
-            action, hands, " ".join(["Home", *["Down"] * known.index(pick(known, wanted, describe(combo))), "Return"])
-        )
+        return await sender.press(" ".join(["Home", *["Down"] * known.index(among(known)), "Return"]))
 
-    async def check(after: View) -> Effect | Wrong:
+    async def check(after: View) -> ReadBack:
         now = after.same(combo)
         if now is None or now.value is None:
-            return Effect.UNCONFIRMED
-        return (
-            Effect.CONFIRMED if fold(now.value) == fold(wanted) else Wrong(f"{describe(now)} shows {quote(now.value)}")
-        )
+            return UNKNOWN
+        return INTENDED if fold(now.value) == fold(wanted) else wrong(f"{describe(now)} shows {quote(now.value)}")
 
     try:
-        await action.deliver(quietly, by_hand, InputKind.KEYS)
+        return (await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility))).expecting(check)
     except DeskhandError:
-        await close_popups(action)
+        await close_popups(scene)
         raise
-    return await action.finish(check)
 
 
-async def _open_options(action: Action) -> list[Node]:
-    await action.settle()
-    known = {node.id for node in action.before.tree.walk()} if not action.before.popups else set()
-    async for _ in retry("WHAT", at_least=action.traits.lag + 1):
-        view = await look(action.call, action.window)
+async def _open_options(scene: Scene) -> list[Node]:
+    known = set() if scene.view.popups else {node.id for node in scene.view.tree.walk()}
+    async for _ in retry("the list to open", scene.traits.lag + _OPENING_SECONDS):
+        view = await look(scene.call, scene.window)
         if listed := [node for node in view.tree.walk() if node.role in _OPTIONS and node.id not in known]:
             break
     return listed
 
 
-async def _from_sheet(action: Action, wanted: str) -> Result:
-    sheet, accessibility = action.node, action.accessibility
+async def _from_sheet(scene: Scene, wanted: str) -> Delivery:
+    sheet, tables = scene.node, scene.accessibility.tables
     rows, columns = parse_range(wanted)
     if len(rows) + len(columns) > _LONGEST_RANGE:
         raise DeskhandError(Code.LIMIT_EXCEEDED, "that range is too long to select", "Type it into the app's name box.")
-    places = (rows[0], columns[0]), (rows[-1], columns[-1])
+    corners = (rows[0], columns[0]), (rows[-1], columns[-1])
 
-    async def by_hand(hands: Hands) -> None:
-        if not (first := await accessibility.tables.cell(sheet, *places[0])):
+    async def by_input(sender: Sender) -> None:
+        if not (first := await tables.cell(sheet, *corners[0])):
             raise Undelivered("the sheet has no such cell")
-        await give_focus(action, hands, first)
+        await give_focus(sender, first)
         # Stepping out and back ends any selection that there was.
-        await tap(action, hands, "Down Up")
+        await sender.press("Down Up")
         for key, steps in (("Right", len(columns) - 1), ("Down", len(rows) - 1)):
-            await tap(action, hands, [Chord(key, (Modifier.SHIFT,))] * steps)
+            await sender.press([Chord(key, (Modifier.SHIFT,))] * steps)
 
-    async def check(after: View) -> Effect:
+    async def check(after: View) -> ReadBack:
         beyond = (rows.stop, columns[-1]), (rows[-1], columns.stop)
-        cells = [await accessibility.tables.cell(sheet, *place) for place in (*places, *beyond)]
+        cells = [await tables.cell(sheet, *where) for where in (*corners, *beyond)]
         chosen = [bool(cell and cell.states & {State.SELECTED, State.FOCUSED}) for cell in cells]
-        return Effect.CONFIRMED if chosen == [True, True, False, False] else Effect.UNCONFIRMED
+        return INTENDED if chosen == [True, True, False, False] else UNKNOWN
 
-    await action.deliver(None, by_hand, InputKind.KEYS)
-    return await action.finish(check)
+    return (await deliver(scene, Step(InputKind.KEYS, by_input))).expecting(check)
 
 
-async def _from_list(action: Action, wanted: str) -> Result:
-    holder = action.node
-    wide = await look(action.call, action.window, Reach(offscreen=True))
+async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
+    holder = scene.node
+    wide = await look(scene.call, scene.window, Reach(offscreen=True))
     options = [node for node in (wide.same(holder) or holder).walk() if node.role in _OPTIONS]
     if not options:
-        raise DeskhandError(
-            Code.ACTION_NOT_SUPPORTED, f"{describe(holder)} has no options", "Name a combo box or a list."
-        )
-    far = (
-        []
-        if any(fold(each.name) == fold(wanted) for each in options)
-        else await far_rows(action.call, action.before, Step(name=wanted))
-    )
-    options += [element.node for element in far if element.table and element.table.id == holder.id]
+        message = f"{describe(holder)} has no options"
+        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Name a combo box or a list.")
+    if not any(fold(each.name) == fold(wanted) for each in options):
+        far = await far_rows(scene.call, scene.view, selector.Step(name=wanted))
+        options += [element.node for element in far if element.table and element.table.id == holder.id]
     option = pick(options, wanted, describe(holder))
     if option.states & {State.SELECTED, State.CHECKED}:
-        return await action.result(Effect.NO_CHANGE, [], note="it was chosen already")
-    action.element = replace(action.element, node=option, table=holder if holder.grid else None)
-    await aim(action)
-    await press(action, action.node)
+        return Already("it was chosen already")
+    scene = await aim(
+        replace(scene, element=replace(scene.element, node=option, table=holder if holder.grid else None))
+    )
 
-    async def check(after: View) -> Effect | Wrong | None:
+    async def check(after: View) -> ReadBack:
         now = after.same(option)
         if now and now.states & {State.SELECTED, State.CHECKED}:
-            return Effect.CONFIRMED
-        return Wrong(f"{describe(now)} is not selected") if now and State.SELECTABLE in now.states else None
+            return INTENDED
+        return wrong(f"{describe(now)} is not selected") if now and State.SELECTABLE in now.states else NO_READ_BACK
 
-    return await action.finish(check)
+    return (await deliver(scene, activation(scene, scene.node))).expecting(check)

@@ -1,27 +1,42 @@
 """Putting text into a field, and reading back that it arrived."""
 
 import re
+from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import Hands, InputKind, TextState, Undelivered
-from deskhand.engine.act.action import Action, ByHand, Check, Wrong
-from deskhand.engine.act.keyboard import give_focus, key_taker, mean_focus, tap
-from deskhand.engine.act.reply import Effect
+from deskhand.backends.protocols import (
+    InputKind,
+    TextState,
+    Undelivered,
+)
+from deskhand.engine.act.aim import aim, rebased
+from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
+from deskhand.engine.act.evidence import windows_changed
+from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
+from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.verdict import (
+    INTENDED,
+    NO_READ_BACK,
+    UNKNOWN,
+    Check,
+    ReadBack,
+    wrong,
+)
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.locate.ocr_text import field_at
+from deskhand.engine.observe.read import look
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.keys import Chord
 from deskhand.model.node import Node
 from deskhand.model.render import describe
-from deskhand.model.roles import Role, State
+from deskhand.model.roles import CONTROLS, Role, State
 from deskhand.model.text import quote, shorten
 
-_FIELDS = (Role.TEXTFIELD, Role.INCREMENTOR, Role.COMBOBOX)
 _PARAGRAPHS = (Role.TEXT, Role.HEADING)
 # A shorter text may be part of any word, and counts only as a word of its own.
-_TELLING_LENGTH = 8
-_SECONDS_A_KEY = 0.02
-_EMBEDDED = "\ufffc"
+_DISTINCTIVE_LENGTH = 8
+_EMBEDDED_OBJECT = "\ufffc"
 
 
 def require_editable(node: Node) -> None:
@@ -29,164 +44,210 @@ def require_editable(node: Node) -> None:
         raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} is read-only", "Choose another field.")
 
 
-async def mind_password(action: Action, node: Node) -> None:
-    if action.call.tracer:
-        action.call.tracer.fills(node)
+async def confirm_if_password(scene: Scene, node: Node) -> None:
+    if scene.call.tracer:
+        scene.call.tracer.fills(node)
     if State.PASSWORD in node.states:
-        where = f"{describe(node)} in {action.window.app_name}"
-        await action.call.guard.confirm(Sensitive.PASSWORD_FIELD, f"It would type text of its own into {where}.")
+        where = f"{describe(node)} in {scene.window.app_name}"
+        await scene.call.guard.confirm(Sensitive.PASSWORD_FIELD, f"It would type text of its own into {where}.")
 
 
-async def text_holder(action: Action, node: Node) -> Node:
+@dataclass(frozen=True, slots=True)
+class Type:
+    """Type at the caret of the target, or with none, wherever keys go now."""
+
+    text: str
+    has_target: bool
+    # The name of a stored secret, which replaces the field's text.
+    secret: str | None = None
+
+    async def __call__(self, scene: Scene) -> Delivery:
+        if not self.has_target:
+            node = await key_receiver(scene)
+        elif scene.element.point:
+            scene, node = await _click_into(await aim(scene))
+        elif scene.node.role in CONTROLS:
+            message = f"{describe(scene.node)} takes no text"
+            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Name a field, or click this element.")
+        else:
+            scene = await aim(scene, Aim.IN_VIEW)
+            node = scene.node
+        if node:
+            require_editable(node)
+        if self.secret is not None:
+            field = node or scene.node
+            value = await scene.call.guard.secret(self.secret, scene.window, field)
+            return await replace_text(scene, field, value, commit=False)
+        if node:
+            await confirm_if_password(scene, node)
+        return await _insert(scene, node and await _text_holder(scene, node), self.text)
+
+
+async def _click_into(scene: Scene) -> tuple[Scene, Node | None]:
+    """Click the point, or the field beside a label that OCR read, and find what has the focus then."""
+    label = scene.element.text
+    point = field_at(label) if label and scene.node.role is not Role.TEXTFIELD else scene.point
+    assert point
+    await (await deliver(scene, Step(InputKind.CLICK, lambda sender: sender.click(point)))).settle()
+    scene = rebased(scene, await look(scene.call, scene.window), scene.node)
+    set_pending_focus(scene, None)
+    node = await key_receiver(scene)
+    # A canvas has a focus of its own. A tree that lags would have it moved back to where it was.
+    if scene.node.role is Role.CANVAS and node and State.PASSWORD not in node.states:
+        return scene, None
+    return scene, node
+
+
+async def _text_holder(scene: Scene, node: Node) -> Node:
     """In a word processor's document, the paragraph that has the caret."""
     if node.role is not Role.DOCUMENT:
         return node
-    taker = await key_taker(action)
-    return taker if taker and taker.role in _PARAGRAPHS and State.EDITABLE in taker.states else node
+    focused = await key_receiver(scene)
+    return focused if focused and focused.role in _PARAGRAPHS and State.EDITABLE in focused.states else node
 
 
-def difference(node: Node, wanted: str, found: str) -> Wrong:
+async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
+    texts = scene.accessibility.texts
+    editable = node and (State.EDITABLE in node.states or node.role in (Role.TEXTFIELD, Role.INCREMENTOR))
+    before = await texts.text(node) if node and editable else None
+    if node and State.PASSWORD in node.states:
+        length = await texts.length(node) or 0
+        before = TextState("•" * length, length, length)
+    # In a field of many lines a newline is text. Elsewhere it is the Return key, and may do anything.
+    multiline = bool(node and node.role is Role.TEXTFIELD and State.MULTILINE in node.states)
+    literal = multiline or not {"\n", "\t"} & set(text)
+
+    async def by_accessibility() -> None:
+        if not node or not before or not (literal or node.role in _PARAGRAPHS) or node.role is Role.INCREMENTOR:
+            raise Undelivered("only keys can do that")
+        await texts.replace_text(node, before.start, before.end, text)
+        set_pending_focus(scene, node)
+
+    async def by_input(sender: Sender) -> None:
+        nonlocal before
+        if node:
+            await give_focus(sender, node)
+            before = before and (await texts.text(node) or before)
+        if not node or not _in_sheet(scene, node):
+            await sender.hands.write(text)
+            return
+        for entry, key in re.findall(r"([^\t\n]*)([\t\n]?)", text):
+            await sender.hands.write(entry)
+            # Delete drops the completion that the sheet suggests.
+            await sender.press([Chord("Delete")] * bool(entry and key) + [Chord(each) for each in key])
+
+    readable = bool(node and before and literal and "\t" not in text)
+    delivery = await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
+    if node and before and literal and (readable or scene.call.sent.route is Route.ACCESSIBILITY):
+        return _expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
+    return delivery.expecting(_appears(scene, text))
+
+
+def _in_sheet(scene: Scene, node: Node) -> bool:
+    around = [scene.element.table, *scene.view.tree.path_to(node.id)]
+    return any(each and each.grid and each.grid.sheet for each in around)
+
+
+def retyping(node: Node, text: str, *, commit: bool = True) -> ByInput:
+    async def by_input(sender: Sender) -> None:
+        await give_focus(sender, node)
+        await sender.press("mod+a" if text else "mod+a BackSpace")
+        await sender.settle()
+        await sender.hands.write(text)
+        if commit and State.MULTILINE not in node.states:
+            await sender.press("Tab")  # a page gets its `change` event when the focus leaves
+
+    return by_input
+
+
+async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = True) -> Delivery:
+    texts = scene.accessibility.texts
+    step = Step(InputKind.KEYS, retyping(node, text, commit=commit), lambda: texts.replace_text(node, 0, -1, text))
+    delivery = await deliver(scene, replace(step, needs_pixels=False))
+    set_pending_focus(scene, node)
+    return _expecting_text(delivery, node, text)
+
+
+def _expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
+    texts = delivery.scene.accessibility.texts
+
+    async def check(after: View) -> ReadBack:
+        if State.PASSWORD in node.states:
+            return INTENDED if await texts.length(node) == len(wanted) else UNKNOWN
+        now = await texts.text(node)
+        if now is None or _EMBEDDED_OBJECT in now.text:
+            return UNKNOWN
+        # A field that completes what was typed shows its guess as selected.
+        without_guess = now.text[: now.start] + now.text[now.end :]
+        return INTENDED if wanted in (now.text, without_guess) else difference(node, wanted, now.text)
+
+    # An edit through accessibility is one call, which has returned.
+    is_done = delivery.scene.call.sent.route is Route.ACCESSIBILITY
+    return delivery.expecting(check, quiet_seconds=0 if is_done else None)
+
+
+def difference(node: Node, wanted: str, found: str) -> ReadBack:
     same = next(
         (at for at, pair in enumerate(zip(wanted, found, strict=False)) if pair[0] != pair[1]),
         min(len(wanted), len(found)),
     )
     start = max(0, same - 20)
     where = f" from character {start}" if start else ""
-    return Wrong(
+    return wrong(
         f"{describe(node)} holds {quote(shorten(found[start:], 80))}{where}, not {quote(shorten(wanted[start:], 80))}"
     )
 
 
-def holds_text(action: Action, node: Node, wanted: str) -> Check:
-    if action.route is Route.ACCESSIBILITY:  # the edit was one call, which has returned
-        action.brief_quiet = 0
-
-    async def check(after: View) -> Effect | Wrong | None:
-        if State.PASSWORD in node.states:
-            length = await action.accessibility.texts.length(node)
-            return Effect.CONFIRMED if length == len(wanted) else Effect.UNCONFIRMED
-        now = await action.accessibility.texts.text(node)
-        if now is None or _EMBEDDED in now.text:
-            return Effect.UNCONFIRMED
-        # A field that completes what was typed shows its guess as selected.
-        without_guess = now.text[: now.start] + now.text[now.end :]
-        return Effect.CONFIRMED if wanted in (now.text, without_guess) else difference(node, wanted, now.text)
-
-    return check
-
-
-async def _write(action: Action, hands: Hands, text: str) -> None:
-    # A browser takes keys in at once, and its page works through them later.
-    action.read_back_seconds += len(text) * _SECONDS_A_KEY
-    await hands.write(text)
-
-
-def appears(action: Action, text: str) -> Check:
+def _appears(scene: Scene, text: str) -> Check:
     """Where no field can be read back, typed text is confirmed by turning up in the window."""
-
     pieces = {" ".join(piece.split()) for piece in re.split(r"[\n\t]", text)} - {""}
 
     def count(view: View, piece: str) -> int:
-        whole = re.compile(rf"(?<!\w){re.escape(piece)}(?!\w)" if len(piece) < _TELLING_LENGTH else re.escape(piece))
-        return sum(len(whole.findall(" ".join(words.split()))) for words in view.tree.words())
+        escaped = re.escape(piece)
+        pattern = re.compile(rf"(?<!\w){escaped}(?!\w)" if len(piece) < _DISTINCTIVE_LENGTH else escaped)
+        return sum(len(pattern.findall(" ".join(words.split()))) for words in view.tree.words())
 
-    async def check(after: View) -> Effect | None:
-        if not pieces or (after.tree == action.before.tree and not await action.windows_changed()):
-            return None
-        arrived = all(count(after, piece) > count(action.before, piece) for piece in pieces)
-        return Effect.CONFIRMED if arrived else Effect.UNCONFIRMED
+    async def check(after: View) -> ReadBack:
+        if not pieces or (after.tree == scene.view.tree and not await windows_changed(scene)):
+            return NO_READ_BACK
+        return INTENDED if all(count(after, piece) > count(scene.view, piece) for piece in pieces) else UNKNOWN
 
     return check
 
 
-def _in_sheet(action: Action, node: Node) -> bool:
-    around = [action.element.table, *action.before.tree.path_to(node.id)]
-    return any(each and each.grid and each.grid.sheet for each in around)
+@dataclass(frozen=True, slots=True)
+class SelectText:
+    start: int
+    # None: the end of the text.
+    end: int | None
 
-
-async def insert(action: Action, node: Node | None, text: str) -> Check:
-    """Type at the caret of an element, or wherever keys go now."""
-    accessibility = action.accessibility
-    node = node and await text_holder(action, node)
-    editable = node is not None and (State.EDITABLE in node.states or node.role in _FIELDS[:2])
-    before = await accessibility.texts.text(node) if node and editable else None
-    paragraph = bool(node and node.role in _PARAGRAPHS)
-    if node and State.PASSWORD in node.states:
-        length = await accessibility.texts.length(node) or 0
-        before = TextState("•" * length, length, length)
-    # In a field of many lines a newline is text. Elsewhere it is the Return key, and may do anything.
-    literal = bool(node and node.role is Role.TEXTFIELD and State.MULTILINE in node.states) or not {"\n", "\t"} & set(
-        text
-    )
-
-    async def quietly() -> None:
-        if not node or not before or not (literal or paragraph) or node.role is Role.INCREMENTOR:
-            raise Undelivered("only keys can do that")
-        await accessibility.texts.replace_text(node, before.start, before.end, text)
-        mean_focus(action, node)
-
-    async def by_hand(hands: Hands) -> None:
-        nonlocal before
-        if node:
-            await give_focus(action, hands, node)
-            before = before and (await accessibility.texts.text(node) or before)
-        if not node or not _in_sheet(action, node):
-            return await _write(action, hands, text)
-        for entry, key in re.findall(r"([^\t\n]*)([\t\n]?)", text):
-            await _write(action, hands, entry)
-            # Delete drops what the sheet offers to complete an entry with.
-            await tap(action, hands, [Chord("Delete")] * bool(entry and key) + [Chord(each) for each in key])
-        return None
-
-    action.needs_pixels = not (node and before and literal and "\t" not in text)
-    await action.deliver(quietly, by_hand, InputKind.KEYS)
-    by_keys_with_tab = "\t" in text and action.route != "accessibility"
-    if node and before and literal and not by_keys_with_tab:
-        return holds_text(action, node, before.text[: before.start] + text + before.text[before.end :])
-    return appears(action, text)
-
-
-def retyping(action: Action, node: Node, text: str, *, commit: bool = True) -> ByHand:
-    async def by_hand(hands: Hands) -> None:
-        await give_focus(action, hands, node)
-        await tap(action, hands, "mod+a" if text else "mod+a BackSpace")
-        await action.settle()
-        await _write(action, hands, text)
-        if commit and State.MULTILINE not in node.states:
-            await tap(action, hands, "Tab")  # a page hears `change` when the focus leaves
-
-    return by_hand
-
-
-async def replace(action: Action, node: Node, text: str, *, commit: bool = True) -> None:
-    """Replace all of a field's text."""
-    by_hand = retyping(action, node, text, commit=commit)
-    await action.deliver(lambda: action.accessibility.texts.replace_text(node, 0, -1, text), by_hand, InputKind.KEYS)
-    mean_focus(action, node)
-
-
-async def submit(action: Action, node: Node, text: str) -> None:
-    """Complete a dialog, as Return does in one of its fields, but only while that field holds the text."""
-
-    async def holds() -> bool:
-        await action.settle()
-        now = await action.accessibility.texts.text(node)
-        return now is not None and now.text == text
-
-    async def quietly() -> None:
-        if not await holds():
-            raise Undelivered("the dialog changed the field")
-        await action.accessibility.controls.accept(action.before.tree)
-
-    async def by_hand(hands: Hands) -> None:
-        await give_focus(action, hands, node)
-        # Qt rewrites a field that lacks the focus from the files that are selected.
-        if not await holds():
-            await action.accessibility.texts.replace_text(node, 0, -1, text)
-        if not await holds():
-            raise DeskhandError(
-                Code.ACTION_FAILED, f"the dialog changed {describe(node)}, so it was not completed", "Take a snapshot."
+    async def __call__(self, scene: Scene) -> Delivery:
+        node, texts = await _text_holder(scene, scene.node), scene.accessibility.texts
+        state = await texts.text(node)
+        if state is None:
+            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} holds no text to select", "Name a field.")
+        start, end = self.start, len(state.text) if self.end is None else self.end
+        if not start <= end <= len(state.text):
+            raise invalid(
+                f"{start} to {end} is no range within the {len(state.text)} characters of {describe(node)}",
+                'In a document, name the paragraph, as in text ~"its words", and count from its start.',
             )
-        await tap(action, hands, "Return")
 
-    await action.deliver(quietly, by_hand, InputKind.KEYS)
+        async def by_input(sender: Sender) -> None:
+            await give_focus(sender, node)
+            await texts.select_text(node, start, end)
+
+        async def by_accessibility() -> None:
+            # A browser moves the focus along with the selection, and would take the person's.
+            if scene.takes_in_background(InputKind.KEYS):
+                raise Undelivered("the field is focused first")
+            await texts.select_text(node, start, end)
+            set_pending_focus(scene, node)
+
+        async def check(after: View) -> ReadBack:
+            now = await texts.text(node)
+            if now and (now.start, now.end) == (start, end):
+                return INTENDED
+            return wrong(f"the selection is {now.start}-{now.end}" if now else "the field has gone")
+
+        return (await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility))).expecting(check)

@@ -1,22 +1,59 @@
-"""Setting numbers and cells."""
+"""Replacing the value of any control."""
 
 import math
 import re
+from dataclasses import dataclass
 
-from deskhand.backends.protocols import Hands, InputKind, Undelivered
-from deskhand.engine.act import text as editing
-from deskhand.engine.act.action import Action, Wrong
-from deskhand.engine.act.keyboard import give_focus, mean_focus, tap
-from deskhand.engine.act.reply import Effect
-from deskhand.engine.result import Result
+from deskhand.backends.protocols import (
+    InputKind,
+    Undelivered,
+)
+from deskhand.engine.act.aim import aim
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.focus import give_focus, set_pending_focus
+from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
+from deskhand.engine.act.select import Select
+from deskhand.engine.act.states import SetChecked
+from deskhand.engine.act.text import confirm_if_password, difference, replace_text, require_editable, retyping
+from deskhand.engine.act.verdict import (
+    INTENDED,
+    UNKNOWN,
+    Found,
+    ReadBack,
+)
 from deskhand.engine.view import View
 from deskhand.model.cells import parse_address
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.render import describe
-from deskhand.model.roles import Role
+from deskhand.model.roles import Role, State
 from deskhand.model.text import quote, shorten
 
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
+_BOOLEANS = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
+
+
+@dataclass(frozen=True, slots=True)
+class SetValue:
+    value: str
+
+    async def __call__(self, scene: Scene) -> Delivery | Already:
+        scene = await aim(scene, Aim.NOWHERE if scene.node.role is Role.CELL else Aim.IN_VIEW)
+        node, value = scene.node, self.value
+        require_editable(node)
+        await confirm_if_password(scene, node)
+        if State.CHECKABLE in node.states:
+            if value.lower() not in _BOOLEANS:
+                raise invalid(f"{describe(node)} is on or off", "Give true or false.")
+            return await SetChecked(_BOOLEANS[value.lower()])(scene)
+        if node.role is Role.COMBOBOX and State.EDITABLE not in node.states:
+            return await Select(value)(scene)
+        if node.role in (Role.SLIDER, Role.INCREMENTOR):
+            return await _set_number(scene, value)
+        if node.role is Role.CELL:
+            return await _set_cell(scene, value)
+        if node.role not in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE not in node.states:
+            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} has no value to set", "Name a field.")
+        return await replace_text(scene, node, value)
 
 
 def _number_in(text: str | None) -> float | None:
@@ -25,41 +62,42 @@ def _number_in(text: str | None) -> float | None:
     return float(found[0].replace(",", ".")) if len(found) == 1 else None
 
 
-async def set_number(action: Action, text: str) -> Result:
-    node = action.node
+async def _set_number(scene: Scene, text: str) -> Delivery:
+    node, controls = scene.node, scene.accessibility.controls
     number = _number_in(text) if _NUMBER.fullmatch(text.strip()) else None
     if number is None and node.role is Role.SLIDER:
         raise invalid(f"{quote(shorten(text, 40))} is not a number", "Give a slider a plain number.")
-    span = await action.accessibility.controls.number_range(node)
-    # A field with a unit, as LibreOffice has, counts its range in another.
+    span = await controls.number_range(node)
+    # A field that shows a unit may count its range in another.
     plain = node.role is Role.SLIDER or not node.value or _NUMBER.fullmatch(node.value.strip())
     if span and number is not None and plain and not span[0] <= number <= span[1]:
         raise invalid(f"{describe(node)} goes from {span[0]:g} to {span[1]:g}", "Give a number in that range.")
 
-    async def quietly() -> None:
+    async def by_accessibility() -> None:
         if number is None or not plain:
             raise Undelivered("it must be typed")
-        await action.accessibility.controls.set_number(node, number)
+        await controls.set_number(node, number)
 
-    async def check(after: View) -> Effect | Wrong:
+    async def check(after: View) -> ReadBack:
         now = after.same(node)
         if now is None or now.value is None:
-            return Effect.UNCONFIRMED
+            return UNKNOWN
         found, wanted = _number_in(now.value), _number_in(text)
         close = found is not None and wanted is not None and math.isclose(found, wanted, rel_tol=1e-5)
-        return Effect.CONFIRMED if close or now.value == text else editing.difference(node, text, now.value)
+        return INTENDED if close or now.value == text else difference(node, text, now.value)
 
-    await action.deliver(
-        quietly, editing.retyping(action, node, text) if node.role is Role.INCREMENTOR else None, InputKind.KEYS
+    takes_keys = node.role is Role.INCREMENTOR
+    delivery = await deliver(
+        scene, Step(InputKind.KEYS, retyping(node, text) if takes_keys else None, by_accessibility)
     )
-    mean_focus(action, node if node.role is Role.INCREMENTOR else None)
-    return await action.finish(check)
+    set_pending_focus(scene, node if takes_keys else None)
+    return delivery.expecting(check)
 
 
-async def set_cell(action: Action, text: str) -> Result:
-    node, accessibility = action.node, action.accessibility
-    around = reversed(action.before.tree.path_to(node.id))
-    table = action.element.table or next((each for each in around if each.grid), None)
+async def _set_cell(scene: Scene, text: str) -> Delivery:
+    node, tables = scene.node, scene.accessibility.tables
+    around = reversed(scene.view.tree.path_to(node.id))
+    table = scene.element.table or next((each for each in around if each.grid), None)
     if not table or not table.grid or not table.grid.sheet:
         raise DeskhandError(
             Code.ACTION_NOT_SUPPORTED,
@@ -69,31 +107,29 @@ async def set_cell(action: Action, text: str) -> Result:
     if "\n" in text or "\t" in text:
         raise invalid("a newline or a tab would move to another cell", "Set one cell at a time, or use type.")
 
-    async def by_hand(hands: Hands) -> None:
-        await give_focus(action, hands, node)
-        if not await accessibility.trees.is_focused(node):
+    async def by_input(sender: Sender) -> None:
+        await give_focus(sender, node)
+        if not await scene.accessibility.trees.is_focused(node):
             raise DeskhandError(Code.ACTION_FAILED, f"{describe(node)} was not reached", "End any edit: press Escape")
-        await hands.write(text)
-        # Delete drops what the sheet offers to complete the entry with, or empties the cell if nothing was typed.
-        await tap(action, hands, "Delete Return" if text else "Delete Down")
+        await sender.hands.write(text)
+        # Delete drops the completion that the sheet suggests, or empties the cell if nothing was typed.
+        await sender.press("Delete Return" if text else "Delete Down")
 
-    async def check(after: View) -> Effect | Wrong:
+    async def check(after: View) -> ReadBack:
         where = parse_address(node.name)
-        now = await accessibility.tables.cell(table, *where) if where else None
+        now = await tables.cell(table, *where) if where else None
         if now is None:
-            return Effect.UNCONFIRMED
-        shown, formula = now.value or "", await accessibility.tables.entered(now)
-        if text in (shown, formula) or (formula and _plain(formula) == _plain(text)):
-            return Effect.CONFIRMED
+            return UNKNOWN
+        shown, formula = now.value or "", await tables.entered(now)
+        if text in (shown, formula) or (formula and _normalized(formula) == _normalized(text)):
+            return INTENDED
         if shown != node.value and (formula or any(map(str.isdigit, text))):
-            # A sheet shows a number in the cell's own format, and Calc gives a formula only up to its first colon.
-            action.notes.append(f"{describe(now)} now shows {quote(shorten(shown, 200))}")
-            return Effect.UNCONFIRMED
-        return editing.difference(node, text, formula or shown)
+            # A sheet shows a number in the cell's own format, and may report only part of a formula.
+            return ReadBack(Found.UNKNOWN, f"{describe(now)} now shows {quote(shorten(shown, 200))}")
+        return difference(node, text, formula or shown)
 
-    await action.deliver(None, by_hand, InputKind.KEYS)
-    return await action.finish(check)
+    return (await deliver(scene, Step(InputKind.KEYS, by_input))).expecting(check)
 
 
-def _plain(formula: str) -> str:
+def _normalized(formula: str) -> str:
     return re.sub(r"[\s\\]", "", formula).replace(";", ",").upper()

@@ -1,12 +1,15 @@
 """Clicks and text for a page's element, and answers for its dialog."""
 
 import contextlib
+import dataclasses
 
 from deskhand.backends.cdp.connection import Refused
 from deskhand.backends.cdp.page import Halted
-from deskhand.engine.act.reply import Effect
-from deskhand.engine.browser.action import PageAction
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNCHANGED, UNKNOWN, Found, ReadBack
+from deskhand.engine.browser.action import PageScene, begin, send
+from deskhand.engine.browser.evidence import LAG, observe
 from deskhand.engine.browser.read import Match, find
+from deskhand.engine.browser.report import finish
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid
@@ -19,8 +22,8 @@ _BURST = 20
 _READ_BACK_SECONDS = 1.0
 
 
-async def click(action: PageAction, selector: str) -> Result:
-    page, point = action.page, dict[str, float]()
+async def click(scene: PageScene, selector: str) -> Result:
+    page, point = scene.page, dict[str, float]()
 
     async def aim(match: Match) -> str | None:
         frame, inner = match.frame, await page.call(match.frame, "aim")
@@ -38,38 +41,37 @@ async def click(action: PageAction, selector: str) -> Result:
         await page.mouse(match.frame, "mouseReleased", **point)
 
     await page.wake()
-    match = await find(action.visit, page, selector, aim)
-    await action.begin()
+    match = await find(scene.visit, page, selector, aim)
+    before = await begin(scene)
     await page.call(match.frame, "expectClick")
-    await action.deliver(press())
-    return await action.finish(await action.settle())
+    await send(press())
+    return await finish(before, await observe(before))
 
 
-async def answer_dialog(action: PageAction, button: str, text: str | None = None) -> Result:
-    page, dialog, shown = action.page, action.page.tab.dialog, action.page.dialog
+async def answer_dialog(scene: PageScene, button: str, text: str | None = None) -> Result:
+    page, dialog, shown = scene.page, scene.page.tab.dialog, scene.page.dialog
     assert dialog
     accept = fold(button) == "ok"
     if not (accept or fold(button) == "cancel") or (text is not None and not (accept and dialog.kind == "prompt")):
         raise page.halt()
-    await action.begin(read=False)
+    before = await begin(scene, read=False)
     reply = dialog.offered if text is None else text
     await page.send("Page.handleJavaScriptDialog", halted=True, accept=accept, promptText=reply)
-    async for _ in retry("WHAT", action.visit.patience()):
+    async for _ in retry("the dialog to close"):
         if gone := page.tab.dialog is not dialog:
             break
-    await action.settle()
-    return await action.finish(Effect.CONFIRMED if gone else Effect.UNCONFIRMED, first=[f"- {shown}"] * gone)
+    return await finish(before, await observe(before), INTENDED if gone else UNKNOWN, first=[f"- {shown}"] * gone)
 
 
-async def _field(action: PageAction, selector: str) -> Match:
+async def _field(scene: PageScene, selector: str) -> Match:
     async def obstacle(match: Match) -> str | None:
         if not match.entry:
             message = f"{match.control.label} takes no text"
             raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Name a field, or click this element.")
         return "is read-only" if "readonly" in match.control.states else None
 
-    await action.page.wake()
-    return await find(action.visit, action.page, selector, obstacle)
+    await scene.page.wake()
+    return await find(scene.visit, scene.page, selector, obstacle)
 
 
 def _no_focus(match: Match) -> DeskhandError:
@@ -77,22 +79,21 @@ def _no_focus(match: Match) -> DeskhandError:
     return DeskhandError(Code.ACTION_FAILED, message, "See what the page needs first: browser text")
 
 
-async def type_secret(action: PageAction, selector: str, name: str) -> Result:
-    match, visit = await _field(action, selector), action.visit
+async def type_secret(scene: PageScene, selector: str, name: str) -> Result:
+    match, visit = await _field(scene, selector), scene.visit
     if "password" not in match.control.states:
         message = f"{match.control.label} is not a password field"
         raise DeskhandError(Code.POLICY_DENIED, message, "A secret goes nowhere else.")
     value = await visit.call.guard.secret_for(name, visit.app, match.frame.url)
-    await action.begin()
-    if not await action.page.call(match.frame, "fill", value):
+    before = await begin(scene)
+    if not await scene.page.call(match.frame, "fill", value):
         raise _no_focus(match)
-    effect = await _read_back(action, match)
-    await action.settle(0)
-    return await action.finish(effect)
+    read_back = await _read_back(scene, match)
+    return await finish(before, await observe(before, 0), read_back)
 
 
-async def type_text(action: PageAction, selector: str, text: str, *, replace: bool) -> Result:
-    match, page, call = await _field(action, selector), action.page, action.visit.call
+async def type_text(scene: PageScene, selector: str, text: str, *, replace: bool) -> Result:
+    match, page, call = await _field(scene, selector), scene.page, scene.call
     body = text if match.entry == "lines" else text.rstrip("\n\t")
     if match.entry != "lines" and {"\n", "\t"} & set(body):
         raise invalid(
@@ -102,31 +103,32 @@ async def type_text(action: PageAction, selector: str, text: str, *, replace: bo
     if "password" in match.control.states:
         where = f"{match.control.label} at {shorten(match.frame.url, 200)}"
         await call.guard.confirm(Sensitive.PASSWORD_FIELD, f"It would type text of its own into {where}.")
-    await action.begin()
+    before = await begin(scene)
     if match.entry == "value":
-        await _set(action, match, body)
+        await _set(scene, match, body)
     elif not (entered := await page.call(match.frame, "enter", body, replace)):
         raise _no_focus(match)
     elif body:
-        await action.deliver(_write(action, body))
+        await send(_write(scene, body))
     elif replace and not entered["empty"]:
-        await action.deliver(page.keys("\b"))
-    effect = await _read_back(action, match)
-    keys = "" if effect is Effect.UNCONFIRMED else text[len(body) :]
-    if keys != text[len(body) :]:
-        action.notes.append("the closing Return or Tab was not pressed")
+        await send(page.keys("\b"))
+    read_back, keys = await _read_back(scene, match), text[len(body) :]
+    if keys and read_back is UNKNOWN:
+        read_back, keys = ReadBack(Found.UNKNOWN, "the closing Return or Tab was not pressed"), ""
     if keys and match.entry == "value":
         await page.call(match.frame, "focus")
     for key in keys:
-        await action.deliver(page.keys(key))
-    answered = await (action.settle() if "\n" in keys else action.settle(0))
-    if keys and effect is Effect.NO_CHANGE:
-        effect = Effect.UNCONFIRMED if answered is Effect.NO_CHANGE and "\t" in keys else answered
-    return await action.finish(effect)
+        await send(page.keys(key))
+    evidence = await observe(before, LAG if "\n" in keys else 0)
+    if keys and read_back is UNCHANGED:
+        # Only the closing key is left to judge, and nothing shows where Tab has moved the focus.
+        read_back = NO_READ_BACK
+        evidence = dataclasses.replace(evidence, maybe_hidden=evidence.maybe_hidden or "\t" in keys)
+    return await finish(before, evidence, read_back)
 
 
-async def _write(action: PageAction, text: str) -> None:
-    page, call = action.page, action.visit.call
+async def _write(scene: PageScene, text: str) -> None:
+    page, call = scene.page, scene.call
     if len(text) > _MOST_KEYS or not text.isprintable():
         call.sent.characters += len(text)
         await page.send("Input.insertText", text=text)
@@ -136,8 +138,8 @@ async def _write(action: PageAction, text: str) -> None:
         await page.keys(burst)
 
 
-async def _set(action: PageAction, match: Match, text: str) -> None:
-    refusal = await action.deliver(action.page.call(match.frame, "setValue", text))
+async def _set(scene: PageScene, match: Match, text: str) -> None:
+    refusal = await send(scene.page.call(match.frame, "setValue", text))
     if refusal:
         choices = ", ".join(quote(shorten(each, 80)) for each in refusal["choices"])
         raise invalid(
@@ -146,17 +148,17 @@ async def _set(action: PageAction, match: Match, text: str) -> None:
         )
 
 
-async def _read_back(action: PageAction, match: Match) -> Effect:
-    """Unconfirmed if the field has gone, as it does where the last digit of a code sends the form."""
+async def _read_back(scene: PageScene, match: Match) -> ReadBack:
+    """Unknown if the field has gone, as it does where the last digit of a code sends the form."""
     with contextlib.suppress(Halted, Refused):
-        async for last in retry("WHAT", at_least=_READ_BACK_SECONDS):
-            found = await action.page.call(match.frame, "readBack")
+        async for last in retry("the text to arrive", 0, at_least=_READ_BACK_SECONDS):
+            found = await scene.page.call(match.frame, "readBack")
             if found["right"]:
-                return Effect.NO_CHANGE if found["same"] else Effect.CONFIRMED
+                return UNCHANGED if found["same"] else INTENDED
             if found["gone"]:
                 break
             if last:
                 holds = "something else" if found["holds"] is None else quote(shorten(found["holds"], 300))
                 message = f"the text was sent, but {match.control.label} holds {holds}"
                 raise DeskhandError(Code.ACTION_FAILED, message, "If that will not do, type again with --replace.")
-    return Effect.UNCONFIRMED
+    return UNKNOWN

@@ -2,12 +2,16 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.page import Halted, Page, thrown
-from deskhand.engine.act.reply import Effect
-from deskhand.engine.browser.action import PageAction
+from deskhand.engine.act.deliver import wait_for_rest
+from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence
+from deskhand.engine.browser.action import PageScene, begin, send
+from deskhand.engine.browser.evidence import observe
+from deskhand.engine.browser.report import finish
 from deskhand.engine.browser.tabs import Visit
 from deskhand.engine.guard import blocked
 from deskhand.engine.options import Route
@@ -22,21 +26,20 @@ _LONGEST_VALUE = 1_000_000
 _DESCRIBED = ("null", "node", "date", "regexp", "error", "map", "set")
 
 
-async def activate(action: PageAction) -> Result:
-    page, visit = action.page, action.visit
+async def activate(scene: PageScene) -> Result:
+    page, visit = scene.page, scene.visit
     if await _in_front(visit, page):
-        action.route = Route.BACKGROUND
-        await action.begin(read=False)
-        return await action.finish(Effect.NO_CHANGE, read=False)
-    if visit.window and not await visit.call.backend.input.seat.wait_for_rest(max(visit.call.deadline.left, 1)):
-        raise DeskhandError(Code.TIMEOUT, "the person did not pause; nothing was sent", "Wait for the person.")
-    await action.begin(read=False)
+        return await finish(await begin(scene, read=False), Evidence(), UNCHANGED, read=False)
+    if visit.window:
+        await wait_for_rest(scene.call, "showing a tab takes the focus")
+    before = await begin(scene, read=False)
     await page.send("Page.bringToFront", halted=True)
-    async for _ in retry("WHAT", visit.patience()):
+    scene.call.sent.route = Route.FOREGROUND
+    async for _ in retry("the tab to show"):
         if (shown := await _in_front(visit, page)) or page.tab.halted.is_set():
             break
     first = [f"~ {await visit.choose(page.tab.id)} (selected)"] * shown
-    return await action.finish(Effect.CONFIRMED if shown else Effect.UNCONFIRMED, first=first, read=False)
+    return await finish(before, Evidence(), INTENDED if shown else UNKNOWN, first=first, read=False)
 
 
 async def _in_front(visit: Visit, page: Page) -> bool:
@@ -67,18 +70,18 @@ def in_full(url: str) -> str:
     return f"{'http' if local else 'https'}://{url}"
 
 
-async def navigate(action: PageAction, url: str) -> Result:
-    page, tab = action.page, action.page.tab
+async def navigate(scene: PageScene, url: str) -> Result:
+    page, tab = scene.page, scene.page.tab
     if tab.dialog:
         raise page.halt()
-    await action.begin(read=not tab.crashed and (await action.visit.choose(tab.id)).url is not None)
+    before = await begin(scene, read=not tab.crashed and (await scene.visit.choose(tab.id)).url is not None)
     reply = await _go(page, url)
-    await action.settle()
+    evidence = await observe(before)
     if reply.get("errorText") and tab.doings.download is None and not tab.doings.status:
         message = f"{quote(shorten(url, 200))} did not load: {reply['errorText']}"
         raise DeskhandError(Code.ACTION_FAILED, message, "Check the address, and that its server runs.")
     arrived = tab.doings.navigated or tab.doings.download is not None
-    return await action.finish(Effect.CONFIRMED if arrived else Effect.UNCONFIRMED, status=tab.doings.status)
+    return await finish(before, evidence, INTENDED if arrived else UNKNOWN, status=tab.doings.status)
 
 
 async def _go(page: Page, url: str) -> Json:
@@ -97,19 +100,19 @@ async def _go(page: Page, url: str) -> Json:
         raise DeskhandError(Code.TIMEOUT, message, "Try again with a longer --timeout.") from None
 
 
-async def evaluate(action: PageAction, code: str) -> Result:
-    await action.page.wake()
-    if (await action.visit.frames(action.page))[1]:
+async def evaluate(scene: PageScene, code: str) -> Result:
+    await scene.page.wake()
+    if (await scene.visit.frames(scene.page))[1]:
         raise blocked("a frame of this page, which a script could read")
-    await action.begin()
-    value = await action.deliver(_value(action.page, code, action.visit.patience()))
-    seen = await action.settle(0)
+    before = await begin(scene)
+    value = await send(_value(scene.page, code, scene.visit.patience()))
+    evidence = await observe(before, 0)
     written = json.dumps(value, ensure_ascii=False)
     if len(written) > _LONGEST_VALUE:
         message = f"the script ran, but its value has more than {_LONGEST_VALUE} characters"
         raise DeskhandError(Code.LIMIT_EXCEEDED, message, "Return a part of it.")
     # A script can change what no page shows, such as a cookie.
-    result = await action.finish(Effect.UNCONFIRMED if seen is Effect.NO_CHANGE else seen, value=value)
+    result = await finish(before, replace(evidence, maybe_hidden=True), value=value)
     result.text = f"{printable(shorten(written, MAX_CHARACTERS))}\n{result.text}"
     return result
 

@@ -30,7 +30,7 @@ async def find(
     css, nth = split_nth(selector)
     shown = quote(shorten(selector, 200))
     error = DeskhandError(Code.TIMEOUT, f"the page kept changing while {shown} was sought", "Try again.")
-    async for _ in retry("WHAT", visit.call.deadline.left):
+    async for _ in retry("the element"):
         frames, _ = await visit.frames(page)
         found = await page.call_each(frames, "find", css)
         if fault := next((each["fault"] for each in found.values() if "fault" in each), None):

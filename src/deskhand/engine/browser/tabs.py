@@ -49,14 +49,14 @@ def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> tuple[
 
 async def adopt(call: Call, profile: Path, window: Window) -> str:
     """Make a browser that has just started the session's own. Returns its DevTools address."""
-    async for _ in retry("WHAT", min(call.deadline.left, _LEAST_SECONDS)):
+    async for _ in retry("the DevTools port", _LEAST_SECONDS):
         if (port := profiles.port(profile)) and (found := endpoints.listener(port, [window.pid])):
             call.session.state(LastUsed).browser = window.pid, port
             return f"http://{found[1]}"
     raise DeskhandError(
         Code.CDP_UNAVAILABLE,
         f"{bare(window.app_name)} runs as pid {window.pid}, but has opened no DevTools port",
-        "Only Chromium browsers and Electron apps have one. Do not launch it again: use snapshot.",
+        "Only an app that speaks the DevTools protocol has one. Do not launch it again: use snapshot.",
     )
 
 

@@ -1,5 +1,7 @@
 """From a ref, a selector or a point to the element that it names now."""
 
+import math
+
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate import ocr_text
@@ -52,9 +54,9 @@ async def window_of(call: Call, target: Target | None) -> Window:
     return use(call, await admitted(call, window))
 
 
-async def resolve(call: Call, target: Target | None, *, to_act: bool = False, seconds: float | None = None) -> Element:
+async def resolve(call: Call, target: Target | None, *, to_act: bool = False, seconds: float = math.inf) -> Element:
     """Wait for a target. One that is `to_act` on must also be enabled."""
-    async for last in retry("WHAT", call.deadline.left if seconds is None else seconds):
+    async for last in retry("the target", seconds):
         try:
             element = await _find(call, target, to_act)
         except DeskhandError as error:

@@ -77,6 +77,12 @@ def note_idle_changes(call: Call, view: View) -> None:
     memory.tree = view.tree
 
 
+def pending_focus(call: Call, view: View) -> Node | None:
+    """The field that the last action edited without focusing it."""
+    pending = call.session.memory(view.window).meant_focus
+    return view.same(pending) if pending and not view.popups else None
+
+
 def renderer(call: Call, window: Window, *, bounds: bool = False) -> Renderer:
     refs = call.session.refs
     return Renderer(lambda node: refs.name(window.id, node), to_printed(call, window) if bounds else None)

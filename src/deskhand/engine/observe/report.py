@@ -1,6 +1,5 @@
 """What an action changed: as evidence that it worked, and as lines for the agent."""
 
-import re
 import time
 
 from deskhand.engine.call import Call
@@ -8,14 +7,12 @@ from deskhand.engine.observe.read import heading, lines, look, renderer, sighted
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window, top_windows, use
-from deskhand.model.diff import changed_ids, clip, diff
+from deskhand.model.diff import clip, diff
 from deskhand.model.render import limit
-from deskhand.model.roles import Role
 from deskhand.model.text import bare
 from deskhand.model.window import Window, WindowKind
 from deskhand.waiting import retry
 
-_TIME_OF_DAY = re.compile(r"\d?\d:\d\d(:\d\d)?")
 _TREE_SECONDS = 2
 
 
@@ -26,28 +23,10 @@ async def family(call: Call, window: Window) -> list[Window]:
     return [each for each in windows if each.id in own or each.owner in own]
 
 
-def shows_effect(call: Call, before: View, after: View) -> bool:
-    """Whether a window changed in a way that it would not have by itself."""
-    if [popup.id for popup in before.popups] != [popup.id for popup in after.popups]:
-        return True
-    if bool(before.problem) != bool(after.problem) or (before.blind and bool(before.sight) != bool(after.sight)):
-        return False
-    changed = changed_ids(before.tree, after.tree) - call.session.memory(before.window).restless.keys()
-    old, new = ({node.id: node for node in view.tree.walk()} for view in (before, after))
-    for name in changed:
-        was, now = old.get(name), new.get(name)
-        if not was or not now:
-            return True
-        ticked = was.name != now.name and _TIME_OF_DAY.sub("", was.name) == _TIME_OF_DAY.sub("", now.name)
-        if now.role is not Role.PROGRESSBAR and not ticked:
-            return True
-    return False
-
-
 async def first_look(call: Call, window: Window, seconds: float = _TREE_SECONDS) -> View:
     """A new window's tree comes a moment after the window."""
     expected = (await call.backend.apps.traits(window)).has_tree
-    async for _ in retry("WHAT", at_least=seconds if expected else 0):
+    async for _ in retry("the new window's tree", seconds if expected else 0):
         view = await look(call, window)
         if view.tree.children:
             break

@@ -1,0 +1,181 @@
+"""Bringing an element under the pointer: scrolling it into view, and choosing a point on it."""
+
+import contextlib
+import math
+from dataclasses import replace
+
+from deskhand.backends.protocols import InputKind, Reach, Undelivered
+from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
+from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.coordinates import check_display
+from deskhand.engine.observe.read import look
+from deskhand.engine.observe.report import since_baseline
+from deskhand.engine.view import View
+from deskhand.model.cells import parse_address
+from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.geometry import Point, Rect
+from deskhand.model.keys import Modifier
+from deskhand.model.node import Node
+from deskhand.model.render import describe
+from deskhand.model.roles import COLLECTIONS, Role, State
+from deskhand.waiting import note, retry
+
+_SCROLLERS = COLLECTIONS | {Role.SCROLLAREA, Role.DOCUMENT}
+_MAX_SCROLLS = 40
+_SMOOTH_SCROLL_SECONDS = 0.5
+_LAYOUT_SECONDS = 5
+_NOTCH_PIXELS = 60
+
+
+async def aim(scene: Scene, how: Aim = Aim.AT_POINT) -> Scene:
+    if how is Aim.NOWHERE:
+        return scene
+    if not scene.element.point and State.OFFSCREEN in scene.node.states:
+        scene = await _scroll_into_view(scene)
+    elif how is Aim.AT_POINT and not scene.element.point and not scene.node.bounds and scene.traits.web:
+        # A browser may report a new page's elements before it reports where they are.
+        scene = (await _wait_until_shown(scene, _LAYOUT_SECONDS))[0] or scene
+    if how is Aim.IN_VIEW:
+        return scene
+    try:
+        point = scene.element.point or spot(scene.node)
+    except Undelivered as why:
+        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(scene.node)}: {why}", "Act on a point.") from None
+    await check_point(scene, point)
+    scene.call.session.screen.pointer = point
+    return replace(scene, point=point)
+
+
+def spot(node: Node) -> Point:
+    """Where a person would click an element."""
+    box = node.bounds
+    if not box:
+        raise Undelivered("it has no place on the screen")
+    # The room that a layout gives a checkbox past its label often takes no clicks, and a field's steppers lie right.
+    if node.role in (Role.CHECKBOX, Role.RADIOBUTTON, Role.INCREMENTOR) or State.COLLAPSED in node.states:
+        return Point(box.x + min(box.width // 2, 12), box.y + box.height // 2)
+    if State.EXPANDED in node.states and node.role is Role.TOGGLEBUTTON:
+        return Point(box.x + min(box.width // 2, 12), box.y + min(box.height // 2, 10))
+    return box.center
+
+
+async def check_point(scene: Scene, point: Point) -> None:
+    if not any(window.bounds.holds(point) for window in (scene.window, *scene.view.popups)):
+        raise invalid("that point is outside the window", "Take a screenshot of the window, and give a pixel of it.")
+    await check_display(scene.call, Rect(*point, 1, 1))
+
+
+def rebased(scene: Scene, view: View, node: Node) -> Scene:
+    """Go on from a later view, so that what a preparing step changed is no evidence. The diff still shows it."""
+    if scene.call.session.memory(scene.window).baseline is None:
+        since_baseline(scene.call, scene.view)
+    return replace(scene, element=replace(scene.element, view=view, node=node))
+
+
+def scroller(view: View, node: Node) -> Node:
+    """The element that scrolls when the wheel is turned over a node."""
+    path = view.whole.path_to(node.id)
+    if node is view.tree:
+        areas = [each for each in view.whole.walk() if each.bounds and _scrolls(each)]
+        return max(areas, key=lambda each: each.bounds.width * each.bounds.height if each.bounds else 0, default=node)
+    return next((each for each in reversed(path) if _scrolls(each)), path[-1] if path else node)
+
+
+def _scrolls(node: Node) -> bool:
+    return (
+        node.role in _SCROLLERS
+        or bool(node.omitted)
+        or (State.MULTILINE in node.states and node.role is Role.TEXTFIELD)
+    )
+
+
+def wheel(scene: Scene, area: Node, point: Point, dx: int, dy: int, held: tuple[Modifier, ...] = ()) -> Step:
+    async def by_input(sender: Sender) -> None:
+        async with sender.holding(held):
+            await sender.hands.move(point)
+            await sender.hands.wheel(dx, dy)
+
+    async def by_accessibility() -> None:
+        # A real wheel is truer: it reaches whatever is under the point, and each app decides what a notch is.
+        if held or scene.takes_in_background(InputKind.WHEEL):
+            raise Undelivered("the wheel does this better")
+        await scene.accessibility.scrolling.scroll(area, dx, dy)
+
+    return Step(InputKind.WHEEL, by_input, by_accessibility)
+
+
+async def _wait_until_shown(scene: Scene, seconds: float) -> tuple[Scene | None, View]:
+    """The scene if its target has come into view, and the window as it was last read."""
+    async for _ in retry("the target to show", seconds):
+        view = await look(scene.call, scene.window)
+        if (now := view.same(scene.node)) and now.bounds and now.name == scene.node.name:
+            return rebased(scene, view, now), view
+    return None, view
+
+
+async def _scroll_into_view(scene: Scene) -> Scene:
+    node, view, shown, lag = scene.node, scene.view, None, scene.traits.lag
+    note("the target is out of view, so scrolling to it")
+    scene.call.deadline.reserve(RESERVE_SECONDS)
+    with contextlib.suppress(Undelivered):
+        asked = Delivery(scene)
+        await scene.accessibility.scrolling.reveal(node)
+        await asked.settle()
+        shown, view = await _wait_until_shown(scene, lag)
+    rows_per_notch = 3.0
+    for _ in range(_MAX_SCROLLS):
+        if shown:
+            break
+        area, notches = await _way_to(scene, view, rows_per_notch)
+        across = _columns_to(area, node) if area else 0
+        if not area or not area.bounds or not (notches or across):
+            break
+        step = wheel(scene, area, area.bounds.center, across, notches)
+        await (await deliver(scene, replace(step, needs_pixels=False))).settle()
+        earlier, (shown, view) = view, await _wait_until_shown(scene, 0)
+        if not shown and view.whole == earlier.whole:
+            shown, view = await _wait_until_shown(scene, lag)
+            if view.whole == earlier.whole:
+                break
+        grid = moved.grid if (moved := view.same(area)) else None
+        if notches and area.grid and grid and grid.first != area.grid.first:
+            rows_per_notch = abs((grid.first - area.grid.first) / notches)
+    if shown := shown or (await _wait_until_shown(scene, lag + _SMOOTH_SCROLL_SECONDS))[0]:
+        return shown
+    raise DeskhandError(
+        Code.ACTION_FAILED,
+        f"{describe(node)} is out of view, and scrolling did not bring it in",
+        "Open what holds it (for a menu's item: menu PATH), or scroll and take a snapshot.",
+    )
+
+
+def _columns_to(sheet: Node, cell: Node) -> int:
+    """By how many notches to scroll a sheet sideways."""
+    shown = [place[1] for row in sheet.children[:1] for each in row.children if (place := parse_address(each.name))]
+    wanted = parse_address(cell.name) if sheet.grid and sheet.grid.sheet else None
+    if not wanted or not shown or wanted[1] in shown:
+        return 0
+    return math.floor((wanted[1] - shown[0]) / 3)
+
+
+async def _way_to(scene: Scene, view: View, rows_per_notch: float) -> tuple[Node | None, int]:
+    """What to scroll, and by how many notches."""
+    node, table = scene.node, scene.element.table and view.same(scene.element.table)
+    if table and table.grid and node.row is not None:
+        if 0 < node.row - table.grid.first < len(table.children) - 2 or node.row == table.grid.first:
+            return table, 0
+        rows = node.row - table.grid.first - len(table.children) // 2
+        return table, round(rows / rows_per_notch) or (1 if rows > 0 else -1)
+    wide = (await look(scene.call, scene.window, Reach(offscreen=True))).whole
+    area = next((each for each in reversed(wide.path_to(node.id)[:-1]) if each.bounds and _scrolls(each)), None)
+    if not area or not area.bounds:
+        return None, 0
+    leaves = [
+        each for each in area.walk() if (not each.children or each.id == node.id) and each.role is not Role.SCROLLBAR
+    ]
+    shown = [index for index, each in enumerate(leaves) if each.bounds]
+    wanted = next(index for index, each in enumerate(leaves) if each.id == node.id)
+    if not shown:
+        return area, 1
+    pages = (wanted - (shown[0] + shown[-1]) / 2) / len(shown)
+    return area, round(pages * area.bounds.height / _NOTCH_PIXELS) or (1 if pages > 0 else -1)

@@ -1,0 +1,80 @@
+"""Focusing, moving, resizing and closing windows."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from deskhand.backends.protocols import (
+    Disturbance,
+)
+from deskhand.engine.act.evidence import windows_changed
+from deskhand.engine.act.plan import Already, Delivery, Scene
+from deskhand.engine.act.reply import reply
+from deskhand.engine.act.verdict import (
+    ANY_RESPONSE,
+    INTENDED,
+    UNCHANGED,
+    UNKNOWN,
+    Evidence,
+    ReadBack,
+    judge,
+    wrong,
+)
+from deskhand.engine.call import Call
+from deskhand.engine.observe.screenshots import attach_screenshot
+from deskhand.engine.options import Route
+from deskhand.engine.result import Result
+from deskhand.engine.view import View
+from deskhand.engine.windows import describe_window, require_screen, top_windows, window_facts
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.window import Window
+from deskhand.waiting import retry
+
+# A window manager answers at once or never.
+_MANAGER_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Arrange:
+    ask: Callable[[Window], Awaitable[None]]
+    holds: Callable[[Window], bool]
+    closes: bool = False
+
+    async def __call__(self, scene: Scene) -> Delivery | Already:
+        if self.holds(scene.window):
+            return Already()
+        asked = Delivery(scene)
+        scene.call.sent.route = Route.BACKGROUND
+        await self.ask(scene.window)
+
+        async def check(after: View) -> ReadBack:
+            if self.holds(after.window):
+                return INTENDED
+            if await windows_changed(scene):
+                return UNKNOWN
+            return wrong(f"the app or the window manager kept {describe_window(after.window)} at {after.window.bounds}")
+
+        return asked.expecting(check, may_end_app=self.closes)
+
+
+async def bring_to_front(call: Call, window: Window) -> Result:
+    await require_screen(call)
+    # This ends any watch that would hand the focus back.
+    await (await call.backend.input.seat.protect(window)).finish(put_back=False)
+    before = await top_windows(call)
+    await call.backend.windows.activate(window)
+    call.session.screen.clicked = window if call.options.screen else None
+    call.deadline.reserve(_MANAGER_SECONDS)
+    async for _ in retry("the window to get the focus", _MANAGER_SECONDS):
+        after = await top_windows(call)
+        if now := next((each for each in after if each.focused and window.id in (each.id, each.owner)), None):
+            break
+    if not now:
+        message = "the window manager did not give it the focus"
+        raise DeskhandError(Code.ACTION_FAILED, message, "Act on it where it is.")
+    disturbed = {Disturbance.FOCUS} if any(each.focused and each.id != now.id for each in before) else set()
+    disturbed |= {Disturbance.STACKING} if [each.id for each in before] != [each.id for each in after] else set()
+    verdict = judge(ANY_RESPONSE, Evidence(UNCHANGED if window.focused and not disturbed else INTENDED))
+    result = reply(verdict, Route.FOREGROUND, [], disturbed, window=window_facts(now))
+    if call.options.screenshot:
+        await attach_screenshot(call, now, result)
+    return result

@@ -1,0 +1,188 @@
+"""Sending one step of input by the first route that can take it."""
+
+import contextlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+
+from deskhand.backends.protocols import Hands, Input, InputKind, Undelivered, need
+from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.call import Call
+from deskhand.engine.locate.ocr_text import still_there
+from deskhand.engine.observe.screenshots import glance
+from deskhand.engine.observe.settle import settle
+from deskhand.engine.options import Route
+from deskhand.engine.windows import require_screen
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.geometry import Point
+from deskhand.model.keys import Button, Chord, Modifier, parse_keys
+from deskhand.model.render import describe
+from deskhand.waiting import note, time_left
+
+# Input that was begun is finished and checked, even if the call's time has run out.
+RESERVE_SECONDS = 2.5
+# The person must be seen to rest for a moment, however short the timeout.
+_MIN_REST_WAIT = 1.0
+
+
+def chords(call: Call, keys: str) -> list[Chord]:
+    routes = call.backend.input
+    found = parse_keys(keys, routes.primary_modifier)
+    if source := routes.background or routes.foreground:
+        source.check_keys(found)
+    return found
+
+
+@dataclass(frozen=True, slots=True)
+class Sender:
+    """Keys and pointer on the route that is being tried."""
+
+    scene: Scene
+    route: Route
+    source: Input
+    hands: Hands
+    since: float
+
+    def can(self, kind: InputKind) -> bool:
+        return _can(self.scene, self.route, kind)
+
+    async def settle(self) -> None:
+        await settle(self.scene.call, self.scene.window, self.since)
+
+    async def click(self, point: Point, button: Button = Button.LEFT, count: int = 1) -> None:
+        await self.hands.move(point)
+        for _ in range(count):
+            await self.hands.button(button, True)
+            await self.hands.button(button, False)
+
+    async def press(self, keys: Sequence[Chord] | str) -> None:
+        keys = chords(self.scene.call, keys) if isinstance(keys, str) else keys
+        for index, chord in enumerate(keys):
+            # An app may apply a shortcut after the key that follows it, and a key may open what takes the next.
+            if index and chord != keys[index - 1]:
+                await self.settle()
+            await self.hands.key(chord, True)
+            await self.hands.key(chord, False)
+
+    @contextlib.asynccontextmanager
+    async def holding(self, modifiers: tuple[Modifier, ...]) -> AsyncIterator[None]:
+        if modifiers:
+            await self.hands.key(Chord(None, modifiers), True)
+        yield  # after an error, the route releases the keys
+        if modifiers:
+            await self.hands.key(Chord(None, modifiers), False)
+
+
+ByInput = Callable[[Sender], Awaitable[None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What each route would do. A function raises `Undelivered` if it did nothing at all."""
+
+    kind: InputKind
+    # For the background route, and then the foreground.
+    by_input: ByInput | None = None
+    by_accessibility: Callable[[], Awaitable[None]] | None = None
+    # Runs before `by_input`. What it changes in the pixels is no evidence of the step.
+    prepare: ByInput | None = None
+    # False where the result is sure to be read back, which saves a picture.
+    needs_pixels: bool = True
+
+
+async def deliver(scene: Scene, step: Step) -> Delivery:
+    """The next route is tried only when one did nothing at all, so nothing happens twice."""
+    call, reasons = scene.call, []
+    await call.guard.wait_until_clear()
+    call.guard.show_cursor(scene.window, _cursor_point(scene, step.kind))
+    for route in Route:
+        if not call.options.allows(route):
+            note(f"{route} skipped: --tier or --require-background rules it out")
+            continue
+        try:
+            delivery = await _send(scene, step, route)
+        except Undelivered as why:
+            note(f"{route} skipped: {why}")
+            reasons.append(f"{route}: {why}")
+            continue
+        note(f"delivered via {route}")
+        call.sent.route = max(route, call.sent.route or route, key=list(Route).index)
+        return delivery
+    what = f"{describe(scene.node)}: " + "; ".join(reasons or ["no route is allowed"])
+    if step.by_input and call.backend.input.foreground and not call.options.allows(Route.FOREGROUND):
+        raise DeskhandError(
+            Code.FOREGROUND_REQUIRED,
+            f"only the foreground can do this to {what}",
+            "Leave out --require-background and --tier, or reach the same end another way.",
+        )
+    raise DeskhandError(
+        Code.ACTION_NOT_SUPPORTED, f"nothing was sent to {what}", "See what it offers: get TARGET --property actions"
+    )
+
+
+async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
+    call = scene.call
+    if route is Route.ACCESSIBILITY:
+        if not step.by_accessibility or scene.view.problem:
+            raise Undelivered("it has no way to do this")
+        delivery = await _begin(scene, step)
+        await step.by_accessibility()
+        return delivery
+    source = _source(call, route)
+    if not step.by_input or not source:
+        raise Undelivered("it has no way to do this")
+    if not _can(scene, route, step.kind):
+        raise Undelivered(f"{scene.traits.toolkit} takes no {step.kind} events in the background")
+    if route is Route.FOREGROUND:
+        await require_screen(call)
+    async with source.visit(scene.window, time_left(at_least=_MIN_REST_WAIT)) as hands:
+        if scene.element.text and not call.sent.route:
+            await still_there(call, scene.view, scene.element.text)
+        sender = Sender(scene, route, source, hands, time.monotonic())
+        try:
+            if step.prepare:
+                call.deadline.reserve(RESERVE_SECONDS)
+                await step.prepare(sender)
+            delivery = await _begin(scene, step)
+            await step.by_input(replace(sender, since=delivery.since))
+        finally:
+            call.sent.characters += hands.written
+    return delivery
+
+
+async def _begin(scene: Scene, step: Step) -> Delivery:
+    pixels = await glance(scene.call, scene.window) if step.needs_pixels else None
+    scene.call.deadline.reserve(RESERVE_SECONDS)
+    return Delivery(scene, time.monotonic(), pixels)
+
+
+def _source(call: Call, route: Route) -> Input | None:
+    routes = call.backend.input
+    if call.options.tier == "synthetic":
+        return need(routes.synthetic, "the synthetic route, which is macOS's")
+    return routes.background if route is Route.BACKGROUND else routes.foreground
+
+
+def _can(scene: Scene, route: Route, kind: InputKind) -> bool:
+    return route is Route.FOREGROUND or kind in scene.traits.background or scene.call.options.tier == "synthetic"
+
+
+def _cursor_point(scene: Scene, kind: InputKind) -> Point | None:
+    """Where the person is shown the action. Keys with no target go to the element that has the focus."""
+    session, view = scene.call.session, scene.view
+    node = scene.node if scene.node is not view.tree else None
+    if not node and kind is InputKind.KEYS:
+        pending = session.memory(scene.window).meant_focus
+        node = view.same(pending) if pending else view.focused()
+    box, aimed = node.bounds if node else None, session.screen.pointer
+    return scene.element.point or (None if not box else aimed if aimed and box.holds(aimed) else box.center)
+
+
+async def wait_for_rest(call: Call, why: str) -> None:
+    """For a step that takes the person's keyboard though it sends no real input."""
+    if not await call.backend.input.seat.wait_for_rest(time_left(at_least=_MIN_REST_WAIT)):
+        raise DeskhandError(
+            Code.TIMEOUT,
+            f"{why}, and the person did not pause; nothing was sent",
+            "Wait for the person, or give a longer --timeout.",
+        )

@@ -1,0 +1,144 @@
+"""Completing an Open or Save dialog."""
+
+import asyncio
+import re
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from deskhand.backends.protocols import (
+    InputKind,
+    Undelivered,
+)
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.evidence import read_again
+from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.text import replace_text
+from deskhand.engine.act.verdict import (
+    INTENDED,
+    UNKNOWN,
+    Expectation,
+    ReadBack,
+    wrong,
+)
+from deskhand.engine.observe.report import family
+from deskhand.engine.observe.settle import settle
+from deskhand.engine.view import View
+from deskhand.engine.windows import describe_window
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.node import Node
+from deskhand.model.render import describe
+from deskhand.model.roles import COLLECTIONS, Role, State
+from deskhand.model.text import quote
+from deskhand.model.window import WindowKind
+from deskhand.waiting import retry
+
+_NAME_FIELD = re.compile(r"name|location", re.IGNORECASE)
+_SEARCH_FIELD = re.compile(r"search|filter|look in", re.IGNORECASE)
+# A dialog checks the path, and an app may load or write the file, before the dialog goes.
+_CLOSING_SECONDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class ChooseFile:
+    file: Path
+
+    async def __call__(self, scene: Scene) -> Delivery:
+        dialog, file, choosers = scene.window, self.file, scene.call.backend.extras.choosers
+        lists = dialog.kind is WindowKind.DIALOG and any(node.role in COLLECTIONS for node in scene.view.tree.walk())
+        blind_keys = scene.traits.file_dialog.blind_keys if scene.view.problem else None
+        if not (choosers.is_file_dialog(dialog) if choosers else lists or blind_keys):
+            raise DeskhandError(
+                Code.WINDOW_NOT_FOUND,
+                f"{describe_window(dialog)} is not an Open or Save dialog",
+                'Open one first, as with: menu "File > Save As"',
+            )
+        if choosers:
+            step = Step(InputKind.KEYS, lambda sender: choosers.file(dialog, file, sender.hands))
+        elif blind_keys:
+            step = Step(InputKind.KEYS, lambda sender: _type_blind(sender, str(file), *blind_keys))
+        else:
+            field = _name_field(scene.view) or await _show_name_field(scene)
+            await (await replace_text(scene, field, str(file), commit=False)).settle()
+            await _wait_until_enabled(scene)
+            step = _submit(scene, field, str(file))
+
+        async def check(after: View) -> ReadBack:
+            now = {window.id for window in await family(scene.call, dialog)}
+            if dialog.id not in now:
+                return INTENDED
+            if now - {window.id for window in scene.app_windows}:
+                return UNKNOWN
+            return wrong("the dialog stayed open" + ("" if file.exists() else f"; {quote(str(file))} does not exist"))
+
+        # That a dialog with no tree has closed does not say which path it held.
+        expected = Expectation(check, provable=not blind_keys, seconds=_CLOSING_SECONDS)
+        return replace(await deliver(scene, step), expected=expected)
+
+
+async def _type_blind(sender: Sender, path: str, first: str, then: str) -> None:
+    keys = sender.scene.traits.file_dialog
+    await sender.press(f"{keys.show_path} mod+a")
+    await sender.settle()
+    await sender.hands.write(path)
+    await sender.settle()
+    await sender.press(first)
+    await sender.settle()
+    await asyncio.sleep(keys.enable_seconds)  # with no tree, there is no sign to wait for
+    await sender.press(then)
+
+
+def _name_field(view: View) -> Node | None:
+    fields = [
+        node
+        for node in view.tree.walk()
+        if node.role in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE in node.states
+        if not _SEARCH_FIELD.search(node.name)
+    ]
+    return next((node for node in fields if _NAME_FIELD.search(node.name)), fields[0] if fields else None)
+
+
+async def _show_name_field(scene: Scene) -> Node:
+    asked = await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press(scene.traits.file_dialog.show_path)))
+    async for _ in retry("a field for the path", scene.traits.lag + 1):
+        await asked.settle()
+        if (view := await read_again(scene)) and (field := _name_field(view)):
+            return field
+    raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "this dialog has no field for a path", "Click the file in its list.")
+
+
+async def _wait_until_enabled(scene: Scene) -> None:
+    """A dialog ignores Return until it has enabled its accept button."""
+    disabled = [node for node in scene.view.tree.walk() if node.role is Role.BUTTON and State.DISABLED in node.states]
+    async for _ in retry("the accept button", 0, at_least=scene.traits.file_dialog.enable_seconds if disabled else 0):
+        view = await read_again(scene)
+        if not view or any((now := view.same(node)) and State.DISABLED not in now.states for node in disabled):
+            return
+
+
+def _submit(scene: Scene, field: Node, path: str) -> Step:
+    """Accept the dialog, but only while its field holds the path."""
+    texts, since = scene.accessibility.texts, time.monotonic()
+
+    async def holds_path() -> bool:
+        await settle(scene.call, scene.window, since)
+        now = await texts.text(field)
+        return now is not None and now.text == path
+
+    async def by_accessibility() -> None:
+        if not await holds_path():
+            raise Undelivered("the dialog changed the field")
+        await scene.accessibility.controls.accept(scene.view.tree)
+
+    async def by_input(sender: Sender) -> None:
+        await give_focus(sender, field)
+        # A dialog may rewrite a field that lacks the focus from the files that are selected.
+        if not await holds_path():
+            await texts.replace_text(field, 0, -1, path)
+        if not await holds_path():
+            message = f"the dialog changed {describe(field)}, so it was not completed"
+            raise DeskhandError(Code.ACTION_FAILED, message, "Take a snapshot.")
+        await sender.press("Return")
+
+    return Step(InputKind.KEYS, by_input, by_accessibility)

@@ -1,0 +1,98 @@
+"""Getting keys to the right element."""
+
+import contextlib
+
+from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.engine.act.aim import spot
+from deskhand.engine.act.deliver import Sender
+from deskhand.engine.act.plan import Scene
+from deskhand.engine.call import Call
+from deskhand.engine.observe.read import look, pending_focus
+from deskhand.engine.options import Route
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.node import Node
+from deskhand.model.render import describe
+from deskhand.model.roles import Role, State
+from deskhand.waiting import retry
+
+# A click on these gives them the focus, and does nothing else that matters.
+_SAFE_TO_CLICK = frozenset({Role.TEXTFIELD, Role.INCREMENTOR, Role.DOCUMENT, Role.TERMINAL, Role.TEXT, Role.CELL})
+# A page's tree follows in batches from another process, which a busy machine holds up.
+_FOCUS_SECONDS, _PAGE_FOCUS_SECONDS = 1.0, 5.0
+
+
+def set_pending_focus(scene: Scene, node: Node | None) -> None:
+    """Remember a field that was edited without being focused. Keys that follow are meant for it."""
+    session = scene.call.session
+    session.memory(scene.window).meant_focus = node
+    if scene.call.options.screen:
+        session.screen.clicked = scene.window
+
+
+async def use_clicked_window(call: Call) -> None:
+    """Under --screen, keys go where a person's would: a click in the background has not moved the real focus."""
+    session, options = call.session, call.options
+    if not options.screen or options.app is not None or options.window is not None:
+        return
+    clicked, last = session.screen.clicked, session.last_window
+    if not clicked or all(window.pid != clicked.pid for window in await call.backend.windows.windows()):
+        session.last_window = None
+    elif not last or last.pid != clicked.pid:
+        session.last_window = clicked
+
+
+async def key_receiver(scene: Scene) -> Node | None:
+    """The element that would get a key now."""
+    call = scene.call
+    if found := pending_focus(call, scene.view) or scene.view.focused():
+        return found
+    source = call.backend.input.background
+    if scene.view.problem or not source or InputKind.KEYS not in scene.traits.background:
+        return None
+    # Most toolkits say where the focus is only in a window that has it.
+    async with source.visit(scene.window, call.deadline.left):
+        # However short the timeout: it may be a password field.
+        async for _ in retry("the app to say what has the focus", 0, at_least=scene.traits.lag):
+            if found := (await look(call, scene.window)).focused():
+                break
+    return found
+
+
+async def give_focus(sender: Sender, node: Node) -> None:
+    """Put the window's focus on an element, leaving its caret where it is."""
+    scene, accessibility = sender.scene, sender.scene.accessibility
+    timeout = _PAGE_FOCUS_SECONDS if scene.traits.web else _FOCUS_SECONDS
+
+    async def is_focused(seconds: float) -> bool:
+        async for _ in retry("the focus", seconds, at_least=min(seconds, _FOCUS_SECONDS)):
+            if await accessibility.trees.is_focused(node):
+                return True
+        return False
+
+    set_pending_focus(scene, None)
+    if await is_focused(0):
+        return
+    caret = await accessibility.texts.text(node) if node.role is not Role.CELL else None
+    try:
+        await accessibility.controls.focus(node, in_front=sender.route is Route.FOREGROUND)
+        if not await is_focused(timeout):
+            raise Undelivered("it did not take the focus")
+    except Undelivered:
+        editable_combo = node.role is Role.COMBOBOX and State.EDITABLE in node.states
+        if not (node.role in _SAFE_TO_CLICK or editable_combo) or not sender.can(InputKind.CLICK):
+            raise
+        await sender.click(spot(node))
+        await sender.settle()
+        if not await is_focused(timeout) and node.role in (Role.TEXTFIELD, Role.INCREMENTOR):
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                f"{describe(node)} did not take the focus when clicked, so no key was sent",
+                "Take a snapshot: something may cover it.",
+            ) from None
+    now = await accessibility.texts.text(node) if caret else None
+    if caret and now and now != caret:
+        with contextlib.suppress(Undelivered):
+            await accessibility.texts.select_text(node, caret.start, caret.end)
+            async for _ in retry("the caret to return", 0, at_least=scene.traits.lag):
+                if await accessibility.texts.text(node) == caret:
+                    break

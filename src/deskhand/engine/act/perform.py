@@ -1,0 +1,80 @@
+"""An action, one way through its stages: locate, aim, deliver, observe, judge."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from deskhand.engine.act.aim import aim
+from deskhand.engine.act.evidence import observe
+from deskhand.engine.act.plan import Already, Plan, Scene
+from deskhand.engine.act.reply import in_order, reply, require_success
+from deskhand.engine.act.verdict import ANY_RESPONSE, Evidence, Found, ReadBack, judge
+from deskhand.engine.call import Call
+from deskhand.engine.locate.ocr_text import explain
+from deskhand.engine.locate.targets import resolve, window_of
+from deskhand.engine.observe.read import note_idle_changes, pending_focus
+from deskhand.engine.observe.report import family
+from deskhand.engine.observe.screenshots import attach_screenshot
+from deskhand.engine.options import Route
+from deskhand.engine.result import Result
+from deskhand.engine.windows import blocker, current, describe_window, top_windows
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.waiting import note
+
+
+async def perform(call: Call, plan: Plan) -> Result:
+    async with call.desktop.input_turn((await window_of(call, plan.target)).pid, call.deadline):
+        scene = await _locate(call, plan)
+        async with _giving_back_on_error(scene):
+            done = await plan.do(await aim(scene, plan.aim))
+            if isinstance(done, Result):
+                done.data["disturbed"] = in_order(await scene.focus_watch.finish())
+                return done
+            if isinstance(done, Already):
+                expected, evidence, changes = ANY_RESPONSE, Evidence(ReadBack(Found.UNCHANGED, done.note)), list[str]()
+            else:
+                expected, (evidence, changes) = done.expected, await observe(done)
+            verdict = judge(expected, evidence)
+            require_success(verdict, changes)
+        disturbed = await scene.focus_watch.finish()
+        data = {**done.data, **evidence.read_back.data}
+        result = reply(verdict, call.sent.route or Route.ACCESSIBILITY, changes, disturbed, **data)
+        last = call.session.last_window or scene.window
+        if call.options.screenshot and (
+            window := await current(call, last.id) or await current(call, last.owner or scene.window.id)
+        ):
+            await attach_screenshot(call, window, result)
+        return result
+
+
+async def _locate(call: Call, plan: Plan) -> Scene:
+    """Wait for the target, and start to watch over the person's focus."""
+    element = await resolve(call, plan.target, to_act=True)
+    view, window = element.view, element.view.window
+    if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent",
+            f"Finish or cancel the dialog first: snapshot --window {dialog.id}",
+        )
+    call.session.refs.reserve()
+    note_idle_changes(call, view)
+    await call.backend.activity.follow(window)
+    traits, windows = await call.backend.apps.traits(window), await family(call, window)
+    note(f"found the {element.node.role} in {window.id} ({traits.toolkit})")
+    if call.tracer:
+        await call.tracer.acting(element, pending_focus(call, view) or view.focused())
+    return Scene(call, element, traits, windows, await call.backend.input.seat.protect(window))
+
+
+@asynccontextmanager
+async def _giving_back_on_error(scene: Scene) -> AsyncIterator[None]:
+    """Give the person back their focus and pointer, and say in the error what they lost."""
+    try:
+        yield
+    except BaseException as error:
+        disturbed = await scene.focus_watch.finish()
+        if isinstance(error, DeskhandError):
+            if scene.element.text:
+                explain(error, scene.element.text, scene.node)
+            error.message += f"\ndisturbed: {', '.join(in_order(disturbed))}" if disturbed else ""
+        raise

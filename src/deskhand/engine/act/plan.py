@@ -1,0 +1,104 @@
+"""The frozen values that pass from one stage of an action to the next. `perform.py` runs the stages."""
+
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any
+
+from PIL.Image import Image
+
+from deskhand.backends.protocols import Accessibility, FocusWatch, InputKind, Traits
+from deskhand.engine.act.verdict import ANY_RESPONSE, Check, Expectation
+from deskhand.engine.call import Call
+from deskhand.engine.observe.settle import settle
+from deskhand.engine.options import Route
+from deskhand.engine.result import Result
+from deskhand.engine.view import Element, View
+from deskhand.model.geometry import Point
+from deskhand.model.node import Node
+from deskhand.model.selector import Target
+from deskhand.model.window import Window
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """A located target, in its window as that was before any input."""
+
+    call: Call
+    element: Element
+    traits: Traits
+    app_windows: list[Window]
+    focus_watch: FocusWatch
+    # Where on the screen to click, once the action has been aimed.
+    point: Point | None = None
+
+    @property
+    def node(self) -> Node:
+        return self.element.node
+
+    @property
+    def view(self) -> View:
+        return self.element.view
+
+    @property
+    def window(self) -> Window:
+        return self.element.view.window
+
+    @property
+    def accessibility(self) -> Accessibility:
+        return self.call.backend.accessibility
+
+    def takes_in_background(self, kind: InputKind) -> bool:
+        """Whether sent events can do this, so that a rougher stand-in through accessibility is not needed."""
+        return kind in self.traits.background and self.call.options.allows(Route.BACKGROUND)
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """Input that was sent, and what is expected of it."""
+
+    scene: Scene
+    # What changes after this time, or differs from these pixels, may be the input's doing.
+    since: float = field(default_factory=time.monotonic)
+    pixels: Image | None = None
+    expected: Expectation = ANY_RESPONSE
+    # Further fields for the reply.
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+    def expecting(self, check: Check, *, may_end_app: bool = False, quiet_seconds: float | None = None) -> "Delivery":
+        return replace(self, expected=Expectation(check, may_end_app, quiet_seconds=quiet_seconds))
+
+    async def settle(self) -> None:
+        await settle(self.scene.call, self.scene.window, self.since)
+
+
+@dataclass(frozen=True, slots=True)
+class Already:
+    """The intended state holds, so nothing was sent."""
+
+    note: str = ""
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Aim(Enum):
+    NOWHERE = auto()
+    # Scroll the target into view.
+    IN_VIEW = auto()
+    # And choose a point on it.
+    AT_POINT = auto()
+
+
+# It sends the input and says what to expect, which often depends on the element: `toggle` expects the other state.
+# One that only looks, as into a menu, gives its own result.
+Operation = Callable[[Scene], Awaitable[Delivery | Already | Result]]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    # None: the window itself.
+    target: Target | None
+    do: Operation
+    aim: Aim = Aim.NOWHERE
+    # Whether it may go ahead while a modal dialog blocks the window, as moving the window may.
+    ignores_dialog: bool = False

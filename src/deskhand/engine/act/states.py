@@ -1,0 +1,100 @@
+"""Checking and unchecking, expanding and collapsing, and named accessibility actions."""
+
+from dataclasses import dataclass
+
+from deskhand.backends.protocols import (
+    InputKind,
+    Undelivered,
+)
+from deskhand.engine.act.aim import aim
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
+from deskhand.engine.act.pointer import activation
+from deskhand.engine.act.verdict import (
+    INTENDED,
+    UNKNOWN,
+    Check,
+    ReadBack,
+    wrong,
+)
+from deskhand.engine.observe.read import EVERYTHING, look
+from deskhand.engine.view import View
+from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.render import describe
+from deskhand.model.roles import Role, State
+from deskhand.model.text import quote
+
+
+@dataclass(frozen=True, slots=True)
+class SetChecked:
+    # None: the other way.
+    on: bool | None
+
+    async def __call__(self, scene: Scene) -> Delivery | Already:
+        node = scene.node
+        on = State.CHECKED not in node.states if self.on is None else self.on
+        # Some toolkits do not say that a menu's item can be checked, until it is.
+        if not node.states & {State.CHECKABLE, State.CHECKED} and node.role is not Role.MENUITEM:
+            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} cannot be checked", "Click it instead.")
+        if (State.CHECKED in node.states) == on and State.MIXED not in node.states:
+            return Already(f"it was {'on' if on else 'off'} already")
+        if node.role is Role.RADIOBUTTON and not on:
+            raise invalid("a radio button goes off only when another goes on", "Check another of its group.")
+        scene = await aim(scene, Aim.NOWHERE if node.role is Role.MENUITEM else Aim.AT_POINT)
+        return (await deliver(scene, activation(scene, scene.node))).expecting(_has_state(scene, State.CHECKED, on))
+
+
+@dataclass(frozen=True, slots=True)
+class SetExpanded:
+    opened: bool
+
+    async def __call__(self, scene: Scene) -> Delivery | Already:
+        if not scene.node.states & {State.EXPANDED, State.COLLAPSED}:
+            message = f"{describe(scene.node)} does not open or close"
+            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Use click, select or menu.")
+        if (State.EXPANDED in scene.node.states) == self.opened:
+            return Already(f"it was {'open' if self.opened else 'closed'} already")
+        scene = await aim(scene)
+        node, point = scene.node, scene.point
+        assert point
+
+        async def by_input(sender: Sender) -> None:
+            if node.role is not Role.TREEITEM:
+                return await sender.click(point)
+            try:
+                await give_focus(sender, node)
+            except Undelivered:
+                await sender.click(node.bounds.center if node.bounds else point)
+            return await sender.press("plus" if self.opened else "minus")
+
+        step = Step(InputKind.CLICK, by_input, lambda: scene.accessibility.controls.set_expanded(node, self.opened))
+        return (await deliver(scene, step)).expecting(_has_state(scene, State.EXPANDED, self.opened))
+
+
+def _has_state(scene: Scene, state: State, on: bool) -> Check:
+    async def check(after: View) -> ReadBack:
+        now = after.same(scene.node) or (await look(scene.call, after.window, EVERYTHING)).same(scene.node)
+        if now is None or State.MIXED in now.states:
+            return UNKNOWN
+        if (state in now.states) == on:
+            return INTENDED
+        return wrong(f"{describe(now)} was pressed, and is {'not' if on else 'still'} {state}")
+
+    return check
+
+
+@dataclass(frozen=True, slots=True)
+class NamedAction:
+    name: str
+
+    async def __call__(self, scene: Scene) -> Delivery:
+        controls, node = scene.accessibility.controls, scene.node
+        offered = await controls.actions(node)
+        if self.name.lower() not in map(str.lower, offered):
+            raise DeskhandError(
+                Code.ACTION_NOT_SUPPORTED,
+                f"{describe(node)} has no action {quote(self.name)}",
+                f"Use one of: {', '.join(map(quote, offered))}" if offered else "It has none. Use click.",
+            )
+        return await deliver(scene, Step(InputKind.CLICK, by_accessibility=lambda: controls.perform(node, self.name)))

@@ -1,0 +1,177 @@
+"""Starting and ending apps."""
+
+import contextlib
+import time
+
+import psutil
+
+from deskhand.backends.protocols import (
+    Arrangement,
+    Disturbance,
+    Launched,
+)
+from deskhand.engine.act.reply import reply
+from deskhand.engine.act.verdict import (
+    ANY_RESPONSE,
+    INTENDED,
+    UNKNOWN,
+    Evidence,
+    Found,
+    ReadBack,
+    judge,
+)
+from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
+from deskhand.engine.call import Call
+from deskhand.engine.guard import Sensitive
+from deskhand.engine.observe.report import family, first_look, introduce
+from deskhand.engine.observe.screenshots import attach_screenshot
+from deskhand.engine.observe.settle import settle
+from deskhand.engine.options import Route
+from deskhand.engine.result import Result
+from deskhand.engine.windows import app_names, current, describe_window, top_windows, use, window_facts
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.text import bare, fold, quote, shorten
+from deskhand.model.window import InstalledApp, Window, WindowKind
+from deskhand.waiting import retry
+
+# How long the running copy of an app gets to open a window, once the second copy has handed over to it and left.
+_HANDOVER_SECONDS = 1.5
+_TREE_SECONDS = 10
+
+
+async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate: bool, cdp: bool) -> Result:
+    entry = await _installed(call, app)
+    call.guard.admit_urls(args)
+    await call.guard.admit(entry)
+    earlier = await top_windows(call)
+    running = [window for window in earlier if app_names(entry) & set(map(fold, (window.app_name, *window.aliases)))]
+    profile = None
+    if cdp:  # with a profile of its own, it hands over to no copy that runs
+        (entry, profile), running = with_devtools(call, entry, args), []
+        call.session.state(LastUsed).browser = None
+    watch = await call.backend.input.seat.protect(None)
+    try:
+        started = await call.backend.apps.launch(entry, args, call.folder)
+        if not activate:
+            watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
+        window = await _first_window(call, entry, started, earlier, running) if wait else None
+        lines = await introduce(call, window) if window else []
+        if window and call.options.screen:
+            call.session.screen.clicked = window
+        if window and activate and await call.guard.shows(window):
+            await call.backend.windows.activate(window)
+    finally:
+        disturbed = await watch.finish()
+    if activate and any(each.focused for each in earlier):
+        disturbed |= {Disturbance.FOCUS, Disturbance.STACKING}
+    result = reply(
+        judge(ANY_RESPONSE, Evidence(INTENDED if window else UNKNOWN)),
+        Route.FOREGROUND if activate else Route.BACKGROUND,
+        lines,
+        disturbed,
+        pid=window.pid if window else started.pid,
+        window=window_facts(window) if window else None,
+        **({"cdp_url": await adopt(call, profile, window)} if profile and window else {}),
+    )
+    if window and call.options.screenshot and await call.guard.shows(window):
+        await attach_screenshot(call, window, result)
+    return result
+
+
+async def _installed(call: Call, name: str) -> InstalledApp:
+    entries, wanted = await call.backend.apps.installed(), fold(name.removesuffix(".desktop"))
+    exact = [entry for entry in entries if wanted in (fold(entry.id), fold(entry.name))]
+    found = exact[0] if exact else await call.backend.apps.program(name, call.folder)
+    near = [entry for entry in entries if wanted in app_names(entry)]
+    near = near or [entry for entry in entries if wanted and wanted in fold(entry.name).split()]
+    if found or len(near) == 1:
+        return found or near[0]
+    near = near or [entry for entry in entries if wanted and any(wanted in each for each in app_names(entry))]
+    raise DeskhandError(
+        Code.APP_NOT_FOUND,
+        f"no installed app or program is named {quote(shorten(name, 100))}",
+        f"Use one of: {', '.join(bare(entry.id) for entry in near[:10])}"
+        if near
+        else "See them: list-apps --installed",
+    )
+
+
+async def _first_window(
+    call: Call, entry: InstalledApp, started: Launched, earlier: list[Window], running: list[Window]
+) -> Window:
+    known, pids = {window.id for window in earlier}, {window.pid for window in running}
+    last_alive = time.monotonic()
+    async for _ in retry("its first window"):
+        for window in await top_windows(call):
+            if (
+                window.id not in known
+                and window.kind is not WindowKind.SHELL
+                and (window.pid in pids or started.owns(window.pid))
+            ):
+                await call.backend.activity.follow(window)
+                await settle(call, window, time.monotonic())
+                try:
+                    if await call.guard.shows(window):
+                        await first_look(call, window, _TREE_SECONDS)
+                except DeskhandError as error:
+                    if error.code is not Code.APP_NOT_RESPONDING:
+                        raise
+                    continue  # it is still starting
+                if still := await current(call, window.id):  # or it was a splash screen
+                    return use(call, still)
+        if started.running():
+            last_alive = time.monotonic()
+        elif failure := started.failure():
+            raise DeskhandError(Code.ACTION_FAILED, f"{entry.name} ended: {quote(failure)}", "Check its arguments.")
+        elif time.monotonic() - last_alive > _HANDOVER_SECONDS:
+            if running and (same := await current(call, running[0].id)):
+                return use(call, same)
+            raise DeskhandError(
+                Code.ACTION_FAILED, f"{entry.name} ended without a window", "Launch an app that has one."
+            )
+    raise DeskhandError(
+        Code.TIMEOUT,
+        f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms",
+        "Do not launch it again. Wait for it: wait --app NAME",
+    )
+
+
+async def close(call: Call, first: Window, *, force: bool) -> Result:
+    earlier = await family(call, first)
+    # One process may hold the windows of several apps, and all of them would go.
+    for window in earlier:
+        if window.pid == first.pid:
+            await call.guard.admit(window)
+    if force:
+        await call.guard.confirm(Sensitive.FORCE_CLOSE, f"Work that is not saved in {first.app_name} would be lost.")
+    watch = await call.backend.input.seat.protect(first)
+    try:
+        if force:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                _process(first).kill()
+        for window in [] if force else [each for each in earlier if not each.owner or each.modal]:
+            await call.backend.windows.arrange(window, Arrangement.CLOSE)
+        async for _ in retry("its windows to close"):
+            left = await family(call, first)
+            asking = [window for window in left if all(window.id != old.id for old in earlier)]
+            if asking or not left:
+                break
+        lines = [f"- {describe_window(window)}" for window in earlier if all(window.id != each.id for each in left)]
+        for window in asking:
+            lines += await introduce(call, window)
+    finally:
+        disturbed = await watch.finish()
+    if left and not asking:
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"{bare(first.app_name)} was asked to close, and is still open after {call.deadline.elapsed_ms} ms",
+            "Take a snapshot to see why, and save or answer what it waits for. --force would lose its unsaved work.",
+        )
+    closed = ReadBack(Found.UNKNOWN, "it is still open, and asks a question") if left else INTENDED
+    return reply(judge(ANY_RESPONSE, Evidence(closed)), Route.BACKGROUND, lines, disturbed, closed=not left)
+
+
+def _process(window: Window) -> psutil.Process:
+    if window.pid <= 1:
+        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "the window's process is not known", "Close it without --force.")
+    return psutil.Process(window.pid)

@@ -1,0 +1,114 @@
+"""The reply to an action on a page: what changed in it, in the tabs and in the browser's windows."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from deskhand.backends.cdp.page import Halted
+from deskhand.engine.act.deliver import RESERVE_SECONDS
+from deskhand.engine.act.reply import reply
+from deskhand.engine.act.verdict import ANY_RESPONSE, NO_READ_BACK, Evidence, ReadBack, judge
+from deskhand.engine.browser.action import Before, PageScene
+from deskhand.engine.browser.evidence import LAG, NO_ANSWER
+from deskhand.engine.browser.read import outline
+from deskhand.engine.observe.report import family, introduce
+from deskhand.engine.observe.screenshots import attach_screenshot
+from deskhand.engine.options import Route
+from deskhand.engine.result import Result
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.page import TabFacts, diff
+from deskhand.model.text import count, quote, shorten
+from deskhand.model.window import WindowKind
+from deskhand.waiting import retry
+
+
+async def finish(
+    before: Before,
+    evidence: Evidence,
+    read_back: ReadBack = NO_READ_BACK,
+    *,
+    first: Sequence[str] = (),
+    read: bool = True,
+    **data: Any,
+) -> Result:
+    """Judge the action. The reply has the lines that come `first`, and the page's diff if it is to be `read`."""
+    scene, call, tab = before.scene, before.scene.call, before.scene.page.tab
+    lines, tabs, notes = [], before.tabs, [evidence.read_back.detail]
+    call.deadline.reserve(RESERVE_SECONDS)
+    try:
+        tabs = await _open_tabs(scene)
+        lines = await _page_changes(before) if read and not evidence.unresponsive else []
+    except DeskhandError as error:
+        if error.code not in NO_ANSWER:
+            raise
+        if error.code is Code.CDP_UNAVAILABLE:
+            tabs = []
+        elif not evidence.unresponsive:
+            notes.append("the page is too busy to be read, so its changes are not shown")
+    lines, dialogs = [*first, *_tab_changes(before, tabs), *lines], await _new_dialogs(before)
+    responded = evidence.responded or bool(dialogs)
+    evidence = replace(evidence, read_back=read_back, responded=responded, content_changed=bool(lines + dialogs))
+    own = next((each for each in tabs if each.id == tab.id), TabFacts(tab.id, None, None))
+    data |= {"target_id": tab.id, "url": own.url, "title": own.title}
+    verdict, route = judge(ANY_RESPONSE, evidence), call.sent.route or Route.BACKGROUND
+    result = reply(verdict, route, lines + dialogs, await scene.give_back(), notes + _notes(scene), **data)
+    if call.options.screenshot and (window := scene.visit.window) and tabs:
+        await attach_screenshot(call, window, result)
+    return result
+
+
+async def _page_changes(before: Before) -> list[str]:
+    page = before.scene.page
+    if not page.tab.doings.arriving:
+        with contextlib.suppress(Halted):
+            frames, _ = await before.scene.visit.frames(page)
+            after, _ = await outline(page, frames)
+            return diff([] if page.tab.doings.replaced else before.items, after)
+    if dialog := page.dialog:
+        page.tab.before_dialog = before.items
+        return [f"+ {dialog}: {dialog.answers}"]
+    return []
+
+
+async def _open_tabs(scene: PageScene) -> list[TabFacts]:
+    tab = scene.page.tab
+    # A tab ends its session a moment before it leaves the list.
+    async for _ in retry("the closed tab to leave the list", LAG):
+        tabs = await scene.visit.tabs()
+        if not tab.closed or all(each.id != tab.id for each in tabs):
+            break
+    return tabs
+
+
+def _tab_changes(before: Before, now: list[TabFacts]) -> list[str]:
+    earlier, ids, own = {each.id: each for each in before.tabs}, {each.id for each in now}, before.scene.page.tab.id
+    return [
+        *(f"~ {each}" for each in now if each.id == own and each != earlier.get(own)),
+        *(f"+ {each}" for each in now if each.id not in earlier),
+        *(f"- {each}" for each in before.tabs if each.id not in ids),
+    ]
+
+
+async def _new_dialogs(before: Before) -> list[str]:
+    """Such as a file chooser, which is for the desktop's commands."""
+    visit, known, lines = before.scene.visit, {each.id for each in before.windows}, []
+    for window in await family(visit.call, visit.window) if visit.window else []:
+        if window.id not in known and window.kind is WindowKind.DIALOG:
+            lines += await introduce(visit.call, window)
+    return lines
+
+
+def _notes(scene: PageScene) -> list[str]:
+    doings, notes = scene.page.tab.doings, []
+    if doings.download is not None:
+        notes.append(f"a download of {quote(shorten(doings.download, 200))} began")
+    if doings.opened_chooser:
+        notes.append("the page asked for a file. Once its dialog shows: choose-file PATH")
+    if doings.status and doings.status >= 400:
+        notes.append(f"the server answered with status {doings.status}")
+    if scene.stopped:
+        notes.append(f"the policy kept {count(len(scene.stopped), 'frame')} from loading")
+    if scene.page.tab.crashed:
+        notes.append("the tab has crashed")
+    return notes
