@@ -122,7 +122,7 @@ class Peer:
 
 
 class Bus:
-    def __init__(self, address: Callable[[], Awaitable[str | None]]) -> None:
+    def __init__(self, address: Callable[[], Awaitable[str | None]], detector: object = toolkits) -> None:
         self._address = address
         self._wire: Wire | None = None
         self._opening = asyncio.Lock()

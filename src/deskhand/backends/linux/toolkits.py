@@ -30,6 +30,10 @@ class Toolkit(NamedTuple):
     # How long a button stays drawn as pressed before it acts. A second press in that time is lost.
     press_seconds: float = 0.0
     web: bool = False
+    # Whether it reads keys at once and queues them for a child process, so that typing must wait for its children.
+    queues_keys: bool = False
+    # Whether a character beyond U+FFFF must be typed as ctrl+shift+u and its number, not as a key.
+    needs_unicode_entry: bool = False
     # How to get a tree from it.
     waking: str = ""
 
@@ -42,6 +46,7 @@ QT = Toolkit(
 )  # fmt: skip
 CHROMIUM = Toolkit(
     "Chromium", (KEYS, CLICK, WHEEL), lag=0.6, trail=3, bulk=True, edits=False, quiet_focus=True, web=True,
+    queues_keys=True, needs_unicode_entry=True,
     waking="with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility",
 )  # fmt: skip
 FIREFOX = Toolkit(
@@ -53,6 +58,7 @@ FIREFOX = Toolkit(
     edits=False,
     quiet_focus=True,
     web=True,
+    queues_keys=True,
     waking="with GNOME_ACCESSIBILITY=1",
 )
 LIBREOFFICE = Toolkit("LibreOffice", (KEYS, CLICK), lag=0.5, trail=0.5, waking="with SAL_USE_VCLPLUGIN=gtk3")
