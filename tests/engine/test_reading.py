@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.backends.ocr.rapid import RapidRecognizer
-from deskhand.engine.ocr.cache import Reading
+from deskhand.engine.ocr.cache import OcrCache
 from deskhand.model.geometry import Rect
 from deskhand.model.phrases import gives_away, squeezed
 
@@ -40,11 +40,11 @@ def drawn(lines, caret=None):
 
 
 def test_only_what_changed_is_read_again(recognizer):
-    reading = Reading()
+    cache = OcrCache()
 
     def read(image, **options):
         recognizer.pixels = 0
-        seen = asyncio.run(reading.update(recognizer, image, [WHOLE], **options))
+        seen = asyncio.run(cache.update(recognizer, image, [WHOLE], **options))
         return {each.phrase.text: each.version for each in seen}, recognizer.pixels / (WHOLE.width * WHOLE.height)
 
     first, share = read(drawn(LINES, caret=2))
@@ -67,7 +67,7 @@ def test_a_label_is_not_cut_at_its_spaces(recognizer, font, size):
     image = Image.new("RGB", (size * 16, size * 14), "white")
     for row, label in enumerate(labels):
         ImageDraw.Draw(image).text((size, size * (1 + 2 * row)), label, "black", ImageFont.truetype(font, size))
-    seen = asyncio.run(Reading().update(recognizer, image, [Rect(0, 0, *image.size)]))
+    seen = asyncio.run(OcrCache().update(recognizer, image, [Rect(0, 0, *image.size)]))
     assert {squeezed(each.phrase.text) for each in seen} == set(map(squeezed, labels))
 
 

@@ -10,7 +10,7 @@ from deskhand.engine.browser import input as page_input
 from deskhand.engine.browser import navigation
 from deskhand.engine.browser.action import acting_on_page, explaining_failures
 from deskhand.engine.browser.read import find, outline
-from deskhand.engine.browser.tabs import LastUsed, visit
+from deskhand.engine.browser.tabs import LastUsed, open_browser
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive, blocked
 from deskhand.engine.options import About, Route
@@ -39,7 +39,7 @@ Css = Annotated[
 @command(Kind.READ, "browser tabs")
 async def browser_tabs(call: Call, *, cdp_url: CdpUrl = None) -> Result:
     """List a browser's tabs, the one in front first."""
-    browser = await visit(call, cdp_url)
+    browser = await open_browser(call, cdp_url)
     tabs, used = await browser.tabs(), call.session.state(LastUsed).tabs.get(browser.browser.pid)
     return Result(
         {"tabs": [tab._asdict() | {"blocked": tab.url is None} for tab in tabs]},
@@ -57,7 +57,7 @@ async def browser_text(
     cdp_url: CdpUrl = None,
 ) -> Result:
     """Read an element's text or value. With no selector, read the page, with a selector for each control."""
-    browser = await visit(call, cdp_url)
+    browser = await open_browser(call, cdp_url)
     page = await browser.page(target_id)
     with explaining_failures(page):
         if selector:
@@ -113,7 +113,7 @@ async def browser_activate(
     cdp_url: CdpUrl = None,
 ) -> Result:
     """Show a tab in its window. The other browser commands need no tab to show."""
-    async with acting_on_page(await visit(call, cdp_url), tab or target_id, route=Route.FOREGROUND) as scene:
+    async with acting_on_page(await open_browser(call, cdp_url), tab or target_id, route=Route.FOREGROUND) as scene:
         return await navigation.activate(scene)
 
 
@@ -126,8 +126,8 @@ async def browser_navigate(
     cdp_url: CdpUrl = None,
 ) -> Result:
     """Load an address in a tab, and show the start of its page. The default timeout is 30,000 ms."""
-    browser = await visit(call, cdp_url)
-    url = call.origin.address(call, navigation.in_full(url))
+    browser = await open_browser(call, cdp_url)
+    url = call.origin.address(call, navigation.full_url(url))
     if call.guard.blocks(url):
         raise blocked(quote(shorten(url, 200)))
     async with acting_on_page(browser, target_id, leaving=True) as scene:
@@ -140,7 +140,7 @@ async def browser_click(call: Call, selector: Css, *, target_id: TargetId = None
 
     While the page shows an alert, a confirm or a prompt, the selector is `OK` or `Cancel`.
     """
-    async with acting_on_page(await visit(call, cdp_url), target_id) as scene:
+    async with acting_on_page(await open_browser(call, cdp_url), target_id) as scene:
         if scene.page.tab.dialog:
             return await page_input.answer_dialog(scene, selector)
         return await page_input.click(scene, selector)
@@ -164,7 +164,7 @@ async def browser_type(
     """
     if (text is None) == (secret is None) or (text == "" and not replace):
         raise invalid("give a text or a secret", "Write it as: browser type SELECTOR TEXT. To empty it: '' --replace")
-    async with acting_on_page(await visit(call, cdp_url), target_id) as scene:
+    async with acting_on_page(await open_browser(call, cdp_url), target_id) as scene:
         if secret is not None:
             return await page_input.type_secret(scene, selector, secret)
         if scene.page.tab.dialog:
@@ -181,7 +181,7 @@ async def browser_eval(
     cdp_url: CdpUrl = None,
 ) -> Result:
     """Run JavaScript in a tab's main frame, and return its value. A promise is waited for. A sensitive action."""
-    browser = await visit(call, cdp_url)
+    browser = await open_browser(call, cdp_url)
     tab = await browser.choose(target_id)
     if tab.url is not None:
         await call.guard.confirm(Sensitive.PAGE_SCRIPT, f"At {shorten(tab.url, 200)}, it would run: {code}")

@@ -13,10 +13,10 @@ from deskhand.backends.protocols import PICTURE_NOTE
 from deskhand.commands.registry import Kind, command
 from deskhand.commands.spellings import region_as_text
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import check_display, means_screen, screen_area, screen_projection, window_projection
+from deskhand.engine.coordinates import check_display, screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe import screenshots
 from deskhand.engine.observe.marks import draw_marks, find_marks
-from deskhand.engine.observe.redact import shoot_screen
+from deskhand.engine.observe.redact import capture_screen
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window, require_screen
@@ -27,7 +27,7 @@ from deskhand.model.window import Window
 
 _SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 _LARGEST_SIDE = 8192
-_MOST_ZOOM = 4
+_MAX_ZOOM = 4
 
 Goal = Annotated[str | None, About("The file to write. Default: a new one in the session's folder.")]
 Format = Annotated[
@@ -59,7 +59,7 @@ async def screenshot(
     With no app named or used yet, it is of the screen.
     """
     size = _canvas(canvas) if canvas else None
-    window, image, area = await _shoot(call, region, call.options.screen or call.session.last_window is None)
+    window, image, area = await _capture(call, region, call.options.screen or call.session.last_window is None)
     projection = screenshots.fitted(area, max_width, size)
     found = await find_marks(call, window, projection) if marks else []
     image, drawn = await asyncio.to_thread(draw_marks, image, projection.image[2:], found) if found else (image, [])
@@ -88,8 +88,8 @@ async def zoom(
     base64: Base64 = False,
 ) -> Result:
     """Take an enlarged picture of a region. Later points are still pixels of the latest screenshot."""
-    window, image, area = await _shoot(call, region, means_screen(call))
-    factor = max(1, min(_MOST_ZOOM, 1024 // max(area.width, area.height)))
+    window, image, area = await _capture(call, region, targets_screen(call))
+    factor = max(1, min(_MAX_ZOOM, 1024 // max(area.width, area.height)))
     larger = Rect(0, 0, area.width * factor, area.height * factor)
     size = default_projection(larger) if max_width is None else screenshots.fitted(larger, max_width, None)
     return await _deliver(call, window, image, Projection(area, size.image), None, path, format, quality, base64)
@@ -104,7 +104,7 @@ def _canvas(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-async def _shoot(call: Call, region: str | None, of_screen: bool) -> tuple[Window | None, Image, Rect]:
+async def _capture(call: Call, region: str | None, of_screen: bool) -> tuple[Window | None, Image, Rect]:
     asked = parse_region(region) if region else None
     await require_screen(call)
     named = call.options.app is not None or call.options.window is not None
@@ -113,7 +113,7 @@ async def _shoot(call: Call, region: str | None, of_screen: bool) -> tuple[Windo
         image, area = await screenshots.shoot_window(call, window)
     else:
         area = await screen_area(call)
-        image = await shoot_screen(call, area)
+        image = await capture_screen(call, area)
     if not asked:
         return window, image, area
     if call.options.coord == "image":

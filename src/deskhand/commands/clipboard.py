@@ -17,7 +17,7 @@ from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import printable, quote
 
-_MOST_PIXELS = 8192 * 8192
+_MAX_PIXELS = 8192 * 8192
 
 
 @command(Kind.READ)
@@ -63,10 +63,10 @@ async def clipboard_set(
 def _load(call: Call, path: str) -> Image.Image:
     try:
         with Image.open(call.path(path)) as image:
-            if image.width * image.height > _MOST_PIXELS:
+            if image.width * image.height > _MAX_PIXELS:
                 raise Image.DecompressionBombError
             return image.convert("RGBA")
     except UnidentifiedImageError:
         raise invalid(f"{quote(path)} is not an image", "Give a PNG, JPEG, GIF, BMP or WebP file.") from None
     except Image.DecompressionBombError:
-        raise too_much(f"an image has at most {_MOST_PIXELS:,} pixels", "Give a smaller image.") from None
+        raise too_much(f"an image has at most {_MAX_PIXELS:,} pixels", "Give a smaller image.") from None

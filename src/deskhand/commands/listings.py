@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from deskhand.commands.observe import snapshot
 from deskhand.commands.registry import Kind, command
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import means_screen, screen_area, screen_projection, window_projection
+from deskhand.engine.coordinates import screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe.read import heading
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -99,7 +99,7 @@ async def cursor_position(call: Call) -> Result:
     """Say where the person's pointer is, in pixels of the screen's screenshot. With --screen: the session's."""
     on_screen = point = (call.options.screen and call.session.screen.pointer) or await call.backend.input.seat.pointer()
     if call.options.coord == "image":
-        named = call.options.screen and not means_screen(call)
+        named = call.options.screen and not targets_screen(call)
         projection = window_projection(call, await choose_window(call)) if named else await screen_projection(call)
         point = projection.to_image(on_screen)
     return Result(point._asdict() | {"screen": on_screen._asdict()}, str(point))

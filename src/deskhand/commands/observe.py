@@ -8,11 +8,11 @@ from pydantic import Field
 from deskhand.backends.protocols import Reach
 from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import to_printed
-from deskhand.engine.locate.ocr_text import is_name, text_or_refuse
-from deskhand.engine.locate.targets import far_rows, located, resolve
-from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, look, note_idle_changes, renderer, sighted
-from deskhand.engine.observe.report import since_baseline, unseen_dialogs
+from deskhand.engine.coordinates import printed_bounds
+from deskhand.engine.locate.ocr_text import is_plain_name, require_text
+from deskhand.engine.locate.targets import located, resolve, rows_out_of_view
+from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, look, renderer, track_self_changes, with_ocr
+from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window
@@ -25,7 +25,7 @@ from deskhand.model.roles import Role, State, role_named
 from deskhand.model.selector import Selector, Step, parse_selector
 from deskhand.model.text import count, fold, quote
 
-_MOST_MATCHES = 100
+_MAX_MATCHES = 100
 
 
 @command(Kind.READ, aliases=("tree",))
@@ -48,9 +48,9 @@ async def snapshot(
     element = await resolve(call, target)
     view, reach = element.view, Reach(all or State.OFFSCREEN in element.node.states, menus)
     if max_depth != 0:
-        view = await sighted(call, view, large=element.node.role is not Role.CANVAS)
-    note_idle_changes(call, view)
-    window, had_baseline = view.window, call.session.memory(view.window).baseline is not None
+        view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
+    track_self_changes(call, view)
+    window, had_baseline = view.window, call.session.window_state(view.window).baseline is not None
     facts: dict[str, Any] = {"window": window.id, "app": window.app_name}
     if diff and had_baseline:
         changes = "\n".join(clip(since_baseline(call, view)))
@@ -64,11 +64,11 @@ async def snapshot(
     render = renderer(call, window, bounds=include_bounds)
     whole = lines(call, view, tree, bounds=include_bounds) if node is view.tree else list(render.lines(tree))
     shown, truncated = limit(whole, render.ref, max_depth, max_nodes)
-    text = "\n".join([*map(str, shown), *await unseen_dialogs(call, window)])
-    ids, place = {line.node.id for line in shown if line.node}, to_printed(call, window)
+    text = "\n".join([*map(str, shown), *await unreported_dialogs(call, window)])
+    ids, place = {line.node.id for line in shown if line.node}, printed_bounds(call, window)
     source = tree, ids, place(window.bounds), call.session.refs.dropped
     facts |= {
-        "tree": call.session.memory(window).derive("values", source, lambda: render.values(tree, ids, place)),
+        "tree": call.session.window_state(window).cached("values", source, lambda: render.values(tree, ids, place)),
         "ref_count": sum(line.text.startswith("@") for line in shown),
         "truncated": truncated,
         "text": text,
@@ -92,14 +92,14 @@ async def find(
         raise invalid(f"{quote(role)} is not a role", f"Use one of: {', '.join(Role)}")
     step = Step(role_named(role or ""), name, partial=True)
     wanted = parse_selector(selector) if selector is not None else Selector((step,), "")
-    view = await sighted(call, await look(call, await choose_window(call), EVERYTHING), large=True)
-    text_or_refuse(view, Code.ELEMENT_NOT_FOUND)
-    if view.problem and not is_name(wanted):
+    view = await with_ocr(call, await look(call, await choose_window(call), EVERYTHING), large=True)
+    require_text(view, Code.ELEMENT_NOT_FOUND)
+    if view.problem and not is_plain_name(wanted):
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.problem}", "Search by name alone.")
-    nodes = wanted.matches(view.tree) + [far.node for far in await far_rows(call, view, wanted.steps[-1])]
+    nodes = wanted.matches(view.tree) + [far.node for far in await rows_out_of_view(call, view, wanted.steps[-1])]
     nodes = [node for node in nodes if step.fits(node) and (value is None or fold(value) in fold(node.value or ""))]
-    render, place = renderer(call, view.window), to_printed(call, view.window)
-    listed = nodes[:_MOST_MATCHES]
+    render, place = renderer(call, view.window), printed_bounds(call, view.window)
+    listed = nodes[:_MAX_MATCHES]
     matches = [render.values(node._replace(children=()), set(), place) | {"ref": render.ref(node)} for node in listed]
     text = [located(call, view, node) for node in listed] or ["no match"]
     if len(nodes) > len(listed):
@@ -146,7 +146,7 @@ async def get(
         case _:
             if not node.bounds:
                 raise DeskhandError(Code.ACTION_FAILED, f"{describe(node)} is out of view", "Bring it in: scroll-to")
-            box = to_printed(call, element.view.window)(node.bounds)
+            box = printed_bounds(call, element.view.window)(node.bounds)
             shape = box if property == "bounds" else box.center
             return Result({"value": shape._asdict()}, str(shape))
     return Result({"value": value}, "none" if value is None else quote(value))

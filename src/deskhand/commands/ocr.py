@@ -4,9 +4,9 @@ from typing import Annotated
 
 from deskhand.commands.registry import Kind, command
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import to_printed
-from deskhand.engine.locate.ocr_text import whole_sight
-from deskhand.engine.observe.read import heading, look, renderer, sighted
+from deskhand.engine.coordinates import printed_bounds
+from deskhand.engine.locate.ocr_text import ocr_window
+from deskhand.engine.observe.read import heading, look, renderer, with_ocr
 from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -24,10 +24,10 @@ async def ocr(
     `snapshot` does this by itself where a window has no tree.
     """
     view = await look(call, await choose_window(call))
-    window, nodes = view.window, (await whole_sight(call, view, force=force)).nodes
-    if view.blind:  # this is all that a snapshot would show, so diffs start from here
-        since_baseline(call, await sighted(call, await look(call, window)))
-    render, place = renderer(call, window, bounds=True), to_printed(call, window)
+    window, nodes = view.window, (await ocr_window(call, view, force=force)).nodes
+    if view.is_empty:  # this is all that a snapshot would show, so diffs start from here
+        since_baseline(call, await with_ocr(call, await look(call, window)))
+    render, place = renderer(call, window, bounds=True), printed_bounds(call, window)
     found = [
         {"ref": render.ref(node), "text": node.name, "bounds": place(node.bounds)._asdict()}
         for node in nodes

@@ -6,10 +6,10 @@ from typing import Annotated
 from deskhand.backends.protocols import Reach, Rows
 from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.call import Call
-from deskhand.engine.locate.ocr_text import text_or_refuse
+from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.ocr import as_prose
-from deskhand.engine.observe.read import look, renderer, sighted
+from deskhand.engine.observe.read import look, renderer, with_ocr
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
@@ -48,10 +48,10 @@ async def read(
         await choose_window(call, window.owner)
         element = await resolve(call, None)
     view = element.view
-    if (view.blind or element.text) and not range:
-        view = text_or_refuse(await sighted(call, view), Code.ACTION_NOT_SUPPORTED)
+    if (view.is_empty or element.text) and not range:
+        view = require_text(await with_ocr(call, view), Code.ACTION_NOT_SUPPORTED)
         return _page(as_prose([element.node] if element.text else view.tree.children), wanted)
-    view = await sighted(call, view, large=element.node.role is not Role.CANVAS)
+    view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
     node = _content(element.node, anywhere=target is None, cells=bool(range))
     if State.OPAQUE in node.states:
         raise DeskhandError(

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.call import Call
-from deskhand.engine.locate.ocr_text import text_or_refuse
+from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import located, resolve
-from deskhand.engine.observe.read import heading, look, note_idle_changes, renderer, sighted
+from deskhand.engine.observe.read import heading, look, renderer, track_self_changes, with_ocr
 from deskhand.engine.observe.report import since_baseline
-from deskhand.engine.observe.screenshots import differ, glance
+from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.options import About, Milliseconds
 from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window, current, window_facts
@@ -107,7 +107,7 @@ async def _gone(call: Call, target: selector.Target) -> Result | None:
 async def _text(call: Call, text: str) -> Result | None:
     view = await look(call, await choose_window(call))
     if fold(text) not in fold(" ".join(view.tree.words())):
-        view = text_or_refuse(await sighted(call, view), Code.ELEMENT_NOT_FOUND)
+        view = require_text(await with_ocr(call, view), Code.ELEMENT_NOT_FOUND)
     holder = next((node for node in view.tree.walk() if fold(text) in fold(f"{node.name} {node.value or ''}")), None)
     if not holder and fold(text) not in fold(" ".join(view.tree.words())):
         return None
@@ -121,19 +121,19 @@ async def _window(call: Call) -> Result:
 
 async def _watch(call: Call, *, for_change: bool) -> Result:
     view = await look(call, await choose_window(call))
-    note_idle_changes(call, view)
-    first, pixels, stirred, done = view, await glance(call, view.window), time.monotonic(), False
+    track_self_changes(call, view)
+    first, pixels, last_change, done = view, await try_capture(call, view.window), time.monotonic(), False
     async for _ in retry("a change" if for_change else "quiet"):
         window = await current(call, view.window.id)
         if not window:
             done = True
             break
         earlier, earlier_pixels = view, pixels
-        view, pixels = await look(call, window), await glance(call, window)
-        note_idle_changes(call, view)
+        view, pixels = await look(call, window), await try_capture(call, window)
+        track_self_changes(call, view)
         changed = bool(changed_ids(earlier.tree, view.tree)) or differ(earlier_pixels, pixels)
-        stirred = time.monotonic() if changed else stirred
-        if done := changed if for_change else time.monotonic() - stirred > _STABLE_SECONDS:
+        last_change = time.monotonic() if changed else last_change
+        if done := changed if for_change else time.monotonic() - last_change > _STABLE_SECONDS:
             break
     name = "changed" if for_change else "stable"
     changes = clip(since_baseline(call, view, first))

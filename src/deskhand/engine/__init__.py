@@ -1,1 +1,1 @@
-"""Refs, waiting for targets, the route ladder, settling and verification."""
+"""Finding elements, acting on them and observing the result, on any platform."""

@@ -23,7 +23,7 @@ from deskhand.engine.act.verdict import (
 from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.observe.report import family, first_look, introduce
+from deskhand.engine.observe.report import introduce, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
@@ -112,7 +112,7 @@ async def _first_window(
                 await settle(call, window, time.monotonic())
                 try:
                     if await call.guard.shows(window):
-                        await first_look(call, window, _TREE_SECONDS)
+                        await read_new_window(call, window, _TREE_SECONDS)
                 except DeskhandError as error:
                     if error.code is not Code.APP_NOT_RESPONDING:
                         raise
@@ -137,7 +137,7 @@ async def _first_window(
 
 
 async def close(call: Call, first: Window, *, force: bool) -> Result:
-    earlier = await family(call, first)
+    earlier = await sibling_windows(call, first)
     # One process may hold the windows of several apps, and all of them would go.
     for window in earlier:
         if window.pid == first.pid:
@@ -152,7 +152,7 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
         for window in [] if force else [each for each in earlier if not each.owner or each.modal]:
             await call.backend.windows.arrange(window, Arrangement.CLOSE)
         async for _ in retry("its windows to close"):
-            left = await family(call, first)
+            left = await sibling_windows(call, first)
             asking = [window for window in left if all(window.id != old.id for old in earlier)]
             if asking or not left:
                 break

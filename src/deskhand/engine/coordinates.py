@@ -1,4 +1,4 @@
-"""Between the screen's points and the pixels of the pictures that a session was given."""
+"""Converting between screen points and the pixels of a session's screenshots."""
 
 from collections.abc import Callable
 
@@ -25,7 +25,7 @@ async def screen_area(call: Call) -> Rect:
 
 
 def window_projection(call: Call, window: Window) -> Projection:
-    kept = call.session.memory(window).projection
+    kept = call.session.window_state(window).projection
     if kept is None:
         return default_projection(window.bounds)
     return kept._replace(area=kept.area.moved(window.bounds.x, window.bounds.y))
@@ -40,12 +40,12 @@ async def screen_projection(call: Call) -> Projection:
     )
 
 
-def to_printed(call: Call, window: Window) -> Callable[[Rect], Rect]:
+def printed_bounds(call: Call, window: Window) -> Callable[[Rect], Rect]:
     """Bounds are printed in the coordinates in which points are taken."""
     return window_projection(call, window).rect_to_image if call.options.coord == "image" else lambda rect: rect
 
 
-def means_screen(call: Call) -> bool:
+def targets_screen(call: Call) -> bool:
     named = call.options.app is not None or call.options.window is not None
     return not named and (
         call.options.screen or call.session.screen.is_latest_picture or call.session.last_window is None
@@ -66,7 +66,7 @@ async def on_frame(call: Call, point: Point) -> bool:
 
 async def place(call: Call, point: Point, window: Window | None = None) -> tuple[Window, Point]:
     """The window that a point is meant for, and the point on the screen."""
-    on_screen = means_screen(call) and (
+    on_screen = targets_screen(call) and (
         call.options.screen or call.session.screen.is_latest_picture or call.options.coord == "screen"
     )
     if not on_screen:

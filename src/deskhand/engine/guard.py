@@ -36,7 +36,7 @@ class Guard(Protocol):
         """Whether a picture may show what belongs to no known window."""
 
     async def shows(self, window: Window) -> bool:
-        """Whether a window's title and content are open to the caller now. Asks nobody."""
+        """Whether the caller may see a window's title and content now. Never prompts."""
 
     async def refuses(self, window: Window) -> bool:
         """Whether `admit` would refuse without asking."""

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from deskhand.model.node import Key, Node
 from deskhand.model.selector import ref_letter
 
-_MOST = 100_000
+_MAX_REFS = 100_000
 # The count is saved once for this many refs, rounded up, so that a new host starts past all that were given out.
 _BLOCK = 100
 
 
-class Referent(NamedTuple):
+class RefTarget(NamedTuple):
     window: str
     # The element as it was when last seen, without its children.
     node: Node
@@ -24,30 +24,30 @@ class Refs:
         saved = counter.read_text() if counter.exists() else ""
         self._last = self._saved = self.inherited = int(saved) if saved.isdigit() else 0
         self._numbers: dict[tuple[str, Key], int] = {}
-        self._referents: dict[int, Referent] = {}
+        self._targets: dict[int, RefTarget] = {}
         # How many were forgotten to make room.
         self.dropped = 0
 
     def __len__(self) -> int:
-        return len(self._referents)
+        return len(self._targets)
 
     def name(self, window: str, node: Node) -> str:
         number = self._numbers.get((window, node.key))
         if number is None:
             number = self._numbers[window, node.key] = self._next()
-        self._referents[number] = Referent(window, node._replace(children=()) if node.children else node)
+        self._targets[number] = RefTarget(window, node._replace(children=()) if node.children else node)
         return f"@{ref_letter(node)}{number}"
 
-    def get(self, number: int) -> Referent | None:
-        return self._referents.get(number)
+    def get(self, number: int) -> RefTarget | None:
+        return self._targets.get(number)
 
     def was_given(self, number: int) -> bool:
         return 0 < number <= self._last
 
     def _next(self) -> int:
-        if len(self._referents) >= _MOST:
-            for number in list(self._referents)[: _MOST // 2]:
-                oldest = self._referents.pop(number)
+        if len(self._targets) >= _MAX_REFS:
+            for number in list(self._targets)[: _MAX_REFS // 2]:
+                oldest = self._targets.pop(number)
                 del self._numbers[oldest.window, oldest.node.key]
                 self.dropped += 1
         self.reserve()
@@ -55,7 +55,7 @@ class Refs:
         return self._last
 
     def reserve(self) -> None:
-        """Make sure of the next ref. Only the first needs room on the disk, so an action asks before it acts."""
+        """Save the counter ahead. That fails on a full disk, so an action calls this before it sends anything."""
         if self._last >= self._saved:
             self._counter.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # In place and in one write. The number only grows, so nothing of the old one is left.

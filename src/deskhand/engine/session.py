@@ -1,4 +1,4 @@
-"""What one agent has seen and is holding."""
+"""What one agent has seen, and what it holds down."""
 
 import asyncio
 import time
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from deskhand.backends.protocols import Input
-from deskhand.engine.ocr.cache import Reading
+from deskhand.engine.ocr.cache import OcrCache
 from deskhand.engine.refs import Refs
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point, Projection
@@ -20,26 +20,27 @@ T = TypeVar("T")
 
 
 @dataclass(slots=True)
-class Memory:
+class WindowState:
     """What a session remembers of one window."""
 
     # The lines that the agent last saw, which a diff starts from.
     baseline: list[Line] | None = None
-    # The tree at the last look, and by id, when an element was last seen to change with no action of ours.
+    # The tree at the last read.
     tree: Node | None = None
-    restless: dict[str, float] = field(default_factory=dict)
+    # Maps the id of each element that changed with no action of ours to when it last did.
+    self_changing: dict[str, float] = field(default_factory=dict)
     # The latest screenshot, with its area counted from the window's corner.
     projection: Projection | None = None
     # A field that was edited without being given the focus. Keys that follow are meant for it.
-    meant_focus: Node | None = None
-    reading: Reading = field(default_factory=Reading)
-    _derived: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    pending_focus: Node | None = None
+    ocr_cache: OcrCache = field(default_factory=OcrCache)
+    _cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
-    def derive(self, name: str, source: object, make: Callable[[], T]) -> T:
-        """What `make` gave last time, unless its source has changed. Trees that share parts compare fast."""
-        if name not in self._derived or self._derived[name][0] != source:
-            self._derived[name] = source, make()
-        return cast(T, self._derived[name][1])
+    def cached(self, name: str, source: object, make: Callable[[], T]) -> T:
+        """What `make` gave last time, unless its source has changed. Trees that share nodes compare fast."""
+        if name not in self._cache or self._cache[name][0] != source:
+            self._cache[name] = source, make()
+        return cast(T, self._cache[name][1])
 
 
 @dataclass(slots=True)
@@ -69,7 +70,7 @@ class Session:
     notice: str | None = None
     # Set while a script runs. Giving it an error ends the script with that error.
     script_ending: asyncio.Future[DeskhandError] | None = None
-    _memories: dict[str, Memory] = field(default_factory=dict)
+    _windows: dict[str, WindowState] = field(default_factory=dict)
     _states: dict[type, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -87,23 +88,23 @@ class Session:
     def screen(self) -> ScreenState:
         return self.state(ScreenState)
 
-    def memory(self, window: Window) -> Memory:
-        return self._memories.setdefault(window.id, Memory())
+    def window_state(self, window: Window) -> WindowState:
+        return self._windows.setdefault(window.id, WindowState())
 
     def window_ids(self) -> set[str]:
-        return {*self._memories, *([self.last_window.id] if self.last_window else [])}
+        return {*self._windows, *([self.last_window.id] if self.last_window else [])}
 
     def baselines(self) -> dict[str, list[Line]]:
         """By window id."""
-        return {name: memory.baseline for name, memory in self._memories.items() if memory.baseline is not None}
+        return {name: state.baseline for name, state in self._windows.items() if state.baseline is not None}
 
     def set_baselines(self, baselines: dict[str, list[Line]]) -> None:
-        for name, memory in self._memories.items():
-            memory.baseline = baselines.get(name)
+        for name, state in self._windows.items():
+            state.baseline = baselines.get(name)
 
     def forget_all_but(self, windows: list[Window]) -> None:
-        for name in self._memories.keys() - {window.id for window in windows}:
-            del self._memories[name]
+        for name in self._windows.keys() - {window.id for window in windows}:
+            del self._windows[name]
 
     def stop_script(self, why: DeskhandError) -> None:
         if self.script_ending and not self.script_ending.done():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from deskhand.engine.ocr.text import Sight, Text
+from deskhand.engine.ocr.text import OcrResult, OcrText
 from deskhand.model.geometry import Point
 from deskhand.model.node import Node
 from deskhand.model.roles import State
@@ -16,14 +16,14 @@ class View:
     tree: Node
     # Before pruning, with the wrappers that scroll.
     whole: Node
-    # Why there is no tree.
+    # Why there is no tree, if there is none.
     problem: str | None = None
     # What was read from pixels, if anything was. Its elements are in `tree` too.
-    sight: Sight | None = None
+    ocr: OcrResult | None = None
 
     @property
-    def blind(self) -> bool:
-        """Whether the app says nothing of what the window holds."""
+    def is_empty(self) -> bool:
+        """Whether the tree has nothing below the window itself, but for OCR text."""
         return not self.tree.omitted and all(State.RECOGNIZED in node.states for node in self.tree.children)
 
     def same(self, node: Node) -> Node | None:
@@ -44,5 +44,5 @@ class Element:
     point: Point | None = None
     # For a cell that was found out of view, its table.
     table: Node | None = None
-    # For text that OCR read. To act on, it is a point, and `node` is what the tree has there.
-    text: Text | None = None
+    # For text that OCR read. An action takes it as a point, and `node` is what the tree has at that point.
+    text: OcrText | None = None

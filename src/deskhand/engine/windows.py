@@ -1,4 +1,4 @@
-"""Which app and which window a call means."""
+"""Listing the windows that a call may see, and choosing the app and window that it means."""
 
 import contextlib
 import dataclasses
@@ -46,7 +46,7 @@ async def admitted(call: Call, window: Window) -> Window:
     return window if window.title else await current(call, window.id) or window
 
 
-async def _behind_the_guard(call: Call, among: list[Window], wanted: str) -> list[Window]:
+async def _search_hidden_titles(call: Call, among: list[Window], wanted: str) -> list[Window]:
     """Hidden titles are searched only where a match leads to a prompt, or they could be spelled out bit by bit."""
     hidden = {window.id: window for window in among if not window.title}
     found = [
@@ -157,7 +157,9 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
     if wanted is not None:
         among = await app_windows(call) if call.options.app else await top_windows(call)
         found = titled(among, wanted)
-        if not found and (hidden := among[:1] if call.options.app else await _behind_the_guard(call, among, wanted)):
+        if not found and (
+            hidden := among[:1] if call.options.app else await _search_hidden_titles(call, among, wanted)
+        ):
             await call.guard.admit(hidden[0])
             ids = {window.id for window in among}
             among = [window for window in await top_windows(call) if window.id in ids]

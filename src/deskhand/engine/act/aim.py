@@ -67,7 +67,7 @@ async def check_point(scene: Scene, point: Point) -> None:
 
 def rebased(scene: Scene, view: View, node: Node) -> Scene:
     """Go on from a later view, so that what a preparing step changed is no evidence. The diff still shows it."""
-    if scene.call.session.memory(scene.window).baseline is None:
+    if scene.call.session.window_state(scene.window).baseline is None:
         since_baseline(scene.call, scene.view)
     return replace(scene, element=replace(scene.element, view=view, node=node))
 

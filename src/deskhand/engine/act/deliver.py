@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from deskhand.backends.protocols import Hands, Input, InputKind, Undelivered, need
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.call import Call
-from deskhand.engine.locate.ocr_text import still_there
-from deskhand.engine.observe.screenshots import glance
+from deskhand.engine.locate.ocr_text import require_unmoved
+from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.windows import require_screen
@@ -137,7 +137,7 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
         await require_screen(call)
     async with source.visit(scene.window, time_left(at_least=_MIN_REST_WAIT)) as hands:
         if scene.element.text and not call.sent.route:
-            await still_there(call, scene.view, scene.element.text)
+            await require_unmoved(call, scene.view, scene.element.text)
         sender = Sender(scene, route, source, hands, time.monotonic())
         try:
             if step.prepare:
@@ -151,7 +151,7 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
 
 
 async def _begin(scene: Scene, step: Step) -> Delivery:
-    pixels = await glance(scene.call, scene.window) if step.needs_pixels else None
+    pixels = await try_capture(scene.call, scene.window) if step.needs_pixels else None
     scene.call.deadline.reserve(RESERVE_SECONDS)
     return Delivery(scene, time.monotonic(), pixels)
 
@@ -172,7 +172,7 @@ def _cursor_point(scene: Scene, kind: InputKind) -> Point | None:
     session, view = scene.call.session, scene.view
     node = scene.node if scene.node is not view.tree else None
     if not node and kind is InputKind.KEYS:
-        pending = session.memory(scene.window).meant_focus
+        pending = session.window_state(scene.window).pending_focus
         node = view.same(pending) if pending else view.focused()
     box, aimed = node.bounds if node else None, session.screen.pointer
     return scene.element.point or (None if not box else aimed if aimed and box.holds(aimed) else box.center)

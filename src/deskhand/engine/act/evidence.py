@@ -8,8 +8,8 @@ from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import NO_READ_BACK, Evidence, Found
 from deskhand.engine.observe.read import look
-from deskhand.engine.observe.report import family, report
-from deskhand.engine.observe.screenshots import differ, glance
+from deskhand.engine.observe.report import report, sibling_windows
+from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
@@ -48,7 +48,7 @@ async def _watch(delivery: Delivery) -> tuple[Evidence, View | None]:
     async for _ in retry("the effect", seconds):
         after = await read_again(scene)
         if after is None:
-            return Evidence(responded=True, app_ended=not await family(call, scene.window)), None
+            return Evidence(responded=True, app_ended=not await sibling_windows(call, scene.window)), None
         read_back = await expected.check(after) if expected.check else NO_READ_BACK
         found = read_back.found
         evidence = Evidence(read_back, responded=found is None and await _responded(scene, after))
@@ -71,16 +71,16 @@ async def read_again(scene: Scene) -> View | None:
     """The window now, or None if it has closed."""
     call = scene.call
     # A closing window loses its tree before it goes.
-    async for _ in retry("an emptied window to close", 0 if scene.view.blind else _CLOSING_SECONDS):
+    async for _ in retry("an emptied window to close", 0 if scene.view.is_empty else _CLOSING_SECONDS):
         window = await current(call, scene.window.id)
         view = await look(call, window) if window else None
-        if not view or not view.blind:
+        if not view or not view.is_empty:
             return view
     return view if await current(call, scene.window.id) else None
 
 
 async def windows_changed(scene: Scene) -> bool:
-    now = await family(scene.call, scene.window)
+    now = await sibling_windows(scene.call, scene.window)
     return {window.id for window in now} != {window.id for window in scene.app_windows}
 
 
@@ -89,9 +89,9 @@ async def _responded(scene: Scene, after: View) -> bool:
     before = scene.view
     if await windows_changed(scene) or [each.id for each in before.popups] != [each.id for each in after.popups]:
         return True
-    if bool(before.problem) != bool(after.problem) or (before.blind and bool(before.sight) != bool(after.sight)):
+    if bool(before.problem) != bool(after.problem) or (before.is_empty and bool(before.ocr) != bool(after.ocr)):
         return False
-    changed = changed_ids(before.tree, after.tree) - scene.call.session.memory(before.window).restless.keys()
+    changed = changed_ids(before.tree, after.tree) - scene.call.session.window_state(before.window).self_changing.keys()
     old, new = ({node.id: node for node in view.tree.walk()} for view in (before, after))
     for name in changed:
         was, now = old.get(name), new.get(name)
@@ -108,4 +108,4 @@ async def _pixels_may_differ(delivery: Delivery) -> bool:
     box = scene.window.bounds
     own = scene.node.bounds if scene.node.role in CONTROLS else None  # a button draws its own press
     ignored = own.grown(4, 4, 4, 4).moved(-box.x, -box.y) if own else None
-    return delivery.pixels is None or differ(delivery.pixels, await glance(scene.call, scene.window), ignored)
+    return delivery.pixels is None or differ(delivery.pixels, await try_capture(scene.call, scene.window), ignored)

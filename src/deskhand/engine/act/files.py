@@ -22,7 +22,7 @@ from deskhand.engine.act.verdict import (
     ReadBack,
     wrong,
 )
-from deskhand.engine.observe.report import family
+from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
@@ -65,7 +65,7 @@ class ChooseFile:
             step = _submit(scene, field, str(file))
 
         async def check(after: View) -> ReadBack:
-            now = {window.id for window in await family(scene.call, dialog)}
+            now = {window.id for window in await sibling_windows(scene.call, dialog)}
             if dialog.id not in now:
                 return INTENDED
             if now - {window.id for window in scene.app_windows}:

@@ -24,7 +24,7 @@ _FOCUS_SECONDS, _PAGE_FOCUS_SECONDS = 1.0, 5.0
 def set_pending_focus(scene: Scene, node: Node | None) -> None:
     """Remember a field that was edited without being focused. Keys that follow are meant for it."""
     session = scene.call.session
-    session.memory(scene.window).meant_focus = node
+    session.window_state(scene.window).pending_focus = node
     if scene.call.options.screen:
         session.screen.clicked = scene.window
 

@@ -11,8 +11,8 @@ from deskhand.engine.act.verdict import ANY_RESPONSE, Evidence, Found, ReadBack,
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import explain
 from deskhand.engine.locate.targets import resolve, window_of
-from deskhand.engine.observe.read import note_idle_changes, pending_focus
-from deskhand.engine.observe.report import family
+from deskhand.engine.observe.read import pending_focus, track_self_changes
+from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
@@ -57,9 +57,9 @@ async def _locate(call: Call, plan: Plan) -> Scene:
             f"Finish or cancel the dialog first: snapshot --window {dialog.id}",
         )
     call.session.refs.reserve()
-    note_idle_changes(call, view)
+    track_self_changes(call, view)
     await call.backend.activity.follow(window)
-    traits, windows = await call.backend.apps.traits(window), await family(call, window)
+    traits, windows = await call.backend.apps.traits(window), await sibling_windows(call, window)
     note(f"found the {element.node.role} in {window.id} ({traits.toolkit})")
     if call.tracer:
         await call.tracer.acting(element, pending_focus(call, view) or view.focused())

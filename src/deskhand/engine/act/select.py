@@ -21,7 +21,7 @@ from deskhand.engine.act.verdict import (
     ReadBack,
     wrong,
 )
-from deskhand.engine.locate.targets import far_rows
+from deskhand.engine.locate.targets import rows_out_of_view
 from deskhand.engine.observe.read import look
 from deskhand.engine.view import View
 from deskhand.model import selector
@@ -177,7 +177,7 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
         message = f"{describe(holder)} has no options"
         raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Name a combo box or a list.")
     if not any(fold(each.name) == fold(wanted) for each in options):
-        far = await far_rows(scene.call, scene.view, selector.Step(name=wanted))
+        far = await rows_out_of_view(scene.call, scene.view, selector.Step(name=wanted))
         options += [element.node for element in far if element.table and element.table.id == holder.id]
     option = pick(options, wanted, describe(holder))
     if option.states & {State.SELECTED, State.CHECKED}:

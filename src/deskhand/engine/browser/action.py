@@ -10,9 +10,9 @@ from deskhand.backends.cdp.page import Frame, Halted, Page
 from deskhand.backends.protocols import Disturbance, FocusWatch
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.browser.read import outline
-from deskhand.engine.browser.tabs import Visit
+from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.call import Call
-from deskhand.engine.observe.report import family
+from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.options import Route
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.page import Item, TabFacts
@@ -22,7 +22,7 @@ from deskhand.model.window import Window
 
 @dataclass(frozen=True, slots=True)
 class PageScene:
-    visit: Visit
+    access: BrowserAccess
     page: Page
     # None for a headless browser.
     focus_watch: FocusWatch | None
@@ -33,7 +33,7 @@ class PageScene:
 
     @property
     def call(self) -> Call:
-        return self.visit.call
+        return self.access.call
 
     async def give_back(self) -> set[Disturbance]:
         return await self.focus_watch.finish() if self.focus_watch else set()
@@ -52,21 +52,21 @@ class Before:
 
 @contextlib.asynccontextmanager
 async def acting_on_page(
-    visit: Visit, target_id: str | None, *, leaving: bool = False, route: Route = Route.BACKGROUND
+    access: BrowserAccess, target_id: str | None, *, leaving: bool = False, route: Route = Route.BACKGROUND
 ) -> AsyncIterator[PageScene]:
     """Take the browser's turn, keep it from blocked pages, and watch over the person's focus until the end."""
-    call = visit.call
+    call = access.call
     if route is Route.FOREGROUND and not call.options.allows(route):
         message = "the browser takes the focus for a moment when it shows a tab"
         raise DeskhandError(Code.FOREGROUND_REQUIRED, message, "Leave the tab where it is: all else works there too.")
     if call.options.tier not in ("auto", route):
         raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"this has only the {route} route", "Leave out --tier.")
-    async with call.desktop.input_turn(visit.browser.pid, call.deadline):
-        page = await visit.page(target_id, leaving=leaving)
+    async with call.desktop.input_turn(access.browser.pid, call.deadline):
+        page = await access.page(target_id, leaving=leaving)
         blocks = call.guard.blocks if call.guard.blocks_some else None
-        async with visit.browser.screening(blocks, visit.patience()) as stopped:
-            watch = await call.backend.input.seat.protect(visit.window) if visit.window else None
-            scene = PageScene(visit, page, watch, stopped, contextlib.ExitStack())
+        async with access.browser.screening(blocks, access.timeout()) as stopped:
+            watch = await call.backend.input.seat.protect(access.window) if access.window else None
+            scene = PageScene(access, page, watch, stopped, contextlib.ExitStack())
             try:
                 with scene.cleanup, explaining_failures(page):
                     yield scene
@@ -77,14 +77,14 @@ async def acting_on_page(
 
 async def begin(scene: PageScene, *, read: bool = True) -> Before:
     """A page that is halted or being left is not `read`."""
-    call, page, window = scene.call, scene.page, scene.visit.window
+    call, page, window = scene.call, scene.page, scene.access.window
     await call.guard.wait_until_clear()
     if window:
         call.guard.show_cursor(window, None)
-    tabs, windows = await scene.visit.tabs(), await family(call, window) if window else []
+    tabs, windows = await scene.access.tabs(), await sibling_windows(call, window) if window else []
     frames, items = list[Frame](), page.tab.before_dialog if page.tab.dialog else []
     if read:
-        frames, _ = await scene.visit.frames(page)
+        frames, _ = await scene.access.frames(page)
         items, _ = await outline(page, frames)
         for frame in frames:
             scene.cleanup.callback(page.tell, frame, "end")

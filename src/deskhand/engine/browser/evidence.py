@@ -79,5 +79,5 @@ async def _watch(before: Before, lag: float) -> Evidence:
 
 async def _new_tab_shows(before: Before) -> bool:
     known = {each.id for each in before.tabs}
-    new = [each for each in await before.scene.visit.tabs() if each.id not in known]
+    new = [each for each in await before.scene.access.tabs() if each.id not in known]
     return bool(before.scene.stopped.keys() - known) or any(each.url != "" and each.title != "" for each in new)

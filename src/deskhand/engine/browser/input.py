@@ -17,7 +17,7 @@ from deskhand.model.text import fold, quote, shorten
 from deskhand.waiting import retry
 
 # Up to here text goes as keys, which some pages listen for. More goes in one piece, as an input method's does.
-_MOST_KEYS = 100
+_MAX_KEYS = 100
 _BURST = 20
 _READ_BACK_SECONDS = 1.0
 
@@ -41,7 +41,7 @@ async def click(scene: PageScene, selector: str) -> Result:
         await page.mouse(match.frame, "mouseReleased", **point)
 
     await page.wake()
-    match = await find(scene.visit, page, selector, aim)
+    match = await find(scene.access, page, selector, aim)
     before = await begin(scene)
     await page.call(match.frame, "expectClick")
     await send(press())
@@ -71,7 +71,7 @@ async def _field(scene: PageScene, selector: str) -> Match:
         return "is read-only" if "readonly" in match.control.states else None
 
     await scene.page.wake()
-    return await find(scene.visit, scene.page, selector, obstacle)
+    return await find(scene.access, scene.page, selector, obstacle)
 
 
 def _no_focus(match: Match) -> DeskhandError:
@@ -80,11 +80,11 @@ def _no_focus(match: Match) -> DeskhandError:
 
 
 async def type_secret(scene: PageScene, selector: str, name: str) -> Result:
-    match, visit = await _field(scene, selector), scene.visit
+    match, access = await _field(scene, selector), scene.access
     if "password" not in match.control.states:
         message = f"{match.control.label} is not a password field"
         raise DeskhandError(Code.POLICY_DENIED, message, "A secret goes nowhere else.")
-    value = await visit.call.guard.secret_for(name, visit.app, match.frame.url)
+    value = await access.call.guard.secret_for(name, access.app, match.frame.url)
     before = await begin(scene)
     if not await scene.page.call(match.frame, "fill", value):
         raise _no_focus(match)
@@ -129,7 +129,7 @@ async def type_text(scene: PageScene, selector: str, text: str, *, replace: bool
 
 async def _write(scene: PageScene, text: str) -> None:
     page, call = scene.page, scene.call
-    if len(text) > _MOST_KEYS or not text.isprintable():
+    if len(text) > _MAX_KEYS or not text.isprintable():
         call.sent.characters += len(text)
         await page.send("Input.insertText", text=text)
         return

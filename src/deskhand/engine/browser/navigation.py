@@ -12,7 +12,7 @@ from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence
 from deskhand.engine.browser.action import PageScene, begin, send
 from deskhand.engine.browser.evidence import observe
 from deskhand.engine.browser.report import finish
-from deskhand.engine.browser.tabs import Visit
+from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.guard import blocked
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
@@ -27,28 +27,28 @@ _DESCRIBED = ("null", "node", "date", "regexp", "error", "map", "set")
 
 
 async def activate(scene: PageScene) -> Result:
-    page, visit = scene.page, scene.visit
-    if await _in_front(visit, page):
+    page, access = scene.page, scene.access
+    if await _in_front(access, page):
         return await finish(await begin(scene, read=False), Evidence(), UNCHANGED, read=False)
-    if visit.window:
+    if access.window:
         await wait_for_rest(scene.call, "showing a tab takes the focus")
     before = await begin(scene, read=False)
     await page.send("Page.bringToFront", halted=True)
     scene.call.sent.route = Route.FOREGROUND
     async for _ in retry("the tab to show"):
-        if (shown := await _in_front(visit, page)) or page.tab.halted.is_set():
+        if (shown := await _in_front(access, page)) or page.tab.halted.is_set():
             break
-    first = [f"~ {await visit.choose(page.tab.id)} (selected)"] * shown
+    first = [f"~ {await access.choose(page.tab.id)} (selected)"] * shown
     return await finish(before, Evidence(), INTENDED if shown else UNKNOWN, first=first, read=False)
 
 
-async def _in_front(visit: Visit, page: Page) -> bool:
+async def _in_front(access: BrowserAccess, page: Page) -> bool:
     # A page counts as hidden while its window is covered, but the window is named after it all the same.
-    tabs = await visit.tabs()
+    tabs = await access.tabs()
     title = next((each.title for each in tabs if each.id == page.tab.id), None)
     if title and sum((each.title or "").startswith(title) for each in tabs) == 1:
-        windows = await visit.call.backend.windows.windows()
-        if any(each.pid == visit.browser.pid and each.title.startswith(f"{title} - ") for each in windows):
+        windows = await access.call.backend.windows.windows()
+        if any(each.pid == access.browser.pid and each.title.startswith(f"{title} - ") for each in windows):
             return True
     try:
         await page.wake(False)
@@ -57,7 +57,7 @@ async def _in_front(visit: Visit, page: Page) -> bool:
         return False
 
 
-def in_full(url: str) -> str:
+def full_url(url: str) -> str:
     # A browser drops these before it looks for the scheme.
     url = re.sub(r"[\t\r\n]|^[\0- ]+", "", url).strip()
     if url.lower().startswith("javascript:"):
@@ -74,7 +74,7 @@ async def navigate(scene: PageScene, url: str) -> Result:
     page, tab = scene.page, scene.page.tab
     if tab.dialog:
         raise page.halt()
-    before = await begin(scene, read=not tab.crashed and (await scene.visit.choose(tab.id)).url is not None)
+    before = await begin(scene, read=not tab.crashed and (await scene.access.choose(tab.id)).url is not None)
     reply = await _go(page, url)
     evidence = await observe(before)
     if reply.get("errorText") and tab.doings.download is None and not tab.doings.status:
@@ -102,10 +102,10 @@ async def _go(page: Page, url: str) -> Json:
 
 async def evaluate(scene: PageScene, code: str) -> Result:
     await scene.page.wake()
-    if (await scene.visit.frames(scene.page))[1]:
+    if (await scene.access.frames(scene.page))[1]:
         raise blocked("a frame of this page, which a script could read")
     before = await begin(scene)
-    value = await send(_value(scene.page, code, scene.visit.patience()))
+    value = await send(_value(scene.page, code, scene.access.timeout()))
     evidence = await observe(before, 0)
     written = json.dumps(value, ensure_ascii=False)
     if len(written) > _LONGEST_VALUE:

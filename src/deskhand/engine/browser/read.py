@@ -7,7 +7,7 @@ from typing import Any
 
 from deskhand.backends.cdp.connection import Refused
 from deskhand.backends.cdp.page import Frame, Page
-from deskhand.engine.browser.tabs import Visit
+from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.page import Control, Item, split_nth
 from deskhand.model.text import count, printable, quote, shorten
@@ -24,14 +24,14 @@ class Match:
 
 
 async def find(
-    visit: Visit, page: Page, selector: str, obstacle: Callable[[Match], Awaitable[str | None]] | None = None
+    access: BrowserAccess, page: Page, selector: str, obstacle: Callable[[Match], Awaitable[str | None]] | None = None
 ) -> Match:
     """Wait until one visible element matches. For an action, also until there is no `obstacle`."""
     css, nth = split_nth(selector)
     shown = quote(shorten(selector, 200))
     error = DeskhandError(Code.TIMEOUT, f"the page kept changing while {shown} was sought", "Try again.")
     async for _ in retry("the element"):
-        frames, _ = await visit.frames(page)
+        frames, _ = await access.frames(page)
         found = await page.call_each(frames, "find", css)
         if fault := next((each["fault"] for each in found.values() if "fault" in each), None):
             forms = 'Write it as in #name, link "Home", text "Total" or li #2. `browser text` lists them'
@@ -44,7 +44,7 @@ async def find(
             why = f"only {count(len(places), 'element')} can be" if places else "no visible element is"
             error = DeskhandError(
                 Code.ELEMENT_NOT_FOUND,
-                f"{why} matched by {shown} after {visit.call.deadline.elapsed_ms} ms"
+                f"{why} matched by {shown} after {access.call.deadline.elapsed_ms} ms"
                 + f" ({hidden} hidden)" * bool(hidden),
                 'See the page, with a selector for each control: browser text. For other words, write: text "Total"',
             )
@@ -53,14 +53,12 @@ async def find(
         with contextlib.suppress(Refused):
             if facts := await page.call(frame, "take", css, index, among, bool(obstacle)):
                 match = Match(frame, Control.of(facts["control"]), facts["entry"], facts["text"])
-                hindrance = obstacle and (
-                    "is disabled" if "disabled" in match.control.states else await obstacle(match)
-                )
-                if not hindrance:
+                reason = obstacle and ("is disabled" if "disabled" in match.control.states else await obstacle(match))
+                if not reason:
                     return match
                 error = DeskhandError(
                     Code.ACTION_FAILED,
-                    f"{match.control.label} {printable(hindrance)}; nothing was sent",
+                    f"{match.control.label} {printable(reason)}; nothing was sent",
                     "See what the page needs first: browser text",
                 )
     raise error

@@ -12,7 +12,7 @@ from deskhand.engine.act.verdict import ANY_RESPONSE, NO_READ_BACK, Evidence, Re
 from deskhand.engine.browser.action import Before, PageScene
 from deskhand.engine.browser.evidence import LAG, NO_ANSWER
 from deskhand.engine.browser.read import outline
-from deskhand.engine.observe.report import family, introduce
+from deskhand.engine.observe.report import introduce, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
@@ -53,7 +53,7 @@ async def finish(
     data |= {"target_id": tab.id, "url": own.url, "title": own.title}
     verdict, route = judge(ANY_RESPONSE, evidence), call.sent.route or Route.BACKGROUND
     result = reply(verdict, route, lines + dialogs, await scene.give_back(), notes + _notes(scene), **data)
-    if call.options.screenshot and (window := scene.visit.window) and tabs:
+    if call.options.screenshot and (window := scene.access.window) and tabs:
         await attach_screenshot(call, window, result)
     return result
 
@@ -62,7 +62,7 @@ async def _page_changes(before: Before) -> list[str]:
     page = before.scene.page
     if not page.tab.doings.arriving:
         with contextlib.suppress(Halted):
-            frames, _ = await before.scene.visit.frames(page)
+            frames, _ = await before.scene.access.frames(page)
             after, _ = await outline(page, frames)
             return diff([] if page.tab.doings.replaced else before.items, after)
     if dialog := page.dialog:
@@ -75,7 +75,7 @@ async def _open_tabs(scene: PageScene) -> list[TabFacts]:
     tab = scene.page.tab
     # A tab ends its session a moment before it leaves the list.
     async for _ in retry("the closed tab to leave the list", LAG):
-        tabs = await scene.visit.tabs()
+        tabs = await scene.access.tabs()
         if not tab.closed or all(each.id != tab.id for each in tabs):
             break
     return tabs
@@ -92,10 +92,10 @@ def _tab_changes(before: Before, now: list[TabFacts]) -> list[str]:
 
 async def _new_dialogs(before: Before) -> list[str]:
     """Such as a file chooser, which is for the desktop's commands."""
-    visit, known, lines = before.scene.visit, {each.id for each in before.windows}, []
-    for window in await family(visit.call, visit.window) if visit.window else []:
+    access, known, lines = before.scene.access, {each.id for each in before.windows}, []
+    for window in await sibling_windows(access.call, access.window) if access.window else []:
         if window.id not in known and window.kind is WindowKind.DIALOG:
-            lines += await introduce(visit.call, window)
+            lines += await introduce(access.call, window)
     return lines
 
 

@@ -19,7 +19,7 @@ from deskhand.model.text import bare, quote, shorten
 from deskhand.model.window import InstalledApp, Window, WindowKind
 from deskhand.waiting import retry
 
-_LEAST_SECONDS = 2.5
+_MIN_TIMEOUT = 2.5
 
 
 @dataclass(slots=True)
@@ -49,7 +49,7 @@ def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> tuple[
 
 async def adopt(call: Call, profile: Path, window: Window) -> str:
     """Make a browser that has just started the session's own. Returns its DevTools address."""
-    async for _ in retry("the DevTools port", _LEAST_SECONDS):
+    async for _ in retry("the DevTools port", _MIN_TIMEOUT):
         if (port := profiles.port(profile)) and (found := endpoints.listener(port, [window.pid])):
             call.session.state(LastUsed).browser = window.pid, port
             return f"http://{found[1]}"
@@ -61,25 +61,25 @@ async def adopt(call: Call, profile: Path, window: Window) -> str:
 
 
 @dataclass(slots=True)
-class Visit:
-    """One call's dealings with a browser."""
+class BrowserAccess:
+    """One call's access to a browser, within the policy."""
 
     call: Call
     browser: Browser
-    # What the guard takes it for. A headless browser has no window.
+    # What the guard admits it as. A headless browser has no window.
     app: Window | InstalledApp
 
     @property
     def window(self) -> Window | None:
         return self.app if isinstance(self.app, Window) else None
 
-    def patience(self) -> float:
-        return max(self.call.deadline.left, _LEAST_SECONDS)
+    def timeout(self) -> float:
+        return max(self.call.deadline.left, _MIN_TIMEOUT)
 
     async def tabs(self) -> list[TabFacts]:
         return [
             TabFacts(tab.id, None, None) if self.call.guard.blocks(tab.url or "") else tab
-            for tab in await self.browser.tabs(self.patience())
+            for tab in await self.browser.tabs(self.timeout())
         ]
 
     async def choose(self, wanted: str | None) -> TabFacts:
@@ -103,8 +103,8 @@ class Visit:
             raise blocked(f"the page in {tab}")
         if self.call.tracer:
             self.call.tracer.in_tab(tab)
-        attached = await self.browser.attach(tab.id, self.patience())
-        page = Page(self.browser, attached, self.patience, self.call.guard.blocks)
+        attached = await self.browser.attach(tab.id, self.timeout())
+        page = Page(self.browser, attached, self.timeout, self.call.guard.blocks)
         self.call.session.state(LastUsed).tabs[self.browser.pid] = tab.id
         return page
 
@@ -119,10 +119,12 @@ class Visit:
         return allowed, len(frames) - len(allowed)
 
 
-async def visit(call: Call, url: str | None) -> Visit:
+async def open_browser(call: Call, url: str | None) -> BrowserAccess:
     windows = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
     named = await _named(call, windows)
-    pid, endpoint = await (_at(call, url, named, windows) if url is not None else _usual(call, named, windows))
+    pid, endpoint = await (
+        _at(call, url, named, windows) if url is not None else _default_browser(call, named, windows)
+    )
     last, own = call.session.last_window, [each for each in named or windows if each.pid == pid]
     window = next((each for each in own if last and each.id == last.id), own[0] if own else None)
     app = window or InstalledApp(program := endpoints.program(pid), program, (program,))
@@ -133,7 +135,7 @@ async def visit(call: Call, url: str | None) -> Visit:
     if pid not in browsers or browsers[pid].endpoint != endpoint:
         browsers[pid] = Browser(pid, endpoint)
     call.session.state(LastUsed).browser = pid, endpoint.port
-    return Visit(call, browsers[pid], app)
+    return BrowserAccess(call, browsers[pid], app)
 
 
 async def _named(call: Call, windows: list[Window]) -> list[Window] | None:
@@ -163,7 +165,7 @@ async def _listener(
     return found or (None if named else await asyncio.to_thread(lambda: endpoints.listener(port, endpoints.headless())))
 
 
-async def _usual(call: Call, named: list[Window] | None, windows: list[Window]) -> tuple[int, Endpoint]:
+async def _default_browser(call: Call, named: list[Window] | None, windows: list[Window]) -> tuple[int, Endpoint]:
     """The browser that this session used last, else the one that `launch --cdp` started."""
     if last := call.session.state(LastUsed).browser:
         if (used := await _listener(call, last[1], named, windows)) and used[0] == last[0]:

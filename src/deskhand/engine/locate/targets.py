@@ -5,7 +5,7 @@ import math
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate import ocr_text
-from deskhand.engine.observe.read import EVERYTHING, look, renderer, sighted
+from deskhand.engine.observe.read import EVERYTHING, look, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
 from deskhand.model.cells import parse_address
@@ -37,19 +37,19 @@ async def window_of(call: Call, target: Target | None) -> Window:
         return (await place(call, target))[0]
     if not isinstance(target, Ref):
         return await choose_window(call)
-    referent = call.session.refs.get(target.number)
-    if referent is None or ref_letter(referent.node) != target.letter:
-        given = referent is None and call.session.refs.was_given(target.number)
+    ref_target = call.session.refs.get(target.number)
+    if ref_target is None or ref_letter(ref_target.node) != target.letter:
+        given = ref_target is None and call.session.refs.was_given(target.number)
         raise DeskhandError(
             Code.STALE_REF,
             f"{target} "
             + ("is from before the host restarted, or too old" if given else "was never given in this session"),
             "Take a snapshot, and use a ref from it.",
         )
-    window = await current(call, referent.window)
+    window = await current(call, ref_target.window)
     if window is None:
         raise DeskhandError(
-            Code.STALE_REF, f"{target} was {describe(referent.node)}, whose window has closed", "Take a snapshot."
+            Code.STALE_REF, f"{target} was {describe(ref_target.node)}, whose window has closed", "Take a snapshot."
         )
     return use(call, await admitted(call, window))
 
@@ -79,13 +79,13 @@ async def resolve(call: Call, target: Target | None, *, to_act: bool = False, se
 async def _find(call: Call, target: Target | None, to_act: bool) -> Element:
     window, point = await place(call, target) if isinstance(target, Point) else (await window_of(call, target), None)
     if to_act and not isinstance(target, Ref | Selector):
-        ocr_text.ignore_if_restless(call, window)
+        ocr_text.stop_ocr_if_animated(call, window)
     view = await look(call, window)
     if not isinstance(target, Ref | Selector):
         return Element(view, node_at(view, point) if point else view.tree, point)
     found = await (_by_ref(call, view, target) if isinstance(target, Ref) else _by_selector(call, view, target, to_act))
     view = found.view
-    if not (text := found.text or (view.sight and view.sight.texts.get(found.node.id))):
+    if not (text := found.text or (view.ocr and view.ocr.texts.get(found.node.id))):
         return found
     point = ocr_text.point_on(text, target) if to_act else None
     return Element(view, node_at(view, point) if point else text.node, point, text=text)
@@ -103,9 +103,9 @@ def node_at(view: View, point: Point) -> Node:
 
 
 async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
-    referent = call.session.refs.get(ref.number)
-    assert referent
-    old = referent.node
+    ref_target = call.session.refs.get(ref.number)
+    assert ref_target
+    old = ref_target.node
     if State.RECOGNIZED in old.states:
         text = await ocr_text.by_ref(call, view, ref, old)
         return Element(view, text.node, text=text)
@@ -119,7 +119,7 @@ async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
     if found := among(wide.tree):
         return Element(view, found)
     if old.row is not None or old.role in _IN_TABLES:
-        for element in await far_rows(call, view, Step(old.role, old.name)):
+        for element in await rows_out_of_view(call, view, Step(old.role, old.name)):
             if element.node.key == old.key:
                 return element
     alike = [node for node in wide.tree.walk() if node.role is old.role and fold(node.name) == fold(old.name)]
@@ -130,7 +130,7 @@ async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
     )
 
 
-async def far_rows(call: Call, view: View, step: Step) -> list[Element]:
+async def rows_out_of_view(call: Call, view: View, step: Step) -> list[Element]:
     """Cells and items that a tree leaves out, because their table or list is long."""
     if not step.name or step.role not in _IN_TABLES:
         return []
@@ -164,11 +164,11 @@ def _best(selector: Selector, tree: Node, to_act: bool) -> list[Node]:
 
 async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool) -> Element:
     searched, found = view, _best(selector, view.tree, to_act)
-    if ocr_text.is_name(selector) and (not found or view.blind):
-        view = searched = await sighted(call, view)
+    if ocr_text.is_plain_name(selector) and (not found or view.is_empty):
+        view = searched = await with_ocr(call, view)
         found = ocr_text.narrowed(view, selector, _best(selector, view.tree, to_act))
     if not found and not view.problem:
-        if len(far := await far_rows(call, view, selector.steps[-1])) == 1:
+        if len(far := await rows_out_of_view(call, view, selector.steps[-1])) == 1:
             return far[0]
         found = [element.node for element in far]
     if not found and not view.problem:
@@ -197,10 +197,8 @@ def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
     message = f"nothing matched {selector} in {describe_window(view.window)} within {call.deadline.elapsed_ms} ms"
     if view.problem:
         return ocr_text.not_found(call, view, selector, message)
-    if view.sight and view.sight.failure:
-        message += (
-            f". The text in its pixels was not read: {view.sight.failure.message}. {view.sight.failure.suggestion}"
-        )
+    if view.ocr and view.ocr.failure:
+        message += f". The text in its pixels was not read: {view.ocr.failure.message}. {view.ocr.failure.suggestion}"
     step = selector.steps[-1]
     first, _, last = (step.name or "").partition(":")
     if parse_address(first) and parse_address(last):

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageStat
 
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, on_show
-from deskhand.engine.observe.read import look, renderer, sighted
+from deskhand.engine.observe.read import look, renderer, with_ocr
 from deskhand.engine.view import View
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Projection, Rect
@@ -20,7 +20,7 @@ from deskhand.model.window import Window, WindowKind
 # White letters show well on each, and each shows on light and on dark windows.
 _COLOURS = ("#d0142c", "#0b62e0", "#0a7d32", "#9a24c9", "#b35300", "#00798c")
 _FONT_SIZE, _LABEL_HEIGHT = 13, 14
-_MOST = 500
+_MAX_MARKS = 500
 _SLIVER = 8
 _MARKED = INTERACTIVE - {Role.MENUBAR, Role.MENU}
 
@@ -42,7 +42,7 @@ def _showing(view: View) -> Iterator[Node]:
 
 
 async def _marks_in(call: Call, window: Window, projection: Projection, covers: Sequence[Rect] = ()) -> list[Mark]:
-    view = await sighted(call, await look(call, window), large=True)
+    view = await with_ocr(call, await look(call, window), large=True)
     marks = []
     for node in _showing(view):
         room = 2 * (State.RECOGNIZED in node.states)  # its box is as tight as its letters
@@ -91,7 +91,7 @@ def draw_marks(image: Image.Image, size: tuple[int, int], marks: Sequence[Mark])
     """The picture at its final size, so that labels are as legible at any scale, and the marks that found room."""
     image, font = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2.0), ImageFont.load_default(_FONT_SIZE)
     edges = image.convert("L").filter(ImageFilter.FIND_EDGES).point(lambda step: 255 * (step > 60))
-    marks = marks[:_MOST]
+    marks = marks[:_MAX_MARKS]
     places = place_labels(
         [mark.box for mark in marks],
         [(round(font.getlength(mark.ref)) + 4, _LABEL_HEIGHT) for mark in marks],

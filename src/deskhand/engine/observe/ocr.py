@@ -1,4 +1,4 @@
-"""A window's text as elements, and their place in its tree."""
+"""Running OCR on a window, and adding its text to the tree."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from deskhand.backends.ocr import recognizer
 from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
 from deskhand.engine.ocr.damage import is_flat
-from deskhand.engine.ocr.text import Sight, Text
+from deskhand.engine.ocr.text import OcrResult, OcrText
 from deskhand.engine.windows import require_screen
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Projection, Rect
@@ -17,7 +17,7 @@ from deskhand.model.roles import Role, State
 from deskhand.model.window import Window
 
 _SMALLEST_CANVAS = 100, 40
-# An area that fills this much of its window is what the window is about.
+# An area that fills this much of its window is its main content.
 _LARGE = 0.2
 _RECOGNIZED = frozenset({State.RECOGNIZED})
 
@@ -27,8 +27,8 @@ def as_prose(nodes: Sequence[Node]) -> str:
     return "\n".join(" | ".join(node.name for node in line) for line in lines)
 
 
-def drawn_areas(tree: Node, *, large: bool = False) -> list[Node]:
-    """The elements whose content the tree says nothing of. With no tree, that is the window."""
+def areas_without_tree(tree: Node, *, large: bool = False) -> list[Node]:
+    """The elements whose content is missing from the tree. With no tree, that is the window."""
     if not tree.children:
         return [] if tree.omitted else [tree]
     least = _LARGE * tree.bounds.width * tree.bounds.height if tree.bounds else 0
@@ -41,29 +41,31 @@ def drawn_areas(tree: Node, *, large: bool = False) -> list[Node]:
     ]
 
 
-async def see(
+async def recognize(
     call: Call,
     windows: Sequence[Window],
     tree: Node,
     within: Sequence[Rect] | None = None,
     *,
     force: bool = False,
-) -> Sight:
+) -> OcrResult:
     """The text in a window and in the pop-ups after it, or only that within some areas of the window."""
     await require_screen(call)
     window, *popups = windows
     passwords = [node.bounds for node in tree.walk() if State.PASSWORD in node.states and node.bounds]
-    texts: list[Text] = []
+    texts: list[OcrText] = []
     for source in [window, *reversed(popups)]:
         texts = [text for text in texts if not (text.node.bounds and text.node.bounds.overlap(source.bounds))]
         if source is window:
             texts += await _read(call, source, within or [source.bounds], passwords, force)
         elif within is None:
             texts += await _read(call, source, [source.bounds], [], force)
-    return Sight({text.node.id: text for text in texts})
+    return OcrResult({text.node.id: text for text in texts})
 
 
-async def _read(call: Call, source: Window, areas: Sequence[Rect], hidden: Sequence[Rect], force: bool) -> list[Text]:
+async def _read(
+    call: Call, source: Window, areas: Sequence[Rect], hidden: Sequence[Rect], force: bool
+) -> list[OcrText]:
     picture = await need(call.backend.pixels.capture, "screenshots").window(source)
     projection = Projection(source.bounds, Rect(0, 0, *picture.size))
     if hidden:  # an app may show a password, or its last letter
@@ -74,8 +76,8 @@ async def _read(call: Call, source: Window, areas: Sequence[Rect], hidden: Seque
     wanted = [box for box in wanted if not is_flat(picture.crop(box.corners))]
     if not wanted:
         return []
-    reading = call.session.memory(source).reading
-    known = await reading.update(await recognizer(call.backend), picture, wanted, force=force)
+    cache = call.session.window_state(source).ocr_cache
+    known = await cache.update(await recognizer(call.backend), picture, wanted, force=force)
     counts = Counter(each.phrase.text for each in known)
     shown = [each for each in known if any(box.holds(each.phrase.box.center) for box in wanted)]
     texts, boxes = [], [each.phrase.box for each in shown]
@@ -93,32 +95,29 @@ async def _read(call: Call, source: Window, areas: Sequence[Rect], hidden: Seque
             bounds=projection.rect_to_screen(box),
             context=f"{seen.version} {hash(tuple(row))}",
         )
-        texts.append(Text(node, phrase, source, picture, boxes))
+        texts.append(OcrText(node, phrase, source, picture, boxes))
     return texts
 
 
-async def with_text(call: Call, window: Window, popups: Sequence[Window], tree: Node) -> tuple[Node, Sight]:
+async def with_ocr_text(call: Call, window: Window, popups: Sequence[Window], tree: Node) -> tuple[Node, OcrResult]:
     """A tree with the text of its drawn areas below them."""
-    areas = drawn_areas(tree)
+    areas = areas_without_tree(tree)
 
     boxes = {node.id: node.bounds for node in areas if node.bounds}
     try:
-        sight = await see(call, [window, *popups], tree, None if areas[0] is tree else list(boxes.values()))
+        ocr = await recognize(call, [window, *popups], tree, None if areas[0] is tree else list(boxes.values()))
     except DeskhandError as error:
-        return tree, Sight(failure=error)
+        return tree, OcrResult(failure=error)
     if areas[0] is tree:
-        return tree._replace(children=sight.nodes), sight
+        return tree._replace(children=ocr.nodes), ocr
     # Of canvases that lie on each other, the last is on top.
     owners = {
-        node: name
-        for name, box in boxes.items()
-        for node in sight.nodes
-        if node.bounds and box.holds(node.bounds.center)
+        node: name for name, box in boxes.items() for node in ocr.nodes if node.bounds and box.holds(node.bounds.center)
     }
 
     def grafted(node: Node) -> Node:
         if node.id in boxes:
-            return node._replace(children=tuple(each for each in sight.nodes if owners.get(each) == node.id))
+            return node._replace(children=tuple(each for each in ocr.nodes if owners.get(each) == node.id))
         return node._replace(children=tuple(map(grafted, node.children))) if node.children else node
 
-    return grafted(tree) if owners else tree, sight
+    return grafted(tree) if owners else tree, ocr

@@ -1,13 +1,13 @@
-"""A window as it is now, and its lines as a session sees them."""
+"""Reading a window's tree, and rendering it as lines with a session's refs."""
 
 import time
 from dataclasses import replace
 
 from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import to_printed
+from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.guard import blocked
-from deskhand.engine.observe.ocr import drawn_areas, with_text
+from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
 from deskhand.model.diff import changed_ids
@@ -23,21 +23,21 @@ EVERYTHING = Reach(offscreen=True, menus=True)
 
 async def look(call: Call, window: Window, reach: Reach = SHOWING) -> View:
     view = await _look(call, window, reach)
-    return await sighted(call, view) if call.session.memory(window).reading.followed else view
+    return await with_ocr(call, view) if call.session.window_state(window).ocr_cache.enabled else view
 
 
-async def sighted(call: Call, view: View, *, large: bool = False) -> View:
-    """A view with the text that only its pixels show, as later looks at the window will have it too.
+async def with_ocr(call: Call, view: View, *, large: bool = False) -> View:
+    """Add OCR text where the tree has none, and turn OCR on for later reads of the window.
 
-    With `large`, small canvases are no reason to start.
+    With `large`, a small canvas is no reason to turn it on.
     """
-    if view.sight or not drawn_areas(view.tree, large=large):
+    if view.ocr or not areas_without_tree(view.tree, large=large):
         return view
-    tree, sight = await with_text(call, view.window, view.popups, view.tree)
-    if not (view.blind or sight.texts or sight.failure or call.session.memory(view.window).reading.followed):
+    tree, ocr = await with_ocr_text(call, view.window, view.popups, view.tree)
+    if not (view.is_empty or ocr.texts or ocr.failure or call.session.window_state(view.window).ocr_cache.enabled):
         return view
-    call.session.memory(view.window).reading.followed = True
-    return replace(view, tree=tree, sight=sight)
+    call.session.window_state(view.window).ocr_cache.enabled = True
+    return replace(view, tree=tree, ocr=ocr)
 
 
 async def _look(call: Call, window: Window, reach: Reach) -> View:
@@ -59,7 +59,7 @@ async def _look(call: Call, window: Window, reach: Reach) -> View:
         return View(window, popups, bare, bare, str(why))
     if await call.guard.blocks_page(window, whole):
         raise blocked(f"the page that window {window.id} now shows")
-    return View(window, popups, call.session.memory(window).derive("pruned", whole, lambda: prune(whole)), whole)
+    return View(window, popups, call.session.window_state(window).cached("pruned", whole, lambda: prune(whole)), whole)
 
 
 def _belongs(popup: Window, window: Window, windows: list[Window]) -> bool:
@@ -67,25 +67,25 @@ def _belongs(popup: Window, window: Window, windows: list[Window]) -> bool:
     return popup.owner == window.id or popup.owner not in owners
 
 
-def note_idle_changes(call: Call, view: View) -> None:
-    """Whatever has changed since the session last looked did so on its own, and is no proof of an action."""
-    memory, now = call.session.memory(view.window), time.monotonic()
-    memory.restless = {name: when for name, when in memory.restless.items() if now - when < 10}
-    if memory.tree and memory.tree is not view.tree:
-        lasting = {node.id for node in memory.tree.walk()} & {node.id for node in view.tree.walk()}
-        memory.restless |= dict.fromkeys(changed_ids(memory.tree, view.tree) & lasting, now)
-    memory.tree = view.tree
+def track_self_changes(call: Call, view: View) -> None:
+    """Whatever has changed since the session last read the window did so by itself, and is no proof of an action."""
+    state, now = call.session.window_state(view.window), time.monotonic()
+    state.self_changing = {name: when for name, when in state.self_changing.items() if now - when < 10}
+    if state.tree and state.tree is not view.tree:
+        lasting = {node.id for node in state.tree.walk()} & {node.id for node in view.tree.walk()}
+        state.self_changing |= dict.fromkeys(changed_ids(state.tree, view.tree) & lasting, now)
+    state.tree = view.tree
 
 
 def pending_focus(call: Call, view: View) -> Node | None:
     """The field that the last action edited without focusing it."""
-    pending = call.session.memory(view.window).meant_focus
+    pending = call.session.window_state(view.window).pending_focus
     return view.same(pending) if pending and not view.popups else None
 
 
 def renderer(call: Call, window: Window, *, bounds: bool = False) -> Renderer:
     refs = call.session.refs
-    return Renderer(lambda node: refs.name(window.id, node), to_printed(call, window) if bounds else None)
+    return Renderer(lambda node: refs.name(window.id, node), printed_bounds(call, window) if bounds else None)
 
 
 def heading(window: Window) -> str:
@@ -101,18 +101,18 @@ def _rendered(call: Call, window: Window, tree: Node, *, bounds: bool) -> list[L
         return list(renderer(call, window, bounds=bounds).lines(tree, heading=title))
 
     source = tree, title, call.session.refs.dropped
-    return render() if bounds else list(call.session.memory(window).derive("lines", source, render))
+    return render() if bounds else list(call.session.window_state(window).cached("lines", source, render))
 
 
 def lines(call: Call, view: View, tree: Node | None = None, *, bounds: bool = False) -> list[Line]:
     found = _rendered(call, view.window, tree or view.tree, bounds=bounds)
     pixels = "Use snapshot for its text, or screenshot for points (click 120,48)."
-    if view.sight:
-        pixels = "Lines with @o are OCR. " * bool(view.sight.texts) + "For what is not text, use screenshot and points."
+    if view.ocr:
+        pixels = "Lines with @o are OCR. " * bool(view.ocr.texts) + "For what is not text, use screenshot and points."
     if view.problem:
         found.append(Line(1, f"... no tree: {view.problem}. {pixels}"))
-    elif view.blind:
+    elif view.is_empty:
         found.append(Line(1, f"... the app's tree says nothing of what this window holds. {pixels}"))
-    if view.sight and (error := view.sight.failure):
+    if view.ocr and (error := view.ocr.failure):
         found.append(Line(1, f"... the text in its pixels was not read: {error.message}. {error.suggestion}"))
     return found

@@ -1,4 +1,4 @@
-"""A picture of the screen that holds only what the caller may see."""
+"""A picture of the screen, with the apps that the caller may not see painted over."""
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -12,14 +12,14 @@ from deskhand.model.text import printable, shorten
 from deskhand.model.window import Window
 
 _BACKGROUND, _BLANK, _INK = "#303030", "#606060", "#f0f0f0"
-_TAKES = 3
+_MAX_CAPTURES = 3
 _Stack = list[tuple[Window, bool]]
 
 
-async def shoot_screen(call: Call, area: Rect) -> Image.Image:
+async def capture_screen(call: Call, area: Rect) -> Image.Image:
     capture = need(call.backend.pixels.capture, "screenshots")
     after = await _stack(call)
-    for _ in range(_TAKES):
+    for _ in range(_MAX_CAPTURES):
         before = after
         if any(not window.placed and not shown for window, shown in before):
             await call.guard.confirm(Sensitive.WHOLE_SCREEN, "The picture would show apps that you have not allowed.")
@@ -27,12 +27,12 @@ async def shoot_screen(call: Call, area: Rect) -> Image.Image:
         image = await capture.screen(area)
         # A window may have moved or opened while the picture was taken.
         after = await _stack(call)
-        # One that has gone would leave a blank over nothing, as does the dialog that a first picture waits for.
-        if _hidden(before) == _hidden(after):
+        # Capture again if one has closed, such as the consent dialog of a first capture, or its place would be blank.
+        if _redacted(before) == _redacted(after):
             break
     for stack in [before] if after == before else [before, after]:
         if not call.guard.shows_unknown or not all(shown for _, shown in stack):
-            _blank(image, area, stack, shows_unknown=call.guard.shows_unknown)
+            _redact(image, area, stack, shows_unknown=call.guard.shows_unknown)
     return image
 
 
@@ -42,7 +42,7 @@ async def _stack(call: Call) -> _Stack:
     return [(each, await _shown(call, each)) for each in reversed(windows)]
 
 
-def _hidden(stack: _Stack) -> set[str]:
+def _redacted(stack: _Stack) -> set[str]:
     return {window.id for window, shown in stack if not shown}
 
 
@@ -53,8 +53,8 @@ async def _shown(call: Call, window: Window) -> bool:
         return False
 
 
-def _blank(image: Image.Image, area: Rect, stack: _Stack, *, shows_unknown: bool) -> None:
-    """Notifications and tooltips are in no list of windows, so where the person is asked, they go too."""
+def _redact(image: Image.Image, area: Rect, stack: _Stack, *, shows_unknown: bool) -> None:
+    """Notifications and tooltips are in no list of windows, so unless `shows_unknown`, all else is painted over too."""
     cover, mask = Image.new("RGB", image.size, _BACKGROUND), Image.new("1", image.size, not shows_unknown)
     draw, font = ImageDraw.Draw(cover), ImageFont.load_default(16)
     for window, shown in stack:

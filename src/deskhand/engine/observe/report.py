@@ -1,9 +1,9 @@
-"""What an action changed: as evidence that it worked, and as lines for the agent."""
+"""What an action changed, as lines for the agent."""
 
 import time
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import heading, lines, look, renderer, sighted
+from deskhand.engine.observe.read import heading, lines, look, renderer, with_ocr
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window, top_windows, use
@@ -16,14 +16,14 @@ from deskhand.waiting import retry
 _TREE_SECONDS = 2
 
 
-async def family(call: Call, window: Window) -> list[Window]:
+async def sibling_windows(call: Call, window: Window) -> list[Window]:
     """An app's windows, with dialogs that another process shows for it."""
     windows = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
     own = {each.id for each in windows if each.pid == window.pid}
     return [each for each in windows if each.id in own or each.owner in own]
 
 
-async def first_look(call: Call, window: Window, seconds: float = _TREE_SECONDS) -> View:
+async def read_new_window(call: Call, window: Window, seconds: float = _TREE_SECONDS) -> View:
     """A new window's tree comes a moment after the window."""
     expected = (await call.backend.apps.traits(window)).has_tree
     async for _ in retry("the new window's tree", seconds if expected else 0):
@@ -34,46 +34,46 @@ async def first_look(call: Call, window: Window, seconds: float = _TREE_SECONDS)
 
 
 def since_baseline(call: Call, view: View, fallback: View | None = None) -> list[str]:
-    memory = call.session.memory(view.window)
-    old = memory.baseline if memory.baseline is not None or not fallback else lines(call, fallback)
-    memory.baseline, memory.tree = lines(call, view), view.tree
-    return diff(old or [], memory.baseline)
+    state = call.session.window_state(view.window)
+    old = state.baseline if state.baseline is not None or not fallback else lines(call, fallback)
+    state.baseline, state.tree = lines(call, view), view.tree
+    return diff(old or [], state.baseline)
 
 
-async def introduce(call: Call, window: Window, *, with_text: bool = False) -> list[str]:
+async def introduce(call: Call, window: Window, *, with_ocr_text: bool = False) -> list[str]:
     """A new window's whole snapshot, as added lines. Commands that name no window now mean this one."""
     use(call, window)
     if not await call.guard.shows(window):
         return [f"+ {describe_window(window)} of {bare(window.app_name)}, which you have not been allowed to see"]
-    view = await first_look(call, window)
-    if with_text:
+    view = await read_new_window(call, window)
+    if with_ocr_text:
         await settle(call, window, time.monotonic())
-        view = await sighted(call, view)
+        view = await with_ocr(call, view)
     since_baseline(call, view)
     return [f"+ {line}" for line in limit(lines(call, view), renderer(call, window).ref)[0]]
 
 
 async def report(call: Call, before: View, after: View | None, earlier: list[Window]) -> list[str]:
     """The diff of the window that was acted on, then the windows that closed, then those that opened, whole."""
-    now = await family(call, before.window)
+    now = await sibling_windows(call, before.window)
     ids, old_ids = {window.id for window in now}, {window.id for window in earlier}
     # A window that has closed since `after` was read may have been half taken down by then.
     changes = since_baseline(call, after, before) if after and after.window.id in ids else []
     changes += [f"- {describe_window(window)}" for window in earlier if window.id not in ids]
     for window in reversed(now):
         if window.id not in old_ids:
-            changes += await introduce(call, window, with_text=bool(before.sight))
-        elif window.id == before.window.owner and call.session.memory(window).baseline is not None:
+            changes += await introduce(call, window, with_ocr_text=bool(before.ocr))
+        elif window.id == before.window.owner and call.session.window_state(window).baseline is not None:
             changes += since_baseline(call, await look(call, window)) if await call.guard.shows(window) else []
-    return clip(changes + [f"+ {line}" for line in await unseen_dialogs(call, before.window)])
+    return clip(changes + [f"+ {line}" for line in await unreported_dialogs(call, before.window)])
 
 
-async def unseen_dialogs(call: Call, window: Window) -> list[str]:
+async def unreported_dialogs(call: Call, window: Window) -> list[str]:
     """An app's dialogs that came up by themselves, each named once."""
     found = []
-    for other in await family(call, window):
-        memory = call.session.memory(other)
-        if other.kind is WindowKind.DIALOG and other.id != window.id and memory.baseline is None:
-            memory.baseline = []
+    for other in await sibling_windows(call, window):
+        state = call.session.window_state(other)
+        if other.kind is WindowKind.DIALOG and other.id != window.id and state.baseline is None:
+            state.baseline = []
             found.append(f"{heading(other)} is open too: snapshot --window {other.id}")
     return found

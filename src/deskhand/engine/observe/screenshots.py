@@ -39,8 +39,8 @@ async def shoot_window(call: Call, window: Window) -> tuple[Image.Image, Rect]:
     return image, area
 
 
-async def glance(call: Call, window: Window) -> Image.Image | None:
-    """A window's pixels, to compare with later ones, if it has any."""
+async def try_capture(call: Call, window: Window) -> Image.Image | None:
+    """A window's pixels, to compare with later ones. None if they cannot be had cheaply."""
     try:
         return (await shoot_window(call, window))[0] if call.backend.pixels.is_cheap() else None
     except DeskhandError:
@@ -91,7 +91,7 @@ def remember(call: Call, window: Window | None, projection: Projection) -> None:
         call.session.screen.projection = projection
     else:
         relative = projection.area.moved(-window.bounds.x, -window.bounds.y)
-        call.session.memory(window).projection = projection._replace(area=relative)
+        call.session.window_state(window).projection = projection._replace(area=relative)
 
 
 def save(call: Call, picture: Picture, path: str | None) -> Path:

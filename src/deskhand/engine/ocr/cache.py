@@ -1,4 +1,4 @@
-"""What a session has read in one window's pixels, kept up to date by reading only what changed."""
+"""A cache of the text in one window's pixels. Only regions that changed are recognized again."""
 
 import asyncio
 import itertools
@@ -13,43 +13,43 @@ from deskhand.engine.ocr import damage
 from deskhand.model.geometry import Rect
 from deskhand.model.phrases import Phrase, level, phrases
 
-# Stands where nothing has been read yet, so that all there counts as changed.
+# Fills the areas that have not been read yet, so that all there counts as changed.
 _UNREAD = (255, 0, 255)
 # OCR finds no text that touches the edge of its picture.
 _MARGIN = 12
 # Two readings of one phrase may place its edges this far apart.
-_PLAY = 3
+_EDGE_TOLERANCE = 3
 _numbers = itertools.count()
 
 
-class Seen(NamedTuple):
+class CachedPhrase(NamedTuple):
     phrase: Phrase
-    # Lasts while there is some text at this place.
+    # Stays the same while there is any text at this place.
     place: int
-    # Lasts while that is the same text, and looks the same.
+    # Stays the same while the text and its pixels do.
     version: int
     pixels: Image.Image
 
 
 def surroundings(box: Rect) -> Rect:
-    return box.grown(_PLAY, _PLAY, _PLAY, _PLAY)
+    return box.grown(_EDGE_TOLERANCE, _EDGE_TOLERANCE, _EDGE_TOLERANCE, _EDGE_TOLERANCE)
 
 
 @dataclass(slots=True)
-class Reading:
-    # Whether every look at the window includes its text, and so every action's diff.
-    followed: bool = False
+class OcrCache:
+    # Whether every read of the window includes OCR text, and so every action's diff.
+    enabled: bool = False
     # How many pictures in a row were mostly new, as in a game or a film.
-    churn: int = 0
+    redraw_streak: int = 0
 
-    _seen: list[Seen] = field(default_factory=list)
+    _seen: list[CachedPhrase] = field(default_factory=list)
     _picture: Image.Image | None = None
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def update(
         self, recognizer: Recognizer, picture: Image.Image, areas: Sequence[Rect], *, force: bool = False
-    ) -> list[Seen]:
-        """All that is known of a picture. What lies in the areas is as it is now."""
+    ) -> list[CachedPhrase]:
+        """All cached phrases, after bringing those in `areas` up to date."""
         async with self._turn:
             whole, spent = Rect(0, 0, *picture.size), 0
             if force or self._picture is None or self._picture.size != picture.size:
@@ -62,7 +62,7 @@ class Reading:
                     spent += region.width * region.height
 
             mostly = 3 * spent > sum(area.width * area.height for area in areas)
-            self.churn = self.churn + 1 if mostly else 0
+            self.redraw_streak = self.redraw_streak + 1 if mostly else 0
             return self._seen
 
     async def _read(self, recognizer: Recognizer, picture: Image.Image, region: Rect, force: bool) -> None:
@@ -79,11 +79,11 @@ class Reading:
                     (each for each in old if each.phrase.box.overlap(box) and level(each.phrase.box, box)), None
                 )
                 old = [each for each in old if each is not there]
-                kept.append(_succeed(there, phrase, picture, force))
+                kept.append(_update_phrase(there, phrase, picture, force))
         self._seen = kept
 
 
-def _succeed(old: Seen | None, phrase: Phrase, picture: Image.Image, force: bool) -> Seen:
+def _update_phrase(old: CachedPhrase | None, phrase: Phrase, picture: Image.Image, force: bool) -> CachedPhrase:
     if old:
         around = surroundings(old.phrase.box)
         now = picture.crop(around.corners)
@@ -92,6 +92,6 @@ def _succeed(old: Seen | None, phrase: Phrase, picture: Image.Image, force: bool
             return old
         if phrase.text == old.phrase.text and damage.alike(old.pixels, now):
             return old
-    return Seen(
+    return CachedPhrase(
         phrase, old.place if old else next(_numbers), next(_numbers), picture.crop(surroundings(phrase.box).corners)
     )

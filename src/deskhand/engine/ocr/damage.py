@@ -15,7 +15,7 @@ _TINT = 48
 # Changes that lie closer are one region.
 _NEAR = 16
 _CARET_WIDTH = 4
-_MOST_REGIONS = 12
+_MAX_REGIONS = 12
 
 
 def _changed(before: Image.Image, after: Image.Image, tolerance: int) -> Image.Image:
@@ -47,7 +47,7 @@ def regions(before: Image.Image, after: Image.Image, area: Rect, known: Sequence
     mask = _changed(before.crop(area.corners), after.crop(area.corners), _NOISE)
     blobs = [blob.moved(area.x, area.y) for blob in _blobs(mask)]
     waiting = [blob for blob in blobs if not _is_caret(blob, known)]
-    if len(waiting) > _MOST_REGIONS:
+    if len(waiting) > _MAX_REGIONS:
         return [area]
     boxes, found = [phrase.box for phrase in known], list[Rect]()
     while waiting:

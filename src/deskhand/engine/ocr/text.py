@@ -13,7 +13,7 @@ from deskhand.model.phrases import Phrase
 from deskhand.model.window import Window
 
 
-class Text(NamedTuple):
+class OcrText(NamedTuple):
     node: Node
     # In pixels of the picture, which is of the window or of one of its pop-ups.
     phrase: Phrase
@@ -28,9 +28,9 @@ class Text(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Sight:
+class OcrResult:
     # By the element's id, in reading order.
-    texts: dict[str, Text] = field(default_factory=dict)
+    texts: dict[str, OcrText] = field(default_factory=dict)
     # Why the pixels could not be read.
     failure: DeskhandError | None = None
 
