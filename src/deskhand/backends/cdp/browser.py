@@ -2,21 +2,21 @@
 
 import asyncio
 import contextlib
-import functools
 import html
 from collections.abc import AsyncIterator, Callable
 
-from deskhand.backends.cdp.connection import Connection, Handler, Json, Refused
-from deskhand.backends.cdp.endpoints import Endpoint, fetch, unavailable
-from deskhand.backends.cdp.tab import EVENTS, Tab
+from deskhand.backends.cdp.connection import Connection, Json, Refused
+from deskhand.backends.cdp.endpoints import Endpoint, http_get, not_devtools
+from deskhand.backends.cdp.tab import Tab
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.page import TabFacts
 
-# A tab that was acted on behaves as if it were in front until the connection closes.
-_IDLE_SECONDS = 300
+FOCUS_EMULATION_SECONDS = 300.0
 
 
 class Browser:
+    """The connection is never closed for being idle: only one that saw a dialog open can answer it."""
+
     def __init__(self, pid: int, endpoint: Endpoint) -> None:
         self.pid = pid
         self.endpoint = endpoint
@@ -25,7 +25,7 @@ class Browser:
         self._tabs: dict[str, Tab] = {}
         self._blocks: Callable[[str], bool] = lambda url: False
         self._stopped: dict[str, str] = {}
-        self._idle: asyncio.TimerHandle | None = None
+        self._focus_timer: asyncio.TimerHandle | None = None
 
     @property
     def connected(self) -> bool:
@@ -37,8 +37,8 @@ class Browser:
         return self._connection
 
     async def tabs(self, seconds: float) -> list[TabFacts]:
-        """The one that was in front last comes first. Only the HTTP listing has that order."""
-        listed = await asyncio.to_thread(fetch, self.endpoint, "/json/list", seconds)
+        """Most recently in front first. Only the HTTP listing has that order."""
+        listed = await asyncio.to_thread(http_get, self.endpoint, "/json/list", seconds)
         try:
             return [
                 TabFacts(each["id"], html.unescape(each["title"]), each["url"])
@@ -46,14 +46,13 @@ class Browser:
                 if each["type"] in ("page", "webview") and not each["url"].startswith("devtools:")
             ]
         except (KeyError, TypeError):
-            raise unavailable(f"the server at {self.endpoint} does not speak the DevTools protocol") from None
+            raise not_devtools(self.endpoint) from None
 
     async def attach(self, name: str, seconds: float) -> Tab:
         async with self._opening:
             if not self.connected:
                 self._tabs = {}
-                self._connection = await Connection.open(self.endpoint, seconds, self._handlers())
-            self._stay()
+                self._connection = await Connection.open(self.endpoint, seconds, self._on_event)
             if name not in self._tabs:
                 try:
                     reply = await self.send("Target.attachToTarget", {"targetId": name, "flatten": True}, seconds)
@@ -71,9 +70,9 @@ class Browser:
 
     @contextlib.asynccontextmanager
     async def screening(self, blocks: Callable[[str], bool] | None, seconds: float) -> AsyncIterator[dict[str, str]]:
-        """Within this, no tab or frame asks for a blocked page. Yields those that were stopped, by frame.
+        """Keep every tab and frame from requesting a blocked page. Yields the URLs that were stopped, by frame.
 
-        It does not last, since the browser would load nothing for the person if the host ever hung.
+        Each page request waits for our answer, so if this were always on, a hung host would stall the browser.
         """
         self._stopped = {}
         if not blocks:
@@ -86,51 +85,44 @@ class Browser:
         finally:
             self.connection.tell("Fetch.disable")
 
-    def _paused(self, facts: Json, session: str | None) -> None:
-        request, url = {"requestId": facts["requestId"]}, facts["request"]["url"]
+    def extend_focus_emulation(self) -> None:
+        """A tab that was acted on runs as if it had the focus, which costs power. That ends some time after this."""
+        if self._focus_timer:
+            self._focus_timer.cancel()
+        self._focus_timer = asyncio.get_running_loop().call_later(FOCUS_EMULATION_SECONDS, self._end_focus_emulation)
+
+    def _end_focus_emulation(self) -> None:
+        for tab in self._tabs.values():
+            self.connection.tell("Emulation.setFocusEmulationEnabled", {"enabled": False}, tab.session)
+
+    def _screen(self, params: Json) -> None:
+        request, url = {"requestId": params["requestId"]}, params["request"]["url"]
         if self._blocks(url):
-            self._stopped[facts["frameId"]] = url
-            # For this reason alone, the tab keeps its page and shows no error.
+            self._stopped[params["frameId"]] = url
+            # "Aborted" is the only reason for which the tab keeps its page and shows no error.
             self.connection.tell("Fetch.failRequest", request | {"errorReason": "Aborted"})
         else:
             self.connection.tell("Fetch.continueRequest", request)
 
-    def _stay(self) -> None:
-        if self._idle:
-            self._idle.cancel()
-        self._idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._leave)
+    def _on_event(self, event: str, params: Json, session: str | None) -> None:
+        if event == "Fetch.requestPaused":
+            self._screen(params)
+        elif event == "Target.detachedFromTarget":
+            self._detached(params["sessionId"])
+        elif session and (tab := self._owner(session)):
+            if event == "Target.attachedToTarget":
+                tab.parents[params["sessionId"]] = session
+            elif session == tab.session or not event.startswith("Inspector."):  # a frame's crash is not the tab's
+                tab.on_event(event, params)
 
-    def _leave(self) -> None:
-        # A dialog can be answered only on the connection that saw it open.
-        if self.connected and any(tab.dialog for tab in self._tabs.values()):
-            self._stay()
-        else:
-            self.connection.close()
-
-    def _handlers(self) -> dict[str, Handler]:
-        return {
-            **{event: functools.partial(self._announced, event) for event in EVENTS},
-            "Fetch.requestPaused": self._paused,
-            "Target.attachedToTarget": self._attached,
-            "Target.detachedFromTarget": self._detached,
-        }
-
-    def _owner(self, session: str | None) -> Tab | None:
+    def _owner(self, session: str) -> Tab | None:
         return next((tab for tab in self._tabs.values() if session == tab.session or session in tab.parents), None)
 
-    def _announced(self, event: str, facts: Json, session: str | None) -> None:
-        if (tab := self._owner(session)) and (session == tab.session or not event.startswith("Inspector.")):
-            tab.take(event, facts)
-
-    def _attached(self, facts: Json, session: str | None) -> None:
-        if session and (tab := self._owner(session)):
-            tab.parents[facts["sessionId"]] = session
-
-    def _detached(self, facts: Json, session: str | None) -> None:
-        if tab := self._owner(gone := facts["sessionId"]):
-            tab.parents.pop(gone, None)
-            tab.prepared.discard(gone)
-            if gone == tab.session:
+    def _detached(self, session: str) -> None:
+        if tab := self._owner(session):
+            tab.parents.pop(session, None)
+            tab.prepared.discard(session)
+            if session == tab.session:
                 self._tabs.pop(tab.id).close()
 
 

@@ -5,6 +5,7 @@ import http.client
 import ipaddress
 import json
 import os
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -15,7 +16,8 @@ from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 
 HOW_TO_START = "Start one: launch chromium --cdp. Or name one that has --remote-debugging-port: --cdp-url URL"
-_LONGEST_REPLY = 8 << 20
+_MAX_REPLY_BYTES = 8 << 20
+_HEADLESS = re.compile(r" --headless|headless[-_]shell ")
 
 
 class Endpoint(NamedTuple):
@@ -28,6 +30,10 @@ class Endpoint(NamedTuple):
 
 def unavailable(message: str) -> DeskhandError:
     return DeskhandError(Code.CDP_UNAVAILABLE, message, HOW_TO_START)
+
+
+def not_devtools(endpoint: Endpoint) -> DeskhandError:
+    return unavailable(f"the server at {endpoint} does not speak the DevTools protocol")
 
 
 def port_in(url: str) -> int:
@@ -43,7 +49,7 @@ def port_in(url: str) -> int:
 
 
 def listening(pid: int) -> list[Endpoint]:
-    """The ports of a process that the loopback reaches."""
+    """A process's ports on the loopback."""
     found = []
     with contextlib.suppress(psutil.Error, ValueError):
         for each in psutil.Process(pid).net_connections("tcp"):
@@ -54,7 +60,7 @@ def listening(pid: int) -> list[Endpoint]:
 
 
 def listener(port: int, pids: Iterable[int]) -> tuple[int, Endpoint] | None:
-    """The system says whose a port is, so that nothing is sent to a program that the guard has not admitted."""
+    """Ask the OS who owns a port, so that nothing is sent to a program that the guard has not admitted."""
     return next(((pid, each) for pid in pids for each in listening(pid) if each.port == port), None)
 
 
@@ -63,14 +69,10 @@ def headless() -> list[int]:
     found = []
     for process in psutil.process_iter(["cmdline"]):
         # On Linux, Chromium rewrites its arguments as one string.
-        words = " ".join(process.info["cmdline"] or ())
-        if "--remote-debugging-port" in words and "--type=" not in words and _is_headless(words):
+        command = " ".join(process.info["cmdline"] or ())
+        if "--remote-debugging-port" in command and "--type=" not in command and _HEADLESS.search(command):
             found.append(process.pid)
     return found
-
-
-def _is_headless(words: str) -> bool:
-    return any(sign in words for sign in (" --headless", "headless-shell ", "headless_shell "))
 
 
 def program(pid: int) -> str:
@@ -80,12 +82,12 @@ def program(pid: int) -> str:
         raise unavailable("the browser has ended") from None
 
 
-def fetch(endpoint: Endpoint, path: str, seconds: float) -> Any:
-    """Blocks. Unlike urllib, this follows no redirect and asks no proxy."""
+def http_get(endpoint: Endpoint, path: str, seconds: float) -> Any:
+    """Blocks. Unlike urllib, this follows no redirect and uses no proxy."""
     connection = http.client.HTTPConnection(*endpoint, timeout=seconds)
     try:
         connection.request("GET", path)
-        return json.loads(connection.getresponse().read(_LONGEST_REPLY))
+        return json.loads(connection.getresponse().read(_MAX_REPLY_BYTES))
     except TimeoutError:
         raise DeskhandError(Code.APP_NOT_RESPONDING, "the browser does not answer", "Wait, and try again.") from None
     except (OSError, ValueError, http.client.HTTPException):

@@ -1,4 +1,4 @@
-// Runs in each frame, in a world of its own. It reads and aims; the keys and clicks come from the browser.
+// Runs in each frame, in an isolated world. It reads and aims. Keys and clicks are sent by the browser.
 function makeHelper() {
   const CONTROLS = `a[href], button, input, select, textarea, summary, [onclick], [contenteditable]:not([contenteditable=false]),
     [role=button], [role=link], [role=checkbox], [role=radio], [role=switch], [role=tab], [role=menuitem], [role=option]`;
@@ -7,18 +7,18 @@ function makeHelper() {
     link: "link", tab: "tab", menuitem: "menuitem", option: "listitem",
   };
   const ROLE_WORDS = [...Object.values(ROLES), "textfield", "button"];
-  const UNNAMED = { submit: "Submit", reset: "Reset", file: "Choose file" };
-  const TYPED = ["text", "search", "url", "tel", "email", "number", "password"];
+  const DEFAULT_NAMES = { submit: "Submit", reset: "Reset", file: "Choose file" };
+  const TYPED_INPUTS = ["text", "search", "url", "tel", "email", "number", "password"];
   // Their keys depend on the locale, so they are given a value.
-  const SET = ["date", "time", "datetime-local", "month", "week", "color", "range"];
+  const VALUE_INPUTS = ["date", "time", "datetime-local", "month", "week", "color", "range"];
   const OPAQUE = ["textarea", "select", "iframe", "noscript", "canvas", "video", "audio", "object"];
   const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
   const EVENTS = [...POINTER, "keydown", "keypress", "keyup", "input", "submit"];
-  const RESTLESS_MS = 10000, WATCH_MS = 60000, MOST_ITEMS = 50000, MOST_CHANGES = 2000;
+  const RECENT_MS = 10000, WATCH_MS = 60000, MAX_ITEMS = 50000, MAX_CHANGES = 2000;
 
-  let target = null, intended = null, action = null, observer = null, watchedSince = 0, leaving = 0, labelled = null;
+  let target = null, intended = null, action = null, observer = null, watchedSince = 0, watchTimer = 0, labelled = null;
   // When each element last changed between actions, and when it last changed outside the handling of our input.
-  const restless = new WeakMap(), unprompted = new WeakMap();
+  const changedIdle = new WeakMap(), changedIndirectly = new WeakMap();
 
   // Finding
 
@@ -29,9 +29,9 @@ function makeHelper() {
   }
 
   const parentOf = (node) => node.assignedSlot ?? node.parentNode ?? node.host;
-  const squeezed = (text) => text.replace(/\s+/g, " ").trim();
-  const folded = (name) => squeezed(name.normalize("NFKC")).toLowerCase().replace(/(?<=\S) ?(:|\.\.\.)$/, "");
-  const isField = (element) => element.matches("textarea, select") || [...TYPED, ...SET].includes(element.localName === "input" && element.type);
+  const collapse = (text) => text.replace(/\s+/g, " ").trim();
+  const fold = (name) => collapse(name.normalize("NFKC")).toLowerCase().replace(/(?<=\S) ?(:|\.\.\.)$/, "");
+  const isField = (element) => element.matches("textarea, select") || [...TYPED_INPUTS, ...VALUE_INPUTS].includes(element.localName === "input" && element.type);
   const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
   const isPassword = (element) =>
     isField(element) && (element.type === "password" || getComputedStyle(element).webkitTextSecurity !== "none");
@@ -41,23 +41,23 @@ function makeHelper() {
     return Boolean(node);
   }
 
-  function shows(element) {
+  function isVisible(element) {
     if (getComputedStyle(element).display === "contents") return Boolean(element.parentElement?.checkVisibility() ?? true);
     return element.checkVisibility({ visibilityProperty: true, checkVisibilityCSS: true });
   }
 
   // A styled checkbox is often a label whose own box is hidden.
-  const behind = (element) => (element.localName === "label" && element.control && !shows(element.control) ? element.control : element);
-  const isControl = (element) => behind(element).matches(CONTROLS);
+  const controlOf = (element) => (element.localName === "label" && element.control && !isVisible(element.control) ? element.control : element);
+  const isControl = (element) => controlOf(element).matches(CONTROLS);
 
-  const inOrder = (one, other) => (one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1);
+  const documentOrder = (one, other) => (one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1);
   const matching = (css, among) => among.flatMap((root) => [...root.querySelectorAll(css)]);
 
-  const kept = (map, key, make) => map.get(key) ?? map.set(key, make()).get(key);
+  const cached = (map, key, make) => map.get(key) ?? map.set(key, make()).get(key);
 
   function grouped(elements, keyOf) {
     const groups = new Map();
-    for (const element of elements) kept(groups, keyOf(element), () => []).push(element);
+    for (const element of elements) cached(groups, keyOf(element), () => []).push(element);
     return groups;
   }
 
@@ -70,43 +70,43 @@ function makeHelper() {
     return labelled.get(element) ?? [];
   }
 
-  // CSS or a role, then perhaps a name. As no one writes a tag with a capital, such words are a name too.
+  // CSS or a role, then perhaps a name. Nobody capitalizes a tag, so capitalized words are a name too.
   function parse(selector) {
-    if (/^\p{Lu}[\p{L}\p{N} '-]*$/u.test(selector)) return { css: "", name: folded(selector) };
+    if (/^\p{Lu}[\p{L}\p{N} '-]*$/u.test(selector)) return { css: "", name: fold(selector) };
     const [, css, part, name] = /^(.*?)\s*(~?)("(?:[^"\\]|\\.)*")$/s.exec(selector) ?? [];
-    return name ? { css, name: folded(JSON.parse(name)), part: Boolean(part) } : { css: selector };
+    return name ? { css, name: fold(JSON.parse(name)), part: Boolean(part) } : { css: selector };
   }
 
   // The innermost elements that show these words.
-  function saying(name, part, among) {
-    const bare = (text) => folded(text).replaceAll(" ", ""), wanted = bare(name);
-    const holding = matching("*", among).filter((each) => bare(each.textContent).includes(wanted) && shows(each));
+  function findByText(name, part, among) {
+    const bare = (text) => fold(text).replaceAll(" ", ""), wanted = bare(name);
+    const holding = matching("*", among).filter((each) => bare(each.textContent).includes(wanted) && isVisible(each));
     const outer = new Set(holding.map((each) => each.parentElement));
     return holding.filter((each) => !outer.has(each) && (part ? bare(textOf(each)).includes(wanted) : bare(textOf(each)) === wanted));
   }
 
-  // The visible matches of a selector. It remembers, and so is good for one look only.
+  // Finds the visible matches of selectors. It caches, so make a new one for each request.
   function finder() {
     const among = roots(), byCss = new Map(), byAttribute = new Map(), byName = new Map();
     const visible = (css) => {
       // A search of the page for each of thousands of links would take seconds.
       const [, all, attribute, value] = /^([a-z]+\[(name|href))="([^"\\]*)"\]$/.exec(css) ?? [];
-      if (!all) return kept(byCss, css, () => matching(css, among).filter(shows));
-      return kept(byAttribute, all, () => grouped(visible(`${all}]`), (each) => each.getAttribute(attribute))).get(value) ?? [];
+      if (!all) return cached(byCss, css, () => matching(css, among).filter(isVisible));
+      return cached(byAttribute, all, () => grouped(visible(`${all}]`), (each) => each.getAttribute(attribute))).get(value) ?? [];
     };
     const controls = (role) =>
       visible(`${CONTROLS}, label`).filter((each) => isControl(each) && (!role || roleOf(each) === role || each.localName === role));
     return (selector) => {
       const { css, name, part } = parse(selector), role = ROLE_WORDS.includes(css);
       if (name === undefined) return role && css !== "button" ? controls(css) : visible(css);
-      if (css === "text") return saying(name, part, among);
-      const named = kept(byName, css, () => grouped(role || !css ? controls(css) : visible(css), (each) => folded(nameOf(each))));
-      return part ? [...named].flatMap(([whole, elements]) => (whole.includes(name) ? elements : [])).sort(inOrder) : named.get(name) ?? [];
+      if (css === "text") return findByText(name, part, among);
+      const named = cached(byName, css, () => grouped(role || !css ? controls(css) : visible(css), (each) => fold(nameOf(each))));
+      return part ? [...named].flatMap(([whole, elements]) => (whole.includes(name) ? elements : [])).sort(documentOrder) : named.get(name) ?? [];
     };
   }
 
   // React copies a password into its field's attribute, where [value^=a] could spell it out.
-  const probes = (selector, among) =>
+  const probesPassword = (selector, among) =>
     /(value|\\|\/\*)[^=]*[\^$*~|]=/i.test(selector) && matching("input[value]", among).some((each) => isPassword(each) && each.value);
 
   // Reading
@@ -128,7 +128,7 @@ function makeHelper() {
       line = "", controls = [], verbatim = false;
     };
     const visit = (node, style) => {
-      if (items.length > MOST_ITEMS) return;
+      if (items.length > MAX_ITEMS) return;
       if (node.nodeType === Node.TEXT_NODE && style.visibility === "visible" && style.webkitTextSecurity === "none") {
         const spaced = /^(pre|break)/.test(style.whiteSpace);
         const parts = spaced ? node.data.split("\n") : [node.data.replace(/[ \t\r\n]+/g, " ")];
@@ -140,7 +140,7 @@ function makeHelper() {
       const apart = node.localName === "br" || !(cell || /^(inline|contents|ruby)/.test(own.display));
       if (apart) flush();
       if (own.contentVisibility !== "hidden") for (const child of childrenOf(node)) visit(child, own);
-      if (isControl(node) && shows(node)) controls.push(node);
+      if (isControl(node) && isVisible(node)) controls.push(node);
       if (apart) flush();
       else if (cell || own.display.startsWith("inline-")) line += cell ? "\t" : " ";
     };
@@ -160,10 +160,10 @@ function makeHelper() {
   function nameOf(element) {
     const named = (element.getAttribute("aria-labelledby") ?? "").split(/\s+/).map((id) => element.getRootNode().getElementById(id));
     const labels = [...named.filter(Boolean), ...labelsOf(element)].map(textOf).join(" ");
-    const own = isField(element) || element.isContentEditable ? "" : element.matches("input") ? element.getAttribute("value") ?? UNNAMED[element.type] : textOf(element);
+    const own = isField(element) || element.isContentEditable ? "" : element.matches("input") ? element.getAttribute("value") ?? DEFAULT_NAMES[element.type] : textOf(element);
     const others = ["placeholder", "title", "alt"].map((name) => element.getAttribute(name));
     const names = [element.getAttribute("aria-label"), labels, own, ...others, element.querySelector("img[alt]")?.alt];
-    return squeezed(names.find((name) => name?.trim()) ?? "").slice(0, 2000);
+    return collapse(names.find((name) => name?.trim()) ?? "").slice(0, 2000);
   }
 
   function selectorOf(element) {
@@ -177,14 +177,14 @@ function makeHelper() {
   }
 
   function roleOf(shown) {
-    const element = behind(shown);
+    const element = controlOf(shown);
     const kind = element.getAttribute("role") ?? (element.localName === "input" ? element.type : element.localName);
     const other = isField(element) || element.isContentEditable ? "textfield" : element.matches(CONTROLS) ? "button" : "text";
     return Object.hasOwn(ROLES, kind) ? ROLES[kind] : other;
   }
 
   function describe(shown) {
-    const element = behind(shown);
+    const element = controlOf(shown);
     const states = {
       checked: element.checked === true || element.ariaChecked === "true",
       selected: element.ariaSelected === "true",
@@ -210,7 +210,7 @@ function makeHelper() {
     return found;
   }
 
-  const standsFor = (node, element) => [element, ...(element.labels ?? [])].some((each) => within(node, each));
+  const isPartOf = (node, element) => [element, ...(element.labels ?? [])].some((each) => within(node, each));
   const covered = (hit) => ({ obstacle: hit ? `is covered by ${selectorOf(hit)}` : "is out of view" });
 
   function aim() {
@@ -223,14 +223,14 @@ function makeHelper() {
           const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
           if (right <= left || bottom <= top) continue;
           const x = (left + right) / 2, y = (top + bottom) / 2;
-          if (standsFor((hit = elementAt(x, y)), target)) return { x, y };
+          if (isPartOf((hit = elementAt(x, y)), target)) return { x, y };
         }
       }
     }
     return covered(hit);
   }
 
-  // A point of a frame, as a point of this document.
+  // Converts a point in a child frame to this document's coordinates.
   function through(inner, owner) {
     const style = getComputedStyle(owner);
     for (const again of [false, true]) {
@@ -251,7 +251,7 @@ function makeHelper() {
     || (target.isContentEditable && document.body.isContentEditable);
 
   function entry(element) {
-    if (element.localName === "select" || (isField(element) && SET.includes(element.type))) return "value";
+    if (element.localName === "select" || (isField(element) && VALUE_INPUTS.includes(element.type))) return "value";
     if (element.localName === "textarea" || element.isContentEditable) return "lines";
     return isField(element) ? "line" : null;
   }
@@ -272,8 +272,8 @@ function makeHelper() {
     const old = target.value;
     let whole = text;
     if (target.localName === "select") {
-      const options = [...target.options].filter((option) => !option.disabled), wanted = squeezed(text).toLowerCase();
-      const option = options.find((each) => squeezed(each.label).toLowerCase() === wanted) ?? options.find((each) => each.value === text);
+      const options = [...target.options].filter((option) => !option.disabled), wanted = collapse(text).toLowerCase();
+      const option = options.find((each) => collapse(each.label).toLowerCase() === wanted) ?? options.find((each) => each.value === text);
       if (!option) return { choices: options.slice(0, 30).map((each) => each.label) };
       target.selectedIndex = option.index;
       whole = option.value;
@@ -289,7 +289,7 @@ function makeHelper() {
 
   // The comparison is made here, so that a password never leaves the page.
   function readBack() {
-    const { old, text, whole } = intended, now = content(), plain = isField(target) ? (each) => each : squeezed;
+    const { old, text, whole } = intended, now = content(), plain = isField(target) ? (each) => each : collapse;
     const times = (among) => plain(among).split(plain(text)).length;
     const right = whole === null ? now !== old && (!plain(text) || times(now) > times(old)) : plain(now) === plain(whole);
     return { right, same: now === old, gone: !target.isConnected, holds: isPassword(target) ? null : now.slice(0, 2000) };
@@ -304,18 +304,18 @@ function makeHelper() {
     return added !== removed;
   }
 
-  function note(records) {
+  function onMutations(records) {
     const now = performance.now();
     for (const record of records) {
       const element = record.type === "characterData" ? record.target.parentNode ?? record.target : record.target;
-      // Observers run as each listener returns, so a change that comes during the event is that listener's doing.
+      // Observers run as each listener returns, so a change that comes during the event was made by that listener.
       const direct = Boolean(action?.event?.eventPhase);
-      // A clock may tick only while actions run, if they follow closely, so a change that comes again needs a longer look.
-      const again = now - unprompted.get(element) < RESTLESS_MS;
-      if (!direct) unprompted.set(element, now);
-      if (!action) restless.set(element, now);
-      else if (!direct && now - restless.get(element) < RESTLESS_MS) action.stirred = true;
-      else if (action.changes.size < MOST_CHANGES) {
+      // In back-to-back actions a clock may never tick between them, so a repeated change is watched for longer.
+      const again = now - changedIndirectly.get(element) < RECENT_MS;
+      if (!direct) changedIndirectly.set(element, now);
+      if (!action) changedIdle.set(element, now);
+      else if (!direct && now - changedIdle.get(element) < RECENT_MS) action.noisy = true;
+      else if (action.changes.size < MAX_CHANGES) {
         const change = action.changes.get(element) ?? { records: new Map(), direct: false, again, times: new Set() };
         const part = record.attributeName ?? change.records.size;
         if (!change.records.has(part) && change.records.size < 50) change.records.set(part, record);
@@ -327,37 +327,37 @@ function makeHelper() {
     }
   }
 
-  function hear(event) {
+  function onEvent(event) {
     if (!action || !event.isTrusted) return;
     action.event = event;
     action.entered ||= event.type === "input";
     if (!action.aimed || !POINTER.includes(event.type)) return;
-    // The page may have moved since the aim was taken.
-    action.missed ??= !standsFor(elementAt(event.clientX, event.clientY), target);
+    // The page may have moved since we aimed.
+    action.missed ??= !isPartOf(elementAt(event.clientX, event.clientY), target);
     if (action.missed) event.preventDefault(), event.stopImmediatePropagation();
   }
 
   function watch() {
     if (!observer) {
-      observer = new MutationObserver(note);
+      observer = new MutationObserver(onMutations);
       watchedSince = performance.now();
     }
     const all = { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true };
     for (const root of roots()) observer.observe(root, all);
-    clearTimeout(leaving);
-    leaving = setTimeout(() => { observer.disconnect(); observer = null; end(); }, WATCH_MS);
+    clearTimeout(watchTimer);
+    watchTimer = setTimeout(() => { observer.disconnect(); observer = null; end(); }, WATCH_MS);
   }
 
   function end() {
     action = null;
-    for (const name of EVENTS) removeEventListener(name, hear, true);
+    for (const name of EVENTS) removeEventListener(name, onEvent, true);
   }
 
   return {
     find(selector) {
       const among = roots();
       try {
-        if (probes(selector, among)) return { fault: "could spell out a password" };
+        if (probesPassword(selector, among)) return { fault: "could spell out a password" };
         const visible = finder()(selector), hidden = visible.length || "name" in parse(selector) ? 0 : matching(selector, among).length;
         return { hidden, count: visible.length, first: visible.slice(0, 10).map(describe) };
       } catch (error) {
@@ -366,7 +366,7 @@ function makeHelper() {
       }
     },
 
-    // The match with this index, if there are still so many. Only an action, which has the browser's turn, keeps it.
+    // Null if the number of matches has changed. Only an action, which holds the browser's lock, sets the target.
     take(selector, index, count, keep) {
       const visible = finder()(selector), element = visible[index];
       if (visible.length !== count) return null;
@@ -382,9 +382,9 @@ function makeHelper() {
         if (typeof item === "string") return item;
         const control = describe(item);
         const numbered = () => new Map(find(control.selector).map((each, index) => [each, index]));
-        return { ...control, index: kept(places, control.selector, numbered).get(item) ?? -1 };
+        return { ...control, index: cached(places, control.selector, numbered).get(item) ?? -1 };
       });
-      return { items, cut: items.length > MOST_ITEMS };
+      return { items, cut: items.length > MAX_ITEMS };
     },
 
     count(selectors) {
@@ -402,10 +402,10 @@ function makeHelper() {
 
     begin() {
       watch();
-      note(observer.takeRecords());
+      onMutations(observer.takeRecords());
       const now = performance.now(), focus = target?.getRootNode().activeElement;
       action = { changes: new Map(), last: now, watched: now - watchedSince, scroll: [scrollX, scrollY].join(), focus };
-      for (const name of EVENTS) addEventListener(name, hear, true);
+      for (const name of EVENTS) addEventListener(name, onEvent, true);
     },
 
     expectClick() { action.aimed = true; },
@@ -420,7 +420,7 @@ function makeHelper() {
         later: changes.length > 0,
         fresh: changes.some((change) => !change.again),
         once: changes.some((change) => change.times.size === 1),
-        doubtful: Boolean(action.stirred) || action.scroll !== [scrollX, scrollY].join() || Boolean(document.querySelector("canvas, video, audio, embed")),
+        doubtful: Boolean(action.noisy) || action.scroll !== [scrollX, scrollY].join() || Boolean(document.querySelector("canvas, video, audio, embed")),
         watched: action.watched / 1000,
         quiet: (performance.now() - action.last) / 1000,
       };

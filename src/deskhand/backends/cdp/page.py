@@ -17,9 +17,9 @@ from deskhand.model.page import Dialog
 from deskhand.model.text import quote, shorten
 
 _SOURCE = resources.files(__package__).joinpath("page.js").read_text(encoding="utf-8")
-# The page's own scripts cannot see into this world, nor replace what it calls. It outlasts an upgrade.
+# An isolated world, which the page's scripts can neither see nor patch. It outlives the host, hence the hash.
 _WORLD = f"deskhand-{zlib.crc32(_SOURCE.encode()):08x}"
-# The browser is several times slower over thousands of small objects than over one string of JSON.
+# One string of JSON is several times faster to return than thousands of small objects.
 _CALL = f"""function (name, ...values) {{
 {_SOURCE}
 return JSON.stringify((globalThis.helper ??= makeHelper())[name](...values) ?? null);
@@ -34,7 +34,7 @@ _KEYS = {"\n": ("Enter", 13, "\r"), "\t": ("Tab", 9, ""), "\b": ("Backspace", 8,
 
 
 class Halted(Exception):
-    """The page gives no answer, as it shows a dialog, has crashed or is closed."""
+    """The page cannot answer: it shows a dialog, has crashed or is closed."""
 
 
 @dataclass(eq=False, slots=True)
@@ -47,29 +47,28 @@ class Frame:
 
 
 class Page:
-    def __init__(
-        self, browser: Browser, tab: Tab, patience: Callable[[], float], blocks: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, browser: Browser, tab: Tab, timeout: Callable[[], float], blocks: Callable[[str], bool]) -> None:
         self.browser = browser
         self.tab = tab
-        self._patience = patience
+        self._timeout = timeout
         self._blocks = blocks
         self._listening = False
 
     @property
     def dialog(self) -> Dialog | None:
-        """One from a blocked frame is without its words."""
+        """The message is left out if it comes from a blocked frame."""
         dialog = self.tab.dialog
         return dialog._replace(message="") if dialog and self._blocks(dialog.url) else dialog
 
     async def send(self, method: str, session: str | None = None, /, *, halted: bool = False, **params: Any) -> Json:
-        """Unless it is meant for a page that is `halted`, this ends as soon as the page is."""
+        """Raises `Halted` as soon as the page halts, unless `halted` says that the request works even then."""
         if self.tab.halted.is_set() and not halted:
             raise Halted
+        self.browser.extend_focus_emulation()
         reply = asyncio.ensure_future(self.browser.connection.send(method, params, session or self.tab.session))
         waits: list[asyncio.Future[Any]] = [reply, *([] if halted else [asyncio.ensure_future(self.tab.halted.wait())])]
         try:
-            done, _ = await asyncio.wait(waits, timeout=self._patience(), return_when=asyncio.FIRST_COMPLETED)
+            done, _ = await asyncio.wait(waits, timeout=self._timeout(), return_when=asyncio.FIRST_COMPLETED)
         finally:
             for each in waits:
                 each.cancel()
@@ -79,8 +78,8 @@ class Page:
             raise Halted
         raise DeskhandError(
             Code.APP_NOT_RESPONDING,
-            "the tab does not answer: it is busy, is loading, or shows a dialog that opened before deskhand came",
-            "Try again with a longer --timeout, or look at the browser's window: snapshot",
+            "the tab does not answer: it is busy, is loading, or shows a dialog that opened before deskhand connected",
+            "Answer such a dialog in the browser's window: snapshot, then click. If there is none, raise --timeout.",
         )
 
     async def frames(self) -> list[Frame]:
@@ -88,9 +87,9 @@ class Page:
         found: dict[str, Frame] = {}
 
         def add(tree: Json, session: str) -> None:
-            facts = tree["frame"]
-            url = facts.get("unreachableUrl") or facts["url"] + facts.get("urlFragment", "")
-            found[facts["id"]] = Frame(facts["id"], url, session, found.get(facts.get("parentId")))
+            params = tree["frame"]
+            url = params.get("unreachableUrl") or params["url"] + params.get("urlFragment", "")
+            found[params["id"]] = Frame(params["id"], url, session, found.get(params.get("parentId")))
             for child in tree.get("childFrames", ()):
                 add(child, session)
 
@@ -112,12 +111,12 @@ class Page:
 
     async def _context(self, frame: Frame) -> int:
         if frame.context is None:
-            made = await self.send("Page.createIsolatedWorld", frame.session, frameId=frame.id, worldName=_WORLD)
-            frame.context = made["executionContextId"]
+            world = await self.send("Page.createIsolatedWorld", frame.session, frameId=frame.id, worldName=_WORLD)
+            frame.context = world["executionContextId"]
         return frame.context
 
     async def call(self, frame: Frame, name: str, *values: Any, element: str | None = None) -> Any:
-        """Call a function of `page.js`. What it is given travels as values, and is never part of a script."""
+        """Call a function of `page.js`. The arguments travel as values, never as part of a script."""
         reply = await self.send(
             "Runtime.callFunctionOn",
             frame.session,
@@ -153,16 +152,16 @@ class Page:
         return await self.call(parent, name, *values, element=owner["object"]["objectId"])
 
     async def wake(self, awake: bool = True) -> None:
-        """A tab in the background draws no frames, and so takes seconds over each move of the pointer."""
+        """Emulate the focus. A background tab draws no frames, so each pointer move would take seconds."""
         await self.send("Emulation.setFocusEmulationEnabled", enabled=awake)
 
     async def listen(self, frames: list[Frame]) -> None:
-        """From here on, the tab's `doings` tell what happens."""
+        """Start recording events in the tab's `doings`."""
         self._listening = True
         for session in {self.tab.session, *(frame.session for frame in frames)}:
             self.browser.connection.tell("Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 0}, session)
         with contextlib.suppress(Halted):
-            # Answered in order, so the tab has taken in the above.
+            # Requests are answered in order, so the above has now taken effect.
             await self.send("Page.enable", enableFileChooserOpenedEvent=True)
         self.tab.doings = Doings(arriving=self.tab.doings.arriving and bool(self.tab.dialog))
 
@@ -176,14 +175,14 @@ class Page:
         await self.send("Input.dispatchMouseEvent", frame.session, type=kind, x=x, y=y, **button)
 
     async def keys(self, text: str) -> None:
-        """They go without a wait between them, so all arrive, and none stays down, even if this is cancelled."""
+        """All events are queued at once, so that no key stays down if this is cancelled."""
         *events, last = [event for character in text for event in _key_events(character)]
         for event in events:
             self.browser.connection.tell("Input.dispatchKeyEvent", event, self.tab.session)
         await self.send("Input.dispatchKeyEvent", **last)
 
     def halt(self) -> DeskhandError:
-        """Why nothing can be done with a page that is halted."""
+        """The error that explains a halted page."""
         if self.tab.closed:
             return closed()
         if self.tab.crashed:
@@ -197,8 +196,8 @@ def _key_events(character: str) -> list[Json]:
     letter = character.upper() if character.isascii() and (character.isalnum() or character == " ") else "\0"
     key, number, text = _KEYS.get(character, (character, ord(letter), character))
     code = f"Digit{letter}" if letter.isdigit() else f"Key{letter}" if letter.isalpha() else ""
-    facts = {"key": key, "code": key if character in _KEYS else code, "windowsVirtualKeyCode": number}
-    return [{"type": "keyDown", "text": text, **facts}, {"type": "keyUp", **facts}]
+    params = {"key": key, "code": key if character in _KEYS else code, "windowsVirtualKeyCode": number}
+    return [{"type": "keyDown", "text": text, **params}, {"type": "keyUp", **params}]
 
 
 def thrown(reply: Json) -> str:

@@ -1,4 +1,4 @@
-"""The profiles of the browsers that deskhand starts. Each holds a file in which its browser writes its port."""
+"""The profiles of the browsers that deskhand starts. Each browser writes its port into its profile."""
 
 import contextlib
 import json
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-_STARTING_SECONDS = 600
+# A younger profile is kept, since its browser may not have started yet.
+_MIN_AGE_SECONDS = 600
 _FLAGS = (
     *("--remote-debugging-port=0", "--no-first-run", "--no-default-browser-check"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -24,7 +25,7 @@ OWN_FLAGS = ("--user-data-dir", "--remote-debugging-")
 def make(home: Path) -> Path:
     """A new profile. Those whose browser has ended are deleted."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if old := [each for each in home.iterdir() if time.time() - each.stat().st_mtime > _STARTING_SECONDS]:
+    if old := [each for each in home.iterdir() if time.time() - each.stat().st_mtime > _MIN_AGE_SECONDS]:
         running = " ".join(" ".join(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline"]))
         for profile in old:
             if str(profile) not in running:

@@ -1,21 +1,18 @@
-"""What the browser has announced of one tab."""
+"""A tab's state, kept up to date from the browser's events."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from deskhand.backends.cdp.connection import Json
 from deskhand.model.page import Dialog, Item
-
-_AWAITED = ("Document", "XHR", "Fetch")
 
 
 @dataclass(slots=True)
 class Doings:
     """What has happened in a tab since an action began."""
 
-    # To another address, and whether that brought a new page.
     navigated: bool = False
+    # The navigation brought a new document.
     replaced: bool = False
     opened_tab: bool = False
     opened_chooser: bool = False
@@ -25,7 +22,7 @@ class Doings:
     status: int | None = None
     unanswered: set[str] = field(default_factory=set)
     loading: set[str] = field(default_factory=set)
-    # Whether a new page is on its way and not yet parsed. Until it comes, the tab answers nothing.
+    # A new page is loading and not yet parsed. The tab answers nothing meanwhile.
     arriving: bool = False
 
 
@@ -34,81 +31,64 @@ class Tab:
         # This is also the id of its main frame.
         self.id = name
         self.session = session
-        # A frame from another site runs in another process, and has a session of its own. These are their parents.
+        # A frame from another site runs in another process, and has a session of its own. Maps each to its parent.
         self.parents: dict[str, str] = {}
         self.prepared: set[str] = set()
         self.doings = Doings()
         self.dialog: Dialog | None = None
-        # The page before the action that opened the dialog, as it cannot be read now.
+        # The page before the action that opened the dialog, since it cannot be read while that is open.
         self.before_dialog: list[Item] = []
         self.closed = self.crashed = False
-        # Set while the page can give no answer.
+        # Set while the page cannot answer.
         self.halted = asyncio.Event()
-
-    def take(self, event: str, facts: Json) -> None:
-        EVENTS[event](self, facts)
-        (self.halted.set if self.dialog or self.closed or self.crashed else self.halted.clear)()
 
     def close(self) -> None:
         self.closed, self.dialog = True, None
         self.halted.set()
 
-    def _dialog_opened(self, facts: Json) -> None:
-        self.dialog = Dialog(facts["type"], facts["message"], facts["url"], facts.get("defaultPrompt", ""))
+    def on_event(self, event: str, params: Json) -> None:
+        match event:
+            case "Page.javascriptDialogOpening":
+                self.dialog = Dialog(params["type"], params["message"], params["url"], params.get("defaultPrompt", ""))
+            case "Page.javascriptDialogClosed":
+                if self.dialog and self.dialog.kind == "beforeunload" and not params["result"]:
+                    self._stopped_loading(self.id)
+                self.dialog, self.before_dialog = None, []
+            case "Inspector.targetCrashed" | "Inspector.targetReloadedAfterCrash":
+                self.crashed = event == "Inspector.targetCrashed"
+            case _:
+                self._record(event, params, self.doings)
+        (self.halted.set if self.dialog or self.closed or self.crashed else self.halted.clear)()
 
-    def _dialog_closed(self, facts: Json) -> None:
-        if self.dialog and self.dialog.kind == "beforeunload" and not facts["result"]:
-            self._stopped({"frameId": self.id})
-        self.dialog, self.before_dialog = None, []
+    def _record(self, event: str, params: Json, doings: Doings) -> None:
+        match event:
+            case "Page.frameStartedLoading":
+                doings.loading.add(params["frameId"])
+                doings.arriving |= params["frameId"] == self.id
+            case "Page.frameStoppedLoading" | "Page.frameDetached":
+                self._stopped_loading(params["frameId"])
+            case "Page.domContentEventFired" if doings.navigated:
+                doings.arriving = False
+            case "Page.frameNavigated" if params["frame"]["id"] == self.id:
+                doings.navigated = doings.replaced = True
+            case "Page.navigatedWithinDocument" if params["frameId"] == self.id:
+                doings.navigated = True
+            case "Page.windowOpen":
+                doings.opened_tab = True
+            case "Page.fileChooserOpened":
+                doings.opened_chooser = True
+            case "Page.downloadWillBegin":
+                doings.download = params["suggestedFilename"]
+            case "Network.requestWillBeSent" | "Network.webSocketFrameSent":
+                doings.requested = True
+                if params.get("type") in ("Document", "XHR", "Fetch"):
+                    doings.unanswered.add(params["requestId"])
+            # Not loadingFinished, which never comes for a body that the page does not read.
+            case "Network.responseReceived" | "Network.loadingFailed":
+                doings.unanswered.discard(params["requestId"])
+                if "response" in params and params["type"] == "Document" and params.get("frameId") == self.id:
+                    doings.status = params["response"]["status"]
 
-    def _started(self, facts: Json) -> None:
-        self.doings.loading.add(facts["frameId"])
-        self.doings.arriving |= facts["frameId"] == self.id
-
-    def _stopped(self, facts: Json) -> None:
-        self.doings.loading.discard(facts["frameId"])
-        self.doings.arriving &= facts["frameId"] != self.id
-
-    def _parsed(self, facts: Json) -> None:
-        if self.doings.navigated:
-            self.doings.arriving = False
-
-    def _navigated(self, facts: Json) -> None:
-        if (facts.get("frameId") or facts["frame"]["id"]) == self.id:
-            self.doings.navigated = True
-            self.doings.replaced |= "frame" in facts
-
-    def _requested(self, facts: Json) -> None:
-        self.doings.requested = True
-        if facts.get("type") in _AWAITED:
-            self.doings.unanswered.add(facts["requestId"])
-
-    def _responded(self, facts: Json) -> None:
-        if facts["type"] == "Document" and facts.get("frameId") == self.id:
-            self.doings.status = facts["response"]["status"]
-        # A body that the page never reads is never said to be finished.
-        self._answered(facts)
-
-    def _answered(self, facts: Json) -> None:
-        self.doings.unanswered.discard(facts["requestId"])
-
-
-EVENTS: dict[str, Callable[[Tab, Json], None]] = {
-    "Page.javascriptDialogOpening": Tab._dialog_opened,
-    "Page.javascriptDialogClosed": Tab._dialog_closed,
-    "Page.frameStartedLoading": Tab._started,
-    "Page.frameStoppedLoading": Tab._stopped,
-    "Page.frameDetached": Tab._stopped,
-    "Page.domContentEventFired": Tab._parsed,
-    "Page.frameNavigated": Tab._navigated,
-    "Page.navigatedWithinDocument": Tab._navigated,
-    "Page.windowOpen": lambda tab, _: setattr(tab.doings, "opened_tab", True),
-    "Page.fileChooserOpened": lambda tab, _: setattr(tab.doings, "opened_chooser", True),
-    "Page.downloadWillBegin": lambda tab, facts: setattr(tab.doings, "download", facts["suggestedFilename"]),
-    "Network.requestWillBeSent": Tab._requested,
-    "Network.webSocketFrameSent": Tab._requested,
-    "Network.responseReceived": Tab._responded,
-    "Network.loadingFailed": Tab._answered,
-    "Inspector.targetCrashed": lambda tab, _: setattr(tab, "crashed", True),
-    "Inspector.targetReloadedAfterCrash": lambda tab, _: setattr(tab, "crashed", False),
-}
+    def _stopped_loading(self, frame: str) -> None:
+        self.doings.loading.discard(frame)
+        self.doings.arriving &= frame != self.id
