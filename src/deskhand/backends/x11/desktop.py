@@ -8,6 +8,7 @@ from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
+from deskhand.backends.linux import toolkits
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, NoTree, Pixels, Routes
@@ -36,7 +37,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         published = data(x.property(x.root, "AT_SPI_BUS")).decode(errors="replace")
         return environment.get("AT_SPI_BUS_ADDRESS") or await session.accessibility_address() or published
 
-    bus = Bus(address)
+    bus = Bus(address, toolkits)
     with contextlib.suppress(NoTree):
         await bus.peers()  # starts the registry. Qt 5 gives up for good if that is not running yet
     windows, journal = X11Windows(x), Journal(x)
