@@ -4,7 +4,9 @@ import subprocess
 import sys
 import textwrap
 
-from deskhand.commands.registry import OPTIONS, Command, Parameter
+import deskhand.commands  # noqa: F401 (declares them)
+from deskhand.registry import OPTIONS, Command
+from deskhand.registry.parameters import Parameter
 from deskhand.scripting.handles import HandleKind, commands_of, element_fills
 
 HEAD = """# Written by `make reference` from the commands' declarations.

@@ -6,8 +6,8 @@ The thin CLI imports this on every call, so it uses only modules that Python has
 import os
 import zlib
 
-import deskhand
 from deskhand.system import thin
+from deskhand.version import __version__
 
 DEFAULT_DESKTOP = "default"
 
@@ -45,4 +45,4 @@ def build_id() -> str:
                 total += zlib.crc32(f"{entry.name}:{entry.stat().st_size}".encode())
             elif entry.name != "__pycache__" and entry.is_dir():
                 folders.append(entry.path)
-    return f"{deskhand.__version__}+{total & 0xFFFFFFFF:08x}"
+    return f"{__version__}+{total & 0xFFFFFFFF:08x}"

@@ -5,8 +5,8 @@ from deskhand.script import desktop, help, sleep
 
 import time
 
-from deskhand.commands.help import for_scripts
 from deskhand.fronts.library.blocking import Desktop
+from deskhand.registry.help import for_scripts
 
 __all__ = ["desktop", "help", "sleep"]
 

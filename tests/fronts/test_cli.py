@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from deskhand import commands
-from deskhand.commands.help import reference
 from deskhand.host.command_line import CommandLine
 from deskhand.model.geometry import Point
+from deskhand.registry.help import reference
 from tests.support.desk import DESKHAND
 from tests.support.marks import slow
 

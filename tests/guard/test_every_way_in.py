@@ -8,10 +8,9 @@ import subprocess
 import sys
 
 from deskhand import DeskhandError, Desktop, commands
-from deskhand.commands.registry import Kind, Place
 from deskhand.fronts.adapters import anthropic, gemini, openai
-from deskhand.host.confinement import offered
 from deskhand.model.errors import Code
+from deskhand.registry import Kind, Place
 from tests.support.serving import Served
 
 APP, TITLE = "Form_gtk3.py", "Private Title"
@@ -157,7 +156,7 @@ class Fronts:
 
     def of_commands(self, wanted):
         for front in (self.cli, self.script, self.batch, self.mcp, self.exec, self.serve, self.library):
-            there = [each for each in wanted if front == self.cli or offered(each)]
+            there = [each for each in wanted if front == self.cli or not each.cli_only]
             for command, (code, reply) in zip(there, front(there), strict=True):
                 yield front.__name__, command.name, code, reply
 

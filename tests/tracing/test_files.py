@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import deskhand.commands  # noqa: F401 (declares them)
 from deskhand.model.errors import DeskhandError
 from deskhand.model.node import Node
 from deskhand.model.roles import Role

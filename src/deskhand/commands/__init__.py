@@ -1,36 +1,24 @@
-"""The commands, a file a topic. Each is declared once, and every front derives its form from that."""
+"""The commands, a file a topic. Importing this package declares them all."""
 
-import functools
 import importlib
 import pkgutil
 
-from deskhand.commands.registry import DECLARED, Command
+from deskhand.registry import COMMANDS, Command, named
+
+__all__ = ["commands", "named"]
 
 # The reference lists these topics first, in this order.
 _FIRST = (
     *("observe", "read", "capture", "ocr", "listings", "wait"),
     *("pointer", "scroll", "keyboard", "controls", "menus", "files", "apps", "windows", "clipboard", "browser"),
-    *("manage", "doctor", "isolation", "demo", "desktops", "help"),
+    *("manage", "doctor", "desktops", "help"),
 )
+_TOPICS = [*_FIRST, *sorted(module.name for module in pkgutil.iter_modules(__path__))]
+_MODULES = [importlib.import_module(f"{__name__}.{topic}").__name__ for topic in _TOPICS]
+# Topics import each other, so they were not declared in that order.
+for _each in sorted(COMMANDS.values(), key=lambda each: _MODULES.index(each.function.__module__)):
+    COMMANDS[_each.name] = COMMANDS.pop(_each.name)
 
 
-@functools.cache
 def commands() -> dict[str, Command]:
-    topics = dict.fromkeys([*_FIRST, *sorted(module.name for module in pkgutil.iter_modules(__path__))])
-    modules = [importlib.import_module(f"{__name__}.{topic}").__name__ for topic in topics]
-    ordered = sorted(DECLARED, key=lambda each: modules.index(each.function.__module__))
-    return {each.name: each for each in ordered}
-
-
-def named(name: str) -> Command | None:
-    """A command by its name or an alias. `_`, `-` and a space are all the same."""
-    return _by_key().get(_key(name))
-
-
-@functools.cache
-def _by_key() -> dict[str, Command]:
-    return {_key(name): each for each in commands().values() for name in (each.name, *each.aliases)}
-
-
-def _key(name: str) -> str:
-    return name.replace("_", "-").replace(" ", "-")
+    return COMMANDS

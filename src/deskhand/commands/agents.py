@@ -1,24 +1,47 @@
-"""How an agent attaches: the MCP server and the skill."""
+"""How an agent attaches: actions as JSON, the MCP server and the skill."""
 
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Literal
 
-from deskhand.commands.registry import Files, Kind, Place, command, front
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.model.errors import invalid
+from deskhand.registry import Files, Kind, Place, command
+
+Format = Annotated[Literal["native", "anthropic", "openai", "gemini"], About("Whose actions these are.")]
 
 
-@front("mcp.server")
+@command(Kind.ADMIN, place=Place.FRONT, stdin="request")
+async def exec(
+    call: Call,
+    request: Annotated[str, About('As in {"action":"click","x":10,"y":20}. `-` reads standard input.')],
+    *,
+    adapter: Format = "native",
+) -> Result:
+    """Carry out one action given as JSON, and reply in JSON.
+
+    With no app named, points are pixels of the whole screen's screenshot, and keys go to the focused window.
+    """
+    raise NotImplementedError
+
+
+@command(Kind.ADMIN, place=Place.FRONT)
+async def serve(call: Call, *, adapter: Format = "native", files: Files = None) -> Result:
+    """Do as `exec` for each line of standard input, in order, with one line of reply each."""
+    raise NotImplementedError
+
+
+@command(Kind.ADMIN, place=Place.FRONT)
 async def mcp(
     call: Call,
     *,
     tools: Annotated[Literal["core", "all"], About("`all` adds a tool for each command.")] = "core",
     files: Files = None,
-) -> None:
+) -> Result:
     """Serve the Model Context Protocol on standard input and output, with the tools `run`, `look` and `reset`."""
+    raise NotImplementedError
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)

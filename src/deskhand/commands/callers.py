@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -11,6 +10,7 @@ from deskhand.guard.answers import Known, Standing
 from deskhand.guard.passage import current_caller
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import bare, quote, shorten
+from deskhand.registry import Kind, Place, command
 
 Which = Annotated[str, About("Its id, name or path, as `callers list` shows them.")]
 

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -13,6 +12,7 @@ from deskhand.model.errors import invalid
 from deskhand.registration.clients import CLIENTS
 from deskhand.registration.entry import register
 from deskhand.registration.settings import Settings
+from deskhand.registry import Kind, Place, command
 
 _ALSO = {"claude": "claude-code", "vs-code": "vscode", "code": "vscode"}
 

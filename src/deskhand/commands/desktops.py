@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 from deskhand import desktops, places
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -12,6 +11,7 @@ from deskhand.guard.screen import persons_screen
 from deskhand.guard.takeover import Takeover
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import quote
+from deskhand.registry import Kind, Place, command
 from deskhand.system.starting import start_module
 from deskhand.waiting import retry
 

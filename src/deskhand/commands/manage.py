@@ -7,9 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-import deskhand
 from deskhand import places
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -21,16 +19,18 @@ from deskhand.guard.takeover import Takeover
 from deskhand.guard.warden import Warden
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import bare, count, quote
+from deskhand.registry import Kind, Place, command
+from deskhand.version import __version__
 
 
-@command(Kind.ADMIN, place=Place.HOST)
+@command(Kind.ADMIN, place=Place.HOST, all_fronts=True)
 async def status(call: Call) -> Result:
     """Say which desktop is meant, whether its host runs, which session is yours, and whether you are let in.
 
     Starts nothing.
     """
     private = places.private_name(call.options.desktop)
-    facts: dict[str, Any] = {"running": False, "version": deskhand.__version__, "desktop": private}
+    facts: dict[str, Any] = {"running": False, "version": __version__, "desktop": private}
     if call.host:
         facts |= {"running": True, **call.host.facts(), "session": call.session.name}
     standing = await _standing(call)
@@ -64,17 +64,17 @@ async def stop(call: Call) -> Result:
     return Result({"stopped": bool(call.host)}, "stopped" if call.host else "no host was running")
 
 
-@command(Kind.ADMIN, place=Place.CLIENT)
+@command(Kind.ADMIN, place=Place.CLIENT, all_fronts=True, audited=False)
 async def version(call: Call) -> Result:
     """Print the version."""
-    return Result({"version": deskhand.__version__, "build": places.build_id()}, f"deskhand {deskhand.__version__}")
+    return Result({"version": __version__, "build": places.build_id()}, f"deskhand {__version__}")
 
 
 def _sessions(call: Call) -> list[Session]:
     return [each for each in call.host.sessions() if each.owner == call.session.owner] if call.host else []
 
 
-@command(Kind.ADMIN, "session list", place=Place.HOST)
+@command(Kind.ADMIN, "session list", place=Place.HOST, all_fronts=True)
 async def session_list(call: Call) -> Result:
     """List the sessions of the program that is calling."""
     sessions: list[dict[str, Any]] = [
@@ -93,7 +93,7 @@ async def session_list(call: Call) -> Result:
     return Result({"sessions": sessions}, "\n".join(lines) or "no sessions")
 
 
-@command(Kind.ADMIN, "session end", place=Place.HOST)
+@command(Kind.ADMIN, "session end", place=Place.HOST, all_fronts=True)
 async def session_end(call: Call, name: Annotated[str | None, About("Default: your own.")] = None) -> Result:
     """End a session: forget its refs, and release any button that it holds."""
     sessions = _sessions(call)

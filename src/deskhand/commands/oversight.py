@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from deskhand.commands.registry import Kind, Place, Text, command
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.options import About
@@ -17,9 +16,10 @@ from deskhand.guard.questions import LONGEST_DETAIL
 from deskhand.guard.screen import CouldNotAsk, persons_screen
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import bare
+from deskhand.registry import Kind, Place, Text, command
 
 
-@command(Kind.ADMIN, place=Place.HOST)
+@command(Kind.ADMIN, place=Place.HOST, all_fronts=True)
 async def pause(call: Call) -> Result:
     """Stop all input at once, in every session on every desktop, until `resume`. Reads go on."""
     Pause().begin()
@@ -50,7 +50,7 @@ async def panel(call: Call) -> Result:
     return Result({"shown": True}, "the panel is open")
 
 
-@command(Kind.ADMIN, place=Place.CLIENT)
+@command(Kind.ADMIN, place=Place.CLIENT, audited=False)
 async def log(call: Call, *, lines: Annotated[int, Field(ge=1, le=100_000), About("How many.", "-n")] = 20) -> Result:
     """Show the latest calls on every desktop, refusals too."""
     entries = Log().last(lines)

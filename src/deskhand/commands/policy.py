@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from deskhand import backends
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -19,6 +18,7 @@ from deskhand.guard.log import Log
 from deskhand.guard.passage import current_caller, current_warden, named_policy
 from deskhand.guard.policy import Approval
 from deskhand.model.text import bare
+from deskhand.registry import Kind, Place, command
 
 Apps = Annotated[list[str], Field(min_length=1, max_length=20), About("Names or desktop ids, in any letter case.")]
 
@@ -89,7 +89,7 @@ def _in_force(call: Call) -> tuple[rules.Rules, list[str]]:
     return files.rules(own, named_policy(call)), held_back
 
 
-@command(Kind.ADMIN, "policy check", place=Place.HOST)
+@command(Kind.ADMIN, "policy check", place=Place.HOST, all_fronts=True)
 async def policy_check(
     call: Call, app: Annotated[str | None, About("Also say what the lists decide for this very name.")] = None
 ) -> Result:

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 import pydantic
 
-from deskhand import commands
-from deskhand.commands.registry import LONGEST_LIST, LONGEST_TEXT, Files, Kind, Place, command
-from deskhand.commands.spellings import as_declared
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import count, found_at, quote
+from deskhand.registry import LONGEST_TEXT, Files, Kind, Place, command, named
+from deskhand.registry.declaration import LONGEST_LIST
+from deskhand.registry.spellings import as_declared
 from deskhand.scripting.state import Scripts
 
 File = Annotated[str | None, About("Read it from this UTF-8 file.", "-f")]
@@ -35,7 +35,7 @@ def _source(call: Call, given: str, file: str | None) -> str:
     return given.removeprefix("\ufeff")
 
 
-@command(Kind.INPUT, timeout=120_000, stdin="code")
+@command(Kind.INPUT, timeout=120_000, stdin="code", has_steps=True, is_script=True, can_be_step=False)
 async def run(
     call: Call,
     code: Annotated[str, About("Python. `-` reads standard input.")] = "-",
@@ -64,7 +64,7 @@ async def run(
     return result
 
 
-@command(Kind.ADMIN, place=Place.HOST)
+@command(Kind.ADMIN, place=Place.HOST, all_fronts=True, can_be_step=False)
 async def reset(call: Call) -> Result:
     """Stop this session's running script, and forget its names and handles. Apps stay as they are."""
     if session := call.own_session:
@@ -87,7 +87,7 @@ def _as_json(given: object) -> object:
     return json.dumps(given) if isinstance(given, list) else given
 
 
-@command(Kind.INPUT, stdin="steps")
+@command(Kind.INPUT, stdin="steps", has_steps=True, can_be_step=False)
 async def batch(
     call: Call,
     steps: Annotated[
@@ -114,7 +114,7 @@ async def batch(
     notice: dict[str, str] = {}
     patience = {} if call.options.timeout is None else {"timeout": call.options.timeout}
     for number, step in enumerate(planned, 1):
-        declared = commands.named(step.command)
+        declared = named(step.command)
         name, own = (declared.name, [each.name for each in declared.parameters]) if declared else (step.command, [])
         origin.progress(f"step {number}: {name}")
         try:

@@ -4,13 +4,13 @@ import getpass
 import sys
 from typing import Annotated
 
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.guard import secrets
 from deskhand.model.errors import invalid
 from deskhand.model.text import bare, quote, shorten
+from deskhand.registry import Kind, Place, command
 
 Name = Annotated[str, About("The name by which agents ask for it.")]
 

@@ -9,8 +9,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-import deskhand
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
@@ -18,7 +16,9 @@ from deskhand.folders import state_folder
 from deskhand.guard.passage import current_caller
 from deskhand.model.errors import invalid
 from deskhand.model.text import count, quote
+from deskhand.registry import Kind, Place, command
 from deskhand.tracing.state import Tracing
+from deskhand.version import __version__
 
 # Each command imports its part of `tracing` as it runs, so that a host that traces nothing loads none of it.
 Which = Annotated[str | None, About("A trace's file. Default: this session's, else the one that you started last.")]
@@ -54,7 +54,7 @@ def _write(call: Call, given: str, text: str, source: Path) -> Path:
     return goal
 
 
-@command(Kind.ADMIN, "trace start")
+@command(Kind.ADMIN, "trace start", all_fronts=True, ordered=True)
 async def trace_start(
     call: Call,
     path: Annotated[str | None, About("A new file. Default: one in deskhand's own folder.")] = None,
@@ -71,7 +71,7 @@ async def trace_start(
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     file = folder / f"{now:%Y%m%d-%H%M%S-%f}.jsonl" if path is None else call.path(path)
     desktop = call.host.facts()["desktop"] if call.host else None
-    head = Head(started=now, deskhand=deskhand.__version__, caller=current_caller().name, desktop=desktop)
+    head = Head(started=now, deskhand=__version__, caller=current_caller().name, desktop=desktop)
     try:
         call.session.state(Tracing).recorder = Recorder(file, head, max_mb * MEGABYTE)
     except FileExistsError:
@@ -91,7 +91,7 @@ def _forget_old(folder: Path) -> None:
                 old.unlink()
 
 
-@command(Kind.ADMIN, "trace stop", place=Place.HOST)
+@command(Kind.ADMIN, "trace stop", place=Place.HOST, all_fronts=True, ordered=True)
 async def trace_stop(call: Call) -> Result:
     """End this session's trace, and give its file. A trace also ends with its session or its host."""
     file, trace = _latest(call), call.own_session and call.session.state(Tracing).recorder
@@ -104,7 +104,7 @@ async def trace_stop(call: Call) -> Result:
     )
 
 
-@command(Kind.ADMIN, "trace show", place=Place.HOST)
+@command(Kind.ADMIN, "trace show", place=Place.HOST, all_fronts=True)
 async def trace_show(
     call: Call,
     trace: Which = None,
@@ -124,7 +124,7 @@ async def trace_show(
     return Result({"path": str(goal), "steps": len(recorded.steps), "notes": notes}, "\n".join(lines))
 
 
-@command(Kind.ADMIN, "trace export", place=Place.HOST)
+@command(Kind.ADMIN, "trace export", place=Place.HOST, all_fronts=True)
 async def trace_export(
     call: Call,
     trace: Which = None,

@@ -6,15 +6,16 @@ import dataclasses
 import logging
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from deskhand import places
-from deskhand.commands.registry import Place
+from deskhand.engine.result import Result
 from deskhand.host.command_line import CommandLine, Output
 from deskhand.host.dispatch import dispatch, explained
 from deskhand.host.starting import builds_clash, ensure_host, host_ended, host_is_silent
 from deskhand.model.errors import DeskhandError
+from deskhand.registry import Place
 from deskhand.system import thin
 
 
@@ -28,17 +29,30 @@ def _print(output: Output) -> int:
     return output.status
 
 
+def _front(name: str) -> Callable[..., Awaitable[Result]]:
+    """The body of a `Place.FRONT` command. Each is imported only when it runs, since that is slow."""
+    if name == "mcp":
+        from deskhand.fronts.mcp.server import mcp
+
+        return mcp
+    from deskhand.fronts import jsonl
+
+    return jsonl.exec if name == "exec" else jsonl.serve
+
+
 def run(argv: list[str], forward: Callable[[list[str]], int | None]) -> int:
     logging.getLogger("deskhand").addHandler(logging.NullHandler())  # a fault is told as an error, not a traceback
     line = _line(argv)
     try:
-        if line.parse().place is Place.CLIENT and line.wants_input:
+        if line.parse().place in (Place.CLIENT, Place.FRONT) and line.wants_input:
             line.give_input(sys.stdin.buffer.read())
         request = line.request()
     except DeskhandError as error:
         return _print(line.output(error, misused=True))
     try:
         request = dataclasses.replace(request, folder=Path.cwd())
+        if request.command.place is Place.FRONT:
+            request.command.function = _front(request.command.name)
         if request.command.place is not Place.DESKTOP:
             return _print(line.output(asyncio.run(dispatch(request, None))))
         for _ in range(3):  # a host may be leaving just as it is reached

@@ -18,12 +18,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from deskhand import frames, places
-from deskhand.commands.registry import chosen
 from deskhand.engine.call import Call
 from deskhand.engine.result import Picture, Result
 from deskhand.folders import run_folder
 from deskhand.host.starting import builds_clash, ensure_host, host_ended, host_is_silent
 from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.registry.parameters import chosen
 from deskhand.system.current import system
 
 Progress = Callable[[str], None]

@@ -29,6 +29,7 @@ from deskhand.model.render import describe
 from deskhand.model.roles import Role, State
 from deskhand.model.text import bare, quote, shorten
 from deskhand.model.window import InstalledApp, Window, WindowKind
+from deskhand.registry import Command
 
 PATIENCE = 45.0
 _PROMPT_SECONDS = 5.0
@@ -38,7 +39,9 @@ _SAME_HOLD_SECONDS = 2.0
 
 
 class CallGate:
-    def __init__(self, warden: Warden, rules: Rules, caller: Caller, call: Call, command: str, *, acts: bool) -> None:
+    def __init__(
+        self, warden: Warden, rules: Rules, caller: Caller, call: Call, command: Command, *, acts: bool
+    ) -> None:
         # The app that the call last touched, for the log.
         self.app: str | None = None
         self._warden = warden
@@ -172,7 +175,7 @@ class CallGate:
             self._call.tracer.password()
         with self._call.deadline.paused():
             for argv in dict.fromkeys(policy.confirm_cmd for _, policy in self._rules.layers if policy.confirm_cmd):
-                request = {"version": 1, "kind": kind.name.lower(), "command": self._command, "detail": detail}
+                request = {"version": 1, "kind": kind.name.lower(), "command": self._command.name, "detail": detail}
                 place = {"app": self.app, "desktop": self._warden.private, "session": session.name}
                 await deciding.require_yes(argv, request | place | {"caller": dataclasses.asdict(caller)})
             if self._rules.own.confirm_cmd or kind in session.state(Grants).actions:
@@ -290,7 +293,7 @@ class CallGate:
         error = DeskhandError(
             Code.PAUSED, f"the person held {key} to stop you", "Wait for the person before you go on."
         )
-        if self._command != "run" or not self._call.session.script_ending:
+        if not self._command.is_script or not self._call.session.script_ending:
             return error
         self._call.session.stop_script(error)  # it then ends by itself, and tells which steps had run
         return None

@@ -17,6 +17,7 @@ from deskhand.guard.log import Log
 from deskhand.guard.warden import Warden
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import shorten
+from deskhand.registry import Command
 
 # The log gives the length of these arguments, never their content.
 _MEASURED = ("text", "value", "keys", "code", "steps")
@@ -27,7 +28,7 @@ _SUBJECTS = ("apps", "mode", "caller")
 @dataclass(slots=True)
 class Passage:
     call: Call
-    command: str
+    command: Command
     arguments: Mapping[str, Any]
     caller: Caller
     # None in a client's own process.
@@ -91,7 +92,7 @@ class Passage:
             "pid": self.caller.pid,
             "desktop": self.warden and self.warden.private,
             "app": self.gate and self.gate.app,
-            "command": self.command,
+            "command": self.command.name,
             "route": answer.data.get("route") if isinstance(answer, Result) else None,
             "outcome": "ok" if isinstance(answer, Result) else str(answer.code) if answer else "cancelled",
         }

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from deskhand import commands
-from deskhand.commands.help import unknown, usage
-from deskhand.commands.registry import OPTIONS, Command
 from deskhand.engine.result import Exit, Result
 from deskhand.host.dispatch import Request, envelope
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
+from deskhand.registry import OPTIONS, Command
+from deskhand.registry.help import unknown, usage
 
 _VALUED = {flag for option in OPTIONS if not option.is_switch for flag in (option.flag, *option.about.aliases)}
 

@@ -13,31 +13,18 @@ from urllib.request import url2pathname
 import platformdirs
 
 from deskhand.backends.protocols import Apps, Launched, Traits
-from deskhand.commands.registry import Command, Kind
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.windows import app_names
 from deskhand.folders import run_folder, state_folder
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import fold, quote, shorten
 from deskhand.model.window import InstalledApp, Window
+from deskhand.registry import Command
 
-_MANAGING = frozenset(
-    {
-        *("help", "version", "status", "doctor", "permissions", "isolation", "policy check", "pause", "reset"),
-        *("session list", "session end", "trace start", "trace stop", "trace show", "trace export"),
-    }
-)
-# These flags put something on the person's screen.
-_ASKING = {"permissions": ("request",), "doctor": ("prompt", "open_settings")}
 # Whoever starts a confined front fixes these.
 FIXED = ("desktop", "policy", "files")
 # Other schemes can run code in the app that gets them, as `macro:` does in LibreOffice.
 _SCHEMES = ("http", "https", "mailto")
-
-
-def offered(command: Command) -> bool:
-    """Whether a command exists anywhere but on the command line."""
-    return command.kind is not Kind.ADMIN or command.name in _MANAGING
 
 
 def _denied(message: str, suggestion: str) -> DeskhandError:
@@ -45,7 +32,7 @@ def _denied(message: str, suggestion: str) -> DeskhandError:
 
 
 def admit(command: Command, arguments: Mapping[str, Any], *, confined: bool) -> None:
-    if not offered(command) or any(map(arguments.get, _ASKING.get(command.name, ()))):
+    if command.cli_only or any(map(arguments.get, command.cli_only_flags)):
         raise _denied(f"{command.name} is for the command line alone", f"Ask the person to run deskhand {command.name}")
     for name in FIXED if confined else FIXED[:1]:
         if arguments.get(name) is not None:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Protocol
 
 from deskhand import frames
-from deskhand.commands.registry import Place
 from deskhand.host.callers import Agent, agent_of
 from deskhand.host.command_line import CommandLine, Output
 from deskhand.host.conversation import Conversation, Hello, beating
 from deskhand.host.dispatch import Setting, explained
 from deskhand.host.link import Link
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.registry import Place
 from deskhand.system.current import system
 
 
@@ -76,7 +76,7 @@ class Connection:
 
     async def _answer(self, line: CommandLine, agent: Agent) -> Output | None:
         try:
-            if line.parse().place is Place.CLIENT:
+            if line.parse().place in (Place.CLIENT, Place.FRONT):
                 return None
             if line.wants_input:
                 self._writer.write(frames.pack(frames.WANT_INPUT))

@@ -23,11 +23,11 @@ from typing import Any
 import pydantic
 
 from deskhand import frames
-from deskhand.commands.registry import Kind
 from deskhand.engine.result import Result
 from deskhand.host.dispatch import Request, Setting, envelope, explained
 from deskhand.host.link import Link
 from deskhand.model.errors import DeskhandError, invalid
+from deskhand.registry import Kind
 
 
 class Hello(pydantic.BaseModel):
@@ -117,7 +117,7 @@ class Conversation:
         except Exception as error:
             return self._reply(message.id, message.command, explained(error))
         kind, queue = request.command.kind, self._input.setdefault(request.options.session, set())
-        if request.command.name in ("trace start", "trace stop"):  # what a trace holds depends on the order
+        if request.command.ordered:
             kind = Kind.INPUT
         earlier = set() if kind is Kind.ADMIN else set(queue)
         task = self._running[message.id] = asyncio.create_task(self._answer(message.id, link, request, earlier))

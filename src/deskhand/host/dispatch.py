@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from deskhand.commands.registry import Command, Kind, Place
 from deskhand.engine.call import Call, Host
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.options import Options
@@ -19,14 +18,12 @@ from deskhand.guard.passage import PASSAGE, Passage
 from deskhand.guard.warden import Warden
 from deskhand.host.callers import agent_of, caller_of
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.registry import Command, Kind, Place
 from deskhand.tracing.state import Tracing
 from deskhand.waiting import Deadline
 
 ENVELOPE_VERSION = "1.0"
 log = logging.getLogger("deskhand")
-# These send no input themselves. Each of their steps comes through here.
-_MADE_OF_STEPS = ("run", "batch")
-_UNLOGGED = ("help", "version", "log")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +52,7 @@ async def dispatch(request: Request, setting: Setting | None) -> Result | Deskha
     timeout_ms = command.timeout if options.timeout is None else options.timeout
     call = Call(options, request.folder, Deadline(timeout_ms / 1000))
     caller = setting.caller if setting else caller_of(agent_of(os.getpid()))
-    passage = Passage(call, command.name, request.arguments, caller, setting.warden if setting else None)
+    passage = Passage(call, command, request.arguments, caller, setting.warden if setting else None)
     token = PASSAGE.set(passage)
     answer: Result | DeskhandError | None = None
     try:
@@ -65,7 +62,7 @@ async def dispatch(request: Request, setting: Setting | None) -> Result | Deskha
         answer = explained(error)
     finally:
         PASSAGE.reset(token)
-        if command.name not in _UNLOGGED:
+        if command.audited:
             passage.log(answer)
     return passage.release(answer)
 
@@ -77,10 +74,10 @@ async def _carry_out(request: Request, setting: Setting | None, passage: Passage
         call.host, call.own_session = setting.host, setting.session(request.options.session)
     if not setting or command.place is not Place.DESKTOP:
         return await work()
-    acts = command.kind is Kind.INPUT and command.name not in _MADE_OF_STEPS
+    acts = command.kind is Kind.INPUT and not command.has_steps
     guarded = functools.partial(passage.to_desktop, setting.desktop, work, acts=acts)
     traced = (trace := call.session.state(Tracing).recorder) and not trace.ended and command.kind is not Kind.ADMIN
-    result = await (trace.record(call, command.name, request.arguments, guarded) if trace and traced else guarded())
+    result = await (trace.record(call, command, request.arguments, guarded) if trace and traced else guarded())
     if call.session.notice:
         result.data["notice"], call.session.notice = call.session.notice, None
     return result

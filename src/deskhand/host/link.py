@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from deskhand import commands
-from deskhand.commands.help import unknown
-from deskhand.commands.registry import Place, chosen
 from deskhand.engine.call import ORIGIN, Call
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.result import Result
 from deskhand.host import confinement
 from deskhand.host.dispatch import Request, Setting, dispatch, explained
 from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.registry import Command, Place
+from deskhand.registry.help import unknown
+from deskhand.registry.parameters import chosen
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -26,12 +27,12 @@ class Link:
     files: Path | None = None
     listener: Callable[[str], None] | None = None
     # The command that is running.
-    command: str = ""
+    command: Command | None = None
 
     def path(self, call: Call, given: str) -> Path:
         if not self.confined:
             return call.folder / Path(given).expanduser()
-        if self.command == "choose-file":
+        if self.command and self.command.paths_for_app:
             return confinement.path_for_app(call.folder, given)
         return confinement.path_for_deskhand(call.session.folder, self.files, given)
 
@@ -59,9 +60,9 @@ class Link:
         command = commands.named(name)
         if not command:
             raise unknown(name)
-        if self.command and command.name in ("batch", "run", "reset"):
-            raise invalid(f"{command.name} cannot be a step of {self.command}", "Send it as a call of its own.")
-        if (self.command, command.name) != ("doctor", "smoke"):
+        if self.command and not command.can_be_step:
+            raise invalid(f"{command.name} cannot be a step of {self.command.name}", "Send it as a call of its own.")
+        if not (self.command and command.name in self.command.may_run):
             confinement.admit(command, arguments, confined=self.confined)
         shared = {each.name: self.defaults[each.name] for each in command.options if each.name in self.defaults}
         if command.place is not Place.DESKTOP:  # it would otherwise go by the host's environment
@@ -78,7 +79,7 @@ class Link:
 
     async def send(self, request: Request) -> Result | DeskhandError:
         setting = dataclasses.replace(self.setting, desktop=self._narrowed) if self.confined else self.setting
-        token = ORIGIN.set(dataclasses.replace(self, command=request.command.name))
+        token = ORIGIN.set(dataclasses.replace(self, command=request.command))
         try:
             return await dispatch(request, setting)
         finally:

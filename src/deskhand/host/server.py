@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from deskhand import backends, commands, desktops, places
+from deskhand import backends, desktops, places
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.session import Session
 from deskhand.folders import run_folder, state_folder
@@ -96,7 +96,6 @@ class Server:
             writer.close()
 
     async def run(self) -> None:
-        commands.commands()
         system.on_termination(self.stop)
         # Opened at once, so that whatever a killed host left held down is released. A failure is told to each call.
         with contextlib.suppress(Exception):

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from deskhand.commands.help import methods, signature
-from deskhand.commands.registry import OPTIONS, Command, Kind, python_name
 from deskhand.engine.options import INPUT_OPTIONS
 from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import quote
+from deskhand.registry import OPTIONS, Command, Kind
+from deskhand.registry.declaration import python_name
+from deskhand.registry.help import methods, signature
 
 HandleKind = Literal["Desktop", "App", "Element"]
 FACTS = ("ref", "role", "name", "value", "states", "bounds")

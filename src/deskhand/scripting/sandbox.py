@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 
 import pydantic_monty as monty
 
-from deskhand.commands.help import for_scripts
 from deskhand.engine.call import Call, Origin
 from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import character, printable, shorten
+from deskhand.registry.help import for_scripts
 from deskhand.scripting import handles
 from deskhand.scripting.advice import advice
 from deskhand.scripting.crossing import Crossing, described

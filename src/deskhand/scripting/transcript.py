@@ -4,9 +4,6 @@ import time
 from collections import Counter
 from typing import Any
 
-from deskhand import commands
-from deskhand.commands.help import signature
-from deskhand.commands.registry import OPTIONS, Kind
 from deskhand.engine.call import Call, Origin
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import describe_window
@@ -14,6 +11,8 @@ from deskhand.model.diff import clip, diff
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import bare, count, printable, shorten
 from deskhand.model.window import Window
+from deskhand.registry import OPTIONS, Kind, named
+from deskhand.registry.help import signature
 
 # Claude Code cuts a result at 25,000 tokens.
 _MOST_SHOWN = 40_000
@@ -51,7 +50,7 @@ class Transcript:
         self.write("\n" * (bool(self._output) and not self._output[-1].endswith("\n")) + f"{text}\n")
 
     async def __call__(self, command: str, arguments: dict[str, Any], *, emit: bool = False) -> Result:
-        declared = commands.named(command)
+        declared = named(command)
         if arguments.get("session") is not None:
             raise DeskhandError(Code.INVALID_ARGS, "a script's steps are all in its session", "Leave out `session`.")
         step: dict[str, Any] = {"line": self.line, "step": _spelled(command, arguments), "effect": "cut short"}

@@ -10,12 +10,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from deskhand import commands
-from deskhand.commands.help import methods
-from deskhand.commands.registry import Command, Kind
 from deskhand.guard.secrets import MASK
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
+from deskhand.registry import Command, Kind, named
+from deskhand.registry.help import methods
 from deskhand.tracing.format import Place, Step, Tab, Trace
 
 # The agent's pauses are not repeated, so a step may have to wait longer for its target than it did then.
@@ -75,7 +74,7 @@ class Script:
         return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
 
     def _step(self, step: Step) -> Iterator[str]:
-        command = commands.named(step.command)
+        command = named(step.command)
         if not command:
             raise invalid(
                 f"step {step.number} is {quote(shorten(step.command, 60))}, which this deskhand does not have",

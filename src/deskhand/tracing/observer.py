@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from deskhand import commands
-from deskhand.commands.registry import Kind, chosen
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.observe.screenshots import shoot_window
@@ -28,6 +26,8 @@ from deskhand.model.roles import CONTROLS, Role, State
 from deskhand.model.selector import Ref, Selector, Target, parse_target
 from deskhand.model.text import shorten
 from deskhand.model.window import Window, WindowKind
+from deskhand.registry import Command, Kind
+from deskhand.registry.parameters import chosen
 from deskhand.tracing.format import Fault, Place, Step, Tab
 from deskhand.tracing.naming import selector_for
 
@@ -53,9 +53,10 @@ class Shot(NamedTuple):
 
 
 class Observer:
-    def __init__(self, call: Call, step: Step, arguments: Mapping[str, Any], passwords: Vault) -> None:
-        declared = commands.named(step.command)
-        assert declared
+    def __init__(
+        self, call: Call, declared: Command, step: Step, arguments: Mapping[str, Any], passwords: Vault
+    ) -> None:
+        self._command = declared
         self._call = call
         self._step = step
         self._acts = declared.kind is Kind.INPUT

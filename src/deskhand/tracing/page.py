@@ -9,9 +9,8 @@ import json
 from importlib import resources
 from typing import Any
 
-from deskhand import commands
-from deskhand.commands.registry import Kind
 from deskhand.model.text import printable, quote, shorten
+from deskhand.registry import Kind, named
 from deskhand.tracing.format import Step, Trace
 
 _PAGE = """<!doctype html>
@@ -47,7 +46,7 @@ def _spelled(name: str, value: Any) -> str:
 
 
 def _shown(step: Step) -> dict[str, Any]:
-    command = commands.named(step.command)
+    command = named(step.command)
     words = {name: _spelled(name, value) for name, value in step.arguments.items()}
     words |= dict.fromkeys(step.withheld, "(not recorded)")
     # The window has a line of its own.
@@ -57,7 +56,7 @@ def _shown(step: Step) -> dict[str, Any]:
     for name, word in words.items():
         flag = f"--{printable(name).replace('_', '-')}"
         parts += [] if name in options else [flag if step.arguments.get(name) is True else f"{flag} {word}"]
-    group = step.command in ("run", "batch")
+    group = command and command.has_steps
     acts = bool(command and command.kind is Kind.INPUT and (step.command != "menu" or step.effect or step.error))
     return step.model_dump(include={"number", "at", "ms", "within", "route", "disturbed", "before", "after", "box"}) | {
         "command": printable(step.command),

@@ -19,6 +19,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.guard.secrets import Vault
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.registry import Command
 from deskhand.tracing.format import MOST_STEPS, End, Entry, Head, Step, Still, line
 from deskhand.tracing.observer import Observer, Shot
 
@@ -56,10 +57,10 @@ class Recorder:
             self._write(line(Entry(end=End(at=self._now(), why="stopped"))))
 
     async def record(
-        self, call: Call, command: str, arguments: Mapping[str, Any], work: Callable[[], Awaitable[Result]]
+        self, call: Call, command: Command, arguments: Mapping[str, Any], work: Callable[[], Awaitable[Result]]
     ) -> Result:
-        step = Step(number=next(self._numbers), at=self._now(), ms=0, command=command, within=_WITHIN.get())
-        observer = call.tracer = Observer(call, step, arguments, self._passwords)
+        step = Step(number=next(self._numbers), at=self._now(), ms=0, command=command.name, within=_WITHIN.get())
+        observer = call.tracer = Observer(call, command, step, arguments, self._passwords)
         answer: Result | DeskhandError | None = None
         token, stills = _WITHIN.set(step.number), list[Still]()
         try:

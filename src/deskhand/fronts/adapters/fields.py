@@ -6,10 +6,10 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 import pydantic
 from pydantic import BeforeValidator, Field
 
-from deskhand.commands.spellings import unwrapped
 from deskhand.fronts.adapters.driver import Driver, Json
 from deskhand.model.errors import invalid
 from deskhand.model.text import quote, shorten
+from deskhand.registry.spellings import unwrapped
 
 Outcome = TypeVar("Outcome")
 

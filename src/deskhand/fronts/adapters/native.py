@@ -3,10 +3,10 @@
 from typing import Any
 
 from deskhand import commands
-from deskhand.commands.help import unknown
-from deskhand.commands.spellings import as_declared
 from deskhand.fronts.adapters.driver import Answer, Driver
 from deskhand.model.errors import DeskhandError, invalid
+from deskhand.registry.help import unknown
+from deskhand.registry.spellings import as_declared
 
 _ACTIONS = {"menu_list": "menu", "menu_click": "menu", "move_mouse": "move", "mouse_move": "move"}
 _EXAMPLE = 'Write it as {"action":"click","x":10,"y":20}. For a model vendor\'s format, give --adapter.'

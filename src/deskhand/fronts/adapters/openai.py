@@ -4,12 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from deskhand.commands.spellings import unwrapped
 from deskhand.fronts.adapters.driver import Answer, Driver, Json, notches
 from deskhand.fronts.adapters.fields import Actions, Keys, Pixel, Unwrapped, fields_of
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.geometry import Point
 from deskhand.model.keys import together
+from deskhand.registry.spellings import unwrapped
 
 ACTIONS: Actions[str] = Actions()
 # `wait` carries no length. This one is that of the vendor's own examples.

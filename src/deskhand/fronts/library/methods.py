@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from deskhand.commands.help import for_scripts
+import deskhand.commands  # noqa: F401 (declares them)
 from deskhand.fronts.library.base import Held
+from deskhand.registry.help import for_scripts
 from deskhand.scripting.handles import HandleKind, commands_of
 
 

@@ -11,7 +11,6 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
-import deskhand
 from deskhand.engine.call import Call
 from deskhand.engine.result import Exit, Result
 from deskhand.fronts.client import Client, Progress
@@ -21,6 +20,7 @@ from deskhand.fronts.mcp.look import look
 from deskhand.fronts.mcp.tools import CORE, INSTRUCTIONS, everything
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
+from deskhand.version import __version__
 
 # Clients give up on a silent call, and most start their clock again at each report of progress.
 _HEARTBEAT_SECONDS = 2
@@ -86,7 +86,7 @@ async def mcp(call: Call, *, tools: str, files: str | None) -> Exit:
         served = _Tools(client, everything() if tools == "all" else CORE, obstacle)
         server = Server(
             "deskhand",
-            version=deskhand.__version__,
+            version=__version__,
             instructions=INSTRUCTIONS,
             on_list_tools=served.list,
             on_call_tool=served.call,

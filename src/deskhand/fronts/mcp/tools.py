@@ -6,8 +6,9 @@ from typing import Any
 import mcp_types as types
 
 from deskhand import commands
-from deskhand.commands.registry import Command, Kind, Parameter
-from deskhand.host.confinement import FIXED, offered
+from deskhand.host.confinement import FIXED
+from deskhand.registry import Command, Kind
+from deskhand.registry.parameters import Parameter
 
 # Claude Code cuts instructions and descriptions at 2,048 characters.
 INSTRUCTIONS = """\
@@ -117,4 +118,6 @@ def _of_command(command: Command) -> types.Tool:
 
 def everything() -> list[types.Tool]:
     own = {tool.name for tool in CORE}
-    return CORE + [_of_command(each) for each in commands.commands().values() if offered(each) and each.name not in own]
+    return CORE + [
+        _of_command(each) for each in commands.commands().values() if not each.cli_only and each.name not in own
+    ]

@@ -4,7 +4,6 @@ from typing import Any
 
 from deskhand import backends
 from deskhand.backends.protocols import InputKind
-from deskhand.commands.registry import Kind, command
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.engine.windows import top_windows
@@ -12,12 +11,7 @@ from deskhand.model.text import bare
 from deskhand.model.window import WindowKind
 
 
-@command(Kind.ADMIN)
-async def isolation(call: Call) -> Result:
-    """Say what is kept apart from the person on this desktop, and what each open app takes in the background.
-
-    Each part is `separate`, `partly` or `shared`.
-    """
+async def report_isolation(call: Call) -> Result:
     private = call.host.facts()["desktop"] if call.host else None
     parts = _of_private() if private else _of_shared(call)
     parts["files"] = "shared", "apps run as the user, with the user's files and network"

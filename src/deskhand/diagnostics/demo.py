@@ -10,14 +10,9 @@ import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated
 
-from deskhand.commands.registry import Kind, Place, command
 from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError
-from deskhand.system import thin
 from deskhand.system.current import system
 from deskhand.system.starting import module_command, with_home
 from deskhand.waiting import retry
@@ -26,24 +21,7 @@ GREETING = "Grüße, 世界 🙂"
 _SAVING_SECONDS = 5
 
 
-@command(Kind.ADMIN, place=Place.CLIENT)
-async def demo(
-    call: Call, *, output: Annotated[str, About("Where to leave the screenshot.")] = "deskhand-demo.png"
-) -> Result:
-    """Type into a real text editor, save, and check the file's bytes.
-
-    On Linux that is Mousepad, on a private desktop. Elsewhere it is the system's own editor, on the person's desktop,
-    and a sum in its calculator follows. Each command and its reply are printed on standard error.
-    """
-    picture = call.path(output)
-    await run_demo(lambda line: thin.write(2, f"{line}\n".encode(errors="backslashreplace")), picture, call)
-    return Result(
-        {"text": GREETING, "screenshot": str(picture)},
-        f"The saved file holds exactly: {GREETING}\nScreenshot: {picture}",
-    )
-
-
-class _Tour:
+class _Demo:
     """`inside` is the call of a host that runs the steps itself, so that they count as its caller's."""
 
     def __init__(self, say: Callable[[str], None], folder: str, desktop: str | None, inside: Call | None) -> None:
@@ -71,12 +49,12 @@ class _Tour:
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
         )
-        said = (await process.communicate())[0].decode()
-        self._say(said)
+        output = (await process.communicate())[0].decode()
+        self._say(output)
         if process.returncode:
-            code = Code.APP_NOT_FOUND if said.startswith(Code.APP_NOT_FOUND) else Code.ACTION_FAILED
-            raise DeskhandError(code, f"the demo failed at {name}: {said.strip()}", "Run: deskhand doctor")
-        return said
+            code = Code.APP_NOT_FOUND if output.startswith(Code.APP_NOT_FOUND) else Code.ACTION_FAILED
+            raise DeskhandError(code, f"the demo failed at {name}: {output.strip()}", "Run: deskhand doctor")
+        return output
 
     async def edit(self, editor: str, picture: Path | None) -> None:
         # On the person's desktop the editor may hold their own documents, so each step names this one's window.
@@ -119,12 +97,12 @@ async def run_demo(say: Callable[[str], None], picture: Path | None, call: Call)
     # On Windows, a folder cannot be removed while it is an app's working folder.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         desktop = f"demo-{secrets.token_hex(3)}" if private else None
-        tour = _Tour(say, folder, desktop, call if call.host and not private else None)
+        demo = _Demo(say, folder, desktop, call if call.host and not private else None)
         try:
             if private:
-                await tour.run("desktop start")
-            await tour.edit(editor, picture)
-            return "typed, saved and checked" + (f"; {await tour.calculate(calculator)}" if calculator else "")
+                await demo.run("desktop start")
+            await demo.edit(editor, picture)
+            return "typed, saved and checked" + (f"; {await demo.calculate(calculator)}" if calculator else "")
         finally:
             if private:
-                await tour.run("desktop stop")
+                await demo.run("desktop stop")

@@ -1,4 +1,4 @@
-"""What `smoke` does in the system's own apps. Each step passes the guard as the caller's, and the app is the judge."""
+"""What `smoke` does in the system's own apps. Each step passes the guard as the caller's."""
 
 import contextlib
 import secrets

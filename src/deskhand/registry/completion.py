@@ -1,20 +1,16 @@
 """Shell completion, from the declarations."""
 
 import argparse
-from typing import Annotated, Any, Literal
+from typing import Any
 
-import deskhand.commands
-from deskhand.commands.help import TOPICS
-from deskhand.commands.registry import Command, Kind, Place, command
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
+from deskhand.registry import COMMANDS, Command
+from deskhand.registry.help import TOPICS
 
 _FILES = frozenset({"path", "file", "files", "image", "output", "policy", "trace"})
 
 
 def _topics() -> list[str]:
-    return sorted({"options", *TOPICS, *(name.partition(" ")[0] for name in deskhand.commands.commands())})
+    return sorted({"options", *TOPICS, *(name.partition(" ")[0] for name in COMMANDS)})
 
 
 def _describe(parser: argparse.ArgumentParser, declared: Command, file: object) -> None:
@@ -29,22 +25,13 @@ def _describe(parser: argparse.ArgumentParser, declared: Command, file: object) 
             action.complete = file  # type: ignore[attr-defined]
 
 
-@command(Kind.ADMIN, place=Place.CLIENT)
-async def completion(call: Call, shell: Annotated[Literal["bash", "zsh", "fish"], About("Which shell.")]) -> Result:
-    """Print a script that completes commands, flags and their choices.
-
-    Put one line in the shell's start-up file. For zsh it goes after `compinit`.
-
-        eval "$(deskhand completion bash)"
-        eval "$(deskhand completion zsh)"
-        deskhand completion fish | source
-    """
+def completion_script(shell: str) -> str:
     import shtab
 
     root = argparse.ArgumentParser("deskhand")
     families = {"": root.add_subparsers()}
     parsers: dict[str, argparse.ArgumentParser] = {}
-    for declared in sorted(deskhand.commands.commands().values(), key=lambda each: " " in each.name):
+    for declared in sorted(COMMANDS.values(), key=lambda each: " " in each.name):
         family, _, word = declared.name.rpartition(" ")
         if family not in families:
             parent = parsers.get(family) or families[""].add_parser(family, help=f"See: deskhand help {family}")
@@ -52,5 +39,4 @@ async def completion(call: Call, shell: Annotated[Literal["bash", "zsh", "fish"]
         for name in (word, *declared.aliases):
             parser = families[family].add_parser(name, help=declared.summary.replace("%", "%%"))
             _describe(parsers.setdefault(f"{family} {name}".strip(), parser), declared, shtab.FILE)
-    script = shtab.complete(root, shell)
-    return Result({"script": script}, script)
+    return str(shtab.complete(root, shell))

@@ -1,0 +1,1 @@
+"""The checks behind `doctor`, `smoke`, `isolation` and `demo`."""

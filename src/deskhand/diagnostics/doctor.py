@@ -1,0 +1,47 @@
+"""Checking prerequisites, asking before a fix, and reporting findings."""
+
+import json
+import os
+import subprocess
+import sys
+
+from deskhand import backends, places
+from deskhand.backends.protocols import Finding
+from deskhand.engine.call import Call
+from deskhand.engine.result import Result
+from deskhand.model.errors import Code, DeskhandError
+
+
+def report(findings: list[Finding], *, strict: bool = False) -> Result:
+    lines = [
+        f"{'ok  ' if each.ok else 'FAIL'} {each.part}: {each.detail}" + (f"\n     fix: {each.fix}" if each.fix else "")
+        for each in findings
+    ]
+    healthy = all(each.ok for each in findings)
+    if strict and not healthy:
+        raise DeskhandError(Code.ACTION_FAILED, "\n".join(["not every part works", *lines]), "Make the fixes named.")
+    checks = [{"part": each.part, "ok": each.ok, "detail": each.detail, "fix": each.fix} for each in findings]
+    return Result({"healthy": healthy, "checks": checks}, "\n".join(lines))
+
+
+async def prerequisites(call: Call) -> list[Finding]:
+    checks, private = backends.doctor_checks(), places.private_name(call.options.desktop) is not None
+    return [checks.installed(private=private), *([] if private else await checks.permissions(os.environ))]
+
+
+def run_in_host(call: Call, *words: str) -> Result | DeskhandError:
+    desktop = ["--desktop", call.options.desktop] if call.options.desktop else []
+    done = subprocess.run(
+        [sys.executable, "-m", "deskhand", "--json", *desktop, *words], capture_output=True, check=False
+    )
+    answer = json.loads(done.stdout)
+    return Result(answer["data"], "") if answer["ok"] else DeskhandError(**answer["error"])
+
+
+def consents(offer: str) -> bool:
+    if not sys.stdin.isatty():
+        raise DeskhandError(
+            Code.CONFIRM_REQUIRED, f"this needs the person's consent: {offer}", "Ask them to run: deskhand setup"
+        )
+    print(f"{offer}? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
