@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 
 from deskhand import Code, Desktop, commands
-from deskhand.commands.registry import OPTIONS
 from deskhand.fronts.mcp.tools import everything
 from deskhand.model.roles import PRINTED_STATES, Role
+from deskhand.registry import OPTIONS
 from deskhand.scripting import handles
 from tests.support.desk import Desk
 from tests.support.forms import Form

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from deskhand.commands.registry import Kind, command
 from deskhand.engine import apps
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
@@ -13,9 +12,10 @@ from deskhand.engine.windows import (
     choose_window,
 )
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.registry import Kind, command
 
 
-@command(Kind.INPUT, timeout=30_000)
+@command(Kind.INPUT, timeout=30_000, takes_paths=True)
 async def launch(
     call: Call,
     app: Annotated[str, About("An installed app's name or id, or a program.")],
@@ -29,7 +29,7 @@ async def launch(
     return await apps.launch(call, app, args, wait=wait, activate=activate, cdp=cdp)
 
 
-@command(Kind.INPUT, aliases=("quit",))
+@command(Kind.INPUT, aliases=("quit",), must_confirm=True)
 async def close_app(
     call: Call,
     app: Annotated[str | None, About("Default: the app that this session used last.")] = None,

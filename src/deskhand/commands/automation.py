@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from deskhand.backends.protocols import Automation, need
-from deskhand.commands.registry import Kind, Text, command
 from deskhand.engine.act import dock
 from deskhand.engine.act.reply import reply
 from deskhand.engine.act.verdict import ANY_RESPONSE, UNKNOWN, Evidence, judge
@@ -15,6 +14,7 @@ from deskhand.engine.options import About, Route
 from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import quote
+from deskhand.registry import Kind, Text, command
 
 # The person must be able to read all that they are asked about.
 _LONGEST_ASKED = 4_500
@@ -67,7 +67,7 @@ async def shortcuts_run(
     return _ran(await automation.run_shortcut(name, text, call.deadline.left))
 
 
-@command(Kind.INPUT, timeout=60_000, stdin="code")
+@command(Kind.INPUT, timeout=60_000, stdin="code", confidential=True)
 async def apple_event(
     call: Call,
     code: Annotated[Text, About("The script. `-` reads standard input.")],

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from deskhand.commands.registry import LONGEST_TEXT, Kind, Text, command
 from deskhand.engine.browser import input as page_input
 from deskhand.engine.browser import navigation
 from deskhand.engine.browser.action import acting_on_page, explaining_failures
@@ -20,6 +19,7 @@ from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.page import Control, Item, line, said_once
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.text import count, printable, quote, shorten
+from deskhand.registry import LONGEST_TEXT, Kind, Text, command
 from deskhand.waiting import retry
 
 CdpUrl = Annotated[
@@ -36,7 +36,7 @@ Css = Annotated[
 ]
 
 
-@command(Kind.READ, "browser tabs")
+@command(Kind.READ, "browser tabs", returns=("tabs",))
 async def browser_tabs(call: Call, *, cdp_url: CdpUrl = None) -> Result:
     """List a browser's tabs, the one in front first."""
     browser = await open_browser(call, cdp_url)
@@ -47,7 +47,7 @@ async def browser_tabs(call: Call, *, cdp_url: CdpUrl = None) -> Result:
     )
 
 
-@command(Kind.READ, "browser text")
+@command(Kind.READ, "browser text", returns=("text",))
 async def browser_text(
     call: Call,
     selector: Css | None = None,
@@ -146,7 +146,7 @@ async def browser_click(call: Call, selector: Css, *, target_id: TargetId = None
         return await page_input.click(scene, selector)
 
 
-@command(Kind.INPUT, "browser type", stdin="text")
+@command(Kind.INPUT, "browser type", stdin="text", typed="text")
 async def browser_type(
     call: Call,
     selector: Css,
@@ -172,7 +172,7 @@ async def browser_type(
         return await page_input.type_text(scene, selector, text or "", replace=replace)
 
 
-@command(Kind.INPUT, "browser eval", stdin="code")
+@command(Kind.INPUT, "browser eval", stdin="code", returns=("value",))
 async def browser_eval(
     call: Call,
     code: Annotated[Text, About("JavaScript, whose last expression is the value. `-` reads standard input.")],

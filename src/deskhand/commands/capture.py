@@ -10,8 +10,6 @@ from PIL.Image import Image
 from pydantic import BeforeValidator, Field
 
 from deskhand.backends.protocols import PICTURE_NOTE
-from deskhand.commands.registry import Kind, command
-from deskhand.commands.spellings import region_as_text
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import check_display, screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe import screenshots
@@ -24,6 +22,8 @@ from deskhand.model.errors import invalid
 from deskhand.model.geometry import Projection, Rect, default_projection, parse_region
 from deskhand.model.text import count, quote
 from deskhand.model.window import Window
+from deskhand.registry import Kind, command
+from deskhand.registry.spellings import region_as_text
 
 _SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 _LARGEST_SIDE = 8192
@@ -39,7 +39,7 @@ MaxWidth = Annotated[int | None, Field(ge=0), About("0 for full size. The defaul
 Base64 = Annotated[bool, About("Give the image in the reply. It is saved only if there is a path.")]
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns_picture=True)
 async def screenshot(
     call: Call,
     path: Goal = None,
@@ -74,7 +74,7 @@ async def screenshot(
     return result
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns_picture=True)
 async def zoom(
     call: Call,
     region: Annotated[

@@ -6,7 +6,6 @@ from typing import Annotated
 from PIL import Image, UnidentifiedImageError
 
 from deskhand.backends.protocols import Disturbance, need
-from deskhand.commands.registry import Kind, Text, command
 from deskhand.engine.act.reply import reply
 from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, Evidence, judge
 from deskhand.engine.call import Call
@@ -16,11 +15,12 @@ from deskhand.engine.options import About, Route
 from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import printable, quote
+from deskhand.registry import Kind, Text, command
 
 _MAX_PIXELS = 8192 * 8192
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("path", "text"), confidential=True)
 async def clipboard_get(
     call: Call, path: Annotated[str | None, About("Where to save an image. Default: the session's folder.")] = None
 ) -> Result:
@@ -37,7 +37,7 @@ async def clipboard_get(
     return Result(data, f"{saved}\nan image, {content.width}x{content.height}", [picture])
 
 
-@command(Kind.INPUT, stdin="text")
+@command(Kind.INPUT, stdin="text", takes_paths=True)
 async def clipboard_set(
     call: Call,
     text: Annotated[Text | None, About("`-` reads standard input.")] = None,

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from deskhand.commands.registry import Kind, Target, Text, command
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
 from deskhand.engine.act.select import Select
@@ -13,13 +12,14 @@ from deskhand.engine.act.values import SetValue
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
+from deskhand.registry import Kind, Target, Text, command
 
 
 def _truth_as_text(given: object) -> object:
     return str(given).lower() if isinstance(given, bool) else given
 
 
-@command(Kind.INPUT, stdin="value")
+@command(Kind.INPUT, stdin="value", typed="value")
 async def set_value(
     call: Call,
     target: Target,

@@ -3,7 +3,6 @@
 import dataclasses
 from typing import Annotated
 
-from deskhand.commands.registry import Kind, Text, command
 from deskhand.engine.act.files import ChooseFile
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
@@ -13,9 +12,10 @@ from deskhand.engine.result import Result
 from deskhand.engine.windows import blocker, choose_window, top_windows
 from deskhand.model.errors import invalid
 from deskhand.model.text import quote
+from deskhand.registry import Kind, Text, command
 
 
-@command(Kind.INPUT, paths_for_app=True)
+@command(Kind.INPUT, paths_for_app=True, takes_paths=True, must_confirm=True)
 async def choose_file(
     call: Call, path: Annotated[Text, About("The file. A relative path starts from your working folder.")]
 ) -> Result:

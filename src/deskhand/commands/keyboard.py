@@ -5,8 +5,6 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from deskhand.commands.pointer import click
-from deskhand.commands.registry import Kind, Target, Text, command
-from deskhand.commands.spellings import keys_as_text
 from deskhand.engine.act.deliver import chords
 from deskhand.engine.act.focus import use_clicked_window
 from deskhand.engine.act.keyboard import HoldKeys, PressKeys, take_focus
@@ -19,13 +17,15 @@ from deskhand.engine.result import Result
 from deskhand.model.errors import invalid
 from deskhand.model.keys import check_count
 from deskhand.model.selector import parse_target
+from deskhand.registry import Kind, Target, Text, command
+from deskhand.registry.spellings import keys_as_text
 
 Keys = Annotated[
     str, BeforeValidator(keys_as_text), About('As in ctrl+s, Return or "ctrl+a BackSpace". `mod` is Cmd or Ctrl.')
 ]
 
 
-@command(Kind.INPUT, stdin="text")
+@command(Kind.INPUT, stdin="text", typed="text")
 async def type_(
     call: Call,
     target: Target | None = None,
@@ -48,7 +48,7 @@ async def type_(
     return await perform(call, Plan(target, Type(text or "", target is not None, secret)))
 
 
-@command(Kind.INPUT, aliases=("key",))
+@command(Kind.INPUT, aliases=("key",), element_as=None, typed="keys")
 async def press(
     call: Call, keys: Keys, *, repeat: Annotated[int, Field(ge=1, le=1000), About("How many times.")] = 1
 ) -> Result:
@@ -65,7 +65,7 @@ async def press(
     return await perform(call, Plan(None, PressKeys(wanted)))
 
 
-@command(Kind.INPUT)
+@command(Kind.INPUT, typed="keys")
 async def hold_key(
     call: Call, keys: Keys, *, ms: Annotated[int, Field(ge=0, le=60_000), About("For how long.")] = 1000
 ) -> Result:

@@ -4,7 +4,6 @@ from collections.abc import Awaitable
 from typing import Annotated, Any
 
 from deskhand.commands.observe import snapshot
-from deskhand.commands.registry import Kind, command
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe.read import heading
@@ -14,6 +13,7 @@ from deskhand.engine.windows import admitted, app_windows, choose_window, top_wi
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import bare, count, quote
 from deskhand.model.window import Window, WindowKind
+from deskhand.registry import Kind, command
 
 
 def _line(window: Window) -> str:
@@ -21,7 +21,7 @@ def _line(window: Window) -> str:
     return f"{heading(window)} {where}" + " (focused)" * window.focused
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("apps",))
 async def list_apps(
     call: Call,
     *,
@@ -48,7 +48,7 @@ async def list_apps(
     return Result({"apps": apps}, "\n".join(lines) or "no app has a window")
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("windows",))
 async def list_windows(call: Call) -> Result:
     """List windows, front first: all of them, or those of --app or --display."""
     app = call.options.app
@@ -62,7 +62,7 @@ async def list_windows(call: Call) -> Result:
     return Result({"windows": facts}, "\n".join(lines) or "no windows")
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("displays",))
 async def displays(call: Call) -> Result:
     """List the monitors, with their places and scales."""
     found = await call.backend.windows.displays()
@@ -77,7 +77,7 @@ async def displays(call: Call) -> Result:
     return Result({"displays": data}, "\n".join(lines))
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("spaces",))
 async def spaces(call: Call) -> Result:
     """List the workspaces, each with its windows."""
     windows = [window for window in await top_windows(call) if window.kind is not WindowKind.SHELL]

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.act import menus
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
+from deskhand.registry import Kind, Target, command
 
 
-@command(Kind.INPUT)
+@command(Kind.INPUT, element_as="context")
 async def menu(
     call: Call,
     path: Annotated[str | None, About('As in "File > Save As". Quote a name that holds a `>`.')] = None,

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from deskhand.backends.protocols import Reach
-from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
@@ -24,11 +23,12 @@ from deskhand.model.render import describe, limit, printed_states
 from deskhand.model.roles import Role, State, role_named
 from deskhand.model.selector import Selector, Step, parse_selector
 from deskhand.model.text import count, fold, quote
+from deskhand.registry import Kind, Target, command
 
 _MAX_MATCHES = 100
 
 
-@command(Kind.READ, aliases=("tree",))
+@command(Kind.READ, aliases=("tree",), returns=("changes", "text"))
 async def snapshot(
     call: Call,
     target: Target | None = None,
@@ -114,7 +114,7 @@ async def _text_of(call: Call, node: Node) -> str:
     return whole.text if whole else node.value if node.value is not None else " ".join(node.words())
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("value",))
 async def get(
     call: Call,
     target: Target,
@@ -152,7 +152,7 @@ async def get(
     return Result({"value": value}, "none" if value is None else quote(value))
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("result",))
 async def is_(
     call: Call,
     target: Target,

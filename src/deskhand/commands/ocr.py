@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from deskhand.commands.registry import Kind, command
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.ocr_text import ocr_window
@@ -13,6 +12,7 @@ from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window
 from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.text import count
+from deskhand.registry import Kind, command
 
 
 @command(Kind.READ)

@@ -4,8 +4,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from deskhand.commands.registry import Kind, Target, command
-from deskhand.commands.spellings import modifiers_as_text
 from deskhand.commands.windows import focus_window
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
@@ -17,6 +15,8 @@ from deskhand.engine.result import Result
 from deskhand.model.errors import invalid
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Modifier, parse_modifiers
+from deskhand.registry import Kind, Target, command
+from deskhand.registry.spellings import modifiers_as_text
 
 WhichButton = Annotated[Button, About("The button.")]
 Modifiers = Annotated[str, BeforeValidator(modifiers_as_text), About("Keys to hold meanwhile, as in ctrl+shift.")]
@@ -28,7 +28,7 @@ def held_keys(call: Call, modifiers: str) -> tuple[Modifier, ...]:
     return parse_modifiers(modifiers, call.backend.input.primary_modifier)
 
 
-@command(Kind.INPUT)
+@command(Kind.INPUT, clicks=True)
 async def click(
     call: Call,
     target: Target,
@@ -48,7 +48,7 @@ async def click(
     return await perform(call, Plan(target, Click(button, count, held, raw)))
 
 
-@command(Kind.INPUT)
+@command(Kind.INPUT, clicks=True)
 async def double_click(
     call: Call,
     target: Target,
@@ -76,7 +76,7 @@ async def triple_click(
     return await click(call, target, button=button, count=count, modifiers=modifiers, raw=raw)
 
 
-@command(Kind.INPUT)
+@command(Kind.INPUT, clicks=True)
 async def right_click(
     call: Call,
     target: Target,
@@ -96,7 +96,7 @@ async def move(call: Call, target: Target, *, modifiers: Modifiers = "") -> Resu
     return await perform(call, Plan(target, Hover(held_keys(call, modifiers)), Aim.AT_POINT))
 
 
-@command(Kind.INPUT)
+@command(Kind.INPUT, element_as="targets")
 async def drag(
     call: Call,
     targets: Annotated[list[Target], Field(min_length=2, max_length=1000), About("Where to start, pass and end.")],

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from deskhand.backends.protocols import Reach, Rows
-from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import resolve
@@ -20,12 +19,13 @@ from deskhand.model.node import Node
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.roles import COLLECTIONS, Role, State
 from deskhand.model.text import bare, count, printable
+from deskhand.registry import Kind, Target, command
 
 _PAGE = range(100)
 MOST_ROWS, MOST_CELLS = 2_000, 20_000
 
 
-@command(Kind.READ)
+@command(Kind.READ, returns=("rows", "text"))
 async def read(
     call: Call,
     target: Target | None = None,

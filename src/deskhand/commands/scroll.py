@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from deskhand.commands.pointer import Modifiers, held_keys
-from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
 from deskhand.engine.act.scroll import Scroll, scroll_into_view
@@ -13,6 +12,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.model.errors import invalid
+from deskhand.registry import Kind, Target, command
 
 Notches = Annotated[int, Field(ge=-1000, le=1000)]
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}

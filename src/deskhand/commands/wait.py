@@ -5,7 +5,6 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
-from deskhand.commands.registry import Kind, Target, command
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import located, resolve
@@ -21,6 +20,7 @@ from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.geometry import Point
 from deskhand.model.roles import State
 from deskhand.model.text import fold, quote, shorten
+from deskhand.registry import Kind, Target, command
 from deskhand.waiting import retry
 
 _ABSENT = (Code.ELEMENT_NOT_FOUND, Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND, Code.STALE_REF)

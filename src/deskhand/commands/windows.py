@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Annotated
 
 from deskhand.backends.protocols import Arrangement
-from deskhand.commands.registry import Kind, command
 from deskhand.engine.act.arrange import Arrange, bring_to_front
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
@@ -18,6 +17,7 @@ from deskhand.engine.windows import choose_window, current, window_facts
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
+from deskhand.registry import Kind, command
 
 Title = Annotated[str | None, About("The same as --window.")]
 
