@@ -11,8 +11,8 @@ from deskhand.scripting.handles import HandleKind, commands_of, element_fills
 
 HEAD = """# Written by `make reference` from the commands' declarations.
 
-from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, TypedDict, Unpack
+from collections.abc import Coroutine, Sequence
+from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
 from deskhand.fronts.library.awaited import AsyncElement
 from deskhand.fronts.library.base import Facts, File, Held
@@ -20,10 +20,12 @@ from deskhand.fronts.library.blocking import Element
 
 Target: TypeAlias = str | Sequence[int] | Facts
 """
-LISTING = "list[dict[str, Any]]"
-RETURNS = {"snapshot": "str", "get": "Any", "is": "bool", "read": "Any", "clipboard-get": "str | None"}
-RETURNS |= {"browser text": "str", "browser eval": "Any"}
-RETURNS |= dict.fromkeys(("list-apps", "list-windows", "displays", "spaces", "browser tabs"), LISTING)
+# The methods are written once, and are generic in what they return. An async handle returns a coroutine of the same.
+TYPES = {"Data": "dict[str, Any]", "Text": "str", "MaybeText": "str | None", "Bool": "bool", "Value": "Any"}
+TYPES |= {"Listing": "list[dict[str, Any]]", "Elements": "list[Element]"}
+RETURNS = {"snapshot": "Text", "browser text": "Text", "clipboard-get": "MaybeText", "is": "Bool", "find": "Elements"}
+RETURNS |= dict.fromkeys(("get", "read", "browser eval"), "Value")
+RETURNS |= dict.fromkeys(("list-apps", "list-windows", "displays", "spaces", "browser tabs"), "Listing")
 
 
 def type_of(parameter: Parameter, command: str = "") -> str:
@@ -44,7 +46,7 @@ def type_of(parameter: Parameter, command: str = "") -> str:
     return "bool" if parameter.is_switch else "int" if parameter.is_number else "str"
 
 
-def method(kind: HandleKind, name: str, command: Command, prefix: str) -> str:
+def method(kind: HandleKind, name: str, command: Command) -> str:
     slots = [
         each for each in command.parameters if kind != "Element" or each.is_list or each.name != element_fills(command)
     ]
@@ -59,20 +61,26 @@ def method(kind: HandleKind, name: str, command: Command, prefix: str) -> str:
     # These have a parameter with an option's name, which a TypedDict may not repeat.
     overlap = {each.name for each in slots} & {each.name for each in OPTIONS}
     words.append(f"**options: {'Any' if overlap else 'Unpack[Options]'}")
-    returns = f"list[{prefix}Element]" if command.name == "find" else RETURNS.get(command.name, "dict[str, Any]")
     about = "\n        ".join(textwrap.wrap(command.summary, 105))
-    return f'    {"async " * bool(prefix)}def {name}({", ".join(words)}) -> {returns}:\n        """{about}"""'
+    return f'    def {name}({", ".join(words)}) -> _{RETURNS.get(command.name, "Data")}:\n        """{about}"""'
 
 
 def stub() -> str:
     lines = [HEAD, "class Options(TypedDict, total=False):", "    emit: bool"]
     lines += [f"    {each.name}: {type_of(each)}" for each in OPTIONS if each.name != "desktop"]
-    for prefix in ("", "Async"):
-        app = commands_of("App")
-        for kind, base in (("App", "Held"), ("Desktop", f"{prefix}AppMethods"), ("Element", "Held")):
-            lines.append(f"class {prefix}{kind}Methods({base}):")
-            own = {name: each for name, each in commands_of(kind).items() if kind != "Desktop" or name not in app}
-            lines += [method(kind, name, each, prefix) for name, each in own.items()]
+    lines += [f'_{name} = TypeVar("_{name}")' for name in TYPES]
+    variables, app = ", ".join(f"_{name}" for name in TYPES), commands_of("App")
+    blocking = ", ".join(TYPES.values())
+    awaited = ", ".join(f"Coroutine[Any, Any, {each.replace('Element', 'AsyncElement')}]" for each in TYPES.values())
+    for kind in ("App", "Desktop", "Element"):
+        lines.append(f"class _{kind}({'_App' if kind == 'Desktop' else 'Held, Generic'}[{variables}]):")
+        first_names = {}
+        for name, each in commands_of(kind).items():
+            if kind != "Desktop" or name not in app:
+                first = first_names.setdefault(each.name, name)
+                lines.append(method(kind, name, each) if first == name else f"    {name} = {first}")
+        lines.append(f"class {kind}Methods(_{kind}[{blocking}]): ...")
+        lines.append(f"class Async{kind}Methods(_{kind}[{awaited}]): ...")
     formatter = [sys.executable, "-m", "ruff", "format", "--stdin-filename", "methods.pyi"]
     return subprocess.run(formatter, input="\n".join(lines), text=True, stdout=subprocess.PIPE, check=True).stdout
 
