@@ -30,7 +30,9 @@ def test_what_is_true_works_and_the_rest_is_refused(plain):
     assert Image.open(plain("screenshot", "--screen")["path"]).size == (1280, 800)
     plain.focus(app.pid)
     assert until(lambda: plain("list-windows")["windows"][0]["focused"])
-    app("type", 'textfield "Name"', "<Ab>", *IN_FRONT)
+    app("type", 'textfield "Name"', "<", *IN_FRONT)
+    with plain.slow_ibus(0.08):
+        app("type", "Ab>", *IN_FRONT)
     assert app.got("name", "世界<Ab>")
     assert "deskhand setup" in app.fails("PLATFORM_NOT_SUPPORTED", "type", "aé", *IN_FRONT).suggestion
     for words in (["click", "40,40"], ["screenshot"], ["window", "move", "0", "0"]):

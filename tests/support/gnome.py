@@ -66,6 +66,8 @@ class GnomeDesk(WaylandDesk):
 
     def start(self, size):
         self.environment |= {"XDG_CURRENT_DESKTOP": "GNOME", "GSETTINGS_BACKEND": "keyfile"}
+        # As gnome-session sets them. GTK gets none: it reaches IBus through the shell.
+        self.environment |= {"QT_IM_MODULE": "ibus", "XMODIFIERS": "@im=ibus"}
         settings = self.home / ".config/glib-2.0/settings/keyfile"
         settings.parent.mkdir(parents=True)
         settings.write_text(_SETTINGS.format(features=["scale-monitor-framebuffer"] if self._logical else "@as []"))
@@ -127,6 +129,8 @@ class GnomeDesk(WaylandDesk):
             self.environment[name] = self.evaluate(f"imports.gi.GLib.getenv('{name}')")
         if installing.is_current(self.environment, self.version):
             self._await_name("org.deskhand.Shell1")
+        # With no systemd, the shell starts IBus itself.
+        assert until(lambda: self.evaluate("Boolean(Main.inputMethod._context)"), 60), f"no IBus: {self._said()}"
         # The person's own. A seat without a keyboard gives no window the focus.
         self.evaluate(
             """const {Clutter} = imports.gi, seat = Clutter.get_default_backend().get_default_seat();
@@ -195,6 +199,36 @@ class GnomeDesk(WaylandDesk):
             self.person_clicks(x + width // 2, round(y + float(down) * height))
         play(wish)
         until(lambda: (self.dialog() or {}).get("id") != dialog["id"], 10)
+
+    def _ibus(self):
+        peer = "org.freedesktop.DBus"
+        return psutil.Process(*self.call(peer, "/", peer, "GetConnectionUnixProcessID", "s", "org.freedesktop.IBus"))
+
+    def restart_ibus(self):
+        """Returns while the new one is still starting."""
+        self._ibus().terminate()
+        assert until(lambda: not self.evaluate("Boolean(Main.inputMethod._context)"))
+        self.evaluate("Main.panel.statusArea.keyboard._inputSourceManager._ibusManager.restartDaemon(); null")
+
+    @contextlib.contextmanager
+    def slow_ibus(self, seconds):
+        """This session's IBus runs only for a moment every so many seconds, as on a busy machine."""
+        daemon, over = self._ibus(), threading.Event()
+
+        def throttle():
+            while not over.wait(0.03):
+                daemon.suspend()
+                over.wait(seconds)
+                daemon.resume()
+
+        thread = threading.Thread(target=throttle)
+        thread.start()
+        try:
+            assert until(lambda: daemon.status() == psutil.STATUS_STOPPED)
+            yield
+        finally:
+            over.set()
+            thread.join()
 
     def is_shared(self):
         return self.evaluate("Main.panel.statusArea.screenSharing._handles.size > 0")

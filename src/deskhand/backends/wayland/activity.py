@@ -37,6 +37,16 @@ async def pages_calm(pid: int, seconds: float) -> bool:
     return await _lull(lambda: any(map(is_busy, pages)), seconds)
 
 
+async def threads_calm(pid: int, seconds: float) -> bool:
+    """Wait until every thread of a process and of its children sleeps."""
+    try:
+        process = psutil.Process(pid)
+        threads = [thread.id for each in (process, *process.children()) for thread in each.threads()]
+    except psutil.Error:
+        return True
+    return await _lull(lambda: any(is_busy(each) or status(each) == psutil.STATUS_STOPPED for each in threads), seconds)
+
+
 async def _lull(at_work: Callable[[], bool], seconds: float) -> bool:
     limit, looks = time.monotonic() + seconds, 0
     while looks < _CALM_LOOKS and time.monotonic() < limit:

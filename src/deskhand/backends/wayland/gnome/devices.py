@@ -14,10 +14,12 @@ from deskhand.backends.wayland.portals.bus import Refused
 from deskhand.backends.wayland.portals.devices import PortalDevices
 from deskhand.backends.wayland.portals.session import PATH, Session
 from deskhand.backends.x11.xkb import keysym
+from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 
 _BACK_END = "org.freedesktop.impl.portal.desktop.gnome"
-_ARRIVAL_SECONDS = 2
+_ARRIVAL_SECONDS, _IBUS_SECONDS = 2, 5
+_MODIFIER_KEYSYMS = range(0xFFE1, 0xFFEF)  # Shift_L to Hyper_R
 
 
 class GnomeDevices(PortalDevices):
@@ -29,12 +31,22 @@ class GnomeDevices(PortalDevices):
         self._file = LayoutFile(environment)
         # The keycodes of the layout that stands in for the person's, if one does.
         self._borrowed: dict[str, int] | None = None
+        # Keys pressed since the last `landed`, not counting modifiers.
+        self._presses = 0
 
     async def landed(self) -> None:
         # The portal answers before its back end has passed an event on, and that one answers in order.
         with contextlib.suppress(Refused):
             await self._session.bus.call(_BACK_END, get(PATH, "org.freedesktop.impl.portal.RemoteDesktop", "version"))
-        await self._extension("keyboard")
+        presses, self._presses = self._presses, 0
+        state = await self._extension("keyboard", presses=presses, timeout=_IBUS_SECONDS * 1000)
+        # Releasing keys and returning the keymap must go on. An extension from an older release does not say.
+        if presses and state.get("stalled"):
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                "the input method (IBus) does not answer; keys may still arrive, without their modifiers",
+                "Wait, then take a snapshot before you send more. If it goes on, ask the person to run: ibus restart",
+            )
 
     async def _pointer(self) -> Point:
         return Point(*(await self._extension("state"))["pointer"])
@@ -59,7 +71,7 @@ class GnomeDevices(PortalDevices):
         groups = await self.groups()
         if self._borrowed is None:
             state = await self._extension("keyboard")
-            own = groups[state["group"] % len(groups)] if groups else frozenset()
+            own = groups[state["group"] % len(groups)] if groups else {}
             if all(keysym(key) in own and not (state["caps"] and len(key) == 1) for key in keys):
                 return len(keys)
         if self._borrowed is None or not self._ready(keys[0]):
@@ -79,7 +91,11 @@ class GnomeDevices(PortalDevices):
             self._file.remove()
         self._borrowed = keycodes
 
+    def needs_modifier(self, key: str) -> bool:
+        return self._borrowed is None and super().needs_modifier(key)
+
     async def strike(self, key: str, down: bool) -> None:
+        self._presses += down and keysym(key) not in _MODIFIER_KEYSYMS
         if self._borrowed and key in self._borrowed:
             await self.notify("KeyboardKeycode", "iu", self._borrowed[key], int(down))
         else:

@@ -1,10 +1,19 @@
-"""The person's keyboard and pointer, through the RemoteDesktop portal."""
+"""The person's keyboard and pointer, through the RemoteDesktop portal.
 
+While a text field has the focus, GNOME Shell sends each key to IBus, and passes it to the app only when it comes back.
+Nothing else waits for that: a change of focus or keymap, a click, and in mutter 43 a change of modifiers, all overtake
+the key. Ctrl+K then arrives as K, and "aB" as "AB" (seen with GNOME Shell 43.9 and IBus 1.5.27). So `landed` also waits
+for IBus, and must be called between a key's press and any of those.
+"""
+
+import contextlib
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from deskhand.backends.protocols import Undelivered
+from deskhand.backends.wayland.activity import threads_calm
 from deskhand.backends.wayland.compositor import Compositor
+from deskhand.backends.wayland.portals.bus import Refused
 from deskhand.backends.wayland.portals.layout import reachable
 from deskhand.backends.wayland.portals.session import REMOTE, Grant, Session, withheld
 from deskhand.backends.x11.xkb import keysym
@@ -17,6 +26,8 @@ from deskhand.model.text import quote
 _BUTTONS = {Button.LEFT: 0x110, Button.RIGHT: 0x111, Button.MIDDLE: 0x112, Button.BACK: 0x113, Button.FORWARD: 0x114}
 _MODIFIERS = {Modifier.SHIFT: "Shift_L", Modifier.CTRL: "Control_L", Modifier.ALT: "Alt_L", Modifier.SUPER: "Super_L"}
 _VERTICAL, _HORIZONTAL = 0, 1
+# Going to sleep is only a sign, and a key may be down meanwhile: give up before it repeats, by default after 0.5 s.
+_IBUS_SECONDS = 0.3
 
 
 class PortalDevices:
@@ -25,7 +36,7 @@ class PortalDevices:
         self._compositor = compositor
         self._advice = advice
         self._grant: Grant | None = None
-        self._groups: list[frozenset[int]] | None = None
+        self._groups: list[dict[int, int]] | None = None
 
     async def ready(self, seconds: float) -> None:
         grant = await self._session.grant(lambda grant: grant.devices)
@@ -50,8 +61,13 @@ class PortalDevices:
         await self._session.tell(self._grant, REMOTE, f"Notify{what}", "a{sv}" + signature, {}, *words)
 
     async def landed(self) -> None:
-        """Wait, as far as can be known, until the compositor has all that was sent."""
+        """Wait, as far as can be known, until the compositor has passed on all that was sent."""
         await self._compositor.sync()
+        # Only the shell knows which keys IBus still has. From outside, its processes going to sleep is the best sign.
+        with contextlib.suppress(Refused):
+            ibus = await self._session.bus.daemon("GetConnectionUnixProcessID", "org.freedesktop.IBus")
+            await threads_calm(ibus, _IBUS_SECONDS)
+            await self._compositor.sync()
 
     async def move(self, point: Point) -> None:
         assert self._grant
@@ -78,7 +94,7 @@ class PortalDevices:
                 await self.notify("PointerAxisDiscrete", "ui", axis, 1 if notches > 0 else -1)
         await self.landed()
 
-    async def groups(self) -> list[frozenset[int]]:
+    async def groups(self) -> list[dict[int, int]]:
         if self._groups is None:
             self._groups = reachable(await self._compositor.keymap() or "")
         return self._groups
@@ -91,7 +107,11 @@ class PortalDevices:
         groups = await self.groups()
         for key in keys:
             if not groups or not all(keysym(key) in group for group in groups):
-                which = "one of the person's keyboard layouts" if len(set(groups)) > 1 else "the keyboard layout"
+                which = (
+                    "one of the person's keyboard layouts"
+                    if len(set(map(frozenset, groups))) > 1
+                    else "the keyboard layout"
+                )
                 raise DeskhandError(
                     Code.PLATFORM_NOT_SUPPORTED,
                     f"{which} lacks {quote(key)}, and the portal would drop it",
@@ -101,6 +121,10 @@ class PortalDevices:
 
     async def strike(self, key: str, down: bool) -> None:
         await self._strike(keysym(key), down)
+
+    def needs_modifier(self, key: str) -> bool:
+        """Whether the compositor may press Shift or AltGr along with this key."""
+        return any(group.get(keysym(key)) for group in self._groups or ())
 
     async def key(self, chord: Chord, down: bool) -> None:
         if not down and self._session.current is not self._grant:
@@ -116,9 +140,12 @@ class PortalDevices:
         keys = list(text)
         while keys:
             count = await self.prepare(keys, taken)
-            for key in keys[:count]:
+            for index, key in enumerate(keys[:count]):
                 try:
                     await self.strike(key, True)
+                    # The modifiers are about to change, at this key's release or at the next one's press.
+                    if any(map(self.needs_modifier, keys[index : min(index + 2, count)])):
+                        await self.landed()
                 finally:
                     await self.strike(key, False)
             del keys[:count]

@@ -11,8 +11,8 @@ _LEVELS = 3
 
 
 @functools.lru_cache(4)
-def reachable(keymap: str) -> list[frozenset[int]]:
-    """By group, the keysyms that arrive as themselves. Any other is dropped without a word."""
+def reachable(keymap: str) -> list[dict[int, int]]:
+    """By group, the keysyms that arrive as themselves, with their levels. Any other is dropped without a word."""
     xkb = library()
     context = xkb.xkb_context_new(_NO_INCLUDES)
     compiled = xkb.xkb_keymap_new_from_string(context, keymap.encode(), _TEXT, 0)
@@ -26,6 +26,6 @@ def reachable(keymap: str) -> list[frozenset[int]]:
             for level in range(xkb.xkb_keymap_num_levels_for_key(compiled, keycode, group)):
                 if xkb.xkb_keymap_key_get_syms_by_level(compiled, keycode, group, level, ctypes.byref(symbols)) == 1:
                     levels.setdefault(symbols[0], level)
-        groups.append(frozenset(symbol for symbol, level in levels.items() if level < _LEVELS))
+        groups.append({symbol: level for symbol, level in levels.items() if level < _LEVELS})
     xkb.xkb_keymap_unref(compiled)
     return groups

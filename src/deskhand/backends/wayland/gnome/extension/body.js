@@ -9,6 +9,7 @@ const INTERFACE = `<node><interface name="${NAME}"><method name="Call">
 const AWAKE_SECONDS = 60;
 const QUIET_MS = 40;
 const ANIMATION_MS = 3000;
+const KEY_ARRIVAL_MS = 100;
 
 const Type = Meta.WindowType;
 const KINDS = new Map([
@@ -57,11 +58,64 @@ function describe(window) {
     };
 }
 
+// Counts the keys that the shell has sent to IBus and not yet got back, and keeps nothing else of them. GNOME Shell 43
+// and 48 have no signal for that, so this wraps the call that misc/inputMethod.js makes for each key.
+class IBusKeys {
+    constructor() {
+        this._presses = this._pending = 0;
+        this._waiting = new Set();
+        const keys = this, original = this._original = IBus.InputContext.prototype.process_key_event_async;
+        IBus.InputContext.prototype.process_key_event_async = function (...args) {
+            const [symbol, , state, , , callback] = args;
+            if (!callback)
+                return original.apply(this, args);
+            original.call(this, ...args.slice(0, 5), (...result) => {
+                keys._pending--;
+                callback(...result);
+                keys._waiting.forEach(check => check());
+            });
+            const modifier = symbol >= Clutter.KEY_Shift_L && symbol <= Clutter.KEY_Hyper_R ||
+                symbol === Clutter.KEY_ISO_Level3_Shift;
+            keys._presses += !modifier && !(state & IBus.ModifierType.RELEASE_MASK);
+            keys._pending++;
+            return undefined;
+        };
+    }
+
+    close() {
+        IBus.InputContext.prototype.process_key_event_async = this._original;
+    }
+
+    async _until(holds, ms) {
+        if (holds() || !ms)
+            return holds();
+        let check, timer;
+        await new Promise(resolve => {
+            this._waiting.add(check = () => holds() && resolve());
+            timer = GLib.timeout_add(GLib.PRIORITY_DEFAULT, ms, () => resolve() ?? GLib.SOURCE_CONTINUE);
+        });
+        GLib.source_remove(timer);
+        this._waiting.delete(check);
+        return holds();
+    }
+
+    // Whether IBus has given every key back. The presses sent since the last call may still be in mutter's input
+    // thread, so they are awaited first, but briefly: one that is a shortcut of the shell's never gets to IBus.
+    async returned(presses, ms) {
+        const bypassed = () => !Main.inputMethod.currentFocus || !Main.inputMethod._context;
+        await this._until(() => this._presses >= presses || bypassed(), KEY_ARRIVAL_MS);
+        const returned = await this._until(() => !this._pending, ms);
+        this._presses = 0;
+        return returned;
+    }
+}
+
 // Each public method takes its arguments as one object, and may give bytes beside its answer.
 class Service {
     constructor() {
         this._awake = new Map();
         this._shared = new Set();
+        this._ibus = new IBusKeys();
         this._copies = 0;
         this._copying = global.display.get_selection().connect('owner-changed', (_, type) => {
             this._copies += type === Meta.SelectionType.SELECTION_CLIPBOARD;
@@ -78,6 +132,7 @@ class Service {
     }
 
     _close() {
+        this._ibus.close();
         this._access.disconnect(this._hearing);
         global.display.get_selection().disconnect(this._copying);
         this._restoreKeymap();
@@ -186,8 +241,9 @@ class Service {
         return {area, bytes: stream.steal_as_bytes()};
     }
 
-    keyboard() {
+    async keyboard({presses = 0, timeout = 0}) {
         return {
+            stalled: !await this._ibus.returned(presses, timeout),
             group: KeyboardManager.getKeyboardManager()._current?.groupIndex ?? 0,
             caps: global.stage.get_context
                 ? global.stage.get_context().get_backend().get_default_seat().get_keymap().get_caps_lock_state()
