@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.reader import Reader
+from deskhand.backends.linux import toolkits
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Lifetime, NoTree, Pixels, Routes, Traits
@@ -69,7 +70,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     async def address() -> str | None:
         return environment.get("AT_SPI_BUS_ADDRESS") or await session.accessibility_address()
 
-    bus, xwayland, asking = Bus(address), XWayland(environment), Asking()
+    bus, xwayland, asking = Bus(address, toolkits), XWayland(environment), Asking()
     with contextlib.suppress(NoTree):
         await bus.peers()  # starts the registry. Qt 5 gives up for good if that is not running yet
     shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, asking)
