@@ -1,22 +1,20 @@
 """Many steps in one call: scripts and batches."""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated
 
 import pydantic
 
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid, too_much
-from deskhand.model.text import count, found_at, quote
-from deskhand.registry import LONGEST_TEXT, Files, Kind, Place, command, named
-from deskhand.registry.declaration import LONGEST_LIST
-from deskhand.registry.spellings import as_declared
+from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.text import quote
+from deskhand.registry import LONGEST_TEXT, Files, Kind, Place, command
+from deskhand.scripting.batch import run_batch
 from deskhand.scripting.state import Scripts
 
 File = Annotated[str | None, About("Read it from this UTF-8 file.", "-f")]
-_EXAMPLE = 'Write it as JSON, with no comments: [{"command":"click","args":{"target":"@e2"}}]'
 
 
 def _source(call: Call, given: str, file: str | None) -> str:
@@ -75,14 +73,6 @@ async def reset(call: Call) -> Result:
     return Result({"reset": True}, "reset")
 
 
-class _Step(pydantic.BaseModel, extra="forbid"):
-    command: str
-    args: dict[str, Any] | None = None
-
-
-_STEPS = pydantic.TypeAdapter(Annotated[list[_Step], pydantic.Field(max_length=LONGEST_LIST)])
-
-
 def _as_json(given: object) -> object:
     return json.dumps(given) if isinstance(given, list) else given
 
@@ -100,38 +90,4 @@ async def batch(
     stop_on_error: Annotated[bool, About("Leave out the steps after one that fails.")] = False,
 ) -> Result:
     """Run commands one after another. Each has its own result in `data.results`, and `data.failed` counts errors."""
-    source = _source(call, steps, file)
-    try:
-        planned = _STEPS.validate_json(source)
-    except pydantic.ValidationError as error:
-        fault = error.errors()[0]
-        if fault["type"] == "too_long":
-            raise too_much(f"a batch has at most {LONGEST_LIST:,} steps", "Send it in parts.") from None
-        where = "".join(f"step {part + 1}: " if isinstance(part, int) else f"{part}: " for part in fault["loc"])
-        found = found_at(source, fault["msg"], in_bytes=True) if fault["type"] == "json_invalid" else ""
-        raise invalid(where + fault["msg"] + found, _EXAMPLE) from None
-    origin, results, lines, pictures = call.origin.within(call), list[dict[str, Any]](), [], []
-    notice: dict[str, str] = {}
-    patience = {} if call.options.timeout is None else {"timeout": call.options.timeout}
-    for number, step in enumerate(planned, 1):
-        declared = named(step.command)
-        name, own = (declared.name, [each.name for each in declared.parameters]) if declared else (step.command, [])
-        origin.progress(f"step {number}: {name}")
-        try:
-            answer = await origin.perform(name, patience | as_declared(step.args or {}, own))
-        except DeskhandError as error:
-            answer = error
-        if isinstance(answer, Result):
-            results.append({"ok": True, "command": name, "data": answer.data})
-            pictures += answer.pictures
-            if "notice" in answer.data:
-                notice["notice"] = answer.data["notice"]
-        else:
-            told = {"code": str(answer.code), "message": answer.message, "suggestion": answer.suggestion}
-            results.append({"ok": False, "command": name, "error": told})
-        lines.append(f"[{number}] {name}: {answer.text if isinstance(answer, Result) else answer}")
-        if stop_on_error and not results[-1]["ok"]:
-            break
-    failed, skipped = sum(not each["ok"] for each in results), len(planned) - len(results)
-    lines.append(f"{count(len(planned), 'step')}: {len(results) - failed} done, {failed} failed, {skipped} left out")
-    return Result({"results": results, "failed": failed, "skipped": skipped} | notice, "\n".join(lines), pictures)
+    return await run_batch(call, _source(call, steps, file), stop_on_error=stop_on_error)

@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
-from deskhand import places
+from deskhand import places, processes
 from deskhand.folders import run_folder
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 
@@ -40,11 +40,7 @@ class PrivateDesktop:
 
     def keeper(self) -> psutil.Process | None:
         """The process that owns the desktop, unless it has ended, or its pid has passed to another."""
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            if abs(process.create_time() - self.started) < 2 and process.status() != psutil.STATUS_ZOMBIE:
-                return process
-        return None
+        return processes.find(self.pid, self.started)
 
     def spawn(self, argv: Sequence[str], environment: dict[str, str], log: Path) -> int:
         """Start a program that ends with the desktop, as does all that it starts. Returns its pid."""

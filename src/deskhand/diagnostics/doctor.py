@@ -10,6 +10,7 @@ from deskhand.backends.protocols import Finding
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.registry.replies import error_from
 
 
 def report(findings: list[Finding], *, strict: bool = False) -> Result:
@@ -35,7 +36,7 @@ def run_in_host(call: Call, *words: str) -> Result | DeskhandError:
         [sys.executable, "-m", "deskhand", "--json", *desktop, *words], capture_output=True, check=False
     )
     answer = json.loads(done.stdout)
-    return Result(answer["data"], "") if answer["ok"] else DeskhandError(**answer["error"])
+    return Result(answer["data"], "") if answer["ok"] else error_from(answer["error"])
 
 
 def consents(offer: str) -> bool:

@@ -23,7 +23,8 @@ class _App:
     async def do(self, name: str, /, **arguments: Any) -> dict[str, Any]:
         answer = await self._call.origin.perform(name, self._window | arguments)
         if isinstance(answer, DeskhandError):
-            raise DeskhandError(answer.code, f"{name}: {answer.message}", answer.suggestion)
+            answer.message = f"{name}: {answer.message}"
+            raise answer
         return answer.data
 
 

@@ -24,6 +24,7 @@ from deskhand.folders import run_folder
 from deskhand.host.starting import builds_clash, ensure_host, host_ended, host_is_silent
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.registry.parameters import chosen
+from deskhand.registry.replies import error_from
 from deskhand.system.current import system
 
 Progress = Callable[[str], None]
@@ -182,6 +183,6 @@ def _result(reply: dict[str, Any] | None) -> Result:
     if reply is None:
         raise host_ended()
     if error := reply.get("error"):
-        raise DeskhandError(Code(error["code"]), error["message"], error["suggestion"])
+        raise error_from(error)
     pictures = [Picture(base64.b64decode(each["base64"]), each["media_type"]) for each in reply["pictures"]]
     return Result(reply["data"], reply["text"], pictures)

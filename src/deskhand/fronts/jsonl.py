@@ -14,9 +14,10 @@ from deskhand.engine.result import Exit, Result
 from deskhand.fronts.adapters import native, vendors
 from deskhand.fronts.adapters.driver import Answer, Driver
 from deskhand.fronts.client import Client
-from deskhand.host.dispatch import envelope, explained
+from deskhand.host.dispatch import explained
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import found_at
+from deskhand.registry.replies import envelope
 
 # Room for the longest text that can be typed, with every character escaped.
 _LONGEST_LINE = 16 << 20

@@ -3,9 +3,10 @@
 import asyncio
 import contextlib
 import dataclasses
+import math
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import NoTree, Reach
@@ -30,6 +31,7 @@ from deskhand.model.roles import Role, State
 from deskhand.model.text import bare, quote, shorten
 from deskhand.model.window import InstalledApp, Window, WindowKind
 from deskhand.registry import Command
+from deskhand.waiting import Deadline, retry
 
 PATIENCE = 45.0
 _PROMPT_SECONDS = 5.0
@@ -58,6 +60,16 @@ class CallGate:
     @property
     def shows_unknown(self) -> bool:
         return self._rules.approval is not Approval.ALLOWLIST and not self._warden.asks(self._rules)
+
+    @contextlib.contextmanager
+    def _waiting_for(self, what: str, at_most: float = math.inf) -> Iterator[None]:
+        """Stop the call's clock, and note the wait in its log. A `retry` in the block has `at_most` seconds."""
+        entry = self._call.deadline.note(f"waited for {what}")
+        with self._call.deadline.paused(), Deadline(at_most) as own:
+            try:
+                yield
+            finally:
+                entry.text = f"waited {own.elapsed_ms} ms for {what}"
 
     def _denied_by_person(self, app: App) -> bool:
         known = self._answers.callers.get(self._caller.id)
@@ -135,7 +147,7 @@ class CallGate:
                 changes.allow([app.name], for_all=False).apply()
 
         asking = warden.ask((id(session), app), questions.about_app(caller, app.name), record)
-        with self._call.deadline.paused():
+        with self._waiting_for(f"the person's answer about {questions.one_line(app.name)}"):
             await asyncio.wait([asking.task], timeout=PATIENCE)
         if asking.task.done() and (why := asking.task.result()):
             message = f"could not ask the person about {bare(app.name)}: {why}"
@@ -173,23 +185,24 @@ class CallGate:
         caller, session = self._caller, self._call.session
         if self._call.tracer and kind is Sensitive.PASSWORD_FIELD:
             self._call.tracer.password()
-        with self._call.deadline.paused():
-            for argv in dict.fromkeys(policy.confirm_cmd for _, policy in self._rules.layers if policy.confirm_cmd):
-                request = {"version": 1, "kind": kind.name.lower(), "command": self._command.name, "detail": detail}
-                place = {"app": self.app, "desktop": self._warden.private, "session": session.name}
+        for argv in dict.fromkeys(policy.confirm_cmd for _, policy in self._rules.layers if policy.confirm_cmd):
+            request = {"version": 1, "kind": kind.name.lower(), "command": self._command.name, "detail": detail}
+            place = {"app": self.app, "desktop": self._warden.private, "session": session.name}
+            with self._waiting_for("the policy's confirm_cmd"):
                 await deciding.require_yes(argv, request | place | {"caller": dataclasses.asdict(caller)})
-            if self._rules.own.confirm_cmd or kind in session.state(Grants).actions:
+        if self._rules.own.confirm_cmd or kind in session.state(Grants).actions:
+            return
+        if not self._warden.asks(self._rules):
+            if kind is not Sensitive.SAFETY_CHECK:
                 return
-            if not self._warden.asks(self._rules):
-                if kind is not Sensitive.SAFETY_CHECK:
-                    return
-                # The vendor is told that a person agreed, so silence cannot stand for a yes.
-                message = "could not ask the person: no prompts are shown here, and the policy has no confirm_cmd"
-                raise DeskhandError(
-                    Code.CONFIRM_REQUIRED,
-                    message,
-                    "Ask the person. If they agree, send the call without its safety check.",
-                )
+            # The vendor is told that a person agreed, so silence cannot stand for a yes.
+            message = "could not ask the person: no prompts are shown here, and the policy has no confirm_cmd"
+            raise DeskhandError(
+                Code.CONFIRM_REQUIRED,
+                message,
+                "Ask the person. If they agree, send the call without its safety check.",
+            )
+        with self._waiting_for(f"the person's answer whether you may {kind}"):
             answer = await self._answer(questions.about_action(caller, kind, detail), kind)
         if answer == questions.DENY:
             raise DeskhandError(Code.CONFIRM_DENIED, f"the person did not let you {kind}", TELL)
@@ -225,7 +238,7 @@ class CallGate:
         return await self.secret_for(name, window, await self._call.backend.accessibility.pages.address(field))
 
     async def secret_for(self, name: str, subject: Window | InstalledApp, url: str | None) -> str:
-        with self._call.deadline.paused():
+        with self._waiting_for("the keyring"):
             secret = await self._warden.vault.fetch(name)
         app = await self._app(subject)
         origin = url if url is None else origin_of(url) or "a page with no origin"
@@ -245,17 +258,15 @@ class CallGate:
         )
 
     async def wait_until_clear(self) -> None:
-        warden, limit = self._warden, time.monotonic() + _PROMPT_SECONDS
-        if hindrance := warden.hindrance():
-            raise hindrance
-        if not warden.queue.locked() and not await self._prompt_open():
-            return
-        with self._call.deadline.paused():
-            async with warden.queue:
-                while not warden.hindrance() and await self._prompt_open():
-                    if time.monotonic() > limit:
+        warden = self._warden
+        if not warden.hindrance() and (warden.queue.locked() or await self._prompt_open()):
+            with self._waiting_for("a deskhand prompt to close", _PROMPT_SECONDS):
+                async with warden.queue:
+                    async for _ in retry("the prompt", interval=POLL):
+                        if warden.hindrance() or not await self._prompt_open():
+                            break
+                    else:
                         raise _own("a deskhand prompt or menu is open, and no input is sent until the person closes it")
-                    await asyncio.sleep(POLL)
         if hindrance := warden.hindrance():
             raise hindrance
 
@@ -273,9 +284,11 @@ class CallGate:
 
     async def outwait_stop_key(self) -> None:
         """A short call would be over before a hold could be told from a tap, so it waits to see which it is."""
-        while await self._stop_key():
-            with self._call.deadline.paused():
-                await asyncio.sleep(POLL)
+        if await self._stop_key():
+            with self._waiting_for("the person to release the stop key"):
+                async for _ in retry("the key", interval=POLL):
+                    if not await self._stop_key():
+                        break
 
     def stoppable(self) -> contextlib.AbstractAsyncContextManager[None]:
         async def reason() -> DeskhandError | None:

@@ -18,6 +18,7 @@ from deskhand.guard.warden import Warden
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import shorten
 from deskhand.registry import Command
+from deskhand.registry.replies import logged
 
 # The log gives the length of these arguments, never their content.
 _MEASURED = ("text", "value", "keys", "code", "steps")
@@ -80,7 +81,9 @@ class Passage:
             return answer
         masked = self.warden.vault.masked
         if isinstance(answer, DeskhandError):
-            return DeskhandError(answer.code, masked(answer.message), masked(answer.suggestion))
+            return logged(
+                DeskhandError(answer.code, masked(answer.message), masked(answer.suggestion)), masked(answer.log)
+            )
         answer.data, answer.text = masked(answer.data), masked(answer.text)
         return answer
 

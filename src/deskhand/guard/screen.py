@@ -8,7 +8,6 @@ import asyncio
 import contextlib
 import json
 import os
-import subprocess
 import time
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
@@ -17,12 +16,13 @@ from typing import Any
 import psutil
 from filelock import FileLock, Timeout
 
-from deskhand import places
+from deskhand import places, processes
 from deskhand.folders import run_folder
 from deskhand.guard.questions import Question
 from deskhand.system import thin
 from deskhand.system.current import system
 from deskhand.system.starting import start_module
+from deskhand.waiting import Deadline, retry
 
 _START_SECONDS = 20
 # A first start compiles every module, and on Windows a virus scanner reads each as well.
@@ -64,7 +64,7 @@ class Screen:
         # The number is that of the messages' format.
         self._stem = run_folder() / f"{key}.ui1"
         self._address = thin.address(str(self._stem.parent), self._stem.name)
-        self._failure = (0.0, "")
+        self._retry_at = 0.0
 
     @contextlib.asynccontextmanager
     async def line(self) -> AsyncIterator[Line]:
@@ -95,27 +95,25 @@ class Screen:
         return None
 
     async def _start(self) -> Line:
-        lock, limit = FileLock(f"{self._stem}.starting", timeout=0), time.monotonic() + _FIRST_START_SECONDS
-        process = None
+        failure = f"the prompt's process did not start (see {self._stem}.log, and run `deskhand doctor`)"
+        if time.monotonic() < self._retry_at:
+            raise CouldNotAsk(failure)
+        lock, log, process = FileLock(f"{self._stem}.starting", timeout=0), Path(f"{self._stem}.log"), None
         try:
-            while time.monotonic() > self._failure[0]:
-                with contextlib.suppress(Timeout):
-                    lock.acquire()
-                if line := await self._connect():
-                    return line
-                process = process or (self._spawn() if lock.is_locked else None)
-                if time.monotonic() > limit or (process and process.returncode is not None):
-                    self._failure = time.monotonic() + _RETRY_SECONDS, self._complaint()
-                await asyncio.sleep(0.02)
+            with Deadline(_FIRST_START_SECONDS):  # not the call's, since a prompt outlives its call
+                async for _ in retry("the prompt's process", interval=0.02):
+                    with contextlib.suppress(Timeout):
+                        lock.acquire()
+                    if line := await self._connect():
+                        return line
+                    if lock.is_locked and not process:
+                        process = start_module("deskhand.ui", [self._address], self.environment, log)
+                    if (process and process.returncode is not None) or time.monotonic() < self._retry_at:
+                        break
         finally:
             lock.release(force=True)
-        raise CouldNotAsk(self._failure[1])
-
-    def _spawn(self) -> "subprocess.Popen[bytes]":
-        return start_module("deskhand.ui", [self._address], self.environment, Path(f"{self._stem}.log"))
-
-    def _complaint(self) -> str:
-        return f"the prompt's process did not start (see {self._stem}.log, and run `deskhand doctor`)"
+        self._retry_at = time.monotonic() + _RETRY_SECONDS
+        raise CouldNotAsk(failure)
 
 
 def persons_screen() -> Screen | None:
@@ -123,10 +121,8 @@ def persons_screen() -> Screen | None:
     if thin.screen_name():
         return Screen(os.environ, places.host_key(None))
     for path in run_folder().glob("screen-*.host"):
-        with contextlib.suppress(psutil.Error, OSError, ValueError):
-            pid, started = path.read_text().split()
-            host = psutil.Process(int(pid))
-            if abs(host.create_time() - float(started)) < 2 and (environment := host.environ()):
+        with contextlib.suppress(psutil.Error, OSError):
+            if (host := processes.from_pid_file(path)) and (environment := host.environ()):
                 return Screen(environment, path.stem)
     return None
 
@@ -142,7 +138,7 @@ class Tray:
         self._working = False
         self._rest: asyncio.TimerHandle | None = None
         self._record = run_folder() / f"{places.host_key(None)}.host"
-        self._record.write_text(f"{os.getpid()} {psutil.Process().create_time()}")
+        processes.write_pid_file(self._record)
 
     def show(self) -> None:
         if not self._task or self._task.done():

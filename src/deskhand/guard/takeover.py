@@ -1,11 +1,8 @@
 """A person's hold on one private desktop, which they take and give back in its live view."""
 
 import contextlib
-import os
 
-import psutil
-
-from deskhand import places
+from deskhand import places, processes
 from deskhand.folders import run_folder
 from deskhand.model.errors import Code, DeskhandError
 
@@ -20,11 +17,7 @@ class Takeover:
     @property
     def on(self) -> bool:
         """It ends with the view's process, so that a crash does not shut agents out for good."""
-        with contextlib.suppress(OSError, ValueError, psutil.Error):
-            pid, started = self._held.read_text().split()
-            view = psutil.Process(int(pid))
-            return abs(view.create_time() - float(started)) < 2 and view.status() != psutil.STATUS_ZOMBIE
-        return False
+        return bool(processes.from_pid_file(self._held))
 
     @property
     def returned(self) -> float:
@@ -34,7 +27,7 @@ class Takeover:
         return 0.0
 
     def begin(self) -> None:
-        self._held.write_text(f"{os.getpid()} {psutil.Process().create_time()}")
+        processes.write_pid_file(self._held)
 
     def end(self) -> None:
         with contextlib.suppress(FileNotFoundError):

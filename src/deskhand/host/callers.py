@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import psutil
 
+from deskhand import processes
 from deskhand.guard.identity import Caller, identify, is_interpreter, program_name, script_of
 from deskhand.system.current import system
 
@@ -25,10 +26,7 @@ class Agent(NamedTuple):
         return f"agent-{self.pid}-{int(self.started * 100) % 0x1000000:06x}"
 
     def alive(self) -> bool:
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            return abs(process.create_time() - self.started) < 2 and process.status() != psutil.STATUS_ZOMBIE
-        return False
+        return bool(processes.find(self.pid, self.started))
 
 
 def _is_go_between(process: psutil.Process) -> bool:

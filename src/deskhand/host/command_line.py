@@ -15,11 +15,12 @@ from typing import Any, NamedTuple, NoReturn
 
 from deskhand import commands
 from deskhand.engine.result import Exit, Result
-from deskhand.host.dispatch import Request, envelope
+from deskhand.host.dispatch import Request
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 from deskhand.registry import OPTIONS, Command
 from deskhand.registry.help import unknown, usage
+from deskhand.registry.replies import envelope, error_text
 
 _VALUED = {flag for option in OPTIONS if not option.is_switch for flag in (option.flag, *option.about.aliases)}
 
@@ -114,7 +115,7 @@ class CommandLine:
             layout["ensure_ascii"] = sys.platform == "win32"
             return Output(_encoded(json.dumps(envelope(self.name, answer), **layout)), b"", status)
         if isinstance(answer, DeskhandError):
-            return Output(b"", _encoded(str(answer)), status)
+            return Output(b"", _encoded(error_text(answer, verbose="--verbose" in flags)), status)
         notice = answer.data.get("notice")
         return Output(_encoded(answer.text), _encoded(f"note: {notice}") if notice else b"", status)
 

@@ -24,10 +24,11 @@ import pydantic
 
 from deskhand import frames
 from deskhand.engine.result import Result
-from deskhand.host.dispatch import Request, Setting, envelope, explained
+from deskhand.host.dispatch import Request, Setting, explained
 from deskhand.host.link import Link
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.registry import Kind
+from deskhand.registry.replies import envelope
 
 
 class Hello(pydantic.BaseModel):

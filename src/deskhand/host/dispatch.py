@@ -19,11 +19,9 @@ from deskhand.guard.warden import Warden
 from deskhand.host.callers import agent_of, caller_of
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.registry import Command, Kind, Place
+from deskhand.registry.replies import logged, with_log
 from deskhand.tracing.state import Tracing
 from deskhand.waiting import Deadline
-
-ENVELOPE_VERSION = "1.0"
-log = logging.getLogger("deskhand")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +62,18 @@ async def dispatch(request: Request, setting: Setting | None) -> Result | Deskha
         PASSAGE.reset(token)
         if command.audited:
             passage.log(answer)
-    return passage.release(answer)
+    return passage.release(_add_log(answer, call))
+
+
+def _add_log(answer: Result | DeskhandError, call: Call) -> Result | DeskhandError:
+    log = call.deadline.log
+    if isinstance(answer, DeskhandError):
+        # A copy, since one error may end several calls. A script's error already has its failed step's log.
+        return logged(DeskhandError(answer.code, answer.message, answer.suggestion), log + answer.log)
+    if call.options.verbose:
+        answer.data.setdefault("log", log)  # `status` has a field of that name
+        answer.text = with_log(answer.text, log)
+    return answer
 
 
 async def _carry_out(request: Request, setting: Setting | None, passage: Passage) -> Result:
@@ -88,16 +97,9 @@ def explained(error: Exception) -> DeskhandError:
         return error
     if isinstance(error, OSError):
         return DeskhandError(Code.IO_ERROR, str(error), "Check the path, its permissions and the free space.")
-    log.error("a command failed", exc_info=error)
+    logging.getLogger("deskhand").error("a command failed", exc_info=error)
     return DeskhandError(
         Code.INTERNAL,
         f"{type(error).__name__}: {error}",
         "This is a fault in deskhand. Take a snapshot to see what happened; `deskhand status` names the host's log.",
     )
-
-
-def envelope(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
-    head = {"version": ENVELOPE_VERSION, "ok": isinstance(answer, Result), "command": name}
-    if isinstance(answer, Result):
-        return head | {"data": answer.data}
-    return head | {"error": {"code": str(answer.code), "message": answer.message, "suggestion": answer.suggestion}}

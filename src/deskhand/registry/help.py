@@ -45,9 +45,11 @@ For a click or a key, whose purpose deskhand cannot know, `confirmed` means that
 With `--json`, or `DESKHAND_FORMAT=json`, the reply is one line; `--pretty` indents it:
 
     {"version":"1.0","ok":true,"command":"click","data":{"effect":"confirmed",...}}
-    {"version":"1.0","ok":false,"command":"click","error":{"code":"STALE_REF","message":"...","suggestion":"..."}}""",
+    {"version":"1.0","ok":false,"command":"click","error":{"code":"STALE_REF","message":"...","suggestion":"...",\
+"log":[...]}}""",
     "errors": f"""The exit status is 0 when done, 1 for an error and 2 for a bad command line. \
-Each error has a code, a message and a next step.
+Each error has a code, a message, a next step and the call's log: what it waited for, and which routes it tried. \
+In text, only `--verbose` prints the log. On success, `--verbose` adds it too, in JSON as `data.log`.
 
 Codes: {", ".join(Code)}.""",
     "scripts": """A script is Python in a sandbox, with no files, network or processes. Names last until `reset`.

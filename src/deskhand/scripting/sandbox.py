@@ -18,6 +18,7 @@ from deskhand.engine.result import Result
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import character, printable, shorten
 from deskhand.registry.help import for_scripts
+from deskhand.registry.replies import logged
 from deskhand.scripting import handles
 from deskhand.scripting.advice import advice
 from deskhand.scripting.crossing import Crossing, described
@@ -233,7 +234,8 @@ class _Run:
                 text = stray[1] + character(stray[2])
             error = DeskhandError(Code.SCRIPT_ERROR, text, advice(text))
         source = f"{printable(shorten(inner.source_line.strip(), 120))}\n" if inner and inner.source_line else ""
-        return DeskhandError(error.code, (f"line {line}: {source}" if line else "") + error.message, error.suggestion)
+        message = (f"line {line}: {source}" if line else "") + error.message
+        return logged(DeskhandError(error.code, message, error.suggestion), error.log)
 
 
 def _too_much_memory() -> DeskhandError:

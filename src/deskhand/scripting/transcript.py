@@ -13,6 +13,7 @@ from deskhand.model.text import bare, count, printable, shorten
 from deskhand.model.window import Window
 from deskhand.registry import OPTIONS, Kind, named
 from deskhand.registry.help import signature
+from deskhand.registry.replies import logged, with_log
 
 # Claude Code cuts a result at 25,000 tokens.
 _MOST_SHOWN = 40_000
@@ -68,7 +69,9 @@ class Transcript:
             step["effect"] = f"failed with {answer.code}"
             if declared and f"deskhand help {declared.name}" in answer.suggestion:
                 answer.suggestion = f"Write it as: {signature(declared)}"
-            raise answer
+            if arguments.get("verbose"):  # shown now, since the script may catch the error
+                self.show(with_log(_listed(step), answer.log))
+            raise logged(answer, [f"{command}: {line}" for line in answer.log])
         if "effect" in answer.data:
             step |= {key: answer.data[key] for key in ("effect", "route", "note") if key in answer.data}
             self._disturbed |= dict.fromkeys(answer.data["disturbed"])
@@ -77,6 +80,8 @@ class Transcript:
                 self._steps.pop()
             if emit:
                 self.show(answer.text)
+        if isinstance(log := answer.data.get("log"), list) and ("effect" in answer.data or not emit):
+            self.show(with_log(_listed(step | {"effect": answer.data.get("effect", "done")}), log))
         if emit:
             self._pictures = [*self._pictures, *answer.pictures][-_MOST_PICTURES:]
         return answer
@@ -111,7 +116,7 @@ class Transcript:
             before, self._seen[fresh] = self._seen[fresh], now[fresh]
             return "\n".join(clip(diff(before, now[fresh])))
         for name in names:
-            answer = await self._perform("snapshot", {"window": name, "diff": True}, emit=True)
+            answer = await self._perform("snapshot", {"window": name, "diff": True, "verbose": False}, emit=True)
             if isinstance(answer, Result):
                 # The lines of a diff do not say which window they are of.
                 heading = f"in {name} of {bare(answer.data['app'])}:\n" * (len(names) > 1 and "changes" in answer.data)
@@ -152,7 +157,7 @@ class Transcript:
             parts += [f"Actions so far, which stay done{self._losses()}:", *_list(self._steps)]
         parts += ["Output:", output] if (output := self._text()) else []
         parts += ["Changes:", changes] if changes else []
-        return DeskhandError(error.code, "\n".join(parts), error.suggestion)
+        return logged(DeskhandError(error.code, "\n".join(parts), error.suggestion), error.log)
 
 
 def _spelled(command: str, arguments: dict[str, Any]) -> str:

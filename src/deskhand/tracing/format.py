@@ -85,6 +85,8 @@ class Step(pydantic.BaseModel):
     # An action's diff, or what a read gave.
     text: str = ""
     error: Fault | None = None
+    # What the call waited for, and which routes it tried. Left out if an argument is withheld.
+    log: list[str] = []
     # The ids of pictures, and where the target is in the first.
     before: str | None = None
     after: str | None = None

@@ -37,8 +37,8 @@ _TYPED = {"type": "text", "browser type": "text", "set-value": "value", "press":
 _CLICKS = ("click", "double-click", "right-click")
 _WITH_PATHS = ("launch", "choose-file", "clipboard-set")
 # These say who was calling, or what its points counted, and not what was done.
-_CIRCUMSTANCES = ("session", "desktop", "display", "screen", "coord", "policy", "screenshot", "no_overlay")
-_LONGEST_DIFF, _LONGEST_READ = 20_000, 4_000
+_CIRCUMSTANCES = ("session", "desktop", "display", "screen", "coord", "policy", "screenshot", "no_overlay", "verbose")
+_LONGEST_DIFF, _LONGEST_READ, _LONGEST_LOG_LINE = 20_000, 4_000, 500
 _MOVING = frozenset(
     {
         *("Return", "KP_Enter", "Tab", "Escape", "BackSpace", "Delete", "Home", "End", "Page_Up", "Page_Down"),
@@ -180,6 +180,8 @@ class Observer:
                 step.withheld.append(name)
         step.left_in = last.id if last else None
         step.folder = str(self._call.folder) if step.command in _WITH_PATHS else None
+        if not step.withheld:  # a line may quote an app's error, and that may quote the text
+            step.log = [shorten(self._masked(line), _LONGEST_LOG_LINE) for line in self._call.deadline.log]
         if step.window:
             step.window.title = self._masked(step.window.title)
 

@@ -150,6 +150,7 @@ function show(step) {
     ...(step.failed ? text(step) : []),
     figures.length && make("div", `pictures ${figures.length > 1 ? "two" : ""}`, ...figures),
     ...(step.failed ? [] : text(step)),
+    ...(step.log ? [make("h3", "", "Log"), make("pre", "", step.log)] : []),
   ];
   byId("detail").replaceChildren(...parts.filter(Boolean));
   byId("detail").scrollTop = 0;

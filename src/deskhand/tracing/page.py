@@ -68,6 +68,7 @@ def _shown(step: Step) -> dict[str, Any]:
         "title": step.window and printable(step.window.title),
         "note": printable(step.note),
         "text": printable(step.error.message if step.error else step.text),
+        "log": printable("\n".join(step.log)),
     }
 
 

@@ -9,6 +9,7 @@ from PIL import Image
 from deskhand.engine.observe.screenshots import encode
 from deskhand.engine.result import Picture, Result
 from deskhand.model.errors import DeskhandError
+from deskhand.registry.replies import error_text, with_log
 
 # Claude Desktop refuses a result of over 1 MB, and base64 adds a third.
 _ROOM = 660_000
@@ -27,9 +28,9 @@ def _squeezed(picture: Picture, room: int) -> Picture:
     return picture
 
 
-def content(answer: Result | DeskhandError) -> types.CallToolResult:
+def content(answer: Result | DeskhandError, *, verbose: bool = False) -> types.CallToolResult:
     if isinstance(answer, DeskhandError):
-        return types.CallToolResult(content=[_text(str(answer))], is_error=True)
+        return types.CallToolResult(content=[_text(error_text(answer, verbose=verbose))], is_error=True)
     pictures = answer.pictures
     if sum(len(each.content) for each in pictures) > _ROOM:
         pictures = [_squeezed(each, _ROOM // len(pictures)) for each in pictures]
@@ -39,5 +40,7 @@ def content(answer: Result | DeskhandError) -> types.CallToolResult:
     images = [
         types.ImageContent(data=base64.b64encode(each.content).decode(), mime_type=each.media_type) for each in pictures
     ]
-    text = "the picture follows" if "base64" in answer.data else answer.text
+    text = answer.text
+    if "base64" in answer.data:
+        text = with_log("the picture follows", answer.data["log"]) if "log" in answer.data else "the picture follows"
     return types.CallToolResult(content=[_text("\n".join([*notes, text])), *images])

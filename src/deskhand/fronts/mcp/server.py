@@ -27,10 +27,13 @@ _HEARTBEAT_SECONDS = 2
 
 
 class _Tools:
-    def __init__(self, client: Client, tools: list[types.Tool], obstacle: DeskhandError | None) -> None:
+    def __init__(
+        self, client: Client, tools: list[types.Tool], startup_error: DeskhandError | None, verbose: bool
+    ) -> None:
         self._client = client
         self._tools = {tool.name: tool for tool in tools}
-        self._obstacle = obstacle
+        self._startup_error = startup_error
+        self._verbose = verbose
 
     async def list(self, context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[*self._tools.values()])
@@ -38,12 +41,12 @@ class _Tools:
     async def call(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        news = asyncio.Queue[str]()
-        reporting = asyncio.create_task(_report(context, news))
+        updates, arguments = asyncio.Queue[str](), params.arguments or {}
+        reporting = asyncio.create_task(_report(context, updates))
         try:
-            result = await self._perform(params.name, params.arguments or {}, news.put_nowait)
+            result = await self._perform(params.name, arguments, updates.put_nowait)
         except DeskhandError as error:
-            return content(error)
+            return content(error, verbose=arguments.get("verbose", self._verbose) is True)
         finally:
             reporting.cancel()
         return await asyncio.to_thread(content, result) if result.pictures else content(result)
@@ -61,29 +64,29 @@ class _Tools:
             raise invalid(f"{name} takes no {shorten(', '.join(unknown), 100)}", takes)
         if missing := [key for key in schema.get("required", ()) if key not in given]:
             raise invalid(f"{name} needs {', '.join(missing)}", takes)
-        if self._obstacle:
-            raise self._obstacle
+        if self._startup_error:
+            raise self._startup_error
         return await (look(self._client, given) if name == "look" else self._client.call(name, given, progress))
 
 
-async def _report(context: ServerRequestContext[Any], news: asyncio.Queue[str]) -> None:
+async def _report(context: ServerRequestContext[Any], updates: asyncio.Queue[str]) -> None:
     message = "working"
     for number in itertools.count(1):
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_HEARTBEAT_SECONDS):
-                message = await news.get()
+                message = await updates.get()
         await context.session.report_progress(number, message=message)
 
 
 async def mcp(call: Call, *, tools: str, files: str | None) -> Exit:
-    obstacle = None
+    startup_error = None
     try:
         if not call.options.desktop:
             login.adopt()
     except DeskhandError as error:  # told to each call, since few clients show why a server did not start
-        obstacle = error
+        startup_error = error
     async with Client.serving(call, confined=True, files=files) as client, stdio_server() as (reader, writer):
-        served = _Tools(client, everything() if tools == "all" else CORE, obstacle)
+        served = _Tools(client, everything() if tools == "all" else CORE, startup_error, call.options.verbose)
         server = Server(
             "deskhand",
             version=__version__,

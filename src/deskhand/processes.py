@@ -1,0 +1,26 @@
+"""Finding a process again, although its pid may have passed to another."""
+
+import contextlib
+import os
+from pathlib import Path
+
+import psutil
+
+
+def find(pid: int, started: float) -> psutil.Process | None:
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if abs(process.create_time() - started) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+            return process
+    return None
+
+
+def write_pid_file(path: Path) -> None:
+    path.write_text(f"{os.getpid()} {psutil.Process().create_time()}")
+
+
+def from_pid_file(path: Path) -> psutil.Process | None:
+    with contextlib.suppress(OSError, ValueError):
+        pid, started = path.read_text().split()
+        return find(int(pid), float(started))
+    return None

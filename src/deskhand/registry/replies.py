@@ -1,0 +1,39 @@
+"""An answer as JSON, and with its call's log as text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from deskhand.engine.result import Result
+from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.text import printable
+
+ENVELOPE_VERSION = "1.0"
+
+
+def outcome(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
+    if isinstance(answer, Result):
+        return {"ok": True, "command": name, "data": answer.data}
+    error = {"code": str(answer.code), "message": answer.message, "suggestion": answer.suggestion, "log": answer.log}
+    return {"ok": False, "command": name, "error": error}
+
+
+def envelope(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
+    return {"version": ENVELOPE_VERSION} | outcome(name, answer)
+
+
+def error_from(fields: Mapping[str, Any]) -> DeskhandError:
+    """The error of an envelope."""
+    return logged(DeskhandError(Code(fields["code"]), fields["message"], fields["suggestion"]), fields["log"])
+
+
+def logged(error: DeskhandError, log: Sequence[str]) -> DeskhandError:
+    error.log = list(log)
+    return error
+
+
+def with_log(text: str, log: Sequence[str]) -> str:
+    return "\n  ".join([f"{text}\nlog:", *map(printable, log)]) if log else f"{text}\nlog: empty"
+
+
+def error_text(error: DeskhandError, *, verbose: bool) -> str:
+    return with_log(str(error), error.log) if verbose else str(error)
