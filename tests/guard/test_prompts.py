@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 from PIL import ImageGrab
 
@@ -45,6 +46,13 @@ def test_an_approved_agent_cannot_answer_a_prompt(screen):
     assert (screen.prompts(), standing(screen), form.path.read_text()) == ([prompt], "waiting", "")
     screen("pause")
     assert screen.code("click", allow["ref"]) == "PAUSED"
+
+
+def test_the_log_has_the_wait_for_an_answer(screen):
+    form = screen.form()
+    reading = screen.later(screen, "snapshot", "--window", form.window, "--verbose")
+    screen.answer("Allow for This Session")
+    assert re.search(rf"waited [1-9]\d+ ms for the person's answer about {APP}", reading.result()["log"][0])
 
 
 def test_return_never_allows_and_escape_refuses(screen):

@@ -1,6 +1,7 @@
 """Secrets in a real Secret Service, typed into real password fields."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +53,18 @@ def test_a_secret_fills_its_field_and_shows_nowhere(keyring, screen):
 
     screen("secret", "remove", "login")
     assert screen.code(*fill, form.window) == "INVALID_ARGS"
+
+
+def test_a_secret_is_masked_in_the_log(keyring, screen):
+    screen.set_policy('approval = "allow-all"')
+    form = screen.form()
+    # Words that the log itself has.
+    screen("secret", "set", "words", "--app", "other", input=b"gave up")
+    path = screen("trace", "start")["path"]
+    failed = screen.raw("click", "Missing", "--window", form.window, "--timeout", 1500, "--verbose").stderr.decode()
+    assert ", and [secret]" in failed and ", and [secret]" in Path(path).read_text()
+    screen("secret", "remove", "words")
+    screen("stop")
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """One host for each desktop, its sessions, and what is left when it goes."""
 
+import contextlib
 import json
 import os
 import socket
@@ -9,8 +10,9 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 
-from deskhand import frames, places
+from deskhand import Desktop, desktops, frames, places
 from tests.support.desk import DESKHAND, until
 from tests.support.forms import Form
 
@@ -98,6 +100,57 @@ def test_an_idle_host_leaves_but_not_while_an_agent_lives(new_desk):
             assert host.poll() is None
         assert host.wait(60) == 0
     assert not os.path.exists(places.host_socket(desk.name))
+
+
+@contextlib.contextmanager
+def short_lived_host(name, settings=""):
+    code = f"from deskhand.host import sessions; {settings}\nimport deskhand.host.__main__"
+    with subprocess.Popen([sys.executable, "-c", code, "--desktop", name, "--idle-seconds", "3"]) as host:
+        try:
+            assert until(lambda: os.path.exists(places.host_socket(name)), 60)
+            yield host
+        finally:
+            host.terminate()
+
+
+@pytest.mark.parametrize("limit", ["_NAMED_SECONDS", "_KEPT_SECONDS"])
+def test_a_named_session_that_expires_is_told_once(new_desk, limit):
+    """The first limit ends the host, and the second ends only the session."""
+    desk = new_desk()
+    with short_lived_host(desk.name, f"sessions.{limit} = 3") as host, contextlib.ExitStack() as stack:
+        if limit == "_KEPT_SECONDS":
+            other = stack.enter_context(Desktop(desk.name))
+        desk("run", "kept = 1")
+        if limit == "_KEPT_SECONDS":
+            assert until(lambda: len(other.call("session list")["sessions"]) == 1, 60)
+        else:
+            assert host.wait(60) == 0
+        assert "session expired" in desk.fails("SCRIPT_ERROR", "run", "kept").message
+        assert "notice" not in desk("list-windows")
+
+
+def test_the_default_desktop_leaves_by_itself_unless_a_file_would_go_with_it(own_home):
+    desktop = desktops.start("default")
+    saved = Path(desktop.environment["HOME"], "Documents", "notes.txt")
+    saved.parent.mkdir()
+    saved.write_text("kept")
+    try:
+        with short_lived_host("default") as host:
+            assert host.wait(60) == 0
+        assert not until(lambda: not desktop.keeper(), 2) and saved.read_text() == "kept"
+        saved.unlink()
+        with short_lived_host("default"):
+            assert until(lambda: not desktop.keeper(), 60)
+    finally:
+        desktops.stop(desktop)
+
+
+def test_a_scripts_names_outlast_its_idle_worker(new_desk):
+    desk = new_desk()
+    with short_lived_host(desk.name, "from deskhand.scripting import worker; worker._IDLE_SECONDS = 1") as host:
+        desk("run", "kept, handle = 7, desktop")
+        assert until(lambda: not psutil.Process(host.pid).children())
+        assert desk("run", "[kept, handle.list_windows()]")["value"] == [7, []]
 
 
 def test_with_no_screen_a_private_desktop_starts_and_stopping_it_leaves_nothing(own_home):

@@ -1,5 +1,6 @@
 """The trace's page, in a real browser."""
 
+import re
 import subprocess
 from html.parser import HTMLParser
 
@@ -34,7 +35,7 @@ def page(desk, form, tmp_path):
     app("type", "Name", TYPED)
     app("snapshot")
     app("check", "Paid")
-    app.fails("ELEMENT_NOT_FOUND", "click", "Missing", "--timeout", 0)
+    app.fails("ELEMENT_NOT_FOUND", "click", "Missing", "--timeout", 1500)
     desk("trace", "stop")
     desk("trace", "show", "-o", tmp_path / "page.html")
     return tmp_path / "page.html"
@@ -52,6 +53,12 @@ def test_markup_in_a_title_and_in_typed_text_stays_text(desk, page):
     assert (len(dom.all("script")), dom.all("marquee"), len(dom.all("li"))) == (2, [], 4)
     # The browser reports here an error in the script, and anything that the page's own policy had to stop.
     assert "CONSOLE" not in done.stderr
+
+
+def test_a_steps_log_is_shown(desk, page):
+    argv = [*browser_command(desk, "chromium", f"{page.as_uri()}#4"), "--headless", "--dump-dom"]
+    done = subprocess.run(argv, env=desk.environment, capture_output=True, text=True, timeout=120)
+    assert re.search(r"Log\d+ ms: waited \d+ ms for ", Dom(done.stdout).text)
 
 
 @pytest.mark.slow

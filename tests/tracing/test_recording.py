@@ -111,6 +111,16 @@ def test_a_password_is_in_no_trace_page_or_script(desk, form, tmp_path):
     assert "KeyError: 'STEP_4_KEYS'" in replay(script, desk, tmp_path).stderr
 
 
+def test_a_step_has_its_log_unless_its_text_is_withheld(desk, form):
+    form()("snapshot")
+    path = desk("trace", "start")["path"]
+    desk.fails("ELEMENT_NOT_FOUND", "click", "Missing", "--timeout", 1500, "--verbose")
+    assert json.loads(desk.raw("--json", "type", "Missing", PASSWORD, "--timeout", 1500).stdout)["error"]["log"]
+    clicked, typed = entries(path, "step")
+    assert "gave up" in clicked["log"][-1] and "verbose" not in clicked["arguments"]
+    assert typed["withheld"] == ["text"] and "log" not in typed
+
+
 @pytest.mark.slow
 def test_a_withheld_password_is_replayed_from_the_environment(desk, tmp_path):
     desk("trace", "start")

@@ -42,6 +42,14 @@ class PrivateDesktop:
         """The process that owns the desktop, unless it has ended, or its pid has passed to another."""
         return processes.find(self.pid, self.started)
 
+    def has_documents(self) -> bool:
+        """Whether its HOME, which is deleted with it, has a file other than the apps' hidden settings."""
+        for _, folders, files in os.walk(self.environment["HOME"]):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            if any(not name.startswith(".") for name in files):
+                return True
+        return False
+
     def spawn(self, argv: Sequence[str], environment: dict[str, str], log: Path) -> int:
         """Start a program that ends with the desktop, as does all that it starts. Returns its pid."""
         with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rw") as stream:

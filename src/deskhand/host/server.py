@@ -112,17 +112,19 @@ class Server:
                 task.cancel()
         await asyncio.gather(*self._connections, return_exceptions=True)
         self._warden.close()
-        unused = idle and bool(self._desktop) and self._desktop and not await self._desktop.backend.windows.windows()
+        for session in self.sessions() if idle else ():
+            await self._sessions.expire(session)
+        unused = idle and await self._is_unused_default()
         if self._desktop:
             await self._desktop.backend.close()
-        # The default desktop started by itself, and so leaves by itself once it is empty.
-        if (
-            unused
-            and self._private
-            and self._private.name == places.DEFAULT_DESKTOP
-            and (keeper := self._private.keeper())
-        ):
+        if unused and self._private and (keeper := self._private.keeper()):
             keeper.terminate()
+
+    async def _is_unused_default(self) -> bool:
+        """The default desktop started by itself, and so leaves by itself, unless that would lose an app or a file."""
+        if not (self._desktop and self._private and self._private.name == places.DEFAULT_DESKTOP):
+            return False
+        return not await self._desktop.backend.windows.windows() and not self._private.has_documents()
 
     async def _wait_for_end(self) -> bool:
         """True if the end came by idleness."""

@@ -1,5 +1,6 @@
 """A host's sessions: whose they are, and when they end."""
 
+import contextlib
 import re
 import shutil
 import time
@@ -12,8 +13,11 @@ from deskhand.engine.session import Session
 from deskhand.host.callers import Agent, caller_of
 from deskhand.model.errors import invalid, too_much
 
-_NAMED_SECONDS = 3600
-_KEPT_SECONDS = 86_400
+# A named session keeps its host running for this long after its last call, and lasts this long if the host stays.
+_NAMED_SECONDS, _KEPT_SECONDS = 3600, 86_400
+# A file in a session's folder, so that its caller is told even by a later host.
+_EXPIRED = "expired"
+_EXPIRY_NOTICE = "this session expired while unused, so any trace of it has ended, and its refs and diffs are lost"
 _MOST = 1_000
 
 
@@ -49,6 +53,9 @@ class Sessions:
             self.open[key] = Session(name or key, self._home / key, owner=owner)
             if key in self._ended:
                 self.open[key].notice = None
+            with contextlib.suppress(OSError):
+                (self._home / key / _EXPIRED).unlink()
+                self.open[key].notice = _EXPIRY_NOTICE
             if name is None:
                 self._agents[key] = agent
         self.open[key].used = time.time()
@@ -62,6 +69,12 @@ class Sessions:
         await session.release()
         await self._after_end()
 
+    async def expire(self, session: Session) -> None:
+        with contextlib.suppress(OSError):
+            session.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (session.folder / _EXPIRED).touch()
+        await self.end(session)
+
     async def sweep(self) -> bool:
         """End the sessions of agents that have gone. True if any session is still in use."""
         for name, agent in list(self._agents.items()):
@@ -69,5 +82,5 @@ class Sessions:
                 await self.end(self.open[name])
         for key, session in list(self.open.items()):
             if key not in self._agents and time.time() - session.used > _KEPT_SECONDS:
-                await self.end(session)
+                await self.expire(session)
         return bool(self._agents) or any(time.time() - each.used < _NAMED_SECONDS for each in self.open.values())
