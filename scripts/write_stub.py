@@ -7,7 +7,7 @@ import textwrap
 import deskhand.commands  # noqa: F401 (declares them)
 from deskhand.registry import OPTIONS, Command
 from deskhand.registry.parameters import Parameter
-from deskhand.scripting.handles import HandleKind, commands_of, element_fills
+from deskhand.scripting.handles import HandleKind, commands_of
 
 HEAD = """# Written by `make reference` from the commands' declarations.
 
@@ -48,7 +48,7 @@ def type_of(parameter: Parameter, command: str = "") -> str:
 
 def method(kind: HandleKind, name: str, command: Command) -> str:
     slots = [
-        each for each in command.parameters if kind != "Element" or each.is_list or each.name != element_fills(command)
+        each for each in command.parameters if kind != "Element" or each.is_list or each.name != command.element_as
     ]
     words, keywords = ["self"], False
     for each in slots:

@@ -59,10 +59,10 @@ def test_a_secret_is_masked_in_the_log(keyring, screen):
     screen.set_policy('approval = "allow-all"')
     form = screen.form()
     # Words that the log itself has.
-    screen("secret", "set", "words", "--app", "other", input=b"gave up")
+    screen("secret", "set", "words", "--app", "other", input=b"waited")
     path = screen("trace", "start")["path"]
     failed = screen.raw("click", "Missing", "--window", form.window, "--timeout", 1500, "--verbose").stderr.decode()
-    assert ", and [secret]" in failed and ", and [secret]" in Path(path).read_text()
+    assert "ms: [secret]" in failed and "ms: [secret]" in Path(path).read_text()
     screen("secret", "remove", "words")
     screen("stop")
 

@@ -9,13 +9,13 @@ from deskhand import DeskhandError, Desktop
 from tests.support.mcp import connected, server
 from tests.support.serving import Served
 
-WAITED = r"\d+ ms: waited \d+ ms for .*, and gave up"
+WAITED = r"\d+ ms: waited \d+ ms for "
 # Long enough for a second try on a busy machine.
 MISSING = {"target": "Missing", "timeout": 1500}
 CLICK = "desktop.click('Missing', timeout=1500{})"
 
 
-def gave_up(log):
+def has_wait(log):
     return any(re.search(WAITED, line) for line in log)
 
 
@@ -25,16 +25,16 @@ def test_every_error_has_it(desk, form):
     def error(*words):
         return json.loads(desk.raw("--json", *words).stdout)["error"]
 
-    assert gave_up(error("click", "Missing", "--timeout", 1500)["log"])
+    assert has_wait(error("click", "Missing", "--timeout", 1500)["log"])
     assert error("no-such-command")["log"] == []
-    assert gave_up(line for line in error("run", CLICK.format(""))["log"] if line.startswith("click: "))
+    assert has_wait(line for line in error("run", CLICK.format(""))["log"] if line.startswith("click: "))
     (step,) = desk("batch", json.dumps([{"command": "click", "args": MISSING}]))["results"]
-    assert gave_up(step["error"]["log"])
+    assert has_wait(step["error"]["log"])
     with Served(desk) as served:
-        assert gave_up(served({"action": "click", **MISSING})["error"]["log"])
+        assert has_wait(served({"action": "click", **MISSING})["error"]["log"])
     with Desktop(desk.name, session=desk.session) as desktop, pytest.raises(DeskhandError) as raised:
         desktop.click(**MISSING)
-    assert gave_up(raised.value.log) and "waited" not in str(raised.value).partition("\n")[2]
+    assert has_wait(raised.value.log) and "waited" not in str(raised.value).partition("\n")[2]
 
 
 def test_only_verbose_prints_it(desk, form):

@@ -117,7 +117,7 @@ def test_a_step_has_its_log_unless_its_text_is_withheld(desk, form):
     desk.fails("ELEMENT_NOT_FOUND", "click", "Missing", "--timeout", 1500, "--verbose")
     assert json.loads(desk.raw("--json", "type", "Missing", PASSWORD, "--timeout", 1500).stdout)["error"]["log"]
     clicked, typed = entries(path, "step")
-    assert "gave up" in clicked["log"][-1] and "verbose" not in clicked["arguments"]
+    assert "waited" in clicked["log"][-1] and "verbose" not in clicked["arguments"]
     assert typed["withheld"] == ["text"] and "log" not in typed
 
 

@@ -16,23 +16,6 @@ from deskhand.registry.help import methods, signature
 
 HandleKind = Literal["Desktop", "App", "Element"]
 FACTS = ("ref", "role", "name", "value", "states", "bounds")
-# The commands that have one answer, and the fields that may hold it. The others return all their data.
-ANSWERS = {
-    "snapshot": ("changes", "text"),
-    "get": ("value",),
-    "is": ("result",),
-    "read": ("rows", "text"),
-    "list-apps": ("apps",),
-    "list-windows": ("windows",),
-    "displays": ("displays",),
-    "spaces": ("spaces",),
-    "clipboard-get": ("path", "text"),
-    "browser tabs": ("tabs",),
-    "browser text": ("text",),
-    "browser eval": ("value",),
-}
-# The parameter that an element fills, where that is not `target`. `press` gives it the focus first.
-_ELEMENT_AS = {"drag": "targets", "menu": "context", "press": None}
 _DIRECTIONS = ("up", "down", "left", "right")
 # What other tools call these.
 _ELSEWHERE = {
@@ -71,17 +54,13 @@ class Handle:
     facts: Mapping[str, Any] = field(default_factory=dict)
 
 
-def element_fills(command: Command) -> str | None:
-    return _ELEMENT_AS.get(command.name, "target")
-
-
 @functools.cache
 def commands_of(kind: HandleKind) -> dict[str, Command]:
     """By method name, aliases included. `find_all` is the command `find`."""
 
     def fits(command: Command) -> bool:
         if kind == "Element":
-            return command.name in _ELEMENT_AS or any(each.name == "target" for each in command.parameters)
+            return command.element_as in (None, *(each.name for each in command.parameters))
         return kind == "Desktop" or command.name != "launch"
 
     return {
@@ -124,12 +103,12 @@ async def invoke(perform: Perform, handle: Handle, name: str, words: Sequence[An
         given["diff"] = emit
     if command.name == "screenshot" and not {"app", "window"} & {*handle.options, *given}:
         given.setdefault("screen", True)
-    if command.name == "press" and handle.kind == "Element":
+    if handle.kind == "Element" and not command.element_as:
         await perform("focus", {**handle.options, "target": handle.facts["ref"]})
     data = (await perform(command.name, _defaults(handle, command.kind) | given, emit=emit)).data
     if command.name == "find":
         return [_element(handle, match) for match in data["matches"]]
-    return next((data[key] for key in ANSWERS.get(command.name, ()) if key in data), data)
+    return next((data[key] for key in command.returns if key in data), data)
 
 
 async def view(perform: Perform, handle: Handle) -> dict[str, Any]:
@@ -154,7 +133,7 @@ def _defaults(handle: Handle, kind: Kind) -> dict[str, Any]:
 def _bind(command: Command, handle: Handle, words: list[Any], named: dict[str, Any]) -> dict[str, Any]:
     """Name the arguments, as Python would for `signature(command)`."""
     slots, given = list(command.parameters), {}
-    if handle.kind == "Element" and (own := element_fills(command)):
+    if handle.kind == "Element" and (own := command.element_as):
         words = [handle.facts["ref"], *words]
         slots.sort(key=lambda each: each.name != own)
     if slots and slots[0].is_target and not slots[0].is_list:
@@ -211,8 +190,8 @@ async def _app(perform: Perform, desktop: Handle, words: list[Any], named: dict[
     if not name or (not files and await _runs(perform, name)):
         await perform("wait", _defaults(handle, Kind.READ))
         return handle
-    patience = {"timeout": named["timeout"]} if "timeout" in named else {}
-    started = await perform("launch", {"app": name, "args": files, **patience})
+    timeout = {"timeout": named["timeout"]} if "timeout" in named else {}
+    started = await perform("launch", {"app": name, "args": files, **timeout})
     # By pid, since another copy of the app may be running.
     return Handle("App", {**handle.options, "app": f"pid:{started.data['pid']}"})
 

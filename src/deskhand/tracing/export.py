@@ -18,9 +18,7 @@ from deskhand.registry.help import methods
 from deskhand.tracing.format import Place, Step, Tab, Trace
 
 # The agent's pauses are not repeated, so a step may have to wait longer for its target than it did then.
-_PATIENCE = 30_000
-# Unless these are confirmed, the app is asking a question, such as whether to replace a file.
-_MUST_CONFIRM = ("choose-file", "close-app")
+_TIMEOUT = 30_000
 _FIND_TAB = '''
 def tab(browser, url):
     """The id of the tab that shows an address. One that a page has opened may still be loading."""
@@ -141,7 +139,7 @@ class Script:
         self._with_devtools |= {step.window.pid} if step.arguments.get("cdp") else set()
         # By pid, since the person may have the same app open.
         yield f'pid = {call}["pid"]'
-        yield f'{self._new_handle(step.window)} = desktop.app(f"pid:{{pid}}", timeout={_PATIENCE:_})'
+        yield f'{self._new_handle(step.window)} = desktop.app(f"pid:{{pid}}", timeout={_TIMEOUT:_})'
 
     def _act(self, step: Step, command: Command, arguments: dict[str, str]) -> Iterator[str]:
         owner = "desktop"
@@ -175,7 +173,7 @@ class Script:
             self._imports.add("from deskhand import DeskhandError")
             yield from ("try:", f"    {call}", "except DeskhandError:")
             yield f"    pass  # it was sent, and ended with {quote(shorten(step.error.code, 40))} in the trace too"
-        elif command.name in _MUST_CONFIRM and step.effect == "confirmed":
+        elif command.must_confirm and step.effect == "confirmed":
             yield f'assert {call}["effect"] == "confirmed", "the app asks a question that it did not ask before"'
         else:
             yield call
@@ -198,7 +196,7 @@ class Script:
         self.notes.append(
             f"{quote(shorten(window.app, 60))} was open before step {step.number}: start from the same state"
         )
-        yield f"{self._new_handle(window)} = desktop.app({which}, timeout={_PATIENCE:_})"
+        yield f"{self._new_handle(window)} = desktop.app({which}, timeout={_TIMEOUT:_})"
 
 
 def _call(owner: str, command: Command, arguments: dict[str, str]) -> str:

@@ -26,20 +26,15 @@ from deskhand.model.roles import CONTROLS, Role, State
 from deskhand.model.selector import Ref, Selector, Target, parse_target
 from deskhand.model.text import shorten
 from deskhand.model.window import Window, WindowKind
-from deskhand.registry import Command, Kind
+from deskhand.registry import COMMANDS, Command, Kind
 from deskhand.registry.parameters import chosen
 from deskhand.tracing.format import Fault, Place, Step, Tab
 from deskhand.tracing.naming import selector_for
 
-# A script's source, output and errors may spell out a password. Its steps are recorded one by one.
-_MADE_OF_STEPS = ("run", "batch")
-_TYPED = {"type": "text", "browser type": "text", "set-value": "value", "press": "keys", "hold-key": "keys"}
-_CLICKS = ("click", "double-click", "right-click")
-_WITH_PATHS = ("launch", "choose-file", "clipboard-set")
 # These say who was calling, or what its points counted, and not what was done.
-_CIRCUMSTANCES = ("session", "desktop", "display", "screen", "coord", "policy", "screenshot", "no_overlay", "verbose")
+_UNRECORDED = ("session", "desktop", "display", "screen", "coord", "policy", "screenshot", "no_overlay", "verbose")
 _LONGEST_DIFF, _LONGEST_READ, _LONGEST_LOG_LINE = 20_000, 4_000, 500
-_MOVING = frozenset(
+_NAVIGATION_KEYS = frozenset(
     {
         *("Return", "KP_Enter", "Tab", "Escape", "BackSpace", "Delete", "Home", "End", "Page_Up", "Page_Down"),
         *("Left", "Right", "Up", "Down", *(f"F{number}" for number in range(1, 25))),
@@ -65,15 +60,17 @@ class Observer:
             each.name: arguments[each.name] for each in declared.parameters if arguments[each.name] != each.default
         }
         given = chosen(call.options) | given
-        given = {name: given[name] for name in given.keys() & {"title"}} if step.command in _MADE_OF_STEPS else given
-        self._arguments = {name: value for name, value in given.items() if name not in _CIRCUMSTANCES}
-        if step.command == "apple-event":
+        if declared.has_steps:  # its source may spell out a password, and its steps are recorded one by one
+            given = {name: given[name] for name in given.keys() & {"title"}}
+        self._arguments = {name: value for name, value in given.items() if name not in _UNRECORDED}
+        if declared.confidential and "code" in given:
             del self._arguments["code"]
             step.withheld.append("code")
         # Two ways of giving a target that only the command itself tells apart.
         with contextlib.suppress(DeskhandError):
             if step.command == "press" and arguments["keys"].startswith(("@e", "@o")):
                 self._arguments["target"], step.command = parse_target(arguments["keys"]), "click"
+                self._command = COMMANDS["click"]
                 self._arguments = {
                     name: each for name, each in self._arguments.items() if name not in ("keys", "repeat")
                 }
@@ -89,9 +86,9 @@ class Observer:
 
     async def touched(self, window: Window) -> None:
         if not self._window:
-            await self._settle_on(window)
+            await self._set_window(window)
 
-    async def _settle_on(self, window: Window) -> None:
+    async def _set_window(self, window: Window) -> None:
         windows = await self._call.backend.windows.windows()
         self._window = window = next((each for each in windows if each.id == window.id), window)
         others = [each for each in windows if each.pid == window.pid and each.id != window.id]
@@ -108,8 +105,8 @@ class Observer:
 
     async def found(self, target: Target | None, element: Element) -> None:
         if not self._acted_on:
-            await self._settle_on(element.view.window)
-        on_control = self._step.command in _CLICKS and element.node.role in CONTROLS and element.node.name
+            await self._set_window(element.view.window)
+        on_control = self._command.clicks and element.node.role in CONTROLS and element.node.name
         wanted = isinstance(target, Ref) or (isinstance(target, Point) and on_control)
         if target and wanted and (type(target), target) not in self._names:
             with contextlib.suppress(DeskhandError):
@@ -153,7 +150,7 @@ class Observer:
     async def shots(self, answer: Result | DeskhandError) -> tuple[Shot | None, Shot | None]:
         """The window before the step's input, and the one that the step ended in."""
         call, last = self._call, self._call.session.last_window
-        if isinstance(answer, Result) and answer.pictures and self._step.command in ("screenshot", "zoom"):
+        if isinstance(answer, Result) and answer.pictures and self._command.returns_picture:
             return None, Shot(Image.open(io.BytesIO(answer.pictures[0].content)).convert("RGB"))
         if not (first := self._window):
             return None, None
@@ -167,7 +164,7 @@ class Observer:
     def finished(self, answer: Result | DeskhandError | None) -> Step:
         """With no answer, the caller went away."""
         step, last = self._step, self._call.session.last_window
-        if (typed := _TYPED.get(step.command)) in self._arguments and self._may_be_password(typed, answer):
+        if (typed := self._command.typed) in self._arguments and self._may_be_password(typed, answer):
             text = self._arguments.pop(typed)
             step.withheld.append(typed)
             if self._is_password:
@@ -179,13 +176,13 @@ class Observer:
             else:
                 step.withheld.append(name)
         step.left_in = last.id if last else None
-        step.folder = str(self._call.folder) if step.command in _WITH_PATHS else None
+        step.folder = str(self._call.folder) if self._command.takes_paths else None
         if not step.withheld:  # a line may quote an app's error, and that may quote the text
             step.log = [shorten(self._masked(line), _LONGEST_LOG_LINE) for line in self._call.deadline.log]
         if step.window:
             step.window.title = self._masked(step.window.title)
 
-        silent = step.command in (*_MADE_OF_STEPS, "clipboard-get", "apple-event")
+        silent = self._command.has_steps or self._command.confidential
         if isinstance(answer, Result):
             data = answer.data
             step.effect, step.route, step.disturbed = data.get("effect"), data.get("route"), data.get("disturbed", [])
@@ -206,7 +203,7 @@ class Observer:
 
     def _may_be_password(self, name: str, answer: Result | DeskhandError | None) -> bool:
         text, field = self._arguments[name], self._field
-        if name == "keys" and not _spells(text):
+        if name == "keys" and not _writes_text(text):
             return False
         if self._is_password:
             return True
@@ -244,12 +241,13 @@ class Observer:
         return given.value if isinstance(given, Enum) else given
 
 
-def _spells(keys: str) -> bool:
+def _writes_text(keys: str) -> bool:
     """Whether keys may write characters, as shortcuts and the keys that move do not."""
     try:
         chords = parse_keys(keys, Modifier.CTRL)
     except DeskhandError:
         return True
     return any(
-        chord.key and not set(chord.modifiers) - {Modifier.SHIFT} and chord.key not in _MOVING for chord in chords
+        chord.key and not set(chord.modifiers) - {Modifier.SHIFT} and chord.key not in _NAVIGATION_KEYS
+        for chord in chords
     )
