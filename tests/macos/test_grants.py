@@ -76,7 +76,7 @@ def manage(mac, programs, monkeypatch, tmp_path):
     run.sent = []
     monkeypatch.setenv("DISPLAY", "none")  # on a Mac, there always is a screen
     monkeypatch.setattr(mac_doctor, "_held", held)
-    monkeypatch.setattr(mac_doctor, "_STEP", 0.01)
+    monkeypatch.setattr(mac_doctor, "_POLL_INTERVAL", 0.01)
     monkeypatch.setattr(doctor, "_in_host", in_host)
     return run
 
@@ -132,7 +132,7 @@ def test_setup_builds_the_helper_and_asks_for_one_grant_at_a_time(mac, manage, p
 
 def test_setup_stops_at_a_grant_that_the_person_does_not_give(mac, manage, monkeypatch):
     mac.grants = set()
-    monkeypatch.setattr(mac_doctor, "_PERSON_SECONDS", 0)
+    monkeypatch.setattr(mac_doctor, "_GRANT_TIMEOUT", 0)
     with pytest.raises(DeskhandError, match="PERM_DENIED"):
         manage(doctor.setup, yes=True)
     assert mac.prompts == ["accessibility"]

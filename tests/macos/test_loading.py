@@ -14,12 +14,12 @@ from deskhand.backends.macos import loading
 from tests.macos.metadata import PACKAGES, WHEELS
 
 
-def used_by_two_at_once(prepare, patience):
+def used_by_two_at_once(prepare, timeout):
     both = threading.Barrier(2)
 
     def load(bundle, into, functions):
         with contextlib.suppress(threading.BrokenBarrierError):
-            both.wait(patience)
+            both.wait(timeout)
         into["AXIsProcessTrusted"] = "the function"
 
     with mock.patch.dict(sys.modules, objc=mock.MagicMock(loadBundleFunctions=load)):
@@ -41,8 +41,8 @@ def used_by_two_at_once(prepare, patience):
 
 def test_two_threads_may_be_the_first_to_use_a_name():
     with pytest.raises(KeyError):
-        used_by_two_at_once(lambda framework: None, patience=60)
-    assert used_by_two_at_once(loading.load_in_turn, patience=0.2) == ["the function"] * 2
+        used_by_two_at_once(lambda framework: None, timeout=60)
+    assert used_by_two_at_once(loading.lock_loading, timeout=0.2) == ["the function"] * 2
 
 
 def test_that_holds_for_every_framework_that_threads_use():

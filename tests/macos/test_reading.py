@@ -66,7 +66,7 @@ def test_a_ref_never_lands_on_the_element_that_took_its_place(host, form, log):
 
 def test_a_hung_app_is_told_of_and_delays_no_other(mac, host, form, person):
     snapshot(host)
-    assert mac.timeout == ax.PATIENCE
+    assert mac.timeout == ax.TIMEOUT
     form.awake.clear()
 
     async def side_by_side():

@@ -23,15 +23,6 @@ def _require_linux() -> None:
         )
 
 
-def _require_pywayland() -> None:
-    if not importlib.util.find_spec("pywayland"):
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED,
-            "a Wayland session needs pywayland, which has no wheel for this processor",
-            "Install libwayland-dev and deskhand's `wayland` extra, or pass --desktop default.",
-        )
-
-
 async def open_backend(environment: Mapping[str, str], *, private: bool) -> "Backend":
     if sys.platform == "win32":
         from deskhand.backends.windows import desktop
@@ -43,7 +34,12 @@ async def open_backend(environment: Mapping[str, str], *, private: bool) -> "Bac
         return await desktop.open_desktop(environment, private=private)
     _require_linux()
     if environment.get("WAYLAND_DISPLAY"):
-        _require_pywayland()
+        if not importlib.util.find_spec("pywayland"):
+            raise DeskhandError(
+                Code.PLATFORM_NOT_SUPPORTED,
+                "a Wayland session needs pywayland, which has no wheel for this processor",
+                "Install libwayland-dev and deskhand's `wayland` extra, or pass --desktop default.",
+            )
         from deskhand.backends.wayland import desktop as wayland
 
         return await wayland.open_desktop(environment)
@@ -95,7 +91,7 @@ def helper() -> "Helper":
 
 
 def granted_command(module: str) -> list[str] | None:
-    """What runs a module with the system's grants, where that is not Python alone."""
+    """The command that runs a module with macOS's grants. None elsewhere."""
     if sys.platform == "darwin":
         from deskhand.backends.macos.helper import command
 
@@ -117,7 +113,7 @@ def unlisted() -> Iterator[None]:
 
 
 def follow_the_person() -> None:
-    """Have this process's windows that stay on top show on whichever Space the person is."""
+    """Show this process's always-on-top windows on every Space."""
     if sys.platform == "darwin":
         from deskhand.backends.macos import presence
 

@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from operator import attrgetter
+from typing import TypeVar
 
 from deskhand.model.node import Key, Node
 from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.roles import CONTROLS, Role, State
 from deskhand.model.text import count, quote, shorten
 
+T = TypeVar("T")
+_TEXT = attrgetter("text")
 # What is gone can no longer be acted on, so a few lines of it are enough.
-_MOST_REMOVED = 8
+_MAX_REMOVED = 8
 _FOCUSED = frozenset({State.FOCUSED})
 _COUNT = re.compile(r"\.\.\. [0-9]+ more")
 _FOCUS = re.compile(r" \(focused\)$|(?<=\()focused, (?=[a-z, ]+\)$)")
@@ -20,12 +24,13 @@ def diff(before: Sequence[Line], after: Sequence[Line]) -> list[str]:
     """Lines that begin with `+` (new), `~` (changed) or `-` (gone)."""
     if before == after:
         return []
-    gone, new = _unmatched(before, after), _unmatched(after, before)
-    # An app may build an element anew that is to a person the same. Its old ref then names it as a candidate.
-    twins = {_looks(line.node) for line in gone if line.node} & {_looks(line.node) for line in new if line.node} - {
-        None
-    }
-    gone, new = ([line for line in lines if not line.node or _looks(line.node) not in twins] for lines in (gone, new))
+    gone, new = unmatched(before, after, _TEXT), unmatched(after, before, _TEXT)
+    # An app may recreate an element that looks the same. That is no change.
+    old_looks, new_looks = ({_appearance(line.node) for line in lines if line.node} for lines in (gone, new))
+    twins = old_looks & new_looks - {None}
+    gone, new = (
+        [line for line in lines if not line.node or _appearance(line.node) not in twins] for lines in (gone, new)
+    )
     earlier: dict[Key, Line] = {}
     for line in gone:
         if line.node:
@@ -48,10 +53,10 @@ def diff(before: Sequence[Line], after: Sequence[Line]) -> list[str]:
     removed = _outermost(list(earlier.values()))
     changes += [
         f"- {shorten(line.text, 200) if line.node and line.node.role is Role.ROW else _brief(line)}"
-        for line in removed[:_MOST_REMOVED]
+        for line in removed[:_MAX_REMOVED]
     ]
-    if len(removed) > _MOST_REMOVED:
-        changes.append(f"- ... and {len(removed) - _MOST_REMOVED} more")
+    if len(removed) > _MAX_REMOVED:
+        changes.append(f"- ... and {len(removed) - _MAX_REMOVED} more")
     return changes
 
 
@@ -65,34 +70,33 @@ def clip(changes: list[str]) -> list[str]:
 
 
 def _brief(line: Line) -> str:
-    """A line less its value, which may be long."""
+    """A line without its value, which may be long."""
     return line.text.split(' value="')[0] if line.node and line.node.value and '"' not in line.node.name else line.text
 
 
 def _identity(node: Node) -> Key:
     if node.role is Role.WINDOW:
         return "", node.role, ""
-    # These print no ref, so they can stay the same line while their words change. A row's id may be only its place.
+    # These print no ref, so they can stay the same line while their words change. A row's id may be only its position.
     if node.role is Role.ROW:
         return "", node.role, next(iter(node.words()), node.id)
     return (node.id, node.role, "") if node.role is Role.TEXT else node.key
 
 
-def _looks(node: Node) -> tuple[object, ...] | None:
-    """All that a person can tell a control by."""
+def _appearance(node: Node) -> tuple[object, ...] | None:
+    """Everything by which a person tells one control from another."""
     plain = node.role in CONTROLS and node.bounds and not node.context and not node.children
     return (node.role, node.name, node.value, node.states, node.bounds) if plain else None
 
 
-def _unmatched(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
-    spare = Counter(line.text for line in others)
-    unmatched = []
-    for line in lines:
-        if spare[line.text] > 0:
-            spare[line.text] -= 1
-        else:
-            unmatched.append(line)
-    return unmatched
+def unmatched(items: Sequence[T], others: Sequence[T], key: Callable[[T], Hashable]) -> list[T]:
+    """The items left over when each is paired with one of the others."""
+    spare, found = Counter(map(key, others)), []
+    for item in items:
+        spare[name := key(item)] -= 1
+        if spare[name] < 0:
+            found.append(item)
+    return found
 
 
 def _outermost(lines: list[Line]) -> list[Line]:
@@ -109,7 +113,7 @@ def changed_ids(before: Node, after: Node) -> set[str]:
     """The elements that came, went or changed. Focus moves on any click, and so proves nothing."""
     if before == after:
         return set()
-    old, new = ([(node, _looks(node)) for node in root.walk()] for root in (before, after))
+    old, new = ([(node, _appearance(node)) for node in root.walk()] for root in (before, after))
     twins = {looks for _, looks in old} & {looks for _, looks in new} - {None}
 
     def facts(nodes: list[tuple[Node, tuple[object, ...] | None]]) -> set[tuple[object, ...]]:

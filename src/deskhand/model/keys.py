@@ -71,7 +71,7 @@ _KEYS = {
     }.items()
     for alias in [key.lower().replace("_", ""), *aliases.split()]
 }
-_MOST = 1_000
+_MAX_CHORDS = 1_000
 # The characters that X11 has names for, for systems that do not.
 PUNCTUATION = {
     "comma": ",",
@@ -97,8 +97,8 @@ def parse_keys(text: str, primary: Modifier = Modifier.CTRL) -> list[Chord]:
 
 
 def check_count(chords: int) -> None:
-    if chords > _MOST:
-        raise too_much(f"one call presses at most {_MOST:,} keys", "Use type for text.")
+    if chords > _MAX_CHORDS:
+        raise too_much(f"one call presses at most {_MAX_CHORDS:,} keys", "Use type for text.")
 
 
 def parse_modifiers(text: str, primary: Modifier = Modifier.CTRL) -> tuple[Modifier, ...]:

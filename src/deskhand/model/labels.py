@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from deskhand.model.geometry import Rect
 
-# How many labels' heights away from its element a label may lie, with a line to it.
-_FARTHEST = 6
+# How far from its element a label may lie, in label heights.
+_MAX_STEPS = 6
 # Each step away is as bad as hiding this share of the label's size.
 _STEP_COST = 1.0
 
@@ -42,13 +42,13 @@ def place_labels(
     # Small elements have the fewest good places, so they choose first.
     for index in sorted(range(len(boxes)), key=lambda each: _area(boxes[each])):
         box, (width, height) = boxes[index], sizes[index]
-        reach = (_FARTHEST + 1) * (width + 1), (_FARTHEST + 1) * (height + 3)
+        reach = (_MAX_STEPS + 1) * (width + 1), (_MAX_STEPS + 1) * (height + 3)
         around = box.grown(reach[0], reach[0], reach[1], reach[1])
         labels = [each for each in taken if each.overlap(around)]
         # A label that lies on another element would be taken for that one's.
         others = [each for each in boxes if each.overlap(around) and each.union(box) != each]
         free: list[tuple[float, Rect]] = []
-        for step in range(_FARTHEST + 1):
+        for step in range(_MAX_STEPS + 1):
             if free and min(free)[0] <= step * _STEP_COST:
                 break
             for rank, spot in enumerate(_ring(box, width, height, step) if step else _touching(box, width, height)):

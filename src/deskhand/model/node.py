@@ -20,7 +20,7 @@ class Grid(NamedTuple):
     sheet: bool = False
 
 
-# A named tuple rather than a frozen dataclass: a read makes thousands, and these are several times as quick to make.
+# Not a frozen dataclass, which is several times slower to create. A read makes thousands.
 class Node(NamedTuple):
     id: str
     role: Role
@@ -39,7 +39,7 @@ class Node(NamedTuple):
     cut: int = 0
     # For what was found out of view in a table or long list, the number of its row.
     row: int | None = None
-    # Part of `key`: what the row around this element says, or its own words where its id is only a place.
+    # Part of `key`: the text of the row around this element, or its own where its id is only a path.
     context: str = ""
 
     @property
@@ -49,11 +49,11 @@ class Node(NamedTuple):
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in reading order."""
-        waiting = [self]
-        while waiting:
-            node = waiting.pop()
+        stack = [self]
+        while stack:
+            node = stack.pop()
             yield node
-            waiting += node.children[::-1]
+            stack += node.children[::-1]
 
     def path_to(self, wanted: str) -> list["Node"]:
         """The nodes from this one down to the one with that id. Empty if it is not there."""

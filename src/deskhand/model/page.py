@@ -2,17 +2,17 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from deskhand.model.diff import unmatched
 from deskhand.model.text import count, printable, quote, shorten
 
-# So much of a tab's id is printed. Any start of one names it.
+# Characters of a tab's id to print. Any prefix names the tab.
 _SHORT_ID = 8
 _LONGEST_CHANGES = 4000
-# No CSS selector ends so, as an id cannot start with a digit.
+# No CSS selector ends like this, since an id cannot start with a digit.
 _NTH = re.compile(r"(.*\S)\s+#([1-9]\d{0,5})", re.DOTALL)
 
 
@@ -104,32 +104,24 @@ def line(item: Item) -> str:
     return f"text {quote(item)}" if isinstance(item, str) else str(item)
 
 
-def _uncounted(item: Item) -> Item:
+def _without_nth(item: Item) -> Item:
     return item if isinstance(item, str) else replace(item, nth=None)
-
-
-def _unmatched(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
-    left, found = Counter(map(_uncounted, others)), []
-    for item in items:
-        left[plain := _uncounted(item)] -= 1
-        found += [item] * (left[plain] < 0)
-    return found
 
 
 def diff(before: Sequence[Item], after: Sequence[Item]) -> list[str]:
     before, after = said_once(before), said_once(after)
-    gone, new = _unmatched(before, after), _unmatched(after, before)
+    gone, new = unmatched(before, after, _without_nth), unmatched(after, before, _without_nth)
     old_places, new_places = ({each.target for each in side if isinstance(each, Control)} for side in (gone, new))
 
     def stays(item: Item) -> bool:
         return isinstance(item, Control) and item.target in old_places and item.target in new_places
 
-    lines = [f"{'~' if stays(item) else '+'} {shorten_line(item)}" for item in new]
-    lines += [f"- {shorten_line(_uncounted(item))}" for item in gone if not stays(item)]
+    lines = [f"{'~' if stays(item) else '+'} {_short_line(item)}" for item in new]
+    lines += [f"- {_short_line(_without_nth(item))}" for item in gone if not stays(item)]
     room = list(itertools.takewhile(lambda size: size <= _LONGEST_CHANGES, itertools.accumulate(map(len, lines))))
     rest = len(lines) - len(room)
     return lines[: len(room)] + [f"... {count(rest, 'more line')}: browser text"] * bool(rest)
 
 
-def shorten_line(item: Item) -> str:
+def _short_line(item: Item) -> str:
     return line(shorten(item, 500) if isinstance(item, str) else item)

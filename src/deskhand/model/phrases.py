@@ -1,4 +1,4 @@
-"""Text that was read from pixels, as the pieces that a person would take for separate things."""
+"""Text that was read from pixels, split into the phrases that a person sees."""
 
 import difflib
 import functools
@@ -99,12 +99,12 @@ def rows(items: Iterable[Item], box: Callable[[Item], Rect]) -> list[list[Item]]
 
 
 def squeezed(text: str) -> str:
-    """Text less what OCR cannot tell for sure: spaces, case, and the letters that are drawn alike."""
+    """Text without what OCR cannot tell for sure: spaces, case, and the letters that are drawn alike."""
     return "".join(fold(text.translate({ord("I"): "l", ord("|"): "l"})).split())
 
 
 def gives_away(text: str, secret: str) -> bool:
-    """Whether a text holds most of a secret or a long piece of it, be that misread here and there."""
+    """Whether a text holds most of a secret or a long piece of it, allowing for misread letters."""
     text, secret = squeezed(text), squeezed(secret)
     for start in range(max(1, len(text) - len(secret) + 1)):
         matcher = difflib.SequenceMatcher(None, text[start : start + len(secret) + 2], secret, autojunk=False)

@@ -7,7 +7,7 @@ from deskhand.model.node import Node
 from deskhand.model.roles import COLLECTIONS, CONTROLS, FIELDS, INTERACTIVE, ITEMS, Role, State
 from deskhand.model.text import fold
 
-_UNSEEN = frozenset({Role.SEPARATOR, Role.SCROLLBAR})
+_DROPPED = frozenset({Role.SEPARATOR, Role.SCROLLBAR})
 _WRAPPERS = frozenset({Role.GROUP, Role.SCROLLAREA})
 _NAMED_BY_CONTENT = CONTROLS | {Role.TAB, Role.HEADING, Role.LISTITEM, Role.TREEITEM, Role.CELL, Role.TOOLTIP}
 _NEEDS_CONTENT = frozenset({Role.TOOLBAR, Role.STATUSBAR, Role.MENUBAR, Role.TABLIST, Role.ALERT, Role.HEADING})
@@ -46,9 +46,9 @@ def _prune_children(node: Node, labels: dict[str, str]) -> tuple[list[Node], int
 
 
 def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
-    """What stands in a node's place, and how many unseen elements its parent must count."""
+    """The nodes that replace this one, and how many omitted elements its parent must count."""
     role = node.role
-    if role in _UNSEEN:
+    if role in _DROPPED:
         return [], 0
     if node.grid and node.grid.sheet:
         return [node], 0
@@ -61,7 +61,7 @@ def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
     elif role in (Role.COMBOBOX, Role.INCREMENTOR, Role.SLIDER, Role.PROGRESSBAR):
         children = [child for child in children if child.role not in _STEPPERS]
     elif name and role in _WRAPPERS | {Role.TEXT}:
-        children = [child for child in children if not _says(child, name)]
+        children = [child for child in children if not _is_label(child, name)]
 
     if role is Role.BUTTON and children and children[0].role is Role.BUTTON and not children[0].children:
         return [children[0]._replace(name=name or children[0].name), *children[1:]], 0  # a menu button's wrapper
@@ -106,7 +106,7 @@ def _is_blank(node: Node, name: str) -> bool:
     )
 
 
-def _says(node: Node, name: str) -> bool:
+def _is_label(node: Node, name: str) -> bool:
     return node.role in (Role.TEXT, Role.IMAGE) and not node.children and fold(node.name) == fold(name)
 
 
@@ -122,7 +122,7 @@ def _named_by_content(name: str, children: list[Node], outside: bool, node: Node
     rest = [child for child in children if not is_caption(child)]
     if not name:
         if rest and node.role not in CONTROLS and not outside:
-            return "", children  # text and controls in turn: their order says something
+            return "", children  # text and controls alternate, and the order matters
         texts = [child.name for child in captions if child.role is Role.TEXT] or [child.name for child in captions]
         return " ".join(filter(None, texts)), rest
     known = fold(name)
@@ -137,15 +137,15 @@ def _without_labels(siblings: list[Node]) -> list[Node]:
         if last and last.role is Role.TEXT and node.role in _LABELLED and not last.children:
             if not node.name and node.role in FIELDS and _stands_before(last, node):
                 node = node._replace(name=last.name.removesuffix(":").rstrip() or last.name, label=last.id)
-            if _says(last, node.name):
+            if _is_label(last, node.name):
                 kept.pop()
-        elif last and node.role in _WRAPPERS and node.name and _says(last, node.name):
+        elif last and node.role in _WRAPPERS and node.name and _is_label(last, node.name):
             kept.pop()
-        elif last and last.role in _LABELLED and node.role is Role.TEXT and _says(node, last.name):
+        elif last and last.role in _LABELLED and node.role is Role.TEXT and _is_label(node, last.name):
             continue
         kept.append(node)
     names = {node.label: node.name for node in kept if node.label}
-    return [node for node in kept if not (node.id in names and _says(node, names[node.id]))] if names else kept
+    return [node for node in kept if not (node.id in names and _is_label(node, names[node.id]))] if names else kept
 
 
 def _stands_before(label: Node, field: Node) -> bool:
@@ -156,18 +156,18 @@ def _stands_before(label: Node, field: Node) -> bool:
 
 
 def _with_context(node: Node, context: str) -> Node:
-    """Stamp everything in a row with what the row says, so that a recycled row is not taken for the old one."""
+    """Stamp everything in a row with the row's text, so that a recycled row is not taken for the old one."""
     if node.grid and node.grid.sheet:
         return node._replace(context=context)
     if not node.children:
         return node._replace(context=context + node.context) if context else node
-    said = [row_text(child) if child.role in ITEMS else None for child in node.children]
-    # Rows that read alike can be told apart only by their place, which holds while none comes or goes.
-    twins = Counter(said)
-    total = node.grid.rows if node.grid else len(said) + node.omitted
+    texts = [row_text(child) if child.role in ITEMS else None for child in node.children]
+    # Rows that read alike can be told apart only by position, which holds while their number stays the same.
+    twins = Counter(texts)
+    total = node.grid.rows if node.grid else len(texts) + node.omitted
     children = tuple(
         _with_context(child, context if text is None else text if twins[text] == 1 else f"{text}\n{total}")
-        for child, text in zip(node.children, said, strict=True)
+        for child, text in zip(node.children, texts, strict=True)
     )
     return node._replace(children=children, context=context)
 

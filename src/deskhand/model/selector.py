@@ -24,7 +24,7 @@ _STEP = re.compile(
 )
 _BARE_STEP = re.compile(r'(?P<partial>~)?(?P<name>[^"]+?)(?: #(?P<nth>[0-9]{1,9}))?', re.DOTALL)
 _PIECE = re.compile(rf'{QUOTED}|[^">]+|.', re.DOTALL)
-_LONGEST, _DEEPEST = 20_000, 32
+_MAX_LENGTH, _MAX_STEPS = 20_000, 32
 _HOW = 'Write a ref (@e12), a point (120,48) or a selector: button "Save", or dialog "Save As" > textfield ~"name" #2'
 # A person calls all of these a button, or a window.
 _ALSO = {Role.BUTTON: Role.TOGGLEBUTTON, Role.WINDOW: Role.DIALOG, Role.DIALOG: Role.ALERT, Role.CELL: Role.TREEITEM}
@@ -93,8 +93,8 @@ def parse_target(text: str) -> Target:
 
 
 def parse_selector(text: str) -> Selector:
-    if len(text) > _LONGEST:
-        raise too_much(f"a selector is at most {_LONGEST:,} characters long", 'Give a part of the name: ~"part"')
+    if len(text) > _MAX_LENGTH:
+        raise too_much(f"a selector is at most {_MAX_LENGTH:,} characters long", 'Give a part of the name: ~"part"')
     parts = [""]
     for piece in _PIECE.findall(text):
         if piece == '"':
@@ -104,8 +104,8 @@ def parse_selector(text: str) -> Selector:
         else:
             # Runs of spaces mean nothing outside quotes, and would make the step's pattern backtrack.
             parts[-1] += piece if piece.startswith('"') else re.sub(r"\s+", " ", piece)
-    if len(parts) > _DEEPEST:
-        raise too_much(f"a selector has at most {_DEEPEST} steps", "Leave out those between. `>` reaches any depth.")
+    if len(parts) > _MAX_STEPS:
+        raise too_much(f"a selector has at most {_MAX_STEPS} steps", "Leave out those between. `>` reaches any depth.")
     return Selector(tuple(_parse_step(part.strip(), text) for part in parts), text.strip())
 
 

@@ -12,7 +12,7 @@ _ESCAPED = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _PLAIN = re.compile(r"(?![@+~#]|- |\.\.\.)[^|()\[\]=]*")
 # "(_F)" is how Chinese and Japanese menus carry their mnemonic.
 _MNEMONIC = re.compile(r"\([_&][a-z0-9]\)|[_&](?=\w)")
-_STRAYS = {"`": "as in a Markdown fence", "\0": "as in UTF-16", "\x1b": "as in a terminal's colours"}
+_HINTS = {"`": "as in a Markdown fence", "\0": "as in UTF-16", "\x1b": "as in a terminal's colours"}
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -39,9 +39,9 @@ def printable(text: str) -> str:
 
 
 def character(one: str) -> str:
-    """A character that a parser refused, told so that a person can find it though it looks like another."""
-    if one in _STRAYS:
-        return f"{quote(one)} ({_STRAYS[one]})"
+    """Name a character that a parser refused, since it may look like another."""
+    if one in _HINTS:
+        return f"{quote(one)} ({_HINTS[one]})"
     return quote(one) if one.isascii() else f"U+{ord(one):04X} {unicodedata.name(one, '')}".strip()
 
 
@@ -60,7 +60,7 @@ def shorten(text: str, length: int) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """A name less its case, normal form, mnemonic marks, extra spaces, and trailing colon or ellipsis."""
+    """Normalize case, Unicode form and spaces, and drop mnemonic marks and a trailing colon or ellipsis."""
     folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
     return _MNEMONIC.sub("", folded).removesuffix("...").removesuffix(":").strip() or folded
 

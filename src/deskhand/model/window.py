@@ -24,7 +24,7 @@ class Window:
     title: str
     app_name: str
     pid: int
-    # What the app draws, less shadows. Where `placed` is false, as on Wayland, only the size is true.
+    # What the app draws, less shadows. Where `placed` is false, only the size is known.
     bounds: Rect
     kind: WindowKind = WindowKind.NORMAL
     # Other names that the app goes by: its desktop or bundle id, and its program.

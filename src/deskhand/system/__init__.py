@@ -1,4 +1,4 @@
-"""What each operating system does its own way apart from its desktop: folders, connections and processes.
+"""Folders, connections and processes on each operating system.
 
 `thin` is the part that the CLI needs on every call, so it uses next to no imports. The rest is in `current`.
 """

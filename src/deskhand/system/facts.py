@@ -1,4 +1,4 @@
-"""The values that every operating system's module deals in."""
+"""Types shared by the operating systems' modules."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -9,10 +9,10 @@ Accept = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Coroutine[Any, A
 
 
 class Signature(NamedTuple):
-    """Who vouches for a program, as the system has verified it."""
+    """A program's signature, as verified by the system."""
 
     signer: str
-    # What tells it from the signer's other programs, and outlasts an upgrade.
+    # Distinguishes the signer's programs, and survives an upgrade.
     identifier: str
 
 

@@ -9,7 +9,7 @@ from deskhand.system.current import system
 
 
 def write_whole(path: Path, content: bytes, *, keep_mode: bool = False) -> None:
-    """The file is then for its owner alone, unless it was there and is to keep its mode."""
+    """Only the owner can read the result, unless `keep_mode` copies the mode of an existing file."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(descriptor, "wb") as file:

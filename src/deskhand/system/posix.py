@@ -20,7 +20,7 @@ class Listener:
         self._server = server
 
     def withdraw(self) -> None:
-        """Let no further client find it."""
+        """Stop new clients from finding it."""
         Path(self._address).unlink(missing_ok=True)
 
     def close(self) -> None:

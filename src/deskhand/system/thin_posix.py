@@ -31,7 +31,7 @@ def is_ours(folder: str) -> bool:
 
 
 def screen_name() -> str:
-    """What tells the person's screen from another. Empty if this process has none."""
+    """Identifies the person's screen. Empty if this process has none."""
     if sys.platform == "darwin":
         return "console"
     return os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY", "").removesuffix(".0")
@@ -49,8 +49,8 @@ def write(descriptor: int, content: bytes) -> None:
 class Channel:
     """A blocking connection. Raises `OSError` if nothing of this user's listens."""
 
-    def __init__(self, address: str, patience: float | None = None) -> None:
-        """A send or a receive that gets nowhere for `patience` seconds raises `TimeoutError`."""
+    def __init__(self, address: str, timeout: float | None = None) -> None:
+        """A send or a receive that makes no progress for `timeout` seconds raises `TimeoutError`."""
         if not is_ours(os.path.dirname(address)):
             raise PermissionError(address)
         self._socket = _socket.socket(_socket.AF_UNIX)
@@ -59,7 +59,7 @@ class Channel:
         except OSError:
             self._socket.close()
             raise
-        self._socket.settimeout(patience)
+        self._socket.settimeout(timeout)
 
     def send(self, content: bytes) -> None:
         self._socket.sendall(content)

@@ -39,13 +39,13 @@ def write(descriptor: int, content: bytes) -> None:
         with open(descriptor, "wb", closefd=False) as stream:
             stream.write(content)
     except OSError as error:
-        if error.errno != errno.EINVAL:  # which is the C library's word for a pipe whose reader has left
+        if error.errno != errno.EINVAL:  # how the C library reports a pipe with no reader
             raise
         raise BrokenPipeError from error
 
 
 def open_pipe(address: str) -> int:
-    """Anybody may make a pipe of any name, so nothing is said to one that this user does not own."""
+    """Anybody may make a pipe of any name, so nothing is sent to one that this user does not own."""
     while True:
         try:
             access, flags = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE, _winapi.FILE_FLAG_OVERLAPPED | _IDENTIFY_ONLY
@@ -61,8 +61,8 @@ def open_pipe(address: str) -> int:
     return handle
 
 
-def _finish(operation: "_winapi.Overlapped", patience: float | None) -> int:
-    limit = _winapi.INFINITE if patience is None else round(patience * 1000)
+def _finish(operation: "_winapi.Overlapped", timeout: float | None) -> int:
+    limit = _winapi.INFINITE if timeout is None else round(timeout * 1000)
     try:
         # Unlike a blocking read, this wait ends at Ctrl+C.
         if _winapi.WaitForMultipleObjects([operation.event], False, limit) == _winapi.WAIT_TIMEOUT:
@@ -76,12 +76,12 @@ def _finish(operation: "_winapi.Overlapped", patience: float | None) -> int:
 class Channel:
     """A blocking connection. Raises `OSError` if nothing of this user's listens."""
 
-    def __init__(self, address: str, patience: float | None = None) -> None:
-        self._patience = patience
+    def __init__(self, address: str, timeout: float | None = None) -> None:
+        self._timeout = timeout
         self._handle = open_pipe(address)
 
     def send(self, content: bytes) -> None:
-        _finish(_winapi.WriteFile(self._handle, content, overlapped=True)[0], self._patience)
+        _finish(_winapi.WriteFile(self._handle, content, overlapped=True)[0], self._timeout)
 
     def receive(self, size: int) -> bytes:
         """Fewer bytes only if the other end has gone."""
@@ -89,7 +89,7 @@ class Channel:
         try:
             while len(received) < size:
                 reading = _winapi.ReadFile(self._handle, size - len(received), overlapped=True)[0]
-                _finish(reading, self._patience)
+                _finish(reading, self._timeout)
                 received += reading.getbuffer() or b""
         except TimeoutError:
             raise

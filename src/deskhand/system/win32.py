@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class Library:
-    """A copy of its own, so that another package's declarations of the same functions do not count."""
+    """A private handle, so that other packages' declarations of the same functions do not interfere."""
 
     def __init__(self, name: str) -> None:
         self._library = ctypes.WinDLL(name, use_last_error=True)
@@ -20,7 +20,7 @@ class Library:
 
 
 def must(result: int | None) -> int:
-    """The result of a function that answers zero when it fails."""
+    """The result of a function that returns zero when it fails."""
     if not result:
         raise ctypes.WinError(ctypes.get_last_error())
     return result

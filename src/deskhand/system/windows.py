@@ -108,7 +108,7 @@ class Listener:
             task.add_done_callback(self._serving.discard)
 
     def withdraw(self) -> None:
-        """Let no further client find it."""
+        """Stop new clients from finding it."""
         self._task.cancel()
         self._waiting.close()
 

@@ -1,9 +1,7 @@
 """Trees, and acting through them."""
 
-import asyncio
 import contextlib
 import re
-import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -25,12 +23,13 @@ from deskhand.model.node import Node
 from deskhand.model.render import describe
 from deskhand.model.roles import ITEMS, Role, State
 from deskhand.model.window import Window
+from deskhand.waiting import retry
 
 T = TypeVar("T")
-# Chromium lets the switch stand for 2 s before it obeys.
-_WAKING_SECONDS, _WAKING_STEP = 3.0, 0.1
+# Chromium builds its tree only 2 s after accessibility is turned on.
+_PAGE_TIMEOUT = 3.0
 _TEXTS = (Role.TEXTFIELD, Role.COMBOBOX, Role.INCREMENTOR)
-_ROWS_A_JOB = 100
+_ROWS_PER_JOB = 100
 
 
 def _action_name(action: str) -> str:
@@ -50,16 +49,37 @@ class MacAccessibility:
     def parts(self) -> Accessibility:
         return Accessibility(self, self, self, self, self, self)
 
+    def elements_of(self, node: Node) -> Elements:
+        if found := self._elements.get(node.id.partition("/")[0]):
+            return found
+        raise _stale(node)
+
+    async def run(self, node: Node, work: Callable[[Entry], T]) -> T:
+        """Run a function with a node's element, on its app's thread."""
+        elements = self.elements_of(node)
+        with contextlib.suppress(ax.Gone):
+            if entry := elements.entries.get(node.id.partition("#")[0]):
+                return await self._calls.ask(elements.window.pid, elements.window.app_name, lambda: work(entry))
+        raise _stale(node)
+
+    async def _query(self, node: Node, work: Callable[[Entry], T]) -> T | None:
+        """None if the element has gone."""
+        try:
+            return await self.run(node, work)
+        except DeskhandError as error:
+            if error.code is not Code.STALE_REF:
+                raise
+            return None
+
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         ACCESSIBILITY.require()
         try:
             woken = await self._waking.wake(window, self._windows.process(window.pid).engine)
-            limit = time.monotonic() + _WAKING_SECONDS * woken
-            while True:
+            async for _ in retry("the page's tree", _PAGE_TIMEOUT, at_least=_PAGE_TIMEOUT, interval=0.1):
                 tree = await self._read(window, popups, reach)
-                if time.monotonic() > limit or any(node.role is Role.DOCUMENT for node in tree.walk()):
-                    return tree
-                await asyncio.sleep(_WAKING_STEP)
+                if not woken or any(node.role is Role.DOCUMENT for node in tree.walk()):
+                    break
+            return tree
         except ax.Gone:
             raise NoTree("the window has closed, or its app takes no accessibility requests") from None
 
@@ -68,7 +88,7 @@ class MacAccessibility:
             if lock := screens.lock():
                 message = f"{lock}, and macOS gives no tree meanwhile"
                 raise DeskhandError(Code.DISPLAY_UNAVAILABLE, message, "Wait for the person to come back.")
-            # Tells an app that hangs from one that has nothing to say.
+            # If the app hangs, this raises the better error.
             await self._calls.ask(window.pid, window.app_name, lambda: ax.children(ax.application(window.pid)))
             raise NoTree("its app does not list it, as happens on another Space; focus-window goes there")
         if window.id not in self._elements:
@@ -80,64 +100,48 @@ class MacAccessibility:
             window.pid, window.app_name, lambda: Walk(elements, reach, sheets).window(facts.element, window, popups)
         )
 
-    def elements_of(self, node: Node) -> Elements:
-        if found := self._elements.get(node.id.partition("/")[0]):
-            return found
-        raise _stale(node)
-
-    async def on(self, node: Node, work: Callable[[Entry], T]) -> T:
-        """Run something with a node's element, on its app's thread."""
-        elements = self.elements_of(node)
-        try:
-            if not (entry := elements.entries.get(node.id.partition("#")[0])):
-                raise ax.Gone
-            return await self._calls.ask(elements.window.pid, elements.window.app_name, lambda: work(entry))
-        except ax.Gone:
-            raise _stale(node) from None
-
-    async def _ask(self, node: Node, work: Callable[[Entry], T]) -> T | None:
-        """A question about an element that has gone has no answer."""
-        try:
-            return await self.on(node, work)
-        except DeskhandError as error:
-            if error.code is not Code.STALE_REF:
-                raise
-            return None
-
     def area_at(self, window: Window, point: Point) -> ax.Element | None:
         """The innermost scroll area that lay at a point when the window was last read."""
         areas = self._elements[window.id].areas if window.id in self._elements else []
         return next((area for bounds, area in reversed(areas) if bounds.holds(point)), None)
 
     async def is_focused(self, node: Node) -> bool:
-        return bool(await self._ask(node, lambda entry: ax.get(entry.element, AX.kAXFocusedAttribute)))
+        return bool(await self._query(node, lambda entry: ax.get(entry.element, AX.kAXFocusedAttribute)))
 
     async def text(self, node: Node) -> TextState | None:
         if State.PASSWORD in node.states or node.role not in _TEXTS:
             return None
-        return await self._ask(node, lambda entry: editing.text(entry.element))
+        return await self._query(node, lambda entry: editing.text(entry.element))
 
     async def length(self, node: Node) -> int | None:
-        return await self._ask(node, lambda entry: editing.length(entry.element))
+        return await self._query(node, lambda entry: editing.length(entry.element))
 
     async def document(self, node: Node) -> str | None:
         """A text view is a field here, and a page's tree holds all of it."""
         return None
 
-    async def entered(self, cell: Node) -> str | None:
-        """AX has no attribute for a formula."""
-        return None
+    async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
+        if node.role not in _TEXTS:
+            raise Undelivered("it is no text field")
+        await self.run(
+            node, lambda entry: editing.replace(entry, start, end, text, secure=State.PASSWORD in node.states)
+        )
+
+    async def select_text(self, node: Node, start: int, end: int) -> None:
+        if State.PASSWORD in node.states:
+            raise Undelivered("a password's text is never read")
+        await self.run(node, lambda entry: editing.select(entry.element, start, end))
 
     async def _table(self, node: Node, work: Callable[[Table], T]) -> T | None:
         if not node.grid:
             return None
-        return await self._ask(node, lambda entry: work(Table(self.elements_of(node), entry, node)))
+        return await self._query(node, lambda entry: work(Table(self.elements_of(node), entry, node)))
 
     async def rows(self, table: Node, rows: range, columns: range | None) -> Rows | None:
-        found = await self._table(table, lambda each: each.rows(rows[:_ROWS_A_JOB], columns))
-        if not found or len(rows) <= _ROWS_A_JOB or rows.start + _ROWS_A_JOB >= found.total:
+        found = await self._table(table, lambda each: each.rows(rows[:_ROWS_PER_JOB], columns))
+        if not found or len(rows) <= _ROWS_PER_JOB or rows.start + _ROWS_PER_JOB >= found.total:
             return found
-        rest = await self.rows(table, rows[_ROWS_A_JOB:], columns)
+        rest = await self.rows(table, rows[_ROWS_PER_JOB:], columns)
         return found._replace(rows=found.rows + (rest.rows if rest else []))
 
     async def cell(self, table: Node, row: int, column: int) -> Node | None:
@@ -146,19 +150,9 @@ class MacAccessibility:
     async def search(self, table: Node, wanted: str) -> list[Node]:
         return await self._table(table, lambda each: each.search(wanted)) or []
 
-    async def options(self, node: Node) -> list[Node]:
-        """A pop-up button has its menu only while that is open."""
-        return []
-
-    async def actions(self, node: Node) -> list[str]:
-        return list(map(_action_name, await self._ask(node, lambda entry: ax.actions(entry.element)) or []))
-
-    async def perform(self, node: Node, action: str) -> None:
-        def work(entry: Entry) -> None:
-            named = (each for each in ax.actions(entry.element) if _action_name(each).lower() == action.lower())
-            ax.perform(entry.element, next(named, action))
-
-        await self.on(node, work)
+    async def entered(self, cell: Node) -> str | None:
+        """AX has no attribute for a formula."""
+        return None
 
     async def press(self, node: Node) -> None:
         window = self.elements_of(node).window
@@ -167,16 +161,16 @@ class MacAccessibility:
         def work(entry: Entry) -> None:
             if entry.kind == AX.kAXMenuBarItemRole and not in_front:
                 raise Undelivered('the menu bar shows another app\'s menus. Name the item: menu "File > Save"')
-            if entry.setting.in_bar and facts and not ax.get(facts.element, AX.kAXMainAttribute):
+            if entry.placement.in_bar and facts and not ax.get(facts.element, AX.kAXMainAttribute):
                 ax.put(facts.element, AX.kAXMainAttribute, True)  # the menu bar acts on the app's main window
             if node.role is Role.TEXTFIELD:
                 editing.focus(entry.element)
-            elif entry.setting.row and not entry.setting.web and node.role in ITEMS | {Role.CELL, Role.TEXT}:
-                _select(entry.setting.row)
+            elif entry.placement.row and not entry.placement.web and node.role in ITEMS | {Role.CELL, Role.TEXT}:
+                _select(entry.placement.row)
             else:
                 ax.perform(entry.element, AX.kAXPressAction)
 
-        await self.on(node, work)
+        await self.run(node, work)
 
     async def accept(self, dialog: Node) -> None:
         def work(entry: Entry) -> None:
@@ -184,62 +178,64 @@ class MacAccessibility:
                 raise Undelivered("it has no default button")
             ax.perform(button, AX.kAXPressAction)
 
-        await self.on(dialog, work)
+        await self.run(dialog, work)
 
     async def show_menu(self, node: Node) -> None:
-        await self.on(node, lambda entry: ax.perform(entry.element, AX.kAXShowMenuAction))
+        await self.run(node, lambda entry: ax.perform(entry.element, AX.kAXShowMenuAction))
 
     async def set_expanded(self, node: Node, expanded: bool) -> None:
         def work(entry: Entry) -> None:
-            if entry.setting.row and not entry.setting.web and node.role in ITEMS | {Role.CELL}:
-                ax.put(entry.setting.row, AX.kAXDisclosingAttribute, expanded)
+            if entry.placement.row and not entry.placement.web and node.role in ITEMS | {Role.CELL}:
+                ax.put(entry.placement.row, AX.kAXDisclosingAttribute, expanded)
             else:
                 ax.perform(entry.element, AX.kAXPressAction)
 
-        await self.on(node, work)
+        await self.run(node, work)
+
+    async def options(self, node: Node) -> list[Node]:
+        """A pop-up button has its menu only while that is open."""
+        return []
 
     async def choose(self, container: Node, option: Node) -> None:
         await self.press(option)
 
-    async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
-        if node.role not in _TEXTS:
-            raise Undelivered("it is no text field")
-        await self.on(
-            node, lambda entry: editing.replace(entry, start, end, text, secure=State.PASSWORD in node.states)
-        )
-
-    async def select_text(self, node: Node, start: int, end: int) -> None:
-        if State.PASSWORD in node.states:
-            raise Undelivered("a password's text is never read")
-        await self.on(node, lambda entry: editing.select(entry.element, start, end))
-
     async def number_range(self, node: Node) -> tuple[float, float] | None:
-        return await self._ask(node, lambda entry: editing.number_range(entry.element))
+        return await self._query(node, lambda entry: editing.number_range(entry.element))
 
     async def set_number(self, node: Node, number: float) -> None:
-        await self.on(node, lambda entry: editing.set_number(entry, number))
+        await self.run(node, lambda entry: editing.set_number(entry, number))
 
     async def focus(self, node: Node, *, in_front: bool = False) -> None:
-        await self.on(node, lambda entry: editing.focus(entry.element))
+        await self.run(node, lambda entry: editing.focus(entry.element))
+
+    async def actions(self, node: Node) -> list[str]:
+        return list(map(_action_name, await self._query(node, lambda entry: ax.actions(entry.element)) or []))
+
+    async def perform(self, node: Node, action: str) -> None:
+        def work(entry: Entry) -> None:
+            named = (each for each in ax.actions(entry.element) if _action_name(each).lower() == action.lower())
+            ax.perform(entry.element, next(named, action))
+
+        await self.run(node, work)
 
     async def reveal(self, node: Node) -> None:
-        await self.on(node, scrolling.reveal)
+        await self.run(node, scrolling.reveal)
 
     async def scroll(self, node: Node, dx: int, dy: int) -> None:
         notch = scrolling.NOTCH_POINTS
-        await self.on(node, lambda entry: scrolling.by_points(entry.setting.area, dx * notch, dy * notch))
+        await self.run(node, lambda entry: scrolling.by_points(entry.placement.area, dx * notch, dy * notch))
 
     async def position(self, node: Node) -> Position | None:
-        return await self._ask(node, lambda entry: scrolling.position(entry.setting.area))
+        return await self._query(node, lambda entry: scrolling.position(entry.placement.area))
 
     async def address(self, node: Node) -> str | None:
         def work(entry: Entry) -> str | None:
             page = ax.ancestor(entry.element, WEB_AREA)
             if page is None:
-                return "" if entry.setting.web else None
+                return "" if entry.placement.web else None
             return str(ax.get(page, AX.kAXURLAttribute) or "")
 
-        return await self.on(node, work)
+        return await self.run(node, work)
 
 
 def _select(row: ax.Element) -> None:

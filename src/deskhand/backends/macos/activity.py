@@ -25,7 +25,7 @@ _OF_CONTENT = (
     *(AX.kAXSelectedTextChangedNotification, AX.kAXMenuOpenedNotification, AX.kAXMenuClosedNotification),
     *(AX.kAXWindowMovedNotification, AX.kAXWindowResizedNotification, AX.kAXLoadCompleteNotification),
 )
-# A read follows, and must tell of an app that hangs within 3 s.
+# Short, so that the read that follows can report a hung app within 3 s.
 _SUBSCRIBE_SECONDS = 0.4
 
 
@@ -37,21 +37,21 @@ class MacActivity(EventActivity):
         self._surveys = surveys
         self._observers: dict[int, Any] = {}
 
-        def hear(observer: Any, element: ax.Element, name: str, _: Any) -> None:
+        def on_notification(observer: Any, element: ax.Element, name: str, _: Any) -> None:
             for pid, own in list(self._observers.items()):
                 if own == observer:
                     self.noticed(pid, (hash(element), str(name)))
                     if name in _OF_WINDOWS:
-                        surveys.doubt(pid)
+                        surveys.invalidate(pid)
 
-        # pyobjc makes a C function only of a plain function, and keeps it no longer than that lives.
-        self._hear = objc.callbackFor(AX.AXObserverCreate)(hear)
+        # pyobjc makes a C function only of a plain function, and frees it with that function.
+        self._callback = objc.callbackFor(AX.AXObserverCreate)(on_notification)
 
     async def subscribe(self, window: Window) -> bool:
         def observe() -> Any:
-            error, observer = AX.AXObserverCreate(window.pid, self._hear, None)
+            error, observer = AX.AXObserverCreate(window.pid, self._callback, None)
             app = ax.application(window.pid)
-            with ax.hurried(app, _SUBSCRIBE_SECONDS):
+            with ax.timeout(app, _SUBSCRIBE_SECONDS):
                 for name in () if error else (*_OF_WINDOWS, *_OF_CONTENT):
                     error = AX.AXObserverAddNotification(observer, app, name, None)
                     if error in (AX.kAXErrorCannotComplete, AX.kAXErrorAPIDisabled):
@@ -80,4 +80,4 @@ class MacActivity(EventActivity):
         except Stuck:
             return False
         finally:
-            self._surveys.doubt(window.pid)
+            self._surveys.invalidate(window.pid)

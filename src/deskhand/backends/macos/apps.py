@@ -1,4 +1,4 @@
-"""Starting apps without activating them, and what each takes in the background."""
+"""Starting apps without activating them, and which background input each accepts."""
 
 import asyncio
 import contextlib
@@ -31,7 +31,7 @@ _LAG, _BROWSER_LAG = 0.3, 0.6
 
 
 class _AtPath(InstalledApp):
-    """One copy of an app, for which no other will do."""
+    """An app named by its path, so no other copy may be substituted."""
 
 
 class _Opened:
@@ -47,7 +47,7 @@ class _Opened:
         return not self._handed_over and psutil.pid_exists(self.pid)
 
     def failure(self) -> str | None:
-        """An app is launchd's child, so its exit status is not told."""
+        """An app is launchd's child, so we get no exit status."""
         return None
 
 

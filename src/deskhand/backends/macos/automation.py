@@ -75,25 +75,25 @@ class MacAutomation:
             given, result = Path(folder, "input.txt"), Path(folder, "output.txt")
             given.write_text(text or "", encoding="utf-8", errors="replace")
             options = ["--output-path", str(result), *(["--input-path", str(given)] * (text is not None))]
-            said = await tools.run("shortcuts", "run", *options, "--", name, seconds=seconds)
-            if said.status:
-                message = f"the shortcut failed: {quote(shorten(said.errors, 600))}"
+            done = await tools.run("shortcuts", "run", *options, "--", name, seconds=seconds)
+            if done.status:
+                message = f"the shortcut failed: {quote(shorten(done.errors, 600))}"
                 raise DeskhandError(Code.ACTION_FAILED, message, "Check its name in the Shortcuts app.")
             return result.read_text(encoding="utf-8", errors="replace") if result.is_file() else ""
 
     async def run_script(self, code: str, language: str, arguments: Sequence[str], seconds: float) -> str:
         # On standard input, the script is in no list of processes and no file.
-        said = await tools.run("osascript", "-l", _LANGUAGES[language], "-", *arguments, feed=code, seconds=seconds)
-        if said.status and _NOT_PERMITTED in said.errors:
+        done = await tools.run("osascript", "-l", _LANGUAGES[language], "-", *arguments, stdin=code, seconds=seconds)
+        if done.status and _NOT_PERMITTED in done.errors:
             raise DeskhandError(
                 Code.PERM_DENIED,
-                f"macOS has not let deskhand control that app: {quote(shorten(said.errors, 300))}",
+                f"macOS has not let deskhand control that app: {quote(shorten(done.errors, 300))}",
                 "Ask the person to allow it in System Settings > Privacy & Security > Automation.",
             )
-        if said.status:
-            message = f"the script failed: {quote(shorten(said.errors, 600))}"
+        if done.status:
+            message = f"the script failed: {quote(shorten(done.errors, 600))}"
             raise DeskhandError(Code.SCRIPT_ERROR, message, "What came before that line has run. Correct the rest.")
-        return said.output.removesuffix("\n")
+        return done.output.removesuffix("\n")
 
 
 def _no_dock() -> DeskhandError:

@@ -14,11 +14,11 @@ from deskhand.model.geometry import Point, Rect
 
 Element = Any
 
-PATIENCE = 2.0
+TIMEOUT = 2.0
 # An action that opens a menu or a modal dialog is answered only once that closes.
-_ACTION_PATIENCE = 0.3
+_ACTION_TIMEOUT = 0.3
 _REFUSALS = (AX.kAXErrorActionUnsupported, AX.kAXErrorNotImplemented, AX.kAXErrorIllegalArgument)
-_MOST_ANCESTORS = 200
+_MAX_ANCESTORS = 200
 FRAME = (AX.kAXPositionAttribute, AX.kAXSizeAttribute)
 
 
@@ -26,13 +26,13 @@ class Gone(Exception):
     """The element was destroyed, or its app takes no accessibility requests."""
 
 
-class Silent(Exception):
+class Hung(Exception):
     """The app did not answer in time."""
 
 
 def set_patience() -> None:
-    """On the system-wide element, the time-out holds for the whole process. The default is 6 s."""
-    AX.AXUIElementSetMessagingTimeout(AX.AXUIElementCreateSystemWide(), PATIENCE)
+    """On the system-wide element, the timeout holds for the whole process. The default is 6 s."""
+    AX.AXUIElementSetMessagingTimeout(AX.AXUIElementCreateSystemWide(), TIMEOUT)
 
 
 def application(pid: int) -> Element:
@@ -40,7 +40,7 @@ def application(pid: int) -> Element:
 
 
 @contextlib.contextmanager
-def hurried(element: Element, seconds: float) -> Iterator[None]:
+def timeout(element: Element, seconds: float) -> Iterator[None]:
     AX.AXUIElementSetMessagingTimeout(element, seconds)
     try:
         yield
@@ -48,15 +48,15 @@ def hurried(element: Element, seconds: float) -> Iterator[None]:
         AX.AXUIElementSetMessagingTimeout(element, 0)
 
 
-def _ask(call: Callable[[], tuple[int, Any]]) -> Any:
+def _request(call: Callable[[], tuple[int, Any]]) -> Any:
     """None for what the element does not have."""
     began = time.monotonic()
     error, value = call()
     if error == AX.kAXErrorAPIDisabled:
         raise ACCESSIBILITY.missing()
     # The same code comes at once from a process that has ended, is starting, or has no accessibility.
-    if error == AX.kAXErrorCannotComplete and time.monotonic() - began > PATIENCE / 2:
-        raise Silent
+    if error == AX.kAXErrorCannotComplete and time.monotonic() - began > TIMEOUT / 2:
+        raise Hung
     if error in (AX.kAXErrorInvalidUIElement, AX.kAXErrorCannotComplete):
         raise Gone
     return _plain(value) if error == AX.kAXErrorSuccess else None
@@ -92,22 +92,22 @@ def _unwrapped(value: Any) -> tuple[int, int] | None:
 
 
 def get(element: Element, name: str) -> Any:
-    return _ask(lambda: AX.AXUIElementCopyAttributeValue(element, name, None))
+    return _request(lambda: AX.AXUIElementCopyAttributeValue(element, name, None))
 
 
 def several(element: Element, *names: str) -> list[Any]:
     """In one round trip."""
-    values = _ask(lambda: AX.AXUIElementCopyMultipleAttributeValues(element, list(names), 0, None))
+    values = _request(lambda: AX.AXUIElementCopyMultipleAttributeValues(element, list(names), 0, None))
     return values if values and len(values) == len(names) else [get(element, name) for name in names]
 
 
 def count(element: Element, name: str) -> int:
-    return int(_ask(lambda: AX.AXUIElementGetAttributeValueCount(element, name, None)) or 0)
+    return int(_request(lambda: AX.AXUIElementGetAttributeValueCount(element, name, None)) or 0)
 
 
 def part(element: Element, name: str, start: int, most: int) -> list[Element]:
-    """Some of an array, of which the app then builds no more."""
-    return _ask(lambda: AX.AXUIElementCopyAttributeValues(element, name, start, most, None)) or []
+    """A slice of an array, so that the app need not build the rest."""
+    return _request(lambda: AX.AXUIElementCopyAttributeValues(element, name, start, most, None)) or []
 
 
 def children(element: Element) -> list[Element]:
@@ -116,26 +116,26 @@ def children(element: Element) -> list[Element]:
 
 def string_for(element: Element, start: int, length: int) -> str | None:
     name = AX.kAXStringForRangeParameterizedAttribute
-    text = _ask(lambda: AX.AXUIElementCopyParameterizedAttributeValue(element, name, span(start, length), None))
+    text = _request(lambda: AX.AXUIElementCopyParameterizedAttributeValue(element, name, span(start, length), None))
     return text if isinstance(text, str) else None
 
 
 def settable(element: Element, name: str) -> bool:
-    return bool(_ask(lambda: AX.AXUIElementIsAttributeSettable(element, name, None)))
+    return bool(_request(lambda: AX.AXUIElementIsAttributeSettable(element, name, None)))
 
 
 def actions(element: Element) -> list[str]:
-    return _ask(lambda: AX.AXUIElementCopyActionNames(element, None)) or []
+    return _request(lambda: AX.AXUIElementCopyActionNames(element, None)) or []
 
 
 def at(app: Element, point: Point) -> Element | None:
     """Among one app's elements, whatever other apps cover them."""
-    return _ask(lambda: AX.AXUIElementCopyElementAtPosition(app, point.x, point.y, None))
+    return _request(lambda: AX.AXUIElementCopyElementAtPosition(app, point.x, point.y, None))
 
 
 def ancestor(element: Element | None, role: str) -> Element | None:
     """The nearest with a role, which may be the element itself."""
-    for _ in range(_MOST_ANCESTORS):
+    for _ in range(_MAX_ANCESTORS):
         if element is None:
             break
         found, parent = several(element, AX.kAXRoleAttribute, AX.kAXParentAttribute)
@@ -177,18 +177,18 @@ def put(element: Element, name: str, value: Any) -> None:
     # An app may answer success for an attribute that it cannot set.
     if not settable(element, name):
         raise Undelivered(f"its {name} cannot be set")
-    _judge(force(element, name, value), name, (*_REFUSALS, AX.kAXErrorAttributeUnsupported))
+    _check(force(element, name, value), name, (*_REFUSALS, AX.kAXErrorAttributeUnsupported))
 
 
 def perform(element: Element, action: str) -> None:
     if action not in actions(element):
         raise Undelivered(f"it has no {action} action")
-    with hurried(element, _ACTION_PATIENCE):
-        _judge(AX.AXUIElementPerformAction(element, action), action, _REFUSALS)
+    with timeout(element, _ACTION_TIMEOUT):
+        _check(AX.AXUIElementPerformAction(element, action), action, _REFUSALS)
 
 
-def _judge(error: int, what: str, refusals: tuple[int, ...]) -> None:
-    """Any other error may come after the deed: a time-out, or a button that closed its own window."""
+def _check(error: int, what: str, refusals: tuple[int, ...]) -> None:
+    """Any other error may come after the app has acted: a timeout, or a button that closed its own window."""
     if error == AX.kAXErrorAPIDisabled:
         raise ACCESSIBILITY.missing()
     if error in refusals:
@@ -196,8 +196,8 @@ def _judge(error: int, what: str, refusals: tuple[int, ...]) -> None:
 
 
 def answers(pid: int, seconds: float) -> bool:
-    """An app serves requests on its main thread, between events. One that has ended has nothing left to take in."""
+    """An app serves requests on its main thread, between events. One that has ended counts as answering."""
     app, began = application(pid), time.monotonic()
-    with hurried(app, seconds):
+    with timeout(app, seconds):
         error, _ = AX.AXUIElementCopyAttributeValue(app, AX.kAXRoleAttribute, None)
     return error != AX.kAXErrorCannotComplete or time.monotonic() - began < seconds / 2

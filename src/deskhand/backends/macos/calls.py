@@ -14,7 +14,7 @@ from deskhand.backends.macos import ax
 from deskhand.model.errors import not_responding
 
 T = TypeVar("T")
-# Each request has its own time-out. This one bounds a job of many.
+# Each AX request has its own timeout. This bounds a job of many.
 _JOB_SECONDS = 20
 _NEVER = 1e10
 
@@ -26,7 +26,7 @@ class Calls(Workers):
     async def ask(self, pid: int, name: str, work: Callable[[], T]) -> T:
         try:
             return await self.run(pid, work, _JOB_SECONDS)
-        except (ax.Silent, Stuck):
+        except (ax.Hung, Stuck):
             raise not_responding(f"{name} does not answer") from None
 
 
@@ -35,14 +35,14 @@ async def completed(start: Callable[[Callable[[Any, Any], None]], object], secon
     loop = asyncio.get_running_loop()
     answer: asyncio.Future[tuple[Any, Any]] = loop.create_future()
 
-    def settle(result: Any, error: Any) -> None:
+    def resolve(result: Any, error: Any) -> None:
         if not answer.done():
             answer.set_result((result, error))
 
     def handler(result: Any, error: Any) -> None:
         # An exception that leaves a block ends the process.
         with contextlib.suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(settle, result, error)
+            loop.call_soon_threadsafe(resolve, result, error)
 
     with objc.autorelease_pool():
         start(handler)

@@ -17,16 +17,16 @@ from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
 
-_SECONDS = 5
+_TIMEOUT = 5
 
 
 def _failure(why: str) -> DeskhandError:
     return DeskhandError(Code.ACTION_FAILED, f"there is no picture: {why}", "Use snapshot, or try again.")
 
 
-async def _answer(start: Callable[[Callable[[Any, Any], None]], object]) -> Any:
+async def _result(start: Callable[[Callable[[Any, Any], None]], object]) -> Any:
     try:
-        result, error = await completed(start, _SECONDS)
+        result, error = await completed(start, _TIMEOUT)
     except TimeoutError:
         raise _failure("ScreenCaptureKit did not answer") from None
     if error is not None and error.code() == SCK.SCStreamErrorUserDeclined:
@@ -58,7 +58,7 @@ class MacCapture:
         self._displays: dict[int, Any] = {}
         self._areas: dict[int, Rect] = {}
 
-    async def _ready(self, number: int = 0, bounds: Rect | None = None, layers: Sequence[int] = ()) -> None:
+    async def _refresh(self, number: int = 0, bounds: Rect | None = None, layers: Sequence[int] = ()) -> None:
         SCREEN_RECORDING.require()  # asking without it would show the system's prompt
         if obstacle := screens.obstacle():
             raise DeskhandError(Code.DISPLAY_UNAVAILABLE, obstacle, "Wait for the person to come back.")
@@ -66,7 +66,7 @@ class MacCapture:
         listed = screens.rect(self._shared[number].frame()) if number in self._shared else None
         if (areas, bounds) == (self._areas, listed) and self._shared.keys() >= set(layers):
             return
-        content = await _answer(
+        content = await _result(
             lambda done: (
                 SCK.SCShareableContent.getShareableContentExcludingDesktopWindows_onScreenWindowsOnly_completionHandler_(
                     True, False, done
@@ -77,7 +77,7 @@ class MacCapture:
         self._displays = {int(each.displayID()): each for each in content.displays()}
         self._areas = areas
 
-    async def _shoot(self, content: Any, area: Rect, display: Rect | None) -> Image.Image:
+    async def _capture(self, content: Any, area: Rect, display: Rect | None) -> Image.Image:
         settings, scale = SCK.SCStreamConfiguration.alloc().init(), content.pointPixelScale()
         settings.setWidth_(round(area.width * scale))
         settings.setHeight_(round(area.height * scale))
@@ -86,7 +86,7 @@ class MacCapture:
         settings.setIgnoreGlobalClipSingleWindow_(True)  # or what lies past the screen's edge is cut off
         if display:
             settings.setSourceRect_(((area.x - display.x, area.y - display.y), (area.width, area.height)))
-        picture = await _answer(
+        picture = await _result(
             lambda done: SCK.SCScreenshotManager.captureImageWithFilter_configuration_completionHandler_(
                 content, settings, done
             )
@@ -97,25 +97,25 @@ class MacCapture:
         if window.minimized:
             raise DeskhandError(Code.ACTION_FAILED, "a minimized window has no pixels", "Use window restore first.")
         layers, area = self._windows.layers_of(window), window.bounds
-        await self._ready(number_of(window), area, layers)
+        await self._refresh(number_of(window), area, layers)
         if number_of(window) not in self._shared:
             raise _failure("the window has closed, or keeps itself out of captures")
-        shares = self._shares(area) if layers else []
-        if any(part == area for _, _, part in shares):
+        parts = self._by_display(area) if layers else []
+        if any(part == area for _, _, part in parts):
             image = Image.new("RGB", (area.width, area.height))
         else:
             content = SCK.SCContentFilter.alloc().initWithDesktopIndependentWindow_(self._shared[number_of(window)])
-            image = await self._shoot(content, area, None)
+            image = await self._capture(content, area, None)
         # By itself, a window comes with its sheets round it, a sheet as its whole window, and a panel without what
         # another process draws in it. So all that lies on a display is taken from there.
         included = [self._shared[number] for number in layers if number in self._shared]
-        for display, place, part in shares:
+        for display, place, part in parts:
             content = SCK.SCContentFilter.alloc().initWithDisplay_includingWindows_(display, included)
-            image.paste(await self._shoot(content, part, place), (part.x - area.x, part.y - area.y))
+            image.paste(await self._capture(content, part, place), (part.x - area.x, part.y - area.y))
         return image
 
-    def _shares(self, area: Rect) -> list[tuple[Any, Rect, Rect]]:
-        """Each display that holds some of an area, with its own place and that part."""
+    def _by_display(self, area: Rect) -> list[tuple[Any, Rect, Rect]]:
+        """Each display that overlaps an area, with its bounds and the overlap."""
         return [
             (self._displays[number], place, part)
             for number, place in self._areas.items()
@@ -124,10 +124,10 @@ class MacCapture:
 
     async def screen(self, area: Rect) -> Image.Image:
         cursors = self._windows.cursors()
-        await self._ready(layers=cursors)
-        unseen = [self._shared[number] for number in cursors if number in self._shared]
+        await self._refresh(layers=cursors)
+        excluded = [self._shared[number] for number in cursors if number in self._shared]
         image = Image.new("RGB", (area.width, area.height))
-        for display, place, part in self._shares(area):
-            content = SCK.SCContentFilter.alloc().initWithDisplay_excludingWindows_(display, unseen)
-            image.paste(await self._shoot(content, part, place), (part.x - area.x, part.y - area.y))
+        for display, place, part in self._by_display(area):
+            content = SCK.SCContentFilter.alloc().initWithDisplay_excludingWindows_(display, excluded)
+            image.paste(await self._capture(content, part, place), (part.x - area.x, part.y - area.y))
         return image

@@ -29,19 +29,19 @@ _GO_TO_FOLDER = Chord("g", (Modifier.SUPER, Modifier.SHIFT))
 # A panel's parts have these identifiers in every language.
 _PATH_FIELD, _NAME_FIELD, _OK_BUTTON = "PathTextField", "saveAsNameTextField", "OKButton"
 _LISTINGS = (AX.kAXOutlineRole, AX.kAXTableRole, AX.kAXBrowserRole, AX.kAXListRole)
-_MOST_PARTS = 500
+_MAX_PARTS = 500
 
 
-async def _soon(probe: Callable[[], Awaitable[T]], failure: str) -> T:
+async def _wait_until(probe: Callable[[], Awaitable[T]], failure: str) -> T:
     async for _ in retry("a menu or panel to change", _STEP_TIMEOUT, at_least=_STEP_TIMEOUT, interval=0.03):
         if found := await probe():
             return found
     raise DeskhandError(Code.ACTION_FAILED, failure, "Take a snapshot, and go on from there.")
 
 
-def _part(panel: ax.Element, identifier: str) -> ax.Element | None:
+def _find(panel: ax.Element, identifier: str) -> ax.Element | None:
     waiting = deque([panel])
-    for _ in range(_MOST_PARTS):
+    for _ in range(_MAX_PARTS):
         if not waiting:
             break
         with contextlib.suppress(ax.Gone):
@@ -70,13 +70,13 @@ class MacChoosers:
             return None
 
         def open_it(entry: Entry) -> None:
-            if entry.kind != AX.kAXPopUpButtonRole or entry.setting.web:
+            if entry.kind != AX.kAXPopUpButtonRole or entry.placement.web:
                 raise Undelivered("its list opens only to the pointer or a key")
             if not opened(entry):
                 ax.perform(entry.element, AX.kAXPressAction)
 
-        await accessibility.on(combo, open_it)
-        menu = await _soon(lambda: accessibility.on(combo, opened), "it was pressed, and showed no menu")
+        await accessibility.run(combo, open_it)
+        menu = await _wait_until(lambda: accessibility.run(combo, opened), "it was pressed, and showed no menu")
         assert menu
         try:
             item = pick([each for each in menu.children if each.role is Role.MENUITEM and each.name])
@@ -86,7 +86,7 @@ class MacChoosers:
         except BaseException:
             # An open menu holds the person's keyboard.
             with contextlib.suppress(Undelivered, DeskhandError):
-                await accessibility.on(menu, lambda entry: ax.perform(entry.element, AX.kAXCancelAction))
+                await accessibility.run(menu, lambda entry: ax.perform(entry.element, AX.kAXCancelAction))
             raise
 
     def is_file_dialog(self, window: Window) -> bool:
@@ -97,7 +97,7 @@ class MacChoosers:
         if not (facts := self._windows.facts(dialog)):
             raise Undelivered("the panel has closed")
 
-        async def ask(work: Callable[[], T]) -> T | None:
+        async def request(work: Callable[[], T]) -> T | None:
             try:
                 return await self._calls.ask(dialog.pid, dialog.app_name, work)
             except ax.Gone:
@@ -106,17 +106,17 @@ class MacChoosers:
                 raise DeskhandError(Code.ACTION_FAILED, f"the panel refused: {why}", "Take a snapshot.") from None
 
         async def find(identifier: str) -> ax.Element | None:
-            return await ask(lambda: _part(facts.element, identifier))
+            return await request(lambda: _find(facts.element, identifier))
 
         async def fill(identifier: str, text: str, failure: str) -> None:
-            """A panel makes its fields anew as it changes, and going on without the text would choose another file."""
+            """A panel recreates its fields as it changes. Going on without the text would choose another file."""
 
             def write() -> bool:
-                if field := _part(facts.element, identifier):
+                if field := _find(facts.element, identifier):
                     ax.put(field, AX.kAXValueAttribute, text)
                 return bool(field)
 
-            await _soon(lambda: ask(write), failure)
+            await _wait_until(lambda: request(write), failure)
 
         async def tap(chord: Chord) -> None:
             await hands.key(chord, True)
@@ -131,17 +131,17 @@ class MacChoosers:
         await tap(_GO_TO_FOLDER)
         await fill(_PATH_FIELD, str(path.parent if saving else path), "the panel did not ask for a folder")
         await tap(Chord("Return"))
-        await _soon(has_left, "the panel did not take that path")
+        await _wait_until(has_left, "the panel did not take that path")
         if saving:
             await fill(_NAME_FIELD, path.name, "the panel did not take the name")
 
         def confirm() -> bool:
-            button = _part(facts.element, _OK_BUTTON) or ax.get(facts.element, AX.kAXDefaultButtonAttribute)
+            button = _find(facts.element, _OK_BUTTON) or ax.get(facts.element, AX.kAXDefaultButtonAttribute)
             if ready := bool(button and ax.get(button, AX.kAXEnabledAttribute)):
                 ax.perform(button, AX.kAXPressAction)
             return ready
 
         async def confirmed() -> bool:
-            return await ask(confirm) is not False  # Return may have completed the panel already
+            return await request(confirm) is not False  # Return may have completed the panel already
 
-        await _soon(confirmed, "the panel does not accept that file")
+        await _wait_until(confirmed, "the panel does not accept that file")

@@ -1,21 +1,20 @@
-"""What a Mac needs before deskhand works there, and how to get it so."""
+"""What a Mac needs for deskhand, and how to set it up."""
 
-import asyncio
 import functools
 import json
 import platform
 import sys
-import time
 from collections.abc import Mapping
 
 from deskhand.backends.macos import helper, private, signing, tools
 from deskhand.backends.macos.grants import GRANTS, Grant
 from deskhand.backends.protocols import Finding, Remedy
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.waiting import retry
 
 # ScreenCaptureKit takes single pictures from this version on.
-_OLDEST, _ITS_KERNEL = 14, 23
-_PERSON_SECONDS, _STEP = 180, 1.0
+_OLDEST, _OLDEST_KERNEL = 14, 23
+_GRANT_TIMEOUT, _POLL_INTERVAL = 180, 1.0
 _UNDOCUMENTED = {
     "background pointer": (private.FOR_POINTER, "clicks at points take the foreground"),
     "synthetic route": (private.FOR_SYNTHETIC, "--tier synthetic is not offered"),
@@ -24,30 +23,29 @@ _UNDOCUMENTED = {
 
 
 async def _held(request: Grant | None = None) -> list[str]:
-    """Asked in a new process that runs as the host does. A process does not see all that was granted since it began."""
+    """Checked in a new process, started as the host is. A running process may not see a new grant."""
     words = [*helper.command("deskhand.backends.macos.grants"), *([request.part] if request else [])]
     held: list[str] = json.loads(await tools.must(*words, advice="Build it anew: deskhand setup --rebuild"))
     return held
 
 
-async def _walk_through(grant: Grant) -> None:
+async def _ask_person(grant: Grant) -> None:
     """Returns only once the person is done, since macOS drops a second prompt while the first is open."""
     if grant.part in await _held(grant):
         return
     await tools.run("open", grant.url)
     print(f"Turn deskhand on in {grant.pane}. If it is not listed, add {helper.bundle()}", file=sys.stderr, flush=True)
-    limit = time.monotonic() + _PERSON_SECONDS
-    while grant.part not in await _held():
-        if time.monotonic() > limit:
-            raise grant.missing()
-        await asyncio.sleep(_STEP)
+    async for _ in retry("the person's grant", _GRANT_TIMEOUT, at_least=_GRANT_TIMEOUT, interval=_POLL_INTERVAL):
+        if grant.part in await _held():
+            return
+    raise grant.missing()
 
 
 def _grant(grant: Grant, held: bool, holder: str) -> Finding:
     if held:
         return Finding(grant.part, True, f"granted to {holder}")
     detail = f"not granted to {holder}; " + ("it is optional, for " if grant.optional else "it is needed for ")
-    remedy = Remedy(f"Ask macOS for {grant.title}", functools.partial(_walk_through, grant), restarts=True)
+    remedy = Remedy(f"Ask macOS for {grant.title}", functools.partial(_ask_person, grant), restarts=True)
     return Finding(grant.part, grant.optional, detail + grant.needed_for, f"deskhand setup, or {grant.pane}", remedy)
 
 
@@ -57,7 +55,7 @@ class MacDoctor:
             return Finding("system", False, "macOS has no private desktops", "Leave out --desktop.")
         version = platform.mac_ver()[0]
         # To a Python that was built with an old SDK, as some of conda's are, every macOS since 11 calls itself 10.16.
-        if int(platform.release().partition(".")[0]) < _ITS_KERNEL:
+        if int(platform.release().partition(".")[0]) < _OLDEST_KERNEL:
             return Finding("system", False, f"macOS {version} is too old", f"Use macOS {_OLDEST} or later.")
         return Finding("system", True, f"macOS {version}")
 
@@ -71,8 +69,8 @@ class MacDoctor:
         holder = "the program that started deskhand" if problem else "deskhand"
         found += [_grant(grant, grant.part in held, holder) for grant in GRANTS]
         for part, (names, otherwise) in _UNDOCUMENTED.items():
-            lacking = private.lacking(names)
-            detail = f"macOS lacks {', '.join(lacking)}, so {otherwise}" if lacking else "its private symbols are there"
+            missing = private.lacking(names)
+            detail = f"macOS lacks {', '.join(missing)}, so {otherwise}" if missing else "its private symbols are there"
             found.append(Finding(part, True, detail))
         return found
 

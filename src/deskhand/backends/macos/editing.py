@@ -6,7 +6,7 @@ from deskhand.backends.macos import ax
 from deskhand.backends.macos.elements import Entry
 from deskhand.backends.protocols import TextState, Undelivered
 
-_MOST_STEPS = 500
+_MAX_STEPS = 500
 
 
 def units(text: str) -> int:
@@ -48,8 +48,8 @@ def select(element: ax.Element, start: int, end: int) -> None:
 
 def replace(entry: Entry, start: int, end: int, new: str, *, secure: bool) -> None:
     element = entry.element
-    if entry.setting.web:
-        raise Undelivered("a page's scripts hear only keys")
+    if entry.placement.web:
+        raise Undelivered("a page's scripts react only to keys")
     if entry.kind not in (AX.kAXTextFieldRole, AX.kAXTextAreaRole, AX.kAXComboBoxRole) and not secure:
         raise Undelivered("it is no text field")
     if secure:
@@ -57,7 +57,7 @@ def replace(entry: Entry, start: int, end: int, new: str, *, secure: bool) -> No
             raise Undelivered("a password can be set only as a whole")
         return ax.put(element, AX.kAXValueAttribute, new)
     try:
-        # This goes the way of typing, so the app is told and can undo it. Setting the value does neither.
+        # As with typing, the app is notified and can undo it. Placement the value does neither.
         select(element, start, end)
         return ax.put(element, AX.kAXSelectedTextAttribute, new)
     except Undelivered:
@@ -77,8 +77,8 @@ def number_range(element: ax.Element) -> tuple[float, float] | None:
 
 def set_number(entry: Entry, number: float) -> None:
     element = entry.element
-    if entry.setting.web and entry.kind == AX.kAXIncrementorRole:
-        raise Undelivered("a page's scripts hear only keys")
+    if entry.placement.web and entry.kind == AX.kAXIncrementorRole:
+        raise Undelivered("a page's scripts react only to keys")
     if ax.settable(element, AX.kAXValueAttribute):
         return ax.put(element, AX.kAXValueAttribute, number)
     # A stepper can only be stepped.
@@ -86,7 +86,7 @@ def set_number(entry: Entry, number: float) -> None:
     if not isinstance(now, int | float):
         raise Undelivered("it holds no number")
     way = 1 if number > now else -1
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         if (number - now) * way <= 0:
             break
         ax.perform(element, AX.kAXIncrementAction if way > 0 else AX.kAXDecrementAction)

@@ -7,18 +7,18 @@ from deskhand.backends.macos import ax
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
 
-_MOST = 50_000
+_MAX_ELEMENTS = 50_000
 _numbers = itertools.count(1)
 
 
-class Setting(NamedTuple):
+class Placement(NamedTuple):
     """Where an element lies."""
 
-    # What shows of its surroundings. None if nothing does.
+    # The visible part of its container, if any.
     clip: Rect | None
     parent: str = ""
     depth: int = 0
-    # The scroll area, and the row or item, that it is in or is.
+    # The nearest scroll area and row, which may be the element itself.
     area: ax.Element = None
     row: ax.Element = None
     web: bool = False
@@ -28,11 +28,11 @@ class Setting(NamedTuple):
 class Entry(NamedTuple):
     element: ax.Element
     kind: str
-    setting: Setting
+    placement: Placement
 
 
 class Elements:
-    """One window's. Only its app's worker thread changes them."""
+    """One window's elements. Only its app's worker thread changes them."""
 
     def __init__(self, window: Window) -> None:
         self.window = window
@@ -43,11 +43,11 @@ class Elements:
 
     def id_of(self, element: ax.Element) -> str:
         name = self._ids[element] = self._ids.pop(element, "") or f"{self.window.id}/{next(_numbers)}"
-        if len(self._ids) > _MOST:
+        if len(self._ids) > _MAX_ELEMENTS:
             self.entries.pop(self._ids.pop(next(iter(self._ids))), None)
         return name
 
-    def note(self, element: ax.Element, kind: str, setting: Setting) -> str:
+    def add(self, element: ax.Element, kind: str, placement: Placement) -> str:
         name = self.id_of(element)
-        self.entries[name] = Entry(element, kind, setting)
+        self.entries[name] = Entry(element, kind, placement)
         return name

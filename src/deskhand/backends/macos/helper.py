@@ -54,17 +54,17 @@ def problem() -> str | None:
 
 
 def command(module: str) -> list[str]:
-    """What runs one of deskhand's modules: with the helper's grants if there is one, else with the caller's."""
+    """The command for one of deskhand's modules: with the helper's grants if there is one, else with the caller's."""
     return [sys.executable, "-P", "-m", module] if problem() else [str(bundle() / _PROGRAM), module]
 
 
 def apart(words: Sequence[str]) -> list[str]:
-    """What runs a program without handing the helper's grants down to it."""
+    """The command for a program that must not inherit the helper's grants."""
     return list(words) if problem() else [str(bundle() / _PROGRAM), "--apart", *words]
 
 
 async def build() -> None:
-    """The old bundle stays until the new one is whole."""
+    """The old bundle stays until the new one is complete."""
     with tempfile.TemporaryDirectory(dir=state_folder()) as folder:
         draft = Path(folder, bundle().name)
         (draft / _PROGRAM).parent.mkdir(parents=True)

@@ -12,22 +12,22 @@ import Quartz
 import ScreenCaptureKit
 import Vision
 
-# One for all, since a framework passes on what it lacks to those that it builds on.
-_turn = threading.RLock()
+# Shared, since a framework looks up missing names in those that it builds on.
+_lock = threading.RLock()
 
 
-def load_in_turn(framework: ModuleType) -> None:
+def lock_loading(framework: ModuleType) -> None:
     names = vars(framework)
     load = names["__getattr__"]
 
-    def in_turn(name: str) -> Any:
-        with _turn:
+    def locked(name: str) -> Any:
+        with _lock:
             return names[name] if name in names else load(name)
 
-    names["__getattr__"] = in_turn
+    names["__getattr__"] = locked
 
 
 def allow_threads() -> None:
-    """A name that is loaded costs nothing more."""
+    """Names that are loaded already take no lock."""
     for framework in (AppKit, CoreFoundation, Foundation, HIServices, Quartz, ScreenCaptureKit, Vision):
-        load_in_turn(framework)
+        lock_loading(framework)

@@ -1,4 +1,4 @@
-"""Being an app, as AppKit and the window server ask, without a Dock icon."""
+"""Running as an app without a Dock icon."""
 
 import AppKit
 import Foundation

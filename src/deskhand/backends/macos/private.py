@@ -41,7 +41,7 @@ _ALL_SPACES = 7
 _RECORD_SIZE, _RECORD_ROOM = 0xF8, 0x100
 _SIZE_AT, _TYPE_AT, _PLACE_AT, _FLAGS_AT, _WINDOW_AT, _ACTIVE_AT = 0x04, 0x08, 0x20, 0x3A, 0x3C, 0x8A
 _MOUSE_DOWN, _ACTIVATION = 0x01, 0x0D
-# Off every window. A point beside the frame grabs its corner, and one that is no number ends Chromium's web apps.
+# Off every window. A point beside the frame grabs its corner, and NaN crashes Chromium's web apps.
 _FAR_AWAY = 300_000.0, 300_000.0
 
 
@@ -68,7 +68,7 @@ def window_number(element: Any) -> int | None:
 
 
 def set_window_location(event: Any, point: Point) -> None:
-    """From the window's top left. Setting the event's screen location afterwards would clear it."""
+    """From the window's top left. Placement the event's screen location afterwards would clear it."""
     symbol("CGEventSetWindowLocation")(objc.pyobjc_id(event), _Point(*point))
 
 
@@ -77,7 +77,7 @@ def post(pid: int, event: Any) -> None:
 
 
 def pretend_focus(pid: int, window: int, focused: bool) -> bool:
-    """Tell an app that a window of its has the focus, or has lost it. The real focus and the stacking stay."""
+    """Tell an app that its window has gained or lost the focus. The real focus and the stacking stay."""
     process = (ctypes.c_uint32 * 2)()
     if symbol("GetProcessForPID")(pid, process):
         return False

@@ -30,7 +30,7 @@ class Process(NamedTuple):
     regular: bool = False
     own: bool = False
     # Whether it draws Open and Save panels for another app.
-    lends_panels: bool = False
+    is_panel_service: bool = False
 
 
 def describe(pid: int, owner: str) -> Process:
@@ -58,9 +58,9 @@ def _described(pid: int, began: float, owner: str, bundle: str, identifier: str)
     # Python's bundle says nothing of the script that it runs.
     names = (program,) if identifier == "org.python.python" else (identifier, Path(bundle).stem, program)
     aliases = tuple(dict.fromkeys(filter(None, names)))
-    lends_panels = "openandsavepanelservice" in f"{identifier} {program}".lower()
+    is_panel_service = "openandsavepanelservice" in f"{identifier} {program}".lower()
     engine = _engine(Path(bundle), identifier) if bundle else Engine.APPKIT
-    return Process(owner, aliases, engine, lends_panels=lends_panels)
+    return Process(owner, aliases, engine, is_panel_service=is_panel_service)
 
 
 def _engine(bundle: Path, identifier: str) -> Engine:

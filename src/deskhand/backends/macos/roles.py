@@ -58,7 +58,7 @@ _SUBROLES = {
     AX.kAXApplicationAlertSubrole: Role.ALERT,
 }
 # Columns repeat their rows' cells, and the window commands stand in for the title bar's buttons.
-_UNSEEN = {
+_SKIPPED = {
     *(AX.kAXScrollBarRole, AX.kAXSplitterRole, AX.kAXGrowAreaRole, AX.kAXColumnRole, AX.kAXRulerRole),
     *(AX.kAXCloseButtonSubrole, AX.kAXMinimizeButtonSubrole, AX.kAXZoomButtonSubrole, AX.kAXFullScreenButtonSubrole),
 }
@@ -67,7 +67,7 @@ _MIXED = 2
 
 
 class Basics(NamedTuple):
-    """What is asked of every element. Its value and its children are not: one may be a password, the other huge."""
+    """Read for every element. Not its value, which may be a password, nor its children, which may be many."""
 
     kind: Any
     subrole: Any
@@ -88,8 +88,8 @@ class Basics(NamedTuple):
     size: Any
 
     @property
-    def unseen(self) -> bool:
-        return self.kind in _UNSEEN or self.subrole in _UNSEEN
+    def skipped(self) -> bool:
+        return self.kind in _SKIPPED or self.subrole in _SKIPPED
 
     @property
     def secure(self) -> bool:

@@ -10,7 +10,7 @@ import Quartz
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.window import Display
 
-_MOST_DISPLAYS, _MOST_NEWS = 32, 100
+_MAX_DISPLAYS, _MAX_SOURCES = 32, 100
 
 
 class Surface(NamedTuple):
@@ -55,13 +55,13 @@ def _surface(row: Any) -> Surface:
 
 def areas() -> dict[int, Rect]:
     """The list of active displays is empty while they sleep. That of those online holds mirrors too."""
-    _, numbers, found = Quartz.CGGetOnlineDisplayList(_MOST_DISPLAYS, None, None)
+    _, numbers, found = Quartz.CGGetOnlineDisplayList(_MAX_DISPLAYS, None, None)
     own = (number for number in (numbers or ())[:found] if not Quartz.CGDisplayMirrorsDisplay(number))
     return {int(number): rect(Quartz.CGDisplayBounds(number)) for number in own}
 
 
 def displays() -> list[Display]:
-    take_news()
+    run_main_loop()
     return [
         Display(str(number), area, _scale(number), number == Quartz.CGMainDisplayID())
         for number, area in areas().items()
@@ -73,11 +73,11 @@ def _scale(display: int) -> float:
     return float(Quartz.CGDisplayModeGetPixelWidth(mode) / Quartz.CGDisplayModeGetWidth(mode)) if mode else 1.0
 
 
-def take_news() -> None:
-    """What a process knows of displays and of running apps changes only as its main run loop turns."""
+def run_main_loop() -> None:
+    """A process learns of changes to displays and running apps only when its main run loop runs."""
     with objc.autorelease_pool():
-        # A turn serves one source, however many are ready.
-        for _ in range(_MOST_NEWS):
+        # Each pass serves one source, however many are ready.
+        for _ in range(_MAX_SOURCES):
             if CF.CFRunLoopRunInMode(CF.kCFRunLoopDefaultMode, 0, True) != CF.kCFRunLoopRunHandledSource:
                 break
 
@@ -100,7 +100,7 @@ def hit(point: Point) -> int:
 
 
 def lock() -> str | None:
-    """What keeps the session from its person. Apps then tell of no windows."""
+    """Why the person cannot use the session, if so. Apps then list no windows."""
     session = Quartz.CGSessionCopyCurrentDictionary()
     if session is None or not session.get("kCGSSessionOnConsoleKey"):
         return "this user's session is not the one on the screen"

@@ -12,7 +12,7 @@ _TO_VISIBLE = "AXScrollToVisible"
 
 
 def _ends(bar: ax.Element) -> tuple[float, float]:
-    """A bar that names none goes from 0 to 1."""
+    """From 0 to 1, unless the bar says otherwise."""
     return editing.number_range(bar) or (0.0, 1.0)
 
 
@@ -51,7 +51,7 @@ def by_points(area: ax.Element | None, dx: int, dy: int) -> None:
 def reveal(entry: Entry) -> None:
     if _TO_VISIBLE in ax.actions(entry.element):
         return ax.perform(entry.element, _TO_VISIBLE)
-    area = entry.setting.area
+    area = entry.placement.area
     view, own = area and ax.frame(area), ax.frame(entry.element)
     if not view or not own:
         raise Undelivered("it has no place in a scroll area")

@@ -28,9 +28,9 @@ _UNLOCK = "Unlock the login keychain, and run it again."
 
 
 async def identity() -> str | None:
-    """The hash of deskhand's certificate. Nobody vouches for it, so it is not among the valid ones, and still signs."""
-    said = await tools.run("security", "find-identity", "-p", "codesigning")
-    found = re.search(rf'([0-9A-F]{{40}}) "{NAME}"', said.output)
+    """The hash of deskhand's certificate. It is self-signed, so not listed as valid, but it can sign."""
+    done = await tools.run("security", "find-identity", "-p", "codesigning")
+    found = re.search(rf'([0-9A-F]{{40}}) "{NAME}"', done.output)
     return found[1] if found else None
 
 
@@ -67,6 +67,6 @@ async def sign(bundle: Path, identifier: str) -> None:
 
 
 async def requirement(bundle: Path) -> str:
-    """What a grant remembers of the program that it was given to."""
-    said = await tools.run("codesign", "--display", "--requirements", "-", bundle)
-    return said.output.partition("designated => ")[2].strip()
+    """The code requirement by which a grant identifies the program."""
+    done = await tools.run("codesign", "--display", "--requirements", "-", bundle)
+    return done.output.partition("designated => ")[2].strip()

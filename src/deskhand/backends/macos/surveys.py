@@ -1,4 +1,4 @@
-"""What only an app can say of its windows: which are real, which are dialogs, and which has the focus."""
+"""A cache of what only an app knows of its windows: which are real, which are dialogs, and which has the focus."""
 
 import asyncio
 import contextlib
@@ -17,16 +17,16 @@ from deskhand.backends.macos.screens import Surface
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Rect
 
-_FRESH_SECONDS = 1.0
+_MAX_AGE = 1.0
 # How long a listing waits for an app whose windows have changed, and for one whose facts are merely old.
 _CHANGED_WAIT, _OLD_WAIT = 1.5, 0.15
-_SURVEY_SECONDS = 10
+_READ_TIMEOUT = 10
 _DIALOGS = (AX.kAXDialogSubrole, AX.kAXSystemDialogSubrole)
 _FILE_PANELS = ("open-panel", "save-panel")
-_MOST_CHILDREN, _MOST_SHEETS = 200, 4
+_MAX_CHILDREN, _MAX_SHEETS = 200, 4
 
 
-class Facts(NamedTuple):
+class WindowInfo(NamedTuple):
     element: ax.Element
     title: str
     dialog: bool
@@ -39,23 +39,22 @@ class Facts(NamedTuple):
 
 
 @dataclass(slots=True)
-class Survey:
-    windows: dict[int, Facts] = field(default_factory=dict)
+class AppState:
+    windows: dict[int, WindowInfo] = field(default_factory=dict)
     focused: int | None = None
     spaces: dict[int, list[int]] = field(default_factory=dict)
     # As by Command-H.
     hidden: bool = False
-    # The app's surfaces at the time.
-    seen: object = None
-    taken: float = -math.inf
-    silent: bool = False
+    surfaces_key: object = None
+    read_at: float = -math.inf
+    hung: bool = False
 
 
-class _Surveyor:
+class _Reader:
     def __init__(self, pid: int, surfaces: list[Surface]) -> None:
         self._pid = pid
         self._surfaces = surfaces
-        self.found: dict[int, Facts] = {}
+        self.found: dict[int, WindowInfo] = {}
 
     def add(self, element: ax.Element, owner: int | None = None, depth: int = 0) -> None:
         role, subrole, title, modal, minimized, full_screen, identifier, *frame = ax.several(
@@ -70,18 +69,18 @@ class _Surveyor:
         sheet, panel = role == AX.kAXSheetRole, identifier in _FILE_PANELS
         # A window that is minimized, or whose app is hidden, calls itself a dialog.
         dialog = sheet or panel or bool(modal) or (subrole in _DIALOGS and showing)
-        self.found[number] = Facts(
+        self.found[number] = WindowInfo(
             element, str(title or ""), dialog, sheet or bool(modal), bool(minimized), bool(full_screen), panel, owner
         )
         # A sheet brings a surface of its own, so most windows need not be searched for one.
-        if depth < _MOST_SHEETS and any(each.showing and each.number not in self.found for each in self._surfaces):
-            for child in ax.part(element, AX.kAXChildrenAttribute, 0, _MOST_CHILDREN):
+        if depth < _MAX_SHEETS and any(each.showing and each.number not in self.found for each in self._surfaces):
+            for child in ax.part(element, AX.kAXChildrenAttribute, 0, _MAX_CHILDREN):
                 with contextlib.suppress(ax.Gone):
                     if ax.get(child, AX.kAXRoleAttribute) == AX.kAXSheetRole:
                         self.add(child, number, depth + 1)
 
     def _number(self, element: ax.Element, frame: Rect | None) -> int | None:
-        """By its place where there is no other way, as for a sheet that answers with its window's number."""
+        """Falls back to matching by frame, as for a sheet that answers with its window's number."""
         free = [each for each in self._surfaces if each.number not in self.found]
         number = private.window_number(element)
         if any(each.number == number for each in free):
@@ -90,8 +89,8 @@ class _Surveyor:
         return alike[0].number if alike else None
 
 
-def _take(pid: int, surfaces: list[Surface], earlier: Survey) -> Survey:
-    surveyor, app = _Surveyor(pid, surfaces), ax.application(pid)
+def _read_app(pid: int, surfaces: list[Surface], earlier: AppState) -> AppState:
+    reader, app = _Reader(pid, surfaces), ax.application(pid)
     spaces = {each.number: private.spaces_of(each.number) for each in surfaces if each.layer == 0}
     try:
         listed, focused, hidden = ax.several(
@@ -99,68 +98,68 @@ def _take(pid: int, surfaces: list[Surface], earlier: Survey) -> Survey:
         )
         for element in listed or ():
             with contextlib.suppress(ax.Gone):
-                surveyor.add(element)
-    except (ax.Gone, DeskhandError):  # no accessibility, or no grant: the window server's word must do
-        return Survey(spaces=spaces)
+                reader.add(element)
+    except (ax.Gone, DeskhandError):  # no accessibility, or no grant: rely on the window server
+        return AppState(spaces=spaces)
     # An app lists only the windows of the Spaces that show. The elements of the others go on working.
     away = {each.number for each in surfaces if not each.showing and spaces.get(each.number)}
-    windows = {number: facts for number, facts in earlier.windows.items() if number in away} | surveyor.found
+    windows = {number: facts for number, facts in earlier.windows.items() if number in away} | reader.found
     front = next((number for number, facts in windows.items() if facts.element == focused), None)
     for number, facts in windows.items():
         front = number if front and facts.owner == front else front
-    return Survey(windows, front, spaces, bool(hidden))
+    return AppState(windows, front, spaces, bool(hidden))
 
 
 class Surveys:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
-        self._known: dict[int, Survey] = {}
+        self._known: dict[int, AppState] = {}
         self._running: dict[int, asyncio.Task[None]] = {}
-        self._doubted: set[int] = set()
+        self._invalid: set[int] = set()
 
-    def of(self, pid: int) -> Survey:
-        return self._known.get(pid) or Survey()
+    def of(self, pid: int) -> AppState:
+        return self._known.get(pid) or AppState()
 
     def claims(self) -> dict[int, int]:
         """By window number, the app whose window it is. Another process may draw it."""
-        return {number: pid for pid, survey in self._known.items() for number in survey.windows}
+        return {number: pid for pid, state in self._known.items() for number in state.windows}
 
-    def doubt(self, pid: int) -> None:
+    def invalidate(self, pid: int) -> None:
         """May be called from any thread."""
-        self._doubted.add(pid)
+        self._invalid.add(pid)
 
-    def start(self, pid: int, surfaces: list[Surface]) -> float:
-        """Ask an app anew if there is cause, and say how long its answer is worth waiting for."""
+    def _start(self, pid: int, surfaces: list[Surface]) -> float:
+        """Begin to read an app again if it is out of date. Returns how long to wait for it."""
         known = self.of(pid)
-        seen = {(each.number, each.showing, each.title) for each in surfaces}
-        changed = seen != known.seen or pid in self._doubted
-        if pid not in self._running and (changed or time.monotonic() - known.taken > _FRESH_SECONDS):
-            self._doubted.discard(pid)
-            self._running[pid] = asyncio.create_task(self._survey(pid, surfaces, seen))
-            return 0 if known.silent else _CHANGED_WAIT if changed else _OLD_WAIT
-        return _CHANGED_WAIT if pid in self._running and changed and not known.silent else 0
+        surfaces_key = {(each.number, each.showing, each.title) for each in surfaces}
+        changed = surfaces_key != known.surfaces_key or pid in self._invalid
+        if pid not in self._running and (changed or time.monotonic() - known.read_at > _MAX_AGE):
+            self._invalid.discard(pid)
+            self._running[pid] = asyncio.create_task(self._update(pid, surfaces, surfaces_key))
+            return 0 if known.hung else _CHANGED_WAIT if changed else _OLD_WAIT
+        return _CHANGED_WAIT if pid in self._running and changed and not known.hung else 0
 
     async def refresh(self, apps: dict[int, list[Surface]]) -> None:
         for pid in self._known.keys() - apps.keys():
             del self._known[pid]
-        waits = {pid: self.start(pid, surfaces) for pid, surfaces in apps.items()}
+        waits = {pid: self._start(pid, surfaces) for pid, surfaces in apps.items()}
         await asyncio.gather(*(self._wait(pid, seconds) for pid, seconds in waits.items() if seconds))
 
     async def _wait(self, pid: int, seconds: float) -> None:
         if (task := self._running.get(pid)) and (await asyncio.wait([task], timeout=seconds))[1]:
-            self._known.setdefault(pid, Survey()).silent = seconds == _CHANGED_WAIT
+            self._known.setdefault(pid, AppState()).hung = seconds == _CHANGED_WAIT
 
-    async def _survey(self, pid: int, surfaces: list[Surface], seen: Iterable[object]) -> None:
-        survey = self.of(pid)
+    async def _update(self, pid: int, surfaces: list[Surface], surfaces_key: Iterable[object]) -> None:
+        state = self.of(pid)
         try:
             # In a lane of its own, so that a listing never waits for a long read.
-            survey = await self._calls.run((pid, "survey"), lambda: _take(pid, surfaces, survey), _SURVEY_SECONDS)
-        except (ax.Silent, Stuck):
-            survey.silent = True
+            state = await self._calls.run((pid, "state"), lambda: _read_app(pid, surfaces, state), _READ_TIMEOUT)
+        except (ax.Hung, Stuck):
+            state.hung = True
         finally:
             del self._running[pid]
-        survey.seen, survey.taken = seen, time.monotonic()
-        self._known[pid] = survey
+        state.surfaces_key, state.read_at = surfaces_key, time.monotonic()
+        self._known[pid] = state
 
     async def close(self) -> None:
         for task in list(self._running.values()):

@@ -6,7 +6,7 @@ import HIServices as AX
 
 from deskhand.backends.macos import ax
 from deskhand.backends.macos.elements import Elements, Entry
-from deskhand.backends.macos.walk import Walk, fitted
+from deskhand.backends.macos.walk import Walk, as_list_item
 from deskhand.backends.protocols import Reach, Rows
 from deskhand.model.node import Node
 from deskhand.model.prune import prune
@@ -16,7 +16,7 @@ from deskhand.model.text import fold
 _BATCH = 50
 # Each cell costs round trips to the app's main thread, and a selector that matches nothing searches again and again.
 _SEARCHED_ROWS, _SEARCH_SECONDS = 1_000, 15
-_MOST_FOUND = 20
+_MAX_FOUND = 20
 
 
 class Table:
@@ -24,7 +24,7 @@ class Table:
         self._elements = elements
         self._element = entry.element
         self._node = node
-        self._inner = entry.setting._replace(parent=entry.kind)
+        self._inner = entry.placement._replace(parent=entry.kind)
         self.total = ax.count(self._element, AX.kAXRowsAttribute)
 
     def _walk(self) -> Walk:
@@ -34,8 +34,8 @@ class Table:
         found = []
         for number, element in enumerate(ax.part(self._element, AX.kAXRowsAttribute, start, stop - start), start):
             rows, _ = self._walk().children([element], self._inner)
-            pruned = prune(self._node._replace(children=tuple(fitted(row, self._node.role) for row in rows)))
-            # A row that went meanwhile keeps its place.
+            pruned = prune(self._node._replace(children=tuple(as_list_item(row, self._node.role) for row in rows)))
+            # A vanished row keeps its place.
             row = pruned.children[0] if pruned.children else Node("", Role.ROW)
             cells = tuple(cell._replace(row=number) for cell in row.children)
             found.append(row._replace(row=number, children=cells))
@@ -62,7 +62,7 @@ class Table:
             found += [cell for row in rows for cell in _cells(row) if fold(wanted) in fold(cell.name)]
             if time.monotonic() > limit:
                 break
-        return sorted(found, key=lambda cell: fold(cell.name) != fold(wanted))[:_MOST_FOUND]
+        return sorted(found, key=lambda cell: fold(cell.name) != fold(wanted))[:_MAX_FOUND]
 
 
 def _cells(row: Node) -> tuple[Node, ...]:

@@ -13,23 +13,23 @@ FOLDER = Path("/usr/bin")
 REGISTRAR = Path(
     "/System/Library/Frameworks/CoreServices.framework/Frameworks/LaunchServices.framework/Support/lsregister"
 )
-_MOST_OUTPUT = 1_000_000
+_MAX_OUTPUT = 1_000_000
 
 
-class Said(NamedTuple):
+class Finished(NamedTuple):
     status: int
     output: str
     errors: str
 
 
-async def run(program: str | Path, *arguments: str | Path, feed: str = "", seconds: float = 120) -> Said:
+async def run(program: str | Path, *arguments: str | Path, stdin: str = "", seconds: float = 120) -> Finished:
     pipe = subprocess.PIPE
     process = await asyncio.create_subprocess_exec(FOLDER / program, *arguments, stdin=pipe, stdout=pipe, stderr=pipe)
 
     async def write() -> None:
         assert process.stdin
         with contextlib.suppress(ConnectionError):  # it has ended without reading
-            process.stdin.write(feed.encode(errors="replace"))
+            process.stdin.write(stdin.encode(errors="replace"))
             await process.stdin.drain()
         process.stdin.close()
 
@@ -40,7 +40,7 @@ async def run(program: str | Path, *arguments: str | Path, feed: str = "", secon
     async def read(stream: asyncio.StreamReader | None) -> bytes:
         kept = b""
         while stream and (more := await stream.read(1 << 16)):
-            if len(kept := (kept + more)[: _MOST_OUTPUT + 1]) > _MOST_OUTPUT:
+            if len(kept := (kept + more)[: _MAX_OUTPUT + 1]) > _MAX_OUTPUT:
                 end()
         return kept
 
@@ -58,14 +58,14 @@ async def run(program: str | Path, *arguments: str | Path, feed: str = "", secon
             end()
             with contextlib.suppress(TimeoutError):  # something that it started may keep its pipes open
                 await asyncio.wait_for(work, 1)
-    if max(len(output), len(errors)) > _MOST_OUTPUT:
-        message = f"{name} printed more than {_MOST_OUTPUT} bytes, and was ended"
+    if max(len(output), len(errors)) > _MAX_OUTPUT:
+        message = f"{name} printed more than {_MAX_OUTPUT} bytes, and was ended"
         raise DeskhandError(Code.LIMIT_EXCEEDED, message, "Have it write to a file.")
-    return Said(status, output.decode(errors="replace"), errors.decode(errors="replace").strip())
+    return Finished(status, output.decode(errors="replace"), errors.decode(errors="replace").strip())
 
 
 async def must(program: str | Path, *arguments: str | Path, advice: str) -> str:
-    said = await run(program, *arguments)
-    if said.status:
-        raise DeskhandError(Code.ACTION_FAILED, f"{Path(program).name} failed: {said.errors[-600:]}", advice)
-    return said.output
+    done = await run(program, *arguments)
+    if done.status:
+        raise DeskhandError(Code.ACTION_FAILED, f"{Path(program).name} failed: {done.errors[-600:]}", advice)
+    return done.output

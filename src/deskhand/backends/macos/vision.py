@@ -63,7 +63,7 @@ def _words(line: Any, size: tuple[int, int]) -> list[Word]:
 
 
 def _box(box: Any, size: tuple[int, int]) -> Rect:
-    """Vision counts in shares of the picture, from its bottom left."""
+    """Vision counts in fractions of the picture, from its bottom left."""
     width, height = size
     left, top = box.origin.x * width, (1 - box.origin.y - box.size.height) * height
     sides = (max(1, round(side)) for side in (box.size.width * width, box.size.height * height))

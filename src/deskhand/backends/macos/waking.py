@@ -1,4 +1,4 @@
-"""Browsers build their tree only for an assistive tool that asks. That costs them speed, so it is undone."""
+"""Turning on a browser's accessibility tree. That slows it, so it is turned off once no session uses its windows."""
 
 import contextlib
 from collections.abc import Iterator
@@ -31,10 +31,10 @@ class Waking:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
         # By pid: the switch, unless it was on already, and the windows that were read.
-        self._woken: dict[int, tuple[str | None, set[str]]] = {}
+        self._enabled: dict[int, tuple[str | None, set[str]]] = {}
 
     async def wake(self, window: Window, engine: Engine) -> bool:
-        """True if the app was woken just now."""
+        """True if it was turned on just now."""
         if not (switch := _SWITCHES.get(engine)):
             return False
 
@@ -42,16 +42,16 @@ class Waking:
             app = ax.application(window.pid)
             if ax.get(app, switch):
                 return False
-            ax.force(app, switch, True)  # Chromium answers with an error, and obeys
+            ax.force(app, switch, True)  # Chromium answers with an error, but does it
             return True
 
-        now = window.pid not in self._woken and await self._calls.ask(window.pid, window.app_name, turn_on)
-        self._woken.setdefault(window.pid, (switch if now else None, set()))[1].add(window.id)
+        now = window.pid not in self._enabled and await self._calls.ask(window.pid, window.app_name, turn_on)
+        self._enabled.setdefault(window.pid, (switch if now else None, set()))[1].add(window.id)
         return now
 
     async def rest(self, in_use: set[str]) -> None:
-        for pid in [pid for pid, (_, windows) in self._woken.items() if not windows & in_use]:
-            if switch := self._woken.pop(pid, (None, None))[0]:
+        for pid in [pid for pid, (_, windows) in self._enabled.items() if not windows & in_use]:
+            if switch := self._enabled.pop(pid, (None, None))[0]:
                 await self._turn_off(pid, switch)
 
     async def _turn_off(self, pid: int, switch: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import HIServices as AX
 
 from deskhand.backends.macos import ax
-from deskhand.backends.macos.elements import Elements, Setting
+from deskhand.backends.macos.elements import Elements, Placement
 from deskhand.backends.macos.roles import BASICS, WEB_AREA, Basics
 from deskhand.backends.protocols import Reach
 from deskhand.model.geometry import Point, Rect
@@ -17,7 +17,7 @@ from deskhand.model.render import LONGEST_VALUE
 from deskhand.model.roles import CONTROLS, FIELDS, Role, State
 from deskhand.model.window import Window, WindowKind
 
-_MOST_NODES, _MOST_CHILDREN, _MOST_ROWS = 10_000, 2_000, 200
+_MAX_NODES, _MAX_CHILDREN, _MAX_ROWS = 10_000, 2_000, 200
 _SECONDS = 10
 
 _VALUED = FIELDS | {Role.TEXT, Role.CHECKBOX, Role.RADIOBUTTON, Role.TOGGLEBUTTON, Role.TAB}
@@ -39,15 +39,15 @@ class Walk:
     def window(self, element: ax.Element, window: Window, popups: Sequence[Window]) -> Node:
         app = ax.application(window.pid)
         self._seen.add(element)
-        setting = Setting(window.bounds, AX.kAXWindowRole)
+        placement = Placement(window.bounds, AX.kAXWindowRole)
         listed = ax.children(element)
         # Open menus first, so that they are not taken for the closed ones of the menu bar.
         menus = [menu for popup in reversed(popups) if (menu := self._open_menu(app, popup))]
         bar = self._menu_bar(app) if window.kind is WindowKind.NORMAL else []
-        children, omitted = self.children(listed, setting)
+        children, omitted = self.children(listed, placement)
         self._elements.areas = self._areas
         return Node(
-            self._elements.note(element, AX.kAXWindowRole, setting),
+            self._elements.add(element, AX.kAXWindowRole, placement),
             Role.DIALOG if window.kind is WindowKind.DIALOG else Role.WINDOW,
             window.title,
             bounds=window.bounds,
@@ -69,9 +69,9 @@ class Walk:
 
     def menu(self, menu: ax.Element, bounds: Rect | None) -> Node:
         self._seen.add(menu)
-        setting = Setting(bounds, AX.kAXMenuRole)
-        items, omitted = self.children(ax.children(menu), setting)
-        name = self._elements.note(menu, AX.kAXMenuRole, setting)
+        placement = Placement(bounds, AX.kAXMenuRole)
+        items, omitted = self.children(ax.children(menu), placement)
+        name = self._elements.add(menu, AX.kAXMenuRole, placement)
         return Node(name, Role.MENU, bounds=bounds, children=tuple(items), omitted=omitted)
 
     def _menu_bar(self, app: ax.Element) -> list[Node]:
@@ -79,62 +79,62 @@ class Walk:
         with contextlib.suppress(ax.Gone):
             if bar := ax.get(app, AX.kAXMenuBarAttribute):
                 # The first is the Apple menu. It is the system's, and would log out or open any recent app.
-                items, _ = self.children(ax.children(bar)[1:], Setting(None, AX.kAXMenuBarRole, in_bar=True))
+                items, _ = self.children(ax.children(bar)[1:], Placement(None, AX.kAXMenuBarRole, in_bar=True))
                 return [Node(self._elements.id_of(bar), Role.MENUBAR, children=tuple(items))]
         return []
 
-    def children(self, elements: Sequence[ax.Element], setting: Setting) -> tuple[list[Node], int]:
-        """Those that were read, and how many were left out."""
+    def children(self, elements: Sequence[ax.Element], placement: Placement) -> tuple[list[Node], int]:
+        """The nodes, and how many were left out."""
         nodes, omitted = [], 0
         for element in elements:
             if element is None or element in self._seen:
                 continue
-            if setting.depth >= MAX_DEPTH - 5 or len(self._seen) > _MOST_NODES or time.monotonic() > self._limit:
+            if placement.depth >= MAX_DEPTH - 5 or len(self._seen) > _MAX_NODES or time.monotonic() > self._limit:
                 omitted += 1
                 continue
             self._seen.add(element)
             with contextlib.suppress(ax.Gone):
                 basics = Basics(*ax.several(element, *BASICS))
-                if basics.kind is None or basics.unseen or self._is_closed_menu(basics, setting):
+                if basics.kind is None or basics.skipped or self._is_closed_menu(basics, placement):
                     continue
-                if node := self._node(element, basics, setting):
+                if node := self._node(element, basics, placement):
                     nodes.append(node)
                 else:
                     omitted += 1
         return nodes, omitted
 
-    def _is_closed_menu(self, basics: Basics, setting: Setting) -> bool:
-        return basics.kind == AX.kAXMenuRole and not setting.web and not (setting.in_bar and self._reach.menus)
+    def _is_closed_menu(self, basics: Basics, placement: Placement) -> bool:
+        return basics.kind == AX.kAXMenuRole and not placement.web and not (placement.in_bar and self._reach.menus)
 
-    def _node(self, element: ax.Element, basics: Basics, setting: Setting) -> Node | None:
-        role, frame = basics.role(setting.parent), ax.rect(basics.position, basics.size)
+    def _node(self, element: ax.Element, basics: Basics, placement: Placement) -> Node | None:
+        role, frame = basics.role(placement.parent), ax.rect(basics.position, basics.size)
         if basics.kind == AX.kAXPopoverRole:
-            setting = setting._replace(clip=frame)
-        # Chromium squeezes what is out of view into a line at the edge. A wrapper may have no size, and hold much.
-        sized = frame and min(frame.width, frame.height) > setting.web
-        bounds = frame.overlap(setting.clip) if frame and sized and setting.clip else None
-        away = not bounds and bool(sized or (frame and role in _LEAVES) or not setting.clip)
-        if setting.in_bar:
-            away = setting.parent != AX.kAXMenuBarRole
-        elif away and not self._reach.offscreen and setting.parent != AX.kAXMenuRole:
+            placement = placement._replace(clip=frame)
+        # Chromium squeezes what is out of view into a line at the edge. A wrapper may have no size.
+        sized = frame and min(frame.width, frame.height) > placement.web
+        bounds = frame.overlap(placement.clip) if frame and sized and placement.clip else None
+        away = not bounds and bool(sized or (frame and role in _LEAVES) or not placement.clip)
+        if placement.in_bar:
+            away = placement.parent != AX.kAXMenuBarRole
+        elif away and not self._reach.offscreen and placement.parent != AX.kAXMenuRole:
             return None
-        item = role is Role.ROW or (setting.parent in (AX.kAXListRole, AX.kAXGridRole) and not setting.web)
-        setting = setting._replace(
-            area=element if role is Role.SCROLLAREA else setting.area,
-            row=element if item else setting.row,
-            web=setting.web or basics.kind == WEB_AREA,
+        item = role is Role.ROW or (placement.parent in (AX.kAXListRole, AX.kAXGridRole) and not placement.web)
+        placement = placement._replace(
+            area=element if role is Role.SCROLLAREA else placement.area,
+            row=element if item else placement.row,
+            web=placement.web or basics.kind == WEB_AREA,
         )
         if role is Role.SCROLLAREA and bounds:
             self._areas.append((bounds, element))
         value, cut = self._value(element, basics) if role in _VALUED and not basics.secure else (None, 0)
         # A name in a list is a field only while it is being edited. To set it would relabel a file, and not rename it.
-        if role is Role.TEXTFIELD and not basics.focused and (basics.filename or (setting.row and not setting.web)):
+        if role is Role.TEXTFIELD and not basics.focused and (basics.filename or (placement.row and not placement.web)):
             role = Role.TEXTFIELD if basics.secure else Role.TEXT
         states = basics.states(role, value) | ({State.OFFSCREEN} if away else set())
         if role is Role.TEXTFIELD or basics.kind == AX.kAXComboBoxRole:
             states |= self._editing(element, basics)
         node = Node(
-            self._elements.note(element, basics.kind, setting),
+            self._elements.add(element, basics.kind, placement),
             role,
             self._name(role, basics, value),
             _shown(value) if role in FIELDS and not basics.secure else None,
@@ -145,17 +145,17 @@ class Walk:
         )
         if role in _LEAVES:
             return _as_item(node) if item else node
-        clip = bounds if role in (Role.SCROLLAREA, Role.DOCUMENT) and sized else setting.clip
-        inner = setting._replace(clip=clip, parent=basics.kind, depth=setting.depth + 1)
-        if basics.kind in _TABLES and not setting.web:
+        clip = bounds if role in (Role.SCROLLAREA, Role.DOCUMENT) and sized else placement.clip
+        inner = placement._replace(clip=clip, parent=basics.kind, depth=placement.depth + 1)
+        if basics.kind in _TABLES and not placement.web:
             return self._table(element, node, inner)
-        if role is Role.MENUITEM and setting.parent == AX.kAXMenuBarRole and not self._reach.menus:
+        if role is Role.MENUITEM and placement.parent == AX.kAXMenuBarRole and not self._reach.menus:
             return node
-        node = self._filled(element, node, inner)
-        if role is Role.ROW and not setting.web:
+        node = self._with_children(element, node, inner)
+        if role is Role.ROW and not placement.web:
             return _as_row(node, basics)
         # A view that draws itself has a name at best.
-        if role is Role.GROUP and node.name and not (node.children or node.omitted or setting.web or item):
+        if role is Role.GROUP and node.name and not (node.children or node.omitted or placement.web or item):
             return node._replace(role=Role.CANVAS)
         return _as_item(node) if item else node
 
@@ -180,34 +180,34 @@ class Walk:
         # Many editors take keys, and no value.
         return {State.READONLY} if basics.kind == AX.kAXTextFieldRole and not basics.focused else set()
 
-    def _filled(self, element: ax.Element, node: Node, inner: Setting) -> Node:
+    def _with_children(self, element: ax.Element, node: Node, inner: Placement) -> Node:
         listed = None
         if node.role is Role.LIST and not inner.web and not self._reach.offscreen:
             listed = ax.get(element, AX.kAXVisibleChildrenAttribute)
         whole = listed is None
         if listed is None:
-            listed = ax.part(element, AX.kAXChildrenAttribute, 0, _MOST_CHILDREN)
-        total = len(listed) if whole and len(listed) < _MOST_CHILDREN else ax.count(element, AX.kAXChildrenAttribute)
+            listed = ax.part(element, AX.kAXChildrenAttribute, 0, _MAX_CHILDREN)
+        total = len(listed) if whole and len(listed) < _MAX_CHILDREN else ax.count(element, AX.kAXChildrenAttribute)
         children, omitted = self.children(listed, inner)
         if node.role is Role.LIST and inner.web:
             children = [each._replace(role=Role.LISTITEM) if each.role is Role.GROUP else each for each in children]
         return node._replace(children=tuple(children), omitted=omitted + max(0, total - len(listed)))
 
-    def _table(self, element: ax.Element, node: Node, inner: Setting) -> Node:
+    def _table(self, element: ax.Element, node: Node, inner: Placement) -> Node:
         """Only the rows that show. Asking for all would make the app build each."""
-        shown = ax.part(element, AX.kAXVisibleRowsAttribute, 0, _MOST_ROWS)
+        shown = ax.part(element, AX.kAXVisibleRowsAttribute, 0, _MAX_ROWS)
         first = ax.get(shown[0], AX.kAXIndexAttribute) if shown else 0
         titles = self.header(element, inner)
         rows, _ = self.children(shown, inner)
         columns = max([len(titles), *(len(row.children) for row in rows)])
         role = Role.TABLE if columns > 1 or titles else Role.LIST if node.role is Role.TABLE else Role.TREE
-        rows = [fitted(row, role) for row in rows]
+        rows = [as_list_item(row, role) for row in rows]
         if titles:
             rows.insert(0, Node(f"{node.id}#header", Role.ROW, children=tuple(titles)))
         grid = Grid(ax.count(element, AX.kAXRowsAttribute), columns, int(first or 0))
         return node._replace(role=role, children=tuple(rows), grid=grid)
 
-    def header(self, table: ax.Element, inner: Setting) -> list[Node]:
+    def header(self, table: ax.Element, inner: Placement) -> list[Node]:
         header = ax.get(table, AX.kAXHeaderAttribute)
         titles = self.children(ax.children(header), inner)[0] if header else []
         return [each._replace(role=Role.COLUMNHEADER) for each in titles if any(title.name for title in titles)]
@@ -238,7 +238,7 @@ def _as_row(row: Node, basics: Basics) -> Node:
     return row._replace(children=tuple(cells), states=row.states | states, omitted=0)
 
 
-def fitted(row: Node, collection: Role) -> Node:
+def as_list_item(row: Node, collection: Role) -> Node:
     """In a list or tree of one column, a row is an item."""
     if collection is Role.TABLE or not row.children:
         return row

@@ -15,7 +15,7 @@ from deskhand.backends.macos.calls import Calls
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.processes import Process
 from deskhand.backends.macos.screens import Surface
-from deskhand.backends.macos.surveys import Facts, Survey, Surveys
+from deskhand.backends.macos.surveys import AppState, Surveys, WindowInfo
 from deskhand.backends.protocols import Arrangement, Undelivered, need
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
@@ -27,7 +27,7 @@ _MENU_LAYER = AppKit.NSPopUpMenuWindowLevel
 _STATUS_LAYER = AppKit.NSStatusWindowLevel
 # Apps keep surfaces smaller than this for purposes of their own.
 _SMALLEST = 40
-# An action lists the windows many times, and asking after every app each time would be most of its cost.
+# An action lists the windows many times, and looking up every app each time would be most of its cost.
 _PROCESS_SECONDS = 1.0
 _TAKE_FOCUS = (WindowKind.NORMAL, WindowKind.DIALOG)
 
@@ -53,7 +53,7 @@ class MacWindows:
     def process(self, pid: int) -> Process:
         return self._processes.get(pid) or Process("")
 
-    def facts(self, window: Window) -> Facts | None:
+    def facts(self, window: Window) -> WindowInfo | None:
         return self._surveys.of(window.pid).windows.get(number_of(window))
 
     def sheets(self, window: Window) -> list[ax.Element]:
@@ -64,16 +64,16 @@ class MacWindows:
         showing, claims = screens.surfaces(showing=True), self._surveys.claims()
         if all(each.number != number_of(window) for each in showing):
             return []
-        lent = bool((facts := self.facts(window)) and facts.file_panel)
+        is_panel = bool((facts := self.facts(window)) and facts.file_panel)
         return [number_of(window)] + [
             each.number
             for each in showing
             if each.number not in claims and each.layer == 0 and each.bounds.overlap(window.bounds)
-            if (facts and each.pid == window.pid) or (lent and self.process(each.pid).lends_panels)
+            if (facts and each.pid == window.pid) or (is_panel and self.process(each.pid).is_panel_service)
         ]
 
     async def windows(self) -> list[Window]:
-        screens.take_news()
+        screens.run_main_loop()
         showing = screens.surfaces(showing=True)
         shown = {each.number for each in showing}
         hidden = [each for each in screens.surfaces(showing=False) if each.layer == 0 and each.number not in shown]
@@ -120,8 +120,8 @@ class MacWindows:
         for each in self._all(showing):
             if each.layer != _MENU_LAYER:
                 apps[each.pid].append(each)
-        lent = [each for pid in list(apps) if self.process(pid).lends_panels for each in apps.pop(pid)]
-        return {pid: surfaces + lent for pid, surfaces in apps.items()}
+        panels = [each for pid in list(apps) if self.process(pid).is_panel_service for each in apps.pop(pid)]
+        return {pid: surfaces + panels for pid, surfaces in apps.items()}
 
     def _listed(self, showing: list[Surface], *, guess_focus: bool = False) -> list[Window]:
         claims, front, displays = self._surveys.claims(), processes.front_pid(), screens.areas().values()
@@ -129,7 +129,7 @@ class MacWindows:
         surfaces = self._all(showing)
         for surface in surfaces:
             pid = claims.get(surface.number, surface.pid)
-            if self.process(pid).lends_panels:
+            if self.process(pid).is_panel_service:
                 # The inside of another app's panel, or a menu that it opened.
                 hosts = (each for each in surfaces if each.number in claims and each.bounds.overlap(surface.bounds))
                 if surface.layer != _MENU_LAYER or not (host := next(hosts, None)):
@@ -140,34 +140,34 @@ class MacWindows:
             if kind and not (kind is WindowKind.SHELL and surface.bounds in displays):
                 owned.append((surface, pid, kind))
         own = [each.number for each, pid, kind in owned if pid == front and each.showing and kind in _TAKE_FOCUS]
-        said = self._surveys.of(front).focused if front else None
-        levelled = {each.number for each in showing if each.layer in (0, _MODAL_LAYER)}
+        reported = self._surveys.of(front).focused if front else None
+        ordinary = {each.number for each in showing if each.layer in (0, _MODAL_LAYER)}
         # An app's key window is its foremost, floating palettes aside.
-        guessed = next((number for number in own if number in levelled), own[0] if own else None)
-        focused = said if said in own and not (guess_focus and said in levelled) else guessed
+        guessed = next((number for number in own if number in ordinary), own[0] if own else None)
+        focused = reported if reported in own and not (guess_focus and reported in ordinary) else guessed
         return [self._window(surface, pid, kind, surface.number == focused) for surface, pid, kind in owned]
 
     def _kind(self, surface: Surface, pid: int, *, new: bool) -> WindowKind | None:
-        survey, process = self._surveys.of(pid), self.process(pid)
+        state, process = self._surveys.of(pid), self.process(pid)
         if surface.layer == _MENU_LAYER:
             return WindowKind.POPUP
-        # A prompt floats. It must count from its first moment, whatever its process has said yet.
+        # A prompt floats. It must count from its first moment, whatever its process has reported yet.
         if surface.showing and (process.own or process.regular) and surface.layer == _MODAL_LAYER:
             return WindowKind.DIALOG
-        if facts := survey.windows.get(surface.number):
+        if facts := state.windows.get(surface.number):
             return WindowKind.DIALOG if facts.dialog else WindowKind.NORMAL
         if not surface.showing:
             elsewhere = {space for space, current in self._spaces if not current}
-            return WindowKind.NORMAL if elsewhere.intersection(survey.spaces.get(surface.number, ())) else None
-        unasked = not survey.windows or (new and surface.number not in survey.spaces)
-        if surface.layer == 0 and unasked and min(surface.bounds[2:]) >= _SMALLEST:
+            return WindowKind.NORMAL if elsewhere.intersection(state.spaces.get(surface.number, ())) else None
+        unread = not state.windows or (new and surface.number not in state.spaces)
+        if surface.layer == 0 and unread and min(surface.bounds[2:]) >= _SMALLEST:
             return WindowKind.NORMAL
         # Popovers, tips and the system's own parts. deskhand's tips would be taken for prompts.
         return None if process.own else WindowKind.SHELL
 
     def _window(self, surface: Surface, pid: int, kind: WindowKind, focused: bool) -> Window:
-        process, survey = self.process(pid), self._surveys.of(pid)
-        facts = survey.windows.get(surface.number)
+        process, state = self.process(pid), self._surveys.of(pid)
+        facts = state.windows.get(surface.number)
         return Window(
             f"w-{surface.number}",
             (facts and facts.title) or surface.title or "",
@@ -179,16 +179,16 @@ class MacWindows:
             owner=f"w-{facts.owner}" if facts and facts.owner else None,
             focused=focused,
             modal=bool(facts and facts.modal),
-            minimized=bool(facts and (facts.minimized or survey.hidden) and not surface.showing),
+            minimized=bool(facts and (facts.minimized or state.hidden) and not surface.showing),
             maximized=bool(facts and facts.full_screen) or surface.bounds in self._work_areas,
-            space=self._space(survey, surface.number),
+            space=self._space(state, surface.number),
         )
 
-    def _space(self, survey: Survey, number: int) -> int | None:
-        own, ids = survey.spaces.get(number, []), [space for space, _ in self._spaces]
+    def _space(self, state: AppState, number: int) -> int | None:
+        own, ids = state.spaces.get(number, []), [space for space, _ in self._spaces]
         return ids.index(own[0]) if len(own) == 1 and own[0] in ids else None
 
-    async def _change(self, window: Window, change: Callable[[Facts], T]) -> T:
+    async def _change(self, window: Window, change: Callable[[WindowInfo], T]) -> T:
         ACCESSIBILITY.require()
         try:
             if not (facts := self.facts(window)):
@@ -201,10 +201,10 @@ class MacWindows:
                 Code.ACTION_NOT_SUPPORTED, f"the window cannot do that: {why}", "Use its own buttons or menus."
             ) from None
         finally:
-            self._surveys.doubt(window.pid)
+            self._surveys.invalidate(window.pid)
 
     async def activate(self, window: Window) -> None:
-        def bring(facts: Facts) -> None:
+        def bring(facts: WindowInfo) -> None:
             self._was_hidden[window.id] = _bring_out(window, facts)
             main = ax.ancestor(facts.element, AX.kAXWindowRole) or facts.element
             ax.force(main, AX.kAXMainAttribute, True)
@@ -218,13 +218,13 @@ class MacWindows:
         if self.facts(window):
             await self._change(window, bring)
             return
-        # This needs nothing of the app. But since macOS 14 it is only a request, which the front app must yield to.
+        # This needs nothing of the app. But since macOS 14 it is only a request, which the front app may ignore.
         if app := AppKit.NSRunningApplication.runningApplicationWithProcessIdentifier_(window.pid):
             app.activateWithOptions_(0)
         await self._calls.ask(window.pid, window.app_name, to_front)
 
     async def put_away(self, window: Window) -> None:
-        """Out of sight, as it was before it was activated."""
+        """Hide or minimize it, as it was before it was activated."""
         if self._was_hidden.pop(window.id, False):
             await self._change(window, lambda _: ax.put(ax.application(window.pid), AX.kAXHiddenAttribute, True))
         else:
@@ -234,7 +234,7 @@ class MacWindows:
         await self._change(window, lambda facts: ax.perform(facts.element, AX.kAXRaiseAction))
 
     async def place(self, window: Window, bounds: Rect) -> None:
-        def move(facts: Facts) -> None:
+        def move(facts: WindowInfo) -> None:
             with waking.unanimated(window.pid):
                 ax.place(facts.element, bounds)
 
@@ -267,7 +267,7 @@ class MacWindows:
         return [Space(index, f"Space {index + 1}", current) for index, (_, current) in enumerate(found)]
 
 
-def _bring_out(window: Window, facts: Facts) -> bool:
+def _bring_out(window: Window, facts: WindowInfo) -> bool:
     """True if its whole app was hidden."""
     app = ax.application(window.pid)
     if hidden := bool(ax.get(app, AX.kAXHiddenAttribute)):
@@ -277,7 +277,7 @@ def _bring_out(window: Window, facts: Facts) -> bool:
     return hidden
 
 
-def _close(facts: Facts) -> None:
+def _close(facts: WindowInfo) -> None:
     buttons = ax.several(facts.element, AX.kAXCloseButtonAttribute, AX.kAXCancelButtonAttribute)
     if not (button := next(filter(None, buttons), None)):
         raise Undelivered("it has neither a close button nor a Cancel button")

@@ -1,4 +1,4 @@
-"""Which OCR reads for a back end."""
+"""Choosing the OCR engine."""
 
 import asyncio
 import functools

@@ -1,4 +1,4 @@
-"""What the pixels of one line of screen text tell more exactly than a model does."""
+"""Refining one line of OCR from its pixels."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ def _own_rows(ink: Pixels) -> slice:
 
 
 def without_bars(line: Pixels) -> Pixels:
-    """A line less its caret and its field's sides, which would each be read as an l."""
+    """A line without its caret and its field's sides, which would each be read as an l."""
     paper = np.median(line, axis=1, keepdims=True).astype(np.uint8)
     ink = np.abs(line.astype(np.int16) - paper).max(axis=2) > 2 * _INK_CONTRAST
     height, middle = len(ink), len(ink) // 2

@@ -22,15 +22,15 @@ from deskhand.backends.ocr.ink import Pixels, placed_words, without_bars
 from deskhand.model.geometry import Rect
 from deskhand.model.phrases import Word
 
-# RapidOCR's own pipeline downloads any model or font that it misses, so its models are run from here.
+# RapidOCR's own pipeline downloads any model or font that it lacks, so its models are run from here.
 _MODELS = Path(rapidocr.__file__).parent / "models"
 # The person is using the other cores.
 _THREADS = 2
 # The detector takes sides that are multiples of this, and the reader takes lines of this height.
 _TILE, _LINE_HEIGHT = 32, 48
 # A larger image is shrunk to find its lines, which are still read at full size.
-_MOST_PIXELS = 2_600_000
-_LEAST_CONFIDENCE = 0.7
+_MAX_PIXELS = 2_600_000
+_MIN_CONFIDENCE = 0.7
 
 
 def _session(model: str) -> Any:
@@ -56,23 +56,23 @@ class RapidRecognizer:
         self._reader = _session("PP-OCRv6_rec_small.onnx")
         self._alphabet = ["", *self._reader.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
         self._outlines = DBPostProcess(0.3, 0.5, unclip_ratio=1.6, use_dilation=True)
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def read(self, image: Image.Image) -> list[list[Word]]:
-        abandoned = threading.Event()
-        async with self._turn:
+        cancelled = threading.Event()
+        async with self._lock:
             try:
-                return await asyncio.to_thread(self._read, np.asarray(image), abandoned)
+                return await asyncio.to_thread(self._read, np.asarray(image), cancelled)
             finally:
-                abandoned.set()
+                cancelled.set()
 
-    def _read(self, pixels: Pixels, abandoned: threading.Event) -> list[list[Word]]:
-        boxes = itertools.takewhile(lambda _: not abandoned.is_set(), self._find_lines(pixels))
+    def _read(self, pixels: Pixels, cancelled: threading.Event) -> list[list[Word]]:
+        boxes = itertools.takewhile(lambda _: not cancelled.is_set(), self._find_lines(pixels))
         return [words for box in boxes if (words := self._read_line(pixels, box))]
 
     def _find_lines(self, pixels: Pixels) -> list[Rect]:
         whole = Rect(0, 0, pixels.shape[1], pixels.shape[0])
-        scale = min(1.0, math.sqrt(_MOST_PIXELS / (whole.width * whole.height)))
+        scale = min(1.0, math.sqrt(_MAX_PIXELS / (whole.width * whole.height)))
         if scale < 1:
             pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         # Padded, since stretching to whole tiles would blur small letters.
@@ -84,11 +84,11 @@ class RapidRecognizer:
     def _read_line(self, pixels: Pixels, box: Rect) -> list[Word]:
         line = without_bars(pixels[box.y : box.bottom, box.x : box.right])
         width = max(16, round(box.width * _LINE_HEIGHT / box.height / 8) * 8)
-        odds = _run(self._reader, cv2.resize(line, (width, _LINE_HEIGHT), interpolation=cv2.INTER_CUBIC))[0]
+        scores = _run(self._reader, cv2.resize(line, (width, _LINE_HEIGHT), interpolation=cv2.INTER_CUBIC))[0]
         # The reader names a character, or none, for each thin slice. Neighbours that agree saw the same one.
-        best = odds.argmax(axis=1)
+        best = scores.argmax(axis=1)
         slices = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-        if not len(slices) or odds[slices, best[slices]].mean() < _LEAST_CONFIDENCE:
+        if not len(slices) or scores[slices, best[slices]].mean() < _MIN_CONFIDENCE:
             return []
         letters = [(self._alphabet[best[at]], int((at + 0.5) * box.width / len(best))) for at in slices]
         return [Word(text, place.moved(box.x, box.y)) for text, place in placed_words(letters, line)]

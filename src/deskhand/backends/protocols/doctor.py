@@ -7,12 +7,12 @@ from typing import NamedTuple, Protocol
 class Remedy(NamedTuple):
     offer: str
     apply: Callable[[], Awaitable[None]]
-    # Whether only a new host gains by it.
+    # Whether the host must restart afterwards.
     restarts: bool = False
 
 
 class Finding(NamedTuple):
-    """One part of a platform, tried live."""
+    """The result of one check."""
 
     part: str
     ok: bool

@@ -1,4 +1,4 @@
-"""Whether an app is still reacting, told by its WinEvents.
+"""Whether an app is still reacting, from its WinEvents.
 
 Windows raises these for UI Automation's providers too. Unlike a handler of UI Automation's own, a hook for them is
 set and taken off without a call to the app, and the app never waits for it.
@@ -20,9 +20,9 @@ class WinEventActivity(EventActivity):
         self._threads = threads
         self._pump = pump
         self._pids: dict[int, int] = {}
-        self._callback = api.OnEvent(self._heard)
+        self._callback = api.OnEvent(self._on_event)
 
-    def _heard(self, hook: int, event: int, window: int | None, part: int, child: int, *_: int) -> None:
+    def _on_event(self, hook: int, event: int, window: int | None, part: int, child: int, *_: int) -> None:
         if part not in (OBJID_CARET, OBJID_CURSOR):
             self.noticed(self._pids.get(hook, 0), (event, window, part, child))
 

@@ -23,9 +23,9 @@ from deskhand.system.windows import detach
 
 ApplicationActivationManager = "45ba127d-10a8-46ea-8ab7-56ea9078943c"
 AO_NOERRORUI, ERROR_ELEVATION_REQUIRED = 0x2, 740
-_LISTED_SECONDS = 10
+_CACHE_SECONDS = 10
 # These only ask Windows to start a Store app, whose process is then no descendant of theirs.
-_STAND_INS = {"calc.exe": "Microsoft.WindowsCalculator"}
+_STORE_LAUNCHERS = {"calc.exe": "Microsoft.WindowsCalculator"}
 
 
 class IApplicationActivationManager(IUnknown, iid="2e941141-7f97-4756-ba1d-9decde894a3d"):
@@ -58,18 +58,18 @@ class WindowsApps:
         self._environment = environment
         self._threads = threads
         self._traits = traits
-        self._listed: tuple[float, list[InstalledApp]] | None = None
+        self._cache: tuple[float, list[InstalledApp]] | None = None
 
     async def installed(self) -> list[InstalledApp]:
-        if not self._listed or time.monotonic() - self._listed[0] > _LISTED_SECONDS:
+        if not self._cache or time.monotonic() - self._cache[0] > _CACHE_SECONDS:
             found = await self._threads.ask("apps", entries.installed, "the Start menu", 30)
-            self._listed = time.monotonic(), found
-        return self._listed[1]
+            self._cache = time.monotonic(), found
+        return self._cache[1]
 
     async def program(self, name: str, folder: Path) -> InstalledApp | None:
         """Never a batch file, since cmd would take its arguments for commands."""
         file = name if name.lower().endswith(".exe") else f"{name}.exe"
-        if package := _STAND_INS.get(file.lower()):
+        if package := _STORE_LAUNCHERS.get(file.lower()):
             for app in await self.installed():
                 if package in app.aliases:
                     return app

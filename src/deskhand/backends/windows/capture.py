@@ -21,7 +21,7 @@ from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window, WindowKind
 
-_FRAME_SECONDS = 2
+_FRAME_TIMEOUT = 2
 _WINDOWS_11 = 22000
 
 
@@ -46,7 +46,7 @@ def _own_pixels(handle: int) -> Image.Image | None:
     try:
         return _frame(handle) if has_own_pixels() else None
     except OSError:
-        _device.cache_clear()  # a change of driver, or of remote session, ends a device
+        _device.cache_clear()  # a change of driver, or of remote session, invalidates the device
         return None
 
 
@@ -61,7 +61,7 @@ def _frame(handle: int) -> Image.Image | None:
             session.is_cursor_capture_enabled = False
             session.is_border_required = False
         session.start_capture()
-        limit = time.monotonic() + _FRAME_SECONDS
+        limit = time.monotonic() + _FRAME_TIMEOUT
         while not (frame := pool.try_get_next_frame()):
             if time.monotonic() > limit:
                 return None

@@ -3,8 +3,8 @@
 import contextlib
 import ctypes
 import io
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from PIL import Image
 
@@ -12,27 +12,23 @@ from deskhand.backends.windows import api, com
 from deskhand.backends.windows.threads import Threads
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.system.win32 import must
+from deskhand.waiting import retry
 
+T = TypeVar("T")
 CF_DIB, CF_UNICODETEXT, GMEM_MOVEABLE, HWND_MESSAGE = 8, 13, 0x2, -3
-_OPEN_SECONDS = 2
+_OPEN_TIMEOUT = 2
 
 
 @contextlib.contextmanager
 def _opened() -> Iterator[None]:
     """Only a window may own the clipboard, and only one may have it open."""
-    owner = must(api.CreateWindowEx(0, "Static", None, 0, 0, 0, 0, 0, HWND_MESSAGE, None, None, None))
-    limit = time.monotonic() + _OPEN_SECONDS
-    try:
-        while not api.OpenClipboard(owner):
-            if time.monotonic() > limit:
-                raise DeskhandError(Code.ACTION_FAILED, "another app keeps the clipboard open", "Try again.")
-            time.sleep(0.01)
-        try:
-            yield
-        finally:
-            api.CloseClipboard()
-    finally:
-        api.DestroyWindow(owner)
+    with contextlib.ExitStack() as stack:
+        owner = must(api.CreateWindowEx(0, "Static", None, 0, 0, 0, 0, 0, HWND_MESSAGE, None, None, None))
+        stack.callback(api.DestroyWindow, owner)
+        if not api.OpenClipboard(owner):
+            raise BlockingIOError
+        stack.callback(api.CloseClipboard)
+        yield
 
 
 @contextlib.contextmanager
@@ -88,8 +84,14 @@ class Win32Clipboard:
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
 
+    async def _run(self, work: Callable[[], T]) -> T:
+        async for _ in retry("the clipboard", _OPEN_TIMEOUT, at_least=_OPEN_TIMEOUT):
+            with contextlib.suppress(BlockingIOError):
+                return await self._threads.ask("clipboard", work, "the clipboard's owner")
+        raise DeskhandError(Code.ACTION_FAILED, "another app keeps the clipboard open", "Try again.")
+
     async def get(self) -> str | Image.Image | None:
-        return await self._threads.ask("clipboard", _get, "the clipboard's owner")
+        return await self._run(_get)
 
     async def set(self, content: str | Image.Image) -> None:
-        await self._threads.ask("clipboard", lambda: _set(content), "the clipboard's owner")
+        await self._run(lambda: _set(content))

@@ -1,4 +1,4 @@
-"""Calling COM interfaces by the places of their methods, which needs no type library and no generated code."""
+"""Calling COM interfaces by vtable slot, which needs no type library and no generated code."""
 
 import ctypes
 import uuid
@@ -57,7 +57,7 @@ class Bstr(c_void_p):
         units = utf16(text)
         return cls(SysAllocStringLen(units, len(units) // 2))
 
-    def taken(self) -> str:
+    def take(self) -> str:
         return _string_at(self.value)
 
     def __del__(self, free: Callable[[Any], None] = SysFreeString) -> None:
@@ -75,22 +75,22 @@ class _Vector(ctypes.Structure):
 
 class _Content(ctypes.Union):
     _fields_ = (
-        ("whole", c_long),
-        ("real", c_double),
-        ("truth", c_short),
+        ("lVal", c_long),
+        ("dblVal", c_double),
+        ("boolVal", c_short),
         ("pointer", c_void_p),
-        ("most", c_void_p * 2),
+        ("padding", c_void_p * 2),
     )
 
 
 class VARIANT(ctypes.Structure):
     _fields_ = (("vt", c_ushort), ("reserved", c_ushort * 3), ("content", _Content))
 
-    def taken(self) -> Any:
+    def take(self) -> Any:
         """The value, which is then freed. None for kinds that no property here has."""
         kind, content = self.vt, self.content
         if kind in (VT_BOOL, VT_I4, VT_R8):
-            return bool(content.truth) if kind == VT_BOOL else content.whole if kind == VT_I4 else content.real
+            return bool(content.boolVal) if kind == VT_BOOL else content.lVal if kind == VT_I4 else content.dblVal
         try:
             if kind in (VT_ARRAY | VT_I4, VT_ARRAY | VT_R8) and content.pointer:
                 vector, item = _Vector.from_address(content.pointer), c_long if kind == VT_ARRAY | VT_I4 else c_double
@@ -101,7 +101,7 @@ class VARIANT(ctypes.Structure):
 
 
 class Method:
-    """`gives` is the type of a last argument in which the method answers, which becomes the result."""
+    """`gives` is the type of a final out parameter, which becomes the result."""
 
     def __init__(self, slot: int, *arguments: Any, gives: Any = None) -> None:
         self.slot = slot
@@ -123,7 +123,7 @@ class Method:
         succeed(self._function(this._as_parameter_, *arguments, byref(answer)), self._name)
         if named:
             return IUnknown.kinds[self.gives].adopt(answer.value)
-        return answer.taken() if isinstance(answer, Bstr | VARIANT) else answer.value
+        return answer.take() if isinstance(answer, Bstr | VARIANT) else answer.value
 
 
 _release = ctypes.WINFUNCTYPE(c_int)(2, "Release")

@@ -20,7 +20,7 @@ DM_GETDEFID, DC_HASDEFID, BN_CLICKED = 0x400, 0x534B, 0
 BS_PUSHBUTTON, BS_DEFPUSHBUTTON, BS_TYPEMASK, ES_READONLY, GA_PARENT = 0, 1, 0xF, 0x800, 1
 
 
-def _ask(control: int, message: int, first: int = 0, second: int = 0) -> int:
+def _send(control: int, message: int, first: int = 0, second: int = 0) -> int:
     if (answer := handles.send(control, message, first, second)) is not None:
         return answer
     if api.IsWindow(control):
@@ -49,30 +49,30 @@ def push(button: int) -> None:
 
 
 def accept(dialog: int) -> None:
-    answer = _ask(dialog, DM_GETDEFID) if handles.class_of(dialog) == "#32770" else 0
+    answer = _send(dialog, DM_GETDEFID) if handles.class_of(dialog) == "#32770" else 0
     if answer >> 16 & 0xFFFF != DC_HASDEFID or not (button := api.GetDlgItem(dialog, answer & 0xFFFF)):
         raise Undelivered("it names no default button")
     push(button)
 
 
 def choose(combo: int, index: int) -> None:
-    _ask(combo, CB_SETCURSEL, index)
+    _send(combo, CB_SETCURSEL, index)
     for what in (CBN_SELENDOK, CBN_SELCHANGE):
         _notify(combo, what)
 
 
 def length(edit: int) -> int:
-    return _ask(edit, WM_GETTEXTLENGTH)
+    return _send(edit, WM_GETTEXTLENGTH)
 
 
 def _units(edit: int) -> bytes:
     buffer = ctypes.create_unicode_buffer(length(edit) + 1)
-    return ctypes.string_at(buffer, 2 * _ask(edit, WM_GETTEXT, len(buffer), ctypes.addressof(buffer)))
+    return ctypes.string_at(buffer, 2 * _send(edit, WM_GETTEXT, len(buffer), ctypes.addressof(buffer)))
 
 
 def text(edit: int) -> TextState:
     units, ends = _units(edit), (DWORD(), DWORD())
-    _ask(edit, EM_GETSEL, *map(ctypes.addressof, ends))
+    _send(edit, EM_GETSEL, *map(ctypes.addressof, ends))
     start, end = (len(plain(com.from_utf16(units[: 2 * each.value]))) for each in ends)
     return TextState(plain(com.from_utf16(units)), start, end)
 
@@ -81,12 +81,12 @@ def select(edit: int, start: int, end: int) -> None:
     if (start, end) != (0, -1):
         characters = re.findall(r"\r\n|.", com.from_utf16(_units(edit)), re.DOTALL)
         start, end = (len(com.utf16("".join(characters[: None if at < 0 else at]))) // 2 for at in (start, end))
-    _ask(edit, EM_SETSEL, start, end)
+    _send(edit, EM_SETSEL, start, end)
 
 
 def replace_selection(edit: int, new: str) -> None:
     if handles.style(edit) & ES_READONLY:
         raise Undelivered("it is read-only")
     buffer = ctypes.create_string_buffer(com.utf16(plain(new).replace("\n", "\r\n") + "\0"))
-    _ask(edit, EM_REPLACESEL, True, ctypes.addressof(buffer))
-    _ask(edit, EM_SCROLLCARET)
+    _send(edit, EM_REPLACESEL, True, ctypes.addressof(buffer))
+    _send(edit, EM_SCROLLCARET)

@@ -53,7 +53,7 @@ def is_from_store(app: InstalledApp) -> bool:
     return "!" in app.id and not os.path.isabs(app.command[0])
 
 
-def _words(arguments: str) -> list[str]:
+def _split(arguments: str) -> list[str]:
     count = c_int()
     words = must(CommandLineToArgv(f"program {arguments}", byref(count)))
     try:
@@ -73,7 +73,7 @@ def _shortcut(path: Path) -> InstalledApp | None:
         return None
     # With arguments it may start anything, and is not the program's own entry.
     aliases = () if arguments.value else (program.stem,)
-    return InstalledApp(path.stem, path.stem, (str(program), *_words(arguments.value)), aliases)
+    return InstalledApp(path.stem, path.stem, (str(program), *_split(arguments.value)), aliases)
 
 
 def _shortcuts() -> Iterator[InstalledApp]:

@@ -68,15 +68,15 @@ def showing(parent: int | None = None) -> list[int]:
     """The visible top-level windows, front first, or all that are visible within a window."""
     found: list[int] = []
 
-    def note(handle: int, _: int) -> bool:
+    def add(handle: int, _: int) -> bool:
         if api.IsWindowVisible(handle):
             found.append(handle)
         return True
 
     if parent:
-        api.EnumChildWindows(parent, api.EachWindow(note), 0)
+        api.EnumChildWindows(parent, api.EachWindow(add), 0)
     else:
-        api.EnumWindows(api.EachWindow(note), 0)
+        api.EnumWindows(api.EachWindow(add), 0)
     return found
 
 

@@ -15,7 +15,7 @@ MIIM_STATE, MIIM_ID, MIIM_SUBMENU, MIIM_STRING = 0x1, 0x2, 0x4, 0x40
 MFS_DISABLED, MFS_CHECKED, MIM_STYLE, MNS_NOTIFYBYPOS = 0x3, 0x8, 0x10, 0x8000000
 WM_INITMENU, WM_INITMENUPOPUP, WM_MENUCOMMAND = 0x116, 0x117, 0x126
 _ID = re.compile(r"menu-(\d+)((?:/\d+)+)")
-_DEEPEST = 10
+_MAX_DEPTH = 10
 
 
 def _item(menu: int, index: int) -> tuple[str, api.MENUITEMINFOW]:
@@ -27,7 +27,7 @@ def _item(menu: int, index: int) -> tuple[str, api.MENUITEMINFOW]:
 
 
 def _items(menu: int | None, path: str) -> Iterator[Node]:
-    for index in range(api.GetMenuItemCount(menu) if menu and path.count("/") < _DEEPEST else 0):
+    for index in range(api.GetMenuItemCount(menu) if menu and path.count("/") < _MAX_DEPTH else 0):
         name, facts = _item(menu or 0, index)
         flags = ((MFS_DISABLED, State.DISABLED), (MFS_CHECKED, State.CHECKED), (MFS_CHECKED, State.CHECKABLE))
         states = frozenset({State.OFFSCREEN, *(state for bit, state in flags if facts.fState & bit)})
@@ -56,8 +56,8 @@ def window_of(node: Node) -> int | None:
     return int(found[1]) if (found := _ID.fullmatch(node.id)) else None
 
 
-def _goes_by_position(bar: int) -> bool:
-    """Such a menu's owner is told an item's place, and ignores its id."""
+def _notifies_by_position(bar: int) -> bool:
+    """Such a menu's owner gets an item's index, and ignores its id."""
     facts = api.MENUINFO(ctypes.sizeof(api.MENUINFO), MIM_STYLE)
     return bool(api.GetMenuInfo(bar, ctypes.byref(facts)) and facts.dwStyle & MNS_NOTIFYBYPOS)
 
@@ -75,6 +75,6 @@ def choose(window: int, item: Node) -> None:
     name, facts = _item(menu, last)
     if name != item.name or facts.hSubMenu or facts.fState & MFS_DISABLED:
         raise Undelivered("it can be chosen only in its open menu")
-    message = (WM_MENUCOMMAND, last, menu) if _goes_by_position(bar) else (WM_COMMAND, facts.wID & 0xFFFF, 0)
+    message = (WM_MENUCOMMAND, last, menu) if _notifies_by_position(bar) else (WM_COMMAND, facts.wID & 0xFFFF, 0)
     if not api.PostMessage(window, *message):
         raise Undelivered("Windows refused the message")

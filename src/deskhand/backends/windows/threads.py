@@ -19,21 +19,21 @@ DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2 = -4
 WM_QUIT, WM_APP = 0x12, 0x8000
 
 
-def _see_true_pixels() -> None:
+def _set_dpi_aware() -> None:
     api.SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2)
 
 
 def prepare_process() -> None:
-    """Otherwise Windows scales each coordinate that it tells, by another factor on each monitor."""
+    """Otherwise Windows scales coordinates, by a different factor on each monitor."""
     # A program that embeds the host may have chosen for its process already, so each thread chooses too.
     api.SetProcessDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2)
-    _see_true_pixels()
+    _set_dpi_aware()
     # The apartment, and so each object in it, outlasts the threads that come and go.
     com.CoIncrementMTAUsage(ctypes.byref(ctypes.c_void_p()))
 
 
 def _prepare_thread() -> None:
-    _see_true_pixels()
+    _set_dpi_aware()
     com.CoInitializeEx(None, com.COINIT_MULTITHREADED)
 
 
@@ -62,7 +62,7 @@ class Pump:
         self._thread = started.result()
 
     def _run(self, started: Future[int]) -> None:
-        _see_true_pixels()
+        _set_dpi_aware()
         message = ctypes.byref(MSG())
         api.PeekMessage(message, None, 0, 0, 0)  # makes the thread's queue
         started.set_result(api.GetCurrentThreadId())

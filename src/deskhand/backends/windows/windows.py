@@ -1,4 +1,4 @@
-"""Top-level windows and monitors. A point is a true pixel, since monitors of different scales share no other unit."""
+"""Top-level windows and monitors, in physical pixels: monitors of different scales share no other unit."""
 
 import ctypes
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def _bounds(handle: int) -> Rect:
 
 
 def _is_cloaked(handle: int) -> bool:
-    """As those on other virtual desktops are, and Store apps that wait unseen."""
+    """As those on other virtual desktops are, and suspended Store apps."""
     cloaked = DWORD()
     api.DwmGetWindowAttribute(handle, DWMWA_CLOAKED, byref(cloaked), sizeof(cloaked))
     return bool(cloaked.value)
@@ -146,7 +146,7 @@ class Win32Windows:
     async def displays(self) -> list[Display]:
         found: list[Display] = []
 
-        def note(monitor: int, *_: object) -> bool:
+        def add(monitor: int, *_: object) -> bool:
             facts, across, down = api.MONITORINFO(ctypes.sizeof(api.MONITORINFO)), UINT(), UINT()
             api.GetMonitorInfo(monitor, byref(facts))
             api.GetDpiForMonitor(monitor, MDT_EFFECTIVE_DPI, byref(across), byref(down))
@@ -154,7 +154,7 @@ class Win32Windows:
             found.append(Display(str(len(found) + 1), handles.rect(facts.rcMonitor), scale or 1.0, primary))
             return True
 
-        api.EnumDisplayMonitors(None, None, api.EachMonitor(note), 0)
+        api.EnumDisplayMonitors(None, None, api.EachMonitor(add), 0)
         return found
 
     async def spaces(self) -> list[Space]:

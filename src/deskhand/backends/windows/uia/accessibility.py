@@ -1,4 +1,4 @@
-"""Trees and actions as the engine asks for them, each on its app's own thread."""
+"""Reading trees and acting through them, each call on its app's own thread."""
 
 import contextlib
 import functools
@@ -15,11 +15,11 @@ from deskhand.backends.windows.handles import handle_of
 from deskhand.backends.windows.threads import Threads, not_responding
 from deskhand.backends.windows.uia import acting, codes, nodes, tables, text
 from deskhand.backends.windows.uia import interfaces as uia
-from deskhand.backends.windows.uia.acting import Deed
+from deskhand.backends.windows.uia.acting import Action
 from deskhand.backends.windows.uia.client import Client, Element, optional
 from deskhand.backends.windows.uia.codes import Control, Property
 from deskhand.backends.windows.uia.tables import Table
-from deskhand.backends.windows.uia.walk import Known, Walk, Where
+from deskhand.backends.windows.uia.walk import Entry, Placement, Walk
 from deskhand.model.node import Node
 from deskhand.model.roles import Role, State
 from deskhand.model.text import fold
@@ -27,11 +27,11 @@ from deskhand.model.window import Window, WindowKind
 
 T = TypeVar("T")
 
-# The second is a last resort: UI Automation's own time-outs find an app that stops answering.
+# The second is a last resort: UI Automation's own timeouts detect an app that stops answering.
 _ANSWER_SECONDS, _READ_SECONDS = 2.5, 120
 # An action that has not returned by now is waiting in a dialog that it opened.
 _ACTION_SECONDS = 1.5
-_MOST_KNOWN, _MOST_OPTIONS, _MOST_SEARCHED, _MOST_FOUND = 60_000, 2_000, 1_000, 20
+_MAX_KNOWN, _MAX_OPTIONS, _MAX_SEARCHED, _MAX_FOUND = 60_000, 2_000, 1_000, 20
 _EVERYTHING = Reach(offscreen=True)
 
 
@@ -41,7 +41,10 @@ class UiaAccessibility:
         self._posting = posting
         self._client = functools.cache(Client)
         # Oldest first.
-        self._known: dict[str, Known] = {}
+        self._known: dict[str, Entry] = {}
+
+    def parts(self) -> Accessibility:
+        return Accessibility(self, self, self, self, self, self)
 
     async def _run(self, pid: int, work: Callable[[], T]) -> T:
         try:
@@ -51,15 +54,45 @@ class UiaAccessibility:
                 raise not_responding("the app") from None
             raise Undelivered(str(error)) from None
 
-    def _keep(self, walk: Walk) -> None:
+    def _remember(self, walk: Walk) -> None:
         for name, known in walk.known.items():
             self._known.pop(name, None)
             self._known[name] = known
-        for name in list(itertools.islice(self._known, max(0, len(self._known) - _MOST_KNOWN))):
+        for name in list(itertools.islice(self._known, max(0, len(self._known) - _MAX_KNOWN))):
             del self._known[name]
 
-    def parts(self) -> Accessibility:
-        return Accessibility(self, self, self, self, self, self)
+    def _find(self, node: Node, *, field: bool = False) -> Entry:
+        """With `field`, an editable combo box stands for the field within it."""
+        if known := (field and self._known.get(f"{node.id}#field")) or self._known.get(node.id):
+            return known
+        raise Undelivered("it has no element of its own")
+
+    async def _query(self, node: Node, read: Callable[[Element], T], *, field: bool = False) -> T | None:
+        with contextlib.suppress(Undelivered):
+            known = self._find(node, field=field)
+            return await self._run(known.pid, lambda: read(known.element))
+        return None
+
+    async def _act(self, node: Node, prepare: Callable[[Element], Action], *, field: bool = False) -> None:
+        """Once the action has begun, only the provider's own refusal counts as `Undelivered`."""
+        known = self._find(node, field=field)
+        run = await self._run(known.pid, lambda: prepare(known.element))
+        try:
+            await self._threads.run(known.pid, run, _ACTION_SECONDS)
+        except Stuck as stuck:
+            if not stuck.begun:
+                raise not_responding("the app") from None
+        except ComError as error:
+            if error.code in codes.REFUSALS:
+                raise Undelivered(str(error)) from None
+
+    async def _walk(self, node: Node, collect: Callable[[Element, Walk, Placement], list[Node]]) -> list[Node]:
+        if not (known := self._known.get(node.id)):
+            return []
+        walk, where = Walk(known.window, known.pid, _EVERYTHING), Placement(node.id, node.bounds, page=known.page)
+        found = await self._query(node, lambda element: collect(element, walk, where))
+        self._remember(walk)
+        return found or []
 
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         processes.require_reach(window.pid, window.app_name)
@@ -67,7 +100,7 @@ class UiaAccessibility:
         walk = Walk(handle, window.pid, reach, self._posting.key_taker(handle))
 
         def part(each: Window) -> Node | None:
-            return walk.top(self._client().window(handle_of(each)), Where(each.id, each.bounds))
+            return walk.top(self._client().window(handle_of(each)), Placement(each.id, each.bounds))
 
         def work() -> Node | None:
             if not handles.answers(handle, _ANSWER_SECONDS):
@@ -83,145 +116,101 @@ class UiaAccessibility:
             tree = await self._run(window.pid, work)
         except Undelivered as why:
             raise NoTree(f"UI Automation gives none ({why})") from None
-        self._keep(walk)
+        self._remember(walk)
         if not tree or not (tree.children or tree.omitted):
             raise NoTree("the app tells UI Automation nothing of what its window holds")
         role = Role.DIALOG if window.kind is WindowKind.DIALOG else Role.WINDOW
         states = frozenset({State.MODAL} if window.modal else ())
         return tree._replace(role=role, name=window.title, states=states, bounds=window.bounds, context="")
 
-    def _find(self, node: Node) -> Known:
-        if not (known := self._known.get(node.id)):
-            raise Undelivered("it has no element of its own")
-        return known
-
-    def _field(self, node: Node) -> Known:
-        """For an editable combo box, the field within it."""
-        return self._known.get(f"{node.id}#field") or self._find(node)
-
-    async def _ask(self, node: Node, question: Callable[[Element], T], *, field: bool = False) -> T | None:
-        with contextlib.suppress(Undelivered):
-            known = self._field(node) if field else self._find(node)
-            return await self._run(known.pid, lambda: question(known.element))
-        return None
-
-    async def _act(self, known: Known, prepare: Callable[[Element], Deed]) -> None:
-        """Once the deed has begun it is never said to have done nothing, unless the provider itself says so."""
-        deed = await self._run(known.pid, lambda: prepare(known.element))
-        try:
-            await self._threads.run(known.pid, deed, _ACTION_SECONDS)
-        except Stuck as stuck:
-            if not stuck.begun:
-                raise not_responding("the app") from None
-        except ComError as error:
-            if error.code in codes.REFUSALS:
-                raise Undelivered(str(error)) from None
-
     async def is_focused(self, node: Node) -> bool:
-        def question(element: Element) -> bool:
+        def read(element: Element) -> bool:
             if (handle := element.handle) and takes_messages(handle):
                 return self._posting.key_taker(self._find(node).window) == handle
             return bool(element.now(Property.HasKeyboardFocus))
 
-        return bool(await self._ask(node, question, field=True))
+        return bool(await self._query(node, read, field=True))
 
     async def text(self, node: Node) -> TextState | None:
         holds_text = node.role in (Role.TEXTFIELD, Role.INCREMENTOR, Role.COMBOBOX) or node.value is not None
-        return await self._ask(node, acting.text_state, field=True) if holds_text else None
+        return await self._query(node, acting.text_state, field=True) if holds_text else None
 
     async def length(self, node: Node) -> int | None:
         if State.PASSWORD not in node.states:
             return len(found.text) if (found := await self.text(node)) else None
-        return await self._ask(node, lambda e: controls.length(e.handle) if controls.is_a(e.handle, "edit") else None)
+        return await self._query(node, lambda e: controls.length(e.handle) if controls.is_a(e.handle, "edit") else None)
 
     async def document(self, node: Node) -> str | None:
-        return await self._ask(node, lambda element: None if nodes.is_page(element) else text.content(element))
+        return await self._query(node, lambda element: None if nodes.is_page(element) else text.content(element))
 
-    async def entered(self, cell: Node) -> str | None:
-        return await self._ask(cell, lambda element: element.now(Property.SpreadsheetItemFormula) or None)
+    async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
+        await self._act(node, lambda element: acting.replace_text(element, node, start, end, text), field=True)
 
-    async def address(self, node: Node) -> str | None:
-        if not (known := self._known.get(node.id)):
-            return ""
-        page = known.page
-        return await self._run(known.pid, lambda: page.now(Property.ValueValue) or "") if page else None
+    async def select_text(self, node: Node, start: int, end: int) -> None:
+        await self._act(node, lambda element: acting.select_text(element, start, end), field=True)
 
     async def rows(self, table: Node, rows: range, columns: range | None) -> Rows | None:
-        def question(element: Element) -> Rows | None:
+        def read(element: Element) -> Rows | None:
             if table.role is Role.TABLE and (found := Table.of(element)):
                 return found.rows(rows, columns)
             items = itertools.islice(tables.virtual_items(element), rows.start, rows.stop)
             names = [[item.now(Property.Name) or ""] for item in items]
             return Rows([], names, table.grid.rows) if table.grid and (names or rows.start >= table.grid.rows) else None
 
-        return await self._ask(table, question) if table.grid else None
-
-    async def _walk(self, node: Node, gather: Callable[[Element, Walk, Where], list[Node]]) -> list[Node]:
-        if not (known := self._known.get(node.id)):
-            return []
-        walk, where = Walk(known.window, known.pid, _EVERYTHING), Where(node.id, node.bounds, page=known.page)
-        found = await self._ask(node, lambda element: gather(element, walk, where))
-        self._keep(walk)
-        return found or []
+        return await self._query(table, read) if table.grid else None
 
     async def cell(self, table: Node, row: int, column: int) -> Node | None:
-        def gather(element: Element, walk: Walk, where: Where) -> list[Node]:
+        def collect(element: Element, walk: Walk, where: Placement) -> list[Node]:
             found = (grid := Table.of(element)) and walk.cell(table.id, grid, row, column, where)
             return [found] if found else []
 
-        return next(iter(await self._walk(table, gather)), None)
+        return next(iter(await self._walk(table, collect)), None)
 
     async def search(self, table: Node, wanted: str) -> list[Node]:
         """A list finds an item by its whole name. A table is searched in its first rows, since each cell is a call."""
 
-        def gather(element: Element, walk: Walk, where: Where) -> list[Node]:
+        def collect(element: Element, walk: Walk, where: Placement) -> list[Node]:
             found = [
                 walk.node(fetched, where._replace(path=f"{table.id}#{wanted}#{index}"))
-                for index, item in enumerate(itertools.islice(tables.virtual_items(element, wanted), _MOST_FOUND))
+                for index, item in enumerate(itertools.islice(tables.virtual_items(element, wanted), _MAX_FOUND))
                 if (fetched := element.fetch(item.raw))
             ]
             if not found and table.role is Role.TABLE and (grid := Table.of(element)):
                 every = ((row, column) for row in range(grid.grid.rows) for column in grid.columns)
-                places = itertools.islice(every, _MOST_SEARCHED)
+                places = itertools.islice(every, _MAX_SEARCHED)
                 matches = (place for place in places if fold(wanted) in fold(tables.words(grid.cell(*place))))
-                found = [walk.cell(table.id, grid, *place, where) for place in itertools.islice(matches, _MOST_FOUND)]
+                found = [walk.cell(table.id, grid, *place, where) for place in itertools.islice(matches, _MAX_FOUND)]
             return [node for node in found if node]
 
-        return await self._walk(table, gather)
+        return await self._walk(table, collect)
 
-    async def options(self, node: Node) -> list[Node]:
-        def gather(element: Element, walk: Walk, where: Where) -> list[Node]:
-            holder = next((each for each in element.children() if each[Property.ControlType] == Control.List), element)
-            every = itertools.islice(holder.one_by_one(), _MOST_OPTIONS)
-            items = [each for each in every if each[Property.ControlType] == Control.ListItem]
-            made = [walk.node(item, where._replace(path=f"{node.id}#{at}")) for at, item in enumerate(items)]
-            return [option._replace(row=at) for at, option in enumerate(made) if option]
-
-        return await self._walk(node, gather)
-
-    async def actions(self, node: Node) -> list[str]:
-        offered = acting.ACTIONS.items()
-        return (
-            await self._ask(node, lambda element: [name for name, (kind, _) in offered if element.pattern(kind)]) or []
-        )
-
-    async def perform(self, node: Node, action: str) -> None:
-        await self._act(self._find(node), lambda element: acting.perform(element, action.lower()))
+    async def entered(self, cell: Node) -> str | None:
+        return await self._query(cell, lambda element: element.now(Property.SpreadsheetItemFormula) or None)
 
     async def press(self, node: Node) -> None:
         if window := menus.window_of(node):
             return await self._run(handles.thread_and_pid(window)[1], lambda: menus.choose(window, node))
-        return await self._act(self._find(node), lambda element: acting.press(element, node))
+        return await self._act(node, lambda element: acting.press(element, node))
 
     async def accept(self, dialog: Node) -> None:
         known = self._find(dialog)
         await self._run(known.pid, lambda: controls.accept(known.window))
 
     async def show_menu(self, node: Node) -> None:
-        await self._act(self._find(node), lambda element: uia.IUIAutomationElement3.of(element.raw).ShowContextMenu)
+        await self._act(node, lambda element: uia.IUIAutomationElement3.of(element.raw).ShowContextMenu)
 
     async def set_expanded(self, node: Node, expanded: bool) -> None:
         await self.perform(node, "expand" if expanded else "collapse")
+
+    async def options(self, node: Node) -> list[Node]:
+        def collect(element: Element, walk: Walk, where: Placement) -> list[Node]:
+            holder = next((each for each in element.children() if each[Property.ControlType] == Control.List), element)
+            every = itertools.islice(holder.one_by_one(), _MAX_OPTIONS)
+            items = [each for each in every if each[Property.ControlType] == Control.ListItem]
+            made = [walk.node(item, where._replace(path=f"{node.id}#{at}")) for at, item in enumerate(items)]
+            return [option._replace(row=at) for at, option in enumerate(made) if option]
+
+        return await self._walk(node, collect)
 
     async def choose(self, container: Node, option: Node) -> None:
         combo = self._find(container)
@@ -229,43 +218,49 @@ class UiaAccessibility:
             return await self._run(combo.pid, lambda: controls.choose(handle, option.row or 0))
         return await self.perform(option, "select")
 
-    async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
-        await self._act(self._field(node), lambda element: acting.replace_text(element, node, start, end, text))
-
-    async def select_text(self, node: Node, start: int, end: int) -> None:
-        await self._act(self._field(node), lambda element: acting.select_text(element, start, end))
-
     async def number_range(self, node: Node) -> tuple[float, float] | None:
-        def question(element: Element) -> tuple[float, float] | None:
+        def read(element: Element) -> tuple[float, float] | None:
             low, high = element.now(Property.RangeValueMinimum) or 0, element.now(Property.RangeValueMaximum) or 0
             return (low, high) if low < high else None
 
-        return await self._ask(node, question)
+        return await self._query(node, read)
 
     async def set_number(self, node: Node, number: float) -> None:
-        def prepare(element: Element) -> Deed:
+        def prepare(element: Element) -> Action:
             return functools.partial(element.need(uia.IUIAutomationRangeValuePattern).SetValue, number)
 
-        await self._act(self._find(node), prepare)
+        await self._act(node, prepare)
 
     async def focus(self, node: Node, *, in_front: bool = False) -> None:
-        known = self._field(node)
+        known = self._find(node, field=True)
         if in_front or api.GetForegroundWindow() == known.window:
-            return await self._act(known, lambda element: element.raw.SetFocus)
+            return await self._act(node, lambda element: element.raw.SetFocus, field=True)
         if not ((handle := known.element.handle) and takes_messages(handle)):
             raise Undelivered("giving it the focus would bring its window to the front")
         return self._posting.choose(handle)
 
+    async def actions(self, node: Node) -> list[str]:
+        return await self._query(node, acting.available) or []
+
+    async def perform(self, node: Node, action: str) -> None:
+        await self._act(node, lambda element: acting.perform(element, action.lower()))
+
     async def reveal(self, node: Node) -> None:
-        await self._act(self._find(node), acting.reveal)
+        await self._act(node, acting.reveal)
 
     async def scroll(self, node: Node, dx: int, dy: int) -> None:
-        await self._act(self._find(node), lambda element: acting.scroll(element, dx, dy))
+        await self._act(node, lambda element: acting.scroll(element, dx, dy))
 
     async def position(self, node: Node) -> Position | None:
-        def question(element: Element) -> Position | None:
+        def read(element: Element) -> Position | None:
             asked = Property.ScrollHorizontalScrollPercent, Property.ScrollVerticalScrollPercent
             shares = [None if each is None or each < 0 else each / 100 for each in map(element.now, asked)]
             return Position(*shares) if element[Property.IsScrollPatternAvailable] else None
 
-        return await self._ask(node, question)
+        return await self._query(node, read)
+
+    async def address(self, node: Node) -> str | None:
+        if not (known := self._known.get(node.id)):
+            return ""
+        page = known.page
+        return await self._run(known.pid, lambda: page.now(Property.ValueValue) or "") if page else None

@@ -14,9 +14,9 @@ from deskhand.backends.windows.uia.codes import Property
 from deskhand.model.node import Node
 from deskhand.model.roles import Role, State
 
-Deed = Callable[[], object]
+Action = Callable[[], object]
 
-ACTIONS: dict[str, tuple[type[uia.Pattern], str]] = {
+_ACTIONS: dict[str, tuple[type[uia.Pattern], str]] = {
     "invoke": (uia.IUIAutomationInvokePattern, "Invoke"),
     "toggle": (uia.IUIAutomationTogglePattern, "Toggle"),
     "select": (uia.IUIAutomationSelectionItemPattern, "Select"),
@@ -32,52 +32,56 @@ _CLICKS = {
     **dict.fromkeys((Role.TEXTFIELD, Role.DOCUMENT, Role.CANVAS, Role.SLIDER, Role.INCREMENTOR), ()),
     Role.MENUITEM: ("expand", "invoke", "toggle", "select"),
 }
-_LINES_A_NOTCH = 3
+_LINES_PER_NOTCH = 3
 
 
-def perform(element: Element, action: str) -> Deed:
-    kind, method = ACTIONS[action]
-    deed: Deed = getattr(element.need(kind), method)
-    return deed
+def available(element: Element) -> list[str]:
+    return [name for name, (kind, _) in _ACTIONS.items() if element.pattern(kind)]
 
 
-def press(element: Element, node: Node) -> Deed:
+def perform(element: Element, action: str) -> Action:
+    kind, method = _ACTIONS[action]
+    run: Action = getattr(element.need(kind), method)
+    return run
+
+
+def press(element: Element, node: Node) -> Action:
     if controls.is_push_button(element.handle):
         return functools.partial(controls.push, element.handle)
     opening = "collapse" if State.EXPANDED in node.states else "expand"
     leaf = element[Property.ExpandCollapseExpandCollapseState] == codes.ExpandCollapseState_LeafNode
     for action in _CLICKS.get(node.role, ("invoke", opening)):
-        if not (leaf and action in ("expand", "collapse")) and element.pattern(ACTIONS[action][0]):
+        if not (leaf and action in ("expand", "collapse")) and element.pattern(_ACTIONS[action][0]):
             return perform(element, action)
     if node.role in (Role.CELL, Role.ROW) and (row := element.parent()):
         return perform(row, "select")
     raise Undelivered("it has no pattern that does what a click does")
 
 
-def reveal(element: Element) -> Deed:
-    def deed() -> None:
+def reveal(element: Element) -> Action:
+    def run() -> None:
         if placeholder := element.pattern(uia.IUIAutomationVirtualizedItemPattern):
             placeholder.Realize()
         perform(element, "scroll into view")()
 
-    return deed
+    return run
 
 
-def scroll(element: Element, dx: int, dy: int) -> Deed:
+def scroll(element: Element, dx: int, dy: int) -> Action:
     pattern = element.need(uia.IUIAutomationScrollPattern)
 
     def amount(notches: int, step: int) -> int:
-        if step >= abs(notches) * _LINES_A_NOTCH:
+        if step >= abs(notches) * _LINES_PER_NOTCH:
             return codes.ScrollAmount_NoAmount
         return codes.ScrollAmount_SmallIncrement if notches > 0 else codes.ScrollAmount_SmallDecrement
 
-    def deed() -> None:
+    def run() -> None:
         pattern.Scroll(amount(dx, 0), amount(dy, 0))
         with optional():  # some refuse at the edge, and by now they have scrolled
-            for step in range(1, max(abs(dx), abs(dy)) * _LINES_A_NOTCH):
+            for step in range(1, max(abs(dx), abs(dy)) * _LINES_PER_NOTCH):
                 pattern.Scroll(amount(dx, step), amount(dy, step))
 
-    return deed
+    return run
 
 
 def text_state(element: Element) -> TextState | None:
@@ -86,20 +90,20 @@ def text_state(element: Element) -> TextState | None:
     return controls.text(element.handle) if controls.is_a(element.handle, "edit") else text.state(element)
 
 
-def select_text(element: Element, start: int, end: int) -> Deed:
+def select_text(element: Element, start: int, end: int) -> Action:
     if controls.is_a(element.handle, "edit"):
         return functools.partial(controls.select, element.handle, start, end)
-    deed: Deed = text.stretch_of(element, start, end).Select
-    return deed
+    run: Action = text.range_of(element, start, end).Select
+    return run
 
 
-def replace_text(element: Element, node: Node, start: int, end: int, new: str) -> Deed:
+def replace_text(element: Element, node: Node, start: int, end: int, new: str) -> Action:
     handle, everything = element.handle, (start, end) == (0, -1)
     if element[Property.IsPassword] and not everything:
-        raise Undelivered("part of a password cannot be replaced unread")
+        raise Undelivered("part of a password cannot be replaced without reading it")
     rich = bool(handle) and handles.base_class(handle).startswith("richedit")
     if rich or controls.is_a(handle, "edit"):
-        # A rich editor counts its line ends in another way, so it is never given a place as a number.
+        # A rich editor counts its line ends in another way, so it is never given a numeric offset.
         by_number = functools.partial(controls.select, handle, start, end)
         select = select_text(element, start, end) if rich and not everything else by_number
 
@@ -113,10 +117,10 @@ def replace_text(element: Element, node: Node, start: int, end: int, new: str) -
         raise Undelivered("setting all of its text would lose its formatting and its undo")
     caret = start + len(new)
 
-    def deed() -> None:
+    def run() -> None:
         pattern.SetValue(Bstr.of(old[:start] + new + (old[end:] if end >= 0 else "")))
         if not element[Property.IsPassword] and text.selection(element) not in (None, (caret, caret)):
             with optional(), contextlib.suppress(Undelivered):
                 select_text(element, caret, caret)()
 
-    return deed
+    return run

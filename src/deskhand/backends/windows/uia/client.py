@@ -1,4 +1,4 @@
-"""UI Automation's elements, with the properties that each request brings along."""
+"""UI Automation's elements, with the properties that are fetched with each."""
 
 import contextlib
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _ON_DEMAND = {
 
 @contextlib.contextmanager
 def optional() -> Iterator[None]:
-    """Go on without what a provider refuses, or has dropped since. One that does not answer ends the whole call."""
+    """Ignore a provider's refusal or a vanished element, but not a timeout."""
     try:
         yield
     except ComError as error:
@@ -67,11 +67,11 @@ class Element:
     def __init__(self, client: Client, raw: Any, *, whole: bool = False) -> None:
         self.client = client
         self.raw = raw
-        # Whether all that is below it came with it.
+        # Whether its whole subtree was fetched with it.
         self.whole = whole
 
     def __getitem__(self, which: Property) -> Any:
-        """As it was when the element was fetched."""
+        """The cached value."""
         try:
             return self.raw.GetCachedPropertyValueEx(which, False)
         except ComError:
@@ -94,7 +94,7 @@ class Element:
 
     @property
     def handle(self) -> int:
-        """Its window, if it is one of its own."""
+        """Zero unless it is a window itself."""
         return int(self[Property.NativeWindowHandle] or 0) & 0xFFFFFFFF
 
     def refreshed(self) -> "Element":
@@ -160,5 +160,5 @@ class Element:
 
 
 def _listed(array: Any) -> list[Any]:
-    """An empty array may be none at all."""
+    """An empty array may be null."""
     return [array.GetElement(index) for index in range(array.get_Length())] if array else []

@@ -100,40 +100,21 @@ E_NOTIMPL, E_NOINTERFACE, E_INVALIDARG = 0x80004001, 0x80004002, 0x80070057
 REFUSALS = (UIA_E_ELEMENTNOTENABLED, UIA_E_NOTSUPPORTED, UIA_E_INVALIDOPERATION, E_NOTIMPL, E_NOINTERFACE, E_INVALIDARG)
 
 ROLES: dict[int, Role] = {
-    control: role
-    for role, controls in {
-        Role.BUTTON: (Control.Button, Control.SplitButton),
-        Role.CHECKBOX: (Control.CheckBox,),
-        Role.COMBOBOX: (Control.ComboBox,),
-        Role.TEXTFIELD: (Control.Edit,),
-        Role.LINK: (Control.Hyperlink,),
-        Role.IMAGE: (Control.Image,),
-        Role.LISTITEM: (Control.ListItem,),
-        Role.LIST: (Control.List,),
-        Role.MENU: (Control.Menu,),
-        Role.MENUBAR: (Control.MenuBar,),
-        Role.MENUITEM: (Control.MenuItem,),
-        Role.PROGRESSBAR: (Control.ProgressBar,),
-        Role.RADIOBUTTON: (Control.RadioButton,),
-        Role.SCROLLBAR: (Control.ScrollBar, Control.Thumb),
-        Role.SLIDER: (Control.Slider,),
-        Role.INCREMENTOR: (Control.Spinner,),
-        Role.STATUSBAR: (Control.StatusBar,),
-        Role.TABLIST: (Control.Tab,),
-        Role.TAB: (Control.TabItem,),
-        Role.TEXT: (Control.Text,),
-        Role.TOOLBAR: (Control.ToolBar, Control.AppBar),
-        Role.TOOLTIP: (Control.ToolTip,),
-        Role.TREE: (Control.Tree,),
-        Role.TREEITEM: (Control.TreeItem,),
-        Role.TABLE: (Control.DataGrid, Control.Table),
-        Role.CELL: (Control.DataItem,),
-        Role.DOCUMENT: (Control.Document,),
-        Role.ROW: (Control.Header,),
-        Role.COLUMNHEADER: (Control.HeaderItem,),
-        Role.SEPARATOR: (Control.Separator,),
-    }.items()
-    for control in controls
+    # Most control types have the name of their role.
+    **{control: Role.__members__.get(control.name.upper(), Role.GROUP) for control in Control},
+    Control.AppBar: Role.TOOLBAR,
+    Control.DataGrid: Role.TABLE,
+    Control.DataItem: Role.CELL,
+    Control.Edit: Role.TEXTFIELD,
+    Control.Header: Role.ROW,
+    Control.HeaderItem: Role.COLUMNHEADER,
+    Control.Hyperlink: Role.LINK,
+    Control.Spinner: Role.INCREMENTOR,
+    Control.SplitButton: Role.BUTTON,
+    Control.Tab: Role.TABLIST,
+    Control.TabItem: Role.TAB,
+    Control.Thumb: Role.SCROLLBAR,
+    Control.Window: Role.GROUP,
 }
 # What a page says more exactly than a control type can.
 ARIA_ROLES = {"heading": Role.HEADING, "alert": Role.ALERT, "dialog": Role.DIALOG, "row": Role.ROW}

@@ -77,7 +77,7 @@ def _value(element: Element, role: Role) -> str | None:
     if role is Role.TEXTFIELD or (role is Role.DOCUMENT and not is_page(element)):
         return text.content(element)
     if role is Role.CELL and element[Property.FrameworkId] == "Qt":
-        return None  # its words are its name, though it has a Value pattern, which is empty
+        return None  # its text is its name, though it has a Value pattern, which is empty
     if element[Property.IsValuePatternAvailable] and (role in FIELDS or role is Role.CELL):
         return text.value(element)
     if role is Role.COMBOBOX and (selection := element.pattern(IUIAutomationSelectionPattern)):
@@ -87,7 +87,7 @@ def _value(element: Element, role: Role) -> str | None:
 
 
 def describe(element: Element, role: Role) -> Node:
-    """Without its id, its place or its children."""
+    """Without its id, bounds or children."""
     name, states = element.name, _states(element, role)
     value = None if State.PASSWORD in states else _value(element, role)
     if role is Role.TEXTFIELD and _is_multiline(element, value):

@@ -14,14 +14,14 @@ from deskhand.model.geometry import Rect
 from deskhand.model.node import MAX_DEPTH, Grid, Node
 from deskhand.model.roles import COLLECTIONS, ITEMS, Role, State
 
-_MOST_NODES, _MOST_ITEMS = 20_000, 2_000
+_MAX_NODES, _MAX_ITEMS = 20_000, 2_000
 # The time limit is for trees that are large. A small one is read whole, however slowly its app answers.
 _SECONDS, _ALWAYS_READ = 20, 100
 _CLIPPING = COLLECTIONS | {Role.SCROLLAREA, Role.DOCUMENT}
 _OFFSCREEN = frozenset({State.OFFSCREEN})
 
 
-class Known(NamedTuple):
+class Entry(NamedTuple):
     """How to reach a node again."""
 
     element: Element
@@ -31,9 +31,9 @@ class Known(NamedTuple):
     page: Element | None
 
 
-class Where(NamedTuple):
+class Placement(NamedTuple):
     path: str
-    # What can show here. None if nothing can.
+    # The visible part of its container, if any.
     clip: Rect | None
     depth: int = 0
     page: Element | None = None
@@ -41,7 +41,7 @@ class Where(NamedTuple):
 
 class Walk:
     def __init__(self, window: int, pid: int, reach: Reach, key_taker: int | None = None) -> None:
-        self.known: dict[str, Known] = {}
+        self.known: dict[str, Entry] = {}
         self._window = window
         self._pid = pid
         self._reach = reach
@@ -49,25 +49,25 @@ class Walk:
         self._limit = time.monotonic() + _SECONDS
         self._earlier: set[str] = set()
 
-    def top(self, element: Element, where: Where) -> Node | None:
+    def top(self, element: Element, where: Placement) -> Node | None:
         """A window. WPF lists an open menu's items both in its pop-up and below the item that opened it."""
         self._earlier = set(self.known)
         return self.node(element, where)
 
-    def _spent(self, where: Where) -> bool:
-        most = _ALWAYS_READ if time.monotonic() > self._limit else _MOST_NODES
+    def _over_limit(self, where: Placement) -> bool:
+        most = _ALWAYS_READ if time.monotonic() > self._limit else _MAX_NODES
         return where.depth >= MAX_DEPTH or len(self.known) >= most
 
-    def _identify(self, element: Element, where: Where) -> str | None:
+    def _identify(self, element: Element, where: Placement) -> str | None:
         numbers = element[Property.RuntimeId]
         name = ".".join(map(str, numbers)) if numbers else where.path
         if name in self._earlier:
             return None
         name = where.path if name in self.known else name
-        self.known[name] = Known(element, self._window, self._pid, where.page)
+        self.known[name] = Entry(element, self._window, self._pid, where.page)
         return name
 
-    def node(self, element: Element, where: Where, role: Role | None = None) -> Node | None:
+    def node(self, element: Element, where: Placement, role: Role | None = None) -> Node | None:
         if not element.whole and element[Property.FrameworkId] in codes.BOUNDED_FRAMEWORKS:
             element = element.with_subtree()
         if nodes.is_page(element):
@@ -79,7 +79,7 @@ class Walk:
         states = node.states if bounds else node.states | _OFFSCREEN
         if self._key_taker and element.handle == self._key_taker:
             states |= {State.FOCUSED}
-        # Where its id is only a place, another element that comes to lie there must not pass for it.
+        # Placement its id is only a path, a later element at that path must not pass for it.
         node = node._replace(id=name, bounds=bounds, states=states, context=node.name if name == where.path else "")
         clip = bounds if node.role in _CLIPPING else where.clip
         inner = where._replace(clip=clip, depth=where.depth + 1)
@@ -88,29 +88,31 @@ class Walk:
                 return self._table(node, table, inner, bounds)
             if not bounds:
                 return node._replace(grid=table.grid)
-        return node if node.role is Role.SCROLLBAR else self._completed(element, self._filled(node, element, inner))
+        return (
+            node if node.role is Role.SCROLLBAR else self._refined(element, self._with_children(node, element, inner))
+        )
 
-    def _filled(self, node: Node, element: Element, where: Where) -> Node:
+    def _with_children(self, node: Node, element: Element, where: Placement) -> Node:
         long = node.role in COLLECTIONS | {Role.TREEITEM} and not element.whole
         kept: list[Node] = []
         omitted, passed = 0, False
         for index, child in enumerate(element.one_by_one() if long else element.children()):
-            if _is_apart(child):
+            if _is_separate(child):
                 continue
-            # A wrapper with no place of its own may hold what shows.
+            # A wrapper with no bounds may hold visible elements.
             hidden = not _visible(child, where.clip) and bool(child[Property.IsOffscreen] or child.box)
-            if (hidden and not self._reach.offscreen) or self._spent(where):
+            if (hidden and not self._reach.offscreen) or self._over_limit(where):
                 omitted += 1
                 passed = any(each.role in ITEMS for each in kept)
             elif made := self.node(child, where._replace(path=f"{where.path}/{index}")):
                 kept.append(made)
-            if long and (index >= _MOST_ITEMS or self._spent(where) or (passed and omitted > _MOST_ITEMS // 10)):
+            if long and (index >= _MAX_ITEMS or self._over_limit(where) or (passed and omitted > _MAX_ITEMS // 10)):
                 omitted += 1
                 break
         return node._replace(children=tuple(kept), omitted=omitted)
 
-    def _completed(self, element: Element, node: Node) -> Node:
-        """What only an element's children tell of it."""
+    def _refined(self, element: Element, node: Node) -> Node:
+        """Adjust a node by what its children show."""
         children = node.children
         if node.role is Role.COMBOBOX:
             field = next((each for each in children if each.role is Role.TEXTFIELD), None)
@@ -131,7 +133,7 @@ class Walk:
                 return node._replace(grid=Grid(total, element[Property.GridColumnCount] or 1, start), omitted=0)
         return node
 
-    def _table(self, node: Node, table: Table, where: Where, bounds: Rect) -> Node:
+    def _table(self, node: Node, table: Table, where: Placement, bounds: Rect) -> Node:
         titles = [
             title
             for column, header in zip(table.columns, table.headers(), strict=False)
@@ -146,12 +148,12 @@ class Walk:
             rows.insert(0, Node(f"{node.id}#header", Role.ROW, children=tuple(titles)))
         return node._replace(role=Role.TABLE, children=tuple(rows), grid=table.grid._replace(first=min(numbers or [0])))
 
-    def cell(self, holder: str, table: Table, row: int, column: int, where: Where) -> Node | None:
+    def cell(self, holder: str, table: Table, row: int, column: int, where: Placement) -> Node | None:
         found = table.cell(row, column)
         made = found and self.node(found, where._replace(path=f"{holder}#{row},{column}"), Role.CELL)
         return made._replace(row=row) if made else None
 
-    def _row(self, holder: str, table: Table, number: int, where: Where) -> Node:
+    def _row(self, holder: str, table: Table, number: int, where: Placement) -> Node:
         found = [self.cell(holder, table, number, column, where) for column in table.columns]
         cells = [cell._replace(row=None) for cell in found if cell and cell.bounds]
         boxes = [cell.bounds for cell in cells if cell.bounds]
@@ -173,7 +175,7 @@ def _visible(element: Element, clip: Rect | None) -> Rect | None:
     return box.overlap(clip) if clip and (box := element.box) and not element[Property.IsOffscreen] else None
 
 
-def _is_apart(element: Element) -> bool:
+def _is_separate(element: Element) -> bool:
     """The title bar, and the dialogs and pop-ups that UI Automation lists below their owner."""
     handle = element.handle
     return element[Property.ControlType] == Control.TitleBar or bool(
