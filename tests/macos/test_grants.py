@@ -77,7 +77,7 @@ def manage(mac, programs, monkeypatch, tmp_path):
     monkeypatch.setenv("DISPLAY", "none")  # on a Mac, there always is a screen
     monkeypatch.setattr(mac_doctor, "_held", held)
     monkeypatch.setattr(mac_doctor, "_POLL_INTERVAL", 0.01)
-    monkeypatch.setattr(doctor, "_in_host", in_host)
+    monkeypatch.setattr("deskhand.diagnostics.doctor.run_in_host", in_host)
     return run
 
 

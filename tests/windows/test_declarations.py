@@ -90,4 +90,4 @@ def test_numbers_and_guids_are_microsofts():
         theirs = metadata.constant(name)
         if theirs is None or (theirs != value if isinstance(value, str) else (theirs - value) % 2**32):
             wrong[name] = theirs
-    assert wrong == dict.fromkeys(["MARK", "MAX_DEPTH", "MOST_COLUMNS"])  # deskhand's own
+    assert wrong == dict.fromkeys(["MARK", "MAX_DEPTH"])  # deskhand's own
