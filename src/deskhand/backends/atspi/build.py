@@ -2,64 +2,56 @@
 
 from deskhand.backends.atspi import codes
 from deskhand.backends.atspi.bus import Peer
-from deskhand.backends.atspi.codes import EMBEDDED, Kind
-from deskhand.backends.atspi.walk import Item
-from deskhand.backends.linux import toolkits
+from deskhand.backends.atspi.codes import Kind
+from deskhand.backends.atspi.items import Item
 from deskhand.model.node import Node
 from deskhand.model.roles import CONTROLS, FIELDS, Role, State
 
 _VALUED = FIELDS | {Role.TERMINAL}
+_DROP_DOWNS = frozenset({Role.COMBOBOX, Role.TOGGLEBUTTON})
 _OFFSCREEN = frozenset({State.OFFSCREEN})
 
 
 def build(item: Item, peer: Peer) -> Node:
     if item.ready:
         return item.ready
-    role, name, value = item.role, item.name or "", None
+    role, name, value, toolkit, node_id = item.role, item.name or "", None, peer.toolkit, peer.name + item.path
     children = [build(child, peer) for child in item.children]
-    item.text = item.text and codes.unpadded(item.text)
-    if item.in_page and peer.toolkit is toolkits.CHROMIUM:
-        # Chromium makes a new element whenever a run of text changes. Known by its place, it is seen to change.
-        places = {path: index for index, path in enumerate(item.paths or ())}
-        children = [
-            node._replace(id=f"{peer.name}{item.path}~{places.get(child.path)}", context=node.name)
-            if child.kind == Kind.STATIC and not node.children
-            else node
-            for child, node in zip(item.children, children, strict=True)
-        ]
+    item.text = item.text and toolkit.clean_text(item.text)
+    if item.in_page:
+        children = toolkit.page_children(item, node_id, children)
     if role in _VALUED:
         value = item.text
         if role is Role.COMBOBOX:
             value, children = _combo(item, children)
-    elif item.text is not None and peer.toolkit is toolkits.FIREFOX:
-        children = _interleaved(item, children, peer)
     elif item.text is not None:
-        name = item.text
+        name, children = toolkit.place_text(item, node_id, children)
     if item.in_page:
         if role is Role.TEXT and (children or item.kind != Kind.STATIC):
-            role, name = Role.GROUP, ""  # Firefox puts a field's value into the name of the label round it
+            role, name = Role.GROUP, ""  # a label's name may include the value of the field inside it
         children = _joined(children)
-    elif role in (Role.GROUP, Role.WINDOW, Role.DIALOG) and len(children) > 1 and not peer.toolkit.web:
+    elif role in (Role.GROUP, Role.WINDOW, Role.DIALOG) and len(children) > 1 and not toolkit.web:
         children = _in_reading_order(children)
     if item.kind == Kind.ICON and item.has(codes.SELECTABLE):
         role = Role.LISTITEM
     elif item.kind == Kind.MENU and item.parent and item.parent.role in (Role.MENUBAR, Role.MENU) and not item.in_page:
-        role = Role.MENUITEM  # GTK has one element for a submenu and the item that opens it
+        role = Role.MENUITEM  # one element is both a submenu and the item that opens it
     elif role is Role.MENUITEM and len(children) == 1 and children[0].role is Role.MENU:
         children = list(children[0].children)
     elif role in (Role.WINDOW, Role.DIALOG) and item.parent and not item.in_page:
         role = Role.GROUP
     if not name and not item.label and (role in CONTROLS or role in FIELDS) and not _has_words(children):
-        name = "" if role is Role.SLIDER else item.description or ""  # GTK describes a slider by its value
+        # A slider's description may be its value.
+        name = toolkit.clean_description(item.description) if item.description and role is not Role.SLIDER else ""
     states = codes.states(item.kind or 0, role, item.flags or 0)
     if role is Role.GROUP and State.FOCUSABLE in states and not item.paths and not children and not item.in_page:
         role = Role.CANVAS  # it takes input and has no parts, so it draws them itself
-    if _is_office_drop_down(item, name, peer):
+    if role in _DROP_DOWNS and toolkit.is_opaque_drop_down(item, name, value):
         role, states, item.opaque = Role.COMBOBOX, states - {State.CHECKABLE, State.CHECKED}, True
-    if item.opaque or (role is Role.COMBOBOX and value is None and peer.toolkit is toolkits.GTK4):
+    if item.opaque:
         states |= {State.OPAQUE}
     return Node(
-        peer.name + item.path,
+        node_id,
         role,
         name,
         value,
@@ -70,12 +62,6 @@ def build(item: Item, peer: Peer) -> Node:
         omitted=item.omitted,
         cut=item.cut,
     )
-
-
-def _is_office_drop_down(item: Item, name: str, peer: Peer) -> bool:
-    """LibreOffice builds its drop-downs from a wide toggle button, which has neither name nor value."""
-    wide = item.box and item.box.width > 2 * item.box.height
-    return bool(peer.toolkit is toolkits.LIBREOFFICE and item.role is Role.TOGGLEBUTTON and not name and wide)
 
 
 def _has_words(nodes: list[Node]) -> bool:
@@ -90,22 +76,6 @@ def _combo(item: Item, children: list[Node]) -> tuple[str | None, list[Node]]:
     shown = next((node.name for node in inside if node.role is Role.TEXT and node.bounds), None)
     lists += [node for node in inside if node.role in (Role.MENU, Role.LIST)][:1]
     return typed if typed is not None else item.text or shown, [each for each in lists if each.children]
-
-
-def _interleaved(item: Item, children: list[Node], peer: Peer) -> list[Node]:
-    """Firefox has no elements for runs of text. They lie in their parent's text, between marks for its children."""
-    built = {child.path: node for child, node in zip(item.children, children, strict=True)}
-    paths = item.paths or []
-    states = _OFFSCREEN if item.offscreen else frozenset()
-    mixed = []
-    for index, run in enumerate((item.text or "").split(EMBEDDED)):
-        if run.strip():
-            mixed.append(
-                Node(f"{peer.name}{item.path}~{index}", Role.TEXT, run, None, states, item.visible, context=run)
-            )
-        if index < len(paths) and paths[index] in built:
-            mixed.append(built.pop(paths[index]))
-    return mixed + list(built.values())
 
 
 def _joined(children: list[Node]) -> list[Node]:
@@ -131,7 +101,7 @@ def _continues(first: Node, second: Node) -> bool:
 
 
 def _in_reading_order(children: list[Node]) -> list[Node]:
-    """Toolkits list children as they were added, and GTK 3's grid backwards. A person reads them in rows."""
+    """Toolkits list children as they were added, or backwards. A person reads them in rows."""
     placed = [(child.bounds, child) for child in children if child.bounds]
     unplaced = [child for child in children if not child.bounds]
     if any(State.OFFSCREEN in child.states for child in unplaced):
@@ -142,6 +112,5 @@ def _in_reading_order(children: list[Node]) -> list[Node]:
             rows[-1] = min(rows[-1][0], box.bottom), [*rows[-1][1], child]
         else:
             rows.append((box.bottom, [child]))
-    return [
-        child for _, row in rows for child in sorted(row, key=lambda node: node.bounds.x if node.bounds else 0)
-    ] + unplaced
+    ordered = [sorted(row, key=lambda node: node.bounds.x if node.bounds else 0) for _, row in rows]
+    return [child for row in ordered for child in row] + unplaced

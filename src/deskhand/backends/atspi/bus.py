@@ -1,162 +1,112 @@
-"""The accessibility bus, and the apps on it. Dead and hung apps are told apart here, and nowhere else."""
+"""The accessibility bus, and the apps on it."""
 
 import asyncio
-import contextlib
-import time
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Protocol
 
-import psutil
-
-from deskhand.backends.atspi.codes import ACCESSIBLE, APPLICATION, ROOT
-from deskhand.backends.atspi.wire import PATIENCE, Ask, Closed, Silent, Wire, get
+from deskhand.backends.atspi import calls
+from deskhand.backends.atspi.codes import APPLICATION, ROOT
+from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.endpoint import Endpoint
+from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
+from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply, get
 from deskhand.backends.linux import toolkits
-from deskhand.backends.protocols import NoTree
-from deskhand.model.errors import not_responding
+from deskhand.backends.protocols import NoTree, Undelivered
+from deskhand.model.node import Node
+from deskhand.model.roles import Role
 
 REGISTRY = "org.a11y.atspi.Registry"
-# An action that opens a modal dialog may be answered only when the dialog closes.
-_ACTION_PATIENCE = 0.3
-_BUSY_PATIENCE = 10
+_NO_ELEMENT = "it has no accessibility element of its own"
 
 
-class Peer:
-    """One app. Calls that it cannot answer, as for an element that has gone, give None."""
+class Detector(Protocol):
+    def by_name(self, name: str, version: str, app: str) -> Toolkit: ...
 
-    def __init__(self, bus: Wire, name: str, pid: int) -> None:
-        self.name = name
-        self.pid = pid
-        self.toolkit = toolkits.UNKNOWN
-        self.label = f"process {pid}"
-        self.introduced = False
-        # Whether the bulk reply was worth its size at the last read.
-        self.bulk_pays = True
-        self._bus = bus
-        self._address = ""
-        self._direct: Wire | None = None
+    def by_libraries(self, pid: int) -> Toolkit: ...
 
-    async def introduce(self, patience: float = PATIENCE) -> None:
-        if self.introduced:
+
+class Peer(Endpoint):
+    """An app on the bus, with its toolkit's hooks."""
+
+    toolkit: Toolkit = UNKNOWN
+    # Whether the bulk reply was worth its size at the last read.
+    bulk_pays = True
+    _identified = False
+
+    async def identify(self, detector: Detector) -> None:
+        if self._identified:
             return
-        asks = [get(ROOT, APPLICATION, "ToolkitName"), get(ROOT, APPLICATION, "Version"), get(ROOT, ACCESSIBLE, "Name")]
-        toolkit, version, label = (str(answer or "") for answer in await self.many(asks, patience))
-        self.toolkit, self.label = toolkits.by_name(toolkit, version, label), label or self.label
-        if self.toolkit is not toolkits.QT:
+        batch = [get(ROOT, APPLICATION, "ToolkitName"), get(ROOT, APPLICATION, "Version"), calls.name(ROOT)]
+        name, version, label = (str(reply or "") for reply in await self.many(batch))
+        self.toolkit, self.label = detector.by_name(name, version, label), label or self.label
+        if self.toolkit.has_socket:
             self._address = await self.one(Ask(ROOT, APPLICATION, "GetApplicationBusAddress")) or ""
-        # The app's own socket skips the bus daemon, and opening it makes GTK 3 build its bulk reply.
+        # The app's own socket skips the bus daemon, and an app may build its bulk reply only once that is open.
         self._direct = self._direct or await self._connect()
-        self.introduced = True
-
-    async def _connect(self) -> Wire | None:
-        if not self._address:
-            return None
-        # A sandboxed app's socket cannot be reached.
-        with contextlib.suppress(Closed, Silent), contextlib.ExitStack() as unless_own:
-            wire = await Wire.open(self._address, bus=False)
-            unless_own.callback(wire.close)
-            # The socket is named after the pid that the app sees, so one in another pid namespace can take it over.
-            if wire.pid == self.pid or await self._answers_on(wire):
-                unless_own.pop_all()
-                return wire
-        return None
-
-    async def _answers_on(self, wire: Wire) -> bool:
-        """Behind a proxy, the pid on the bus is not the app's."""
-        app = await wire.one(self.name, Ask(ROOT, ACCESSIBLE, "GetApplication"))
-        return bool(app and app[0] == self.name)
-
-    async def one(self, ask: Ask) -> Any:
-        return (await self.many([ask]))[0]
-
-    async def many(self, asks: Sequence[Ask], patience: float = PATIENCE) -> list[Any]:
-        return await self._over(self._direct if self._direct and not self._direct.closed else self._bus, asks, patience)
-
-    async def _over(self, wire: Wire, asks: Sequence[Ask], patience: float) -> list[Any]:
-        began = time.monotonic()
-
-        def at_work() -> bool:
-            """An app that is loading a file answers when it is done. One that is stopped or stuck does not run."""
-            with contextlib.suppress(psutil.Error):
-                running = psutil.Process(self.pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-                return running and patience >= PATIENCE and time.monotonic() - began < _BUSY_PATIENCE
-            return False
-
-        try:
-            return await wire.many(self.name, asks, patience, at_work)
-        except Closed:
-            return [None] * len(asks)
-        except Silent:
-            raise not_responding(f"{self.label} has not answered for {time.monotonic() - began:.1f} s") from None
-
-    async def after_events(self, ask: Ask) -> Any:
-        """Events come by the bus, so an answer by the bus comes after all that were sent before it."""
-        return (await self._over(self._bus, [ask], PATIENCE))[0]
-
-    async def tell(self, ask: Ask) -> None:
-        """Make a call whose answer may never come, as for GTK 4's caret. The next answer proves it done."""
-        if self._direct:
-            await self.act(ask)
-            return
-        with contextlib.suppress(Closed):
-            self._bus.tell(self.name, ask)
-        await self.one(get(ROOT, ACCESSIBLE, "ChildCount"))
-
-    async def act(self, ask: Ask) -> bool:
-        """Make a call that may run the app's own code. False only if the app did nothing.
-
-        That code may open a modal dialog and block the connection, so the call gets one of its own.
-        """
-        own = await self._connect()
-        # An app that offers a socket would block its bus connection in the same way. A browser only queues the action.
-        blocks = self._address or self.toolkit in (toolkits.GTK3, toolkits.LIBREOFFICE)
-        if not own and blocks and not self.toolkit.web:
-            return False
-        try:
-            return bool(await (own.last_call if own else self._bus.one)(self.name, ask, _ACTION_PATIENCE))
-        except (Silent, Closed):
-            return True
-
-    def close(self) -> None:
-        if self._direct:
-            self._direct.close()
+        self._identified = True
 
 
 class Bus:
-    def __init__(self, address: Callable[[], Awaitable[str | None]], detector: object = toolkits) -> None:
+    def __init__(self, address: Callable[[], Awaitable[str | None]], detector: Detector = toolkits) -> None:
+        self.detector = detector
         self._address = address
-        self._wire: Wire | None = None
+        self._connection: Connection | None = None
         self._opening = asyncio.Lock()
-        self.known: dict[str, Peer] = {}
+        self._peers: dict[str, Peer] = {}
 
-    async def wire(self) -> Wire:
+    async def connection(self) -> Connection:
         async with self._opening:
-            if not self._wire or self._wire.closed:
+            if not self._connection or self._connection.closed:
                 await self.close()
                 try:
-                    self._wire = await Wire.open(await self._address() or "", bus=True)
-                except (Closed, Silent):
-                    raise NoTree(
-                        "this desktop has no accessibility bus. `deskhand doctor` says how to get one"
-                    ) from None
-            return self._wire
+                    self._connection = await Connection.open(await self._address() or "", bus=True)
+                except (Closed, NoReply):
+                    advice = "`deskhand doctor` says how to get one"
+                    raise NoTree(f"this desktop has no accessibility bus. {advice}") from None
+            return self._connection
 
     async def peers(self) -> list[Peer]:
-        """The apps on the bus. Only the registry and the daemon are asked, so a hung app delays nothing."""
-        wire = await self.wire()
+        """The apps on the bus. Only the registry and the daemon are called, so a hung app delays nothing."""
+        bus = await self.connection()
         try:
-            names = [name for name, _ in await wire.one(REGISTRY, Ask(ROOT, ACCESSIBLE, "GetChildren")) or ()]
+            names = [name for name, _ in await bus.one(REGISTRY, calls.children(ROOT)) or ()]
             for name in names:
-                if name not in self.known and (pid := await wire.ask_daemon("GetConnectionUnixProcessID", name)):
-                    self.known.setdefault(name, Peer(wire, name, pid))
-        except (Closed, Silent):
+                if name not in self._peers and (pid := await bus.call_daemon("GetConnectionUnixProcessID", name)):
+                    self._peers.setdefault(name, Peer(bus, name, pid))
+        except (Closed, NoReply):
             raise NoTree("the accessibility bus does not answer. Run `deskhand doctor`") from None
-        for name in self.known.keys() - set(names):
-            self.known.pop(name).close()
-        return list(self.known.values())
+        for name in self._peers.keys() - set(names):
+            self._peers.pop(name).close()
+        return list(self._peers.values())
+
+    def peer(self, node: Node) -> Peer:
+        if peer := self._peers.get(node.id.partition("/")[0]):
+            return peer
+        raise Undelivered(_NO_ELEMENT)
+
+    async def element(self, node: Node) -> Element:
+        """An id is the app's bus name and a path, then `~index` for a run of text or `#row,column` for a cell."""
+        peer = self.peer(node)
+        path, _, place = node.id.removeprefix(peer.name).partition("~")[0].partition("#")
+        if not place:
+            return Element(peer, path)
+        if "," in place and (cell := calls.path_of(await peer.one(calls.cell(path, *map(int, place.split(",")))))):
+            return Element(peer, cell)
+        raise Undelivered(_NO_ELEMENT)
+
+    async def field(self, node: Node) -> Element:
+        """The element that holds a node's text. An editable combo box keeps that in a field of its own."""
+        element = await self.element(node)
+        queue = await element.children() if node.role is Role.COMBOBOX and not element.peer.toolkit.web else []
+        for child in queue:
+            if (role := await child.role()) is Role.TEXTFIELD:
+                return child
+            if role is Role.GROUP:
+                queue += await child.children()
+        return element
 
     async def close(self) -> None:
-        for peer in self.known.values():
-            peer.close()
-        self.known = {}
-        if self._wire:
-            self._wire.close()
+        while self._peers:
+            self._peers.popitem()[1].close()
+        if self._connection:
+            self._connection.close()

@@ -1,20 +1,18 @@
 """AT-SPI's numbers and names, and what they are in the shared model."""
 
 import functools
-import re
 from enum import IntEnum
+from typing import Any
 
 from deskhand.model.roles import Role, State
 
-ACCESSIBLE, ACTION, APPLICATION, COMPONENT, EDITABLE_TEXT, SELECTION, TABLE, TEXT, VALUE = (
+ACCESSIBLE, ACTION, APPLICATION, COMPONENT, DOCUMENT, EDITABLE_TEXT, SELECTION, TABLE, TEXT, VALUE = (
     f"org.a11y.atspi.{name}"
-    for name in "Accessible Action Application Component EditableText Selection Table Text Value".split()  # noqa: SIM905
+    for name in "Accessible Action Application Component Document EditableText Selection Table Text Value".split()  # noqa: SIM905
 )
 ROOT = "/org/a11y/atspi/accessible/root"
 NULL = "/org/a11y/atspi/null"
 LABELLED_BY, FLOWS_TO, FLOWS_FROM = 2, 10, 11
-# Stands in a text for the child that lies there.
-EMBEDDED = "\ufffc"
 
 
 class Kind(IntEnum):
@@ -29,6 +27,7 @@ class Kind(IntEnum):
     SCROLL_PANE = 49
     TEXT = 61
     VIEWPORT = 68
+    WINDOW = 69
     PARAGRAPH = 73
     SPREADSHEET = 92
     WEB_DOCUMENT = 95
@@ -83,7 +82,7 @@ _CHECKABLE_ROLES = frozenset({7, 8, 44, 45, 62, 130})
 
 CHECKED, DEFUNCT, EDITABLE, ENABLED, EXPANDABLE, EXPANDED, FOCUSED = (1 << n for n in (4, 6, 7, 8, 9, 10, 12))
 PRESSED, SELECTED, SENSITIVE, SHOWING, VISIBLE, MANAGES_DESCENDANTS = (1 << n for n in (20, 23, 24, 25, 30, 31))
-SELECTABLE, CHECKABLE, READ_ONLY = 1 << 22, 1 << 41, 1 << 43
+HORIZONTAL, SELECTABLE, CHECKABLE, READ_ONLY = 1 << 14, 1 << 22, 1 << 41, 1 << 43
 _STATES = {
     1 << 3: State.BUSY,
     CHECKED: State.CHECKED,
@@ -91,7 +90,7 @@ _STATES = {
     EXPANDED: State.EXPANDED,
     1 << 11: State.FOCUSABLE,
     FOCUSED: State.FOCUSED,
-    1 << 14: State.HORIZONTAL,
+    HORIZONTAL: State.HORIZONTAL,
     1 << 17: State.MULTILINE,
     SELECTABLE: State.SELECTABLE,
     SELECTED: State.SELECTED,
@@ -105,9 +104,16 @@ _TYPED_IN = frozenset(
 )
 
 
-def unpadded(text: str) -> str:
-    """Firefox follows each character beyond U+FFFF with a U+FEFF, so that its offsets are those of UTF-16."""
-    return re.sub("(?<=[\U00010000-\U0010ffff])\ufeff", "", text) if "\ufeff" in text else text
+def role(kind: int | None) -> Role:
+    return ROLES.get(kind or 0, Role.GROUP)
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+def related(relations: Any, wanted: int) -> str | None:
+    return next((targets[0][1] for kind, targets in relations or () if kind == wanted and targets), None)
 
 
 def bits(words: list[int] | None) -> int:
@@ -123,10 +129,10 @@ def states(kind: int, role: Role, flags: int) -> frozenset[State]:
         if flags & PRESSED and role is Role.TOGGLEBUTTON:
             found.add(State.CHECKED)
     elif flags & EXPANDABLE:
-        found.discard(State.CHECKED)  # GTK's expander is a toggle button that is checked while open
+        found.discard(State.CHECKED)  # an expander may be a toggle button that is checked while open
     if flags & EXPANDABLE and not flags & EXPANDED and role not in _OPENS_ANYWAY:
         found.add(State.COLLAPSED)
-    # GTK 4 sets only SENSITIVE, and LibreOffice's sheets only ENABLED.
+    # Some toolkits set only one of the two.
     if not flags & (ENABLED | SENSITIVE) and role not in (Role.TEXT, Role.GROUP, Role.IMAGE):
         found.add(State.DISABLED)
     if role is Role.TEXTFIELD and (flags & READ_ONLY or not flags & EDITABLE):
@@ -136,7 +142,7 @@ def states(kind: int, role: Role, flags: int) -> frozenset[State]:
     if kind == Kind.PASSWORD:
         found.add(State.PASSWORD)
     if role is Role.BUTTON and flags & PRESSED:
-        found.add(State.CHECKED)  # GTK 4 has no role for a toggle button
+        found.add(State.CHECKED)  # a toggle button without a role of its own
     if not has_box and role is not Role.RADIOBUTTON:
         found.discard(State.MIXED)
     return frozenset(found)

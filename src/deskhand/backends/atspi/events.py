@@ -1,4 +1,4 @@
-"""When each followed app last announced a change."""
+"""The events of the apps in use. Sending them slows an app, so the subscription ends after a minute without use."""
 
 import asyncio
 import contextlib
@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from dbus_fast import Message
 
+from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import REGISTRY, Bus
-from deskhand.backends.atspi.codes import ACCESSIBLE, ROLES, ROOT
+from deskhand.backends.atspi.codes import ROOT, role
 from deskhand.backends.atspi.matching import Matcher
-from deskhand.backends.atspi.wire import Ask, Closed, Silent, Wire, get
+from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply
 from deskhand.backends.protocols import NoTree
 from deskhand.model.roles import Role
 from deskhand.model.window import Window
@@ -20,13 +21,12 @@ from deskhand.model.window import Window
 # Apps send only what someone has registered for. The caret's moves are left out.
 _EVENTS = ("object:state-changed", "object:children-changed", "object:text-changed", "object:property-change")
 _FOLLOW_SECONDS = 60
-# An element that announces this often within the memory's span is a clock or a progress bar.
-_RESTLESS, _MEMORY_SECONDS = 8, 1.5
+# An element with this many events in so many seconds is a clock or a progress bar.
+_ANIMATION_EVENTS, _MEMORY_SECONDS = 8, 1.5
+_MAX_IN_PLACE = 64
 
-_FEW = 64
 
-
-class _Heard(NamedTuple):
+class _Event(NamedTuple):
     when: float
     pid: int
     path: str
@@ -38,87 +38,85 @@ class Events:
     def __init__(self, bus: Bus, matcher: Matcher) -> None:
         self._bus = bus
         self._matcher = matcher
-        # Told the app, the element, and whether the event may have moved or hidden what the element holds.
+        # Called with the app's bus name, the element and `reshaped`.
         self.listeners: list[Callable[[str, str, bool], None]] = []
-        # Told each signal as it came.
-        self.witnesses: list[Callable[[Message], None]] = []
-        # Told when events stop being heard.
-        self.on_leaving: list[Callable[[], None]] = []
-        self._wire: Wire | None = None
+        self.signal_listeners: list[Callable[[Message], None]] = []
+        self.on_unsubscribe: list[Callable[[], None]] = []
+        self._connection: Connection | None = None
         self._pids: dict[str, int] = {}
-        self._heard: deque[_Heard] = deque(maxlen=256)
+        self._recent: deque[_Event] = deque(maxlen=256)
         self._expiry: asyncio.TimerHandle | None = None
-        self._leaving: asyncio.Task[None] | None = None
+        self._unsubscribing: asyncio.Task[None] | None = None
 
     async def follow(self, window: Window) -> bool:
         peer = self._matcher.known_peer(window)
         if not peer:
             return False
-        with contextlib.suppress(NoTree, Closed, Silent):
-            wire = await self._bus.wire()
-            if wire is not self._wire:
-                self._tell_leaving()
-                self._wire, self._pids, wire.on_signal = wire, {}, self._hear
-                await wire.many(REGISTRY, [_registry("RegisterEvent", name) for name in _EVENTS])
+        with contextlib.suppress(NoTree, Closed, NoReply):
+            bus = await self._bus.connection()
+            if bus is not self._connection:
+                self._notify_unsubscribed()
+                self._connection, self._pids, bus.on_signal = bus, {}, self._on_signal
+                await bus.many(REGISTRY, [_registry("RegisterEvent", name) for name in _EVENTS])
             if peer.name not in self._pids:
                 self._pids[peer.name] = window.pid
-                await wire.ask_daemon("AddMatch", _rule(peer.name))
+                await bus.call_daemon("AddMatch", _rule(peer.name))
             if self._expiry:
                 self._expiry.cancel()
             self._expiry = asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, self._expire)
             return True
         return False
 
-    def _hear(self, signal: Message) -> None:
+    def _on_signal(self, signal: Message) -> None:
         if pid := self._pids.get(signal.sender or ""):
             reshaped = signal.member == "ChildrenChanged" or signal.body[:1] in (["showing"], ["visible"], ["expanded"])
-            self._heard.append(_Heard(time.monotonic(), pid, signal.path or "", reshaped))
-            for witness in self.witnesses:
-                witness(signal)
+            self._recent.append(_Event(time.monotonic(), pid, signal.path or "", reshaped))
+            for callback in self.signal_listeners:
+                callback(signal)
             for listener in self.listeners:
                 listener(signal.sender or "", signal.path or "", reshaped)
 
-    def _tell_leaving(self) -> None:
-        for listener in self.on_leaving:
+    def _notify_unsubscribed(self) -> None:
+        for listener in self.on_unsubscribe:
             listener()
 
     def sources(self, pid: int) -> list[str]:
-        """The elements of an app that have spoken lately, the latest first."""
-        return list(dict.fromkeys(heard.path for heard in reversed(self._heard) if heard.pid == pid and heard.path))
+        """The elements of an app that have sent events lately, the latest first."""
+        return list(dict.fromkeys(event.path for event in reversed(self._recent) if event.pid == pid and event.path))
 
     def last(self, pid: int) -> float:
         horizon = time.monotonic() - _MEMORY_SECONDS
         moments: dict[str, set[float]] = {}
-        for when, sender, path, _ in self._heard:
+        for when, sender, path, _ in self._recent:
             if sender == pid and when > horizon:
                 moments.setdefault(path, set()).add(when)
-        calm = (times for times in moments.values() if len({round(when * 50) for when in times}) < _RESTLESS)
-        return max(map(max, calm), default=0.0)
+        steady = (times for times in moments.values() if len({round(when * 50) for when in times}) < _ANIMATION_EVENTS)
+        return max(map(max, steady), default=0.0)
 
     async def only_in_place(self, window: Window, since: float) -> bool:
         peer = self._matcher.known_peer(window)
-        if not peer or not peer.toolkit.prompt:
+        if not peer or not peer.toolkit.synchronous:
             return False
-        await peer.after_events(get(ROOT, ACCESSIBLE, "ChildCount"))
-        news = [heard for heard in self._heard if heard.pid == window.pid and heard.when > since]
-        if not 0 < len(news) < _FEW:
+        await peer.after_events(calls.count(ROOT))
+        events = [event for event in self._recent if event.pid == window.pid and event.when > since]
+        if not 0 < len(events) < _MAX_IN_PLACE:
             return False
         # A scroll bar comes and goes with the length of a text.
-        kinds = await peer.many([Ask(heard.path, ACCESSIBLE, "GetRole") for heard in news if heard.reshaped])
-        return all(ROLES.get(kind) is Role.SCROLLBAR for kind in kinds)
+        kinds = await peer.many([calls.role(event.path) for event in events if event.reshaped])
+        return all(role(kind) is Role.SCROLLBAR for kind in kinds)
 
     def _expire(self) -> None:
-        self._tell_leaving()
-        if self._wire:
-            self._leaving = asyncio.create_task(self._leave(self._wire, list(self._pids)))
-        self._wire, self._pids = None, {}
+        self._notify_unsubscribed()
+        if self._connection:
+            self._unsubscribing = asyncio.create_task(self._unsubscribe(self._connection, list(self._pids)))
+        self._connection, self._pids = None, {}
 
     @staticmethod
-    async def _leave(wire: Wire, names: list[str]) -> None:
-        with contextlib.suppress(Closed, Silent):
-            await wire.many(REGISTRY, [_registry("DeregisterEvent", name) for name in _EVENTS])
+    async def _unsubscribe(bus: Connection, names: list[str]) -> None:
+        with contextlib.suppress(Closed, NoReply):
+            await bus.many(REGISTRY, [_registry("DeregisterEvent", name) for name in _EVENTS])
             for name in names:
-                await wire.ask_daemon("RemoveMatch", _rule(name))
+                await bus.call_daemon("RemoveMatch", _rule(name))
 
 
 def _registry(member: str, event: str) -> Ask:

@@ -2,45 +2,20 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+import itertools
 from typing import NamedTuple
 
+from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import Bus, Peer
-from deskhand.backends.atspi.codes import ACCESSIBLE, COMPONENT, NULL, ROOT, SHOWING, VISIBLE, bits
-from deskhand.backends.atspi.wire import Ask, get
-from deskhand.backends.linux import toolkits
+from deskhand.backends.atspi.codes import NULL, ROOT, SHOWING, VISIBLE, bits
+from deskhand.backends.atspi.items import Plane
 from deskhand.backends.protocols import NoTree, Windows
 from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point, Rect
+from deskhand.model.geometry import Rect
 from deskhand.model.window import Window, WindowKind
 
 # For apps that are only asked whether a window is theirs.
-_BRIEF_PATIENCE = 0.4
-_NOWHERE = -(1 << 30)
-
-
-class Plane(NamedTuple):
-    """Turns an app's coordinates into the screen's. An app that scales itself counts in larger pixels."""
-
-    # 0 for the screen's coordinates, 1 for the window's: GTK 4 has no others, and Qt gets those wrong.
-    system: int
-    x: float = 0
-    y: float = 0
-    scale: float = 1
-
-    def extents(self, path: str) -> Ask:
-        return Ask(path, COMPONENT, "GetExtents", "u", (self.system,))
-
-    def rect(self, extents: Sequence[int] | None) -> Rect | None:
-        if not extents or extents[0] < _NOWHERE or extents[2] < 0 or extents[3] < 0:
-            return None
-        x, y, width, height = extents
-        scale = self.scale
-        return Rect(round(self.x + x * scale), round(self.y + y * scale), round(width * scale), round(height * scale))
-
-    def at(self, path: str, point: Point) -> Ask:
-        place = round((point.x - self.x) / self.scale), round((point.y - self.y) / self.scale)
-        return Ask(path, COMPONENT, "GetAccessibleAtPoint", "iiu", (*place, self.system))
+_PROBE_TIMEOUT = 0.4
 
 
 class Top(NamedTuple):
@@ -55,26 +30,18 @@ class Match(NamedTuple):
     plane: Plane
 
 
-def system_of(peer: Peer) -> int:
-    return int(peer.toolkit is toolkits.GTK4)
-
-
 async def top_paths(peer: Peer) -> list[str]:
     """An app's top-level elements, oldest first."""
-    return [path for _, path in await peer.one(Ask(ROOT, ACCESSIBLE, "GetChildren")) or () if path != NULL]
+    return [path for _, path in await peer.one(calls.children(ROOT)) or () if path != NULL]
 
 
 async def tops(peer: Peer, paths: list[str]) -> list[Top]:
-    plane = Plane(system_of(peer))
-    asks = [
-        ask
-        for path in paths
-        for ask in (get(path, ACCESSIBLE, "Name"), plane.extents(path), Ask(path, ACCESSIBLE, "GetState"))
-    ]
-    answers = await peer.many(asks)
+    plane = Plane(peer.toolkit.coordinates)
+    batch = [call for path in paths for call in (calls.name(path), plane.extents(path), calls.state(path))]
+    replies = await peer.many(batch)
     return [
         Top(path, name or "", Rect(*(extents or (0, 0, 0, 0))))
-        for path, name, extents, state in zip(paths, answers[::3], answers[1::3], answers[2::3], strict=True)
+        for path, name, extents, state in zip(paths, replies[::3], replies[1::3], replies[2::3], strict=True)
         if bits(state) & (SHOWING | VISIBLE) or name
     ]
 
@@ -85,7 +52,7 @@ def fit(top: Top, window: Window, system: int) -> tuple[float, Plane]:
     if box.width < 1 or box.height < 1:
         return 10_000, Plane(system)
     if system:
-        # GTK 4 gives the size inside the window's border, and no position.
+        # In window coordinates there is the size inside the window's border, and no position.
         scale = max(1, round(window.bounds.width / box.width))
         across, down = window.bounds.width - box.width * scale, window.bounds.height - box.height * scale
         x, y = window.bounds.x + across // 2 - box.x * scale, window.bounds.y + down // 2 - box.y * scale
@@ -112,7 +79,7 @@ class Matcher:
         return fit(top, window, system)[0]
 
     def _cost(self, top: Top, window: Window, system: int) -> float:
-        # Chromium adds its profile to the name, and a dialog with no title is named after its kind.
+        # An app may add to the name, and a dialog with no title is named after its kind.
         named = 0 if top.name == window.title else 20 if top.name.startswith(window.title) else 100
         return named + min(self.distance(top, window, system), 150)
 
@@ -121,34 +88,35 @@ class Matcher:
         return found[0] if found else None
 
     async def match(self, window: Window) -> Match:
-        """Of a window that was matched before, all that was announced so far is heard by the time this returns."""
+        """For a window that was matched before, all its app's events so far have arrived when this returns."""
         if known := self._matched.get(window.id):
             peer, path = known
-            if extents := await peer.after_events(Plane(system_of(peer)).extents(path)):
-                return Match(peer, path, fit(Top(path, "", Rect(*extents)), window, system_of(peer))[1])
+            if extents := await peer.after_events(Plane(peer.toolkit.coordinates).extents(path)):
+                return Match(peer, path, fit(Top(path, "", Rect(*extents)), window, peer.toolkit.coordinates)[1])
         everyone = [other for other in await self._windows.windows() if other.kind is not WindowKind.POPUP]
         present = {other.id for other in everyone} - {window.id}
         self._matched = {name: found for name, found in self._matched.items() if name in present}
         peers = await self._bus.peers()
         own = [peer for peer in peers if peer.pid == window.pid]
         for peer in own:
-            await peer.introduce()
+            await peer.identify(self._bus.detector)
         # A sandboxed app reaches the bus through a proxy, whose pid has no window.
         with_windows = {other.pid for other in everyone}
-        candidates = own or await _answering([peer for peer in peers if peer.pid not in with_windows])
+        others = [] if own else [peer for peer in peers if peer.pid not in with_windows]
+        candidates = own or itertools.compress(others, await asyncio.gather(*map(self._responds, others)))
         family = [other for other in everyone if other.pid == window.pid]
         for peer in candidates:
             if found := self._assign(peer, await tops(peer, await top_paths(peer)), family, window, strict=not own):
                 return found
-        raise NoTree(_why_none(window))
+        raise NoTree(self._bus.detector.by_libraries(window.pid).why_no_tree(window))
 
     def _assign(
         self, peer: Peer, elements: list[Top], family: list[Window], wanted: Window, *, strict: bool
     ) -> Match | None:
         """Pair all of an app's windows at once, the best fits first, so that no two get one element."""
-        system = system_of(peer)
+        system = peer.toolkit.coordinates
         taken = {path for other, path in self._matched.values() if other is peer}
-        # Where title and size are the same, as GTK 4 has no position, both lists are in the order of creation.
+        # Windows that cannot be told apart are paired in the order of creation.
         pairs = sorted(
             (self._cost(top, window, system), len(window.id), window.id, index)
             for window in family
@@ -165,26 +133,9 @@ class Matcher:
                 taken.add(top.path)
         return None
 
-
-async def _answering(peers: list[Peer]) -> list[Peer]:
-    async def answers(peer: Peer) -> bool:
+    async def _responds(self, peer: Peer) -> bool:
         with contextlib.suppress(DeskhandError):
-            await peer.many([get(ROOT, ACCESSIBLE, "ChildCount")], _BRIEF_PATIENCE)
-            await peer.introduce()
+            await peer.many([calls.count(ROOT)], _PROBE_TIMEOUT)
+            await peer.identify(self._bus.detector)
             return True
         return False
-
-    return [peer for peer, ok in zip(peers, await asyncio.gather(*map(answers, peers)), strict=True) if ok]
-
-
-def _why_none(window: Window) -> str:
-    toolkit = toolkits.by_libraries(window.pid)
-    if toolkit is toolkits.CHROMIUM and window.is_file_chooser:
-        return "Chromium gives its file dialog none. `choose-file` completes it"
-    if toolkit.waking:
-        return (
-            f"this {toolkit.name} app runs with accessibility off. "
-            f"Close it and start it with `deskhand launch`, or {toolkit.waking}"
-        )
-    what = "Tk" if toolkit is toolkits.TK else "this app"
-    return f"{what} offers no accessibility tree, and there is no switch that turns one on"

@@ -1,27 +1,25 @@
-"""Reading what shows of a tree, a level at a time, with every question of a level in flight at once.
+"""Reading what shows of a tree, a level at a time, with every call of a level in flight at once.
 
-Where the app's bulk reply is at hand it answers most questions, and only its holes are asked for.
+The app's bulk reply, where there is one, replaces most of those calls.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from deskhand.backends.atspi import codes
+from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Peer
-from deskhand.backends.atspi.codes import ACCESSIBLE, Kind
-from deskhand.backends.atspi.matching import Plane
-from deskhand.backends.atspi.wire import Ask, get
-from deskhand.backends.linux import toolkits
+from deskhand.backends.atspi.codes import Kind
+from deskhand.backends.atspi.items import Batch, Item, Plane
+from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.protocols import Reach
 from deskhand.model.geometry import Rect
-from deskhand.model.node import MAX_DEPTH, Node
+from deskhand.model.node import MAX_DEPTH
 from deskhand.model.roles import COLLECTIONS, ITEMS, Role
 
 # With more children than this, those that show are searched for rather than listed.
 LONG_LIST = 400
-MOST_NODES = 20_000
-_POPOVER_PADDING = 12
+MAX_NODES = 20_000
 _NAMELESS = frozenset({Kind.FILLER, Kind.VIEWPORT, 48, 50})
 _LEAVES = frozenset({Role.SCROLLBAR, Role.SEPARATOR, Role.SLIDER, Role.PROGRESSBAR, Role.TERMINAL, Role.IMAGE})
 _NATIVE_LEAVES = frozenset({Role.TEXT, Role.TEXTFIELD, Role.INCREMENTOR})
@@ -29,44 +27,6 @@ _MENUS = frozenset({Role.MENU, Role.MENUITEM})
 # What does not show inside these is closed, rather than scrolled away.
 _CLOSING = _MENUS | {Role.MENUBAR, Role.COMBOBOX, Role.TAB, Role.TABLIST, Role.TOOLBAR}
 _CLIPPING = COLLECTIONS | {Role.SCROLLAREA, Role.DOCUMENT}
-
-
-@dataclass(slots=True, eq=False)
-class Item:
-    path: str
-    parent: "Item | None" = None
-    flags: int | None = None
-    kind: int | None = None
-    name: str | None = None
-    description: str | None = None
-    count: int | None = None
-    paths: list[str] | None = None
-    role: Role = Role.GROUP
-    # Its whole rectangle, and the part of the screen in which it can show.
-    box: Rect | None = None
-    clip: Rect | None = None
-    shift: tuple[int, int] = (0, 0)
-    # How many of its pixels make one of the window's.
-    density: float = 1
-    depth: int = 0
-    in_page: bool = False
-    scrolls: bool = False
-    offscreen: bool = False
-    omitted: int = 0
-    children: list["Item"] = field(default_factory=list)
-    # Filled in once the shape of the tree is known.
-    text: str | None = None
-    cut: int = 0
-    label: str | None = None
-    opaque: bool = False
-    ready: Node | None = None
-
-    def has(self, flag: int) -> bool:
-        return bool((self.flags or 0) & flag)
-
-    @property
-    def visible(self) -> Rect | None:
-        return self.box.overlap(self.clip) if self.box and self.clip else self.box
 
 
 @dataclass(slots=True)
@@ -88,35 +48,13 @@ class Bulk:
         return bulk
 
 
-class Questions:
-    """Calls gathered from many places, sent as one batch. Each answer goes to an attribute or a function."""
-
-    def __init__(self, peer: Peer) -> None:
-        self._peer = peer
-        self._asks: list[Ask] = []
-        self._takers: list[tuple[Any, str | Callable[[Any, Any], None]]] = []
-
-    def add(self, ask: Ask, subject: Any, taker: str | Callable[[Any, Any], None]) -> None:
-        self._asks.append(ask)
-        self._takers.append((subject, taker))
-
-    async def send(self) -> None:
-        """Ask, and go on while the answers lead to more questions."""
-        while self._asks:
-            asks, takers, self._asks, self._takers = self._asks, self._takers, [], []
-            for (subject, taker), answer in zip(takers, await self._peer.many(asks), strict=True):
-                if isinstance(taker, str):
-                    setattr(subject, taker, answer)
-                else:
-                    taker(subject, answer)
-
-
 class Walk:
     def __init__(self, peer: Peer, plane: Plane, reach: Reach, popups: Iterable[Rect] = ()) -> None:
         self.peer = peer
+        self._toolkit = peer.toolkit
         self.plane = plane
         self.reach = reach
-        self.questions = Questions(peer)
+        self.batch = Batch(peer)
         self.items: list[Item] = []
         # Tables and long lists, whose children are not listed.
         self.large: list[Item] = []
@@ -124,10 +62,10 @@ class Walk:
         self._seen: set[str] = set()
         self._title: str | None = None
         self.bulk = Bulk()
-        self._showing = codes.VISIBLE if peer.toolkit is toolkits.GTK4 else codes.SHOWING
+        self._showing = peer.toolkit.showing
 
-    def trust_places_only(self, title: str) -> None:
-        """For a browser that knows that nobody can see it, and so says that nothing shows."""
+    def ignore_showing(self, title: str) -> None:
+        """Go by rectangles alone. A browser that is hidden says that nothing shows."""
         self._showing, self._title = codes.VISIBLE, title
 
     def bulk_paid(self) -> bool:
@@ -155,32 +93,31 @@ class Walk:
 
     async def descend(self, level: list[Item]) -> None:
         """Read these items, and all that shows below them."""
-        ask = self.questions
+        batch = self.batch
         while level:
             for item in level:
                 if item.flags is None:
-                    ask.add(Ask(item.path, ACCESSIBLE, "GetState"), item, _take_state)
-            await ask.send()
+                    batch.add(calls.state(item.path), item, Item.set_flags)
+            await batch.send()
             level = [item for item in level if self._may_show(item)]
             for item in level:
                 if item.kind is None:
-                    ask.add(Ask(item.path, ACCESSIBLE, "GetRole"), item, "kind")
-                ask.add(self.plane.extents(item.path), item, self._take_box)
-            await ask.send()
+                    batch.add(calls.role(item.path), item, "kind")
+                batch.add(self.plane.extents(item.path), item, self._on_box)
+            await batch.send()
             level = [item for item in level if item.kind is not None and self._place(item)]
             for item in level:
-                self._ask_shape(item)
-            await ask.send()
+                self._request_shape(item)
+            await batch.send()
             self.items += level
             level = [child for item in level for child in self._children(item)]
 
-    def _take_box(self, item: Item, extents: Any) -> None:
+    def _on_box(self, item: Item, extents: Any) -> None:
         item.box = self.plane_of(item).rect(extents)
 
     def plane_of(self, item: Item) -> Plane:
-        """A scaled Chromium counts its own controls in large pixels, and its pages in the screen's."""
         in_page = self.plane.scale != 1 and (item.in_page or item.kind == Kind.WEB_DOCUMENT)
-        return self.plane._replace(scale=1) if in_page and self.peer.toolkit is toolkits.CHROMIUM else self.plane
+        return self.plane._replace(scale=1) if in_page and self._toolkit.unscaled_pages else self.plane
 
     def _in_closed_menu(self, item: Item) -> bool:
         return bool(self.reach.menus and item.parent and item.parent.role in _MENUS)
@@ -193,8 +130,7 @@ class Walk:
             return True
         if self._in_closed_menu(item):
             item.offscreen = True
-            # GTK hides an item by taking VISIBLE from it. Qt's closed menus have it nowhere.
-            return item.has(codes.VISIBLE) or self.peer.toolkit in (toolkits.QT, toolkits.LIBREOFFICE)
+            return item.has(codes.VISIBLE) or not self._toolkit.closed_items_visible
         if not item.has(codes.VISIBLE) or not item.scrolls or parent.role in _CLOSING:
             return False
         if parent.kind == Kind.SCROLL_PANE and not item.in_page and not parent.offscreen:  # a bar that is not needed
@@ -216,37 +152,21 @@ class Walk:
         return self.reach.offscreen
 
     def _place(self, item: Item) -> bool:
-        """Decide from an item's role and rectangle whether it shows, and hang it in the tree if so."""
+        """Decide from an item's role and rectangle whether it shows, and add it to the tree if so."""
         role = item.role = codes.ROLES.get(item.kind or 0, Role.GROUP)
         item.in_page |= item.kind == Kind.WEB_DOCUMENT
         parent, box = item.parent, item.box
         if not parent:
             return True
-        if box and self.peer.toolkit is toolkits.LIBREOFFICE:
-            # Its own widgets do not know of the GTK menu bar above them. One as large as its parent lies on it.
-            if item.shift == (0, 0) and parent.box and box[2:] == parent.box[2:]:
-                item.shift = parent.box.x - box.x, parent.box.y - box.y
-        elif box and parent.box and self.peer.toolkit is toolkits.GTK4:
-            # A popover is placed as if it lay on the corner of the widget that opened it.
-            for area in self._popups:
-                if area != item.clip and area.width == box.width and abs(area.height - box.height) <= _POPOVER_PADDING:
-                    item.shift = area.x - parent.box.x + parent.shift[0], area.y - parent.box.y + parent.shift[1]
-                    item.clip, item.scrolls = area, False
-        elif box and self.peer.toolkit is toolkits.CHROMIUM:
-            # On a scaled Wayland monitor a page counts in the monitor's pixels, and the window round it does not.
-            if item.in_page and not parent.in_page and parent.box and box.width > 1.2 * parent.box.width > 0:
-                item.density = round(box.width / parent.box.width * 20) / 20
-            if item.density != 1:
-                x, y = round(self.plane.x), round(self.plane.y)
-                box = item.box = Rect(*(round(side / item.density) for side in box.moved(-x, -y))).moved(x, y)
-        if box and item.shift != (0, 0):
-            box = item.box = box.moved(*item.shift)
+        if box:
+            box = self._toolkit.fix_box(item, parent, box, self.plane, self._popups)
+            box = item.box = box if item.shift == (0, 0) else box.moved(*item.shift)
         if role is Role.MENU or parent.role in _MENUS or parent.role is Role.COMBOBOX:
             popup = next((area for area in self._popups if box and area.holds(box.center)), None)
             if popup:
                 item.clip = popup
             elif parent.role is Role.COMBOBOX and role in (Role.LIST, Role.MENU) and not parent.has(codes.EXPANDED):
-                return False  # Qt and Firefox say that a closed drop-down shows
+                return False  # a closed drop-down may say that it shows
         if self._title is not None and not box and role in (Role.TOOLBAR, Role.MENU, Role.TOOLTIP):
             return False
         if box and not item.offscreen and (not item.in_page or (self._title is not None and box.width and box.height)):
@@ -254,7 +174,7 @@ class Walk:
                 if role in ITEMS and item.scrolls:
                     if not self._scrolled_away(item):
                         return False
-                elif (role is not Role.GROUP or self.peer.toolkit is toolkits.GTK4) and not self._in_closed_menu(item):
+                elif not (role is Role.GROUP and self._toolkit.sizeless_groups_show) and not self._in_closed_menu(item):
                     return False
                 item.box = None
             elif not item.visible and not (item.scrolls and self._scrolled_away(item)):
@@ -264,61 +184,55 @@ class Walk:
         parent.children.append(item)
         return True
 
-    def _ask_shape(self, item: Item) -> None:
-        ask, role = self.questions, item.role
+    def _request_shape(self, item: Item) -> None:
+        batch, role = self.batch, item.role
         if item.count is not None and item.count >= 0:
             listed = sorted(self.bulk.children.get(item.path, ()))
             if [index for index, _ in listed] == list(range(min(item.count, len(listed) + 1))):
                 item.paths = [child for _, child in listed]
         scrolled = item.parent and item.parent.kind == Kind.SCROLL_PANE and item.kind == Kind.FILLER
         if item.name is None and (scrolled or item.kind not in _NAMELESS):
-            ask.add(get(item.path, ACCESSIBLE, "Name"), item, "name")
+            batch.add(calls.name(item.path), item, "name")
         leaf = role in _LEAVES or role is Role.TEXTFIELD or (role in _NATIVE_LEAVES and not item.in_page)
         in_bar = role is Role.MENU and item.parent and item.parent.role is Role.MENUBAR and not item.in_page
         if in_bar and not self._popups and not self.reach.menus:
             item.paths = []  # closed
             return
-        # GTK 4 hangs a context menu below the widget that opened it.
-        if leaf and not (self._popups and self.peer.toolkit is toolkits.GTK4):
+        if leaf and not (self._popups and self._toolkit.popovers):
             item.paths = []
         elif item.has(codes.MANAGES_DESCENDANTS) and role in COLLECTIONS and not item.in_page:
             item.paths = []
             self.large.append(item)  # never list these: a sheet has two thousand million
         elif item.count is not None:
-            self._take_count(item, item.count)
+            self._on_count(item, item.count)
         elif item.scrolls or role in COLLECTIONS or item.has(codes.MANAGES_DESCENDANTS):
-            ask.add(get(item.path, ACCESSIBLE, "ChildCount"), item, self._take_count)
+            batch.add(calls.count(item.path), item, self._on_count)
         else:
-            ask.add(Ask(item.path, ACCESSIBLE, "GetChildren"), item, self._take_children)
+            batch.add(calls.children(item.path), item, self._on_children)
 
-    def _take_count(self, item: Item, count: int | None) -> None:
+    def _on_count(self, item: Item, count: int | None) -> None:
         item.count = count or 0
-        native_table = item.role is Role.TABLE and self.peer.toolkit is not toolkits.GTK4
+        native_table = item.role is Role.TABLE and self._toolkit.has_tables
         if not item.in_page and (native_table or item.count > LONG_LIST):
             item.paths = []
             self.large.append(item)
         elif item.paths is None and item.count:
-            self.questions.add(Ask(item.path, ACCESSIBLE, "GetChildren"), item, self._take_children)
+            self.batch.add(calls.children(item.path), item, self._on_children)
 
-    def _take_children(self, item: Item, children: Any) -> None:
+    def _on_children(self, item: Item, children: Any) -> None:
         item.paths = [path for name, path in children or () if name == self.peer.name and path != codes.NULL]
-        # A child may be another process's, as WebKitGTK's pages and a panel's plug-ins are. Those are not read.
+        # A child may be another process's, as an embedded page or a panel's plug-in is. Those are not read.
         if not item.paths and item.role is Role.GROUP and any(path != codes.NULL for _, path in children or ()):
             item.role = Role.CANVAS
 
     def _children(self, item: Item) -> list[Item]:
-        another_tab = (
-            self._title is not None and item.kind == Kind.WEB_DOCUMENT and (item.name or "") not in self._title
-        )
+        title = self._title
+        another_tab = title is not None and item.kind == Kind.WEB_DOCUMENT and (item.name or "") not in title
         if another_tab and item.parent and not item.parent.in_page:
             item.parent.children.remove(item)
             return []
         paths = [path for path in dict.fromkeys(item.paths or ()) if path not in self._seen]
-        if item.depth >= MAX_DEPTH - 2 or len(self.items) > MOST_NODES:
+        if item.depth >= MAX_DEPTH - 2 or len(self.items) > MAX_NODES:
             item.omitted += len(paths)
             return []
         return [self.item(path, item) for path in paths]
-
-
-def _take_state(item: Item, words: Any) -> None:
-    item.flags = codes.bits(words)

@@ -10,7 +10,7 @@ import os
 import socket
 import struct
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dbus_fast import Message, MessageType
@@ -18,10 +18,10 @@ from dbus_fast._private.address import parse_address
 from dbus_fast._private.unmarshaller import Unmarshaller
 
 # How long a peer may go without answering anything. A long batch is fine as long as replies keep coming.
-PATIENCE = 2.5
+TIMEOUT = 2.5
 _IN_FLIGHT = 512
 _PEER = "org.freedesktop.DBus.Peer"
-_PROPERTIES = "org.freedesktop.DBus.Properties"
+PROPERTIES = "org.freedesktop.DBus.Properties"
 
 
 class Ask(NamedTuple):
@@ -33,15 +33,15 @@ class Ask(NamedTuple):
 
 
 def get(path: str, interface: str, name: str) -> Ask:
-    # Never GetAll: it crashes Qt 5 apps.
-    return Ask(path, _PROPERTIES, "Get", "ss", (interface, name))
+    # Never GetAll: it crashes some apps.
+    return Ask(path, PROPERTIES, "Get", "ss", (interface, name))
 
 
 def put(path: str, interface: str, name: str, value: Any) -> Ask:
-    return Ask(path, _PROPERTIES, "Set", "ssv", (interface, name, value))
+    return Ask(path, PROPERTIES, "Set", "ssv", (interface, name, value))
 
 
-class Silent(Exception):
+class NoReply(Exception):
     """The peer has stopped answering."""
 
 
@@ -54,10 +54,10 @@ class _Batch:
     results: list[Any]
     left: int
     done: asyncio.Future[None]
-    serials: range = field(default=range(0))
+    serials: range
 
 
-class Wire:
+class Connection:
     def __init__(self, connection: socket.socket) -> None:
         self.on_signal: Callable[[Message], None] | None = None
         self.closed = False
@@ -65,20 +65,20 @@ class Wire:
         self._loop = asyncio.get_running_loop()
         self._reader = Unmarshaller(sock=connection, negotiate_unix_fd=False)
         self._serial = 0
-        self._waiting: dict[int, _Batch] = {}
+        self._pending: dict[int, _Batch] = {}
         self._unsent = bytearray()
         # File descriptors that go with the next message.
         self._attached: list[int] = []
         self._loop.add_reader(connection, self._receive)
 
     @classmethod
-    async def open(cls, address: str, *, bus: bool) -> "Wire":
+    async def open(cls, address: str, *, bus: bool) -> "Connection":
         """Connect to a bus daemon, or straight to an app. An app must accept file descriptors: see `last_call`."""
         loop = asyncio.get_running_loop()
         connection = socket.socket(socket.AF_UNIX)
         connection.setblocking(False)
         try:
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(TIMEOUT):
                 options = next(options for kind, options in parse_address(address) if kind == "unix")
                 await loop.sock_connect(connection, options.get("path") or "\0" + options["abstract"])
                 user = str(os.getuid()).encode().hex()
@@ -92,61 +92,61 @@ class Wire:
         except BaseException as error:
             connection.close()
             if isinstance(error, TimeoutError):
-                raise Silent from error
+                raise NoReply from error
             if isinstance(error, OSError | ValueError | KeyError | StopIteration):
                 raise Closed(f"{address}: {error}") from error
             raise
-        wire = cls(connection)
+        opened = cls(connection)
         try:
             # libdbus drops file descriptors that it reads together with BEGIN, so wait until it is past that.
-            await (wire.ask_daemon("Hello") if bus else wire.one(_PEER, Ask("/", _PEER, "Ping")))
+            await (opened.call_daemon("Hello") if bus else opened.one(_PEER, Ask("/", _PEER, "Ping")))
         except BaseException:
-            wire.close()
+            opened.close()
             raise
-        return wire
+        return opened
 
     @property
     def pid(self) -> int:
         """Of the process at the other end."""
         return int(struct.unpack("3i", self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0])
 
-    async def ask_daemon(self, member: str, *words: str) -> Any:
-        ask = Ask("/org/freedesktop/DBus", "org.freedesktop.DBus", member, "s" * len(words), words)
-        return await self.one("org.freedesktop.DBus", ask)
+    async def call_daemon(self, member: str, *words: str) -> Any:
+        request = Ask("/org/freedesktop/DBus", "org.freedesktop.DBus", member, "s" * len(words), words)
+        return await self.one("org.freedesktop.DBus", request)
 
-    async def one(self, peer: str, ask: Ask, patience: float = PATIENCE) -> Any:
-        return (await self.many(peer, [ask], patience))[0]
+    async def one(self, peer: str, request: Ask, timeout: float = TIMEOUT) -> Any:
+        return (await self.many(peer, [request], timeout))[0]
 
     async def many(
-        self, peer: str, asks: Sequence[Ask], patience: float = PATIENCE, excused: Callable[[], bool] = bool
+        self, peer: str, requests: Sequence[Ask], timeout: float = TIMEOUT, keep_waiting: Callable[[], bool] = bool
     ) -> list[Any]:
         """Send the calls without waiting between them.
 
         Each result is the reply's only value (a property unwrapped), a list if it has several,
         True if it has none, and None if the peer answered with an error.
-        A peer that is silent for `patience` seconds gets as long again while it is `excused`.
+        A peer that is silent for `timeout` seconds gets as long again while `keep_waiting` is true.
         """
         results: list[Any] = []
-        for start in range(0, len(asks), _IN_FLIGHT):
-            batch = self._send(peer, asks[start : start + _IN_FLIGHT])
+        for start in range(0, len(requests), _IN_FLIGHT):
+            batch = self._send(peer, requests[start : start + _IN_FLIGHT])
             try:
-                await self._wait(batch, patience, excused)
+                await self._wait(batch, timeout, keep_waiting)
             finally:
                 if batch.left:
                     for serial in batch.serials:
-                        self._waiting.pop(serial, None)
+                        self._pending.pop(serial, None)
             results += batch.results
         return results
 
-    def tell(self, peer: str, ask: Ask) -> None:
-        del self._waiting[self._send(peer, [ask]).serials.start]
+    def send(self, peer: str, request: Ask) -> None:
+        del self._pending[self._send(peer, [request]).serials.start]
 
-    async def last_call(self, peer: str, ask: Ask, patience: float) -> Any:
+    async def last_call(self, peer: str, request: Ask, timeout: float) -> Any:
         """Make one call and close this end, while the app keeps the connection open until its handler has returned.
 
-        GTK 3 runs a modal dialog inside the D-Bus handler that opened it, and libdbus holds that connection's
-        dispatch lock until the dialog closes. At each key press the app's accessibility bridge dispatches all its
-        connections again. If anything is waiting on the locked one, even the news that we hung up, the app
+        An app may run a modal dialog inside the D-Bus handler that opened it, and libdbus holds that
+        connection's dispatch lock until the dialog closes. At each key press the app's accessibility bridge dispatches
+        all its connections again. If anything is waiting on the locked one, even the news that we hung up, the app
         deadlocks for good (at-spi2-core 2.46). So the connection must stay open and silent for as long as the
         dialog does, and this process may be killed long before that.
 
@@ -156,7 +156,7 @@ class Wire:
         """
         self._attached = [self._socket.fileno()]
         try:
-            return await self.one(peer, ask, patience)
+            return await self.one(peer, request, timeout)
         finally:
             self.close()
 
@@ -167,34 +167,34 @@ class Wire:
         self._loop.remove_reader(self._socket)
         self._loop.remove_writer(self._socket)
         self._socket.close()
-        for batch in self._waiting.values():
+        for batch in self._pending.values():
             if not batch.done.done():
                 batch.done.set_result(None)
 
-    def _send(self, peer: str, asks: Sequence[Ask]) -> _Batch:
+    def _send(self, peer: str, requests: Sequence[Ask]) -> _Batch:
         if self.closed:
             raise Closed("the connection has ended")
-        serials = range(self._serial + 1, self._serial + 1 + len(asks))
+        serials = range(self._serial + 1, self._serial + 1 + len(requests))
         self._serial = serials[-1] % 0x7FFFFFFF
-        batch = _Batch([None] * len(asks), len(asks), self._loop.create_future(), serials)
-        for serial, (path, interface, member, signature, body) in zip(serials, asks, strict=True):
+        batch = _Batch([None] * len(requests), len(requests), self._loop.create_future(), serials)
+        for serial, (path, interface, member, signature, body) in zip(serials, requests, strict=True):
             message = Message(
                 peer, path, interface, member, signature=signature, body=list(body), serial=serial, validate=False
             )
             message.unix_fds = self._attached
             self._unsent += message._marshall(bool(self._attached))
-            self._waiting[serial] = batch
+            self._pending[serial] = batch
         self._flush()
         return batch
 
-    async def _wait(self, batch: _Batch, patience: float, excused: Callable[[], bool]) -> None:
+    async def _wait(self, batch: _Batch, timeout: float, keep_waiting: Callable[[], bool]) -> None:
         while batch.left:
             if self.closed:
                 raise Closed("the connection has ended")
             left = batch.left
-            await asyncio.wait([batch.done], timeout=patience)
-            if batch.left == left and not self.closed and not excused():
-                raise Silent
+            await asyncio.wait([batch.done], timeout=timeout)
+            if batch.left == left and not self.closed and not keep_waiting():
+                raise NoReply
 
     def _flush(self) -> None:
         try:
@@ -215,16 +215,16 @@ class Wire:
     def _receive(self) -> None:
         try:
             while message := self._reader.unmarshall():
-                batch = self._waiting.pop(message.reply_serial, None)
+                batch = self._pending.pop(message.reply_serial, None)
                 if batch is not None:
-                    self._answer(batch, message)
+                    self._on_reply(batch, message)
                 elif self.on_signal and message.message_type is MessageType.SIGNAL:
                     self.on_signal(message)
         except (EOFError, OSError, ValueError, IndexError):
             self.close()
 
     @staticmethod
-    def _answer(batch: _Batch, message: Message) -> None:
+    def _on_reply(batch: _Batch, message: Message) -> None:
         if message.message_type is MessageType.METHOD_RETURN:
             body = message.body
             value = body[0] if len(body) == 1 else body or True

@@ -13,30 +13,20 @@ from typing import IO
 
 import psutil
 
+from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.common import launching
-from deskhand.backends.linux import entries, file_dialog, toolkits
+from deskhand.backends.linux import entries, toolkits
 from deskhand.backends.protocols import Launched, Traits
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.window import InstalledApp, Window
 
-_ACCESSIBLE = {
-    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
-    # Lets Qt take a sent wheel and drag. It costs that one app touch and smooth scrolling.
-    "QT_XCB_NO_XI2": "1",
-    "GNOME_ACCESSIBILITY": "1",
-    "ACCESSIBILITY_ENABLED": "1",
-    "SAL_USE_VCLPLUGIN": "gtk3",
-}
-_INACCESSIBLE = ("NO_AT_BRIDGE", "GTK_A11Y")
-_CHROMIUMS = ("chrome", "chromium", "brave", "msedge", "microsoft-edge", "vivaldi", "electron")
 
-
-class _Started:
-    def __init__(self, process: "subprocess.Popen[bytes]", mark: str, said: IO[bytes]) -> None:
+class _Process:
+    def __init__(self, process: "subprocess.Popen[bytes]", mark: str, stderr: IO[bytes]) -> None:
         self.pid = process.pid
         self._process = process
         self._mark = mark
-        self._said = said
+        self._stderr = stderr
         threading.Thread(target=process.wait, daemon=True).start()
 
     def owns(self, pid: int) -> bool:
@@ -51,17 +41,15 @@ class _Started:
     def failure(self) -> str | None:
         if not self._process.returncode:
             return None
-        said = os.pread(self._said.fileno(), 1 << 16, 0).decode(errors="replace").strip()[-400:]
-        return f"exit status {self._process.returncode}" + (f": {said}" if said else "")
+        stderr = os.pread(self._stderr.fileno(), 1 << 16, 0).decode(errors="replace").strip()[-400:]
+        return f"exit status {self._process.returncode}" + (f": {stderr}" if stderr else "")
 
     def __del__(self) -> None:
-        self._said.close()
+        self._stderr.close()
 
 
 class LinuxApps:
-    def __init__(
-        self, environment: Mapping[str, str], toolkit: Callable[[Window], Awaitable[toolkits.Toolkit]]
-    ) -> None:
+    def __init__(self, environment: Mapping[str, str], toolkit: Callable[[Window], Awaitable[Toolkit]]) -> None:
         self._environment = environment
         self._toolkit = toolkit
 
@@ -73,13 +61,11 @@ class LinuxApps:
 
     async def launch(self, app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
         mark = secrets.token_hex(8)
-        inherited = {
-            name: value for name, value in launching.inherited(self._environment).items() if name not in _INACCESSIBLE
-        }
+        environment = {**launching.inherited(self._environment), launching.MARK: mark}
         # A start-up time of 0 asks the window manager not to give the first window the focus.
-        environment = {**inherited, **_ACCESSIBLE, launching.MARK: mark, "DESKTOP_STARTUP_ID": f"deskhand-{mark}_TIME0"}
-        flags = ["--force-renderer-accessibility"] * any(name in Path(app.command[0]).name for name in _CHROMIUMS)
-        said = tempfile.TemporaryFile()  # noqa: SIM115
+        environment["DESKTOP_STARTUP_ID"] = f"deskhand-{mark}_TIME0"
+        flags = toolkits.prepare_launch(app.command[0], environment)
+        stderr = tempfile.TemporaryFile()  # noqa: SIM115
         try:
             process = subprocess.Popen(
                 [*app.command, *flags, *arguments],
@@ -87,16 +73,15 @@ class LinuxApps:
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                stderr=said,
+                stderr=stderr,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            said.close()
+            stderr.close()
             raise DeskhandError(
                 Code.ACTION_FAILED, f"{app.name} did not start: {error}", "Check the program and its arguments."
             ) from error
-        return _Started(process, mark, said)
+        return _Process(process, mark, stderr)
 
     async def traits(self, window: Window) -> Traits:
-        traits = toolkits.traits(await self._toolkit(window), window.pid)
-        return traits._replace(file_dialog=file_dialog.keys_for(window))
+        return toolkits.traits(await self._toolkit(window), window)

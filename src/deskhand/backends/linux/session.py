@@ -6,7 +6,7 @@ from typing import Any
 
 from dbus_fast import Variant
 
-from deskhand.backends.atspi.wire import Ask, Closed, Silent, Wire, get, put
+from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply, get, put
 
 _A11Y, _A11Y_PATH, _STATUS = "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Status"
 _LOCKERS = [f"org.{desktop}.ScreenSaver" for desktop in ("freedesktop", "gnome", "xfce", "mate", "cinnamon")]
@@ -19,33 +19,33 @@ def bus_address(environment: Mapping[str, str]) -> str:
 class SessionBus:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._address = bus_address(environment)
-        self._wire: Wire | None = None
+        self._connection: Connection | None = None
 
-    async def _ask(self, peer: str, ask: Ask, patience: float = 10) -> Any:
-        with contextlib.suppress(Closed, Silent):
-            if not self._wire or self._wire.closed:
-                self._wire = await Wire.open(self._address, bus=True)
-            return await self._wire.one(peer, ask, patience)
+    async def _call(self, peer: str, request: Ask, timeout: float = 10) -> Any:
+        with contextlib.suppress(Closed, NoReply):
+            if not self._connection or self._connection.closed:
+                self._connection = await Connection.open(self._address, bus=True)
+            return await self._connection.one(peer, request, timeout)
         return None
 
     async def accessibility_address(self) -> str | None:
-        return await self._ask(_A11Y, Ask(_A11Y_PATH, _A11Y, "GetAddress"))  # type: ignore[no-any-return]
+        return await self._call(_A11Y, Ask(_A11Y_PATH, _A11Y, "GetAddress"))  # type: ignore[no-any-return]
 
     async def switch(self, name: str) -> bool:
-        return bool(await self._ask(_A11Y, get(_A11Y_PATH, _STATUS, name)))
+        return bool(await self._call(_A11Y, get(_A11Y_PATH, _STATUS, name)))
 
     async def turn_on(self, name: str) -> None:
-        await self._ask(_A11Y, put(_A11Y_PATH, _STATUS, name, Variant("b", True)))
+        await self._call(_A11Y, put(_A11Y_PATH, _STATUS, name, Variant("b", True)))
 
     async def locked(self) -> bool:
-        # Only those that run are asked: a call to another name would start its program.
+        # Only those that run are called: a call to another name would start its program.
         daemon = "org.freedesktop.DBus"
-        running = await self._ask(daemon, Ask("/org/freedesktop/DBus", daemon, "ListNames")) or ()
+        running = await self._call(daemon, Ask("/org/freedesktop/DBus", daemon, "ListNames")) or ()
         for name in _LOCKERS:
-            if name in running and await self._ask(name, Ask("/" + name.replace(".", "/"), name, "GetActive"), 0.5):
+            if name in running and await self._call(name, Ask("/" + name.replace(".", "/"), name, "GetActive"), 0.5):
                 return True
         return False
 
     async def close(self) -> None:
-        if self._wire:
-            self._wire.close()
+        if self._connection:
+            self._connection.close()

@@ -1,4 +1,4 @@
-"""Asking apps on behalf of a list of windows, which one that hangs must not hold up."""
+"""Calls to apps while windows are listed. An app that hangs must not hold up the list."""
 
 import asyncio
 import time
@@ -7,45 +7,45 @@ from typing import TypeVar
 
 import psutil
 
+from deskhand.backends.atspi.endpoint import is_busy as is_busy
+from deskhand.backends.atspi.endpoint import status as status
 from deskhand.backends.protocols import NoTree
 from deskhand.model.errors import DeskhandError
+from deskhand.waiting import note, retry
 
-_PATIENCE, _BUSY_PATIENCE = 0.4, 3
-_SULK_SECONDS = 3
+_TIMEOUT, _BUSY_TIMEOUT = 0.4, 3
+_SKIP_SECONDS = 3
 Answer = TypeVar("Answer")
-
-
-def status(pid: int) -> str:
-    try:
-        return str(psutil.Process(pid).status())
-    except psutil.Error:
-        return psutil.STATUS_DEAD
-
-
-def is_busy(pid: int) -> bool:
-    return status(pid) in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
 class Asking:
     def __init__(self) -> None:
-        self._silent: dict[int, float] = {}
+        self._skipped: dict[int, float] = {}
 
     def answered(self, pid: int) -> None:
-        self._silent.pop(pid, None)
+        self._skipped.pop(pid, None)
 
-    async def briefly(self, pid: int, question: Callable[[], Awaitable[Answer]]) -> Answer | None:
-        """None if the app has no tree or does not answer. One that did not is left alone for a while."""
-        began = time.monotonic()
-        self._silent = {other: until for other, until in self._silent.items() if until > began}
-        if pid in self._silent or status(pid) == psutil.STATUS_STOPPED:
+    async def briefly(self, pid: int, request: Callable[[], Awaitable[Answer]]) -> Answer | None:
+        """None if the app has no tree or does not answer. One that did not is skipped for a while."""
+        now = time.monotonic()
+        self._skipped = {other: until for other, until in self._skipped.items() if until > now}
+        if pid in self._skipped or status(pid) == psutil.STATUS_STOPPED:
             return None
-        task = asyncio.ensure_future(question())
+        task = asyncio.ensure_future(request())
+
+        async def wait(seconds: float) -> None:
+            await asyncio.wait([task], timeout=seconds)
+
         try:
-            while not (await asyncio.wait([task], timeout=_PATIENCE))[0]:
-                if not is_busy(pid) or time.monotonic() - began > _BUSY_PATIENCE:
-                    self._silent[pid] = time.monotonic() + _SULK_SECONDS
-                    return None
-            return task.result()
+            await wait(_TIMEOUT)
+            async for _ in retry(f"process {pid}", 0, at_least=_BUSY_TIMEOUT, interval=_TIMEOUT, sleep=wait):
+                if task.done():
+                    return task.result()
+                if not is_busy(pid):
+                    break
+            note(f"process {pid} does not answer, so its dialogs and menus may be missing")
+            self._skipped[pid] = time.monotonic() + _SKIP_SECONDS
+            return None
         except (NoTree, DeskhandError):
             return None
         finally:

@@ -2,11 +2,11 @@
 
 import functools
 
+from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import Bus, Peer
-from deskhand.backends.atspi.codes import ACCESSIBLE
-from deskhand.backends.atspi.matching import Match, Matcher, Plane, Top, system_of
-from deskhand.backends.atspi.wire import Ask
-from deskhand.backends.linux import toolkits
+from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.items import Plane
+from deskhand.backends.atspi.matching import Match, Matcher, Top
 from deskhand.backends.protocols import Windows
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model.geometry import Point, Rect
@@ -14,7 +14,7 @@ from deskhand.model.window import Window
 
 _WIDEST_SHADOWS = 200
 # How deep, and among how many elements of a level, the window's own outline is looked for.
-_LEVELS, _MOST = 4, 24
+_LEVELS, _MAX_ELEMENTS = 4, 24
 
 
 class WaylandMatcher(Matcher):
@@ -22,7 +22,7 @@ class WaylandMatcher(Matcher):
         super().__init__(bus, windows)
         self._xwayland = xwayland
 
-    def settle_on(self, window: Window, peer: Peer, path: str) -> None:
+    def assign(self, window: Window, peer: Peer, path: str) -> None:
         self._matched[window.id] = peer, path
 
     def distance(self, top: Top, window: Window, system: int) -> float:
@@ -34,12 +34,11 @@ class WaylandMatcher(Matcher):
         found = await super().match(window)
         if self._xwayland.twin(window):
             return found
-        raw = Plane(system_of(found.peer))
-        box = raw.rect(await found.peer.one(raw.extents(found.path))) or window.bounds
+        box = await Element(found.peer, found.path).box() or window.bounds
         scale = _own_scale(box, window.bounds)
         corner = await _corner(found, box, window) if scale == 1 else Point(box.x, box.y)
         x, y = window.bounds.x - corner.x * scale, window.bounds.y - corner.y * scale
-        return found._replace(plane=Plane(raw.system, x, y, scale))
+        return found._replace(plane=Plane(found.plane.system, x, y, scale))
 
 
 def _own_scale(box: Rect, bounds: Rect) -> float:
@@ -51,15 +50,11 @@ def _own_scale(box: Rect, bounds: Rect) -> float:
 
 async def _corner(match: Match, box: Rect, window: Window) -> Point:
     """The top left of the window's bounds, as the app counts."""
-    bounds, toolkit = window.bounds, match.peer.toolkit
+    bounds = window.bounds
+    if corner := match.peer.toolkit.window_corner(box, bounds):
+        return corner
     across, down = box.width - bounds.width, box.height - bounds.height
-    if toolkit is toolkits.QT and -_WIDEST_SHADOWS < down < 0:
-        # Qt leaves out the frame that it draws: an even border, and a title bar.
-        border = min(0, across // 2)
-        return Point(box.x + border, box.y + down - border)
-    if toolkit is toolkits.GTK4 and max(across, down) <= 0 and min(across, down) > -_MOST:
-        return Point(box.x + across // 2, box.y + down // 2)
-    if toolkit in (toolkits.QT, toolkits.GTK4) or min(across, down) <= 0 or max(across, down) > _WIDEST_SHADOWS:
+    if min(across, down) <= 0 or max(across, down) > _WIDEST_SHADOWS:
         return Point(box.x, box.y)  # a window that is too large for its tile is cut at the right and the bottom
     surface = window.outlines[0] if window.outlines else bounds
     if surface[2:] == box[2:]:
@@ -69,11 +64,11 @@ async def _corner(match: Match, box: Rect, window: Window) -> Point:
 
 async def _inside_shadow(match: Match, box: Rect, bounds: Rect) -> Point:
     """Some element, or some level of them together, fills the window less its shadow."""
-    peer, raw, paths = match.peer, Plane(system_of(match.peer)), [match.path]
+    peer, raw, paths = match.peer, Plane(match.peer.toolkit.coordinates), [match.path]
     first: Rect | None = None
     for _ in range(_LEVELS):
-        listed = await peer.many([Ask(path, ACCESSIBLE, "GetChildren") for path in paths])
-        paths = [path for children in listed for _, path in children or ()][:_MOST]
+        listed = await peer.many([calls.children(path) for path in paths])
+        paths = [path for children in listed for _, path in children or ()][:_MAX_ELEMENTS]
         boxes = [each for each in map(raw.rect, await peer.many(list(map(raw.extents, paths)))) if each and each.width]
         if not boxes:
             break
@@ -83,6 +78,6 @@ async def _inside_shadow(match: Match, box: Rect, bounds: Rect) -> Point:
             return Point(found.x, found.y)
     # A dialog keeps a margin round its parts. Shadows are even at the sides, and 3 points lower than the window.
     across, down = box.width - bounds.width, box.height - bounds.height
-    if first and first.x == box.x and match.peer.toolkit is toolkits.GTK3:
+    if first and first.x == box.x and peer.toolkit.shadowless_dialogs:
         return Point(box.x, box.y)
     return Point(box.x + across // 2, box.y + max(0, down // 2 - 3))

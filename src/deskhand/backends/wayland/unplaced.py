@@ -7,11 +7,9 @@ from typing import NoReturn
 
 import psutil
 
-from deskhand.backends.atspi import codes
+from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.atspi.matching import top_paths, tops
-from deskhand.backends.atspi.wire import Ask
-from deskhand.backends.linux import toolkits
 from deskhand.backends.protocols import Arrangement, NoTree
 from deskhand.backends.wayland.asking import Asking
 from deskhand.backends.wayland.compositor import Compositor
@@ -25,11 +23,11 @@ _ACTIVE, _ICONIFIED, _MODAL = 1 << 1, 1 << 15, 1 << 16
 _KINDS = {Role.WINDOW: WindowKind.NORMAL, Role.DIALOG: WindowKind.DIALOG, Role.ALERT: WindowKind.DIALOG}
 
 
-async def nature(peer: Peer, path: str) -> tuple[WindowKind | None, bool, int]:
+async def window_kind(peer: Peer, path: str) -> tuple[WindowKind | None, bool, int]:
     """A top-level element's kind, whether it is modal, and its states."""
-    role, state = await peer.many([Ask(path, codes.ACCESSIBLE, "GetRole"), Ask(path, codes.ACCESSIBLE, "GetState")])
+    role, state = await peer.many([calls.role(path), calls.state(path)])
     flags = codes.bits(state)
-    kind = _KINDS.get(codes.ROLES.get(role, Role.GROUP))
+    kind = _KINDS.get(codes.role(role))
     return WindowKind.DIALOG if kind and flags & _MODAL else kind, bool(flags & _MODAL), flags
 
 
@@ -56,7 +54,7 @@ class AppsOwnWindows:
             peers = [peer for peer in await self._bus.peers() if all(peer.pid != each.pid for each in of_x)]
 
         async def of(peer: Peer) -> list[tuple[Window, str]]:
-            found = await self._asking.briefly(peer.pid, lambda: _windows_of(peer))
+            found = await self._asking.briefly(peer.pid, lambda: _windows_of(self._bus, peer))
             return self._last.get(peer, []) if found is None else found
 
         self._last = dict(zip(peers, await asyncio.gather(*map(of, peers)), strict=True))
@@ -94,15 +92,15 @@ def _refuse(done: str) -> NoReturn:
     )
 
 
-async def _windows_of(peer: Peer) -> list[tuple[Window, str]]:
-    await peer.introduce()
+async def _windows_of(bus: Bus, peer: Peer) -> list[tuple[Window, str]]:
+    await peer.identify(bus.detector)
     program = ""
     with contextlib.suppress(psutil.Error):
         program = psutil.Process(peer.pid).name()
     found = []
     for top in await tops(peer, await top_paths(peer)):
-        kind, modal, flags = await nature(peer, top.path)
-        shows = flags & (codes.VISIBLE if peer.toolkit is toolkits.GTK4 else codes.SHOWING) or flags & _ICONIFIED
+        kind, modal, flags = await window_kind(peer, top.path)
+        shows = flags & (peer.toolkit.showing | _ICONIFIED)
         # A browser's pop-ups are frames without a name.
         if kind and shows and (top.name or not peer.toolkit.web):
             window = Window(

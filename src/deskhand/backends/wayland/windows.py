@@ -6,34 +6,33 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from deskhand.backends.atspi.bus import Peer
-from deskhand.backends.linux import toolkits
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.asking import Asking
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Shell
 from deskhand.backends.wayland.placing import WaylandMatcher
-from deskhand.backends.wayland.unplaced import AppsOwnWindows, nature
+from deskhand.backends.wayland.unplaced import AppsOwnWindows, window_kind
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Display, Space, Window, WindowKind
 
-# A new window's tree comes a moment after the window. One that has none by then is asked again once it is read.
-_ASK_SECONDS, _ASK_GAP = 3, 0.2
+# A new window's tree comes a moment after the window. One that has none by then is checked again once it is read.
+_NEW_SECONDS, _RETRY_INTERVAL = 3, 0.2
 
 
-class Believed(NamedTuple):
-    """An open menu: its element's id, and where on the screen its app believes it to be."""
+class ReportedMenu(NamedTuple):
+    """An open menu: its element's id, and where on the screen its app reports it to be."""
 
     element: str
     bounds: Rect
 
 
 @dataclass(slots=True)
-class _Nature:
+class _Facts:
     since: float
     # The window of the same app that was in front when this one came.
     opener: str | None
-    asked: float = 0.0
+    tried: float = 0.0
     known: bool = False
     dialog: bool = False
     modal: bool = False
@@ -46,7 +45,7 @@ class WaylandWindows:
         self._menus = menus
         self._xwayland = xwayland
         self._asking = asking
-        self._natures: dict[str, _Nature] = {}
+        self._facts: dict[str, _Facts] = {}
         # The latest list, and when a window last came or went.
         self.latest: list[Window] = []
         self.last_mapping = 0.0
@@ -57,10 +56,10 @@ class WaylandWindows:
         self._xwayland.pair({window.id: number for window in listed if (number := shell.x11_id(window))})
         if isinstance(shell, AppsOwnWindows):
             for window, peer, path in shell.elements():
-                self._matcher.settle_on(window, peer, path)
+                self._matcher.assign(window, peer, path)
         if not shell.lists_popups:
-            self._meet(listed)
-            listed = [await self._with_nature(window, listed) for window in listed]
+            self._track(listed)
+            listed = [await self._with_kind(window, listed) for window in listed]
             fronts = {window.pid: window for window in [*reversed(listed), *(each for each in listed if each.focused)]}
             menus = [popup for window in fronts.values() for popup in await self._popups(window)]
             listed = [*menus, *self._xwayland.popups(), *listed]
@@ -69,55 +68,53 @@ class WaylandWindows:
         self.latest = listed
         return listed
 
-    def _meet(self, listed: list[Window]) -> None:
-        natures: dict[str, _Nature] = {}
+    def _track(self, listed: list[Window]) -> None:
+        facts: dict[str, _Facts] = {}
         for window in reversed(listed):
-            older = [each for each in listed if each.pid == window.pid and each.id in {*self._natures, *natures}]
-            natures[window.id] = self._natures.get(window.id) or _Nature(
-                time.monotonic(), older[0].id if older else None
-            )
-        self._natures = natures
+            older = [each for each in listed if each.pid == window.pid and each.id in {*self._facts, *facts}]
+            facts[window.id] = self._facts.get(window.id) or _Facts(time.monotonic(), older[0].id if older else None)
+        self._facts = facts
 
-    async def _with_nature(self, window: Window, listed: list[Window]) -> Window:
+    async def _with_kind(self, window: Window, listed: list[Window]) -> Window:
         if twin := self._xwayland.twin(window):
             owners = (each.id for each in listed if (other := self._xwayland.twin(each)) and other.id == twin.owner)
             return replace(window, kind=twin.kind, modal=twin.modal, owner=next(owners, None))
-        facts, now = self._natures.get(window.id), time.monotonic()
+        facts, now = self._facts.get(window.id), time.monotonic()
         if not facts:
             return window
-        young = now - facts.since < _ASK_SECONDS and now - facts.asked > _ASK_GAP
+        young = now - facts.since < _NEW_SECONDS and now - facts.tried > _RETRY_INTERVAL
         if not facts.known and (young or self._matcher.known_peer(window)):
 
-            async def ask() -> None:
+            async def read_kind() -> None:
                 match = await self._matcher.match(window)
-                kind, facts.modal, _ = await nature(match.peer, match.path)
+                kind, facts.modal, _ = await window_kind(match.peer, match.path)
                 facts.known, facts.dialog = True, kind is WindowKind.DIALOG
 
-            await self._asking.briefly(window.pid, ask)
-            facts.asked = time.monotonic()
+            await self._asking.briefly(window.pid, read_kind)
+            facts.tried = time.monotonic()
         if not facts.dialog:
             return window
-        owner = facts.opener if facts.opener in self._natures else None
+        owner = facts.opener if facts.opener in self._facts else None
         return replace(window, kind=WindowKind.DIALOG, modal=facts.modal, owner=owner)
 
     def is_of_x(self, pid: int) -> bool:
         return any(each.pid == pid and self._xwayland.twin(each) for each in self.latest)
 
-    async def believed(self, window: Window) -> list[Believed]:
+    async def reported_menus(self, window: Window) -> list[ReportedMenu]:
         """The open menus of a window's app, taken for that window's."""
         peer = self._matcher.known_peer(window)
         menus = await self._menus.of(peer) if peer and not self._xwayland.twin(window) else []
         match = await self._asking.briefly(window.pid, lambda: self._matcher.match(window)) if menus else None
         return [
-            Believed(peer.name + menu.path, (match and match.plane.rect(menu.box)) or window.bounds)
+            ReportedMenu(peer.name + menu.path, (match and match.plane.rect(menu.box)) or window.bounds)
             for menu in menus
             if peer
         ]
 
     async def _popups(self, window: Window) -> list[Window]:
         popups = []
-        for menu in await self.believed(window):
-            placed = window.placed and await self._is_true(self._matcher.known_peer(window), menu.bounds)
+        for menu in await self.reported_menus(window):
+            placed = window.placed and await self._is_placed(self._matcher.known_peer(window), menu.bounds)
             popups.append(
                 replace(
                     window,
@@ -134,9 +131,9 @@ class WaylandWindows:
             )
         return popups
 
-    async def _is_true(self, peer: Peer | None, bounds: Rect) -> bool:
-        """Qt and Chromium know where they asked for a menu to be. It is moved from there only to fit on a monitor."""
-        knows = peer and peer.toolkit in (toolkits.QT, toolkits.CHROMIUM)
+    async def _is_placed(self, peer: Peer | None, bounds: Rect) -> bool:
+        """A compositor moves a menu from where its app wanted it only to fit on a monitor."""
+        knows = peer and peer.toolkit.knows_menu_position
         return bool(knows and any(each.bounds.overlap(bounds) == bounds for each in await self.displays()))
 
     async def activate(self, window: Window) -> None:

@@ -1,19 +1,17 @@
-"""GTK 4 has elements for some 200 rows of a list, and fills them anew as it scrolls. So scroll, read, and go back."""
+"""GTK 4.8 has elements for some 200 rows of a list, and refills them as it scrolls. So scroll, read, and go back."""
 
-import asyncio
 import itertools
-import time
 from typing import NamedTuple
 
-from deskhand.backends.atspi import codes, scrolling
-from deskhand.backends.atspi.codes import ACCESSIBLE
+from deskhand.backends.atspi import scrollbars
 from deskhand.backends.atspi.elements import Element
-from deskhand.backends.atspi.leftovers import rows_in_view
-from deskhand.backends.atspi.matching import Plane
-from deskhand.backends.atspi.reader import Reader
+from deskhand.backends.atspi.hooks import ReadSubtrees
+from deskhand.backends.atspi.items import Plane
+from deskhand.backends.linux.toolkits.gtk4_hidden import rows_in_view
 from deskhand.backends.protocols import Reach, Rows
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.roles import Role
+from deskhand.waiting import retry
 
 # This many at each end may be rows that are kept for the selection or the focus, and lie far from the rest.
 _STRAYS = 12
@@ -30,10 +28,10 @@ class _Layout(NamedTuple):
     page: int
 
 
-async def recycled_rows(reader: Reader, element: Element, wanted: range) -> Rows | None:
-    bar, holder = (await scrolling.bars(element)).get(False), await _row_holder(element)
-    span = await scrolling.travel(bar) if bar else None
-    layout = await _layout(reader, holder) if holder else None
+async def read_rows(element: Element, wanted: range, read: ReadSubtrees) -> Rows | None:
+    bar, holder = (await scrollbars.find(element)).get(False), await _row_holder(element)
+    span = await scrollbars.travel(bar) if bar else None
+    layout = await _layout(read, holder) if holder else None
     if not bar or not span or not holder or not layout or len(layout.paths) < _POOL:
         return None
     low, start, high = span
@@ -41,41 +39,40 @@ async def recycled_rows(reader: Reader, element: Element, wanted: range) -> Rows
     if total <= len(layout.paths):
         return None
     wanted = range(wanted.start, min(wanted.stop, total))
-    texts, offset = await _texts(reader, holder, layout, start - low), start
+    texts, offset = await _texts(read, holder, layout, start - low), start
     try:
         while missing := [row for row in wanted if row not in texts]:
             goal = min(high, low + missing[0] * layout.pitch)
             if goal == offset:
                 raise DeskhandError(Code.ACTION_FAILED, "the list's rows differ in height", "Use scroll and snapshot.")
-            await scrolling.set_value(bar, offset := goal)
-            layout = await _next_layout(reader, holder, layout)
-            texts |= await _texts(reader, holder, layout, offset - low)
+            await bar.set_value(offset := goal)
+            layout = await _next_layout(read, holder, layout)
+            texts |= await _texts(read, holder, layout, offset - low)
     finally:
         if offset != start:
-            await scrolling.set_value(bar, start)
+            await bar.set_value(start)
     if offset != start:
-        await _next_layout(reader, holder, layout)
+        await _next_layout(read, holder, layout)
     return Rows([], [texts[row] for row in wanted], total)
 
 
-async def _next_layout(reader: Reader, holder: Element, old: _Layout) -> _Layout:
-    """Rows are filled at once but placed at the next frame, which nothing announces."""
-    limit, last = time.monotonic() + _LAYOUT_SECONDS, None
-    while time.monotonic() < limit:
-        await asyncio.sleep(0.04)
-        now = await _layout(reader, holder)
+async def _next_layout(read: ReadSubtrees, holder: Element, old: _Layout) -> _Layout:
+    """Rows are filled at once but placed at the next frame, which sends no event."""
+    last = None
+    async for _ in retry("the list's new layout", 0, at_least=_LAYOUT_SECONDS, interval=0.04):
+        now = await _layout(read, holder)
         if now and now == last and now != old:
             return now
         last = now
     return last or old
 
 
-async def _layout(reader: Reader, holder: Element) -> _Layout | None:
+async def _layout(read: ReadSubtrees, holder: Element) -> _Layout | None:
     peer, plane = holder.peer, Plane(1)
     paths = [child.path for child in await holder.children()]
     view, *boxes = map(plane.rect, await peer.many([plane.extents(path) for path in [holder.path, *paths]]))
     placed = {path: box for path, box in zip(paths, boxes, strict=True) if box and view and box.overlap(view)}
-    await reader.subtrees(peer, list(placed), Reach())  # a hit test names only what has been asked about
+    await read(list(placed), Reach())  # a hit test names only what has been read
     shown = await rows_in_view(peer, plane, holder.path, list(placed.items()))
     pitch = min((placed[after].y - placed[before].y for before, after in itertools.pairwise(shown)), default=0)
     if not view or not pitch:
@@ -84,10 +81,10 @@ async def _layout(reader: Reader, holder: Element) -> _Layout | None:
     return _Layout(paths, indexes, placed[shown[0]].y - view.y, pitch, view.height)
 
 
-async def _texts(reader: Reader, holder: Element, layout: _Layout, offset: float) -> dict[int, list[str]]:
+async def _texts(read: ReadSubtrees, holder: Element, layout: _Layout, offset: float) -> dict[int, list[str]]:
     shift = round((layout.top + offset) / layout.pitch) - layout.shown.start
     near = range(min(_STRAYS, layout.shown.start), max(len(layout.paths) - _STRAYS, layout.shown.stop))
-    nodes = await reader.subtrees(holder.peer, [layout.paths[index] for index in near], Reach(offscreen=True))
+    nodes = await read([layout.paths[index] for index in near], Reach(offscreen=True))
     words = {node.id: [each.name for each in node.walk() if each.role is Role.TEXT] for node in nodes}
     return {index + shift: words.get(holder.peer.name + layout.paths[index], []) for index in near}
 
@@ -98,6 +95,6 @@ async def _row_holder(element: Element) -> Element | None:
     if len(children) > 3:
         return element
     for child in children:
-        if codes.ROLES.get(await child.call(ACCESSIBLE, "GetRole")) is Role.LIST:
+        if await child.role() is Role.LIST:
             return child
     return None

@@ -1,46 +1,46 @@
-"""GTK 4 leaves what it has stopped showing where it last lay: rows that were scrolled away, and a stack's other pages.
+"""GTK 4.8 keeps the last position of what it no longer shows: rows scrolled away, and a stack's other pages.
 
 No state tells them from what shows. A hit test does.
 """
 
 from collections.abc import Collection, Sequence
 
-from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import ACCESSIBLE, NULL
-from deskhand.backends.atspi.matching import Plane
-from deskhand.backends.atspi.walk import Item, Walk
+from deskhand.backends.atspi.endpoint import Endpoint
+from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.wire import get
+from deskhand.backends.protocols import Reach
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.roles import COLLECTIONS, Role
 
-_DEEPEST = 40
+_MAX_DEPTH = 40
 
 
-async def set_aside(walk: Walk) -> None:
-    """Take leftovers out of a finished walk. Earlier, the hit test could not name what it hit."""
-    for parent in walk.items:
+async def drop_hidden(peer: Endpoint, plane: Plane, items: list[Item], reach: Reach) -> None:
+    """This must follow the walk, since a hit test names only elements that have been read."""
+    for parent in items:
         area = parent.visible
         if not area or parent.offscreen or len(parent.children) < 2:
             continue
-        plane = walk.plane._replace(x=walk.plane.x + parent.shift[0], y=walk.plane.y + parent.shift[1])
-        if parent.role is Role.GROUP and await _is_stack(walk.peer, parent):
+        shifted = plane.shifted(parent.shift)
+        if parent.role is Role.GROUP and await _is_stack(peer, parent):
             pages = {child.path: spots for child in parent.children if (spots := _spots(child))}
             for spot in [spot for spots in pages.values() for spot in spots] if len(pages) > 1 else ():
-                if front := await child_at_point(walk.peer, plane, parent.path, pages, spot):
+                if front := await _child_at_point(peer, shifted, parent.path, pages, spot):
                     parent.children = [child for child in parent.children if child.path == front]
                     break
         elif parent.role in COLLECTIONS:
             rows = [(child.path, child.box) for child in parent.children if child.box and not child.offscreen]
-            away = dict(rows).keys() - set(await rows_in_view(walk.peer, plane, parent.path, rows))
+            away = dict(rows).keys() - set(await rows_in_view(peer, shifted, parent.path, rows))
             for child in parent.children:
                 for item in _below(child) if child.path in away else ():
                     item.offscreen = True
-            if not walk.reach.offscreen:
+            if not reach.offscreen:
                 parent.children = [child for child in parent.children if child.path not in away]
                 parent.omitted += len(away)
 
 
-async def _is_stack(peer: Peer, parent: Item) -> bool:
+async def _is_stack(peer: Endpoint, parent: Item) -> bool:
     """An overlay's children lie on each other too. But a stack's name a page as their parent."""
     first, second = parent.children[:2]
     if not (first.box and second.box and first.box.overlap(second.box)):
@@ -58,9 +58,11 @@ def _spots(page: Item) -> list[Point]:
     return [seen.center for item in _below(page) if not item.children and (seen := item.visible)][:3]
 
 
-async def child_at_point(peer: Peer, plane: Plane, parent: str, children: Collection[str], point: Point) -> str | None:
+async def _child_at_point(
+    peer: Endpoint, plane: Plane, parent: str, children: Collection[str], point: Point
+) -> str | None:
     found = await peer.one(plane.at(parent, point))
-    for _ in range(_DEEPEST):
+    for _ in range(_MAX_DEPTH):
         if not found or found[1] in (NULL, parent):
             break
         if found[1] in children:
@@ -69,8 +71,8 @@ async def child_at_point(peer: Peer, plane: Plane, parent: str, children: Collec
     return None
 
 
-async def rows_in_view(peer: Peer, plane: Plane, parent: str, rows: Sequence[tuple[str, Rect]]) -> list[str]:
-    """Of rows that all claim a place in the view, those that have it. They are one run that goes ever onward."""
+async def rows_in_view(peer: Endpoint, plane: Plane, parent: str, rows: Sequence[tuple[str, Rect]]) -> list[str]:
+    """Of rows that all claim a place in the view, those that have it: one run with rising positions."""
     runs: list[list[tuple[str, Rect]]] = []
     for row in rows:
         if runs and (row[1].y, row[1].x) > (runs[-1][-1][1].y, runs[-1][-1][1].x):
@@ -79,6 +81,6 @@ async def rows_in_view(peer: Peer, plane: Plane, parent: str, rows: Sequence[tup
             runs.append([row])
     run = max(runs, key=len, default=[])
     if len(runs) > 1:
-        hit = await child_at_point(peer, plane, parent, dict(rows), run[len(run) // 2][1].center)
+        hit = await _child_at_point(peer, plane, parent, dict(rows), run[len(run) // 2][1].center)
         run = next((each for each in runs if hit in dict(each)), run)
     return [path for path, _ in run]

@@ -1,0 +1,43 @@
+"""The AT-SPI calls that are made in many places."""
+
+from typing import Any
+
+from deskhand.backends.atspi.codes import ACCESSIBLE, NULL, TABLE, TEXT
+from deskhand.backends.atspi.wire import PROPERTIES, Ask
+
+
+def role(path: str) -> Ask:
+    return Ask(path, ACCESSIBLE, "GetRole")
+
+
+def state(path: str) -> Ask:
+    return Ask(path, ACCESSIBLE, "GetState")
+
+
+def name(path: str) -> Ask:
+    return Ask(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "Name"))
+
+
+def count(path: str) -> Ask:
+    return Ask(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "ChildCount"))
+
+
+def children(path: str) -> Ask:
+    return Ask(path, ACCESSIBLE, "GetChildren")
+
+
+def child(path: str, index: int) -> Ask:
+    return Ask(path, ACCESSIBLE, "GetChildAtIndex", "i", (index,))
+
+
+def cell(table: str, row: int, column: int) -> Ask:
+    return Ask(table, TABLE, "GetAccessibleAt", "ii", (row, column))
+
+
+def text(path: str, start: int = 0, end: int = -1) -> Ask:
+    return Ask(path, TEXT, "GetText", "ii", (start, end))
+
+
+def path_of(reply: Any) -> str | None:
+    """The element that a reply refers to, if any."""
+    return reply[1] if reply and reply[1] != NULL else None

@@ -1,0 +1,247 @@
+"""The cells of one table or sheet, read by row and column. Its children are never listed."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi.bus import Peer
+from deskhand.backends.atspi.calls import path_of
+from deskhand.backends.atspi.codes import ACCESSIBLE, TABLE
+from deskhand.backends.atspi.items import Batch, Item, Plane
+from deskhand.backends.atspi.wire import Ask, get
+from deskhand.model.cells import address, parse_address
+from deskhand.model.geometry import Point, Rect
+from deskhand.model.node import Grid, Node
+from deskhand.model.roles import Role, State
+
+MAX_COLUMNS = 60
+_MAX_ROWS = 200
+# Past this many, a table that names its cells by address is a sheet.
+_SHEET_COLUMNS = 256
+_CELL_STATES = frozenset({State.SELECTED, State.EXPANDED, State.COLLAPSED, State.FOCUSED, State.CHECKED})
+Pixels = Callable[[Rect], bytes | None]
+# By table, row and column.
+Cells = dict[tuple[str, int, int], "CachedCell"]
+# No character of a cell is wider at the usual zoom, so a text of this many points a character shows whole.
+_WIDEST_CHARACTER = 9
+
+
+class CachedCell(NamedTuple):
+    """A sheet's cell as it was read, and how it looked just before."""
+
+    text: str
+    box: Rect
+    pixels: bytes | None = None
+    repainted: bool = False
+
+    def is_valid(self, box: Rect, pixels: Pixels) -> bool:
+        """A sheet repaints all its cells for any change, and reading each again is slow."""
+        if box != self.box or not self.repainted:
+            return box == self.box
+        whole = len(self.text) * _WIDEST_CHARACTER <= box.width
+        return whole and self.pixels is not None and self.pixels == pixels(box)
+
+
+def cell_id(table: str, row: int, column: int) -> str:
+    """Toolkits make a cell's element on demand and soon drop it, so a cell is known by its place."""
+    return f"{table}#{row},{column}"
+
+
+class Table:
+    def __init__(self, peer: Peer, path: str, plane: Plane) -> None:
+        self._peer = peer
+        self._path = path
+        self._id = peer.name + path
+        self._plane = plane
+        self._batch = Batch(peer)
+
+    async def grid(self) -> Grid | None:
+        rows, columns = await self._peer.many([get(self._path, TABLE, "NRows"), get(self._path, TABLE, "NColumns")])
+        if rows is None or columns is None:
+            return None
+        return Grid(rows, columns, sheet=self._peer.toolkit.has_sheets and columns >= _SHEET_COLUMNS)
+
+    async def visible(self, node: Node, grid: Grid, cache: Cells, pixels: Pixels) -> Node:
+        """The table's node with the rows that show."""
+        if not node.bounds or not grid.columns:
+            return node._replace(grid=grid)
+        if grid.sheet:
+            return await self._visible_sheet(node, node.bounds, grid, cache, pixels)
+        every = range(min(grid.columns, MAX_COLUMNS))
+        headers = await self.headers(every, node.bounds)
+        top = max((header.bounds.bottom for header in headers.values() if header.bounds), default=node.bounds.y)
+        area = Rect(node.bounds.x, top, node.bounds.width, max(1, node.bounds.bottom - top))
+        columns = [column for column, header in headers.items() if header.bounds] or list(every)
+        first, last = await self._rows_in(area, grid, columns[0])
+        cells = await self.cells(range(first, last + 1), columns, area)
+        rows = [self._row(number, row, node.role) for number, row in enumerate(cells, first)]
+        titles = [header for header in headers.values() if header.bounds]
+        if any(header.name for header in titles):
+            rows.insert(0, Node(f"{self._id}#header", Role.ROW, children=tuple(titles)))
+        return node._replace(children=tuple(rows), grid=grid._replace(first=first))
+
+    def _row(self, number: int, cells: list[Node], of: Role) -> Node:
+        if of is not Role.TABLE and len(cells) == 1:
+            return cells[0]._replace(role=Role.LISTITEM if of is Role.LIST else Role.TREEITEM)
+        boxes = [cell.bounds for cell in cells if cell.bounds]
+        bounds = boxes[0].union(boxes[-1]) if boxes else None
+        return Node(f"{self._id}#{number}", Role.ROW, bounds=bounds, children=tuple(cells))
+
+    async def headers(self, columns: range, clip: Rect | None = None) -> dict[int, Node]:
+        found = await self._peer.many([Ask(self._path, TABLE, "GetColumnHeader", "i", (n,)) for n in columns])
+        items = {column: Item(ref[1]) for column, ref in zip(columns, found, strict=True) if path_of(ref)}
+        for item in items.values():
+            self._batch.add(calls.name(item.path), item, "name")
+            self._batch.add(self._plane.extents(item.path), item, self._on_box)
+        await self._batch.send()
+        return {
+            column: Node(
+                f"{self._id}#header{column}",  # its element may be new each time
+                Role.COLUMNHEADER,
+                item.name or "",
+                bounds=item.box.overlap(clip) if item.box and clip else None,
+            )
+            for column, item in items.items()
+        }
+
+    async def _rows_in(self, area: Rect, grid: Grid, column: int) -> tuple[int, int]:
+        """The first and last rows that show."""
+        start = 0
+        if grid.rows > _MAX_ROWS // 4:
+            # A row that is out of view may have no position, which rules out a binary search.
+            for down in (4, 12, 30, 60):
+                hit = await self._peer.one(self._plane.at(self._path, Point(area.x + 20, area.y + down)))
+                index = await self._peer.one(Ask(hit[1], ACCESSIBLE, "GetIndexInParent")) if path_of(hit) else None
+                if index is not None and index >= 0:
+                    row = await self._peer.one(Ask(self._path, TABLE, "GetRowAtIndex", "i", (index,)))
+                    if row is not None and row >= 0:
+                        start = max(0, row - 4)
+                        break
+        shown: list[int] = []
+        for chunk in range(start, min(grid.rows, start + _MAX_ROWS), 16):
+            rows = range(chunk, min(grid.rows, chunk + 16))
+            boxes = await self._boxes([(row, column) for row in rows])
+            here = [row for row, box in zip(rows, boxes, strict=True) if _row_shows(box, area)]
+            shown += here
+            if shown and rows[-1] not in here:
+                break
+        return (shown[0], shown[-1]) if shown else (0, -1)
+
+    async def _items(self, places: Sequence[tuple[int, int]]) -> list[Item]:
+        found = await self._peer.many([calls.cell(self._path, *place) for place in places])
+        return [Item(path_of(ref) or codes.NULL) for ref in found]
+
+    async def _boxes(self, places: Sequence[tuple[int, int]]) -> list[Rect | None]:
+        found = await self._peer.many([self._plane.extents(item.path) for item in await self._items(places)])
+        return list(map(self._plane.rect, found))
+
+    def _on_box(self, item: Item, extents: Any) -> None:
+        item.box = self._plane.rect(extents)
+
+    async def cells(self, rows: range, columns: Sequence[int], clip: Rect | None = None) -> list[list[Node]]:
+        places = [(row, column) for row in rows for column in columns]
+        items = await self._items(places)
+        for item in items:
+            self._request_cell(item)
+            if clip:
+                self._batch.add(self._plane.extents(item.path), item, self._on_box)
+        await self._batch.send()
+        nodes = [self._cell(item, place, clip) for item, place in zip(items, places, strict=True)]
+        return [nodes[start : start + len(columns)] for start in range(0, len(nodes), len(columns))]
+
+    def _request_cell(self, item: Item) -> None:
+        if self._peer.toolkit.named_cells_have_parts:
+            self._batch.add(calls.count(item.path), item, self._on_count)
+        self._batch.add(calls.name(item.path), item, self._on_name)
+        self._batch.add(calls.state(item.path), item, Item.set_flags)
+
+    def _on_count(self, item: Item, count: int | None) -> None:
+        if count:
+            self._on_name(item, "")
+
+    def _on_name(self, item: Item, name: str | None) -> None:
+        """A cell with no name is made of parts, such as an icon and a text, or is a checkbox."""
+        if name == "" and item.paths is None and item.depth < 2:
+            item.paths = []
+            self._batch.add(calls.children(item.path), item, self._on_parts)
+        item.name = name if item.paths is None else ""
+
+    def _on_parts(self, item: Item, parts: Any) -> None:
+        for _, path in parts or ():
+            item.children.append(part := Item(path, depth=item.depth + 1))
+            self._request_cell(part)
+        if not parts:
+            self._peer.toolkit.read_unnamed_cell(item, self._batch)
+
+    def _cell(self, item: Item, place: tuple[int, int], clip: Rect | None) -> Node:
+        parts = [item, *item.children]
+        name = " ".join(dict.fromkeys(part.name.strip() for part in parts if part.name)).strip()
+        states = _cell_states(item.flags or 0)
+        bounds = item.box.overlap(clip) if item.box and clip else None
+        role = Role.TREEITEM if states & {State.EXPANDED, State.COLLAPSED} else Role.CELL
+        if box := next((part for part in parts if part.description == "toggle"), None):
+            role = Role.CHECKBOX
+            states |= {State.CHECKABLE, State.CHECKED} if box.has(codes.CHECKED) else {State.CHECKABLE}
+        elif State.CHECKED in states or item.has(codes.CHECKABLE):
+            role, states = Role.CHECKBOX, states | {State.CHECKABLE}
+        return Node(cell_id(self._id, *place), role, name, None, states, bounds, row=place[0])
+
+    async def texts(self, rows: range, columns: Sequence[int]) -> list[list[str]]:
+        """What a sheet's cells show."""
+        texts = await self._texts([(row, column) for row in rows for column in columns])
+        return [texts[at : at + len(columns)] for at in range(0, len(texts), len(columns))]
+
+    async def _texts(self, places: Sequence[tuple[int, int]]) -> list[str]:
+        batch = [calls.text(item.path) for item in await self._items(places)]
+        return [text or "" for text in await self._peer.many(batch)]
+
+    async def sheet_cell(self, row: int, column: int, clip: Rect | None) -> Node | None:
+        (item,) = await self._items([(row, column)])
+        batch = [calls.text(item.path), calls.state(item.path)]
+        text, state, extents = await self._peer.many([*batch, self._plane.extents(item.path)])
+        if text is None:
+            return None
+        box = self._plane.rect(extents)
+        bounds = box.overlap(clip) if box and clip else None
+        states = _cell_states(codes.bits(state)) | (set() if bounds else {State.OFFSCREEN})
+        return Node(cell_id(self._id, row, column), Role.CELL, address(row, column), text, states, bounds, row=row)
+
+    async def _visible_sheet(self, node: Node, area: Rect, grid: Grid, cache: Cells, pixels: Pixels) -> Node:
+        corners = Point(area.x + 2, area.y + 2), Point(area.right - 3, area.bottom - 3)
+        hits = await self._peer.many([self._plane.at(self._path, corner) for corner in corners])
+        names = await self._peer.many([calls.name(hit[1]) for hit in hits if path_of(hit)])
+        places = [place for name in names if (place := parse_address((name or "").rpartition(" ")[2]))]
+        if len(places) < 2:
+            return node._replace(grid=grid)
+        (top, left), (bottom, right) = places
+        rows, columns = range(top, min(bottom + 1, top + _MAX_ROWS)), range(left, min(right + 1, left + MAX_COLUMNS))
+        # One cell of each row and column gives the rectangles of all.
+        edges = await self._boxes([(row, left) for row in rows] + [(top, column) for column in columns])
+        boxes = {
+            (row, column): bounds
+            for row, side in zip(rows, edges, strict=False)
+            for column, head in zip(columns, edges[len(rows) :], strict=True)
+            if side and head and (bounds := Rect(head.x, side.y, head.width, side.height).overlap(area))
+        }
+        missing = []
+        for place, box in boxes.items():
+            if (old := cache.get((self._id, *place))) and old.is_valid(box, pixels):
+                cache[self._id, *place] = old._replace(repainted=False) if old.repainted else old
+            else:
+                missing.append(place)
+        for place, text in zip(missing, await self._texts(missing), strict=True):
+            cache[self._id, *place] = CachedCell(text, boxes[place], pixels(boxes[place]))
+        cells: dict[int, list[Node]] = {row: [] for row in rows}
+        for place, box in boxes.items():
+            text = cache[self._id, *place].text
+            cells[place[0]].append(Node(cell_id(self._id, *place), Role.CELL, address(*place), text, bounds=box))
+        built = tuple(Node(f"{self._id}#{row}", Role.ROW, children=tuple(cells[row])) for row in rows)
+        return node._replace(children=built, grid=grid._replace(first=top))
+
+
+def _cell_states(flags: int) -> frozenset[State]:
+    return codes.states(0, Role.CELL, flags) & _CELL_STATES
+
+
+def _row_shows(box: Rect | None, area: Rect) -> bool:
+    return bool(box and box.height and box.bottom > area.y + 2 and box.y < area.bottom - 2)

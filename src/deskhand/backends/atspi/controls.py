@@ -1,0 +1,70 @@
+"""Operating buttons, menus, combo boxes and sliders."""
+
+import contextlib
+
+from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi.bus import Bus
+from deskhand.backends.atspi.codes import COMPONENT, VALUE
+from deskhand.backends.atspi.elements import PRESSES
+from deskhand.backends.protocols import Undelivered
+from deskhand.model.node import Node
+from deskhand.model.roles import Role
+
+_MAX_OPTIONS = 2_000
+
+
+class AtspiControls:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+
+    async def press(self, node: Node) -> None:
+        await self._bus.peer(node).toolkit.press(await self._bus.element(node), node)
+
+    async def accept(self, dialog: Node) -> None:
+        await self.perform(dialog, "default.activate")
+
+    async def show_menu(self, node: Node) -> None:
+        await (await self._bus.element(node)).perform(["showContextMenu", "menu.popup"])
+
+    async def set_expanded(self, node: Node, expanded: bool) -> None:
+        wanted = ["expand" if expanded else "collapse", "expand or contract"]
+        await (await self._bus.element(node)).perform(wanted if node.role is Role.TREEITEM else [*wanted, *PRESSES])
+
+    async def options(self, node: Node) -> list[Node]:
+        for child in await (await self._bus.element(node)).children():
+            peer = child.peer
+            kind, count = await peer.many([calls.role(child.path), calls.count(child.path)])
+            if codes.role(kind) in (Role.MENU, Role.LIST) and (count or 0) <= _MAX_OPTIONS:
+                paths = [option.path for option in await child.children()]
+                named = zip(paths, await peer.many([*map(calls.name, paths)]), strict=True)
+                return [Node(peer.name + path, Role.LISTITEM, name or "") for path, name in named]
+        return []
+
+    async def choose(self, container: Node, option: Node) -> None:
+        element, chosen = await self._bus.element(container), await self._bus.element(option)
+        await self._bus.peer(container).toolkit.choose(element if container.role is Role.COMBOBOX else None, chosen)
+
+    async def number_range(self, node: Node) -> tuple[float, float] | None:
+        element = await self._bus.element(node)
+        found = await element.values() if await element.offers(VALUE) else None
+        return (found[0], found[2]) if found and found[2] > found[0] else None
+
+    async def set_number(self, node: Node, number: float) -> None:
+        element = await self._bus.element(node)
+        if element.peer.toolkit.web and node.role is not Role.SLIDER:
+            raise Undelivered("a page hears of a typed number only")
+        await element.set_value(number)
+
+    async def focus(self, node: Node, *, in_front: bool = False) -> None:
+        field = await self._bus.field(node)
+        if not in_front and node.role not in field.peer.toolkit.quiet_focus:
+            raise Undelivered(f"{field.peer.toolkit.name} would take the person's focus")
+        await field.act(COMPONENT, "GrabFocus")
+
+    async def actions(self, node: Node) -> list[str]:
+        with contextlib.suppress(Undelivered):
+            return list(filter(None, await (await self._bus.element(node)).actions()))
+        return []
+
+    async def perform(self, node: Node, action: str) -> None:
+        await (await self._bus.element(node)).perform([action])

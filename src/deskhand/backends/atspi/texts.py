@@ -1,0 +1,89 @@
+"""An element's text: reading it, selecting in it, replacing it."""
+
+from deskhand.backends.atspi import calls
+from deskhand.backends.atspi.bus import Bus
+from deskhand.backends.atspi.codes import EDITABLE_TEXT, TEXT, utf16_length
+from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.hooks import Toolkit
+from deskhand.backends.atspi.wire import Ask, get
+from deskhand.backends.protocols import TextState, Undelivered
+from deskhand.model.node import Node
+from deskhand.model.roles import State
+
+
+class AtspiTexts:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+
+    async def text(self, node: Node) -> TextState | None:
+        try:
+            toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)
+        except Undelivered:
+            return None
+        if State.PASSWORD in node.states or not await field.offers(TEXT):
+            return None
+        path = field.path
+        batch = [get(path, TEXT, "CharacterCount"), get(path, TEXT, "CaretOffset"), Ask(path, TEXT, "GetNSelections")]
+        length, caret, selections = await field.peer.many(batch)
+        if (text := await _first(toolkit, field, length)) is None:
+            return None
+        ends = toolkit.fix_selection(text, await field.call(TEXT, "GetSelection", "i", 0) or []) if selections else []
+        if not ends or ends[0] == ends[1]:
+            ends = [caret, caret] if caret is not None and caret >= 0 else [_units(toolkit, text)] * 2
+        return TextState(text, *(min(len(text), _characters(toolkit, text, end)) for end in sorted(ends)))
+
+    async def length(self, node: Node) -> int | None:
+        return await (await self._bus.element(node)).get(TEXT, "CharacterCount")  # type: ignore[no-any-return]
+
+    async def document(self, node: Node) -> str | None:
+        return await self._bus.peer(node).toolkit.document(await self._bus.element(node), node)
+
+    async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
+        toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)
+        if not toolkit.edits or not await field.offers(EDITABLE_TEXT):
+            raise Undelivered(f"{toolkit.name} takes no text through accessibility here")
+        first, last, secret = start, end, State.PASSWORD in node.states
+        if secret or end < 0 or toolkit.utf16:
+            old = "" if secret else await _whole(toolkit, field) or ""
+            first, last = _units(toolkit, old[:start]), _units(toolkit, old if end < 0 else old[:end])
+        text = await toolkit.text_to_insert(field, text)
+        if (start, end) == (0, -1):
+            await field.act(EDITABLE_TEXT, "SetTextContents", "s", text)
+        else:
+            if last > first:
+                await field.act(EDITABLE_TEXT, "DeleteText", "ii", first, last)
+            insert = Ask(field.path, EDITABLE_TEXT, "InsertText", "isi", (first, text, toolkit.insert_length(text)))
+            if not await field.peer.act(insert) and last == first:
+                raise Undelivered(f"{toolkit.name} refused the text")
+        await field.peer.send(Ask(field.path, TEXT, "SetCaretOffset", "i", (first + _units(toolkit, text),)))
+
+    async def select_text(self, node: Node, start: int, end: int) -> None:
+        toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)
+        if not await field.offers(TEXT) or (text := await _whole(toolkit, field)) is None:
+            raise Undelivered("it holds no text")
+        first, last = _units(toolkit, text[:start]), _units(toolkit, text[:end])
+        if first == last:
+            call = Ask(field.path, TEXT, "SetCaretOffset", "i", (first,))
+        elif not toolkit.adds_selection or await field.call(TEXT, "GetNSelections"):
+            call = Ask(field.path, TEXT, "SetSelection", "iii", (0, first, last))
+        else:
+            call = Ask(field.path, TEXT, "AddSelection", "ii", (first, last))
+        await field.peer.send(call)
+
+
+def _units(toolkit: Toolkit, text: str) -> int:
+    """The length of a text in the units of the toolkit's offsets."""
+    return utf16_length(text) if toolkit.utf16 else len(text)
+
+
+def _characters(toolkit: Toolkit, text: str, offset: int) -> int:
+    return len(text.encode("utf-16-le")[: 2 * offset].decode("utf-16-le", "ignore")) if toolkit.utf16 else offset
+
+
+async def _whole(toolkit: Toolkit, field: Element) -> str | None:
+    return await _first(toolkit, field, await field.get(TEXT, "CharacterCount"))
+
+
+async def _first(toolkit: Toolkit, field: Element, length: int | None) -> str | None:
+    text = await field.peer.one(calls.text(field.path, 0, length)) if length else None if length is None else ""
+    return text and toolkit.clean_text(text)

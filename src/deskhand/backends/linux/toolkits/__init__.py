@@ -1,0 +1,40 @@
+"""A module for each toolkit, with all that is particular to it. docs/toolkits.md says where a quirk goes."""
+
+import re
+from pathlib import Path
+
+from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
+from deskhand.backends.linux.toolkits import chromium, firefox, gtk3, gtk4, libreoffice, qt, tk
+from deskhand.backends.protocols import Traits
+from deskhand.model.window import Window
+
+# The first match wins. A browser and LibreOffice load GTK too, and Qt may for its theme.
+KNOWN = (firefox.Firefox(), chromium.Chromium(), libreoffice.LibreOffice(), qt.Qt(), gtk4.Gtk4(), gtk3.Gtk3(), tk.Tk())
+
+
+def by_libraries(pid: int) -> Toolkit:
+    try:
+        loaded = Path(f"/proc/{pid}/maps").read_bytes()
+    except OSError:
+        return UNKNOWN
+    return next((toolkit for toolkit in KNOWN if re.search(toolkit.library, loaded)), UNKNOWN)
+
+
+def by_name(name: str, version: str, app: str) -> Toolkit:
+    return next((toolkit for toolkit in KNOWN if toolkit.matches(name, version, app)), UNKNOWN)
+
+
+def prepare_launch(program: str, environment: dict[str, str]) -> list[str]:
+    """Turn accessibility on in `environment` for all toolkits, as the app's is not yet known. Returns flags to add."""
+    for name, _, value in (setting.partition("=") for toolkit in KNOWN for setting in toolkit.environment):
+        environment.pop(name, None)
+        environment.update({name: value} if value else {})
+    return [flag for toolkit in KNOWN for flag in toolkit.launch_flags(Path(program).name)]
+
+
+def traits(toolkit: Toolkit, window: Window) -> Traits:
+    background, has_tree = toolkit.background_input(window.pid), bool(toolkit.how_to_enable)
+    return Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web, file_dialog=gtk3.file_dialog(window))
+
+
+CHROMIUM = by_name("Chromium", "", "")

@@ -1,0 +1,84 @@
+"""Chromium, and what is built on it. All of this was seen in 156.
+
+Handled for all apps:
+- It drops a second button press with the same timestamp, and a key that no real keyboard has.
+- It exits if a Wayland compositor sends it no keymap. It adds its profile to a window's name.
+- Its file dialog is GTK 3's, with no tree and with Cancel as the default button: see `gtk3.file_dialog`.
+"""
+
+import re
+from collections.abc import Sequence
+
+from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT, Kind, utf16_length
+from deskhand.backends.atspi.elements import PRESSES, Element
+from deskhand.backends.atspi.endpoint import Endpoint
+from deskhand.backends.atspi.items import Item, Plane
+from deskhand.backends.atspi.wire import Ask
+from deskhand.backends.linux.toolkits.browser import Browser
+from deskhand.backends.protocols import InputKind, NoTree
+from deskhand.model.geometry import Rect
+from deskhand.model.node import Node
+from deskhand.model.roles import Role
+from deskhand.model.window import Window
+
+_PROGRAMS = ("chrome", "chromium", "brave", "msedge", "microsoft-edge", "vivaldi", "electron")
+_MEMORY_USE = re.compile(r" - [^-]+ - [0-9][0-9.,]*\s[KMG]B$")
+
+
+class Chromium(Browser):
+    name = bus_name = "Chromium"
+    library = rb"/(?:chrome_\d+_percent|resources)\.pak"
+    environment = ("ACCESSIBILITY_ENABLED=1",)
+    how_to_enable = "with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility"
+    background = (InputKind.KEYS, InputKind.CLICK, InputKind.WHEEL)
+    needs_unicode_entry = True  # on Wayland it cuts a key's character to 16 bits
+    unscaled_pages = knows_menu_position = True
+
+    def launch_flags(self, program: str) -> list[str]:
+        return ["--force-renderer-accessibility"] if any(name in program for name in _PROGRAMS) else []
+
+    def why_no_tree(self, window: Window) -> str:
+        if window.is_file_chooser:
+            return "Chromium gives its file dialog none. `choose-file` completes it"
+        return super().why_no_tree(window)
+
+    def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
+        """On a scaled Wayland monitor a page counts in the monitor's pixels, and the window round it does not."""
+        if item.in_page and not parent.in_page and parent.box and box.width > 1.2 * parent.box.width > 0:
+            item.density = round(box.width / parent.box.width * 20) / 20
+        if item.density == 1:
+            return box
+        x, y = round(plane.x), round(plane.y)
+        return Rect(*(round(side / item.density) for side in box.moved(-x, -y))).moved(x, y)
+
+    def fix_item(self, item: Item) -> None:
+        """A tab's name ends in its memory use, which does not show and changes by itself."""
+        if item.role is Role.TAB and item.name and not item.in_page:
+            item.name = _MEMORY_USE.sub("", item.name)
+
+    def page_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
+        """A run of text gets a new element whenever it changes. With its place for an id, it is seen to change."""
+        places = {path: index for index, path in enumerate(item.paths or ())}
+        return [
+            node._replace(id=f"{node_id}~{places.get(child.path)}", context=node.name)
+            if child.kind == Kind.STATIC and not node.children
+            else node
+            for child, node in zip(item.children, children, strict=True)
+        ]
+
+    async def wake(self, peer: Endpoint, items: list[Item]) -> None:
+        """Without its flag it shows a few nodes, until a client makes the calls that only a screen reader would."""
+        if len(items) < 8:
+            paths, members = [ROOT, *(item.path for item in items)], ("GetAttributes", "GetRelationSet")
+            await peer.many([Ask(path, ACCESSIBLE, member) for path in paths for member in members])
+
+    def check_tree(self, root: Node) -> None:
+        if not any(node.name for child in root.children for node in child.walk()):
+            raise NoTree(f"this Chromium app is still building its tree. Try again, or start it {self.how_to_enable}")
+
+    def fix_selection(self, text: str, ends: list[int]) -> list[int]:
+        """It converts these from UTF-16 units to characters twice."""
+        return [utf16_length(text[:end]) for end in ends]
+
+    async def choose(self, combo: Element | None, option: Element) -> None:
+        await option.perform([*PRESSES, "doDefault"])

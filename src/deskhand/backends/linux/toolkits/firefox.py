@@ -1,0 +1,68 @@
+"""Firefox. All of this was seen in ESR 153.
+
+Handled for all apps:
+- A label's name includes the value of the field inside it. A closed drop-down's list says that it shows.
+- It reports a new page's elements before their bounds. The engine allows for that.
+"""
+
+import re
+
+from deskhand.backends.atspi import calls
+from deskhand.backends.atspi.codes import COMPONENT
+from deskhand.backends.atspi.elements import PRESSES, Element
+from deskhand.backends.atspi.hooks import NOTCH_PIXELS
+from deskhand.backends.atspi.items import Item
+from deskhand.backends.linux.toolkits.browser import Browser
+from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.model.node import Node
+from deskhand.model.roles import CONTROLS, FIELDS, Role, State
+
+_NO_PROSE = FIELDS | {Role.IMAGE, Role.SEPARATOR, Role.SCROLLBAR, Role.TABLE, Role.ROW, Role.LIST, Role.CHECKBOX}
+
+
+class Firefox(Browser):
+    name, bus_name = "Firefox", "Gecko"
+    library = rb"/libxul\.so"
+    environment = ("GNOME_ACCESSIBILITY=1",)
+    how_to_enable = "with GNOME_ACCESSIBILITY=1"
+    background = (InputKind.KEYS,)
+    utf16 = True
+
+    def has_prose(self, item: Item) -> bool:
+        return item.in_page and item.role not in _NO_PROSE and not (item.name and item.role in CONTROLS)
+
+    def clean_text(self, text: str) -> str:
+        """Each character beyond U+FFFF is followed by a U+FEFF, so that offsets are those of UTF-16."""
+        return re.sub("(?<=[\U00010000-\U0010ffff])\ufeff", "", text) if "\ufeff" in text else text
+
+    def place_text(self, item: Item, node_id: str, children: list[Node]) -> tuple[str, list[Node]]:
+        """Runs of text have no elements. They lie in their parent's text, where U+FFFC stands for each child."""
+        built = {child.path: node for child, node in zip(item.children, children, strict=True)}
+        paths, states = item.paths or [], frozenset({State.OFFSCREEN} if item.offscreen else ())
+        mixed = []
+        for index, run in enumerate((item.text or "").split("\ufffc")):
+            if run.strip():
+                mixed.append(Node(f"{node_id}~{index}", Role.TEXT, run, None, states, item.visible, context=run))
+            if index < len(paths) and paths[index] in built:
+                mixed.append(built.pop(paths[index]))
+        return item.name or "", mixed + list(built.values())
+
+    async def press(self, element: Element, node: Node) -> None:
+        """It takes no sent clicks, but almost any element has an action."""
+        if node.role in (Role.TEXTFIELD, Role.INCREMENTOR, Role.DOCUMENT):
+            await super().press(element, node)
+        else:
+            await element.perform([*PRESSES, "click ancestor"])
+
+    async def choose(self, combo: Element | None, option: Element) -> None:
+        raise Undelivered("Firefox would change the value without telling the page")
+
+    async def scroll(self, element: Element, dx: int, dy: int) -> None:
+        """A page has no scroll bars in the tree, but can be told to move an element to a point."""
+        anchor = Element(
+            element.peer, calls.path_of(await element.peer.one(calls.child(element.path, 0))) or element.path
+        )
+        box = await anchor.call(COMPONENT, "GetExtents", "u", 0)
+        if not box or box[2] < 0:
+            raise Undelivered("nothing in it has a place to scroll from")
+        await anchor.act(COMPONENT, "ScrollToPoint", "uii", 0, box[0] - dx * NOTCH_PIXELS, box[1] - dy * NOTCH_PIXELS)

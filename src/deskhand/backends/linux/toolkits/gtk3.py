@@ -1,0 +1,72 @@
+"""GTK 3. All of this was seen in 3.24, with at-spi2-core 2.46.
+
+Handled for all apps:
+- It runs a modal dialog inside the D-Bus handler that opened it: see `Connection.last_call`.
+- It has no bulk reply until a client opens its socket, and sends events only for elements that were read before.
+- One element is both a submenu and its item. An expander is a toggle button. A slider's description is its value.
+- A grid lists its children backwards. A row that is out of view has no position.
+"""
+
+from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi.codes import ACTION, Kind
+from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.hooks import Toolkit
+from deskhand.backends.atspi.items import Batch, Item
+from deskhand.backends.atspi.wire import Ask
+from deskhand.backends.protocols import FileDialog, InputKind, Undelivered
+from deskhand.model.node import Node
+from deskhand.model.roles import Role
+from deskhand.model.window import Window
+
+
+class Gtk3(Toolkit):
+    name = "GTK 3"
+    library = rb"/libgtk-3\.so"
+    environment = ("NO_AT_BRIDGE",)
+    how_to_enable = "without NO_AT_BRIDGE=1"
+    background = tuple(InputKind)
+    tree_lag = 0
+    synchronous = bulk = blocks_in_dialogs = selects_through_parent = scrolls_in_pixels = shadowless_dialogs = True
+
+    def matches(self, name: str, version: str, app: str) -> bool:
+        return name.lower() == "gtk"
+
+    def has_prose(self, item: Item) -> bool:
+        """An icon view's items have no names."""
+        return item.kind == Kind.ICON and item.has(codes.SELECTABLE) and not item.name
+
+    def read_choice(self, combo: Item, batch: Batch) -> None:
+        super().read_choice(combo, batch)
+        if all(child.role is not Role.TEXTFIELD for child in combo.children):
+            batch.read_selected(combo, combo.path)
+
+    def read_unnamed_cell(self, cell: Item, batch: Batch) -> None:
+        """Only its action, "toggle", tells that a cell is a checkbox."""
+        batch.add(Ask(cell.path, ACTION, "GetName", "i", (0,)), cell, "description")
+
+    async def press(self, element: Element, node: Node) -> None:
+        if node.role is Role.MENUITEM and not node.children and node.bounds and await element.kind() == Kind.MENU:
+            raise Undelivered("GTK 3 opens a menu only for a pointer")
+        await super().press(element, node)
+
+    async def is_menu_open(self, menu: Element) -> bool:
+        return await has_showing_item(menu)
+
+
+async def has_showing_item(menu: Element) -> bool:
+    """A menu's own states are those of the item that opens it."""
+    states = await menu.peer.many([calls.state(child.path) for child in await menu.children()])
+    return any(codes.bits(state) & codes.SHOWING for state in states)
+
+
+def file_dialog(window: Window) -> FileDialog:
+    """Apps of other toolkits show this dialog too, some with no tree.
+
+    It has no path field until ctrl+l, and ignores Return until it has enabled its button.
+    """
+    if not window.is_file_chooser:
+        return FileDialog()
+    # Not Return, since an app may make Cancel the default button.
+    accept = "alt+s" if "save" in window.title.casefold() else "alt+o"
+    # Delete drops the suggested completion. Right closes the list of completions, which would take the next key.
+    return FileDialog(blind_keys=("Delete", f"Right {accept}"))

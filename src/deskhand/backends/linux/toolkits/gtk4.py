@@ -1,0 +1,82 @@
+"""GTK 4. All of this was seen in 4.8. It ignores sent events, and its bulk reply is incomplete.
+
+Handled for all apps:
+- It sets SENSITIVE but not ENABLED. A toggle button is a PRESSED button. A scroll bar's value is in its child.
+- It never replies to SetCaretOffset, and GetText does not take -1 for the end.
+- A new popover sends only BoundsChanged. It sets an X property for each frame that it draws.
+"""
+
+import re
+from collections.abc import Sequence
+
+from deskhand.backends.atspi import codes
+from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.hooks import Toolkit
+from deskhand.backends.atspi.items import Batch, Item, Plane
+from deskhand.backends.linux.toolkits import gtk4_hidden, gtk4_lists
+from deskhand.model.geometry import Point, Rect
+from deskhand.model.roles import CONTROLS, Role
+
+_CLASS_NAME = re.compile(r"[A-Z][a-z0-9]+(?:[A-Z][a-z0-9]*)+|\w+\+\w+")
+_MNEMONIC = re.compile(r"(?<!\w)_(?=\w)|(?<=[^\W_])_(?=[^\W_]+(?:\W|$))")
+_POPOVER_PADDING, _MAX_BORDERS = 12, 24
+
+
+class Gtk4(Toolkit):
+    name = "GTK 4"
+    library = rb"/libgtk-4\.so"
+    environment = ("GTK_A11Y",)
+    how_to_enable = "without GTK_A11Y=none"
+    lag, tree_lag, press_seconds = 0.3, 0, 0.252
+    coordinates = 1  # it has no screen coordinates
+    showing = codes.VISIBLE  # it sets SHOWING on no widget
+    finds_text_at_point = False  # it never replies
+    has_tables = sizeless_groups_show = False
+    synchronous = popovers = menus_have_extents = True
+    selects_through_parent = scrolls_in_pixels = range_includes_page = True
+    drop_hidden = staticmethod(gtk4_hidden.drop_hidden)
+    list_rows = staticmethod(gtk4_lists.read_rows)
+
+    def matches(self, name: str, version: str, app: str) -> bool:
+        return name.lower() == "gtk" and version.startswith("4")
+
+    def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
+        """A popover is placed as if it lay on the corner of the widget that opened it."""
+        for area in popups:
+            same_size = area.width == box.width and abs(area.height - box.height) <= _POPOVER_PADDING
+            if same_size and parent.box and area != item.clip:
+                item.shift = area.x - parent.box.x + parent.shift[0], area.y - parent.box.y + parent.shift[1]
+                item.clip, item.scrolls = area, False
+        return box
+
+    def fix_item(self, item: Item) -> None:
+        """An element that has no name is named after its class."""
+        name, role = item.name, item.role
+        if not name or role is Role.TEXT:
+            return
+        if name in ("GtkTreeView", "GtkIconView"):  # these have no elements for their rows
+            item.role, item.opaque = Role.TABLE, True
+        if _CLASS_NAME.fullmatch(name) or (role, name) in ((Role.TAB, "Tab"), (Role.TABLIST, "Tab list")):
+            item.name = ""
+        elif role in CONTROLS or role in (Role.TAB, Role.GROUP):
+            # A dialog's button has its label twice, once with the mark of its mnemonic.
+            item.name = re.sub(r"^(.+) \1$", r"\1", _MNEMONIC.sub("", name, count=1))
+
+    def read_choice(self, combo: Item, batch: Batch) -> None:
+        """A drop-down shows its value in a child label. The older combo box does not say."""
+
+    def is_opaque_drop_down(self, item: Item, name: str, value: str | None) -> bool:
+        return item.role is Role.COMBOBOX and value is None
+
+    async def menu_for(self, element: Element, kind: int, name: str | None) -> Element | None:
+        return element if codes.role(kind) is Role.MENU or name == "GtkPopover" else None
+
+    async def is_menu_open(self, menu: Element) -> bool:
+        parent = await menu.parent()
+        return bool(parent and menu in await parent.children())
+
+    def window_corner(self, box: Rect, bounds: Rect) -> Point | None:
+        """It gives the size inside the window's border."""
+        across, down = box.width - bounds.width, box.height - bounds.height
+        bordered = max(across, down) <= 0 and min(across, down) > -_MAX_BORDERS
+        return Point(box.x + across // 2, box.y + down // 2) if bordered else Point(box.x, box.y)

@@ -1,0 +1,130 @@
+"""LibreOffice, with its GTK 3 plug-in. All of this was seen in 7.4. Its bulk reply is mostly closed menus.
+
+Handled for all apps:
+- A sheet has two thousand million children, and sets ENABLED but not SENSITIVE. Calc grabs the pointer at a press.
+- The engine allows for these: a unit field's range is in another unit, a shortcut may be applied after the key that
+  follows it, dialogs have another app name than main windows, and Calc gives a formula only up to its first colon.
+"""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+
+from PIL import Image, ImageChops
+
+from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi.codes import ACCESSIBLE, ACTION, VALUE, Kind
+from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.hooks import NOTCH_LINES, Damage, DamageFilter, Toolkit
+from deskhand.backends.atspi.items import Batch, Item, Plane
+from deskhand.backends.atspi.wire import Ask
+from deskhand.backends.linux.toolkits import gtk3
+from deskhand.backends.protocols import InputKind
+from deskhand.model.errors import DeskhandError
+from deskhand.model.geometry import Rect
+from deskhand.model.node import Node
+from deskhand.model.roles import Role
+
+_BAND = 24  # about a row of a sheet, or of a toolbar
+_MAX_LINE_STEPS, _MAX_PARAGRAPHS = 100, 20_000
+
+
+class _PixelDiff(DamageFilter):
+    """It repaints the whole window for any change, so each picture is compared with the last."""
+
+    _picture: Image.Image | None = None
+    _bounds = Rect(0, 0, 0, 0)
+
+    async def narrow(self, damage: Damage, bounds: Rect, capture: Callable[[], Awaitable[Image.Image]]) -> Damage:
+        if not damage and self._picture:
+            return damage
+        try:
+            picture = await capture()
+        except DeskhandError:
+            picture = None
+        before, self._picture, self._bounds = self._picture, picture, bounds
+        if before is None or picture is None or before.size != picture.size or picture.size != bounds[2:]:
+            return damage
+        difference, when, areas = ImageChops.difference(before, picture), time.monotonic(), {}
+        for top in range(0, bounds.height, _BAND):
+            if box := difference.crop((0, top, bounds.width, top + _BAND)).getbbox():
+                areas[Rect(bounds.x + box[0], bounds.y + top + box[1], box[2] - box[0], box[3] - box[1])] = when
+        return areas
+
+    def pixels(self, box: Rect) -> bytes | None:
+        if self._picture is None or self._picture.size != self._bounds[2:]:
+            return None
+        return self._picture.crop(box.moved(-self._bounds.x, -self._bounds.y).corners).tobytes()
+
+
+class LibreOffice(Toolkit):
+    name = "LibreOffice"
+    library = rb"/libuno_sal\.so"
+    environment = ("SAL_USE_VCLPLUGIN=gtk3",)
+    how_to_enable = "with SAL_USE_VCLPLUGIN=gtk3"
+    background = (InputKind.KEYS, InputKind.CLICK)
+    lag = tree_lag = 0.5
+    quiet_focus = (Role.CELL, Role.TEXT, Role.DOCUMENT, Role.TABLE)
+    origin_moves = True  # when the pointer first reaches the window
+    closed_items_visible = False
+    has_sheets = named_cells_have_parts = blocks_in_dialogs = utf16 = True
+    damage_filter = _PixelDiff
+    is_menu_open = staticmethod(gtk3.has_showing_item)
+
+    def matches(self, name: str, version: str, app: str) -> bool:
+        return app == "soffice"
+
+    def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
+        """Its own widgets do not know of the GTK menu bar above them. One as large as its parent lies on it."""
+        if item.shift == (0, 0) and parent.box and box[2:] == parent.box[2:]:
+            item.shift = parent.box.x - box.x, parent.box.y - box.y
+        return box
+
+    def has_prose(self, item: Item) -> bool:
+        return item.role in (Role.TEXT, Role.HEADING) and (not item.name or item.kind != Kind.LABEL)
+
+    def read_unnamed_cell(self, cell: Item, batch: Batch) -> None:
+        batch.add(calls.text(cell.path), cell, "name")
+
+    def is_opaque_drop_down(self, item: Item, name: str, value: str | None) -> bool:
+        """A drop-down is a wide toggle button, which has neither name nor value."""
+        return bool(item.role is Role.TOGGLEBUTTON and not name and item.box and item.box.width > 2 * item.box.height)
+
+    async def document(self, element: Element, node: Node) -> str | None:
+        """Writer lists only the paragraphs that show, but each points to its neighbours."""
+        if not (first := next((each for each in node.walk() if each.role in (Role.TEXT, Role.HEADING)), None)):
+            return None
+        start = Element(element.peer, first.id.removeprefix(element.peer.name))
+        before, after = await _paragraphs(start, codes.FLOWS_FROM), await _paragraphs(start, codes.FLOWS_TO)
+        return "\n".join([*reversed(before[1:]), *after])
+
+    async def text_to_insert(self, field: Element, text: str) -> str:
+        """In a document a carriage return ends a paragraph, where a line feed would only break the line."""
+        return text if await field.kind() == Kind.TEXT else text.replace("\n", "\r")
+
+    async def move_bar(self, bar: Element, notches: int, low: float, now: float, high: float) -> None:
+        """Its own bars take any new value for 0, so they are moved by lines and pages."""
+        if not (actions := await bar.actions()):
+            return await super().move_bar(bar, notches, low, now, high)
+
+        async def step(unit: str, times: int) -> float:
+            index = actions.index(("increment" if notches > 0 else "decrement") + unit)
+            before = await bar.get(VALUE, "CurrentValue")
+            await bar.peer.many([Ask(bar.path, ACTION, "DoAction", "i", (index,))] * times)
+            return float(abs((await bar.get(VALUE, "CurrentValue") or 0) - (before or 0)))
+
+        line, left = await step("Line", 1), abs(NOTCH_LINES * notches) - 1
+        if line and left > _MAX_LINE_STEPS and (page := round(await step("Block", 1) / line)):
+            pages, left = divmod(max(0, left - page), page)
+            await step("Block", pages)
+        await step("Line", left if line else 0)
+        return None
+
+
+async def _paragraphs(start: Element, relation: int) -> list[str]:
+    texts: dict[str, str] = {}
+    path: str | None = start.path
+    while path and path not in texts and len(texts) < _MAX_PARAGRAPHS:
+        text, relations = await start.peer.many([calls.text(path), Ask(path, ACCESSIBLE, "GetRelationSet")])
+        texts[path] = text or ""
+        path = codes.related(relations, relation)
+    return list(texts.values())

@@ -1,0 +1,81 @@
+"""Qt. Unless a version is named, this is tested with 5.15 and 6.12 alike. Its bulk reply is empty.
+
+Handled for all apps:
+- Properties.GetAll crashes the app, and it gives up for good if the registry is not running at its start (5.15).
+- A closed drop-down's list says that it shows. A table makes a new header element for each request.
+- Its window coordinates are wrong for tabs. It sends a ping's reply with the mask StructureNotify.
+- Its file dialog rewrites an unfocused name field from the selected files. The engine allows for that.
+"""
+
+import contextlib
+import html
+import re
+
+import psutil
+
+from deskhand.backends.atspi import codes
+from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.hooks import Toolkit
+from deskhand.backends.atspi.items import Item
+from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.model.geometry import Point, Rect
+from deskhand.model.node import Node
+from deskhand.model.roles import Role, State
+
+_RICH_TEXT, _TAG = re.compile(r"<(?:p|html|qt|b|i|span|div|center|nobr)\b[^<>]*>"), re.compile(r"<[^<>]*>")
+_MAX_FRAME = 200
+
+
+class Qt(Toolkit):
+    name = bus_name = "Qt"
+    library = rb"/libQt[56]Gui\b"
+    # The second lets it take a sent wheel and drag. It costs that one app touch and smooth scrolling.
+    environment = ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "QT_XCB_NO_XI2=1")
+    how_to_enable = "with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"
+    background = (InputKind.KEYS, InputKind.CLICK)
+    tree_lag, press_seconds = 0, 0.106
+    quiet_focus = tuple(Role)
+    has_socket = closed_items_visible = adds_selection = False
+    synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True
+    insert_length = staticmethod(codes.utf16_length)  # a length in bytes would insert garbage
+
+    def background_input(self, pid: int) -> frozenset[InputKind]:
+        """With XInput 2, it takes the wheel and the state of the buttons from the real devices alone."""
+        with contextlib.suppress(psutil.Error):
+            if "QT_XCB_NO_XI2" in psutil.Process(pid).environ():
+                return frozenset(InputKind)
+        return frozenset(self.background)
+
+    def fix_item(self, item: Item) -> None:
+        if item.role is Role.TABLIST:
+            item.name = ""  # it is named after its current tab
+        elif item.role is Role.TAB and item.has(codes.FOCUSED):  # which here means "current"
+            item.flags = (item.flags or 0) & ~codes.FOCUSED | codes.SELECTED
+
+    def clean_description(self, text: str) -> str:
+        """It is the tooltip, with its markup."""
+        return " ".join(html.unescape(_TAG.sub(" ", text)).split()) if _RICH_TEXT.match(text) else text
+
+    async def press(self, element: Element, node: Node) -> None:
+        if State.CHECKABLE in node.states and node.role is not Role.MENUITEM:
+            raise Undelivered("Qt's Toggle changes the state without telling the app of a click")
+        if node.role is Role.MENUITEM and node.bounds:
+            raise Undelivered("Qt's action would leave the menu open")
+        await super().press(element, node)
+
+    async def choose(self, combo: Element | None, option: Element) -> None:
+        raise Undelivered("Qt takes no choice through accessibility")
+
+    async def menu_for(self, element: Element, kind: int, name: str | None) -> Element | None:
+        parent = await element.parent() if codes.role(kind) is Role.LIST else None
+        return element if codes.role(kind) is Role.MENU or (parent and await parent.role() is Role.COMBOBOX) else None
+
+    async def is_menu_open(self, menu: Element) -> bool:
+        """A closed drop-down says that it shows, but has no size (seen in 5.15)."""
+        box = await menu.box()
+        return bool(box and box.width) and await super().is_menu_open(menu)
+
+    def window_corner(self, box: Rect, bounds: Rect) -> Point | None:
+        """It leaves out the frame that it draws: an even border, and a title bar."""
+        border, down = min(0, (box.width - bounds.width) // 2), box.height - bounds.height
+        return Point(box.x + border, box.y + down - border) if -_MAX_FRAME < down < 0 else Point(box.x, box.y)
