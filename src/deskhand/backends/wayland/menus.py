@@ -34,6 +34,8 @@ class _App:
     appeared: deque[str] = field(default_factory=lambda: deque(maxlen=_MAX_APPEARED))
     open: list[Menu] = field(default_factory=list)
     stale: bool = False
+    # A menu may have closed while events were off, so it is checked at each listing.
+    missed_events: bool = False
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -42,7 +44,10 @@ class Menus:
         self._asking = asking
         self._apps: dict[str, _App] = {}
         events.signal_listeners.append(self._on_signal)
-        events.on_unsubscribe.append(self._apps.clear)
+        events.on_unsubscribe.append(self._on_unsubscribe)
+
+    def _on_unsubscribe(self) -> None:
+        self._apps = {name: _App(open=app.open, missed_events=True) for name, app in self._apps.items() if app.open}
 
     def _on_signal(self, signal: Message) -> None:
         detail, on, _, value = (*signal.body, None, None, None, None)[:4]
@@ -60,7 +65,7 @@ class Menus:
         if not app:
             return []
         async with app.lock:
-            if app.stale:
+            if app.stale or (app.missed_events and app.open):
                 await self._asking.briefly(peer.pid, lambda: _refresh(peer, app))
         return app.open
 
