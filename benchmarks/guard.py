@@ -40,15 +40,15 @@ class NoGuard:
         pass
 
 
-async def unguarded(request, setting):
-    call = Call(request.options, request.folder, 5, setting.host, setting.session(None), await setting.desktop())
+async def unguarded(request, context):
+    call = Call(request.options, request.folder, 5, context.host, context.session(None), await context.desktop())
     call.own_gate = NoGuard()
     return await request.command.function(call, **request.arguments)
 
 
-async def timed(way, request, setting):
+async def timed(way, request, context):
     began = time.perf_counter()
-    answer = await way(request, setting)
+    answer = await way(request, context)
     spent = (time.perf_counter() - began) * 1000
     assert isinstance(answer, Result), answer
     return spent
@@ -56,8 +56,8 @@ async def timed(way, request, setting):
 
 async def measure():
     server = Server(None)
-    setting = server.setting(agent_of(os.getpid()))
-    setting.warden.open()
+    context = server.context(agent_of(os.getpid()))
+    context.host_guard.open()
     rows = ["| Call | No guard, ms | Guarded, ms | Added, ms | Ratio |", "|---|--:|--:|--:|--:|"]
     for name, arguments in CALLS.items():
         command = commands.named(name)
@@ -65,12 +65,12 @@ async def measure():
         for number in range(ROUNDS):
             # Each goes first in turn.
             for way, times in [(unguarded, bare), (dispatch, guarded)][:: 1 if number % 2 else -1]:
-                times.append(await timed(way, request, setting))
+                times.append(await timed(way, request, context))
         added = statistics.median(one - other for one, other in zip(guarded, bare, strict=True))
         plain, whole = statistics.median(bare), statistics.median(guarded)
         rows.append(f"| `{name}` | {plain:.2f} | {whole:.2f} | {added:.2f} | {whole / plain:.2f} |")
-    setting.warden.close()
-    await (await setting.desktop()).backend.close()
+    context.host_guard.close()
+    await (await context.desktop()).backend.close()
     return rows
 
 

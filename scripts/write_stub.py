@@ -14,15 +14,13 @@ HEAD = """# Written by `make reference` from the commands' declarations.
 from collections.abc import Coroutine, Sequence
 from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
-from deskhand.fronts.library.awaited import AsyncElement
-from deskhand.fronts.library.base import Facts, File, Held
-from deskhand.fronts.library.blocking import Element
+from deskhand.fronts.library.base import BaseHandle, Facts, File
 
 Target: TypeAlias = str | Sequence[int] | Facts
 """
 # The methods are written once, and are generic in what they return. An async handle returns a coroutine of the same.
 TYPES = {"Data": "dict[str, Any]", "Text": "str", "MaybeText": "str | None", "Bool": "bool", "Value": "Any"}
-TYPES |= {"Listing": "list[dict[str, Any]]", "Elements": "list[Element]"}
+TYPES |= {"Listing": "list[dict[str, Any]]", "Elements": "list[_Found]"}
 RETURNS = {"snapshot": "Text", "browser text": "Text", "clipboard-get": "MaybeText", "is": "Bool", "find": "Elements"}
 RETURNS |= dict.fromkeys(("get", "read", "browser eval"), "Value")
 RETURNS |= dict.fromkeys(("list-apps", "list-windows", "displays", "spaces", "browser tabs"), "Listing")
@@ -68,12 +66,12 @@ def method(kind: HandleKind, name: str, command: Command) -> str:
 def stub() -> str:
     lines = [HEAD, "class Options(TypedDict, total=False):", "    emit: bool"]
     lines += [f"    {each.name}: {type_of(each)}" for each in OPTIONS if each.name != "desktop"]
-    lines += [f'_{name} = TypeVar("_{name}")' for name in TYPES]
+    lines += [f'_{name} = TypeVar("_{name}")' for name in (*TYPES, "Found")]
     variables, app = ", ".join(f"_{name}" for name in TYPES), commands_of("App")
     blocking = ", ".join(TYPES.values())
-    awaited = ", ".join(f"Coroutine[Any, Any, {each.replace('Element', 'AsyncElement')}]" for each in TYPES.values())
+    awaited = ", ".join(f"Coroutine[Any, Any, {each}]" for each in TYPES.values())
     for kind in ("App", "Desktop", "Element"):
-        lines.append(f"class _{kind}({'_App' if kind == 'Desktop' else 'Held, Generic'}[{variables}]):")
+        lines.append(f"class _{kind}({'_App' if kind == 'Desktop' else 'BaseHandle, Generic'}[{variables}]):")
         first_names = {}
         for name, each in commands_of(kind).items():
             if kind != "Desktop" or name not in app:

@@ -1,6 +1,7 @@
 """deskhand lets AI agents use desktop apps while a person keeps working."""
 
-__version__ = "0.1.0"
+from deskhand.version import __version__ as __version__
+
 __all__ = ["App", "AsyncApp", "AsyncDesktop", "AsyncElement", "Code", "DeskhandError", "Desktop", "Element"]
 
 # The thin CLI imports this on every call, so it loads neither the library nor `typing`.

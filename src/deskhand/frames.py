@@ -17,12 +17,12 @@ STDOUT = b"O"
 STDERR = b"E"
 EXIT = b"X"
 ALIVE = b"L"
-# The command runs in the client's own process.
-YOURS = b"Y"
+# The client is to run the command in its own process.
+RUN_LOCALLY = b"Y"
 # The host is of another build, and has left so that a new one can start.
 OUTDATED = b"R"
 
-# A lasting connection. Each payload is a JSON object, and `host/conversation.py` has their fields.
+# A lasting connection. Each payload is a JSON object, and `host/connections/rpc.py` has their fields.
 HELLO = b"H"
 CALL = b"C"
 CANCEL = b"Z"

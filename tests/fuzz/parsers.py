@@ -13,8 +13,8 @@ from deskhand.engine.result import Picture, Result
 from deskhand.fronts import jsonl
 from deskhand.fronts.adapters.driver import Driver
 from deskhand.host.command_line import CommandLine
-from deskhand.host.connection import Connection
-from deskhand.host.dispatch import Setting
+from deskhand.host.connections import serve_client
+from deskhand.host.dispatch import HostContext
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import parse_keys, parse_modifiers
 from deskhand.model.selector import Selector, parse_target
@@ -80,13 +80,13 @@ class _Unserved:
 
     build = "b"
 
-    def setting(self, agent):
+    def context(self, agent):
         def refuse(name):
             raise DeskhandError(Code.PAUSED, "no", "no")
 
-        warden = types.SimpleNamespace(private="p", log=types.SimpleNamespace(add=len), vault=self)
+        host_guard = types.SimpleNamespace(private="p", audit_log=types.SimpleNamespace(add=len), vault=self)
         caller = types.SimpleNamespace(name="", id="", pid=0)
-        return Setting(self, refuse, None, warden, caller)
+        return HostContext(self, refuse, None, host_guard, caller)
 
     def facts(self):
         return {"desktop": "p"}
@@ -94,7 +94,7 @@ class _Unserved:
     def masked(self, value):
         return value
 
-    def stop(self, patient=False):
+    def stop(self, graceful=False):
         pass
 
 
@@ -106,7 +106,7 @@ def socket_frames(data):
             # A line is a kind and a payload. One that begins with ! is sent as it is.
             lines = data.split(b"\n")
             ours.sendall(b"".join(x[1:] if x[:1] == b"!" else frames.pack(x[:1] or b"?", x[1:]) for x in lines))
-            serving = asyncio.create_task(Connection(_Unserved(), reader, writer).serve())
+            serving = asyncio.create_task(serve_client(_Unserved(), reader, writer, lambda _: None))
             for _ in range(12):
                 await asyncio.sleep(0)
             ours.shutdown(socket.SHUT_WR)

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from deskhand.guard import answers, changes, deciding, log, rules
+from deskhand.guard import audit, confirm_cmd, decisions, edits, rules
 from deskhand.guard.apps import App
 from deskhand.guard.policy import Approval, Policy, parse
 from deskhand.guard.rules import Verdict
@@ -102,7 +102,7 @@ def test_every_kind_of_widening_is_held_back_while_tightening_holds():
 def test_blocked_apps_stay_blocked_under_allow_all_until_named(home, name):
     (home / "policy.toml").write_text('approval = "allow-all"')
     assert verdicts(in_force(home), name, "Mousepad") == [Verdict.REFUSE, Verdict.ALLOW]
-    changes.allow([name.lower()]).apply()
+    edits.allow([name.lower()]).apply()
     assert verdicts(in_force(home), name) == [Verdict.ALLOW]
 
 
@@ -110,8 +110,8 @@ def test_edits_keep_comments_line_ends_and_links(home):
     real = home / "dotfiles.toml"
     real.write_bytes((POLICY + "\n[browser]\nblocked_urls = []\n").replace("\n", "\r\n").encode("utf-8-sig"))
     (home / "policy.toml").symlink_to(real)
-    changes.allow(["thunderbird", 'odd "name"', "MOUSEPAD"]).apply()
-    changes.approval(Approval.ASK).apply()
+    edits.allow(["thunderbird", 'odd "name"', "MOUSEPAD"]).apply()
+    edits.approval(Approval.ASK).apply()
     saved = real.read_bytes()
     assert saved.startswith(b"\xef\xbb\xbf# mine\r\n") and b"# strict" in saved and b"# notes" in saved
     assert saved.count(b"\n") == saved.count(b"\r\n")
@@ -121,16 +121,16 @@ def test_edits_keep_comments_line_ends_and_links(home):
 
 def test_a_new_key_does_not_land_in_the_last_table(home):
     (home / "policy.toml").write_text('[browser]\nblocked_urls = ["example.com"]')
-    changes.deny(["a"]).apply()
+    edits.deny(["a"]).apply()
     assert in_force(home).own.deny == ("a",)
     assert [in_force(home).blocks(url) for url in ("https://A.example.com./x", "notexample.com")] == [True, False]
 
 
 def test_a_store_from_a_newer_version_is_left_alone(home):
-    store = answers.store()
+    store = decisions.store()
     store.path.write_text('{"version": 2}')
     with pytest.raises(DeskhandError, match="newer"):
-        changes.deny(["a"]).apply()
+        edits.deny(["a"]).apply()
     assert store.path.read_text() == '{"version": 2}'
 
 
@@ -156,12 +156,12 @@ def test_with_no_display_only_a_terminal_loosens(home):
 def test_a_confirm_cmd_that_hangs_or_is_missing_is_a_no():
     for argv, said in (([sys.executable, "-c", "import time; time.sleep(99)"], "no answer"), (["/none"], "not be run")):
         with pytest.raises(DeskhandError, match=said):
-            asyncio.run(deciding.require_yes(argv, {}, 0.2))
+            asyncio.run(confirm_cmd.require_yes(argv, {}, 0.2))
 
 
 def test_the_log_rotates_and_is_read_across_files(home, monkeypatch):
-    monkeypatch.setattr(log, "LARGEST", 1000)
+    monkeypatch.setattr(audit, "LARGEST", 1000)
     for number in range(100):
-        log.Log().add({"caller": "a", "command": str(number), "outcome": "ok"})
-    assert [entry["command"] for entry in log.Log().last(25)] == [str(number) for number in range(75, 100)]
+        audit.AuditLog().add({"caller": "a", "command": str(number), "outcome": "ok"})
+    assert [entry["command"] for entry in audit.AuditLog().last(25)] == [str(number) for number in range(75, 100)]
     assert len(list((home / "state").glob("log*"))) <= 4

@@ -7,7 +7,7 @@ import re
 from PIL import ImageGrab
 
 from deskhand.guard import questions
-from deskhand.guard.screen import persons_screen
+from deskhand.guard.ui_client import persons_ui
 from tests.support.desk import until
 
 APP = "Form_gtk3.py"
@@ -73,7 +73,7 @@ def test_equal_prompts_merge_and_unanswered_ones_expire(screen):
     question = questions.about_loosening("A test asks to", ["try"])
 
     async def ask(*asked):
-        return await asyncio.gather(*map(persons_screen().ask, asked))
+        return await asyncio.gather(*map(persons_ui().ask, asked))
 
     with screen.inside():
         assert asyncio.run(ask(question.model_copy(update={"seconds": 0.1}))) == [None]

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from PIL import ImageGrab
 
-from deskhand.guard import answers, policy, rules
+from deskhand.guard import decisions, policy, rules
 from deskhand.guard.identity import identify
 from tests.support.desk import APPS, DESKHAND, SYSTEM_PYTHON, Desk, until
 from tests.support.forms import Log, fresh
@@ -69,21 +69,21 @@ class Screen(Desk):
             path = rules.own_path()
             old = policy.parse(path, path.read_bytes() if path.exists() else None)
             widenings = rules.reconcile(old, policy.parse(path, text.encode()), lambda _: False)[1]
-            with answers.store().edit() as record:
+            with decisions.store().edit() as record:
                 record.agreed = dict.fromkeys(widenings + record.withheld, float(1 << 40))
                 record.withheld, record.edited = [], None
             path.write_text(text)
             if self.processes("deskhand.host"):
                 assert self("policy", "check")["held_back"] == []
-            with answers.store().edit() as record:
+            with decisions.store().edit() as record:
                 record.agreed = {}
 
     def set_standing(self, standing, *others):
         """Forget every caller but pytest and the programs with the other pids, which get that standing."""
-        with self.inside(), answers.store().edit() as record:
+        with self.inside(), decisions.store().edit() as record:
             record.callers = {}
             for pid in (os.getpid(), *others) if standing else ():
-                record.note(identify(pid), answers.Standing(standing))
+                record.note(identify(pid), decisions.Standing(standing))
 
     def stored(self):
         return json.loads((self.own / "state/answers.json").read_text())

@@ -13,8 +13,8 @@ from deskhand.model.node import Node
 from deskhand.model.roles import Role
 from deskhand.tracing.export import Script, literal
 from deskhand.tracing.format import LARGEST_MB, MEGABYTE, Entry, Step, line, read
-from deskhand.tracing.naming import name_among
 from deskhand.tracing.page import page
+from deskhand.tracing.selectors import name_among
 
 # As version 1 writes them. These must stay readable.
 HEAD = '{"format":"deskhand-trace","version":1,"started":"2026-03-01T09:00:00Z","deskhand":"1","caller":"a"}\n'

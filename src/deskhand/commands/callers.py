@@ -5,9 +5,9 @@ from typing import Annotated
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
-from deskhand.guard import answers, changes, consent
-from deskhand.guard.answers import Known, Standing
-from deskhand.guard.passage import current_caller
+from deskhand.guard import consent, decisions, edits
+from deskhand.guard.decisions import KnownCaller, Standing
+from deskhand.guard.middleware import current_caller
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import bare, quote, shorten
 from deskhand.registry import Kind, Place, command
@@ -15,7 +15,7 @@ from deskhand.registry import Kind, Place, command
 Which = Annotated[str, About("Its id, name or path, as `callers list` shows them.")]
 
 
-def _line(known: Known) -> str:
+def _line(known: KnownCaller) -> str:
     denied = f"; denied {', '.join(bare(name, ',') for name in known.denied_apps)}" * bool(known.denied_apps)
     return f"{known.id} {known.standing} {bare(known.name)}: {bare(f'{known.path} {known.script}'.strip())}{denied}"
 
@@ -23,13 +23,13 @@ def _line(known: Known) -> str:
 @command(Kind.ADMIN, "callers list", place=Place.HOST)
 async def callers_list(call: Call) -> Result:
     """List the callers that are waiting, allowed or refused."""
-    callers = list(answers.store().read().callers.values())
+    callers = list(decisions.store().read().callers.values())
     data = [known.model_dump(mode="json") | {"you": known.id == current_caller().id} for known in callers]
     return Result({"callers": data}, "\n".join(map(_line, callers)) or "no caller has asked")
 
 
-def _named(wanted: str) -> Known:
-    callers = answers.store().read().callers
+def _named(wanted: str) -> KnownCaller:
+    callers = decisions.store().read().callers
     found = [callers[wanted]] if wanted in callers else []
     found = found or [
         known
@@ -47,7 +47,7 @@ def _named(wanted: str) -> Known:
 async def _set(call: Call, wanted: str, standing: Standing | None) -> Result:
     known = _named(wanted)
     if standing is not known.standing:
-        await consent.make(changes.standing(known, standing), current_caller(), known)
+        await consent.make(edits.standing(known, standing), current_caller(), known)
     data = {"id": known.id, "name": known.name, "standing": standing}
     return Result(data, f"{bare(known.name)}: {standing or 'forgotten'}")
 

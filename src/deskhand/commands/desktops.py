@@ -7,8 +7,8 @@ from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.folders import run_folder
-from deskhand.guard.screen import persons_screen
 from deskhand.guard.takeover import Takeover
+from deskhand.guard.ui_client import persons_ui
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import quote
 from deskhand.registry import Kind, Place, command
@@ -57,10 +57,10 @@ async def desktop_view(call: Call, name: Name = None) -> Result:
     """Open a live window on a private desktop, in which the person can take over and hand back."""
     name = desktops.require(_name(call, name)).name
     instead = f"Run it in a graphical session, or take a picture: deskhand screenshot --screen --desktop {name}"
-    if not (screen := persons_screen()):
+    if not (ui := persons_ui()):
         raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "there is no display to show the view on", instead)
     log = run_folder() / f"{places.host_key(name)}.view.log"
-    process = start_module("deskhand.ui.view", [name], screen.environment, log)
+    process = start_module("deskhand.ui.view", [name], ui.environment, log)
     async for _ in retry("the live view"):
         if (opened := "shown" in log.read_text(errors="replace").split("\n")) or process.returncode == 0:
             return Result(
@@ -69,8 +69,8 @@ async def desktop_view(call: Call, name: Name = None) -> Result:
         if process.returncode is not None:
             break
     process.kill()
-    said = log.read_text(errors="replace").strip()[-300:]
-    raise DeskhandError(Code.DISPLAY_UNAVAILABLE, f"the view did not open: {quote(said)}", instead)
+    output = log.read_text(errors="replace").strip()[-300:]
+    raise DeskhandError(Code.DISPLAY_UNAVAILABLE, f"the view did not open: {quote(output)}", instead)
 
 
 @command(Kind.ADMIN, "desktop list", place=Place.CLIENT)

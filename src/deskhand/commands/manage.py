@@ -13,10 +13,10 @@ from deskhand.engine.options import About
 from deskhand.engine.result import Result
 from deskhand.engine.session import Session
 from deskhand.folders import state_folder
-from deskhand.guard.passage import current_caller, current_warden, named_policy
+from deskhand.guard.host_guard import HostGuard
+from deskhand.guard.middleware import current_caller, current_host_guard, named_policy
 from deskhand.guard.pause import Pause
 from deskhand.guard.takeover import Takeover
-from deskhand.guard.warden import Warden
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import bare, count, quote
 from deskhand.registry import Kind, Place, command
@@ -49,9 +49,9 @@ async def status(call: Call) -> Result:
 
 
 async def _standing(call: Call) -> str:
-    warden = current_warden() or Warden(places.private_name(call.options.desktop))
+    host_guard = current_host_guard() or HostGuard(places.private_name(call.options.desktop))
     try:
-        return await warden.standing(current_caller(), warden.rules(named_policy(call))) or "unknown"
+        return await host_guard.standing(current_caller(), host_guard.rules(named_policy(call))) or "unknown"
     except DeskhandError as error:
         return f"refused, as all are: {error.message}"
 

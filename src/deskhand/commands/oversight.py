@@ -8,12 +8,12 @@ from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
-from deskhand.guard import changes, consent
-from deskhand.guard.log import Log, local_time, summary
-from deskhand.guard.passage import current_caller
+from deskhand.guard import consent, edits
+from deskhand.guard.audit import AuditLog, local_time, summary
+from deskhand.guard.middleware import current_caller
 from deskhand.guard.pause import Pause
 from deskhand.guard.questions import LONGEST_DETAIL
-from deskhand.guard.screen import CouldNotAsk, persons_screen
+from deskhand.guard.ui_client import CouldNotAsk, persons_ui
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import bare
 from deskhand.registry import Kind, Place, Text, command
@@ -29,7 +29,7 @@ async def pause(call: Call) -> Result:
 @command(Kind.ADMIN, place=Place.CLIENT)
 async def resume(call: Call) -> Result:
     """End a pause. Needs the person's yes."""
-    change = changes.resume()
+    change = edits.resume()
     if change.loosens:
         await consent.make(change, current_caller())
     return Result({"paused": False}, "resumed" if change.loosens else "it was not paused")
@@ -39,12 +39,12 @@ async def resume(call: Call) -> Result:
 async def panel(call: Call) -> Result:
     """Open a window with Pause, the agents, the apps and recent activity."""
     instead = "Use the commands: pause, callers list, config and log."
-    if not (screen := persons_screen()):
+    if not (ui := persons_ui()):
         raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "there is no display to show the panel on", instead)
     try:
-        async with screen.line() as line:
-            line.send(panel=True)
-            await line.receive()
+        async with ui.connection() as connection:
+            connection.send(panel=True)
+            await connection.receive()
     except CouldNotAsk as why:
         raise DeskhandError(Code.DISPLAY_UNAVAILABLE, str(why), instead) from None
     return Result({"shown": True}, "the panel is open")
@@ -53,7 +53,7 @@ async def panel(call: Call) -> Result:
 @command(Kind.ADMIN, place=Place.CLIENT, audited=False)
 async def log(call: Call, *, lines: Annotated[int, Field(ge=1, le=100_000), About("How many.", "-n")] = 20) -> Result:
     """Show the latest calls on every desktop, refusals too."""
-    entries = Log().last(lines)
+    entries = AuditLog().last(lines)
     text = [
         f"{local_time(entry):%Y-%m-%d %H:%M:%S} {bare(entry['caller'])}"
         + f" pid:{entry.get('pid')}" * bool(entry.get("pid"))

@@ -11,11 +11,11 @@ from deskhand import backends
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
-from deskhand.guard import answers, changes, consent, rules
+from deskhand.guard import consent, decisions, edits, rules
 from deskhand.guard.apps import App, key
-from deskhand.guard.changes import Change
-from deskhand.guard.log import Log
-from deskhand.guard.passage import current_caller, current_warden, named_policy
+from deskhand.guard.audit import AuditLog
+from deskhand.guard.edits import Change
+from deskhand.guard.middleware import current_caller, current_host_guard, named_policy
 from deskhand.guard.policy import Approval
 from deskhand.model.text import bare
 from deskhand.registry import Kind, Place, command
@@ -29,7 +29,7 @@ async def _change(call: Call, change: Change, data: dict[str, Any], text: str, *
     return Result(data | {"path": str(rules.own_path()), "notes": list(notes)}, "\n".join(lines))
 
 
-def _misspelt(apps: list[str]) -> list[str]:
+def _misspelling_notes(apps: list[str]) -> list[str]:
     """A list may name what is not installed, so this only warns."""
     known = {key(name) for app in backends.installed_apps() for name in (app.name, app.id, *app.aliases)}
     return [
@@ -43,7 +43,7 @@ def _misspelt(apps: list[str]) -> list[str]:
 def _still_denied(apps: list[str]) -> list[str]:
     return [
         f"the person's Deny of {bare(name)} to {bare(known.name)} stands, until `allow` or Ask Again in the panel"
-        for known in answers.store().read().callers.values()
+        for known in decisions.store().read().callers.values()
         for name in known.denied_apps
         if App.of(name).among(apps)
     ]
@@ -56,21 +56,21 @@ def _names(apps: list[str]) -> str:
 @command(Kind.ADMIN, place=Place.CLIENT)
 async def allow(call: Call, apps: Apps) -> Result:
     """Let agents use apps without asking, blocked ones too. Needs the person's yes."""
-    return await _change(call, changes.allow(apps), {"allowed": apps}, f"allowed: {_names(apps)}", *_misspelt(apps))
+    return await _change(
+        call, edits.allow(apps), {"allowed": apps}, f"allowed: {_names(apps)}", *_misspelling_notes(apps)
+    )
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)
 async def deny(call: Call, apps: Apps) -> Result:
     """Keep every agent out of apps."""
-    return await _change(call, changes.deny(apps), {"denied": apps}, f"denied: {_names(apps)}", *_misspelt(apps))
+    return await _change(call, edits.deny(apps), {"denied": apps}, f"denied: {_names(apps)}", *_misspelling_notes(apps))
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)
 async def revoke(call: Call, apps: Apps) -> Result:
     """Take apps off both lists, and end what sessions were allowed. Lifting a `deny` needs the person's yes."""
-    return await _change(
-        call, changes.revoke(apps), {"revoked": apps}, f"revoked: {_names(apps)}", *_still_denied(apps)
-    )
+    return await _change(call, edits.revoke(apps), {"revoked": apps}, f"revoked: {_names(apps)}", *_still_denied(apps))
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)
@@ -78,14 +78,14 @@ async def approval(
     call: Call, mode: Annotated[Approval, About("allowlist (only listed apps), ask, or allow-all (no prompts).")]
 ) -> Result:
     """Set when the person is asked. A wider mode needs their yes."""
-    return await _change(call, changes.approval(mode), {"approval": str(mode)}, f"approval: {mode}")
+    return await _change(call, edits.approval(mode), {"approval": str(mode)}, f"approval: {mode}")
 
 
 def _in_force(call: Call) -> tuple[rules.Rules, list[str]]:
-    if warden := current_warden():
-        return warden.rules(named_policy(call)), warden.held_back
+    if host_guard := current_host_guard():
+        return host_guard.rules(named_policy(call)), host_guard.held_back
     files = rules.Files()
-    own, held_back = answers.store().read().in_force(files.own.read())
+    own, held_back = decisions.store().read().in_force(files.own.read())
     return files.rules(own, named_policy(call)), held_back
 
 
@@ -123,8 +123,8 @@ async def config(call: Call) -> Result:
     paths = {
         "policy": str(rules.own_path()),
         "administrator_policy": str(rules.ADMINISTRATORS),
-        "answers": str(answers.store().path),
-        "log": str(Log().path),
+        "answers": str(decisions.store().path),
+        "log": str(AuditLog().path),
     }
     lines = []
     for path, policy in found.layers:

@@ -67,7 +67,7 @@ async def reset(call: Call) -> Result:
     """Stop this session's running script, and forget its names and handles. Apps stay as they are."""
     if session := call.own_session:
         await session.release()
-        async with session.state(Scripts).turn:
+        async with session.state(Scripts).lock:
             session.state(Scripts).forget()
             session.set_baselines({})
     return Result({"reset": True}, "reset")

@@ -109,20 +109,20 @@ def check_size(size: str) -> None:
 @contextlib.contextmanager
 def throwaway(size: str) -> Iterator[PrivateDesktop]:
     """A new desktop that ends with the block, or with this process, however that ends."""
-    leash, hand = os.pipe()
+    owner_pipe, write_end = os.pipe()
     try:
-        desktop = start(f"tmp-{secrets.token_hex(4)}", size, leash)
+        desktop = start(f"tmp-{secrets.token_hex(4)}", size, owner_pipe)
         try:
             yield desktop
         finally:
             stop(desktop)
     finally:
-        os.close(leash)
-        os.close(hand)
+        os.close(owner_pipe)
+        os.close(write_end)
 
 
-def start(name: str, size: str = DEFAULT_SIZE, leash: int | None = None) -> PrivateDesktop:
-    """Start a desktop, or return the one that runs under that name. It ends once the pipe `leash` has no writer."""
+def start(name: str, size: str = DEFAULT_SIZE, owner_pipe: int | None = None) -> PrivateDesktop:
+    """Start a desktop, or return the one that runs under that name. It ends once `owner_pipe` has no writer."""
     record = _record(name)
     check_size(size)
     _check_programs()
@@ -132,7 +132,7 @@ def start(name: str, size: str = DEFAULT_SIZE, leash: int | None = None) -> Priv
         if len(_names()) >= MOST and len(running()) >= MOST:
             raise too_much(f"{MOST:,} private desktops are running", "Stop some: deskhand desktop stop NAME")
         folder = tempfile.mkdtemp(prefix="deskhand-desktop-", dir="/tmp")  # short: it holds sockets
-        plan = json.dumps({"folder": folder, "record": str(record), "size": size, "leash": leash})
+        plan = json.dumps({"folder": folder, "record": str(record), "size": size, "owner_pipe": owner_pipe})
         with open(os.path.join(folder, "desktop.log"), "a+", errors="replace") as log:
             with subprocess.Popen(
                 [sys.executable, "-m", "deskhand.desktops.keeper", plan],
@@ -141,15 +141,17 @@ def start(name: str, size: str = DEFAULT_SIZE, leash: int | None = None) -> Priv
                 stderr=log,
                 cwd="/",
                 start_new_session=True,
-                pass_fds=[] if leash is None else [leash],
+                pass_fds=[] if owner_pipe is None else [owner_pipe],
             ) as keeper:
                 assert keeper.stdout
                 keeper.stdout.readline()
             if desktop := find(name):
                 return desktop
             log.seek(0)
-            said = log.read()[-600:].strip()
-    raise DeskhandError(Code.DISPLAY_UNAVAILABLE, f"the private desktop did not start: {said}", "Run: deskhand doctor")
+            output = log.read()[-600:].strip()
+    raise DeskhandError(
+        Code.DISPLAY_UNAVAILABLE, f"the private desktop did not start: {output}", "Run: deskhand doctor"
+    )
 
 
 def stop(desktop: PrivateDesktop) -> None:

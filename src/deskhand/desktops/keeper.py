@@ -71,7 +71,7 @@ def _spawn_until_ready(argv: list[str], environment: dict[str, str]) -> tuple[in
     return process.pid, line
 
 
-def _furnish(folder: Path) -> dict[str, str]:
+def _prepare(folder: Path) -> dict[str, str]:
     """Make the desktop's folders, and return an environment that holds nothing of the person's session."""
     for name in ("home/.config/gtk-3.0", "home/.config/gtk-4.0"):
         (folder / name).mkdir(parents=True)
@@ -102,7 +102,7 @@ def _furnish(folder: Path) -> dict[str, str]:
 
 
 def _start(folder: Path, size: str) -> tuple[int, dict[str, str]]:
-    environment = _furnish(folder)
+    environment = _prepare(folder)
     server = ["Xvfb", "-displayfd", "{fd}", "-screen", "0", f"{size}x24", "-noreset", "-nolisten", "tcp", "-s", "0"]
     server_pid, number = _spawn_until_ready([*server, "-auth", environment["XAUTHORITY"]], environment)
     environment["DISPLAY"] = f":{number}"
@@ -127,23 +127,23 @@ def _start_child(connection: socket.socket) -> None:
         print(child.pid, file=stream, flush=True)
 
 
-def _serve(listener: socket.socket, server_pid: int, leash: int | None) -> None:
-    """Reap children and take requests, until the X server ends or the leash is let go."""
+def _serve(listener: socket.socket, server_pid: int, owner_pipe: int | None) -> None:
+    """Reap children and take requests, until the X server ends or the owner closes its pipe."""
     woken, waker = socket.socketpair()
     waker.setblocking(False)
     signal.set_wakeup_fd(waker.fileno())
     signal.signal(signal.SIGCHLD, lambda *_: None)
     waiting = selectors.DefaultSelector()
-    for each in (listener, woken) if leash is None else (listener, woken, leash):
+    for each in (listener, woken) if owner_pipe is None else (listener, woken, owner_pipe):
         waiting.register(each, selectors.EVENT_READ)
     while True:
         _reap()
         if not psutil.pid_exists(server_pid):
             return
-        # Not `select`, which fails on a descriptor past 1,023. The leash has the number that its holder gave it.
+        # Not `select`, which fails on a descriptor past 1,023. The pipe keeps its owner's number.
         for key, _ in waiting.select():
             ready = key.fileobj
-            if ready == leash:
+            if ready == owner_pipe:
                 return
             if ready is listener:
                 _start_child(listener.accept()[0])
@@ -161,7 +161,7 @@ def _end_descendants() -> None:
     me = psutil.Process()
     sockets: set[str] = set()
     asked: set[int] = set()
-    patience = time.monotonic() + 3
+    kill_at = time.monotonic() + 3
     while descendants := me.children(recursive=True):
         for process in descendants:
             with contextlib.suppress(psutil.Error):
@@ -170,7 +170,7 @@ def _end_descendants() -> None:
                     sockets.update(str(held.laddr) for held in process.net_connections("unix"))
                     process.terminate()
                     process.resume()
-                elif time.monotonic() > patience:
+                elif time.monotonic() > kill_at:
                     process.kill()
         time.sleep(0.01)
         _reap()
@@ -198,7 +198,7 @@ def main(plan: dict[str, Any]) -> None:
         draft.write_text(json.dumps({"folder": str(folder), "size": plan["size"], **facts}))
         draft.replace(record)
         print("ready", flush=True)
-        _serve(listener, server_pid, plan["leash"])
+        _serve(listener, server_pid, plan["owner_pipe"])
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         _end_descendants()

@@ -48,7 +48,7 @@ def forward(argv: list[str]) -> int | None:
             host.send(frames.pack(frames.COMMAND_LINE, b"\0".join(map(os.fsencode, fields))))
         except OSError:
             return None
-        return _converse(host, argv)
+        return _relay(host, argv)
     except TimeoutError:
         host.close()  # at once, so that a host that wakes does not act
         from deskhand.fronts.cli_start import host_lost
@@ -58,13 +58,13 @@ def forward(argv: list[str]) -> int | None:
         host.close()
 
 
-def _converse(host: thin.Channel, argv: list[str]) -> int | None:
+def _relay(host: thin.Channel, argv: list[str]) -> int | None:
     while len(header := host.receive(frames.HEADER)) == frames.HEADER:
         kind, size = frames.unpack(header)
         payload = host.receive(size)
         if kind == frames.EXIT and payload:
             return payload[0]
-        if kind in (frames.YOURS, frames.OUTDATED):
+        if kind in (frames.RUN_LOCALLY, frames.OUTDATED):
             return None
         if kind == frames.WANT_INPUT:
             content = sys.stdin.buffer.read(frames.LARGEST + 1)

@@ -12,14 +12,14 @@ from pathlib import Path
 from deskhand import places
 from deskhand.engine.result import Result
 from deskhand.host.command_line import CommandLine, Output
-from deskhand.host.dispatch import dispatch, explained
-from deskhand.host.starting import builds_clash, ensure_host, host_ended, host_is_silent
+from deskhand.host.dispatch import as_deskhand_error, dispatch
+from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
 from deskhand.model.errors import DeskhandError
 from deskhand.registry import Place
 from deskhand.system import thin
 
 
-def _line(argv: list[str]) -> CommandLine:
+def _command_line(argv: list[str]) -> CommandLine:
     return CommandLine(argv, Path(), os.environ.get("DESKHAND_SESSION", ""), os.environ.get("DESKHAND_FORMAT", ""))
 
 
@@ -42,7 +42,7 @@ def _front(name: str) -> Callable[..., Awaitable[Result]]:
 
 def run(argv: list[str], forward: Callable[[list[str]], int | None]) -> int:
     logging.getLogger("deskhand").addHandler(logging.NullHandler())  # a fault is told as an error, not a traceback
-    line = _line(argv)
+    line = _command_line(argv)
     try:
         if line.parse().place in (Place.CLIENT, Place.FRONT) and line.wants_input:
             line.give_input(sys.stdin.buffer.read())
@@ -59,15 +59,15 @@ def run(argv: list[str], forward: Callable[[list[str]], int | None]) -> int:
             ensure_host(places.private_name(request.options.desktop))
             if (status := forward(argv)) is not None:
                 return status
-        raise builds_clash()
+        raise build_conflict()
     except BrokenPipeError:
         raise
     except Exception as error:
-        return _print(line.output(explained(error)))
+        return _print(line.output(as_deskhand_error(error)))
 
 
 def host_lost(argv: list[str], *, silent: bool = False) -> int:
-    line = _line(argv)
+    line = _command_line(argv)
     with contextlib.suppress(DeskhandError):
         line.parse()
     return _print(line.output(host_is_silent() if silent else host_ended()))

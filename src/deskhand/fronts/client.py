@@ -21,7 +21,7 @@ from deskhand import frames, places
 from deskhand.engine.call import Call
 from deskhand.engine.result import Picture, Result
 from deskhand.folders import run_folder
-from deskhand.host.starting import builds_clash, ensure_host, host_ended, host_is_silent
+from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.registry.parameters import chosen
 from deskhand.registry.replies import error_from
@@ -31,7 +31,7 @@ Progress = Callable[[str], None]
 T = TypeVar("T")
 
 
-class _Waiting(NamedTuple):
+class _PendingCall(NamedTuple):
     reply: asyncio.Future[dict[str, Any] | None]
     progress: Progress | None
 
@@ -61,8 +61,8 @@ class Client:
             "files": folder and str(folder),
         }
         self._numbers = itertools.count(1)
-        self._waiting: dict[int, _Waiting] = {}
-        self._heard = 0
+        self._waiting: dict[int, _PendingCall] = {}
+        self._frames_received = 0
         self._sending = asyncio.Lock()
         self._writer: asyncio.StreamWriter | None = None
         self._listening: asyncio.Task[None] | None = None
@@ -96,7 +96,7 @@ class Client:
         frame = _frame(
             frames.CALL, {"id": number, "command": command, "args": dict(arguments or {}), "folder": _folder()}
         )
-        waiting = _Waiting(asyncio.get_running_loop().create_future(), progress)
+        waiting = _PendingCall(asyncio.get_running_loop().create_future(), progress)
         async with self._sending:  # a fair lock, so calls keep their order while a host starts
             writer = self._writer or await self._connect()
             self._waiting[number] = waiting
@@ -112,10 +112,10 @@ class Client:
         # Counted in beats and not by the clock, since this process may itself have been stopped or busy.
         missed = 0
         while missed * frames.BEAT_SECONDS < frames.SILENCE_SECONDS:
-            heard = self._heard
+            heard = self._frames_received
             if (await asyncio.wait([reply], timeout=frames.BEAT_SECONDS))[0]:
                 return reply.result()
-            missed = missed + 1 if heard == self._heard else 0
+            missed = missed + 1 if heard == self._frames_received else 0
         raise host_is_silent()
 
     async def _connect(self) -> asyncio.StreamWriter:
@@ -133,14 +133,14 @@ class Client:
                     unless_ready.pop_all()
                     self._writer, self._listening = writer, asyncio.create_task(self._listen(reader, writer))
                     return writer
-        raise builds_clash()
+        raise build_conflict()
 
     async def _listen(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             with contextlib.suppress(OSError, asyncio.IncompleteReadError):
                 while True:
                     kind, payload = await _receive(reader)
-                    self._heard += 1
+                    self._frames_received += 1
                     if kind == frames.ALIVE:
                         continue
                     fields = json.loads(payload)

@@ -14,7 +14,7 @@ from deskhand.engine.result import Exit, Result
 from deskhand.fronts.adapters import native, vendors
 from deskhand.fronts.adapters.driver import Answer, Driver
 from deskhand.fronts.client import Client
-from deskhand.host.dispatch import explained
+from deskhand.host.dispatch import as_deskhand_error
 from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import found_at
 from deskhand.registry.replies import envelope
@@ -83,7 +83,7 @@ async def _reply(driver: Driver, adapter: str, line: bytes) -> dict[str, Any]:
             native.answer(driver, request) if adapter == "native" else vendors.answer(driver, adapter, request)
         )
     except Exception as fault:
-        answer = Answer("", None, explained(fault))
+        answer = Answer("", None, as_deskhand_error(fault))
     reply = {"id": request["id"]} if isinstance(request, dict) and "id" in request else {}
     reply |= envelope(answer.action, answer.error or Result({}, ""))
     return reply if answer.data is None else reply | {"data": answer.data}

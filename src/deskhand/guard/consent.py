@@ -3,11 +3,11 @@
 import sys
 
 from deskhand.guard import questions
-from deskhand.guard.answers import Known
-from deskhand.guard.changes import Change
+from deskhand.guard.decisions import KnownCaller
+from deskhand.guard.edits import Change
 from deskhand.guard.identity import Caller
 from deskhand.guard.rules import own_path
-from deskhand.guard.screen import CouldNotAsk, persons_screen
+from deskhand.guard.ui_client import CouldNotAsk, persons_ui
 from deskhand.model.errors import Code, DeskhandError
 
 
@@ -15,18 +15,18 @@ def how_to_approve() -> str:
     return f"Ask the person to make prompts work (deskhand doctor), or to edit {own_path()} and then run: deskhand stop"
 
 
-async def make(change: Change, caller: Caller, subject: Known | None = None) -> None:
+async def make(change: Change, caller: Caller, subject: KnownCaller | None = None) -> None:
     if change.loosens and not await _agrees(questions.about_loosening(caller, change.loosens, subject)):
         raise DeskhandError(Code.CONFIRM_DENIED, "the person said no, so nothing changed", "Do not ask again.")
     change.apply()
 
 
 async def _agrees(question: questions.Question) -> bool:
-    screen = persons_screen()
-    if screen is None:
+    ui = persons_ui()
+    if ui is None:
         return _agrees_in_terminal(question)
     try:
-        answer = await screen.ask(question)
+        answer = await ui.ask(question)
     except CouldNotAsk as why:
         raise DeskhandError(Code.CONFIRM_REQUIRED, f"could not ask the person: {why}", how_to_approve()) from None
     if answer is None:

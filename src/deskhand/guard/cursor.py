@@ -6,7 +6,7 @@ import time
 
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, on_show
-from deskhand.guard.screen import Tray
+from deskhand.guard.ui_client import TrayClient
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.window import Window
@@ -16,10 +16,10 @@ _BADGE_DROP = 4
 _running: set[asyncio.Task[None]] = set()
 
 
-def point_out(call: Call, tray: Tray, name: str, window: Window, point: Point | None) -> None:
+def show(call: Call, tray: TrayClient, name: str, window: Window, point: Point | None) -> None:
     async def show() -> None:
         with contextlib.suppress(DeskhandError):
-            room = await _clear_part(call, window, spot)
+            room = await _uncovered_area(call, window, spot)
             # Where a window is covered, the cursor that an earlier action left is taken away.
             room = None if room and await call.backend.input.seat.obstacle() else room
             facts = {"name": name, "point": spot, "arrow": bool(point), "room": room, "time": began}
@@ -31,7 +31,7 @@ def point_out(call: Call, tray: Tray, name: str, window: Window, point: Point | 
     task.add_done_callback(_running.discard)
 
 
-async def _clear_part(call: Call, window: Window, spot: Point) -> Rect | None:
+async def _uncovered_area(call: Call, window: Window, spot: Point) -> Rect | None:
     """A part of a window, round a spot, that nothing covers."""
     room = window.bounds
     for each in await on_show(call, await call.backend.windows.windows()):

@@ -15,7 +15,7 @@ class Pause:
         return os.path.lexists(self._path)
 
     def begin(self) -> None:
-        # Only its being there counts, so it has no format, and can be made on a full disk.
+        # Only its existence counts, so it has no format, and can be made on a full disk.
         self._path.touch(0o600)
 
     def end(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pydantic
 
-from deskhand.guard.answers import Known
+from deskhand.guard.decisions import KnownCaller
 from deskhand.guard.identity import Caller
 from deskhand.model.text import printable, shorten
 
@@ -33,7 +33,7 @@ def one_line(text: str, length: int = 60) -> str:
     return shorten(printable(" ".join(text.split())), length)
 
 
-def facts_of(caller: Caller | Known) -> tuple[tuple[str, str], ...]:
+def facts_of(caller: Caller | KnownCaller) -> tuple[tuple[str, str], ...]:
     facts = {"Program": caller.path or "unknown", "Script": caller.script, "Signer": caller.signer or "not signed"}
     return tuple((label, one_line(text, 400)) for label, text in facts.items() if text)
 
@@ -66,7 +66,7 @@ def about_action(caller: Caller, what: str, detail: str) -> Question:
     )
 
 
-def about_loosening(source: Caller | str, loosens: Sequence[str], subject: Known | None = None) -> Question:
+def about_loosening(source: Caller | str, loosens: Sequence[str], subject: KnownCaller | None = None) -> Question:
     """A `source` that is no caller is the start of a sentence that says where the change comes from."""
     caller = source if isinstance(source, Caller) else None
     who = f"{one_line(caller.name)} asks to" if caller else source

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from deskhand.guard.apps import App, key
 from deskhand.guard.policy import Approval, Browser, Policy, parse
-from deskhand.guard.stored import Watched, config_folder
+from deskhand.guard.storage import Watched, config_folder
 from deskhand.guard.urls import covers
 from deskhand.model.errors import Code, DeskhandError
 
@@ -82,7 +82,7 @@ class Files:
         layers = [(self.own.path, own)]
         for file in (self._administrators, *([self._named(named)] if named else [])):
             if (policy := file.read()).model_fields_set:
-                # Where it is silent, the user's policy speaks.
+                # A key that it does not set takes the user's value.
                 silent = {"approval", "allow", "stop_key"} - policy.model_fields_set
                 layers.append((file.path, policy.model_copy(update={name: getattr(own, name) for name in silent})))
         return Rules(tuple(layers))

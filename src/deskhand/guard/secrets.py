@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pydantic
 
-from deskhand.guard.stored import Record, Store
+from deskhand.guard.storage import Record, Store
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.phrases import gives_away
 from deskhand.model.text import printable, quote, shorten
@@ -22,7 +22,7 @@ MASK = "[secret]"
 # Masking a shorter one would blot out ordinary text.
 _SHORTEST, _LONGEST = 4, 1024
 _USUAL_PORTS = {("http", 80), ("https", 443)}
-_UNLOCK_SECONDS, _LEARN_SECONDS = 45, 3
+_UNLOCK_SECONDS, _LOAD_SECONDS = 45, 3
 
 Answer = TypeVar("Answer")
 
@@ -38,7 +38,7 @@ class Secret(Record, Place):
 
 
 class Index(Record):
-    """For listing only, which keyrings cannot do. What is obeyed is the keyring's copy."""
+    """For listing only, which keyrings cannot do. Checks use the keyring's copy."""
 
     secrets: dict[str, Place] = pydantic.Field(default_factory=dict)
 
@@ -97,7 +97,7 @@ def _unknown(name: str) -> DeskhandError:
     return invalid(f"no secret is named {quote(shorten(name, 70))}", "See the names: deskhand secret list")
 
 
-async def _off_loop(work: Callable[[], Answer], seconds: float) -> Answer:
+async def _in_thread(work: Callable[[], Answer], seconds: float) -> Answer:
     """A locked keyring waits for the person. On the loop's own pool, that would keep the host from ending."""
     outcome: Future[Answer] = Future()
 
@@ -117,8 +117,8 @@ class Vault:
 
     def __init__(self) -> None:
         self._index = index()
-        self._learned: Index | None = None
-        self._learning = asyncio.Lock()
+        self._loaded: Index | None = None
+        self._loading = asyncio.Lock()
         self._forms: list[str] = []
 
     def _load(self, name: str) -> Secret:
@@ -136,12 +136,12 @@ class Vault:
 
     async def fetch(self, name: str) -> Secret:
         try:
-            return await _off_loop(lambda: self._load(name), _UNLOCK_SECONDS)
+            return await _in_thread(lambda: self._load(name), _UNLOCK_SECONDS)
         except TimeoutError:
             raise DeskhandError(Code.PERM_DENIED, "the keyring stayed locked", "Ask the person to unlock it.") from None
 
-    async def learn(self) -> None:
-        """An app may still show a secret that an earlier host typed."""
+    async def load_secrets(self) -> None:
+        """Load every secret in order to mask it. An app may still show one that an earlier host typed."""
 
         def load_all() -> None:
             for name in listed.secrets:
@@ -152,14 +152,14 @@ class Vault:
                         return
 
         listed = self._index.read()
-        if listed.secrets and listed is not self._learned:
-            async with self._learning:
-                if listed is not self._learned:
+        if listed.secrets and listed is not self._loaded:
+            async with self._loading:
+                if listed is not self._loaded:
                     with contextlib.suppress(TimeoutError):
-                        await _off_loop(load_all, _LEARN_SECONDS)
-                    self._learned = listed
+                        await _in_thread(load_all, _LOAD_SECONDS)
+                    self._loaded = listed
 
-    def disguised(self, recognized: str) -> str:
+    def mask_ocr(self, recognized: str) -> str:
         return MASK if any(gives_away(recognized, form) for form in self._forms) else recognized
 
     def masked(self, value: Any) -> Any:

@@ -6,7 +6,7 @@ import gc
 import logging
 
 from deskhand.host.server import IDLE_SECONDS, Server
-from deskhand.host.starting import life_lock
+from deskhand.host.starting import host_lock
 
 
 async def main() -> None:
@@ -19,7 +19,7 @@ async def main() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     # Waits for an outdated host to finish its calls and leave.
-    with life_lock(asked.desktop):
+    with host_lock(asked.desktop):
         await Server(asked.desktop, asked.idle_seconds).run()
 
 

@@ -11,7 +11,7 @@ from deskhand.guard.identity import Caller, identify, is_interpreter, program_na
 from deskhand.system.current import system
 
 # An agent starts one of these for each call, so they say nothing of who is calling.
-_GO_BETWEENS = system.GO_BETWEENS | frozenset(
+_LAUNCHERS = system.GO_BETWEENS | frozenset(
     "sh bash dash zsh fish ksh csh tcsh ash busybox nu pwsh env sudo doas su nohup setsid nice timeout time xargs "  # noqa: SIM905
     "stdbuf script uv uvx pipx npx npx-cli.js ksh93 poetry pdm hatch deskhand".split()
 )
@@ -29,16 +29,16 @@ class Agent(NamedTuple):
         return bool(processes.find(self.pid, self.started))
 
 
-def _is_go_between(process: psutil.Process) -> bool:
+def _is_launcher(process: psutil.Process) -> bool:
     """Judged by the file that runs, since a process can give itself any name."""
     try:
         path = process.exe()
         words = process.cmdline() if is_interpreter(path) else []
     except psutil.AccessDenied:  # as with sudo
-        return program_name(process.name()) in _GO_BETWEENS
+        return program_name(process.name()) in _LAUNCHERS
     script = program_name(script_of(path, words[1:])).removeprefix("-m ")
     # npx overwrites its arguments with "npm exec ...".
-    return bool({program_name(path), script} & _GO_BETWEENS) or " ".join(words).startswith("npm exec")
+    return bool({program_name(path), script} & _LAUNCHERS) or " ".join(words).startswith("npm exec")
 
 
 def agent_of(client: int) -> Agent:
@@ -48,7 +48,7 @@ def agent_of(client: int) -> Agent:
         process = psutil.Process(client) if client else None
         while process and (process.pid > 1 or agent.pid == client):
             agent = Agent(process.pid, process.create_time())
-            process = process.parent() if _is_go_between(process) else None
+            process = process.parent() if _is_launcher(process) else None
     return agent
 
 

@@ -86,7 +86,7 @@ class CommandLine:
         flags.pop("json", None)
         positional = flags.pop("words", [])
         self._arguments = ({"session": self.session} if self.session else {}) | flags
-        self._arguments |= _place(command, positional + literal)
+        self._arguments |= _name_positionals(command, positional + literal)
         # A parameter whose default is `-` reads standard input, unless a file is named in its place.
         default = next((each.default for each in command.parameters if each.name == command.stdin), None)
         given = self._arguments.get(command.stdin or "", None if "file" in self._arguments else default)
@@ -124,7 +124,7 @@ def _encoded(text: str) -> bytes:
     return f"{text}\n".encode(errors="backslashreplace")
 
 
-def _place(command: Command, words: list[str]) -> dict[str, Any]:
+def _name_positionals(command: Command, words: list[str]) -> dict[str, Any]:
     """Name the positional arguments. In `type [TARGET] TEXT`, a single word is the text."""
     slots = [parameter for parameter in command.parameters if parameter.positional]
     if len(words) == 1 and len(slots) == 2 and slots[1].name == command.stdin and not slots[0].required:

@@ -109,6 +109,6 @@ class _InstalledOnly:
 
 def installed_only(desktop: Desktop) -> Desktop:
     """The same desktop, on which only installed apps start, with files and web addresses as their arguments."""
-    narrowed = copy.copy(desktop)
-    narrowed.backend = dataclasses.replace(desktop.backend, apps=_InstalledOnly(desktop.backend.apps))
-    return narrowed
+    confined = copy.copy(desktop)
+    confined.backend = dataclasses.replace(desktop.backend, apps=_InstalledOnly(desktop.backend.apps))
+    return confined

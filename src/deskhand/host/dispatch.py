@@ -13,9 +13,9 @@ from deskhand.engine.desktop import Desktop
 from deskhand.engine.options import Options
 from deskhand.engine.result import Result
 from deskhand.engine.session import Session
+from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
-from deskhand.guard.passage import PASSAGE, Passage
-from deskhand.guard.warden import Warden
+from deskhand.guard.middleware import MIDDLEWARE, Middleware
 from deskhand.host.callers import agent_of, caller_of
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.registry import Command, Kind, Place
@@ -33,36 +33,36 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class HostContext:
     """What a host gives a call. A command that runs in the client has none."""
 
     host: Host
     session: Callable[[str | None], Session]
     desktop: Callable[[], Awaitable[Desktop]]
-    warden: Warden
+    host_guard: HostGuard
     caller: Caller
 
 
-async def dispatch(request: Request, setting: Setting | None) -> Result | DeskhandError:
+async def dispatch(request: Request, context: HostContext | None) -> Result | DeskhandError:
     command, options = request.command, request.options
     if options.policy is not None:  # in full, as the steps of a script may start from another folder
         options = replace(options, policy=str(request.folder / os.path.expanduser(options.policy)))
     timeout_ms = command.timeout if options.timeout is None else options.timeout
     call = Call(options, request.folder, Deadline(timeout_ms / 1000))
-    caller = setting.caller if setting else caller_of(agent_of(os.getpid()))
-    passage = Passage(call, command, request.arguments, caller, setting.warden if setting else None)
-    token = PASSAGE.set(passage)
+    caller = context.caller if context else caller_of(agent_of(os.getpid()))
+    middleware = Middleware(call, command, request.arguments, caller, context.host_guard if context else None)
+    token = MIDDLEWARE.set(middleware)
     answer: Result | DeskhandError | None = None
     try:
         with call.deadline:
-            answer = await _carry_out(request, setting, passage)
+            answer = await _run(request, context, middleware)
     except Exception as error:
-        answer = explained(error)
+        answer = as_deskhand_error(error)
     finally:
-        PASSAGE.reset(token)
+        MIDDLEWARE.reset(token)
         if command.audited:
-            passage.log(answer)
-    return passage.release(_add_log(answer, call))
+            middleware.audit(answer)
+    return middleware.mask(_add_log(answer, call))
 
 
 def _add_log(answer: Result | DeskhandError, call: Call) -> Result | DeskhandError:
@@ -76,15 +76,15 @@ def _add_log(answer: Result | DeskhandError, call: Call) -> Result | DeskhandErr
     return answer
 
 
-async def _carry_out(request: Request, setting: Setting | None, passage: Passage) -> Result:
-    command, call = request.command, passage.call
+async def _run(request: Request, context: HostContext | None, middleware: Middleware) -> Result:
+    command, call = request.command, middleware.call
     work = functools.partial(command.function, call, **request.arguments)
-    if setting:
-        call.host, call.own_session = setting.host, setting.session(request.options.session)
-    if not setting or command.place is not Place.DESKTOP:
+    if context:
+        call.host, call.own_session = context.host, context.session(request.options.session)
+    if not context or command.place is not Place.DESKTOP:
         return await work()
     acts = command.kind is Kind.INPUT and not command.has_steps
-    guarded = functools.partial(passage.to_desktop, setting.desktop, work, acts=acts)
+    guarded = functools.partial(middleware.run_guarded, context.desktop, work, acts=acts)
     traced = (trace := call.session.state(Tracing).recorder) and not trace.ended and command.kind is not Kind.ADMIN
     result = await (trace.record(call, command, request.arguments, guarded) if trace and traced else guarded())
     if call.session.notice:
@@ -92,7 +92,7 @@ async def _carry_out(request: Request, setting: Setting | None, passage: Passage
     return result
 
 
-def explained(error: Exception) -> DeskhandError:
+def as_deskhand_error(error: Exception) -> DeskhandError:
     if isinstance(error, DeskhandError):
         return error
     if isinstance(error, OSError):

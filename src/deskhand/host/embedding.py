@@ -6,10 +6,10 @@ import math
 from filelock import Timeout
 
 from deskhand import desktops, places
+from deskhand.guard.host_guard import DecideCaller
 from deskhand.guard.identity import Caller
-from deskhand.guard.warden import DecideCaller
 from deskhand.host.server import Server
-from deskhand.host.starting import life_lock
+from deskhand.host.starting import host_lock
 from deskhand.model.errors import Code, DeskhandError
 
 __all__ = ["Caller", "serve"]
@@ -25,7 +25,7 @@ def serve(decide_caller: DecideCaller, desktop: str | None = None) -> None:
     if private == places.DEFAULT_DESKTOP:
         desktops.start(private)
     try:
-        lock = life_lock(private).acquire(timeout=2)
+        lock = host_lock(private).acquire(timeout=2)
     except Timeout:
         raise DeskhandError(Code.ACTION_FAILED, "that desktop has a host already", "End it: deskhand stop") from None
     with lock:

@@ -11,10 +11,10 @@ from deskhand import backends, desktops, places
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.session import Session
 from deskhand.folders import run_folder, state_folder
-from deskhand.guard.warden import DecideCaller, Warden
+from deskhand.guard.host_guard import DecideCaller, HostGuard
 from deskhand.host.callers import Agent, caller_of
-from deskhand.host.connection import Connection
-from deskhand.host.dispatch import Setting
+from deskhand.host.connections import Connection, serve_client
+from deskhand.host.dispatch import HostContext
 from deskhand.host.sessions import Sessions
 from deskhand.system.current import system
 
@@ -31,16 +31,16 @@ class Server:
         self._environment: Mapping[str, str] = self._private.environment if self._private else dict(os.environ)
         self._socket = places.host_socket(private)
         self._log = run_folder() / f"{places.host_key(private)}.log"
-        self._sessions = Sessions(state_folder() / "sessions" / places.host_key(private), self._rest)
-        self._warden = Warden(private, decide)
+        self._sessions = Sessions(state_folder() / "sessions" / places.host_key(private), self._release_unused)
+        self._host_guard = HostGuard(private, decide)
         self._idle_seconds = idle_seconds
         self._began = self._last_used = time.monotonic()
         self._desktop: Desktop | None = None
         self._opening = asyncio.Lock()
-        self._leaving = asyncio.Event()
-        self._patient = False
+        self._stopping = asyncio.Event()
+        self._graceful = False
         self._listener: system.Listener | None = None
-        self._connections: dict[asyncio.Task[Any], Connection] = {}
+        self._connections: dict[asyncio.Task[Any], Connection | None] = {}
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -60,19 +60,21 @@ class Server:
     async def end_session(self, session: Session) -> None:
         await self._sessions.end(session)
 
-    async def _rest(self) -> None:
-        if self._desktop and (rest := self._desktop.backend.lifetime.release_unused):
-            await rest({name for session in self.sessions() for name in session.window_ids()})
+    async def _release_unused(self) -> None:
+        if self._desktop and (release := self._desktop.backend.lifetime.release_unused):
+            await release({name for session in self.sessions() for name in session.window_ids()})
 
-    def stop(self, *, patient: bool = False) -> None:
-        """Take no more calls. A `patient` host lets those that are running finish."""
+    def stop(self, *, graceful: bool = False) -> None:
+        """Take no more calls. A `graceful` stop lets those that are running finish."""
         if self._listener:
             self._listener.withdraw()
-        self._patient = patient
-        self._leaving.set()
+        self._graceful = graceful
+        self._stopping.set()
 
-    def setting(self, agent: Agent) -> Setting:
-        return Setting(self, lambda name: self._sessions.get(name, agent), self._open, self._warden, caller_of(agent))
+    def context(self, agent: Agent) -> HostContext:
+        return HostContext(
+            self, lambda name: self._sessions.get(name, agent), self._open, self._host_guard, caller_of(agent)
+        )
 
     async def _open(self) -> Desktop:
         async with self._opening:
@@ -86,10 +88,10 @@ class Server:
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.current_task()
         assert task
-        connection = self._connections[task] = Connection(self, reader, writer)
+        self._connections[task] = None
         try:
             with contextlib.suppress(asyncio.CancelledError):
-                await connection.serve()
+                await serve_client(self, reader, writer, lambda opened: self._connections.update({task: opened}))
         finally:
             del self._connections[task]
             self._last_used = time.monotonic()
@@ -100,18 +102,18 @@ class Server:
         # Opened at once, so that whatever a killed host left held down is released. A failure is told to each call.
         with contextlib.suppress(Exception):
             await self._open()
-        self._warden.open()
+        self._host_guard.open()
         self._listener = await system.listen(self._socket, self._accept)
         idle = await self._wait_for_end()
         self._listener.close()
         await asyncio.sleep(0)  # lets `stop` write its reply
-        if not self._patient:
-            await self._warden.dismiss()
+        if not self._graceful:
+            await self._host_guard.dismiss()
         for task, connection in self._connections.items():
-            if not (self._patient and connection.finishes()):
+            if not (self._graceful and connection and connection.close_when_done()):
                 task.cancel()
         await asyncio.gather(*self._connections, return_exceptions=True)
-        self._warden.close()
+        self._host_guard.close()
         for session in self.sessions() if idle else ():
             await self._sessions.expire(session)
         unused = idle and await self._is_unused_default()
@@ -130,7 +132,7 @@ class Server:
         """True if the end came by idleness."""
         while True:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._leaving.wait(), min(_SWEEP_SECONDS, self._idle_seconds))
+                await asyncio.wait_for(self._stopping.wait(), min(_SWEEP_SECONDS, self._idle_seconds))
                 return False
             clipboard = self._desktop and self._desktop.backend.lifetime.alive() and self._desktop.backend.clipboard
             if await self._sessions.sweep() or self._connections or (clipboard and clipboard.holding):

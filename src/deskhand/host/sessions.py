@@ -27,7 +27,7 @@ class Sessions:
         self._after_end = ended
         self.open: dict[str, Session] = {}
         self._agents: dict[str, Agent] = {}
-        self._ended: set[str] = set()
+        self._ended_on_request: set[str] = set()
         for folder in home.glob("agent-*"):
             if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
                 for picture in folder.glob("picture-*"):
@@ -51,7 +51,7 @@ class Sessions:
                     "Use one of them, or end some: session prune --ttl-secs 600",
                 )
             self.open[key] = Session(name or key, self._home / key, owner=owner)
-            if key in self._ended:
+            if key in self._ended_on_request:
                 self.open[key].notice = None
             with contextlib.suppress(OSError):
                 (self._home / key / _EXPIRED).unlink()
@@ -65,7 +65,7 @@ class Sessions:
         key = session.folder.name
         self.open.pop(key, None)
         if not (agent := self._agents.pop(key, None)) or agent.alive():
-            self._ended.add(key)
+            self._ended_on_request.add(key)
         await session.release()
         await self._after_end()
 

@@ -18,7 +18,7 @@ _START_SECONDS = 120
 _LOOK_FIRST = "Take a snapshot to see what happened, before you act again."
 
 
-def life_lock(private: str | None) -> FileLock:
+def host_lock(private: str | None) -> FileLock:
     return FileLock(run_folder() / f"{places.host_key(private)}.alive", timeout=_START_SECONDS)
 
 
@@ -48,9 +48,9 @@ def ensure_host(private: str | None) -> None:
         limit = time.monotonic() + _START_SECONDS
         while not _listens(private):
             if not _runs(pid) or time.monotonic() > limit:
-                said = log.read_text(errors="replace").strip().rpartition("\n")[2]
+                output = log.read_text(errors="replace").strip().rpartition("\n")[2]
                 raise DeskhandError(
-                    Code.INTERNAL, f"the host did not start: {said}", f"Read {log}, and run: deskhand doctor"
+                    Code.INTERNAL, f"the host did not start: {output}", f"Read {log}, and run: deskhand doctor"
                 )
             time.sleep(0.005)
 
@@ -59,7 +59,7 @@ def host_ended() -> DeskhandError:
     return DeskhandError(Code.INTERNAL, "the host ended before it answered", _LOOK_FIRST)
 
 
-def builds_clash() -> DeskhandError:
+def build_conflict() -> DeskhandError:
     return DeskhandError(
         Code.INTERNAL, "another build of deskhand keeps replacing the host", "Use one build at a time."
     )

@@ -18,7 +18,7 @@ HandleKind = Literal["Desktop", "App", "Element"]
 FACTS = ("ref", "role", "name", "value", "states", "bounds")
 _DIRECTIONS = ("up", "down", "left", "right")
 # What other tools call these.
-_ELSEWHERE = {
+_SYNONYMS = {
     "fill": "set_value",
     "clear": "set_value",
     "write": "type",
@@ -76,7 +76,7 @@ def own_methods(kind: HandleKind) -> tuple[str, ...]:
 
 def no_such(handle: Handle, name: str) -> DeskhandError:
     known = [*own_methods(handle.kind), *commands_of(handle.kind)]
-    near = [each for each in known if each == _ELSEWHERE.get(name)] or difflib.get_close_matches(name, known, 3, 0.7)
+    near = [each for each in known if each == _SYNONYMS.get(name)] or difflib.get_close_matches(name, known, 3, 0.7)
     if name in known:
         return invalid(f"{name} is a method", f"Call it: {name}(...)")
     hint = f"Use {' or '.join(near)}. " if near else ""

@@ -21,8 +21,8 @@ from deskhand.registry.help import for_scripts
 from deskhand.registry.replies import logged
 from deskhand.scripting import handles
 from deskhand.scripting.advice import advice
-from deskhand.scripting.crossing import Crossing, described
 from deskhand.scripting.handles import Handle
+from deskhand.scripting.marshalling import Marshaller, described
 from deskhand.scripting.state import Scripts
 from deskhand.scripting.transcript import Transcript
 from deskhand.scripting.worker import MOST_MEMORY, Worker
@@ -51,13 +51,13 @@ def help() -> None: ...
 
 async def run_script(call: Call, origin: Origin, code: str) -> Result:
     scripts = call.session.state(Scripts)
-    async with scripts.turn:
+    async with scripts.lock:
         transcript = Transcript(call, origin)
         call.session.script_ending = asyncio.get_running_loop().create_future()
         # Held back, or the first step's reply would take it, which the caller never sees.
         notice, call.session.notice = call.session.notice, None
         try:
-            value = await _Run(call, transcript, code, call.session.script_ending).to_the_end()
+            value = await _Run(call, transcript, code, call.session.script_ending).run()
         except DeskhandError as error:
             if notice:
                 error.message, notice = f"{error.message}\nnote: {notice}, as are its scripts' names", None
@@ -76,16 +76,16 @@ class _Run:
         self._transcript = transcript
         self._code = code if code.strip() else "pass"  # the sandbox would not count an empty one among its inputs
         self._ending = ending
-        self._crossing = Crossing(self._scripts.handles)
+        self._marshaller = Marshaller(self._scripts.handles)
         self._filename = f"<python-input-{self._scripts.count + 1}>"
         # The sandbox has no exception classes of ours, so a step's error is known again by its text.
         self._raised: dict[str, DeskhandError] = {}
         # What the last step returned and showed, which is not shown a second time.
         self._shown: Any = _NOTHING
 
-    async def to_the_end(self) -> Any:
+    async def run(self) -> Any:
         """The value of the last expression."""
-        desktop = self._crossing.inward(_DESKTOP)
+        desktop = self._marshaller.to_sandbox(_DESKTOP)
         built_in = {"desktop": desktop, "sleep": sleep, "help": help}
         script = monty.ExternalModule(built_in)
         package = monty.ExternalModule({"script": script, "DeskhandError": RuntimeError})
@@ -98,13 +98,13 @@ class _Run:
                     await self._unless_stopped(worker.feed_start("pass", inputs=inputs))
                 value = await self._drive(worker.feed_start(self._code, print_callback=self._printed))
             except _Stopped as stopped:
-                raise _undone(stopped.why, self._transcript.line) from None
+                raise _rolled_back(stopped.why, self._transcript.line) from None
             except monty.MontyError as fault:
                 raise await self._explain(fault) from None
             await self._save()
         if self._ending.done():
             raise self._ending.result()
-        value = self._crossing.outward(value)
+        value = self._marshaller.from_sandbox(value)
         repeated = type(value) is type(self._shown) and value == self._shown
         if value is not None and not repeated and not (isinstance(value, Handle) and value.kind == "App"):
             self._transcript.show(repr(described(value)))
@@ -115,7 +115,7 @@ class _Run:
         try:
             self._scripts.state = await self._scripts.worker.save()
         except monty.MontyError:
-            raise _undone(_too_much_memory(), None) from None
+            raise _rolled_back(_too_much_memory(), None) from None
         self._scripts.count += 1
 
     def _printed(self, _: str, text: str) -> None:
@@ -182,7 +182,7 @@ class _Run:
             return at.resume_not_handled
         outcome: monty.ExternalResult
         try:
-            outcome = {"return_value": self._crossing.inward(await self._function(at))}
+            outcome = {"return_value": self._marshaller.to_sandbox(await self._function(at))}
         except NameError as error:
             outcome = {"exception": error}
         except DeskhandError as error:
@@ -193,7 +193,7 @@ class _Run:
     async def _look_up(self, at: monty.AsyncNameLookupSnapshot) -> Resumption:
         if at.object_id is None:
             return at.resume
-        handle = self._crossing.handle(at.object_id) or _DESKTOP
+        handle = self._marshaller.handle(at.object_id) or _DESKTOP
         try:
             if handle.kind == "App" and at.variable_name == "view":
                 return partial(at.resume, value=await handles.view(self._transcript, handle))
@@ -204,9 +204,9 @@ class _Run:
 
     async def _function(self, at: monty.AsyncFunctionSnapshot) -> Any:
         name, self._shown = str(at.function_name).removeprefix("deskhand.script."), _NOTHING
-        words, named = self._crossing.outward((at.args, at.kwargs))
+        words, named = self._marshaller.from_sandbox((at.args, at.kwargs))
         if at.object_id:
-            handle = self._crossing.handle(at.object_id) or _DESKTOP
+            handle = self._marshaller.handle(at.object_id) or _DESKTOP
             value = await handles.invoke(self._transcript, handle, name, words, named)
             if named.get("emit", True) and not isinstance(value, Handle):
                 self._shown = value
@@ -225,7 +225,7 @@ class _Run:
         inner = next((each for each in reversed(frames) if each.filename == frames[0].filename), None)
         line, cause = inner and inner.line, fault.exception()
         if isinstance(cause, MemoryError) or isinstance(fault, monty.MontyCrashedError):
-            return _undone(_too_much_memory() if isinstance(cause, MemoryError) else _crashed(fault), line)
+            return _rolled_back(_too_much_memory() if isinstance(cause, MemoryError) else _crashed(fault), line)
         await self._save()
         error = self._ending.result() if self._ending.done() else self._raised.get(str(cause))
         if not error:
@@ -248,6 +248,6 @@ def _crashed(fault: Exception) -> DeskhandError:
     return DeskhandError(Code.SCRIPT_ERROR, f"the sandbox ended: {fault}", "Write the script another way.")
 
 
-def _undone(error: DeskhandError, line: int | None) -> DeskhandError:
+def _rolled_back(error: DeskhandError, line: int | None) -> DeskhandError:
     where = f", at or after line {line}" if line else ""
     return DeskhandError(error.code, f"{error.message}{where}. Names are as they were before it", error.suggestion)

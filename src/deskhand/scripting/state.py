@@ -16,7 +16,7 @@ class Scripts:
     count: int = 0
     handles: dict[UUID, Any] = field(default_factory=dict)
     worker: "Worker | None" = None
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def forget(self) -> None:
         self.state, self.count, self.handles = None, 0, {}

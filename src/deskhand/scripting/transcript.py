@@ -54,7 +54,7 @@ class Transcript:
         declared = named(command)
         if arguments.get("session") is not None:
             raise DeskhandError(Code.INVALID_ARGS, "a script's steps are all in its session", "Leave out `session`.")
-        step: dict[str, Any] = {"line": self.line, "step": _spelled(command, arguments), "effect": "cut short"}
+        step: dict[str, Any] = {"line": self.line, "step": _as_text(command, arguments), "effect": "cut short"}
         acts = bool(declared and declared.kind is Kind.INPUT)
         if acts:
             self._steps.append(step)
@@ -133,13 +133,13 @@ class Transcript:
         lines = "".join(self._output).removesuffix("\n")
         return _clipped(printable(lines), _MOST_SHOWN)
 
-    def _losses(self) -> str:
+    def _disturbed_text(self) -> str:
         return f"; disturbed: {', '.join(self._disturbed)}" if self._disturbed else ""
 
     def result(self, value: Any, changes: str) -> Result:
         effects = ", ".join(f"{number} {name}" for name, number in Counter(s["effect"] for s in self._steps).items())
-        doubtful = [step for step in self._steps if step["effect"] != "confirmed" or "note" in step]
-        summary = [f"{count(len(self._steps), 'action')}: {effects}{self._losses()}", *_list(doubtful)]
+        unconfirmed = [step for step in self._steps if step["effect"] != "confirmed" or "note" in step]
+        summary = [f"{count(len(self._steps), 'action')}: {effects}{self._disturbed_text()}", *_list(unconfirmed)]
         output = self._text()
         data = {
             "output": output,
@@ -154,13 +154,13 @@ class Transcript:
     def failure(self, error: DeskhandError, changes: str) -> DeskhandError:
         parts = [error.message]
         if any(not step["effect"].startswith("failed") for step in self._steps):
-            parts += [f"Actions so far, which stay done{self._losses()}:", *_list(self._steps)]
+            parts += [f"Actions so far, which stay done{self._disturbed_text()}:", *_list(self._steps)]
         parts += ["Output:", output] if (output := self._text()) else []
         parts += ["Changes:", changes] if changes else []
         return logged(DeskhandError(error.code, "\n".join(parts), error.suggestion), error.log)
 
 
-def _spelled(command: str, arguments: dict[str, Any]) -> str:
+def _as_text(command: str, arguments: dict[str, Any]) -> str:
     own = [value for name, value in arguments.items() if name not in _OPTION_NAMES or command == "launch"]
     return " ".join([command, *(shorten(repr(value), 60) for value in own if value not in (None, []))])
 

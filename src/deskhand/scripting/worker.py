@@ -15,34 +15,34 @@ _IDLE_SECONDS = 60
 class Worker:
     def __init__(self) -> None:
         self._pool: monty.AsyncMonty | None = None
-        self._leaving: asyncio.Task[None] | None = None
+        self._idle_timer: asyncio.Task[None] | None = None
         self._checked_out = contextlib.AsyncExitStack()
         # The interpreter, and the saved state that it is in. While a script runs, it is in none.
         self._session: monty.AsyncMontySession | None = None
-        self._holds: bytes | None = None
+        self._loaded_state: bytes | None = None
 
     @contextlib.asynccontextmanager
     async def session(
         self, state: bytes | None, modules: Mapping[str, monty.ExternalModule], seconds: float
     ) -> AsyncIterator[monty.AsyncMontySession]:
         """An interpreter in a saved state, for one script at a time."""
-        if self._leaving:
-            self._leaving.cancel()
+        if self._idle_timer:
+            self._idle_timer.cancel()
         try:
-            if not self._session or state is None or state is not self._holds:
+            if not self._session or state is None or state is not self._loaded_state:
                 self._session = await self._load(state, modules)
-            self._holds = None
+            self._loaded_state = None
             _limit_life(self._session.worker_pid, seconds)
             yield self._session
         except BaseException:
-            await self._leave(0)  # it may be holding all the memory that it may have
+            await self._close_after(0)  # it may be holding all the memory that it may have
             raise
-        self._leaving = asyncio.create_task(self._leave(_IDLE_SECONDS))
+        self._idle_timer = asyncio.create_task(self._close_after(_IDLE_SECONDS))
 
     async def save(self) -> bytes:
         assert self._session
-        self._holds = await self._session.dump()
-        return self._holds
+        self._loaded_state = await self._session.dump()
+        return self._loaded_state
 
     async def _load(self, state: bytes | None, modules: Mapping[str, monty.ExternalModule]) -> monty.AsyncMontySession:
         await self._checked_out.aclose()
@@ -58,10 +58,10 @@ class Worker:
             await session.load_session(state)
         return session
 
-    async def _leave(self, seconds: float) -> None:
+    async def _close_after(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
         pool, checked_out = self._pool, self._checked_out.pop_all()
-        self._pool = self._leaving = self._session = None
+        self._pool = self._idle_timer = self._session = None
         await checked_out.aclose()
         if pool:
             await pool.__aexit__(None, None, None)

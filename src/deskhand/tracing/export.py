@@ -15,7 +15,7 @@ from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 from deskhand.registry import Command, Kind, named
 from deskhand.registry.help import methods
-from deskhand.tracing.format import Place, Step, Tab, Trace
+from deskhand.tracing.format import Step, StepWindow, Tab, Trace
 
 # The agent's pauses are not repeated, so a step may have to wait longer for its target than it did then.
 _TIMEOUT = 30_000
@@ -57,7 +57,7 @@ class Script:
         self._finds_tabs = False
         # The browsers that the script launches, whose ports will differ.
         self._with_devtools: set[int] = set()
-        self._asked: list[str] = []
+        self._variables: list[str] = []
         self._folder: str | None = None
         self._previous: Step | None = None
         self._imports = {"from deskhand.script import desktop"}
@@ -66,7 +66,7 @@ class Script:
     def text(self) -> str:
         head = f'"""Repeats the work that deskhand traced on {self._started:%Y-%m-%d}. Run it with Python."""'
         own = sorted(each for each in self._imports if each.startswith("from"))
-        asked = [f'{name.lower()} = os.environ["{name}"]' for name in self._asked]
+        asked = [f'{name.lower()} = os.environ["{name}"]' for name in self._variables]
         notes = [f"# Note: {note}." for note in self.notes]
         parts = [[head], sorted(self._imports - {*own}), own, notes, asked, [_FIND_TAB] * self._finds_tabs, self._body]
         return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
@@ -89,7 +89,7 @@ class Script:
             return
         self.actions += command.kind is Kind.INPUT
         arguments = {name: literal(value) for name, value in self._checked(step, command).items()}
-        arguments |= {name: self._ask(step, name) for name in step.withheld}
+        arguments |= {name: self._from_environment(step, name) for name in step.withheld}
         yield from self._change_folder(step)
         if command.name == "launch":
             yield from self._launch(step, command, arguments)
@@ -110,9 +110,9 @@ class Script:
             ) from None
         return step.arguments
 
-    def _ask(self, step: Step, argument: str) -> str:
+    def _from_environment(self, step: Step, argument: str) -> str:
         name = f"STEP_{abs(step.number)}_{argument.upper()}"
-        self._asked.append(name)
+        self._variables.append(name)
         self._imports.add("import os")
         self.notes.append(f"set {name} in the environment: it may be a password, so it was not recorded")
         return name.lower()
@@ -123,7 +123,7 @@ class Script:
             yield f"os.chdir({literal(os.path.relpath(step.folder, self._folder))})"
         self._folder = step.folder or self._folder
 
-    def _new_handle(self, window: Place) -> str:
+    def _new_handle(self, window: StepWindow) -> str:
         base = re.sub(r"[^a-z0-9]+", "_", window.app.lower().removesuffix(".py")).strip("_")[:30]
         base = base if base.isidentifier() and base not in _TAKEN and not base.startswith("step_") else "app"
         names = (base if number == 1 else f"{base}_{number}" for number in range(1, len(self._handles) + 2))
@@ -144,7 +144,7 @@ class Script:
     def _act(self, step: Step, command: Command, arguments: dict[str, str]) -> Iterator[str]:
         owner = "desktop"
         if window := step.window:
-            yield from self._reach(step, window)
+            yield from self._attach(step, window)
             owner = self._handles[window.pid]
             given = step.arguments.get("window") or step.arguments.get("title")
             for name in ("app", "window", "title"):
@@ -188,7 +188,7 @@ class Script:
             arguments["target_id"] = f"tab({owner}, {literal(tab.url)})"
         self._tabs[owner] = tab.id
 
-    def _reach(self, step: Step, window: Place) -> Iterator[str]:
+    def _attach(self, step: Step, window: StepWindow) -> Iterator[str]:
         if window.pid in self._handles:
             return
         # Another process may show an app's dialog, and cannot be launched.

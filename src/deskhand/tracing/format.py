@@ -19,7 +19,7 @@ Milliseconds = Annotated[int, pydantic.Field(ge=0, lt=1 << 48)]
 Box = tuple[int, int, int, int]
 
 
-class Head(pydantic.BaseModel):
+class Header(pydantic.BaseModel):
     format: str = FORMAT
     version: int = VERSION
     started: pydantic.AwareDatetime
@@ -29,7 +29,7 @@ class Head(pydantic.BaseModel):
     desktop: str | None = None
 
 
-class Place(pydantic.BaseModel):
+class StepWindow(pydantic.BaseModel):
     """The window that a step was in."""
 
     id: str
@@ -50,7 +50,7 @@ class Tab(pydantic.BaseModel):
     url: str | None = None
 
 
-class Fault(pydantic.BaseModel):
+class StepError(pydantic.BaseModel):
     code: str
     message: str = ""
 
@@ -74,7 +74,7 @@ class Step(pydantic.BaseModel):
     by_point: bool = False
     # The caller's working folder, where the command takes a path.
     folder: str | None = None
-    window: Place | None = None
+    window: StepWindow | None = None
     tab: Tab | None = None
     # The id of the window that the session had used last, when the step ended.
     left_in: str | None = None
@@ -84,7 +84,7 @@ class Step(pydantic.BaseModel):
     note: str = ""
     # An action's diff, or what a read gave.
     text: str = ""
-    error: Fault | None = None
+    error: StepError | None = None
     # What the call waited for, and which routes it tried. Left out if an argument is withheld.
     log: list[str] = []
     # The ids of pictures, and where the target is in the first.
@@ -93,7 +93,7 @@ class Step(pydantic.BaseModel):
     box: Box | None = None
 
 
-class Still(pydantic.BaseModel):
+class StoredPicture(pydantic.BaseModel):
     """A picture. It is stored once, ahead of the first step that has it."""
 
     id: str
@@ -111,21 +111,21 @@ class Entry(pydantic.BaseModel):
     """Any line but the first. A kind that is not known here is passed over."""
 
     step: Step | None = None
-    picture: Still | None = None
+    picture: StoredPicture | None = None
     end: End | None = None
 
 
-def line(record: Head | Entry) -> bytes:
+def line(record: Header | Entry) -> bytes:
     # Not pydantic's own encoder, which refuses the lone surrogates that screen text may hold.
-    fields = record.model_dump(mode="json") if isinstance(record, Head) else record.model_dump(exclude_defaults=True)
+    fields = record.model_dump(mode="json") if isinstance(record, Header) else record.model_dump(exclude_defaults=True)
     return f"{json.dumps(fields, separators=(',', ':'))}\n".encode()
 
 
 @dataclass(slots=True)
 class Trace:
-    head: Head
+    head: Header
     steps: list[Step] = field(default_factory=list)
-    pictures: dict[str, Still] = field(default_factory=dict)
+    pictures: dict[str, StoredPicture] = field(default_factory=dict)
     end: End | None = None
     # The numbers of the lines that could not be read, other than a last one that was cut short.
     damaged: list[int] = field(default_factory=list)
@@ -164,7 +164,7 @@ def read(path: Path) -> Trace:
     return trace
 
 
-def _head(name: str, text: bytes) -> Head:
+def _head(name: str, text: bytes) -> Header:
     try:
         fields = json.loads(text.decode("utf-8-sig"))
         if isinstance(fields, dict) and fields.get("format") == FORMAT:
@@ -173,7 +173,7 @@ def _head(name: str, text: bytes) -> Head:
                     f"{name} is a trace of version {fields.get('version')!r:.20}, and this deskhand reads {VERSION}",
                     "Open it with the deskhand that wrote it, or a newer one.",
                 )
-            return Head.model_validate(fields)
+            return Header.model_validate(fields)
     except (ValueError, RecursionError):
         pass
     raise invalid(

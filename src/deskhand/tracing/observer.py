@@ -14,7 +14,7 @@ from deskhand.engine.observe.screenshots import shoot_window
 from deskhand.engine.result import Result
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import current, require_screen
-from deskhand.guard.passage import current_warden
+from deskhand.guard.middleware import current_host_guard
 from deskhand.guard.secrets import Vault
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect, default_projection
@@ -28,8 +28,8 @@ from deskhand.model.text import shorten
 from deskhand.model.window import Window, WindowKind
 from deskhand.registry import COMMANDS, Command, Kind
 from deskhand.registry.parameters import chosen
-from deskhand.tracing.format import Fault, Place, Step, Tab
-from deskhand.tracing.naming import selector_for
+from deskhand.tracing.format import Step, StepError, StepWindow, Tab
+from deskhand.tracing.selectors import selector_for
 
 # These say who was calling, or what its points counted, and not what was done.
 _UNRECORDED = ("session", "desktop", "display", "screen", "coord", "policy", "screenshot", "no_overlay", "verbose")
@@ -92,7 +92,7 @@ class Observer:
         windows = await self._call.backend.windows.windows()
         self._window = window = next((each for each in windows if each.id == window.id), window)
         others = [each for each in windows if each.pid == window.pid and each.id != window.id]
-        self._step.window = Place(
+        self._step.window = StepWindow(
             id=window.id,
             title="" if await self._call.guard.blocks_page(window) else window.title,
             app=window.app_name,
@@ -195,7 +195,7 @@ class Observer:
             # An error may quote what was to be typed.
             message = self._masked(answer.message) if answer and not silent else ""
             message = "" if step.withheld and (self._acted_on or typed == "keys") else message
-            step.error = Fault(code=answer.code if answer else "CANCELLED", message=shorten(message, _LONGEST_READ))
+            step.error = StepError(code=answer.code if answer else "CANCELLED", message=shorten(message, _LONGEST_READ))
             step.route = (
                 self._call.sent.route if self._acted_on else "background" if self._call.sent.characters else None
             )
@@ -221,8 +221,8 @@ class Observer:
         return State.PASSWORD in field.states or (leaves and not stays)
 
     def _masked(self, value: Any) -> Any:
-        warden = current_warden()
-        return self._passwords.masked(warden.vault.masked(value) if warden else value)
+        host_guard = current_host_guard()
+        return self._passwords.masked(host_guard.vault.masked(value) if host_guard else value)
 
     def _plain(self, given: Any) -> Any:
         """An argument as JSON, with a target as another session would have to give it."""

@@ -38,16 +38,16 @@ def _hash(text: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
-def _spelled(name: str, value: Any) -> str:
+def _as_text(name: str, value: Any) -> str:
     if isinstance(value, list):
-        return " ".join(_spelled(name, each) for each in value)
+        return " ".join(_as_text(name, each) for each in value)
     text = shorten(str(value), _LONGEST_ARGUMENT)
     return quote(text) if isinstance(value, str) and name not in _OWN_WORDS else printable(text)
 
 
 def _shown(step: Step) -> dict[str, Any]:
     command = named(step.command)
-    words = {name: _spelled(name, value) for name, value in step.arguments.items()}
+    words = {name: _as_text(name, value) for name, value in step.arguments.items()}
     words |= dict.fromkeys(step.withheld, "(not recorded)")
     # The window has a line of its own.
     options = ["app", "window"] if step.window and step.command not in ("launch", "wait") else []

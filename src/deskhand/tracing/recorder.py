@@ -20,21 +20,21 @@ from deskhand.engine.result import Result
 from deskhand.guard.secrets import Vault
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.registry import Command
-from deskhand.tracing.format import MOST_STEPS, End, Entry, Head, Step, Still, line
+from deskhand.tracing.format import MOST_STEPS, End, Entry, Header, Step, StoredPicture, line
 from deskhand.tracing.observer import Observer, Shot
 
 _PICTURE_SIZE = 1280, 1024
 # Pictures stop here, which leaves room for many more steps.
 _PICTURES_SHARE = 0.8
 _ROOM_FOR_END = 100
-_WITHIN: ContextVar[int | None] = ContextVar("within", default=None)
+_PARENT_STEP: ContextVar[int | None] = ContextVar("within", default=None)
 
 
 class Recorder:
-    def __init__(self, path: Path, head: Head, most_bytes: int) -> None:
+    def __init__(self, path: Path, head: Header, most_bytes: int) -> None:
         self.path = path
         self.ended = False
-        self._room = self._most = most_bytes - _ROOM_FOR_END
+        self._bytes_left = self._max_bytes = most_bytes - _ROOM_FOR_END
         self._began = time.monotonic()
         self._numbers = itertools.count(1)
         self._steps = 0
@@ -49,7 +49,7 @@ class Recorder:
     def _write(self, content: bytes, flags: int = 0) -> None:
         with open(self.path, "ab", opener=lambda path, own: os.open(path, own & ~os.O_CREAT | flags, 0o600)) as file:
             file.write(content)
-        self._room -= len(content)
+        self._bytes_left -= len(content)
 
     def stop(self) -> None:
         if not self.ended:
@@ -59,10 +59,10 @@ class Recorder:
     async def record(
         self, call: Call, command: Command, arguments: Mapping[str, Any], work: Callable[[], Awaitable[Result]]
     ) -> Result:
-        step = Step(number=next(self._numbers), at=self._now(), ms=0, command=command.name, within=_WITHIN.get())
+        step = Step(number=next(self._numbers), at=self._now(), ms=0, command=command.name, within=_PARENT_STEP.get())
         observer = call.tracer = Observer(call, command, step, arguments, self._passwords)
         answer: Result | DeskhandError | None = None
-        token, stills = _WITHIN.set(step.number), list[Still]()
+        token, stills = _PARENT_STEP.set(step.number), list[StoredPicture]()
         try:
             answer = await work()
             return answer
@@ -71,25 +71,25 @@ class Recorder:
             answer = error if isinstance(error, DeskhandError) else DeskhandError(code, type(error).__name__, "")
             raise
         finally:
-            _WITHIN.reset(token)
+            _PARENT_STEP.reset(token)
             step.ms, call.tracer = self._now() - step.at, None
             try:
-                if answer and not self.ended and self._room > self._most * (1 - _PICTURES_SHARE):
-                    stills = await self._illustrate(step, *await observer.shots(answer))
+                if answer and not self.ended and self._bytes_left > self._max_bytes * (1 - _PICTURES_SHARE):
+                    stills = await self._encode_pictures(step, *await observer.shots(answer))
             except Exception:  # what was done stands, and its answer must still be told
                 logging.getLogger("deskhand").exception("a trace's picture failed")
             finally:
-                self._keep(call, observer.finished(answer), stills)
+                self._append(call, observer.finished(answer), stills)
 
-    async def _illustrate(self, step: Step, before: Shot | None, after: Shot | None) -> list[Still]:
-        stills: dict[str, Still] = {}
+    async def _encode_pictures(self, step: Step, before: Shot | None, after: Shot | None) -> list[StoredPicture]:
+        stills: dict[str, StoredPicture] = {}
 
         def stored(shot: Shot | None) -> str | None:
             if not shot:
                 return None
             name = hashlib.sha1(shot.image.tobytes() + str(shot.image.size).encode()).hexdigest()[:16]
             if name not in self._pictures and name not in stills:
-                stills[name] = _still(name, shot.image)
+                stills[name] = _encode(name, shot.image)
             return name
 
         step.before, step.after = await asyncio.to_thread(lambda: (stored(before), stored(after)))
@@ -99,15 +99,15 @@ class Recorder:
             step.box = x, y, width, height
         return list(stills.values())
 
-    def _keep(self, call: Call, step: Step, stills: list[Still]) -> None:
+    def _append(self, call: Call, step: Step, stills: list[StoredPicture]) -> None:
         if self.ended:
             return
         pictures = b"".join(line(Entry(picture=still)) for still in stills)
-        if len(pictures) > self._room - self._most * (1 - _PICTURES_SHARE):
+        if len(pictures) > self._bytes_left - self._max_bytes * (1 - _PICTURES_SHARE):
             pictures, stills, step.before, step.after, step.box = b"", [], None, None, None
         content = pictures + line(Entry(step=step))
         try:
-            if len(content) > self._room or self._steps == MOST_STEPS:
+            if len(content) > self._bytes_left or self._steps == MOST_STEPS:
                 self._give_up(call, "it reached its limit")
                 self._write(line(Entry(end=End(at=step.at, why="full"))))
                 return
@@ -126,10 +126,12 @@ def _scale(image: Image.Image) -> float:
     return min(1.0, _PICTURE_SIZE[0] / image.width, _PICTURE_SIZE[1] / image.height)
 
 
-def _still(name: str, image: Image.Image) -> Still:
+def _encode(name: str, image: Image.Image) -> StoredPicture:
     if (scale := _scale(image)) < 1:
         size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
         image = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2.0)
     buffer = io.BytesIO()
     image.save(buffer, "webp", quality=75, method=0)
-    return Still(id=name, width=image.width, height=image.height, webp=base64.b64encode(buffer.getvalue()).decode())
+    return StoredPicture(
+        id=name, width=image.width, height=image.height, webp=base64.b64encode(buffer.getvalue()).decode()
+    )

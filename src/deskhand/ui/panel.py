@@ -17,17 +17,17 @@ from PySide6.QtWidgets import (
 
 from deskhand.ui.icons import icon
 from deskhand.ui.labels import label
-from deskhand.ui.overview import Make, Overview, Row
+from deskhand.ui.overview import MakeChange, Overview, Row
 
 STATES = {"idle": "No agent is working", "working": "An agent is working", "paused": "Paused: agents can send no input"}
 
 
 class _Rows(QScrollArea):
-    def __init__(self, title: str, empty: str, carry_out: Callable[[Make], None]) -> None:
+    def __init__(self, title: str, empty: str, apply_change: Callable[[MakeChange], None]) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName(title)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._empty, self._carry_out = empty, carry_out
+        self._empty, self._apply_change = empty, apply_change
         self._rows: list[Row] | None = None
 
     def list_rows(self, rows: list[Row]) -> None:
@@ -50,25 +50,25 @@ class _Rows(QScrollArea):
         words.addWidget(label(row.name, bold=True))
         words.addWidget(label(row.state.capitalize()[0] + row.state[1:] + f": {row.detail}" * bool(row.detail)))
         line.addLayout(words, 1)
-        for text, make in row.offers.items():
+        for text, make in row.actions.items():
             button = QPushButton(text)
             button.setAccessibleName(f"{text} {row.name}")
-            button.clicked.connect(lambda _=False, make=make: self._carry_out(make))
+            button.clicked.connect(lambda _=False, make=make: self._apply_change(make))
             line.addWidget(button)
         return line
 
 
 class Panel(QWidget):
-    def __init__(self, carry_out: Callable[[Make], None]) -> None:
+    def __init__(self, apply_change: Callable[[MakeChange], None]) -> None:
         super().__init__()
         self.setWindowTitle("deskhand")
         self.resize(620, 680)
         self._overview: Overview | None = None
         self._icon, self._state, self._problem = QLabel(), label("", bold=True), label("")
         self._switch = QPushButton()
-        self._switch.clicked.connect(lambda: self._overview and carry_out(self._overview.switch[1]))
-        self._agents = _Rows("Agents", "None to show.", carry_out)
-        self._apps = _Rows("Apps", "None to show.", carry_out)
+        self._switch.clicked.connect(lambda: self._overview and apply_change(self._overview.switch[1]))
+        self._agents = _Rows("Agents", "None to show.", apply_change)
+        self._apps = _Rows("Apps", "None to show.", apply_change)
         self._activity = QListWidget()
         self._activity.setAccessibleName("Recent activity")
         head, column = QHBoxLayout(), QVBoxLayout(self)

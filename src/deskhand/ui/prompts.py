@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout
 
 from deskhand import backends
-from deskhand.guard.log import note_choice
+from deskhand.guard.audit import note_choice
 from deskhand.guard.questions import TITLE, Question
 from deskhand.ui.labels import label
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from deskhand.ui.icons import icon
 from deskhand.ui.labels import for_menu
-from deskhand.ui.overview import Make, Overview, Row
+from deskhand.ui.overview import MakeChange, Overview, Row
 from deskhand.ui.panel import STATES
 
 _RECENT = 10
@@ -24,11 +24,11 @@ class _Menu(QMenu):
 
 
 class Tray(QSystemTrayIcon):
-    def __init__(self, carry_out: Callable[[Make], None], open_panel: Callable[[], None]) -> None:
+    def __init__(self, apply_change: Callable[[MakeChange], None], open_panel: Callable[[], None]) -> None:
         super().__init__()
         self.menu = _Menu()
         self.setContextMenu(self.menu)
-        self._carry_out, self._open_panel = carry_out, open_panel
+        self._apply_change, self._open_panel = apply_change, open_panel
         self.activated.connect(self._clicked)
 
     def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
@@ -45,7 +45,7 @@ class Tray(QSystemTrayIcon):
         for old in self.menu.findChildren(QMenu):
             old.deleteLater()
         self.menu.clear()
-        self._offer(self.menu, *overview.switch)
+        self._add_action(self.menu, *overview.switch)
         self.menu.addSeparator()
         for title, rows in (("Agents", overview.agents), ("Apps", overview.apps)):
             self._list(self.menu.addMenu(title), rows)
@@ -61,10 +61,10 @@ class Tray(QSystemTrayIcon):
             if row.detail:
                 ending = "…" * (len(row.detail) > _WIDEST) + row.detail[-_WIDEST:]
                 inner.addAction(for_menu(ending)).setEnabled(False)
-            for text, make in row.offers.items():
-                self._offer(inner, text, make)
+            for text, make in row.actions.items():
+                self._add_action(inner, text, make)
         if not rows:
             menu.addAction("None").setEnabled(False)
 
-    def _offer(self, menu: QMenu, text: str, make: Make) -> None:
-        menu.addAction(text).triggered.connect(lambda: self._carry_out(make))
+    def _add_action(self, menu: QMenu, text: str, make: MakeChange) -> None:
+        menu.addAction(text).triggered.connect(lambda: self._apply_change(make))

@@ -10,7 +10,7 @@ from deskhand.engine.result import Result
 from deskhand.fronts.adapters import vendors
 from deskhand.fronts.adapters.driver import Driver
 from deskhand.fronts.library.awaited import AsyncApp, AsyncDesktop
-from deskhand.fronts.library.base import Held
+from deskhand.fronts.library.base import BaseHandle
 from deskhand.fronts.library.blocking import App, Desktop, _wait
 from deskhand.model.errors import invalid
 
@@ -18,7 +18,7 @@ Vendor = Literal["anthropic", "openai", "gemini"]
 
 
 class _Adapter:
-    def __init__(self, vendor: Vendor, screen: Held) -> None:
+    def __init__(self, vendor: Vendor, screen: BaseHandle) -> None:
         if vendor not in vendors.VENDORS:
             raise invalid(f"there is no adapter for {vendor!r}", f"Use one of: {', '.join(vendors.VENDORS)}.")
         self._vendor, self._screen, self._driver = vendor, screen, Driver(self._send)
@@ -27,7 +27,7 @@ class _Adapter:
         command, options = commands.named(name), self._screen._handle.options
         assert command
         taken = {each.name: options[each.name] for each in command.options if each.name in options}
-        return await self._screen._line(name, taken | dict(arguments))
+        return await self._screen._shared_client(name, taken | dict(arguments))
 
     async def _answer(self, turn: object) -> list[Any]:
         parts = turn if isinstance(turn, list | tuple) else [turn]

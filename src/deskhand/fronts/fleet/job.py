@@ -30,7 +30,7 @@ def failed(error: BaseException) -> Done:
     )
 
 
-def carry_out(work: Work, given: Any, size: str, traced: bool, running: set[str] | None = None) -> Done:
+def run_job(work: Work, given: Any, size: str, traced: bool, running: set[str] | None = None) -> Done:
     """The desktop's name is in `running` while it is up."""
     began = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="deskhand-job-") as folder:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from deskhand import desktops
-from deskhand.fronts.fleet import spreading
+from deskhand.fronts.fleet import executors
 from deskhand.fronts.library.blocking import Desktop
 from deskhand.model.errors import Code, invalid
 
@@ -56,9 +56,9 @@ def run(
     given, began = list(inputs), time.monotonic()
     folder = _trace_folder(traces) if given else None
     if cluster is None:
-        finished = spreading.here(function, given, size, bool(folder), workers or os.cpu_count() or 1)
+        finished = executors.here(function, given, size, bool(folder), workers or os.cpu_count() or 1)
     else:
-        finished = spreading.on_cluster(function, given, size, bool(folder), cluster)
+        finished = executors.on_cluster(function, given, size, bool(folder), cluster)
     outcomes: dict[int, Outcome[Input, Value]] = {}
     failures = 0
     with contextlib.closing(finished):
@@ -69,7 +69,7 @@ def run(
             outcomes[number] = Outcome(given[number], done.value, done.error, done.code, trace, done.seconds)
             failures += done.error is not None
             if progress:
-                _tell(len(outcomes), len(given), failures, time.monotonic() - began)
+                _print_progress(len(outcomes), len(given), failures, time.monotonic() - began)
     return [outcomes[number] for number in range(len(given))]
 
 
@@ -82,7 +82,7 @@ def _trace_folder(traces: str | os.PathLike[str] | bool) -> Path | None:
     return Path(tempfile.mkdtemp(prefix=time.strftime("deskhand-fleet-%Y%m%d-%H%M%S-"), dir=parent))
 
 
-def _tell(done: int, total: int, failures: int, seconds: float) -> None:
+def _print_progress(done: int, total: int, failures: int, seconds: float) -> None:
     left = f", about {seconds / done * (total - done):.0f} s left" if done < total else ""
     line = f"fleet: {done} of {total} done, {failures} failed, in {seconds:.0f} s{left}"
     rewrites = sys.stderr.isatty()

@@ -6,39 +6,39 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any, Self, Unpack, cast
 
 from deskhand import desktops
-from deskhand.fronts.library.base import Facts, File, Held, Line
+from deskhand.fronts.library.base import BaseHandle, Facts, File, SharedClient
 from deskhand.fronts.library.methods import AsyncAppMethods, AsyncDesktopMethods, AsyncElementMethods, Options
 from deskhand.scripting import handles
 
 
-class _Awaited(Held):
+class _Awaited(BaseHandle):
     def _invoke(self, name: str, words: Sequence[Any], named: Mapping[str, Any]) -> Any:
         return self._perform(name, words, named, (AsyncApp, AsyncElement))
 
 
-class AsyncElement(_Awaited, AsyncElementMethods, Facts):
+class AsyncElement(_Awaited, AsyncElementMethods[Any], Facts):
     """One element. Its methods act on the element as it is now."""
 
 
-class AsyncApp(_Awaited, AsyncAppMethods):
+class AsyncApp(_Awaited, AsyncAppMethods[AsyncElement]):
     """A running app."""
 
     @property
     async def view(self) -> dict[str, Any]:
         """The `width`, `height` and `scale` of the image in which its window's points are counted."""
-        return await handles.view(self._line, self._handle)
+        return await handles.view(self._shared_client, self._handle)
 
     async def find(self, selector: str | None = None, **options: Any) -> AsyncElement:
         """Wait until exactly one element matches."""
         return cast(AsyncElement, await self._invoke("find", [selector], options))
 
 
-class AsyncDesktop(_Awaited, AsyncDesktopMethods):
+class AsyncDesktop(_Awaited, AsyncDesktopMethods[AsyncElement]):
     """`Desktop`, with every method awaited. It belongs to the event loop that first uses it."""
 
     def __init__(self, name: str | None = None, *, session: str | None = None) -> None:
-        self._line, self._handle = Line(name, session), handles.Handle("Desktop")
-        self.name = self._line.client.desktop
+        self._shared_client, self._handle = SharedClient(name, session), handles.Handle("Desktop")
+        self.name = self._shared_client.client.desktop
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -66,7 +66,7 @@ class AsyncDesktop(_Awaited, AsyncDesktopMethods):
 
     async def close(self) -> None:
         """Drop the connection. The apps stay."""
-        await self._line.client.close()
+        await self._shared_client.client.close()
 
     async def __aenter__(self) -> Self:
         return self

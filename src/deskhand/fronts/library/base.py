@@ -13,7 +13,7 @@ from deskhand.scripting.handles import Handle, HandleKind
 File = str | os.PathLike[str]
 
 
-class Line:
+class SharedClient:
     """The connection that a desktop shares with its apps and elements."""
 
     def __init__(self, desktop: str | None, session: str | None) -> None:
@@ -32,18 +32,18 @@ class Line:
         return result
 
 
-class Held:
-    """A handle on a line. Its methods come from the commands' declarations."""
+class BaseHandle:
+    """A handle with its connection. Its methods come from the commands' declarations."""
 
     _kind: ClassVar[HandleKind]
-    _line: Line
+    _shared_client: SharedClient
     _handle: Handle
 
     def _invoke(self, name: str, words: Sequence[Any], named: Mapping[str, Any]) -> Any:
         raise NotImplementedError
 
     async def _perform(
-        self, name: str, words: Sequence[Any], named: Mapping[str, Any], classes: Sequence[type["Held"]]
+        self, name: str, words: Sequence[Any], named: Mapping[str, Any], classes: Sequence[type["BaseHandle"]]
     ) -> Any:
         def held(value: Any) -> Any:
             if isinstance(value, list):
@@ -51,11 +51,11 @@ class Held:
             if not isinstance(value, Handle):
                 return value
             made = object.__new__(next(each for each in classes if each._kind == value.kind))
-            vars(made).update(value.facts, _line=self._line, _handle=value)
+            vars(made).update(value.facts, _shared_client=self._shared_client, _handle=value)
             return made
 
         given = {key: _bare(each) for key, each in named.items()}
-        return held(await handles.invoke(self._line, self._handle, name, _bare(words), given))
+        return held(await handles.invoke(self._shared_client, self._handle, name, _bare(words), given))
 
     def __repr__(self) -> str:
         shown = self._handle.facts or self._handle.options
@@ -76,4 +76,10 @@ class Facts:
 def _bare(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_bare(each) for each in value]
-    return value._handle if isinstance(value, Held) else os.fspath(value) if isinstance(value, os.PathLike) else value
+    return (
+        value._handle
+        if isinstance(value, BaseHandle)
+        else os.fspath(value)
+        if isinstance(value, os.PathLike)
+        else value
+    )

@@ -9,7 +9,7 @@ from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from typing import Any, Self, TypeVar, Unpack, cast
 
 from deskhand import desktops
-from deskhand.fronts.library.base import Facts, File, Held, Line
+from deskhand.fronts.library.base import BaseHandle, Facts, File, SharedClient
 from deskhand.fronts.library.methods import AppMethods, DesktopMethods, ElementMethods, Options
 from deskhand.model.errors import DeskhandError
 from deskhand.scripting import handles
@@ -37,37 +37,37 @@ def _wait(work: Coroutine[Any, Any, T]) -> T:
         future.cancel()  # after Ctrl+C, the command must not go on acting
 
 
-class _Blocking(Held):
+class _Blocking(BaseHandle):
     def _invoke(self, name: str, words: Sequence[Any], named: Mapping[str, Any]) -> Any:
         return _wait(self._perform(name, words, named, (App, Element)))
 
 
-class Element(_Blocking, ElementMethods, Facts):
+class Element(_Blocking, ElementMethods[Any], Facts):
     """One element. Its methods act on the element as it is now."""
 
 
-class App(_Blocking, AppMethods):
+class App(_Blocking, AppMethods[Element]):
     """A running app."""
 
     @property
     def view(self) -> dict[str, Any]:
         """The `width`, `height` and `scale` of the image in which its window's points are counted."""
-        return _wait(handles.view(self._line, self._handle))
+        return _wait(handles.view(self._shared_client, self._handle))
 
     def find(self, selector: str | None = None, **options: Any) -> Element:
         """Wait until exactly one element matches."""
         return cast(Element, self._invoke("find", [selector], options))
 
 
-class Desktop(_Blocking, DesktopMethods):
+class Desktop(_Blocking, DesktopMethods[Element]):
     """The desktop that the command line would use, or the private one of that name.
 
     It connects at the first call. A call that fails raises `DeskhandError`.
     """
 
     def __init__(self, name: str | None = None, *, session: str | None = None) -> None:
-        self._line, self._handle = Line(name, session), handles.Handle("Desktop")
-        self.name = self._line.client.desktop
+        self._shared_client, self._handle = SharedClient(name, session), handles.Handle("Desktop")
+        self.name = self._shared_client.client.desktop
 
     @classmethod
     @contextlib.contextmanager
@@ -90,7 +90,7 @@ class Desktop(_Blocking, DesktopMethods):
 
     def close(self) -> None:
         """Drop the connection. The apps stay."""
-        _wait(self._line.client.close())
+        _wait(self._shared_client.client.close())
 
     def __enter__(self) -> Self:
         return self

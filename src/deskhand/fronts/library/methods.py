@@ -1,16 +1,17 @@
 """A method for each command. Their types are in `methods.pyi`, which `make reference` writes."""
 
 from collections.abc import Callable
+from types import GenericAlias
 from typing import Any
 
 import deskhand.commands  # noqa: F401 (declares them)
-from deskhand.fronts.library.base import Held
+from deskhand.fronts.library.base import BaseHandle
 from deskhand.registry.help import for_scripts
 from deskhand.scripting.handles import HandleKind, commands_of
 
 
 def _method(name: str, about: str) -> Callable[..., Any]:
-    def method(self: Held, /, *words: Any, **named: Any) -> Any:
+    def method(self: BaseHandle, /, *words: Any, **named: Any) -> Any:
         return self._invoke(name, words, named)
 
     method.__name__ = method.__qualname__ = name
@@ -18,9 +19,11 @@ def _method(name: str, about: str) -> Callable[..., Any]:
     return method
 
 
-def _methods(kind: HandleKind) -> type[Held]:
+def _methods(kind: HandleKind) -> type[BaseHandle]:
     made = {name: _method(name, for_scripts(each.name)) for name, each in commands_of(kind).items()}
-    return type(f"{kind}Methods", (Held,), {"_kind": kind, **made})
+    return type(
+        f"{kind}Methods", (BaseHandle,), {"_kind": kind, "__class_getitem__": classmethod(GenericAlias), **made}
+    )
 
 
 Options = dict

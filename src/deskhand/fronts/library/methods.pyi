@@ -3,9 +3,7 @@
 from collections.abc import Coroutine, Sequence
 from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
-from deskhand.fronts.library.awaited import AsyncElement
-from deskhand.fronts.library.base import Facts, File, Held
-from deskhand.fronts.library.blocking import Element
+from deskhand.fronts.library.base import BaseHandle, Facts, File
 
 Target: TypeAlias = str | Sequence[int] | Facts
 
@@ -32,8 +30,9 @@ _Bool = TypeVar("_Bool")
 _Value = TypeVar("_Value")
 _Listing = TypeVar("_Listing")
 _Elements = TypeVar("_Elements")
+_Found = TypeVar("_Found")
 
-class _App(Held, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, _Elements]):
+class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, _Elements]):
     def snapshot(
         self,
         target: Target = ...,
@@ -316,7 +315,7 @@ class _App(Held, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, _Ele
     def safety_check(self, question: str, **options: Unpack[Options]) -> _Data:
         """Put a model vendor's safety check to the person, or to the policy's confirm_cmd. Fails unless they agree."""
 
-class AppMethods(_App[dict[str, Any], str, str | None, bool, Any, list[dict[str, Any]], list[Element]]): ...
+class AppMethods(_App[dict[str, Any], str, str | None, bool, Any, list[dict[str, Any]], list[_Found]]): ...
 class AsyncAppMethods(
     _App[
         Coroutine[Any, Any, dict[str, Any]],
@@ -325,7 +324,7 @@ class AsyncAppMethods(
         Coroutine[Any, Any, bool],
         Coroutine[Any, Any, Any],
         Coroutine[Any, Any, list[dict[str, Any]]],
-        Coroutine[Any, Any, list[AsyncElement]],
+        Coroutine[Any, Any, list[_Found]],
     ]
 ): ...
 
@@ -335,7 +334,7 @@ class _Desktop(_App[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, _Elements
     ) -> _Data:
         """Start an app with accessibility on, without taking the focus. The default timeout is 30,000 ms."""
 
-class DesktopMethods(_Desktop[dict[str, Any], str, str | None, bool, Any, list[dict[str, Any]], list[Element]]): ...
+class DesktopMethods(_Desktop[dict[str, Any], str, str | None, bool, Any, list[dict[str, Any]], list[_Found]]): ...
 class AsyncDesktopMethods(
     _Desktop[
         Coroutine[Any, Any, dict[str, Any]],
@@ -344,11 +343,11 @@ class AsyncDesktopMethods(
         Coroutine[Any, Any, bool],
         Coroutine[Any, Any, Any],
         Coroutine[Any, Any, list[dict[str, Any]]],
-        Coroutine[Any, Any, list[AsyncElement]],
+        Coroutine[Any, Any, list[_Found]],
     ]
 ): ...
 
-class _Element(Held, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, _Elements]):
+class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, _Elements]):
     def snapshot(
         self,
         *,
@@ -486,7 +485,7 @@ class _Element(Held, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, 
     def menu(self, path: str = ..., *, depth: int = ..., **options: Unpack[Options]) -> _Data:
         """Choose an item of a menu. With no path, or the path of a submenu, list the items."""
 
-class ElementMethods(_Element[dict[str, Any], str, str | None, bool, Any, list[dict[str, Any]], list[Element]]): ...
+class ElementMethods(_Element[dict[str, Any], str, str | None, bool, Any, list[dict[str, Any]], list[_Found]]): ...
 class AsyncElementMethods(
     _Element[
         Coroutine[Any, Any, dict[str, Any]],
@@ -495,6 +494,6 @@ class AsyncElementMethods(
         Coroutine[Any, Any, bool],
         Coroutine[Any, Any, Any],
         Coroutine[Any, Any, list[dict[str, Any]]],
-        Coroutine[Any, Any, list[AsyncElement]],
+        Coroutine[Any, Any, list[_Found]],
     ]
 ): ...

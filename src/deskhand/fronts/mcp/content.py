@@ -19,7 +19,7 @@ def _text(text: str) -> types.TextContent:
     return types.TextContent(text=text.encode(errors="backslashreplace").decode())
 
 
-def _squeezed(picture: Picture, room: int) -> Picture:
+def _compressed(picture: Picture, room: int) -> Picture:
     """Never made smaller in pixels, since those are what points count."""
     for quality in (70, 40, 15, 5):
         if len(picture.content) > room:
@@ -33,7 +33,7 @@ def content(answer: Result | DeskhandError, *, verbose: bool = False) -> types.C
         return types.CallToolResult(content=[_text(error_text(answer, verbose=verbose))], is_error=True)
     pictures = answer.pictures
     if sum(len(each.content) for each in pictures) > _ROOM:
-        pictures = [_squeezed(each, _ROOM // len(pictures)) for each in pictures]
+        pictures = [_compressed(each, _ROOM // len(pictures)) for each in pictures]
     notes = [f"note: {answer.data['notice']}"] if answer.data.get("notice") else []
     while sum(len(each.content) for each in pictures) > _ROOM:
         pictures, notes = pictures[1:], [*notes, "note: a picture was too large to send; give a smaller max_width"]

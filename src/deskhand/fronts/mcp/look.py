@@ -18,14 +18,14 @@ async def look(client: Client, arguments: dict[str, Any]) -> Result:
     except pydantic.ValidationError:
         raise invalid("screenshot is neither true nor false", "Give one of those.") from None
     session = {"session": given.get("session")}
-    surveying = not given.keys() - {"session"}
-    parts = [await client.call("list-windows", session)] if surveying else []
+    overview = not given.keys() - {"session"}
+    parts = [await client.call("list-windows", session)] if overview else []
     window = None
     try:
         parts.append(await client.call("snapshot", given))
         window = parts[-1].data["window"]
     except DeskhandError as error:
-        if not surveying:
+        if not overview:
             if error.code is Code.APP_NOT_FOUND:
                 error.suggestion = "Name one of those, or launch it and see its window with run: desktop.app(NAME)"
             raise

@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from deskhand.desktops import PrivateDesktop
-from deskhand.guard.log import note_choice
+from deskhand.guard.audit import note_choice
 from deskhand.guard.takeover import Takeover
 from deskhand.model.geometry import Rect
 from deskhand.ui.icons import icon

@@ -1,4 +1,4 @@
-"""One client's way to `dispatch`, with what was fixed for all its calls."""
+"""One client's calls on their way to `dispatch`, with its default options and its confinement."""
 
 import dataclasses
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ from deskhand.engine.call import ORIGIN, Call
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.result import Result
 from deskhand.host import confinement
-from deskhand.host.dispatch import Request, Setting, dispatch, explained
+from deskhand.host.dispatch import HostContext, Request, as_deskhand_error, dispatch
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.registry import Command, Place
 from deskhand.registry.help import unknown
@@ -18,8 +18,8 @@ from deskhand.registry.parameters import chosen
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Link:
-    setting: Setting
+class ClientOrigin:
+    context: HostContext
     folder: Path
     # Shared options, for the calls that do not give their own.
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
@@ -45,11 +45,11 @@ class Link:
         if self.listener:
             self.listener(message)
 
-    def within(self, call: Call) -> "Link":
+    def within(self, call: Call) -> "ClientOrigin":
         options = {name: value for name, value in chosen(call.options).items() if name not in ("timeout", "screenshot")}
         return dataclasses.replace(self, defaults=options)
 
-    def confine(self, files: Path | None) -> "Link":
+    def confine(self, files: Path | None) -> "ClientOrigin":
         if self.confined:
             return self
         if files and not files.is_dir():
@@ -66,7 +66,7 @@ class Link:
             confinement.admit(command, arguments, confined=self.confined)
         shared = {each.name: self.defaults[each.name] for each in command.options if each.name in self.defaults}
         if command.place is not Place.DESKTOP:  # it would otherwise go by the host's environment
-            shared["desktop"] = self.setting.host.facts()["desktop"]
+            shared["desktop"] = self.context.host.facts()["desktop"]
         given = {name: value for name, value in arguments.items() if value is not None}
         return Request(command, *command.bind(shared | given), self.folder)
 
@@ -74,16 +74,16 @@ class Link:
         try:
             request = self.request(name, arguments)
         except Exception as error:
-            return explained(error)
+            return as_deskhand_error(error)
         return await self.send(request)
 
     async def send(self, request: Request) -> Result | DeskhandError:
-        setting = dataclasses.replace(self.setting, desktop=self._narrowed) if self.confined else self.setting
+        context = dataclasses.replace(self.context, desktop=self._confined_desktop) if self.confined else self.context
         token = ORIGIN.set(dataclasses.replace(self, command=request.command))
         try:
-            return await dispatch(request, setting)
+            return await dispatch(request, context)
         finally:
             ORIGIN.reset(token)
 
-    async def _narrowed(self) -> Desktop:
-        return confinement.installed_only(await self.setting.desktop())
+    async def _confined_desktop(self) -> Desktop:
+        return confinement.installed_only(await self.context.desktop())

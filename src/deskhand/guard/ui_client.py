@@ -1,4 +1,4 @@
-"""Reaching the process that shows prompts, the tray icon and the panel. There is one for each display.
+"""The client of `deskhand.ui`, the process that shows prompts, the tray icon and the panel on a display.
 
 A request is one JSON line on a connection of its own: `{"ask": ...}`, `{"panel": true}` or `{"tray": ...}`.
 On the last, a host goes on to send `{"cursor": ...}` for each action.
@@ -36,7 +36,7 @@ class CouldNotAsk(Exception):
     """Nothing can show a prompt, or what showed it has ended. The text says why."""
 
 
-class Line:
+class UiConnection:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer
@@ -58,7 +58,7 @@ class Line:
         self._writer.close()
 
 
-class Screen:
+class UiClient:
     def __init__(self, environment: Mapping[str, str], key: str) -> None:
         self.environment = environment
         # The number is that of the messages' format.
@@ -67,34 +67,34 @@ class Screen:
         self._retry_at = 0.0
 
     @contextlib.asynccontextmanager
-    async def line(self) -> AsyncIterator[Line]:
-        """Closing the line withdraws what was asked on it."""
-        line = await self._connect() or await self._start()
+    async def connection(self) -> AsyncIterator[UiConnection]:
+        """Closing the connection withdraws what was asked on it."""
+        connection = await self._connect() or await self._start()
         try:
-            yield line
+            yield connection
         finally:
-            line.close()
+            connection.close()
 
     async def ask(self, question: Question, shown: asyncio.Event | None = None) -> str | None:
         """The button that the person chose, or None if the prompt expired."""
-        async with self.line() as line:
-            line.send(ask=question.model_dump())
+        async with self.connection() as connection:
+            connection.send(ask=question.model_dump())
             if shown:
                 shown.set()
-            answer: str | None = (await line.receive())["answer"]
+            answer: str | None = (await connection.receive())["answer"]
             return answer
 
-    async def _connect(self) -> Line | None:
-        line = None
+    async def _connect(self) -> UiConnection | None:
+        connection = None
         with contextlib.suppress(OSError, CouldNotAsk, TimeoutError):
-            line = Line(*await system.connect(self._address))
-            await asyncio.wait_for(line.receive(), _START_SECONDS)  # it greets, unless it is just leaving
-            return line
-        if line:
-            line.close()
+            connection = UiConnection(*await system.connect(self._address))
+            await asyncio.wait_for(connection.receive(), _START_SECONDS)  # it greets, unless it is just leaving
+            return connection
+        if connection:
+            connection.close()
         return None
 
-    async def _start(self) -> Line:
+    async def _start(self) -> UiConnection:
         failure = f"the prompt's process did not start (see {self._stem}.log, and run `deskhand doctor`)"
         if time.monotonic() < self._retry_at:
             raise CouldNotAsk(failure)
@@ -104,8 +104,8 @@ class Screen:
                 async for _ in retry("the prompt's process", interval=0.02):
                     with contextlib.suppress(Timeout):
                         lock.acquire()
-                    if line := await self._connect():
-                        return line
+                    if connection := await self._connect():
+                        return connection
                     if lock.is_locked and not process:
                         process = start_module("deskhand.ui", [self._address], self.environment, log)
                     if (process and process.returncode is not None) or time.monotonic() < self._retry_at:
@@ -116,64 +116,64 @@ class Screen:
         raise CouldNotAsk(failure)
 
 
-def persons_screen() -> Screen | None:
+def persons_ui() -> UiClient | None:
     """The display of whoever runs this command. Unsetting DISPLAY does not hide one that is known otherwise."""
     if thin.screen_name():
-        return Screen(os.environ, places.host_key(None))
+        return UiClient(os.environ, places.host_key(None))
     for path in run_folder().glob("screen-*.host"):
         with contextlib.suppress(psutil.Error, OSError):
             if (host := processes.from_pid_file(path)) and (environment := host.environ()):
-                return Screen(environment, path.stem)
+                return UiClient(environment, path.stem)
     return None
 
 
-class Tray:
-    """A host's presence on the person's screen."""
+class TrayClient:
+    """A host's connection for the tray icon and the agent cursor."""
 
-    def __init__(self, screen: Screen) -> None:
-        self._screen = screen
-        self._line: Line | None = None
+    def __init__(self, ui: UiClient) -> None:
+        self._ui = ui
+        self._connection: UiConnection | None = None
         self._task: asyncio.Task[None] | None = None
         self._calls = 0
         self._working = False
-        self._rest: asyncio.TimerHandle | None = None
+        self._idle_timer: asyncio.TimerHandle | None = None
         self._record = run_folder() / f"{places.host_key(None)}.host"
         processes.write_pid_file(self._record)
 
     def show(self) -> None:
         if not self._task or self._task.done():
-            self._task = asyncio.create_task(self._stay())
+            self._task = asyncio.create_task(self._stay_connected())
 
-    async def _stay(self) -> None:
+    async def _stay_connected(self) -> None:
         with contextlib.suppress(CouldNotAsk):
             try:
-                async with self._screen.line() as self._line:
-                    self._tell(self._working)
-                    await self._line.receive()  # nothing comes, so this waits for the process to end
+                async with self._ui.connection() as self._connection:
+                    self._send_state(self._working)
+                    await self._connection.receive()  # nothing comes, so this waits for the process to end
             finally:
-                self._line = None
+                self._connection = None
 
-    def _tell(self, working: bool) -> None:
+    def _send_state(self, working: bool) -> None:
         self._working = working
-        if self._line:
-            self._line.send(tray="working" if working else "idle")
+        if self._connection:
+            self._connection.send(tray="working" if working else "idle")
 
     def send(self, **message: Any) -> None:
-        """Send what is worth showing only now, if the process is there and keeps up."""
-        if self._line and not self._line.backed_up:
-            self._line.send(**message)
+        """Dropped if the process is not there or lags, since it would be stale later."""
+        if self._connection and not self._connection.backed_up:
+            self._connection.send(**message)
 
     def count(self, change: int) -> None:
         """A call has begun or ended. The icon stays on a moment longer, so that it does not flicker."""
         self._calls += change
-        if self._rest:
-            self._rest.cancel()
+        if self._idle_timer:
+            self._idle_timer.cancel()
         if not self._calls:
-            self._rest = asyncio.get_running_loop().call_later(_WORKING_SECONDS, self._tell, False)
+            self._idle_timer = asyncio.get_running_loop().call_later(_WORKING_SECONDS, self._send_state, False)
             return
         self.show()  # its process may have ended
         if not self._working:
-            self._tell(True)
+            self._send_state(True)
 
     def close(self) -> None:
         self._record.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""One host's guard: the policy in force, the callers that it admits, and the questions that are open."""
+"""The guard's state that outlasts a call: the policy in force, admitted callers, and open prompts."""
 
 import asyncio
 import contextlib
@@ -12,19 +12,19 @@ from pathlib import Path
 
 from deskhand import places
 from deskhand.engine.session import Session
-from deskhand.guard import answers, changes, questions, stored
-from deskhand.guard.answers import Answers, Standing
+from deskhand.guard import decisions, edits, questions, storage
 from deskhand.guard.apps import Apps
+from deskhand.guard.audit import AuditLog
 from deskhand.guard.consent import how_to_approve
+from deskhand.guard.decisions import Decisions, Standing
 from deskhand.guard.identity import Caller
-from deskhand.guard.log import Log
 from deskhand.guard.pause import Pause, paused
 from deskhand.guard.policy import Approval, Policy
 from deskhand.guard.questions import Question
 from deskhand.guard.rules import Files, Rules, reconcile
-from deskhand.guard.screen import CouldNotAsk, Screen, Tray
 from deskhand.guard.secrets import Vault
 from deskhand.guard.takeover import Takeover
+from deskhand.guard.ui_client import CouldNotAsk, TrayClient, UiClient
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.waiting import retry
 
@@ -35,7 +35,7 @@ _DISMISS_SECONDS = 0.5
 
 
 @dataclass(slots=True)
-class Asking:
+class OpenPrompt:
     """A prompt that stays when the call that caused it has been answered."""
 
     shown: asyncio.Event
@@ -43,14 +43,14 @@ class Asking:
     task: "asyncio.Task[str | None]"
 
 
-class Warden:
+class HostGuard:
     def __init__(self, private: str | None, decide: DecideCaller | None = None) -> None:
         self.private = private
         # A private desktop has no person to ask.
-        self.screen = Screen(dict(os.environ), places.host_key(None)) if private is None else None
-        self.tray: Tray | None = None
-        self.answers = answers.store()
-        self.apps, self.pause, self.log, self.vault = Apps(), Pause(), Log(), Vault()
+        self.ui = UiClient(dict(os.environ), places.host_key(None)) if private is None else None
+        self.tray: TrayClient | None = None
+        self.decisions = decisions.store()
+        self.apps, self.pause, self.audit_log, self.vault = Apps(), Pause(), AuditLog(), Vault()
         self.takeover = Takeover(private) if private is not None else None
         # Input that waits for a prompt to close keeps its order.
         self.queue = asyncio.Lock()
@@ -58,30 +58,30 @@ class Warden:
         self.held_back: list[str] = []
         # By stop key, when it was first and last seen down. Calls share this, as one hold may span many.
         self.keys_down: dict[str, tuple[float, float]] = {}
-        self.leaving = False
+        self.stopping = False
         self._running = 0
         self._decide = decide
         self._files = Files()
         self._written: Policy | None = None
         self._in_force: Policy | None = None
-        self._record: Answers | None = None
+        self._record: Decisions | None = None
         self._since = 0.0
         # Whether this is the running host of a person's desktop.
         self._serving = False
-        self._asking: dict[Hashable, Asking] = {}
+        self._open_prompts: dict[Hashable, OpenPrompt] = {}
         self._holders: dict[int, asyncio.Task[None]] = {}
 
     def open(self) -> None:
-        self._serving = self.screen is not None
+        self._serving = self.ui is not None
         with contextlib.suppress(DeskhandError, OSError):  # a bad policy is told to each call
             self.rules()
-        if self.screen:
-            self.tray = Tray(self.screen)
+        if self.ui:
+            self.tray = TrayClient(self.ui)
             self.tray.show()
 
     async def dismiss(self) -> None:
         """Give the calls that are waiting for the person a moment to say why they end."""
-        self.leaving = True
+        self.stopping = True
         async for _ in retry("prompts to close", _DISMISS_SECONDS):
             if not self._running:
                 break
@@ -89,19 +89,19 @@ class Warden:
     def close(self) -> None:
         if self.tray:
             self.tray.close()
-        for task in [*(each.task for each in self._asking.values()), *self._holders.values()]:
+        for task in [*(each.task for each in self._open_prompts.values()), *self._holders.values()]:
             task.cancel()
 
     def rules(self, named: Path | None = None) -> Rules:
-        written, record = self._files.own.read(), self.answers.read()
+        written, record = self._files.own.read(), self.decisions.read()
         if self._in_force is None or written is not self._written or record is not self._record:
-            with stored.editing():  # or a change would be seen half made
-                self._take_in(self._files.own.read(), self.answers.read())
+            with storage.editing():  # or a change would be seen half made
+                self._reload(self._files.own.read(), self.decisions.read())
         assert self._in_force
         return self._files.rules(self._in_force, named)
 
-    def _take_in(self, written: Policy, record: Answers) -> None:
-        """What tightens holds at once. What widens waits for the person."""
+    def _reload(self, written: Policy, record: Decisions) -> None:
+        """An edit that tightens the policy applies at once. One that loosens it waits for the person's yes."""
 
         def agreed(what: str) -> bool:
             return record.agreed.get(what, 0) >= self._since
@@ -121,14 +121,14 @@ class Warden:
         self._written, self._record, self.held_back = written, record, held
 
     def _withhold(self, held: list[str]) -> None:
-        """Kept, so that a new host does not take what the person has not agreed to."""
-        with self.answers.edit() as record:
+        """Stored, so that a new host does not apply what the person has not agreed to."""
+        with self.decisions.edit() as record:
             record.withheld, record.kept = held, self._in_force if held else None
 
     def _ask_to_widen(self, held: list[str]) -> None:
         def record(answer: str) -> None:
             if answer == questions.ALLOW:
-                with self.answers.edit() as kept:
+                with self.decisions.edit() as kept:
                     kept.agree(held)
 
         def ended(task: "asyncio.Task[str | None]") -> None:
@@ -139,20 +139,20 @@ class Warden:
         question = questions.about_loosening("The policy file was edited to", held)
         self.ask(tuple(held), question, record).task.add_done_callback(ended)
 
-    def hindrance(self) -> DeskhandError | None:
+    def input_error(self) -> DeskhandError | None:
         """Why no input may be sent now."""
         if self.pause.on:
             return paused()
         return self.takeover.refusal() if self.takeover and self.takeover.on else None
 
     def asks(self, rules: Rules) -> bool:
-        return self.screen is not None and rules.approval is not Approval.ALLOW_ALL
+        return self.ui is not None and rules.approval is not Approval.ALLOW_ALL
 
-    def ask(self, topic: Hashable, question: Question, record: Callable[[str], None]) -> Asking:
+    def ask(self, topic: Hashable, question: Question, record: Callable[[str], None]) -> OpenPrompt:
         async def run() -> str | None:
-            assert self.screen
+            assert self.ui
             try:
-                if answer := await self.screen.ask(question, shown):
+                if answer := await self.ui.ask(question, shown):
                     record(answer)
             except CouldNotAsk as why:
                 return str(why)
@@ -160,20 +160,20 @@ class Warden:
                 logging.getLogger("deskhand").error("an answer was lost: %s", error)
                 return f"their answer could not be saved: {error}"
             finally:
-                del self._asking[topic]
+                del self._open_prompts[topic]
                 shown.set()
             return None
 
-        if topic not in self._asking:
+        if topic not in self._open_prompts:
             shown = asyncio.Event()
-            self._asking[topic] = Asking(shown, asyncio.create_task(run()))
-        return self._asking[topic]
+            self._open_prompts[topic] = OpenPrompt(shown, asyncio.create_task(run()))
+        return self._open_prompts[topic]
 
     async def standing(self, caller: Caller, rules: Rules) -> Standing | None:
         """None for a caller about which the person would be asked."""
         verdict = self._decide(caller) if self._decide else None
         verdict = await verdict if inspect.isawaitable(verdict) else verdict
-        known = self.answers.read().standing(caller)
+        known = self.decisions.read().standing(caller)
         if known is Standing.REFUSED or verdict is False:
             return Standing.REFUSED
         if known is Standing.ALLOWED or verdict is True or not self.asks(rules):
@@ -193,16 +193,16 @@ class Warden:
                 "Call from a program of this user on this machine, or use a private desktop: --desktop default",
             )
         if standing is None:
-            with self.answers.edit() as kept:
+            with self.decisions.edit() as kept:
                 kept.note(caller, Standing.WAITING).standing = Standing.WAITING
-        known = self.answers.read().callers[caller.id]
+        known = self.decisions.read().callers[caller.id]
 
         def record(answer: str) -> None:
-            changes.standing(known, Standing.ALLOWED if answer == questions.ALLOW else Standing.REFUSED).apply()
+            edits.standing(known, Standing.ALLOWED if answer == questions.ALLOW else Standing.REFUSED).apply()
 
-        asking = self.ask(caller.id, questions.about_caller(caller), record)
-        await asking.shown.wait()
-        if asking.task.done() and (why := asking.task.result()):
+        prompt = self.ask(caller.id, questions.about_caller(caller), record)
+        await prompt.shown.wait()
+        if prompt.task.done() and (why := prompt.task.result()):
             raise _not_approved(f"could not ask the person about {caller.name}: {why}", how_to_approve())
         raise _not_approved(
             f"the person has not yet let {caller.name} use their desktop",
@@ -220,14 +220,14 @@ class Warden:
             self._running -= 1
             if self.tray:
                 self.tray.count(-1)
-            self._watch_over(session)
+            self._release_on_pause(session)
 
-    def _watch_over(self, session: Session) -> None:
+    def _release_on_pause(self, session: Session) -> None:
         """A pause also releases what a session holds down between its calls."""
 
         async def run() -> None:
             try:
-                while session.holding and not self.hindrance():
+                while session.holding and not self.input_error():
                     await asyncio.sleep(POLL)
                 with contextlib.suppress(DeskhandError):
                     await session.release_buttons()

@@ -1,4 +1,4 @@
-"""One call's passage through the guard: admitted, watched while it runs, masked and logged."""
+"""What the guard does around every call: admit the caller, watch for a stop, mask the answer, and audit."""
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
@@ -10,11 +10,11 @@ from typing import Any
 from deskhand.engine.call import Call
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.result import Result
-from deskhand.guard.gate import CallGate
+from deskhand.guard.audit import AuditLog
+from deskhand.guard.call_guard import CallGuard
 from deskhand.guard.grants import Grants
+from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
-from deskhand.guard.log import Log
-from deskhand.guard.warden import Warden
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import shorten
 from deskhand.registry import Command
@@ -27,39 +27,44 @@ _SUBJECTS = ("apps", "mode", "caller")
 
 
 @dataclass(slots=True)
-class Passage:
+class Middleware:
     call: Call
     command: Command
     arguments: Mapping[str, Any]
     caller: Caller
     # None in a client's own process.
-    warden: Warden | None
-    gate: CallGate | None = None
+    host_guard: HostGuard | None
+    call_guard: CallGuard | None = None
 
-    async def to_desktop(
+    async def run_guarded(
         self, desktop: Callable[[], Awaitable[Desktop]], work: Callable[[], Awaitable[Result]], *, acts: bool
     ) -> Result:
         """Run a command that reads or drives the desktop. One that `acts` sends input itself."""
-        call, warden = self.call, self.warden
-        assert warden
-        rules = warden.rules(named_policy(call))
+        call, host_guard = self.call, self.host_guard
+        assert host_guard
+        rules = host_guard.rules(named_policy(call))
         call.own_desktop = await desktop()  # first, since with no display there is nobody to ask
-        await warden.admit(self.caller, rules)
-        if acts and (hindrance := warden.hindrance()):
-            raise hindrance
-        if warden.takeover and (returned := warden.takeover.returned) > call.session.state(Grants).told_of_takeover:
+        await host_guard.admit(self.caller, rules)
+        if acts and (input_error := host_guard.input_error()):
+            raise input_error
+        if (
+            host_guard.takeover
+            and (returned := host_guard.takeover.returned) > call.session.state(Grants).told_of_takeover
+        ):
             call.session.state(Grants).told_of_takeover = returned
             call.session.notice = "the person has used this desktop meanwhile, so what you saw of it may have changed"
-        gate = call.own_guard = self.gate = CallGate(warden, rules, self.caller, call, self.command, acts=acts)
-        with warden.working(call.session):
+        call_guard = call.own_guard = self.call_guard = CallGuard(
+            host_guard, rules, self.caller, call, self.command, acts=acts
+        )
+        with host_guard.working(call.session):
             with call.deadline.paused():
-                await warden.vault.learn()
+                await host_guard.vault.load_secrets()
             began = False
             try:
-                async with gate.stoppable():
+                async with call_guard.stoppable():
                     if acts:
-                        await gate.outwait_stop_key()
-                        await gate.wait_until_clear()
+                        await call_guard.wait_for_stop_key()
+                        await call_guard.wait_until_clear()
                     began = True
                     return await work()
             except DeskhandError as error:
@@ -75,11 +80,11 @@ class Passage:
             )
         return ". The call had begun, so take a snapshot to see whether anything arrived"
 
-    def release(self, answer: Result | DeskhandError) -> Result | DeskhandError:
+    def mask(self, answer: Result | DeskhandError) -> Result | DeskhandError:
         """The answer as the caller may have it."""
-        if not self.warden:
+        if not self.host_guard:
             return answer
-        masked = self.warden.vault.masked
+        masked = self.host_guard.vault.masked
         if isinstance(answer, DeskhandError):
             return logged(
                 DeskhandError(answer.code, masked(answer.message), masked(answer.suggestion)), masked(answer.log)
@@ -87,37 +92,37 @@ class Passage:
         answer.data, answer.text = masked(answer.data), masked(answer.text)
         return answer
 
-    def log(self, answer: Result | DeskhandError | None) -> None:
+    def audit(self, answer: Result | DeskhandError | None) -> None:
         """With no answer, the caller went away."""
         facts = {
             "caller": self.caller.name,
             "caller_id": self.caller.id,
             "pid": self.caller.pid,
-            "desktop": self.warden and self.warden.private,
-            "app": self.gate and self.gate.app,
+            "desktop": self.host_guard and self.host_guard.private,
+            "app": self.call_guard and self.call_guard.app,
             "command": self.command.name,
             "route": answer.data.get("route") if isinstance(answer, Result) else None,
             "outcome": "ok" if isinstance(answer, Result) else str(answer.code) if answer else "cancelled",
         }
-        for name in _SUBJECTS if not self.gate else ():
+        for name in _SUBJECTS if not self.call_guard else ():
             if given := self.arguments.get(name):
                 facts["subject"] = shorten(", ".join(given) if isinstance(given, list) else str(given), 300)
         lengths = {f"{name}_length": len(text) for name in _MEASURED if (text := self.arguments.get(name))}
         try:
-            (self.warden.log if self.warden else Log()).add(facts | lengths)
+            (self.host_guard.audit_log if self.host_guard else AuditLog()).add(facts | lengths)
         except (OSError, DeskhandError) as error:  # the command has run, and its answer must still be told
             logging.getLogger("deskhand").error("the log could not be written: %s", error)
 
 
-PASSAGE: ContextVar[Passage] = ContextVar("passage")
+MIDDLEWARE: ContextVar[Middleware] = ContextVar("passage")
 
 
 def current_caller() -> Caller:
-    return PASSAGE.get().caller
+    return MIDDLEWARE.get().caller
 
 
-def current_warden() -> Warden | None:
-    return PASSAGE.get().warden
+def current_host_guard() -> HostGuard | None:
+    return MIDDLEWARE.get().host_guard
 
 
 def named_policy(call: Call) -> Path | None:

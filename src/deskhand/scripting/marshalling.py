@@ -22,16 +22,16 @@ class _Shape(types.SimpleNamespace):
 _SHAPES = {kind: type(kind, (_Shape,), {}) for kind in ("Desktop", "App", "Element")}
 
 
-class Crossing:
+class Marshaller:
     def __init__(self, handles: dict[uuid.UUID, tuple[Handle, ClassInstance]]) -> None:
         self._handles = handles
 
     def handle(self, name: uuid.UUID) -> Handle | None:
         return self._handles[name][0] if name in self._handles else None
 
-    def inward(self, value: Any) -> Any:
+    def to_sandbox(self, value: Any) -> Any:
         if isinstance(value, list):
-            return [self.inward(each) for each in value]
+            return [self.to_sandbox(each) for each in value]
         if not isinstance(value, Handle):
             return value
         # Equal handles share an id, so that finding one element in a loop adds nothing to the table.
@@ -42,7 +42,7 @@ class Crossing:
             self._handles[name] = value, ClassInstance(shape, id=name, eager_attrs=eager)
         return self._handles[name][1]
 
-    def outward(self, value: Any) -> Any:
+    def from_sandbox(self, value: Any) -> Any:
         """A copy of bounded size, made of what JSON has and of handles. Anything else becomes its repr."""
         room = _MOST_CHARACTERS
 
@@ -74,7 +74,7 @@ def _key(key: Any) -> Any:
 
 
 def described(value: Any) -> Any:
-    """What `outward` gave, with each handle as its facts."""
+    """What `from_sandbox` gave, with each handle as its facts."""
     if isinstance(value, Handle):
         return dict(value.facts or value.options)
     if isinstance(value, dict):

@@ -5,7 +5,7 @@ from concurrent import futures
 from typing import Any
 
 from deskhand import desktops
-from deskhand.fronts.fleet.job import Done, Work, carry_out, failed
+from deskhand.fronts.fleet.job import Done, Work, failed, run_job
 from deskhand.model.errors import Code, DeskhandError
 
 Finished = Generator[tuple[int, Done], None, None]
@@ -15,7 +15,7 @@ def here(work: Work, inputs: Sequence[Any], size: str, traced: bool, workers: in
     """Threads are enough, as each desktop and its host are processes of their own."""
     running: set[str] = set()
     with futures.ThreadPoolExecutor(workers, "deskhand-fleet") as pool:
-        jobs = {pool.submit(carry_out, work, each, size, traced, running): n for n, each in enumerate(inputs)}
+        jobs = {pool.submit(run_job, work, each, size, traced, running): n for n, each in enumerate(inputs)}
         try:
             for job in futures.as_completed(jobs):
                 yield jobs.pop(job), job.result()
@@ -62,4 +62,4 @@ class _Box:
 
 
 def _unboxed(box: _Box, size: str, traced: bool) -> Done:
-    return carry_out(box.work, box.given, size, traced)
+    return run_job(box.work, box.given, size, traced)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import tomlkit
 
-from deskhand.guard import answers, stored
-from deskhand.guard.answers import Answers, Known, Standing
+from deskhand.guard import decisions, storage
 from deskhand.guard.apps import key
+from deskhand.guard.decisions import Decisions, KnownCaller, Standing
 from deskhand.guard.pause import Pause
 from deskhand.guard.policy import Approval, decoded, parse
 from deskhand.guard.rules import allowing, own_path, reconcile
@@ -31,7 +31,7 @@ class Change(NamedTuple):
 def _edited(edit: Edit) -> tuple[bytes, list[str]]:
     """The policy file after an edit, with its comments, line ends and BOM, and how that widens it."""
     path = own_path()
-    old = stored.content_of(path) or _NEW_FILE
+    old = storage.content_of(path) or _NEW_FILE
     before = parse(path, old)
     document = tomlkit.parse(decoded(path, old).replace("\r\n", "\n"))
     edit(document)
@@ -40,17 +40,17 @@ def _edited(edit: Edit) -> tuple[bytes, list[str]]:
     return new, reconcile(before, parse(path, new), lambda _: False)[1]
 
 
-def _of_policy(edit: Edit, also: Sequence[str] = (), note: Callable[[Answers], None] = lambda _: None) -> Change:
+def _of_policy(edit: Edit, also: Sequence[str] = (), note: Callable[[Decisions], None] = lambda _: None) -> Change:
     loosens = list(dict.fromkeys([*also, *_edited(edit)[1]]))
 
     def apply() -> None:
-        with stored.editing():
+        with storage.editing():
             content = _edited(edit)[0]
-            with answers.store().edit() as record:
+            with decisions.store().edit() as record:
                 record.agree(loosens)
                 record.edited = time.time(), parse(own_path(), content)
                 note(record)
-            stored.write(own_path(), content)
+            storage.write(own_path(), content)
 
     return Change(loosens, apply)
 
@@ -78,7 +78,7 @@ def allow(names: Sequence[str], *, for_all: bool = True) -> Change:
     """`for_all` also lifts the Deny that any caller was given for these apps."""
     keys = set(map(key, names))
 
-    def note(record: Answers) -> None:
+    def note(record: Decisions) -> None:
         for known in record.callers.values() if for_all else ():
             known.denied_apps = [name for name in known.denied_apps if key(name) not in keys]
 
@@ -88,11 +88,11 @@ def allow(names: Sequence[str], *, for_all: bool = True) -> Change:
 
 def _withheld(*widenings: str) -> list[str]:
     """Those that are in the file already, but not in force."""
-    return [what for what in widenings if what in answers.store().read().withheld]
+    return [what for what in widenings if what in decisions.store().read().withheld]
 
 
-def _revoking(names: Sequence[str]) -> Callable[[Answers], None]:
-    def note(record: Answers) -> None:
+def _revoking(names: Sequence[str]) -> Callable[[Decisions], None]:
+    def note(record: Decisions) -> None:
         for name in names:
             record.revoked[key(name)] = time.time()
             record.agreed.pop(allowing(name), None)
@@ -114,11 +114,11 @@ def approval(mode: Approval) -> Change:
     return _of_policy(lambda document: document.update(approval=str(mode)), _withheld(f"set approval to {mode}"))
 
 
-def standing(known: Known, new: Standing | None) -> Change:
+def standing(known: KnownCaller, new: Standing | None) -> Change:
     """Allow or refuse a caller, or with None forget it."""
 
     def apply() -> None:
-        with answers.store().edit() as record:
+        with decisions.store().edit() as record:
             if new is None:
                 record.callers.pop(known.id, None)
             else:
@@ -128,9 +128,9 @@ def standing(known: Known, new: Standing | None) -> Change:
     return Change([] if new is Standing.REFUSED else [what], apply)
 
 
-def lift_denial(known: Known, app: str) -> Change:
+def lift_denial(known: KnownCaller, app: str) -> Change:
     def apply() -> None:
-        with answers.store().edit() as record:
+        with decisions.store().edit() as record:
             if now := record.callers.get(known.id):
                 now.denied_apps = [name for name in now.denied_apps if name != app]
 

@@ -1,4 +1,4 @@
-"""The guard as one call meets it: apps, sensitive actions, secrets, and when input may go."""
+"""The checks that the engine asks for during a call: apps, sensitive actions, secrets, and when input may go."""
 
 import asyncio
 import contextlib
@@ -12,17 +12,17 @@ from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
 from deskhand.engine.guard import TELL, Sensitive, blocked
-from deskhand.guard import changes, cursor, deciding, questions
-from deskhand.guard.answers import Standing
+from deskhand.guard import confirm_cmd, cursor, edits, questions
 from deskhand.guard.apps import App, is_own
 from deskhand.guard.consent import how_to_approve
+from deskhand.guard.decisions import Standing
 from deskhand.guard.grants import Grants
+from deskhand.guard.host_guard import POLL, HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.guard.policy import Approval
 from deskhand.guard.rules import Rules, Verdict
-from deskhand.guard.screen import CouldNotAsk
 from deskhand.guard.secrets import origin_of
-from deskhand.guard.warden import POLL, Warden
+from deskhand.guard.ui_client import CouldNotAsk
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.node import Node
@@ -33,33 +33,33 @@ from deskhand.model.window import InstalledApp, Window, WindowKind
 from deskhand.registry import Command
 from deskhand.waiting import Deadline, retry
 
-PATIENCE = 45.0
+_ANSWER_SECONDS = 45.0
 _PROMPT_SECONDS = 5.0
 _STOP_KEY_SECONDS = 1.0
-# Between calls nobody looks at the key.
+# The key is not polled between calls, so two sightings this close count as one hold.
 _SAME_HOLD_SECONDS = 2.0
 
 
-class CallGate:
+class CallGuard:
     def __init__(
-        self, warden: Warden, rules: Rules, caller: Caller, call: Call, command: Command, *, acts: bool
+        self, host_guard: HostGuard, rules: Rules, caller: Caller, call: Call, command: Command, *, acts: bool
     ) -> None:
-        # The app that the call last touched, for the log.
+        # The app that the call last touched, for the audit log.
         self.app: str | None = None
-        self._warden = warden
+        self._host_guard = host_guard
         self._rules = rules
         self._caller = caller
         self._call = call
         self._command = command
         self._acts = acts
-        self._answers = warden.answers.read()
+        self._decisions = host_guard.decisions.read()
         self._judged: dict[App, Verdict] = {}
         # By a window's id and title, whether it shows a blocked page.
         self._pages: dict[tuple[str, str], bool] = {}
 
     @property
     def shows_unknown(self) -> bool:
-        return self._rules.approval is not Approval.ALLOWLIST and not self._warden.asks(self._rules)
+        return self._rules.approval is not Approval.ALLOWLIST and not self._host_guard.asks(self._rules)
 
     @contextlib.contextmanager
     def _waiting_for(self, what: str, at_most: float = math.inf) -> Iterator[None]:
@@ -72,7 +72,7 @@ class CallGate:
                 entry.text = f"waited {own.elapsed_ms} ms for {what}"
 
     def _denied_by_person(self, app: App) -> bool:
-        known = self._answers.callers.get(self._caller.id)
+        known = self._decisions.callers.get(self._caller.id)
         return bool(known and app.among(known.denied_apps))
 
     def _verdict(self, app: App) -> Verdict:
@@ -82,20 +82,20 @@ class CallGate:
         if self._judged[app] is not Verdict.ASK:
             return self._judged[app]
         granted = max(self._call.session.state(Grants).apps.get(name, 0) for name in app.keys)
-        revoked = max(self._answers.revoked.get(name, 0) for name in app.keys)
-        return Verdict.ALLOW if granted > revoked or not self._warden.screen else Verdict.ASK
+        revoked = max(self._decisions.revoked.get(name, 0) for name in app.keys)
+        return Verdict.ALLOW if granted > revoked or not self._host_guard.ui else Verdict.ASK
 
-    async def _of(self, window: Window) -> Verdict:
+    async def _window_verdict(self, window: Window) -> Verdict:
         return Verdict.ALLOW if is_own(window) else self._verdict(await self._app(window))
 
     async def _app(self, subject: Window | InstalledApp) -> App:
-        return await self._warden.apps.of(self._call.backend, subject)
+        return await self._host_guard.apps.of(self._call.backend, subject)
 
     async def shows(self, window: Window) -> bool:
-        return await self._of(window) is Verdict.ALLOW
+        return await self._window_verdict(window) is Verdict.ALLOW
 
     async def refuses(self, window: Window) -> bool:
-        return await self._of(window) is Verdict.REFUSE
+        return await self._window_verdict(window) is Verdict.REFUSE
 
     async def admit(self, subject: Window | InstalledApp) -> None:
         await self.admit_app(subject)
@@ -106,7 +106,7 @@ class CallGate:
         if isinstance(subject, Window) and is_own(subject):
             self.app = subject.app_name
             if self._acts:
-                raise _own("that window is deskhand's own, and only the person may use it")
+                raise _self_target("that window is deskhand's own, and only the person may use it")
             return
         app = await self._app(subject)
         self.app = app.name
@@ -134,25 +134,25 @@ class CallGate:
         return DeskhandError(Code.POLICY_DENIED, f"{name} {why} ({path})", TELL + way)
 
     async def _ask_about(self, app: App) -> None:
-        warden, caller, session = self._warden, self._caller, self._call.session
+        host_guard, caller, session = self._host_guard, self._caller, self._call.session
 
         def record(answer: str) -> None:
             if answer == questions.DENY:
-                with warden.answers.edit() as kept:
+                with host_guard.decisions.edit() as kept:
                     denied = kept.note(caller, Standing.UNASKED).denied_apps
                     denied += [app.name] * (app.name not in denied)
                 return
             session.state(Grants).apps |= dict.fromkeys(app.keys, time.time())
             if answer == questions.ALWAYS:
-                changes.allow([app.name], for_all=False).apply()
+                edits.allow([app.name], for_all=False).apply()
 
-        asking = warden.ask((id(session), app), questions.about_app(caller, app.name), record)
+        prompt = host_guard.ask((id(session), app), questions.about_app(caller, app.name), record)
         with self._waiting_for(f"the person's answer about {questions.one_line(app.name)}"):
-            await asyncio.wait([asking.task], timeout=PATIENCE)
-        if asking.task.done() and (why := asking.task.result()):
+            await asyncio.wait([prompt.task], timeout=_ANSWER_SECONDS)
+        if prompt.task.done() and (why := prompt.task.result()):
             message = f"could not ask the person about {bare(app.name)}: {why}"
             raise DeskhandError(Code.APP_NOT_APPROVED, message, how_to_approve())
-        self._answers = warden.answers.read()
+        self._decisions = host_guard.decisions.read()
         self._judged.clear()
 
     def admit_urls(self, words: Sequence[str]) -> None:
@@ -187,12 +187,12 @@ class CallGate:
             self._call.tracer.password()
         for argv in dict.fromkeys(policy.confirm_cmd for _, policy in self._rules.layers if policy.confirm_cmd):
             request = {"version": 1, "kind": kind.name.lower(), "command": self._command.name, "detail": detail}
-            place = {"app": self.app, "desktop": self._warden.private, "session": session.name}
+            place = {"app": self.app, "desktop": self._host_guard.private, "session": session.name}
             with self._waiting_for("the policy's confirm_cmd"):
-                await deciding.require_yes(argv, request | place | {"caller": dataclasses.asdict(caller)})
+                await confirm_cmd.require_yes(argv, request | place | {"caller": dataclasses.asdict(caller)})
         if self._rules.own.confirm_cmd or kind in session.state(Grants).actions:
             return
-        if not self._warden.asks(self._rules):
+        if not self._host_guard.asks(self._rules):
             if kind is not Sensitive.SAFETY_CHECK:
                 return
             # The vendor is told that a person agreed, so silence cannot stand for a yes.
@@ -212,10 +212,10 @@ class CallGate:
             await self.wait_until_clear()
 
     async def _answer(self, question: questions.Question, kind: Sensitive) -> str:
-        assert self._warden.screen
+        assert self._host_guard.ui
         try:
             with contextlib.suppress(TimeoutError):
-                if answer := await asyncio.wait_for(self._warden.screen.ask(question), PATIENCE):
+                if answer := await asyncio.wait_for(self._host_guard.ui.ask(question), _ANSWER_SECONDS):
                     return answer
         except CouldNotAsk as why:
             raise DeskhandError(Code.CONFIRM_REQUIRED, f"could not ask the person: {why}", how_to_approve()) from None
@@ -223,12 +223,12 @@ class CallGate:
         raise DeskhandError(Code.CONFIRM_REQUIRED, message, "Try again when they are there.")
 
     def show_cursor(self, window: Window, point: Point | None) -> None:
-        call, tray = self._call, self._warden.tray
+        call, tray = self._call, self._host_guard.tray
         if tray and call.backend.pixels.hides_cursor and not call.options.no_overlay:
-            cursor.point_out(call, tray, self._caller.name, window, point)
+            cursor.show(call, tray, self._caller.name, window, point)
 
     def mask_ocr(self, recognized: str) -> str:
-        return self._warden.vault.disguised(recognized)
+        return self._host_guard.vault.mask_ocr(recognized)
 
     async def secret(self, name: str, window: Window, field: Node) -> str:
         if State.PASSWORD not in field.states:
@@ -239,7 +239,7 @@ class CallGate:
 
     async def secret_for(self, name: str, subject: Window | InstalledApp, url: str | None) -> str:
         with self._waiting_for("the keyring"):
-            secret = await self._warden.vault.fetch(name)
+            secret = await self._host_guard.vault.fetch(name)
         app = await self._app(subject)
         origin = url if url is None else origin_of(url) or "a page with no origin"
         if not app.among([secret.app]) or origin != secret.origin:
@@ -258,22 +258,24 @@ class CallGate:
         )
 
     async def wait_until_clear(self) -> None:
-        warden = self._warden
-        if not warden.hindrance() and (warden.queue.locked() or await self._prompt_open()):
+        host_guard = self._host_guard
+        if not host_guard.input_error() and (host_guard.queue.locked() or await self._prompt_open()):
             with self._waiting_for("a deskhand prompt to close", _PROMPT_SECONDS):
-                async with warden.queue:
+                async with host_guard.queue:
                     async for _ in retry("the prompt", interval=POLL):
-                        if warden.hindrance() or not await self._prompt_open():
+                        if host_guard.input_error() or not await self._prompt_open():
                             break
                     else:
-                        raise _own("a deskhand prompt or menu is open, and no input is sent until the person closes it")
-        if hindrance := warden.hindrance():
-            raise hindrance
+                        raise _self_target(
+                            "a deskhand prompt or menu is open, and no input is sent until the person closes it"
+                        )
+        if input_error := host_guard.input_error():
+            raise input_error
 
     async def _stop_key(self) -> tuple[str, float] | None:
         """A stop key that the person has down, and for how long."""
-        down = self._warden.keys_down
-        for key in self._rules.stop_keys if self._warden.screen else ():
+        down = self._host_guard.keys_down
+        for key in self._rules.stop_keys if self._host_guard.ui else ():
             if await self._call.backend.input.seat.person_holds(key):
                 now = time.monotonic()
                 first, last = down.get(key, (now, now))
@@ -282,7 +284,7 @@ class CallGate:
             down.pop(key, None)
         return None
 
-    async def outwait_stop_key(self) -> None:
+    async def wait_for_stop_key(self) -> None:
         """A short call would be over before a hold could be told from a tap, so it waits to see which it is."""
         if await self._stop_key():
             with self._waiting_for("the person to release the stop key"):
@@ -292,9 +294,9 @@ class CallGate:
 
     def stoppable(self) -> contextlib.AbstractAsyncContextManager[None]:
         async def reason() -> DeskhandError | None:
-            if self._acts and (hindrance := self._warden.hindrance()):
-                return hindrance
-            if self._warden.leaving and self._call.deadline.is_paused:
+            if self._acts and (input_error := self._host_guard.input_error()):
+                return input_error
+            if self._host_guard.stopping and self._call.deadline.is_paused:
                 message = "deskhand was stopped while this call waited for the person"
                 return DeskhandError(Code.PAUSED, message, "Wait for the person before you go on.")
             held = await self._stop_key()
@@ -312,5 +314,5 @@ class CallGate:
         return None
 
 
-def _own(message: str) -> DeskhandError:
+def _self_target(message: str) -> DeskhandError:
     return DeskhandError(Code.SELF_TARGET_REFUSED, message, "Wait for the person. Reads still work.")

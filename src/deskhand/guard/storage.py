@@ -61,17 +61,17 @@ class Record(pydantic.BaseModel):
     version: Literal[1] = 1
 
 
-Kept = TypeVar("Kept", bound=Record)
+RecordType = TypeVar("RecordType", bound=Record)
 
 
-class Store(Watched[Kept]):
+class Store(Watched[RecordType]):
     """A JSON file in the state folder."""
 
-    def __init__(self, name: str, model: type[Kept]) -> None:
+    def __init__(self, name: str, model: type[RecordType]) -> None:
         super().__init__(state_folder() / name, self._load)
         self._model = model
 
-    def _load(self, content: bytes | None) -> Kept:
+    def _load(self, content: bytes | None) -> RecordType:
         try:
             return self._model() if content is None else self._model.model_validate_json(content)
         except pydantic.ValidationError as error:
@@ -83,7 +83,7 @@ class Store(Watched[Kept]):
             ) from None
 
     @contextlib.contextmanager
-    def edit(self) -> Iterator[Kept]:
+    def edit(self) -> Iterator[RecordType]:
         with editing():
             record = self._load(content_of(self.path))
             yield record

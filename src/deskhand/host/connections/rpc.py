@@ -16,7 +16,6 @@ import base64
 import contextlib
 import dataclasses
 import json
-from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +23,9 @@ import pydantic
 
 from deskhand import frames
 from deskhand.engine.result import Result
-from deskhand.host.dispatch import Request, Setting, explained
-from deskhand.host.link import Link
+from deskhand.host.connections.base import heartbeat, receive
+from deskhand.host.dispatch import HostContext, Request, as_deskhand_error
+from deskhand.host.origin import ClientOrigin
 from deskhand.model.errors import DeskhandError, invalid
 from deskhand.registry import Kind
 from deskhand.registry.replies import envelope
@@ -45,9 +45,6 @@ class Hello(pydantic.BaseModel):
         except ValueError as error:
             raise invalid(f"not a greeting: {error}", "Use deskhand's own client.") from None
 
-    def link(self, setting: Setting) -> Link:
-        return Link(setting, self.files or self.folder, self.defaults, self.confined, self.files)
-
 
 class _Message(pydantic.BaseModel):
     id: int
@@ -56,43 +53,27 @@ class _Message(pydantic.BaseModel):
     folder: Path | None = None
 
 
-@contextlib.contextmanager
-def beating(writer: asyncio.StreamWriter) -> Iterator[None]:
-    """Let a client tell a long call from a host that is stuck."""
-    loop = asyncio.get_running_loop()
-    timer: asyncio.TimerHandle
-
-    def beat() -> None:
-        nonlocal timer
-        if not writer.is_closing():
-            writer.write(frames.pack(frames.ALIVE))
-            timer = loop.call_later(frames.BEAT_SECONDS, beat)
-
-    timer = loop.call_later(frames.BEAT_SECONDS, beat)
-    try:
-        yield
-    finally:
-        timer.cancel()
-
-
-class Conversation:
-    def __init__(self, link: Link, writer: asyncio.StreamWriter) -> None:
-        self._link = link
+class RpcConnection:
+    def __init__(
+        self, hello: Hello, context: HostContext, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self._origin = ClientOrigin(context, hello.files or hello.folder, hello.defaults, hello.confined, hello.files)
+        self._reader = reader
         self._writer = writer
         self._running: dict[int, asyncio.Task[None]] = {}
         # By session, the input that has not finished.
         self._input: dict[str | None, set[asyncio.Task[None]]] = {}
         self._finishing = False
 
-    def finishes(self) -> bool:
+    def close_when_done(self) -> bool:
         self._finishing = True
         return bool(self._running)
 
-    async def serve(self, receive: Callable[[], Awaitable[tuple[bytes, bytes]]]) -> None:
+    async def serve(self) -> None:
         self._writer.write(frames.pack(frames.READY))
         try:
             while True:
-                kind, payload = await receive()
+                kind, payload = await receive(self._reader)
                 try:
                     message = _Message.model_validate(json.loads(payload))
                 except (ValueError, RecursionError):
@@ -108,20 +89,20 @@ class Conversation:
             await asyncio.gather(*self._running.values(), return_exceptions=True)
 
     def _start(self, message: _Message) -> None:
-        link = dataclasses.replace(
-            self._link,
-            folder=message.folder if message.folder and not self._link.confined else self._link.folder,
+        origin = dataclasses.replace(
+            self._origin,
+            folder=message.folder if message.folder and not self._origin.confined else self._origin.folder,
             listener=lambda text: self._write(frames.PROGRESS, message.id, message=text),
         )
         try:
-            request = link.request(message.command, message.args)
+            request = origin.request(message.command, message.args)
         except Exception as error:
-            return self._reply(message.id, message.command, explained(error))
+            return self._reply(message.id, message.command, as_deskhand_error(error))
         kind, queue = request.command.kind, self._input.setdefault(request.options.session, set())
         if request.command.ordered:
             kind = Kind.INPUT
         earlier = set() if kind is Kind.ADMIN else set(queue)
-        task = self._running[message.id] = asyncio.create_task(self._answer(message.id, link, request, earlier))
+        task = self._running[message.id] = asyncio.create_task(self._answer(message.id, origin, request, earlier))
         if kind is Kind.INPUT:
             queue.add(task)
             task.add_done_callback(queue.discard)
@@ -133,11 +114,13 @@ class Conversation:
         if self._finishing and not self._running:
             self._writer.close()
 
-    async def _answer(self, number: int, link: Link, request: Request, earlier: set[asyncio.Task[None]]) -> None:
-        with beating(self._writer):
+    async def _answer(
+        self, number: int, origin: ClientOrigin, request: Request, earlier: set[asyncio.Task[None]]
+    ) -> None:
+        with heartbeat(self._writer):
             if earlier:
                 await asyncio.wait(earlier)
-            self._reply(number, request.command.name, await link.send(request))
+            self._reply(number, request.command.name, await origin.send(request))
         with contextlib.suppress(ConnectionError):
             await self._writer.drain()
 

@@ -8,7 +8,7 @@ import pydantic
 from deskhand.guard.identity import Caller
 from deskhand.guard.policy import Policy
 from deskhand.guard.rules import reconcile
-from deskhand.guard.stored import Record, Store
+from deskhand.guard.storage import Record, Store
 
 _MOST_WAITING = 50
 
@@ -21,7 +21,7 @@ class Standing(StrEnum):
     UNASKED = auto()
 
 
-class Known(pydantic.BaseModel):
+class KnownCaller(pydantic.BaseModel):
     id: str
     name: str
     path: str
@@ -31,8 +31,8 @@ class Known(pydantic.BaseModel):
     denied_apps: list[str] = []
 
 
-class Answers(Record):
-    callers: dict[str, Known] = pydantic.Field(default_factory=dict)
+class Decisions(Record):
+    callers: dict[str, KnownCaller] = pydantic.Field(default_factory=dict)
     # When the person agreed to each widening of the policy, so that a running host does not ask again.
     agreed: dict[str, float] = pydantic.Field(default_factory=dict)
     # When each app was revoked, which ends what sessions were allowed before.
@@ -58,14 +58,14 @@ class Answers(Record):
         known = self.callers.get(caller.id)
         return known.standing if known else None
 
-    def note(self, caller: Caller, standing: Standing) -> Known:
+    def note(self, caller: Caller, standing: Standing) -> KnownCaller:
         """The caller's entry, made with that standing if it has none."""
         waiting = [each.id for each in self.callers.values() if each.standing is Standing.WAITING]
         for stale in waiting[:-_MOST_WAITING]:
             del self.callers[stale]
         facts = {name: getattr(caller, name) for name in ("id", "name", "path", "script", "signer")}
-        return self.callers.setdefault(caller.id, Known(**facts, standing=standing))
+        return self.callers.setdefault(caller.id, KnownCaller(**facts, standing=standing))
 
 
-def store() -> Store[Answers]:
-    return Store("answers.json", Answers)
+def store() -> Store[Decisions]:
+    return Store("answers.json", Decisions)

@@ -1,4 +1,4 @@
-"""The log: a JSON line for each call, which holds nothing that was typed or read."""
+"""The audit log, which `deskhand log` prints: a JSON line for each call, with nothing that was typed or read."""
 
 import contextlib
 import json
@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from deskhand.folders import state_folder
-from deskhand.guard import stored
+from deskhand.guard import storage
 from deskhand.model.text import bare, shorten
 from deskhand.system.current import system
 
@@ -17,7 +17,7 @@ _OLDER = 3
 _ENTRY = 2048
 
 
-class Log:
+class AuditLog:
     def __init__(self) -> None:
         path = self.path = state_folder() / "log.jsonl"
         self._files = [path, *(path.with_name(f"log.{number}.jsonl") for number in range(1, _OLDER + 1))]
@@ -37,7 +37,7 @@ class Log:
             self._rotate()
 
     def _rotate(self) -> None:
-        with stored.editing(), contextlib.suppress(FileNotFoundError):
+        with storage.editing(), contextlib.suppress(FileNotFoundError):
             if self.path.stat().st_size > LARGEST:
                 for newer, older in reversed(list(zip(self._files, self._files[1:], strict=False))):
                     if newer.exists():
@@ -67,7 +67,7 @@ def note_choice(where: str, subject: str, choice: str) -> None:
     """What the person chose in a prompt, the panel or the tray."""
     facts = {"caller": "the person", "pid": None, "command": where, "subject": shorten(subject, 300)}
     with contextlib.suppress(OSError):  # their choice holds all the same
-        Log().add(facts | {"outcome": choice})
+        AuditLog().add(facts | {"outcome": choice})
 
 
 def local_time(entry: dict[str, Any]) -> datetime:

@@ -1,0 +1,65 @@
+"""Where traces are kept, and which of them a caller may reach."""
+
+import contextlib
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+from deskhand.engine.call import Call
+from deskhand.folders import state_folder
+from deskhand.guard.middleware import current_caller
+from deskhand.model.errors import invalid
+from deskhand.model.text import quote
+from deskhand.tracing.state import Tracing
+
+_KEPT = 20
+_LATEST = "latest"
+
+
+def _own_folder() -> Path:
+    """Outside every desktop and session, as a trace outlasts both."""
+    return state_folder() / "traces" / current_caller().id
+
+
+def _allowed(call: Call, given: str) -> Path:
+    """The caller's own traces are open to it, even where it is confined."""
+    real = Path(os.path.realpath(given)) if "\0" not in given else None
+    return real if real and real.parent == _own_folder().resolve() and real.name != _LATEST else call.path(given)
+
+
+def find(call: Call, given: str | None = None) -> Path:
+    """The named trace, else the session's, else the one that the caller started last."""
+    if given is not None:
+        return _allowed(call, given)
+    if call.own_session and (recorder := call.session.state(Tracing).recorder):
+        return recorder.path
+    with contextlib.suppress(FileNotFoundError):
+        return Path(os.fsdecode((_own_folder() / _LATEST).read_bytes()))
+    raise invalid("you have started no trace", "Start one: trace start. For another program's, give its file.")
+
+
+def write_output(call: Call, given: str, text: str, source: Path) -> Path:
+    goal = _allowed(call, given)
+    if goal.exists() and goal.samefile(source):
+        raise invalid(f"{quote(given)} is the trace itself", "Give --output another file.")
+    with open(goal, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write(text)
+    return goal
+
+
+def new_path(call: Call, given: str | None, now: datetime) -> Path:
+    _own_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return _own_folder() / f"{now:%Y%m%d-%H%M%S-%f}.jsonl" if given is None else call.path(given)
+
+
+def note_started(trace: Path) -> None:
+    """Make a trace the latest, and delete old ones."""
+    folder = _own_folder()
+    (folder / _LATEST).write_bytes(os.fsencode(trace))
+    # Many desktops may be traced at once, so one that was written to lately stays, however many there are.
+    horizon = datetime.now(UTC).timestamp() - 86_400
+    for old in sorted(folder.glob("*.jsonl"))[:-_KEPT]:
+        with contextlib.suppress(FileNotFoundError):
+            if old.stat().st_mtime < horizon:
+                old.with_suffix(".trace.html").unlink(missing_ok=True)
+                old.unlink()
