@@ -24,7 +24,7 @@ def test_the_public_names_are_few():
 
 def test_importing_the_package_loads_nothing_else():
     code = "import sys; before = set(sys.modules); import deskhand; print(*set(sys.modules) - before)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "deskhand\n"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "deskhand deskhand.version\n"
 
 
 def test_the_types_are_those_of_the_commands():

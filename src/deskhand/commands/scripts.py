@@ -8,7 +8,7 @@ import pydantic
 from deskhand.engine.call import Call
 from deskhand.engine.options import About
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.errors import invalid, too_much
 from deskhand.model.text import quote
 from deskhand.registry import LONGEST_TEXT, Files, Kind, Place, command
 from deskhand.scripting.batch import run_batch
@@ -27,7 +27,7 @@ def _source(call: Call, given: str, file: str | None) -> str:
         except UnicodeDecodeError as error:
             raise invalid(f"{quote(file)} is not UTF-8 (at byte {error.start})", "Save it as UTF-8.") from None
     if len(given) > LONGEST_TEXT:
-        raise DeskhandError(Code.LIMIT_EXCEEDED, f"it is over {LONGEST_TEXT:,} characters long", "Send it in parts.")
+        raise too_much(f"it is over {LONGEST_TEXT:,} characters long", "Send it in parts.")
     if "\0" in given:
         raise invalid("it holds a NUL character, as UTF-16 does", "Save it as UTF-8.")
     return given.removeprefix("\ufeff")

@@ -73,10 +73,10 @@ async def trace_show(
     source = files.find(call, trace)
     recorded = await asyncio.to_thread(read, source)
     text = await asyncio.to_thread(page, recorded)
-    goal = files.write_output(call, output or str(source.with_suffix(".trace.html")), text, source)
+    written = files.write_output(call, output or str(source.with_suffix(".trace.html")), text, source)
     notes = recorded.caveats()
-    lines = [str(goal), count(len(recorded.steps), "step"), *(f"note: {note}" for note in notes)]
-    return Result({"path": str(goal), "steps": len(recorded.steps), "notes": notes}, "\n".join(lines))
+    lines = [str(written), count(len(recorded.steps), "step"), *(f"note: {note}" for note in notes)]
+    return Result({"path": str(written), "steps": len(recorded.steps), "notes": notes}, "\n".join(lines))
 
 
 @command(Kind.ADMIN, "trace export", place=Place.HOST, all_fronts=True)
@@ -95,6 +95,6 @@ async def trace_export(
     data = {"path": None, "script": script.text(), "actions": script.actions, "notes": script.notes}
     if output is None:
         return Result(data, script.text().removesuffix("\n"))
-    goal = str(files.write_output(call, output, script.text(), source))
-    lines = [goal, count(script.actions, "action"), *(f"note: {note}" for note in script.notes)]
-    return Result(data | {"path": goal}, "\n".join(lines))
+    written = str(files.write_output(call, output, script.text(), source))
+    lines = [written, count(script.actions, "action"), *(f"note: {note}" for note in script.notes)]
+    return Result(data | {"path": written}, "\n".join(lines))

@@ -22,7 +22,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.result import Picture, Result
 from deskhand.folders import run_folder
 from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.registry.parameters import chosen
 from deskhand.registry.replies import error_from
 from deskhand.system.current import system
@@ -170,7 +170,7 @@ def _frame(kind: bytes, fields: Mapping[str, Any]) -> bytes:
     except (TypeError, ValueError, RecursionError) as error:
         raise invalid(f"an argument cannot be sent: {error}", "Give text, numbers, lists and paths.") from None
     if len(payload) > frames.LARGEST:
-        raise DeskhandError(Code.LIMIT_EXCEEDED, f"the call is over {frames.LARGEST >> 20} MB", "Send less.")
+        raise too_much(f"the call is over {frames.LARGEST >> 20} MB", "Send less.")
     return frames.pack(kind, payload)
 
 

@@ -15,7 +15,7 @@ from deskhand.fronts.adapters import native, vendors
 from deskhand.fronts.adapters.driver import Answer, Driver
 from deskhand.fronts.client import Client
 from deskhand.host.dispatch import as_deskhand_error
-from deskhand.model.errors import Code, DeskhandError, invalid, too_much
+from deskhand.model.errors import invalid, too_much
 from deskhand.model.text import found_at
 from deskhand.registry.replies import envelope
 
@@ -91,7 +91,7 @@ async def _reply(driver: Driver, adapter: str, line: bytes) -> dict[str, Any]:
 
 def _parse(line: bytes) -> Any:
     if len(line) > _LONGEST_LINE:
-        raise DeskhandError(Code.LIMIT_EXCEEDED, f"the request is over {_LONGEST_LINE >> 20} MB", "Send it in parts.")
+        raise too_much(f"the request is over {_LONGEST_LINE >> 20} MB", "Send it in parts.")
     try:
         return json.loads(line.decode("utf-8-sig"), parse_float=_finite, parse_constant=_finite)
     except RecursionError:

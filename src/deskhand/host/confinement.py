@@ -1,4 +1,4 @@
-"""What a client that has nothing but deskhand may reach: which commands, which files and which programs."""
+"""The commands, files and programs that a confined client (MCP, `serve`, a script) may reach."""
 
 import copy
 import dataclasses
@@ -16,7 +16,7 @@ from deskhand.backends.protocols import Apps, Launched, Traits
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.windows import app_names
 from deskhand.folders import run_folder, state_folder
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import fold, quote, shorten
 from deskhand.model.window import InstalledApp, Window
 from deskhand.registry import Command
@@ -41,7 +41,7 @@ def admit(command: Command, arguments: Mapping[str, Any], *, confined: bool) -> 
 
 def _real(base: Path, given: str) -> Path:
     if "\0" in given:
-        raise DeskhandError(Code.INVALID_ARGS, "a path cannot hold a NUL character", "Leave it out.")
+        raise invalid("a path cannot hold a NUL character", "Leave it out.")
     path = base / os.path.expanduser(given)
     # Merely resolving such a path has Windows sign in to that server.
     if path.drive.startswith("\\\\") and path.drive != base.drive:

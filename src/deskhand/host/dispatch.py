@@ -34,7 +34,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class HostContext:
-    """What a host gives a call. A command that runs in the client has none."""
+    """What a host gives a call. None for a command that runs in the client."""
 
     host: Host
     session: Callable[[str | None], Session]

@@ -99,7 +99,7 @@ class Server:
 
     async def run(self) -> None:
         system.on_termination(self.stop)
-        # Opened at once, so that whatever a killed host left held down is released. A failure is told to each call.
+        # Opened at once, so that whatever a killed host left held down is released. Each call reports a failure.
         with contextlib.suppress(Exception):
             await self._open()
         self._host_guard.open()
@@ -129,7 +129,7 @@ class Server:
         return not await self._desktop.backend.windows.windows() and not self._private.has_documents()
 
     async def _wait_for_end(self) -> bool:
-        """True if the end came by idleness."""
+        """True if the host is leaving because it is idle."""
         while True:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._stopping.wait(), min(_SWEEP_SECONDS, self._idle_seconds))

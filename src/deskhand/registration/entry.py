@@ -10,13 +10,13 @@ from deskhand.registration.settings import Settings
 
 _NAME = "deskhand"
 # Many clients start a server with little more than HOME and PATH.
-_OF_THE_LOGIN = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
+_SESSION_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
 
 
 def register(settings: Settings, client: Client, desktop: str | None, policy: Path | None = None) -> bool:
     """Add the entry, or bring it up to date and keep what its owner has added. False if it was right already."""
     keys: tuple[str, ...] = (client.table, _NAME)
-    # OpenCode 2 keeps its servers a level deeper. It reads the older form too, which so serves for all other files.
+    # OpenCode 2 keeps its servers a level deeper. It reads the older form too, so all other files get that.
     if client.joined and isinstance(deeper := settings.table(client.table).get("servers"), dict):
         keys = keys if isinstance(deeper.get("type"), str) else (client.table, "servers", _NAME)
     old = settings.table(*keys)
@@ -35,10 +35,12 @@ def register(settings: Settings, client: Client, desktop: str | None, policy: Pa
     if desktop:
         variables["DESKHAND_DESKTOP"] = desktop
     elif os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
-        variables = {name: value for name, value in variables.items() if name not in _OF_THE_LOGIN} | _login(client)
+        variables = {name: value for name, value in variables.items() if name not in _SESSION_VARIABLES} | _login(
+            client
+        )
     if client.passed_on:
         listed = _words(old.get(client.passed_on))
-        entry[client.passed_on] = listed + [name for name in _OF_THE_LOGIN if name not in listed]
+        entry[client.passed_on] = listed + [name for name in _SESSION_VARIABLES if name not in listed]
     return settings.set(keys, entry | ({client.environment: variables} if variables else {}))
 
 
@@ -47,7 +49,7 @@ def _words(value: object) -> list[Any]:
 
 
 def _program() -> list[str]:
-    """A full path: a client that starts from a dock has not the shell's PATH. A link is kept, to outlast upgrades."""
+    """A full path: a client that starts from a dock lacks the shell's PATH. A link is kept, to outlast upgrades."""
     started = Path(sys.argv[0]).absolute()
     return [str(started)] if started.stem == _NAME and started.is_file() else [sys.executable, "-P", "-m", _NAME]
 
@@ -55,7 +57,7 @@ def _program() -> list[str]:
 def _login(client: Client) -> dict[str, str]:
     """The variables that lead to this desktop. Those that the next login will change are given by reference."""
     found = {}
-    for name in filter(os.environ.get, _OF_THE_LOGIN):
+    for name in filter(os.environ.get, _SESSION_VARIABLES):
         if _lasts(name, os.environ[name]) or not (client.reference or client.passed_on):
             found[name] = os.environ[name]
         elif client.reference:

@@ -19,7 +19,7 @@ class _Member(NamedTuple):
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Spaces take the place of what goes, so that every position stays true."""
+    """Replace matches with spaces, so that offsets stay valid."""
     return pattern.sub(lambda found: re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0], text)
 
 
@@ -56,7 +56,7 @@ def put(text: str, path: tuple[str, ...], value: Any) -> str:
     written = json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", f"\n{margin}")
     if member:
         return text[: member.value_start] + written + text[member.end :]
-    # After any comment that follows the last member, which so stays on its line.
+    # After any comment that follows the last member, so that it stays on its line.
     at = len(text[:closing].rstrip())
     tail = text[at:] if "\n" in text[at:closing] else f"\n{_margin(strict, opening)}{text[closing:]}"
     new = f"\n{margin}{json.dumps(path[0])}: {written}"

@@ -48,7 +48,7 @@ class Settings:
         return dict(found)
 
     def set(self, keys: tuple[str, ...], table: Table) -> bool:
-        """Make a table so, touching only the values that differ. False if none did."""
+        """Set a table, touching only the values that differ. False if none did."""
         changes = list(_changes(keys, self.table(*keys), table))
         others = self._all_but(keys)
         try:
@@ -69,12 +69,12 @@ class Settings:
         )
 
     def save(self) -> None:
-        goal = self.path.resolve()  # a link into a dotfiles folder stays a link
-        if goal.exists() and not os.access(goal, os.W_OK):
+        target = self.path.resolve()  # a link into a dotfiles folder stays a link
+        if target.exists() and not os.access(target, os.W_OK):
             raise self._untouched("it is read-only")
-        goal.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         text = self._bom + self.text.replace("\n", self._newline)
-        write_whole(goal, text.encode(errors="surrogateescape"), keep_mode=True)
+        write_whole(target, text.encode(errors="surrogateescape"), keep_mode=True)
 
     def _untouched(self, why: str) -> DeskhandError:
         return DeskhandError(

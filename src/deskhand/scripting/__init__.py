@@ -1,1 +1,1 @@
-"""What scripts and the library are made of: handles, the sandbox, and the text of a result."""
+"""Scripts and batches: the sandbox, the handles that the library shares, and the text of a result."""

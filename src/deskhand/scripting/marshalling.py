@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_monty import ClassInstance, MontyClassProxy
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import too_much
 from deskhand.scripting.handles import Handle
 
 # A few bytes in the sandbox can stand for a list of lists that would fill the host's memory when written out.
@@ -50,9 +50,7 @@ class Marshaller:
             nonlocal room
             room -= 10 + (len(part) if isinstance(part, str | bytes) else 0)
             if room < 0 or depth > _DEEPEST or (isinstance(part, int) and part.bit_length() > 10_000):
-                raise DeskhandError(
-                    Code.LIMIT_EXCEEDED, "a value is too large to leave the script", "Use a part of it."
-                )
+                raise too_much("a value is too large to leave the script", "Use a part of it.")
             if isinstance(part, _Shape):
                 return self.handle(part._id)
             if isinstance(part, MontyClassProxy):

@@ -15,7 +15,7 @@ import pydantic_monty as monty
 
 from deskhand.engine.call import Call, Origin
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import character, printable, shorten
 from deskhand.registry.help import for_scripts
 from deskhand.registry.replies import logged
@@ -78,7 +78,7 @@ class _Run:
         self._ending = ending
         self._marshaller = Marshaller(self._scripts.handles)
         self._filename = f"<python-input-{self._scripts.count + 1}>"
-        # The sandbox has no exception classes of ours, so a step's error is known again by its text.
+        # The sandbox has no exception classes of ours, so a step's error is recognized by its text.
         self._raised: dict[str, DeskhandError] = {}
         # What the last step returned and showed, which is not shown a second time.
         self._shown: Any = _NOTHING
@@ -127,9 +127,7 @@ class _Run:
     def _check_output(self) -> None:
         if self._transcript.size > MOST_OUTPUT:
             message = f"the script's output passed {MOST_OUTPUT:,} characters"
-            self._call.session.stop_script(
-                DeskhandError(Code.LIMIT_EXCEEDED, message, "Print less, and read with emit=False.")
-            )
+            self._call.session.stop_script(too_much(message, "Print less, and read with emit=False."))
 
     async def _unless_stopped(self, work: Awaitable[T]) -> T:
         task = asyncio.ensure_future(work)
@@ -239,9 +237,7 @@ class _Run:
 
 
 def _too_much_memory() -> DeskhandError:
-    return DeskhandError(
-        Code.LIMIT_EXCEEDED, f"the script needs more than {MOST_MEMORY >> 20} MB", "Keep less, or start afresh: reset"
-    )
+    return too_much(f"the script needs more than {MOST_MEMORY >> 20} MB", "Keep less, or start afresh: reset")
 
 
 def _crashed(fault: Exception) -> DeskhandError:

@@ -8,7 +8,7 @@ from deskhand.engine.call import Call, Origin
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import describe_window
 from deskhand.model.diff import clip, diff
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import bare, count, printable, shorten
 from deskhand.model.window import Window
 from deskhand.registry import OPTIONS, Kind, named
@@ -53,7 +53,7 @@ class Transcript:
     async def __call__(self, command: str, arguments: dict[str, Any], *, emit: bool = False) -> Result:
         declared = named(command)
         if arguments.get("session") is not None:
-            raise DeskhandError(Code.INVALID_ARGS, "a script's steps are all in its session", "Leave out `session`.")
+            raise invalid("a script's steps are all in its session", "Leave out `session`.")
         step: dict[str, Any] = {"line": self.line, "step": _as_text(command, arguments), "effect": "cut short"}
         acts = bool(declared and declared.kind is Kind.INPUT)
         if acts:

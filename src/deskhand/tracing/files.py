@@ -39,12 +39,12 @@ def find(call: Call, given: str | None = None) -> Path:
 
 
 def write_output(call: Call, given: str, text: str, source: Path) -> Path:
-    goal = _allowed(call, given)
-    if goal.exists() and goal.samefile(source):
+    output = _allowed(call, given)
+    if output.exists() and output.samefile(source):
         raise invalid(f"{quote(given)} is the trace itself", "Give --output another file.")
-    with open(goal, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+    with open(output, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.write(text)
-    return goal
+    return output
 
 
 def new_path(call: Call, given: str | None, now: datetime) -> Path:

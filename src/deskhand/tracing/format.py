@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model.errors import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import count, quote
 
 FORMAT, VERSION = "deskhand-trace", 1
@@ -146,7 +146,7 @@ def read(path: Path) -> Trace:
     if not path.is_file():
         raise DeskhandError(Code.IO_ERROR, f"there is no file {name}", "Give the path that `trace start` printed.")
     if path.stat().st_size > LARGEST_MB * MEGABYTE:
-        raise DeskhandError(Code.LIMIT_EXCEEDED, f"{name} is over {LARGEST_MB} MB, as no trace is", "Check the path.")
+        raise too_much(f"{name} is over {LARGEST_MB} MB, as no trace is", "Check the path.")
     with path.open("rb") as file:
         trace = Trace(_head(name, file.readline(_LONGEST_HEAD)))
         for number, text in enumerate(file, 2):
@@ -159,7 +159,7 @@ def read(path: Path) -> Trace:
             trace.pictures |= {entry.picture.id: entry.picture} if entry.picture else {}
             trace.end = entry.end or trace.end
             if max(len(trace.steps), len(trace.damaged)) > MOST_STEPS:
-                raise DeskhandError(Code.LIMIT_EXCEEDED, f"{name} has over {MOST_STEPS:,} steps", "Check the path.")
+                raise too_much(f"{name} has over {MOST_STEPS:,} steps", "Check the path.")
     trace.steps.sort(key=lambda step: step.number)  # a script is written when it ends, after its steps
     return trace
 

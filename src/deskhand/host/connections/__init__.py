@@ -20,6 +20,7 @@ Connection = CliConnection | RpcConnection
 async def serve_client(
     owner: Owner, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, opened: Callable[[Connection], None]
 ) -> None:
+    """`opened` gets the connection before it is served, so that a host that stops can let it finish."""
     pid = system.client_pid(writer)
     if pid is None:
         return
