@@ -34,9 +34,9 @@ def test_modifiers_last_until_their_keys_are_back(desk, app):
 
 def test_the_focus_stays_until_the_last_key_is_back(desk, app, person):
     at_work = person()
-    with desk.slow_ibus(3):
-        app("type", "a", *IN_FRONT)
-    assert app.got("name", "a")
+    with desk.slow_ibus(3, once=True):
+        app("press", "a", *IN_FRONT)
+    assert app.got("name", "a"), app.last("name")
     assert until(at_work.has_all_back)
     assert not at_work.received()
 

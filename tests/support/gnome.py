@@ -211,8 +211,8 @@ class GnomeDesk(WaylandDesk):
         self.evaluate("Main.panel.statusArea.keyboard._inputSourceManager._ibusManager.restartDaemon(); null")
 
     @contextlib.contextmanager
-    def slow_ibus(self, seconds):
-        """This session's IBus runs only for a moment every so many seconds, as on a busy machine."""
+    def slow_ibus(self, seconds, *, once=False):
+        """This session's IBus runs only for a moment every so many seconds, as on a busy machine, or stalls once."""
         daemon, over = self._ibus(), threading.Event()
 
         def throttle():
@@ -220,6 +220,8 @@ class GnomeDesk(WaylandDesk):
                 daemon.suspend()
                 over.wait(seconds)
                 daemon.resume()
+                if once:
+                    break
 
         thread = threading.Thread(target=throttle)
         thread.start()
