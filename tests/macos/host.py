@@ -9,7 +9,7 @@ import pytest
 from deskhand.engine.result import Result
 from deskhand.guard.rules import own_path
 from deskhand.host.callers import agent_of
-from deskhand.host.link import Link
+from deskhand.host.origin import ClientOrigin
 from deskhand.host.server import Server
 from deskhand.model.errors import DeskhandError
 
@@ -19,7 +19,7 @@ class Host:
         self.folder, self.runner = folder, asyncio.Runner()
         self.policy("")
         self.server = Server(None)
-        self.link = Link(self.server.setting(agent_of(os.getpid())), folder)
+        self.link = ClientOrigin(self.server.context(agent_of(os.getpid())), folder)
 
     def policy(self, more):
         own_path().parent.mkdir(parents=True, exist_ok=True)

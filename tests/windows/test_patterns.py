@@ -14,7 +14,7 @@ from deskhand.backends.protocols import Arrangement, Reach
 from deskhand.backends.windows import api, apps, processes
 from deskhand.backends.windows.uia import walk
 from deskhand.host.callers import agent_of
-from deskhand.host.link import Link
+from deskhand.host.origin import ClientOrigin
 from deskhand.host.server import Server
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Rect
@@ -30,8 +30,10 @@ class App(Log):
         super().__init__(path)
         self.form, self.provider = stack.enter_context(faked_form(path, **behaviour))
         self.model, self.run = self.form.model, stack.enter_context(asyncio.Runner()).run
-        setting = Server(None).setting(agent_of(os.getpid()))
-        self.link = Link(setting, Path(), {"window": "Form fake", "session": path.parent.name, "timeout": 30_000})
+        setting = Server(None).context(agent_of(os.getpid()))
+        self.link = ClientOrigin(
+            setting, Path(), {"window": "Form fake", "session": path.parent.name, "timeout": 30_000}
+        )
         self.backend = self.run(setting.desktop()).backend
         stack.callback(lambda: self.run(self.backend.close()))
 
