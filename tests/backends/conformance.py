@@ -152,7 +152,7 @@ async def each_route_delivers_or_refuses_and_only_the_foreground_moves_the_point
                     pass
             continue
         rig.log.forget()
-        resting, courtesy, began = (
+        resting, watch, began = (
             await backend.input.seat.pointer(),
             await backend.input.seat.protect(window),
             time.monotonic(),
@@ -183,7 +183,7 @@ async def each_route_delivers_or_refuses_and_only_the_foreground_moves_the_point
             assert await rig.got("released", dict(rig.released)[name])
             assert "k" in rig.log.all("released")
         assert max(changed, await backend.activity.last_change(window, began)) > began
-        assert (Disturbance.POINTER in await courtesy.finish()) == (name == "foreground")
+        assert (Disturbance.POINTER in await watch.finish()) == (name == "foreground")
         assert await backend.input.seat.pointer() == resting
         with pytest.raises(DeskhandError, match="INVALID_ARGS"):
             route.check_keys([Chord("NoSuchKey")])

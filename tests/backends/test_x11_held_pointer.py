@@ -82,7 +82,7 @@ def test_a_second_click_waits_for_the_pointer(desk, form, monkeypatch):
             async with backend.input.foreground.visit(window, 30) as hands:
                 for across in (20, 180):
                     await hands.move(Point(window.bounds.x + x + across, window.bounds.y + y + 20))
-                    await hands.barrier()
+                    await backend.activity.catch_up(window, 10)
                     for down in (True, False):
                         await hands.button(Button.LEFT, down)
         finally:

@@ -8,7 +8,7 @@ import pytest
 from dbus_fast import Message, Variant
 
 from deskhand.backends.wayland.portals import token
-from deskhand.backends.wayland.portals.bus import Refused
+from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.clipboard import PortalClipboard
 from deskhand.backends.wayland.portals.pixels import PortalPixels
 from deskhand.backends.wayland.portals.session import CLIPBOARD, PATH, Session, Versions
@@ -44,7 +44,7 @@ class Portal:
         if ask.member == "SelectDevices":
             self.offered.append(getattr(ask.body[-1].get("restore_token"), "value", None))
             if self.offered[-1] == "malformed":
-                raise Refused("not a token")
+                raise CallFailed("not a token")
         if ask.member in ("CreateSession", "SelectDevices", "SelectSources", "Start"):
             results = {"session_handle": HANDLE, "devices": 3, "clipboard_enabled": True, "streams": self._streams}
             path = f"{PATH}/request/1_1/{ask.body[-1]['handle_token'].value}"
@@ -55,7 +55,7 @@ class Portal:
         elif ask.member == "SelectionWriteDone":
             self.done.put_nowait(ask.body[1:])
         elif ask.member == "SelectionWrite" and self._descriptor is None:
-            raise Refused("no")
+            raise CallFailed("no")
         return self._descriptor
 
     def session(self, areas=(RIGHT,), scale=1):

@@ -37,7 +37,7 @@ def test_every_name_is_in_the_metadata_or_on_the_list():
         ("ax.py", "list(names), 0, None)", "list(names), 0)", "takes 4 arguments, not 3"),
         ("ax.py", "AXValueGetValue(value, kind, None)", "AXValueGetValue(value, kind)", "takes 3 arguments, not 2"),
         ("roles.py", "AX.kAXPopUpButtonRole", "AX.kAXPopupButtonRole", "kAXPopupButtonRole is not in"),
-        ("events.py", "Quartz.CGEventPost(Quartz.kCGSessionEventTap, ", "Quartz.CGEventPost(", "takes 2 arguments"),
+        ("devices.py", "Quartz.CGEventPost(Quartz.kCGSessionEventTap, ", "Quartz.CGEventPost(", "takes 2 arguments"),
         ("screens.py", "Quartz.CGMainDisplayID", "AppKit.CGMainDisplayID", "AppKit.CGMainDisplayID is not in"),
         ("capture.py", "SCK.SCContentFilter", "SCK.SCFilter", "SCFilter is not in"),
         ("capture.py", "setShowsCursor_(False)", "setShowCursor_(False)", "setShowCursor_ is not in"),

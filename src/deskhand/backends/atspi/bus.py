@@ -10,7 +10,6 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
 from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply, get
-from deskhand.backends.linux import toolkits
 from deskhand.backends.protocols import NoTree, Undelivered
 from deskhand.model.node import Node
 from deskhand.model.roles import Role
@@ -47,7 +46,7 @@ class Peer(Endpoint):
 
 
 class Bus:
-    def __init__(self, address: Callable[[], Awaitable[str | None]], detector: Detector = toolkits) -> None:
+    def __init__(self, address: Callable[[], Awaitable[str | None]], detector: Detector) -> None:
         self.detector = detector
         self._address = address
         self._connection: Connection | None = None

@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from deskhand.model.window import Window
 
 _FOLLOW_SECONDS = 60
-# What announces itself this often within the memory's span is an animation, which never ends by waiting.
+# What sends events this often within this many seconds is an animation, which never ends by waiting.
 _ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
 
 
@@ -46,9 +46,9 @@ class EventActivity(ABC):
         if pid in self._events:
             if earlier := self._expiries.get(pid):
                 earlier.cancel()
-            self._expiries[pid] = asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, self._let_go, pid)
+            self._expiries[pid] = asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, self._unfollow, pid)
 
-    def _let_go(self, pid: int) -> None:
+    def _unfollow(self, pid: int) -> None:
         self._expiries.pop(pid).cancel()
         self._events.pop(pid, None)
         self.unsubscribe(pid)
@@ -65,4 +65,4 @@ class EventActivity(ABC):
 
     async def close(self) -> None:
         for pid in list(self._expiries):
-            self._let_go(pid)
+            self._unfollow(pid)

@@ -14,7 +14,7 @@ _Jobs = queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
 
 _IDLE_SECONDS = 60
 # Nothing can end a thread that is stuck in a system call, so their number is limited instead.
-_MOST_STUCK = 4
+_MAX_STUCK = 4
 
 
 class Stuck(Exception):
@@ -26,7 +26,7 @@ class Stuck(Exception):
 
 
 class Workers:
-    """A thread for each lane, such as an app. The calls of one lane run in the order of asking.
+    """A thread for each lane, such as an app. The calls of one lane run in order.
 
     Each thread runs `prepare` once, and each call inside `around`.
     """
@@ -53,7 +53,7 @@ class Workers:
                 return future.result()
             if future.cancel():
                 raise Stuck(begun=False)
-            self._leave_behind(lane, future)
+            self._replace_thread(lane, future)
             raise Stuck(begun=True)
         finally:
             future.cancel()
@@ -65,10 +65,10 @@ class Workers:
         threading.Thread(target=self._serve, args=(lane, jobs), name=f"worker {lane}", daemon=True).start()
         return jobs
 
-    def _leave_behind(self, lane: Hashable, stuck: Future[Any]) -> None:
+    def _replace_thread(self, lane: Hashable, stuck: Future[Any]) -> None:
         """Give the lane's waiting calls to a new thread. The old one ends when its call returns."""
         with self._lock:
-            if self._stuck[lane] >= _MOST_STUCK or not (old := self._lanes.get(lane)):
+            if self._stuck[lane] >= _MAX_STUCK or not (old := self._lanes.get(lane)):
                 return
             self._stuck[lane] += 1
             new = self._start(lane)

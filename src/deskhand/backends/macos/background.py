@@ -1,28 +1,28 @@
 """Events posted to a process, which leave the person's pointer and focus alone."""
 
-import asyncio
 import contextlib
-import time
+import functools
 from collections.abc import AsyncIterator, Callable
 from typing import Any, TypeVar
 
 import HIServices as AX
 import Quartz
 
-from deskhand.backends.common.input.hands import Device
+from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.macos import ax, private, processes, scrolling
 from deskhand.backends.macos.accessibility import MacAccessibility
 from deskhand.backends.macos.calls import Calls
-from deskhand.backends.macos.events import Events
+from deskhand.backends.macos.devices import Events
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.processes import Engine
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.backends.protocols import Activity, Undelivered
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
+from deskhand.model.keys import Modifier
 from deskhand.model.window import Window, WindowKind
+from deskhand.waiting import retry
 
 T = TypeVar("T")
 # The window server would fill these in, and AppKit drops a pointer's event that names no window.
@@ -45,12 +45,12 @@ class Posting:
         self.activity = activity
 
     @contextlib.asynccontextmanager
-    async def plainly(self, window: Window) -> AsyncIterator[Device]:
+    async def plainly(self, window: Window, seconds: float) -> AsyncIterator[Device]:
         ACCESSIBILITY.require()  # without it, events are dropped without a word
         yield _Posted(self, window, synthetic=False)
 
     @contextlib.asynccontextmanager
-    async def synthetically(self, window: Window) -> AsyncIterator[Device]:
+    async def synthetically(self, window: Window, seconds: float) -> AsyncIterator[Device]:
         """The app is made to believe that the window has the focus. Chromium takes no click otherwise."""
         ACCESSIBILITY.require()
         if lacking := private.lacking(private.FOR_SYNTHETIC):
@@ -78,23 +78,16 @@ class _Posted(Events):
         self._posting = posting
         self._window = window
         self._synthetic = synthetic
-        self._pressed = False
         self._takes_keys = False
         self._menus = [
             each for each in posting.windows.now() if (each.kind, each.pid) == (WindowKind.POPUP, window.pid)
         ]
 
-    def _refusal(self, why: str) -> Exception:
-        if not self._pressed:
-            return Undelivered(why)
-        advice = "Take a snapshot to see what arrived, and send the rest with --tier foreground."
-        return DeskhandError(Code.ACTION_FAILED, f"only a part was sent: {why}", advice)
-
-    async def _ask(self, work: Callable[[], T]) -> T:
+    async def _call(self, work: Callable[[], T]) -> T:
         try:
             return await self._posting.calls.ask(self._window.pid, self._window.app_name, work)
-        except (ax.Gone, Undelivered) as why:
-            raise self._refusal(str(why) or "the window has closed") from None
+        except ax.Gone as why:
+            raise Undelivered(str(why) or "the window has closed") from None
 
     def send(self, event: Any, point: Point | None) -> None:
         pid = self._window.pid
@@ -110,46 +103,39 @@ class _Posted(Events):
 
     def _aim(self, event: Any, point: Point) -> None:
         if private.lacking(private.FOR_POINTER):
-            raise self._refusal("this version of macOS cannot aim a posted event at a window")
+            raise Undelivered("this version of macOS cannot aim a posted event at a window")
         window = next((each for each in self._menus if each.bounds.holds(point)), self._window)
         for field in _WINDOW_FIELDS:
             Quartz.CGEventSetIntegerValueField(event, field, number_of(window))
         private.set_window_location(event, Point(point.x - window.bounds.x, point.y - window.bounds.y))
 
-    async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
-        await super().button(point, button, down, clicks, held)
-        self._pressed = True
-
     async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
         """Many apps never get a posted wheel event. The scroll bar tells, and is then set instead."""
         area = self._posting.accessibility.area_at(self._window, point)
-        before = await self._ask(lambda: scrolling.position(area))
+        before = await self._call(lambda: scrolling.position(area))
         if (before is None or held.modifiers) and not self._synthetic:
-            raise self._refusal("a posted wheel event may be dropped, and nothing here would tell")
+            raise Undelivered("a posted wheel event may be dropped, and nothing here would tell")
         await super().wheel(point, dx, dy, held)
         if before is not None and not held.modifiers:
             await self._posting.activity.catch_up(self._window, _CATCH_UP_SECONDS)
-            limit, notch = time.monotonic() + _WHEEL_SECONDS, scrolling.NOTCH_POINTS
-            while await self._ask(lambda: scrolling.position(area)) == before:
-                if time.monotonic() > limit:
-                    await self._ask(lambda: scrolling.by_points(area, dx * notch, dy * notch))
+            async for last in retry("the scroll bar to move", 0, at_least=_WHEEL_SECONDS, interval=_STEP):
+                if await self._call(lambda: scrolling.position(area)) != before:
                     break
-                await asyncio.sleep(_STEP)
-        self._pressed = True
+                if last:
+                    notch = scrolling.NOTCH_POINTS
+                    await self._call(functools.partial(scrolling.by_points, area, dx * notch, dy * notch))
 
     async def key(self, key: str, down: bool, held: Held) -> None:
         if down:
             # A menu's shortcut needs a key window, and an app in the background has none.
             if Modifier.SUPER in held.modifiers and not self._synthetic and processes.front_pid() != self._window.pid:
-                raise self._refusal("an app in the background ignores most Command shortcuts")
+                raise Undelivered("an app in the background ignores most Command shortcuts")
             await self._ready_for_keys()
         await super().key(key, down, held)
-        self._pressed = True
 
-    async def text(self, text: str) -> None:
+    async def text(self, text: str, held: Held) -> None:
         await self._ready_for_keys()
-        await super().text(text)
-        self._pressed = True
+        await super().text(text, held)
 
     async def _ready_for_keys(self) -> None:
         """Keys go to an app, which gives them to its focused window, and drops them if nothing there has the focus."""
@@ -159,7 +145,7 @@ class _Posted(Events):
 
         engine = self._posting.windows.process(self._window.pid).engine
         if engine in (Engine.CHROMIUM, Engine.ELECTRON) and not (in_front or self._synthetic):
-            raise self._refusal(f"{engine} may drop keys unless its window has the focus")
+            raise Undelivered(f"{engine} may drop keys unless its window has the focus")
 
         def check() -> None:
             if not facts:
@@ -176,5 +162,5 @@ class _Posted(Events):
             if not ax.get(app, AX.kAXFocusedUIElementAttribute):
                 raise Undelivered("nothing in the app has the focus, so keys would be dropped")
 
-        await self._ask(check)
+        await self._call(check)
         self._takes_keys = True

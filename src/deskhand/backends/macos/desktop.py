@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import Quartz
 
 from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
 from deskhand.backends.macos import ax, keyboard, loading, presence
 from deskhand.backends.macos.accessibility import MacAccessibility
@@ -16,9 +17,8 @@ from deskhand.backends.macos.calls import Calls, RunLoop
 from deskhand.backends.macos.capture import MacCapture
 from deskhand.backends.macos.choosers import MacChoosers
 from deskhand.backends.macos.clipboard import MacClipboard
+from deskhand.backends.macos.devices import RealEvents
 from deskhand.backends.macos.doctor import MacDoctor
-from deskhand.backends.macos.events import RealEvents
-from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.seat import MacSeat
 from deskhand.backends.macos.surveys import Surveys
 from deskhand.backends.macos.tap import Tap
@@ -44,15 +44,15 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     presence.become_accessory()
     ax.set_patience()
     calls, loop, events = Calls(), RunLoop(), RealEvents()
-    surveys, waking, tap, held = Surveys(calls), Waking(calls), Tap(loop), Held(run_folder() / "held.json")
+    surveys, waking, tap = Surveys(calls), Waking(calls), Tap(loop)
     windows = MacWindows(calls, surveys)
     accessibility = MacAccessibility(calls, windows, waking)
     activity = MacActivity(calls, loop, surveys)
-    seat = MacSeat(windows, events, held, tap)
+    seat = MacSeat(windows, events, Held(Journal.in_file(run_folder() / "held.json")), tap)
     posting = Posting(calls, windows, accessibility, activity)
     background = BackgroundInput(activity, posting.plainly, keyboard.check)
     synthetic = BackgroundInput(activity, posting.synthetically, keyboard.check)
-    foreground = ForegroundInput(seat, activity, events, keyboard.check, held, lambda _: ACCESSIBILITY.require())
+    foreground = ForegroundInput(seat, activity, events, keyboard.check)
     await foreground.release()
     return Backend(
         name="macos",

@@ -8,7 +8,7 @@ import AppKit
 import objc
 import Quartz
 
-from deskhand.backends.common.input import refusals
+from deskhand.backends.common.input import errors
 from deskhand.model.errors import invalid
 from deskhand.model.keys import PUNCTUATION, Chord, Modifier
 from deskhand.model.text import quote
@@ -75,7 +75,7 @@ def stroke(key: str, modifiers: Sequence[Modifier] = ()) -> Stroke | None:
 
 
 def check(chords: Sequence[Chord]) -> None:
-    refusals.check_names(chords, knows)
+    errors.check_names(chords, knows)
     for key, modifiers in dict.fromkeys(chords):
         if key and modifiers and not stroke(key, modifiers):
             raise invalid(f"the keyboard's layout has no key for {quote(key)}", "Choose the item with menu instead.")

@@ -1,4 +1,4 @@
-"""The person's side of the screen: their pointer, their keys, and whether they can be reached."""
+"""The person's keyboard, pointer and screen."""
 
 import math
 import time
@@ -9,7 +9,7 @@ import Quartz
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.macos import keyboard, screens
-from deskhand.backends.macos.events import RealEvents
+from deskhand.backends.macos.devices import RealEvents
 from deskhand.backends.macos.tap import Tap
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.model.geometry import Point
@@ -21,37 +21,44 @@ _HARDWARE = Quartz.kCGEventSourceStateHIDSystemState
 _ECHO = 0.03
 
 
-class MacSeat(BaseSeat[MacWindows]):
+class MacSeat(BaseSeat):
     def __init__(self, windows: MacWindows, events: RealEvents, held: Held, tap: Tap) -> None:
         super().__init__(windows, held)
+        self._windows = windows
         self._events = events
         self._tap = tap
         self._last_input = -math.inf
+
+    async def windows(self) -> list[Window]:
+        return self._windows.now()
 
     def pointer_now(self) -> Point:
         place = Quartz.CGEventGetLocation(Quartz.CGEventCreate(None))
         return Point(round(place.x), round(place.y))
 
-    def warp(self, point: Point) -> None:
+    async def warp(self, point: Point) -> None:
         Quartz.CGWarpMouseCursorPosition((point.x, point.y))
         Quartz.CGAssociateMouseAndMouseCursorPosition(True)  # or the mouse stays dead for a quarter of a second
 
-    def clipboard_count(self) -> int:
+    async def raise_window(self, window: Window) -> None:
+        await self._windows.raise_window(window)
+
+    async def clipboard_count(self) -> int:
         return int(AppKit.NSPasteboard.generalPasteboard().changeCount())
 
     async def minimize(self, window: Window) -> None:
         await self._windows.put_away(window)
 
-    def reaches(self, window: Window, point: Point) -> bool:
+    async def reaches(self, window: Window, point: Point) -> bool:
         hit = screens.hit(point)
         # A menu or a popover is a window of its own.
-        beside = (each for each in self.windows_now() if each.kind in (WindowKind.POPUP, WindowKind.SHELL))
+        beside = (each for each in self._windows.now() if each.kind in (WindowKind.POPUP, WindowKind.SHELL))
         return hit in self._windows.layers_of(window) or any(
             (number_of(each), each.pid) == (hit, window.pid) for each in beside
         )
 
-    def person_idle(self) -> float:
-        now, held = time.monotonic(), self._held
+    async def person_idle(self) -> float:
+        now, held = time.monotonic(), self.held
         last = now - Quartz.CGEventSourceSecondsSinceLastEventType(_HARDWARE, Quartz.kCGAnyInputEventType)
         if abs(last - self._events.last_sent) > _ECHO:
             self._last_input = max(self._last_input, last)
@@ -66,7 +73,7 @@ class MacSeat(BaseSeat[MacWindows]):
         stroke = keyboard.stroke(key)
         if not stroke or not Quartz.CGEventSourceKeyState(_HARDWARE, stroke.code):
             return False
-        return key not in self._held.keys or stroke.code in self._tap.down
+        return key not in self.held.keys or stroke.code in self._tap.down
 
     async def obstacle(self) -> str | None:
         return screens.obstacle()

@@ -8,7 +8,7 @@ import CoreFoundation as CF
 import Quartz
 
 from deskhand.backends.macos.calls import RunLoop
-from deskhand.backends.macos.events import MARK
+from deskhand.backends.macos.devices import MARK
 from deskhand.backends.macos.grants import INPUT_MONITORING
 
 _KEYS = 1 << Quartz.kCGEventKeyDown | 1 << Quartz.kCGEventKeyUp
@@ -26,13 +26,13 @@ class Tap:
                 Quartz.kCGHeadInsertEventTap,
                 Quartz.kCGEventTapOptionListenOnly,
                 _KEYS,
-                self._hear,
+                self._on_event,
                 None,
             )
         if self._port:
             loop.add(CF.CFMachPortCreateRunLoopSource(None, self._port, 0))
 
-    def _hear(self, proxy: Any, kind: int, event: Any, info: None) -> None:
+    def _on_event(self, proxy: Any, kind: int, event: Any, info: None) -> None:
         """pyobjc never frees an event that is returned, so every keystroke would stay. A listener need return none."""
         if kind in (Quartz.kCGEventTapDisabledByTimeout, Quartz.kCGEventTapDisabledByUserInput):
             self.down.clear()

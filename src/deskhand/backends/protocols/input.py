@@ -43,7 +43,7 @@ class Input(Protocol):
         """
 
     async def release(self) -> None:
-        """Let go of all that is held."""
+        """Release all keys and buttons that are held."""
 
     def check_keys(self, chords: Sequence[Chord]) -> None:
         """Raise `INVALID_ARGS` for a key that has no such name."""

@@ -2,57 +2,53 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 
 import psutil
 
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT
+from deskhand.backends.atspi.endpoint import is_busy, status
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.wire import get
-from deskhand.backends.wayland.asking import Asking, is_busy, status
+from deskhand.backends.wayland.asking import Asking
 from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland
+from deskhand.backends.x11.activity import wait_until_idle
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
 
-_CALM_LOOKS, _STEP = 3, 0.004
 # An app that animates without a pause never sleeps for long.
-_CALM_SECONDS = 1
+_IDLE_SECONDS = 1
 
 
-async def calm(pid: int, seconds: float) -> bool:
+def _has_work(pid: int) -> bool:
+    return is_busy(pid) or status(pid) == psutil.STATUS_STOPPED
+
+
+async def process_idle(pid: int, seconds: float) -> bool:
     """Wait until a process sleeps. Input wakes it, so by then it has read what was sent."""
-    return await _lull(lambda: is_busy(pid) or status(pid) == psutil.STATUS_STOPPED, seconds)
+    return await wait_until_idle(lambda: _has_work(pid), seconds)
 
 
-async def pages_calm(pid: int, seconds: float) -> bool:
+async def children_idle(pid: int, seconds: float) -> bool:
     """A browser reads keys at once, and queues them for a page, which is a process of its own."""
     try:
         pages = [child.pid for child in psutil.Process(pid).children(recursive=True)]
     except psutil.Error:
         return True
-    return await _lull(lambda: any(map(is_busy, pages)), seconds)
+    return await wait_until_idle(lambda: any(map(is_busy, pages)), seconds)
 
 
-async def threads_calm(pid: int, seconds: float) -> bool:
+async def threads_idle(pid: int, seconds: float) -> bool:
     """Wait until every thread of a process and of its children sleeps."""
     try:
         process = psutil.Process(pid)
         threads = [thread.id for each in (process, *process.children()) for thread in each.threads()]
     except psutil.Error:
         return True
-    return await _lull(lambda: any(is_busy(each) or status(each) == psutil.STATUS_STOPPED for each in threads), seconds)
-
-
-async def _lull(at_work: Callable[[], bool], seconds: float) -> bool:
-    limit, looks = time.monotonic() + seconds, 0
-    while looks < _CALM_LOOKS and time.monotonic() < limit:
-        await asyncio.sleep(_STEP)
-        looks = 0 if at_work() else looks + 1
-    return looks == _CALM_LOOKS
+    return await wait_until_idle(lambda: any(map(_has_work, threads)), seconds)
 
 
 class EventsOfTwins:
@@ -99,10 +95,10 @@ class WaylandActivity:
         limit = time.monotonic() + seconds
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:
             return await self._xwayland.x.activity.catch_up(twin, seconds)
-        rested = await calm(window.pid, min(seconds, _CALM_SECONDS))
+        idle = await process_idle(window.pid, min(seconds, _IDLE_SECONDS))
         peer = self._matcher.known_peer(window)
         if not peer:
-            return rested or is_busy(window.pid)
+            return idle or is_busy(window.pid)
         try:
             await asyncio.wait_for(
                 peer.after_events(get(ROOT, ACCESSIBLE, "ChildCount")), max(limit - time.monotonic(), 0.1)

@@ -7,8 +7,7 @@ from typing import TypeVar
 
 import psutil
 
-from deskhand.backends.atspi.endpoint import is_busy as is_busy
-from deskhand.backends.atspi.endpoint import status as status
+from deskhand.backends.atspi.endpoint import is_busy, status
 from deskhand.backends.protocols import NoTree
 from deskhand.model.errors import DeskhandError
 from deskhand.waiting import note, retry

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pywayland.client import Display as Wire
+from pywayland.client import Display as WlDisplay
 from pywayland.protocol.wayland import WlOutput, WlSeat, WlShm
 from pywayland.protocol.xdg_output_unstable_v1 import ZxdgOutputManagerV1
 
@@ -19,7 +19,7 @@ from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Display
 
-_PATIENCE = 10
+_TIMEOUT_SECONDS = 10
 _HAS_POINTER, _HAS_KEYBOARD = 1, 2
 _CURRENT_MODE = 1
 
@@ -30,7 +30,7 @@ def peer_of(connection: socket.socket) -> tuple[int, int]:
     return pid, user
 
 
-def hear(proxy: Any, **handlers: Callable[..., object]) -> None:
+def add_handlers(proxy: Any, **handlers: Callable[..., object]) -> None:
     for event, handler in handlers.items():
         proxy.dispatcher[event] = lambda _, *arguments, handler=handler: handler(*arguments) and None
 
@@ -64,10 +64,10 @@ class Compositor:
                     "Check WAYLAND_DISPLAY and XDG_RUNTIME_DIR, or work on a private desktop: --desktop default",
                 ) from error
             self.pid, self.user = peer_of(connection)
-            self._wire = Wire(connection.detach())
-        self._wire.connect()
+            self._connection = WlDisplay(connection.detach())
+        self._connection.connect()
         # The garbage collector may free a connection before its objects, which ends the process.
-        atexit.register(self._wire.disconnect)
+        atexit.register(self._connection.disconnect)
         self.lost = False
         # By interface, the number and the version of its first global.
         self.globals: dict[str, tuple[int, int]] = {}
@@ -75,10 +75,12 @@ class Compositor:
         self.seat: Any = None
         self._capabilities = 0
         self._bound: dict[str, Any] = {}
-        self._news = asyncio.Event()
-        self._registry = self._wire.get_registry()
-        hear(self._registry, global_remove=lambda number: self.outputs.pop(number, None), **{"global": self._announced})
-        self._descriptor = self._wire.get_fd()
+        self._event_arrived = asyncio.Event()
+        self._registry = self._connection.get_registry()
+        add_handlers(
+            self._registry, global_remove=lambda number: self.outputs.pop(number, None), **{"global": self._on_global}
+        )
+        self._descriptor = self._connection.get_fd()
         asyncio.get_running_loop().add_reader(self._descriptor, self._pump)
 
     @classmethod
@@ -87,17 +89,17 @@ class Compositor:
         await compositor.sync()
         if seat := compositor.bind(WlSeat, 5):
             compositor.seat = seat
-            hear(seat, capabilities=lambda offered: setattr(compositor, "_capabilities", offered))
+            add_handlers(seat, capabilities=lambda offered: setattr(compositor, "_capabilities", offered))
         await compositor.sync()
         return compositor
 
-    def _announced(self, number: int, interface: str, version: int) -> None:
+    def _on_global(self, number: int, interface: str, version: int) -> None:
         self.globals.setdefault(interface, (number, version))
         if interface == WlOutput.name:
             output = self.outputs[number] = Output(self._registry.bind(number, WlOutput, min(version, 3)))
-            hear(
+            add_handlers(
                 output.proxy,
-                geometry=lambda *facts: setattr(output, "transform", facts[-1]),
+                geometry=lambda *fields: setattr(output, "transform", fields[-1]),
                 mode=lambda flags, *mode: setattr(
                     output, "pixels", mode[:2] if flags & _CURRENT_MODE else output.pixels
                 ),
@@ -113,8 +115,8 @@ class Compositor:
     def adopt(self, proxy: Any) -> None:
         """pywayland gives an object that the compositor made to the first connection that the process still has."""
         proxy._display._children.discard(proxy)
-        proxy._display = self._wire
-        self._wire._children.add(proxy)
+        proxy._display = self._connection
+        self._connection._children.add(proxy)
 
     @property
     def has_pointer(self) -> bool:
@@ -122,12 +124,12 @@ class Compositor:
 
     def _pump(self) -> None:
         try:
-            self._wire.read()
-            self._wire.dispatch()
-            self._wire.flush()
+            self._connection.read()
+            self._connection.dispatch()
+            self._connection.flush()
         except RuntimeError:
             self._drop()
-        self._news.set()
+        self._event_arrived.set()
 
     def _drop(self) -> None:
         self.lost = True
@@ -138,24 +140,24 @@ class Compositor:
             raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "the compositor has gone", "Try again, which reconnects.")
 
     async def until(self, holds: Callable[[], object], seconds: float) -> bool:
-        """Send what was asked, and wait until the compositor's events make something true."""
+        """Send all requests, and wait until the compositor's events make something true."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not holds():
                     self.check()
-                    self._wire.flush()
-                    self._news.clear()
-                    await self._news.wait()
+                    self._connection.flush()
+                    self._event_arrived.clear()
+                    await self._event_arrived.wait()
         return bool(holds())
 
     async def sync(self) -> None:
-        """Wait until the compositor has done all that was asked, and take in what happened before."""
+        """Wait until the compositor has done all that was asked, and handle the events from before."""
         self.check()
         done: list[int] = []
-        callback = self._wire.sync()
-        hear(callback, done=done.append)
+        callback = self._connection.sync()
+        add_handlers(callback, done=done.append)
         try:
-            if not await self.until(lambda: done, _PATIENCE):
+            if not await self.until(lambda: done, _TIMEOUT_SECONDS):
                 raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "the compositor does not answer", "Wait, and try again.")
         finally:
             callback.destroy()
@@ -189,7 +191,7 @@ class Compositor:
             os.close(descriptor)
 
         keyboard = self.seat.get_keyboard()
-        hear(keyboard, keymap=take)
+        add_handlers(keyboard, keymap=take)
         try:
             await self.sync()
         finally:
@@ -213,14 +215,14 @@ class Compositor:
 
     async def close(self) -> None:
         if not self.lost:
-            self._wire.flush()
+            self._connection.flush()
             self._drop()
-        self._wire.disconnect()
-        atexit.unregister(self._wire.disconnect)
+        self._connection.disconnect()
+        atexit.unregister(self._connection.disconnect)
 
 
 def _describe(output: Output) -> None:
-    hear(
+    add_handlers(
         output.logical,
         logical_position=lambda *corner: setattr(output, "corner", corner),
         logical_size=lambda *size: setattr(output, "size", size),

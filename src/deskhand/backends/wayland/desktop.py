@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.reader import Reader
+from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.linux import toolkits
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
@@ -13,18 +14,19 @@ from deskhand.backends.protocols import Backend, Lifetime, NoTree, Pixels, Route
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
 from deskhand.backends.wayland.activity import EventsOfTwins, WaylandActivity
 from deskhand.backends.wayland.asking import Asking
+from deskhand.backends.wayland.background import XWaylandInput
 from deskhand.backends.wayland.capture import WaylandCapture
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome import offers as gnome
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import USES, Parts
 from deskhand.backends.wayland.placing import WaylandMatcher
-from deskhand.backends.wayland.routes import SeatInput, SentInput
 from deskhand.backends.wayland.seat import WaylandSeat
 from deskhand.backends.wayland.unplaced import AppsOwnWindows
 from deskhand.backends.wayland.windows import WaylandWindows
-from deskhand.backends.wayland.wlroots import source as wlroots
+from deskhand.backends.wayland.wlroots import offers as wlroots
 from deskhand.backends.wayland.xwayland import XWayland
+from deskhand.backends.x11.keyboard import check_keys
 from deskhand.model.window import Window
 
 # Those that ask the person nothing come first.
@@ -83,7 +85,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     reader = Reader(events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
     seat = WaylandSeat(windows, shell, parts, session.locked)
-    foreground = SeatInput(parts.devices, windows, activity, seat) if parts.devices else None
+    foreground = ForegroundInput(seat, activity, parts.devices, check_keys) if parts.devices else None
     has_x = bool(environment.get("DISPLAY"))
     return Backend(
         name="wayland",
@@ -91,15 +93,16 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         apps=_Apps(environment, accessibility, xwayland),
         accessibility=accessibility.parts(),
         activity=activity,
-        input=Routes(seat, SentInput(xwayland) if has_x else None, foreground),
+        input=Routes(seat, XWaylandInput(xwayland) if has_x else None, foreground),
         pixels=Pixels(
             WaylandCapture(parts.pixels, windows, xwayland) if parts.pixels or has_x else None,
-            is_cheap=lambda: not parts.pixels or parts.pixels.at_hand,
+            is_cheap=lambda: not parts.pixels or parts.pixels.is_cheap,
         ),
         clipboard=parts.clipboard,
         lifetime=Lifetime(
             (*filter(None, [foreground]), seat, xwayland, *parts.owned, bus, session, compositor),
             lambda: not compositor.lost and parts.alive(),
+            xwayland.release_unused,
         ),
         missing=parts.missing(),
     )

@@ -8,10 +8,10 @@ from deskhand.backends.protocols import Finding, Remedy
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.desktop import gather
 from deskhand.backends.wayland.gnome import installing
-from deskhand.backends.wayland.gnome.link import NAME, SHELL
+from deskhand.backends.wayland.gnome.extension_client import NAME, SHELL
 from deskhand.backends.wayland.parts import USES, Parts
 from deskhand.backends.wayland.portals import token
-from deskhand.backends.wayland.portals.bus import Refused
+from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.session import Session, withheld
 from deskhand.model.errors import DeskhandError
 
@@ -49,17 +49,17 @@ async def findings(environment: Mapping[str, str]) -> list[Finding]:
 async def _extension(environment: Mapping[str, str], session: Session) -> Finding | None:
     part, bus = "GNOME Shell extension", session.bus
     try:
-        told = await bus.runs(SHELL) and await bus.call(SHELL, get("/org/gnome/Shell", SHELL, "ShellVersion"))
-    except Refused:
-        told = None
-    if not told:
+        version = await bus.runs(SHELL) and await bus.call(SHELL, get("/org/gnome/Shell", SHELL, "ShellVersion"))
+    except CallFailed:
+        version = None
+    if not version:
         return None
-    shell = int(told.partition(".")[0])
+    shell = int(version.partition(".")[0])
     if shell < installing.OLDEST:
-        return Finding(part, False, f"it needs GNOME {installing.OLDEST} or newer, and this is {told}", _ELSEWHERE)
+        return Finding(part, False, f"it needs GNOME {installing.OLDEST} or newer, and this is {version}", _ELSEWHERE)
     runs, current = await bus.runs(NAME), installing.is_current(environment, shell)
     if runs and current:
-        return Finding(part, True, f"running in GNOME {told}")
+        return Finding(part, True, f"running in GNOME {version}")
     if current and installing.is_enabled(environment):
         if installing.all_are_off(environment):
             fix = "gsettings set org.gnome.shell disable-user-extensions false"

@@ -9,12 +9,12 @@ from typing import Protocol
 
 from PIL.Image import Image
 
+from deskhand.backends.common.input.device import Device
 from deskhand.backends.protocols import Clipboard, Closing, Windows
 from deskhand.model.geometry import Point, Rect
-from deskhand.model.keys import Button, Chord
 from deskhand.model.window import Window
 
-# The parts that a caller would miss, by the words that `doctor` and `status` have for them.
+# Maps each part that a caller would miss to what `doctor` and `status` call it.
 USES = {"shell": "window positions", "pixels": "screenshots", "devices": "real input", "clipboard": "clipboard"}
 
 
@@ -43,29 +43,8 @@ class Pixels(Protocol):
         """A window's own pixels, whatever covers it, in the size of its bounds. None if only the screen can be had."""
 
     @property
-    def at_hand(self) -> bool:
+    def is_cheap(self) -> bool:
         """Whether a picture is quick and asks the person nothing, so that it can serve as evidence for any action."""
-
-
-class Devices(Protocol):
-    """A keyboard and a pointer on the person's seat. Focusing, waiting and letting go are done for them."""
-
-    async def ready(self, seconds: float) -> None:
-        """Called before each visit. It may ask the person, and raises `PERM_DENIED` if they refuse."""
-
-    async def move(self, point: Point) -> None: ...
-
-    async def button(self, button: Button, down: bool) -> None: ...
-
-    async def wheel(self, dx: int, dy: int) -> None: ...
-
-    async def key(self, chord: Chord, down: bool) -> None: ...
-
-    async def write(self, text: str, taken: Callable[[], Awaitable[None]]) -> None:
-        """Type a short text exactly, whatever the layout. `taken` waits until the app has read all that was sent."""
-
-    async def done(self) -> None:
-        """Called after each visit, once the app has read its input."""
 
 
 class Presence(Protocol):
@@ -77,7 +56,7 @@ class Presence(Protocol):
 class Parts:
     shell: Shell | None = None
     pixels: Pixels | None = None
-    devices: Devices | None = None
+    devices: Device | None = None
     clipboard: Clipboard | None = None
     # A number that changes whenever the clipboard does.
     copies: Callable[[], Awaitable[int]] | None = None
@@ -88,12 +67,12 @@ class Parts:
     intercepts: Callable[[Point], Awaitable[bool]] | None = None
     # Whether a menu is dismissed unless its app has just had a real click or key.
     menus_need_input: bool = False
-    # False once a connection that these parts rest on is lost.
+    # False once a connection that these parts use is lost.
     alive: Callable[[], bool] = lambda: True
     # Each says why the screen can be neither seen nor reached, if so.
     obstacles: Sequence[Callable[[], Awaitable[str | None]]] = ()
     owned: Sequence[Closing] = ()
-    # By the name of a part that is None, why this source lacks it.
+    # Maps the name of each part that is None to the reason.
     lacking: dict[str, str] = field(default_factory=dict)
 
     def missing(self) -> dict[str, str]:

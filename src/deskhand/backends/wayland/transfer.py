@@ -13,8 +13,8 @@ _TEXTS = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain")
 _IMAGES = ("image/png", "image/jpeg", "image/bmp")
 # Those that can be read, best first.
 KINDS = (*_TEXTS, *_IMAGES)
-_LARGEST = 100_000_000
-_PATIENCE = 2.5
+_MAX_BYTES = 100_000_000
+_TIMEOUT_SECONDS = 2.5
 
 
 def offers(content: str | Image.Image) -> dict[str, bytes]:
@@ -53,9 +53,9 @@ async def read(descriptor: int) -> bytes:
     protocol = asyncio.StreamReaderProtocol(reader)
     pipe, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, os.fdopen(descriptor, "rb"))
     with contextlib.closing(pipe), contextlib.suppress(TimeoutError):
-        while piece := await asyncio.wait_for(reader.read(1 << 20), _PATIENCE):
+        while piece := await asyncio.wait_for(reader.read(1 << 20), _TIMEOUT_SECONDS):
             content += piece
-            if len(content) > _LARGEST:
+            if len(content) > _MAX_BYTES:
                 raise DeskhandError(Code.LIMIT_EXCEEDED, "the clipboard holds over 100 MB", "Copy less.")
         return bytes(content)
     raise DeskhandError(

@@ -1,5 +1,6 @@
-"""X apps keep what X gives: sent events, pixels of their own, and word of what they draw."""
+"""X apps keep what X gives: sent events, pixels of their own, and notice of what they draw."""
 
+import asyncio
 import contextlib
 import time
 from collections.abc import Mapping
@@ -8,16 +9,15 @@ from typing import NamedTuple
 import psutil
 
 from deskhand.backends.x11.activity import Announcements, X11Activity
-from deskhand.backends.x11.background import BackgroundInput
+from deskhand.backends.x11.background import SentEvents
 from deskhand.backends.x11.capture import X11Capture
 from deskhand.backends.x11.connection import Connection
-from deskhand.backends.x11.journal import Journal
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.model.errors import DeskhandError
 from deskhand.model.window import Window, WindowKind
 
-_LOOK_GAP = 2
+_RETRY_SECONDS = 2
 
 
 class X(NamedTuple):
@@ -25,7 +25,7 @@ class X(NamedTuple):
     windows: X11Windows
     activity: X11Activity
     capture: X11Capture
-    background: BackgroundInput
+    sent: SentEvents
 
 
 class XWayland:
@@ -36,34 +36,35 @@ class XWayland:
         self.announcements: Announcements | None = None
         self.x: X | None = None
         self._twins: dict[str, Window] = {}
-        self._tried = self._looked = -_LOOK_GAP - 1.0
+        self._tried = self._scanned = -_RETRY_SECONDS - 1.0
 
     def _list(self, *, connect: bool) -> list[Window]:
         if self.x and self.x.connection.lost:
             self.x = None
         with contextlib.suppress(DeskhandError):
-            if connect and not self.x and self.announcements and time.monotonic() - self._tried > _LOOK_GAP:
+            if connect and not self.x and self.announcements and time.monotonic() - self._tried > _RETRY_SECONDS:
                 self._tried = time.monotonic()
                 x = Connection(self._environment)
-                windows, journal = X11Windows(x), Journal(x)
+                windows, keyboard = X11Windows(x), Keyboard(x)
                 activity = X11Activity(x, windows, self.announcements)
-                background = BackgroundInput(x, windows, activity, Keyboard(x, journal), journal)
-                self.x = X(x, windows, activity, X11Capture(x, activity), background)
+                self.x = X(x, windows, activity, X11Capture(x, activity), SentEvents(x, windows, activity, keyboard))
+                keyboard.recover()
+                self._recovery = asyncio.create_task(self.x.sent.route.recover(windows.now()))
             return self.x.windows.now() if self.x else []
         return []
 
     def running_windows(self) -> list[Window]:
         """For a compositor that does not say which windows are X's."""
         runs, display = False, self._environment.get("DISPLAY")
-        if display and not self.x and time.monotonic() - self._looked > _LOOK_GAP:
-            self._looked = time.monotonic()
+        if display and not self.x and time.monotonic() - self._scanned > _RETRY_SECONDS:
+            self._scanned = time.monotonic()
             for process in psutil.process_iter(["name"]):
                 with contextlib.suppress(psutil.Error):
                     runs |= process.info["name"] == "Xwayland" and display in process.cmdline()
         return self._list(connect=runs)
 
     def pair(self, numbers: dict[str, int]) -> None:
-        """Learn, by the id of each of the compositor's windows that is X's, its number there."""
+        """`numbers` maps the compositor's id of each X window to its id in X."""
         connect = bool(self._environment.get("DISPLAY"))
         of_x = {xid(window): window for window in self._list(connect=connect)} if numbers else {}
         self._twins = {name: of_x[number] for name, number in numbers.items() if number in of_x}
@@ -75,7 +76,11 @@ class XWayland:
     def popups(self) -> list[Window]:
         return [each for each in self._list(connect=False) if each.kind is WindowKind.POPUP] if self._twins else []
 
+    async def release_unused(self, in_use: set[str]) -> None:
+        if self.x:
+            await self.x.sent.release_unused({twin.id for name, twin in self._twins.items() if name in in_use})
+
     async def close(self) -> None:
         if self.x:
-            await self.x.background.close()
+            await self.x.sent.close()
             await self.x.connection.close()

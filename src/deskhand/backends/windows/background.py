@@ -5,14 +5,15 @@ import ctypes
 from collections.abc import AsyncIterator, Callable, Iterator
 from ctypes.wintypes import POINT
 
+from deskhand.backends.common.input import errors
+from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import InputKind, Traits, Undelivered
 from deskhand.backends.windows import api, handles, injecting, keys, processes
-from deskhand.backends.windows.foreground import XBUTTON1, XBUTTON2, notches
+from deskhand.backends.windows.devices import XBUTTON1, XBUTTON2, notches
 from deskhand.backends.windows.handles import handle_of
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import Win32Windows
-from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Modifier
 from deskhand.model.window import Window, WindowKind
@@ -25,7 +26,7 @@ GA_ROOT = 2
 
 _EDITORS = ("edit", "richedit20w", "richedit50w", "scintilla")
 # Other classes draw their own controls, and ask Windows where the pointer and the focus really are.
-_TAKERS = (*_EDITORS, "button", "static", "listbox", "syslistview32", "systreeview32", "systabcontrol32")
+_STANDARD_CONTROLS = (*_EDITORS, "button", "static", "listbox", "syslistview32", "systreeview32", "systabcontrol32")
 # The message of a press, after which come those of a release and of a second press.
 _PRESSES = {
     Button.LEFT: (WM_LBUTTONDOWN, 0),
@@ -45,11 +46,11 @@ _FLAGS: dict[Button | Modifier, int] = {
 }
 _BROWSERS = ("Chrome_WidgetWin", "MozillaWindowClass", "MozillaDialogClass")
 _DOWN = 0x80
-_PATIENCE = 5
+_REPLY_SECONDS = 5
 
 
 def takes_messages(control: int) -> bool:
-    return handles.base_class(control) in _TAKERS
+    return handles.base_class(control) in _STANDARD_CONTROLS
 
 
 def _packed(low: int, high: int) -> int:
@@ -96,14 +97,14 @@ class Posting:
         return Traits(name, frozenset(), 0.4, web=name.startswith(_BROWSERS))
 
     @contextlib.asynccontextmanager
-    async def device_for(self, window: Window) -> AsyncIterator["_PostedDevice"]:
+    async def open_device(self, window: Window, seconds: float) -> AsyncIterator[Device]:
         processes.require_reach(window.pid, window.app_name)
         if not self.traits(window).background:
             raise Undelivered("it has no control that takes posted messages")
         yield _PostedDevice(self, window)
 
 
-class _PostedDevice:
+class _PostedDevice(Device):
     def __init__(self, posting: Posting, window: Window) -> None:
         self._posting = posting
         self._window = window
@@ -113,17 +114,13 @@ class _PostedDevice:
         self._keyed: int | None = None
         self._sent = False
 
-    def _refusal(self, why: str) -> Exception:
-        if not self._sent:
-            return Undelivered(why)
-        return DeskhandError(Code.ACTION_FAILED, f"{why}, so the rest was not sent", "Send it with --tier foreground.")
-
     async def _do(self, work: Callable[[], object]) -> None:
-        await self._posting.threads.ask(("posting", self._window.pid), work, self._window.app_name, 4 * _PATIENCE)
+        await self._posting.threads.ask(("posting", self._window.pid), work, self._window.app_name, 4 * _REPLY_SECONDS)
 
     def _post(self, control: int, message: int, first: int, second: int) -> None:
         if not api.PostMessage(control, message, first, second) and api.IsWindow(control):
-            raise self._refusal(f"Windows refused the message (error {ctypes.get_last_error()})")
+            why = f"Windows refused the message (error {ctypes.get_last_error()})"
+            raise errors.cannot_go_on(why, "Send the rest with --tier foreground.", pressed_any=self._sent)
         self._sent |= message != WM_MOUSEMOVE
 
     @contextlib.contextmanager
@@ -131,11 +128,11 @@ class _PostedDevice:
         """An app asks its thread which modifiers are down, and a posted key does not change the answer."""
         if not modifiers:
             yield
-            handles.answers(self._handle, _PATIENCE, 2, 0.001)
+            handles.answers(self._handle, _REPLY_SECONDS, 2, 0.001)
             return
         ours, before = api.GetCurrentThreadId(), (ctypes.c_ubyte * 256)()
         if not api.AttachThreadInput(ours, self._thread, True) and api.IsWindow(self._handle):
-            raise self._refusal("its thread cannot be told of modifiers")
+            raise Undelivered("its thread cannot be told of modifiers")
         try:
             api.GetKeyboardState(before)
             during = type(before)(*before)
@@ -143,7 +140,7 @@ class _PostedDevice:
                 during[keys.MODIFIERS[each].code] |= _DOWN
             api.SetKeyboardState(during)
             yield
-            handles.answers(self._handle, _PATIENCE, 6, 0.005)
+            handles.answers(self._handle, _REPLY_SECONDS, 6, 0.005)
         finally:
             api.SetKeyboardState(before)
             api.AttachThreadInput(ours, self._thread, False)
@@ -151,12 +148,12 @@ class _PostedDevice:
     def _control_at(self, point: Point) -> int:
         others = self._posting.windows.now()
         if any(each.kind is WindowKind.POPUP and each.pid == self._window.pid for each in others):
-            raise self._refusal("an open menu follows the real pointer")
+            raise Undelivered("an open menu follows the real pointer")
         control = self._handle
         while (inner := api.RealChildWindowFromPoint(control, _within(control, point))) not in (None, control):
             control = inner
         if not takes_messages(control) or not api.IsWindowEnabled(control):
-            raise self._refusal("what lies at that point takes no posted messages")
+            raise Undelivered("what lies at that point takes no posted messages")
         return control
 
     async def _point(self, point: Point, message: int, held: Held, high: int = 0, up: Button | None = None) -> int:
@@ -178,7 +175,7 @@ class _PostedDevice:
 
     async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
         if down and button is Button.RIGHT:
-            raise self._refusal("a menu that opens in the background takes no input")
+            raise Undelivered("a menu that opens in the background takes no input")
         press, which = _PRESSES[button]
         message = press + 1 if not down else press + 2 if clicks == 2 else press
         control = await self._point(point, message, held, which, None if down else button)
@@ -193,19 +190,19 @@ class _PostedDevice:
 
     def _key_taker(self) -> int:
         if not (control := self._posting.key_taker(self._handle)):
-            raise self._refusal("no control that takes posted keys has the focus")
+            raise Undelivered("no control that takes posted keys has the focus")
         return control
 
     async def modifier(self, modifier: Modifier, down: bool, held: Held) -> None:
         if modifier not in _FLAGS:
-            raise self._refusal(f"{modifier} works only in the foreground")
+            raise Undelivered(f"{modifier} works only in the foreground")
 
     async def key(self, key: str, down: bool, held: Held) -> None:
         found, character = keys.find(key, self._thread), keys.character(key)
         if character and character != " " and not held.modifiers:
-            return await self.text(character) if down else None
+            return await self.text(character, held) if down else None
         if not found or Modifier.ALT in found.needs:
-            raise self._refusal("the keyboard's layout has no plain key for that")
+            raise Undelivered("the keyboard's layout has no plain key for that")
         # The press may close the window or move the focus, and its release goes where it went.
         control = self._keyed = self._key_taker() if down else self._keyed or self._handle
         details = 1 | found.scan << 16 | found.extended << 24 | (0 if down else 3 << 30)
@@ -216,12 +213,12 @@ class _PostedDevice:
 
         return await self._do(work)
 
-    async def text(self, text: str) -> None:
+    async def text(self, text: str, held: Held) -> None:
         control = self._key_taker()
 
         def work() -> None:
             for unit in injecting.units(text):
                 self._post(control, WM_CHAR, unit, 1)
-            handles.answers(control, _PATIENCE, len(text) + 1)
+            handles.answers(control, _REPLY_SECONDS, len(text) + 1)
 
         await self._do(work)

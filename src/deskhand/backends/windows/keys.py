@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deskhand.backends.common.input import refusals
+from deskhand.backends.common.input import errors
 from deskhand.backends.windows import api
 from deskhand.model.keys import PUNCTUATION, Chord, Modifier
 
@@ -78,7 +78,7 @@ def knows(name: str) -> bool:
 
 
 def check_keys(chords: Sequence[Chord]) -> None:
-    refusals.check_names(chords, knows)
+    errors.check_names(chords, knows)
 
 
 def find(name: str, thread: int) -> Key | None:

@@ -15,6 +15,7 @@ from deskhand.backends.windows.background import WM_MOUSEMOVE
 from deskhand.backends.windows.threads import Pump
 from deskhand.backends.windows.windows import Win32Windows
 from deskhand.model.geometry import Point
+from deskhand.model.window import Window
 
 WH_KEYBOARD_LL, WH_MOUSE_LL, HC_ACTION = 13, 14, 0
 VK_LBUTTON, VK_RBUTTON, VK_MBUTTON = 1, 2, 4
@@ -71,18 +72,18 @@ class _Listener:
         }
 
     def _callback(self, kind: type[ctypes.Structure]) -> Any:
-        def heard(code: int, message: int, event: int) -> int:
-            facts = kind.from_address(event) if code == HC_ACTION else None
+        def on_input(code: int, message: int, event: int) -> int:
+            details = kind.from_address(event) if code == HC_ACTION else None
             # Some drivers and remote desktops report the pointer where it is already.
             if (
-                facts
-                and facts.dwExtraInfo != injecting.MARK
-                and (message != WM_MOUSEMOVE or _point(facts.pt) != _pointer())
+                details
+                and details.dwExtraInfo != injecting.MARK
+                and (message != WM_MOUSEMOVE or _point(details.pt) != _pointer())
             ):
                 self._last = time.monotonic()
             return int(api.CallNextHookEx(None, code, message, event))
 
-        return api.OnInput(heard)
+        return api.OnInput(on_input)
 
     def _hook(self) -> None:
         module = api.GetModuleHandle(None)
@@ -105,27 +106,31 @@ class _Listener:
         return time.monotonic() - self._last
 
 
-class Win32Seat(BaseSeat[Win32Windows]):
+class Win32Seat(BaseSeat):
     def __init__(self, windows: Win32Windows, pump: Pump, held: Held) -> None:
         super().__init__(windows, held)
+        self._windows = windows
         self._listener = _Listener(pump)
 
     def pointer_now(self) -> Point:
         return _pointer()
 
-    def warp(self, point: Point) -> None:
+    async def warp(self, point: Point) -> None:
         api.SetCursorPos(*point)
 
-    def clipboard_count(self) -> int:
+    async def raise_window(self, window: Window) -> None:
+        await self._windows.raise_window(window)
+
+    async def clipboard_count(self) -> int:
         return int(api.GetClipboardSequenceNumber())
 
-    def person_idle(self) -> float:
+    async def person_idle(self) -> float:
         idle = self._listener.idle()
         # In a visit, what is down is ours: a press of the person's has ended it.
         return 0 if not self.visit and any(map(_is_down, _HOLDABLE)) else idle
 
     async def person_holds(self, key: str) -> bool:
-        found = keys.find(key, 0) if keys.knows(key) and key not in self._held.keys else None
+        found = keys.find(key, 0) if keys.knows(key) and key not in self.held.keys else None
         return bool(found and _is_down(found.code))
 
     async def obstacle(self) -> str | None:

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import time
 from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,11 +17,12 @@ from deskhand.backends.x11.connection import Connection, clock, numbers, reply
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
+from deskhand.waiting import retry
 
 _FOLLOW_SECONDS = 60
 _CARET_WIDTH = 4
-_MOST_AREAS = 100
-# An area that is drawn this often within the memory's span is an animation, which never ends by waiting.
+_MAX_AREAS = 100
+# An area that is drawn this often within this many seconds is an animation, which never ends by waiting.
 _ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
 _REPAINT_QUIET = 0.06
 
@@ -48,6 +50,22 @@ class _Followed:
     whole: bool = False
 
 
+async def wait_until_idle(busy: Callable[[], bool], seconds: float) -> bool:
+    """Wait until three checks in a row find an app asleep. The first try does not count: it may not have woken yet."""
+    idle_checks = -1
+    async for _ in retry("the app to be idle", 0, at_least=seconds, interval=0.004):
+        idle_checks = 0 if idle_checks < 0 or busy() else idle_checks + 1
+        if idle_checks == 3:
+            return True
+    return False
+
+
+def _is_running(pid: int) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return psutil.Process(pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+    return False
+
+
 def _has_running_thread(pid: int) -> bool:
     try:
         stats = [(task / "stat").read_bytes() for task in Path(f"/proc/{pid}/task").iterdir()]
@@ -68,16 +86,16 @@ class X11Activity:
         self._ping = x.atom("_NET_WM_PING")
         self._last_stamp = 0
         self._last_mapping = self._last_creation = 0.0
-        x.listeners.append(self._notice)
+        x.listeners.append(self._on_event)
 
-    def _notice(self, event: Any) -> None:
+    def _on_event(self, event: Any) -> None:
         if isinstance(event, damage.NotifyEvent):
             area = event.area
             if (followed := self._followed.get(event.drawable)) and area.width > _CARET_WIDTH:
                 now, rect = time.monotonic(), Rect(area.x, area.y, area.width, area.height)
                 followed.drawn.append((now, rect))
                 followed.unread[rect] = now
-                if len(followed.unread) > _MOST_AREAS:
+                if len(followed.unread) > _MAX_AREAS:
                     followed.unread = {functools.reduce(Rect.union, followed.unread): now}
         elif isinstance(event, xproto.ClientMessageEvent):
             if event.data.data32[0] == self._ping:
@@ -106,11 +124,11 @@ class X11Activity:
             self._x.sync()
         if followed.expiry:
             followed.expiry.cancel()
-        followed.expiry = asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, self._let_go, number)
+        followed.expiry = asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, self._unfollow, number)
         await self._announcements.follow(window)
 
     def drawn(self, window: Window) -> dict[Rect, float] | None:
-        facts = reply(self._x.core.GetWindowAttributes(xid(window)))
+        attributes = reply(self._x.core.GetWindowAttributes(xid(window)))
         self._x.pump()
         followed = self._followed.get(xid(window))
         if not followed:
@@ -118,7 +136,7 @@ class X11Activity:
         unread, whole, followed.unread = followed.unread, followed.whole, {}
         # A window on another workspace, or on a server without these extensions, draws unseen or not at all.
         followed.whole = bool(
-            facts and facts.map_state == xproto.MapState.Viewable and self._damage and self._composite
+            attributes and attributes.map_state == xproto.MapState.Viewable and self._damage and self._composite
         )
         corner = window.outlines[0]
         return (
@@ -127,7 +145,7 @@ class X11Activity:
             else None
         )
 
-    def _let_go(self, number: int) -> None:
+    def _unfollow(self, number: int) -> None:
         followed = self._followed.pop(number)
         if self._x.lost:
             return
@@ -137,35 +155,29 @@ class X11Activity:
             self._composite.UnredirectWindow(number, composite.Redirect.Automatic)
         self._x.raw.flush()
 
-    async def painted(self, window: Window, limit: float) -> None:
+    async def painted(self, window: Window, seconds: float) -> None:
         """Wait until a window that was given pixels of its own has filled those that were covered."""
         followed = self._followed.get(xid(window))
         if not followed or followed.painted:
             return
-        if not await self.catch_up(window, limit - time.monotonic()):
+        if not await self.catch_up(window, seconds):
             return
-        while time.monotonic() < limit:
+        async for _ in retry("the window to repaint", 0, at_least=seconds, interval=0.005):
             drew = max(followed.began, await self.last_change(window, followed.began))
             if time.monotonic() - drew > _REPAINT_QUIET and not await self.busy(window):
                 break
-            await asyncio.sleep(0.005)
         followed.painted = True
 
     async def catch_up(self, window: Window, seconds: float) -> bool:
         x, number = self._x, xid(window)
-        limit = time.monotonic() + seconds
         if self._ping not in numbers(x.property(number, "WM_PROTOCOLS")):
-            # Tk answers no ping. The server has woken it by now, so it has caught up once it sleeps again.
-            calm = 0
-            while calm < 3 and time.monotonic() < limit:
-                await asyncio.sleep(0.004)
-                calm = 0 if await self.busy(window) else calm + 1
-            return calm == 3
+            # The server has woken the app by now, so it has caught up once it sleeps again.
+            return await wait_until_idle(lambda: _is_running(window.pid), seconds)
         stamp = self._last_stamp = max(clock(), self._last_stamp + 1) & 0xFFFFFFFF
         self._pings.add(stamp)
         x.message(number, "WM_PROTOCOLS", self._ping, stamp, number, to_manager=False)
         try:
-            return await x.until(lambda: stamp not in self._pings or not self._windows.find(number), seconds)
+            return await x.until("a ping", lambda: stamp not in self._pings or not self._windows.find(number), seconds)
         finally:
             self._pings.discard(stamp)
 
@@ -185,6 +197,4 @@ class X11Activity:
         return max(self._last_mapping, self._last_creation) < since and not _has_running_thread(window.pid)
 
     async def busy(self, window: Window) -> bool:
-        with contextlib.suppress(psutil.Error):
-            return psutil.Process(window.pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        return False
+        return _is_running(window.pid)

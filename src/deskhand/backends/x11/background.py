@@ -3,211 +3,176 @@
 import asyncio
 import struct
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 from xcffib import xproto
 
-from deskhand.backends.protocols import Hands
+from deskhand.backends.common.input.device import Device
+from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.routes import BackgroundInput
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.connection import Connection, clock, reply
-from deskhand.backends.x11.hands import X11Hands
-from deskhand.backends.x11.journal import Journal
-from deskhand.backends.x11.keyboard import Keyboard
+from deskhand.backends.x11.devices import BUTTON_PRESS, BUTTON_RELEASE, BUTTONS, KEY_PRESS, MOTION, X11Device
+from deskhand.backends.x11.journal import open_journal
+from deskhand.backends.x11.keyboard import MASKS, Keyboard, check_keys
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.backends.x11.xkb import Stroke
 from deskhand.model.geometry import Point
-from deskhand.model.keys import Chord
+from deskhand.model.keys import Modifier
 from deskhand.model.window import Window
 
-_KEY_PRESS, _KEY_RELEASE, _BUTTON_PRESS, _BUTTON_RELEASE, _MOTION, _ENTER, _LEAVE, _FOCUS_IN, _FOCUS_OUT = range(2, 11)
+_ENTER, _LEAVE, _FOCUS_IN, _FOCUS_OUT = range(7, 11)
 _SAME_SCREEN, _SAME_SCREEN_CROSSING = b"\1\0", b"\0\2"
-# Losing the focus closes menus and commits half-done edits, so a window keeps it between actions, for this long.
-_FOCUS_SECONDS = 60
 
 
 def _button_bit(button: int) -> int:
     return 0x80 << button if button <= 5 else 0
 
 
-class BackgroundInput:
-    def __init__(
-        self, x: Connection, windows: X11Windows, activity: X11Activity, keyboard: Keyboard, journal: Journal
-    ) -> None:
+class SentEvents:
+    """What the background route remembers between visits."""
+
+    def __init__(self, x: Connection, windows: X11Windows, activity: X11Activity, keyboard: Keyboard) -> None:
         self.x = x
         self.windows = windows
-        self.journal = journal
+        self.route = BackgroundInput(activity, self._open_device, check_keys, open_journal(x, "SENT"))
         self._activity = activity
         self._keyboard = keyboard
-        # By process, the window that believes it has the focus.
-        self._believers: dict[int, tuple[int, asyncio.TimerHandle]] = {}
-        # By process, the window that the pointer was last sent to, and where on the screen.
-        self.pointers: dict[int, tuple[int, Point]] = {}
+        # By process, the window that was told it has the focus. Losing that closes menus and commits half-done edits,
+        # so no timer ends it: the window keeps it for as long as a session uses the window.
+        self._fake_focus: dict[int, int] = {}
+        # By process, the X window that the pointer was last sent to.
+        self.receivers: dict[int, int] = {}
         self._last_time = 0
-        self._places: dict[tuple[int, Point], Any] = {}
-        x.listeners.append(self._notice)
-        self._release()
+        self._translated: dict[tuple[int, Point], Any] = {}
+        x.listeners.append(self._on_event)
 
-    def _notice(self, event: Any) -> None:
+    def _on_event(self, event: Any) -> None:
         # The real focus has come or gone, and has overruled ours.
         if isinstance(event, xproto.FocusInEvent | xproto.FocusOutEvent) and event.mode == xproto.NotifyMode.Normal:
-            for pid, (number, timer) in list(self._believers.items()):
-                if number == event.event:
-                    timer.cancel()
-                    del self._believers[pid]
-
-    def check_keys(self, chords: Sequence[Chord]) -> None:
-        self._keyboard.check(chords)
+            self._fake_focus = {pid: number for pid, number in self._fake_focus.items() if number != event.event}
 
     @asynccontextmanager
-    async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
+    async def _open_device(self, window: Window, seconds: float) -> AsyncIterator[Device]:
         number = xid(window)
         focused = next((other for other in self.windows.now() if other.focused), None)
         # An app has one idea of where the focus is. If the person is in another of its windows, they get it back.
         persons = xid(focused) if focused and focused.pid == window.pid and focused.id != window.id else None
-        hands = _SentHands(self, window, self._keyboard, self._activity)
         if not focused or focused.id != window.id:
-            if self._believers.get(window.pid, (None,))[0] == number:
-                self._believers.pop(window.pid)[1].cancel()
-            self._blur(window.pid)
-            timer = asyncio.get_running_loop().call_later(_FOCUS_SECONDS, self._blur, window.pid)
-            self._believers[window.pid] = number, timer
-            # Said at each visit, since a menu's grab can end the belief. But an open menu would take it amiss.
+            if self._fake_focus.get(window.pid) != number:
+                self._blur(window.pid)
+            self._fake_focus[window.pid] = number
+            # Sent at each visit, since a menu's grab can undo it. But it would close an open menu.
             if not self.windows.popups(window.pid):
                 if persons:
-                    self._focus(persons, _FOCUS_OUT)
-                self._focus(number, _FOCUS_IN)
+                    self._send_focus(persons, _FOCUS_OUT)
+                self._send_focus(number, _FOCUS_IN)
                 await self._activity.catch_up(window, seconds)
         try:
-            yield hands
+            yield _SentDevice(self, window, self._keyboard)
         finally:
-            await hands.finish()
             if persons and not self.windows.popups(window.pid):
                 await self._activity.catch_up(window, seconds)
                 self._blur(window.pid)
-                self._focus(persons, _FOCUS_IN)
+                self._send_focus(persons, _FOCUS_IN)
             self.x.sync()
 
-    def _focus(self, number: int, kind: int) -> None:
+    def _send_focus(self, number: int, kind: int) -> None:
         self.x.send(number, struct.pack("=BBxxIB", kind, xproto.NotifyDetail.Nonlinear, number, 0))
 
     def _blur(self, pid: int) -> None:
-        if believer := self._believers.pop(pid, None):
-            believer[1].cancel()
-            if not self.x.lost:
-                self._focus(believer[0], _FOCUS_OUT)
-                self.x.raw.flush()
+        if (number := self._fake_focus.pop(pid, None)) and not self.x.lost:
+            self._send_focus(number, _FOCUS_OUT)
+            self.x.raw.flush()
 
-    def send(self, kind: int, detail: int, number: int, point: Point, state: int) -> None:
-        """Events sent with no wait between them leave together, so that no real one gets into a double click.
+    def send_pointer(self, kind: int, detail: int, number: int, point: Point, state: int) -> None:
+        """Events sent with no wait between them leave in one write, so that no real one gets into a double click.
 
-        Calc grabs the pointer at a press, hears where the real one is, and would then count clicks anew.
+        Some apps grab the pointer at a press, hear where the real one is, and would then count clicks anew.
         """
         x = self.x
-        if not self._places:
-            asyncio.get_running_loop().call_soon(self._flush)
-        if (number, point) not in self._places:
-            self._places[number, point] = reply(x.core.TranslateCoordinates(x.root, number, *point))
-        if inside := self._places[number, point]:
-            head = struct.pack("=BBxxIIII", kind, detail, self._time(kind), x.root, number, 0)
+        if not self._translated:
+            asyncio.get_running_loop().call_soon(self._translated.clear)
+        if (number, point) not in self._translated:
+            self._translated[number, point] = reply(x.core.TranslateCoordinates(x.root, number, *point))
+        if inside := self._translated[number, point]:
+            # Each press gets a time of its own, or some toolkits take it for a copy of the last. The counter is not
+            # cut to 32 bits, since the server's clock wraps after 49 days.
+            self._last_time = max(int(time.monotonic() * 1000), self._last_time + (kind == BUTTON_PRESS))
+            head = struct.pack("=BBxxIIII", kind, detail, self._last_time & 0xFFFFFFFF, x.root, number, 0)
             place = struct.pack("=hhhhH", *point, inside.dst_x, inside.dst_y, state)
             x.send(number, head + place + (_SAME_SCREEN_CROSSING if kind in (_ENTER, _LEAVE) else _SAME_SCREEN))
+        x.flush_soon()
 
-    def _flush(self) -> None:
-        self._places.clear()
-        self.x.pump()
-
-    def _time(self, kind: int) -> int:
-        """Each press gets a time of its own, or Chromium takes it for a copy of the last."""
-        # Kept whole, since the server's clock starts again after 49 days.
-        self._last_time = max(int(time.monotonic() * 1000), self._last_time + (kind == _BUTTON_PRESS))
-        return self._last_time & 0xFFFFFFFF
-
-    async def release(self) -> None:
-        self._release()
-
-    def _release(self) -> None:
-        for topic, kind in (("sent keys", _KEY_RELEASE), ("sent buttons", _BUTTON_RELEASE)):
-            for entry in self.journal.entries(topic):
-                number, detail, *point = entry
-                self.send(kind, detail, number, Point(*point), _button_bit(detail) if kind == _BUTTON_RELEASE else 0)
-                self.journal.remove(topic, entry)
-        self.x.sync()
+    async def release_unused(self, in_use: set[str]) -> None:
+        for pid, number in list(self._fake_focus.items()):
+            if f"w-{number}" not in in_use:
+                self._blur(pid)
 
     async def close(self) -> None:
-        if not self.x.lost:
-            self._release()
-        for pid in list(self._believers):
-            self._blur(pid)
+        await self.route.close()
+        await self.release_unused(set())
 
 
-class _SentHands(X11Hands):
-    def __init__(self, route: BackgroundInput, window: Window, keyboard: Keyboard, activity: X11Activity) -> None:
-        super().__init__(window, keyboard, activity)
-        self._route = route
-        self._modifiers = 0
+class _SentDevice(X11Device):
+    modifiers_are_flags = True
 
-    def _held(self) -> list[list[int]]:
-        receiver = self._route.pointers.get(self.window.pid, (0,))[0]
-        return [entry for entry in self._route.journal.entries("sent buttons") if entry[0] == receiver]
+    def __init__(self, events: SentEvents, window: Window, keyboard: Keyboard) -> None:
+        super().__init__(events.x, keyboard)
+        self._events = events
+        self._window = window
+        self._last_time = 0
 
-    def _state(self) -> int:
-        return self._modifiers | self.keyboard.group << 13 | sum(_button_bit(entry[1]) for entry in self._held())
+    def _state(self, held: Held) -> int:
+        buttons = sum(_button_bit(BUTTONS[button]) for button in held.buttons)
+        return sum(MASKS[modifier] for modifier in held.modifiers) | self._keyboard.group << 13 | buttons
 
     def _receiver(self, point: Point) -> int:
-        """The innermost X window of the app at a point. Tk has one for each widget."""
-        x = self._route.x
-        popups = self._route.windows.popups(self.window.pid)
-        number = xid(next((popup for popup in popups if popup.bounds.holds(point)), self.window))
+        """The innermost X window of the app at a point. Some toolkits have one for each widget."""
+        x, windows, pid = self._x, self._events.windows, self._window.pid
+        number = xid(next((popup for popup in windows.popups(pid) if popup.bounds.holds(point)), self._window))
         while (inside := reply(x.core.TranslateCoordinates(x.root, number, *point))) and inside.child:
             # A browser's GPU process draws in a child window of its own, which takes no input.
-            if self._route.windows.pid(inside.child) not in (0, self.window.pid):
+            if windows.pid(inside.child) not in (0, pid):
                 break
             number = inside.child
         return number
 
-    async def move(self, point: Point) -> None:
-        route, self.point = self._route, point
-        last = route.pointers.get(self.window.pid, (0,))[0]
+    async def move(self, point: Point, held: Held) -> None:
+        events, pid, state = self._events, self._window.pid, self._state(held)
         # While a button is down, the window that got the press gets all motion.
-        receiver = last if self._held() else self._receiver(point)
-        if not self._held():
-            if last and last != receiver:
-                route.send(_LEAVE, xproto.NotifyDetail.Nonlinear, last, point, self._state())
-            route.send(_ENTER, xproto.NotifyDetail.Nonlinear, receiver, point, self._state())
-        route.pointers[self.window.pid] = receiver, point
-        route.send(_MOTION, 0, receiver, point, self._state())
+        if not held.buttons:
+            last, events.receivers[pid] = events.receivers.get(pid), self._receiver(point)
+            if last and last != events.receivers[pid]:
+                events.send_pointer(_LEAVE, xproto.NotifyDetail.Nonlinear, last, point, state)
+            events.send_pointer(_ENTER, xproto.NotifyDetail.Nonlinear, events.receivers[pid], point, state)
+        events.send_pointer(MOTION, 0, events.receivers[pid], point, state)
 
-    def click(self, button: int, down: bool) -> None:
-        route = self._route
-        receiver, point = route.pointers.get(self.window.pid) or (xid(self.window), self.window.bounds.center)
-        route.pointers[self.window.pid] = receiver, point
-        state = self._state() | (0 if down else _button_bit(button))
-        if down:
-            route.journal.add("sent buttons", [receiver, button, *point])
-        route.send(_BUTTON_PRESS if down else _BUTTON_RELEASE, button, receiver, point, state)
-        if not down:
-            route.journal.remove("sent buttons", *(entry for entry in self._held() if entry[1] == button))
+    def _click(self, point: Point, number: int, down: bool, held: Held) -> None:
+        receivers, pid = self._events.receivers, self._window.pid
+        if not held.point or pid not in receivers:
+            receivers[pid] = self._receiver(point)
+        # An event carries the state from just before it.
+        state = self._state(held) & ~_button_bit(number) if down else self._state(held) | _button_bit(number)
+        self._events.send_pointer(BUTTON_PRESS if down else BUTTON_RELEASE, number, receivers[pid], point, state)
 
-    def modify(self, modifier: Stroke, down: bool, *, alone: bool) -> None:
-        if alone:
-            entry = [xid(self.window), modifier.keycode, 0, 0]
-            (self._route.journal.add if down else self._route.journal.remove)("sent keys", entry)
-            self.strike(Stroke(modifier.keycode), down)
-        self._modifiers = self._modifiers | modifier.mask if down else self._modifiers & ~modifier.mask
+    async def modifier(self, modifier: Modifier, down: bool, held: Held) -> None:
+        self._send_key(self._keyboard.modifier(modifier), down, self._state(held) & ~(MASKS[modifier] * down))
 
-    def strike(self, stroke: Stroke, down: bool) -> None:
-        x, number = self._route.x, xid(self.window)
-        head = struct.pack(
-            "=BBxxIIII", _KEY_PRESS if down else _KEY_RELEASE, stroke.keycode, self._time(), x.root, number, 0
-        )
-        x.send(number, head + struct.pack("=8xH", self._state() | stroke.mask) + _SAME_SCREEN)
-        x.raw.flush()
+    def _strike(self, stroke: Stroke, down: bool, held: Held) -> None:
+        self._send_key(stroke.keycode, down, self._state(held) | stroke.mask)
 
-    _last_time = 0
-
-    def _time(self) -> int:
+    def _send_key(self, keycode: int, down: bool, state: int) -> None:
+        x, number = self._x, xid(self._window)
         # A release and a press of one key at one time are how X spells auto-repeat, and toolkits merge them.
         self._last_time = max(clock(), self._last_time + 1) & 0xFFFFFFFF
-        return self._last_time
+        head = struct.pack("=BBxxIIII", KEY_PRESS + (not down), keycode, self._last_time, x.root, number, 0)
+        x.send(number, head + struct.pack("=8xH", state) + _SAME_SCREEN)
+        x.raw.flush()
+
+    async def text(self, text: str, held: Held) -> None:
+        for character in text:
+            await self.key(character, True, held)
+            await self.key(character, False, held)

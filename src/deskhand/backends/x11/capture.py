@@ -1,7 +1,5 @@
 """Pixels of the screen, and of single windows whatever covers them."""
 
-import time
-
 from PIL import Image
 from xcffib import composite, xproto
 
@@ -11,6 +9,8 @@ from deskhand.backends.x11.windows import xid
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window, WindowKind
+
+_REPAINT_SECONDS = 1.5
 
 
 class X11Capture:
@@ -22,8 +22,8 @@ class X11Capture:
 
     async def window(self, window: Window) -> Image.Image:
         x, number = self._x, xid(window)
-        facts, size = map(reply, (x.core.GetWindowAttributes(number), x.core.GetGeometry(number)))
-        if window.minimized or not facts or not size or facts.map_state != xproto.MapState.Viewable:
+        attributes, size = map(reply, (x.core.GetWindowAttributes(number), x.core.GetGeometry(number)))
+        if window.minimized or not attributes or not size or attributes.map_state != xproto.MapState.Viewable:
             raise DeskhandError(
                 Code.ACTION_FAILED,
                 f"window {window.id} is {'minimized' if window.minimized else 'not on screen'}, so it has no pixels",
@@ -32,7 +32,7 @@ class X11Capture:
         if not self._composite or window.kind is WindowKind.POPUP:
             return await self.screen(window.bounds)
         await self._activity.follow(window)
-        await self._activity.painted(window, time.monotonic() + 1.5)
+        await self._activity.painted(window, _REPAINT_SECONDS)
         whole, pixmap = window.outlines[0], x.raw.generate_id()
         self._composite.NameWindowPixmap(number, pixmap)
         try:

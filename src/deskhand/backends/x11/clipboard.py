@@ -16,8 +16,8 @@ _TEXTS = ("UTF8_STRING", "text/plain;charset=utf-8")
 _IMAGES = ("image/png", "image/jpeg", "image/bmp")
 # Larger contents travel in pieces, by the INCR protocol of the ICCCM.
 _PIECE = 200_000
-_LARGEST = 100_000_000
-_PATIENCE = 2.5
+_MAX_BYTES = 100_000_000
+_REPLY_SECONDS = 2.5
 _SELECTION_NOTIFY = 31
 _OF_EVERY_OWNER = ("TARGETS", "MULTIPLE", "TIMESTAMP")
 _STAMP = "_DESKHAND_TIME"
@@ -38,8 +38,8 @@ class X11Clipboard:
         self._answers: dict[int, int] = {}
         self._owned_since = 0
         self._arrived = False
-        self._turn = asyncio.Lock()
-        x.listeners.append(self._notice)
+        self._lock = asyncio.Lock()
+        x.listeners.append(self._on_event)
 
     @property
     def holding(self) -> bool:
@@ -65,7 +65,7 @@ class X11Clipboard:
             self._offers = {}
 
     async def get(self) -> str | Image.Image | None:
-        async with self._turn:
+        async with self._lock:
             listed = await self._fetch("TARGETS")
             offered = struct.unpack(f"{len(listed) // 4}I", listed)
             for name in (*_TEXTS, "STRING", *_IMAGES):
@@ -91,7 +91,7 @@ class X11Clipboard:
         while True:
             await self._wait(lambda: self._arrived)
             content += (piece := self._take(slot))
-            if len(content) > _LARGEST:
+            if len(content) > _MAX_BYTES:
                 raise DeskhandError(Code.LIMIT_EXCEEDED, "the clipboard holds over 100 MB", "Copy less.")
             if not piece:
                 return bytes(content)
@@ -103,12 +103,12 @@ class X11Clipboard:
         return piece
 
     async def _wait(self, holds: Any) -> None:
-        if not await self._x.until(holds, _PATIENCE):
+        if not await self._x.until("the clipboard's owner", holds, _REPLY_SECONDS):
             raise DeskhandError(
                 Code.APP_NOT_RESPONDING, "the app that holds the clipboard does not answer", "Wait, and try again."
             )
 
-    def _notice(self, event: Any) -> None:
+    def _on_event(self, event: Any) -> None:
         if isinstance(event, xproto.SelectionRequestEvent):
             self._serve(event)
         elif isinstance(event, xproto.SelectionNotifyEvent):
@@ -126,14 +126,14 @@ class X11Clipboard:
                 if rest:
                     self._transfers[event.window, event.atom] = kind, rest[_PIECE:]
 
-    def _serve(self, asked: Any) -> None:
-        x, slot = self._x, asked.property or asked.target
-        if asked.target == x.atom("MULTIPLE"):
-            done = bool(asked.property) and self._convert_each(asked.requestor, slot)
+    def _serve(self, request: Any) -> None:
+        x, slot = self._x, request.property or request.target
+        if request.target == x.atom("MULTIPLE"):
+            done = bool(request.property) and self._convert_each(request.requestor, slot)
         else:
-            done = self._convert(asked.requestor, asked.target, slot)
-        fields = asked.time, asked.requestor, asked.selection, asked.target, slot if done else 0
-        x.send(asked.requestor, struct.pack("=B3x5I", _SELECTION_NOTIFY, *fields))
+            done = self._convert(request.requestor, request.target, slot)
+        fields = request.time, request.requestor, request.selection, request.target, slot if done else 0
+        x.send(request.requestor, struct.pack("=B3x5I", _SELECTION_NOTIFY, *fields))
 
     def _convert_each(self, requestor: int, slot: int) -> bool:
         """A clipboard manager asks for pairs of a target and a property. A target that is refused is struck out."""

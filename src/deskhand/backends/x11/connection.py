@@ -12,9 +12,12 @@ import xcffib
 from xcffib import xproto
 
 from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.geometry import Point
+from deskhand.waiting import wait_for
 
 _LONGEST_PROPERTY = 1 << 24
 _FIRST_POLL, _POLL = 0.0005, 0.002
+_BUTTON_BITS = 0x1F00
 # Less than it takes a caller to act on the desktop by itself, and then send us a command.
 _FRESH_SECONDS = 0.001
 
@@ -49,6 +52,10 @@ def clock() -> int:
     return int(time.monotonic() * 1000) & 0xFFFFFFFF
 
 
+def _gone() -> DeskhandError:
+    return DeskhandError(Code.DISPLAY_UNAVAILABLE, "the X server has gone", "Try again, which reconnects.")
+
+
 class Connection:
     def __init__(self, environment: Mapping[str, str]) -> None:
         display = environment.get("DISPLAY", "")
@@ -66,11 +73,12 @@ class Connection:
         self.screen = self.raw.get_setup().roots[self.raw.pref_screen]
         self.root: int = self.screen.root
         self.listeners: list[Callable[[Any], None]] = []
-        # Takes the events that no listener is to hear.
-        self.sieve: Callable[[Any], bool] = lambda event: False
+        # Returns True for an event that is to be hidden from the listeners.
+        self.hides: Callable[[Any], bool] = lambda event: False
         self.lost = False
         self._atoms: dict[str, int] = {}
         self._synced = 0.0
+        self._flush_due = False
         self._descriptor = self.raw.get_file_descriptor()
         asyncio.get_running_loop().add_reader(self._descriptor, self.pump)
 
@@ -113,23 +121,41 @@ class Connection:
             self.send(window, event)
         self.raw.flush()
 
+    def _query_pointer(self) -> Any:
+        try:
+            return self.core.QueryPointer(self.root).reply()
+        except xcffib.XcffibException as error:
+            raise _gone() from error
+
+    def pointer(self) -> Point:
+        found = self._query_pointer()
+        return Point(found.root_x, found.root_y)
+
+    def buttons_down(self) -> bool:
+        return bool(self._query_pointer().mask & _BUTTON_BITS)
+
+    def flush_soon(self) -> None:
+        """Send the requests so far, in one write with all that follow before the task next waits."""
+        if not self._flush_due:
+            self._flush_due = True
+            asyncio.get_running_loop().call_soon(self.pump)
+
     def sync(self) -> None:
-        """Wait until the server has done all that was asked, and take in what happened before."""
+        """Wait until the server has done all that was asked, and handle the events from before."""
         try:
             self.core.GetInputFocus().reply()
         except xcffib.XcffibException as error:
-            raise DeskhandError(
-                Code.DISPLAY_UNAVAILABLE, "the X server has gone", "Try again, which reconnects."
-            ) from error
+            raise _gone() from error
         self._synced = time.monotonic()
         self.pump()
 
     def refresh(self) -> None:
-        """Take in what has happened, with no second round trip within a moment. One command asks this many times."""
+        """`sync`, unless that was done just now. One command calls this many times."""
         if time.monotonic() - self._synced > _FRESH_SECONDS:
             self.sync()
 
     def pump(self) -> None:
+        self._flush_due = False
         while not self.lost:
             try:
                 event = self.raw.poll_for_event()
@@ -141,19 +167,23 @@ class Connection:
             if event is None:
                 self.raw.flush()
                 return
-            for listener in () if self.sieve(event) else tuple(self.listeners):
+            for listener in () if self.hides(event) else tuple(self.listeners):
                 listener(event)
 
-    async def until(self, holds: Callable[[], object], seconds: float) -> bool:
-        limit, pause = time.monotonic() + seconds, _FIRST_POLL
-        while True:
-            self.sync()
-            if holds():
-                return True
-            if time.monotonic() > limit:
-                return False
+    async def until(self, what: str, holds: Callable[[], object], seconds: float) -> bool:
+        """Wait for the whole of `seconds` if need be. An answer mostly comes within a millisecond or two."""
+        pause = _FIRST_POLL
+
+        async def sleep(_: float) -> None:
+            nonlocal pause
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, _POLL)
+
+        def probe() -> bool:
+            self.sync()
+            return bool(holds())
+
+        return await wait_for(what, probe, 0, at_least=seconds, sleep=sleep)
 
     def _drop(self) -> None:
         self.lost = True
@@ -163,5 +193,5 @@ class Connection:
         if not self.lost:
             self._drop()
             with contextlib.suppress(xcffib.XcffibException):
-                self.raw.flush()
+                self.core.GetInputFocus().reply()  # the server may drop what a client sent just before it left
                 self.raw.disconnect()

@@ -18,7 +18,7 @@ from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.window import CURSOR_TITLE, Window, WindowKind
 
-# Its pixels stay a moment after it has left: until the app there repaints, or a compositor has faded it out.
+# A cursor's pixels stay a moment after it has left: until the app there repaints, or a compositor has faded it out.
 _TRAIL_SECONDS = 0.6
 _ABOUT_WINDOWS = (
     xproto.MapNotifyEvent,
@@ -29,7 +29,7 @@ _ABOUT_WINDOWS = (
 
 
 @dataclasses.dataclass(slots=True)
-class _Stay:
+class _Position:
     box: Rect
     # Of two windows that no manager stacks, the one that came later is on top.
     order: int
@@ -39,19 +39,19 @@ class _Stay:
 
 
 class Cursors:
-    """Where cursors are. No other part hears of them, so they count neither as a window nor as an app's activity."""
+    """Where cursors are. Their events are hidden, so they count neither as a window nor as an app's activity."""
 
     def __init__(self, x: Connection) -> None:
         self._x = x
-        self._known: dict[int, _Stay | None] = {}
-        self._trail: deque[_Stay] = deque(maxlen=256)
+        self._known: dict[int, _Position | None] = {}
+        self._trail: deque[_Position] = deque(maxlen=256)
         self._popups: dict[int, int] = {}
         self._order = itertools.count(1)
         self._shape = x.extension(shape)
         self._uncovered: set[Rect] = set()
-        x.sieve = self._takes
+        x.hides = self._hides
 
-    def _takes(self, event: Any) -> bool:
+    def _hides(self, event: Any) -> bool:
         if self._uncovered and isinstance(event, damage.NotifyEvent):
             return self._is_echo(event)
         if not isinstance(event, _ABOUT_WINDOWS):
@@ -68,13 +68,13 @@ class Cursors:
             if isinstance(event, xproto.UnmapNotifyEvent):
                 self._popups.pop(number, None)
             return False
-        if stay := self._known[number]:
-            stay.until = time.monotonic() + _TRAIL_SECONDS
-            self._trail.append(stay)
-            self._uncovered = stay.pieces
+        if position := self._known[number]:
+            position.until = time.monotonic() + _TRAIL_SECONDS
+            self._trail.append(position)
+            self._uncovered = position.pieces
             if isinstance(event, xproto.ConfigureNotifyEvent):
                 box = Rect(event.x, event.y, event.width, event.height)
-        self._known[number] = _Stay(box, next(self._order), self._pieces(number, box)) if box else None
+        self._known[number] = _Position(box, next(self._order), self._pieces(number, box)) if box else None
         if isinstance(event, xproto.DestroyNotifyEvent):
             del self._known[number]
         return True
@@ -98,8 +98,10 @@ class Cursors:
         """The parts of an area that may have shown a cursor since a time."""
         self._x.sync()
         order = self._popups.get(xid(popup), 0) if popup else 0
-        stays = [stay for stay in (*self._known.values(), *self._trail) if stay and stay.until > since]
-        return {part for stay in stays if stay.order > order and (part := stay.box.overlap(area))}
+        positions = [
+            position for position in (*self._known.values(), *self._trail) if position and position.until > since
+        ]
+        return {part for position in positions if position.order > order and (part := position.box.overlap(area))}
 
 
 class CursorlessCapture:

@@ -8,19 +8,19 @@ from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
+from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.linux import toolkits
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, NoTree, Pixels, Routes
 from deskhand.backends.x11.activity import X11Activity
-from deskhand.backends.x11.background import BackgroundInput
+from deskhand.backends.x11.background import SentEvents
 from deskhand.backends.x11.capture import X11Capture
 from deskhand.backends.x11.clipboard import X11Clipboard
 from deskhand.backends.x11.connection import Connection, data
 from deskhand.backends.x11.cursors import CursorlessCapture, Cursors
-from deskhand.backends.x11.foreground import ForegroundInput
-from deskhand.backends.x11.journal import Journal
-from deskhand.backends.x11.keyboard import Keyboard
+from deskhand.backends.x11.devices import XTestDevice
+from deskhand.backends.x11.keyboard import Keyboard, check_keys
 from deskhand.backends.x11.seat import X11Seat
 from deskhand.backends.x11.windows import X11Windows
 
@@ -40,16 +40,18 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     bus = Bus(address, toolkits)
     with contextlib.suppress(NoTree):
         await bus.peers()  # starts the registry. Qt 5 gives up for good if that is not running yet
-    windows, journal = X11Windows(x), Journal(x)
+    windows = X11Windows(x)
     matcher = Matcher(bus, windows)
     events = Events(bus, matcher)
     activity = X11Activity(x, windows, events)
     capture = X11Capture(x, activity)
     accessibility = AtspiAccessibility(bus, matcher, Reader(events, activity, capture))
-    keyboard = Keyboard(x, journal)
-    seat = X11Seat(x, windows, journal, keyboard, session.locked)
-    background = BackgroundInput(x, windows, activity, keyboard, journal)
-    foreground = ForegroundInput(x, windows, activity, keyboard, journal, seat)
+    keyboard = Keyboard(x)
+    seat, sent = X11Seat(x, windows, keyboard, session.locked), SentEvents(x, windows, activity, keyboard)
+    foreground = ForegroundInput(seat, activity, XTestDevice(x, keyboard, seat.raw_input), check_keys)
+    await foreground.release()
+    await sent.route.recover(windows.now())
+    keyboard.recover()
     clipboard = X11Clipboard(environment)
     return Backend(
         name="x11",
@@ -57,9 +59,11 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         apps=LinuxApps(environment, accessibility.toolkit),
         accessibility=accessibility.parts(),
         activity=activity,
-        input=Routes(seat, background, foreground),
+        input=Routes(seat, sent.route, foreground),
         pixels=Pixels(CursorlessCapture(capture, windows, Cursors(x)), hides_cursor=capture.sees_covered),
         clipboard=clipboard,
-        lifetime=Lifetime((background, foreground, seat, clipboard, bus, session, x), lambda: not x.lost),
+        lifetime=Lifetime(
+            (sent, foreground, seat, clipboard, bus, session, x), lambda: not x.lost, sent.release_unused
+        ),
         extras=Extras(quick_settle=activity),
     )

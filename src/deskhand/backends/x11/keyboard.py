@@ -2,82 +2,100 @@
 
 import asyncio
 import itertools
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from xcffib import xkb, xproto
 
-from deskhand.backends.common.input import refusals
+from deskhand.backends.common.input import errors
+from deskhand.backends.common.input.device import Barrier
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.x11.connection import Connection
-from deskhand.backends.x11.journal import Journal
+from deskhand.backends.x11.journal import open_journal
 from deskhand.backends.x11.xkb import Stroke, keysym, read_layout
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.keys import Chord, Modifier
 from deskhand.model.text import quote
 
-SHIFT, LOCK = 1, 2
-_MODIFIER_KEYS = {
-    Modifier.SHIFT: ("Shift_L", SHIFT),
-    Modifier.CTRL: ("Control_L", 4),
-    Modifier.ALT: ("Alt_L", 8),
-    Modifier.SUPER: ("Super_L", 64),
+SHIFT, _LOCK = 1, 2
+MASKS = {Modifier.SHIFT: SHIFT, Modifier.CTRL: 4, Modifier.ALT: 8, Modifier.SUPER: 64}
+MODIFIER_KEYS = {
+    Modifier.SHIFT: "Shift_L",
+    Modifier.CTRL: "Control_L",
+    Modifier.ALT: "Alt_L",
+    Modifier.SUPER: "Super_L",
 }
 _CORE_KEYBOARD = 0x100
 
-Barrier = Callable[[], Awaitable[object]]
+
+def check_keys(chords: Sequence[Chord]) -> None:
+    errors.check_names(chords, keysym)
 
 
 class Keyboard:
-    def __init__(self, x: Connection, journal: Journal) -> None:
+    def __init__(self, x: Connection) -> None:
         self._x = x
-        self._journal = journal
+        self._journal = open_journal(x, "KEYBOARD")
         self._xkb = x.extension(xkb)
         self._xkb.UseExtension(1, 0).reply()
         self._strokes: dict[int, list[Stroke]] = {}
         self._spare: list[int] = []
         self._borrowed: dict[int, Stroke] = {}
-        # The spare keycodes are one set for the whole server, so one typist at a time may borrow them.
+        # The spare keycodes are one set for the whole server, so one device at a time may borrow them.
         self._lending = asyncio.Lock()
         self._borrower: object = None
         self.group = 0
+
+    def recover(self) -> None:
+        """Undo a killed host's changes. Release its keys first, as they may be on borrowed keycodes."""
+        self.restore_caps_lock()
         self._clear()
 
-    def state(self) -> Any:
-        return self._xkb.GetState(_CORE_KEYBOARD).reply()
+    @property
+    def caps_lock_suspended(self) -> bool:
+        return bool(self._journal.get("locks"))
 
-    def lock(self, affected: int, locked: int) -> None:
-        self._xkb.LatchLockState(_CORE_KEYBOARD, affected, locked, False, 0, 0, False, 0)
+    def suspend_caps_lock(self) -> None:
+        if self._xkb.GetState(_CORE_KEYBOARD).reply().lockedMods & _LOCK:
+            self._journal.update({"locks": [_LOCK]})
+            self._xkb.LatchLockState(_CORE_KEYBOARD, _LOCK, 0, False, 0, 0, False, 0)
+
+    def restore_caps_lock(self) -> None:
+        if self.caps_lock_suspended:
+            self._xkb.LatchLockState(_CORE_KEYBOARD, _LOCK, _LOCK, False, 0, 0, False, 0)
+            self._journal.update({"locks": []})
 
     def refresh(self) -> None:
         """Read the layout anew: the person may have switched it, and each keyboard may have its own."""
-        self.group = self.state().group
+        self.group = self._xkb.GetState(_CORE_KEYBOARD).reply().group
         strokes, spare = read_layout(self._x, self.group)
         if not self._borrowed:
             self._strokes, self._spare = strokes, spare
 
-    @staticmethod
-    def check(chords: Sequence[Chord]) -> None:
-        refusals.check_names(chords, keysym)
-
-    def modifier(self, modifier: Modifier) -> Stroke:
-        """A modifier's key, and the bit that it sets."""
-        name, bit = _MODIFIER_KEYS[modifier]
-        ways = self._strokes.get(keysym(name))
-        if not ways:
-            raise DeskhandError(Code.ACTION_FAILED, f"the layout has no {modifier} key", "Reach it through a menu.")
-        return Stroke(min(ways, key=lambda way: way.mask).keycode, bit)
-
-    def keycodes(self, key: str) -> list[int]:
+    def _ways(self, symbol: int) -> list[Stroke]:
         if not self._strokes:
             self.refresh()
-        return [way.keycode for way in self._strokes.get(keysym(key), ())]
+        return self._strokes.get(symbol, [])
+
+    def modifier(self, modifier: Modifier) -> int:
+        if not (ways := self._ways(keysym(MODIFIER_KEYS[modifier]))):
+            raise DeskhandError(Code.ACTION_FAILED, f"the layout has no {modifier} key", "Reach it through a menu.")
+        return min(ways, key=lambda way: way.mask).keycode
+
+    def keycodes(self, key: str) -> set[int]:
+        return {way.keycode for way in self._ways(keysym(key))}
+
+    def keycodes_of(self, held: Held) -> set[int]:
+        return set().union(*map(self.keycodes, [*held.keys, *(MODIFIER_KEYS[each] for each in held.modifiers)]))
+
+    def stroke(self, key: str) -> Stroke | None:
+        return self._own(symbol := keysym(key)) or self._borrowed.get(symbol)
 
     def _own(self, symbol: int) -> Stroke | None:
         # Levels past Shift need a key that toolkits may take for a shortcut's Alt, so those are borrowed instead.
-        return next((way for way in self._strokes.get(symbol, ()) if way.mask in (0, SHIFT)), None)
+        return next((way for way in self._ways(symbol) if way.mask in (0, SHIFT)), None)
 
-    async def strokes(self, keys: Sequence[str], borrower: object, barrier: Barrier) -> list[Stroke]:
-        """The strokes for as many of the first keys as can be typed without changing the layout in between."""
+    async def prepare(self, keys: Sequence[str], borrower: object, barrier: Barrier) -> int:
+        """Give a `stroke` to as many of the first keys as one layout can hold, and return how many that is."""
         symbols = [keysym(key) for key in keys]
         if 0 in symbols:
             raise invalid(f"{quote(keys[symbols.index(0)])} cannot be typed", "Leave that character out.")
@@ -91,8 +109,8 @@ class Keyboard:
                     await barrier()  # an app looks a key up when it gets to it, not when it was sent
                 self._borrow(lacking)
                 await barrier()
-        found = (self._own(symbol) or self._borrowed.get(symbol) for symbol in symbols)
-        return [stroke for stroke in itertools.takewhile(bool, found) if stroke]
+        missing = (n for n, symbol in enumerate(symbols) if symbol in lacking and symbol not in self._borrowed)
+        return next(missing, len(symbols))
 
     def _borrow(self, symbols: list[int]) -> None:
         # Each request stalls the window manager, so the longest runs of keycodes go first.
@@ -105,7 +123,7 @@ class Keyboard:
         self._borrowed = {
             symbol: Stroke(code, level * SHIFT) for code, pair in pairs.items() for level, symbol in enumerate(pair)
         }
-        self._journal.add("keycodes", *pairs)
+        self._journal.update({"keycodes": sorted({*self._journal.get("keycodes"), *pairs})})
         self._map({code: [pair[0], pair[-1]] for code, pair in pairs.items()})
 
     async def give_back(self, borrower: object, barrier: Barrier) -> None:
@@ -118,9 +136,8 @@ class Keyboard:
                 self._clear()
 
     def _clear(self) -> None:
-        keycodes = self._journal.entries("keycodes")
-        self._map({code: [xproto.Atom._None] * 2 for code in keycodes})
-        self._journal.remove("keycodes", *keycodes)
+        self._map({code: [xproto.Atom._None] * 2 for code in self._journal.get("keycodes")})
+        self._journal.update({"keycodes": []})
         self._borrowed = {}
         self._x.sync()
 

@@ -1,19 +1,21 @@
 """A whole X screen for a person on another: its pixels as they change, and their keys and pointer."""
 
 import asyncio
+import functools
 from collections.abc import AsyncIterator, Mapping
 
 from xcffib import XcffibException, damage, xproto, xtest
 
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.x11.connection import Connection, data
-from deskhand.backends.x11.journal import Journal
+from deskhand.backends.x11.devices import BUTTON_PRESS, BUTTONS, KEY_PRESS, MOTION
+from deskhand.backends.x11.journal import open_journal
 from deskhand.backends.x11.keyboard import SHIFT, Keyboard
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.keys import Modifier
 
-_PRESS = {"keys": 2, "buttons": 4}
-_MOTION = 6
+_BUTTONS_BY_NUMBER = {number: button for button, number in BUTTONS.items()}
 _FRAME_SECONDS = 1 / 30
 # A connection that is lost announces nothing.
 _ALIVE_SECONDS = 0.5
@@ -30,10 +32,10 @@ class Mirror:
         self._damage.Create(self._watch, x.root, damage.ReportLevel.BoundingBox)
         self._dirty = [self._whole]
         self._drawn = asyncio.Event()
-        self._hands: tuple[Journal, Keyboard] | None = None
-        x.listeners.append(self._notice)
+        self._input: tuple[Held, Keyboard] | None = None
+        x.listeners.append(self._on_event)
 
-    def _notice(self, event: object) -> None:
+    def _on_event(self, event: object) -> None:
         if isinstance(event, damage.NotifyEvent):
             self._dirty.append(Rect(event.area.x, event.area.y, event.area.width, event.area.height))
             self._drawn.set()
@@ -48,7 +50,7 @@ class Mirror:
                     x.sync()
                     parts, self._dirty = self._dirty, []
                     self._drawn.clear()
-                    if area := _around(parts).overlap(self._whole):
+                    if area := functools.reduce(Rect.union, parts).overlap(self._whole):
                         pixels = data(x.core.GetImage(xproto.ImageFormat.ZPixmap, x.root, *area, 0xFFFFFFFF))
                         yield area, pixels
                     await asyncio.sleep(_FRAME_SECONDS)
@@ -60,39 +62,42 @@ class Mirror:
         except (XcffibException, DeskhandError):
             return
 
-    def _taken(self) -> tuple[Journal, Keyboard]:
+    def _open_input(self) -> tuple[Held, Keyboard]:
         """Made only once the agent is held off, as this clears the keys that its host has borrowed."""
-        if not self._hands:
-            journal = Journal(self._x)
-            self._hands = journal, Keyboard(self._x, journal)
-            self._hands[1].refresh()
-        return self._hands
+        if not self._input:
+            keyboard = Keyboard(self._x)
+            keyboard.recover()
+            self._input = Held(open_journal(self._x, "HELD")), keyboard
+        return self._input
 
-    def _set(self, topic: str, detail: int, down: bool) -> None:
-        journal = self._taken()[0]
-        if down != (detail in journal.entries(topic)):
-            (journal.add if down else journal.remove)(topic, detail)
-            self._xtest.FakeInput(_PRESS[topic] + (not down), detail, 0, 0, 0, 0, 0)
-            self._x.raw.flush()
+    def _fake(self, press: int, detail: int, down: bool) -> None:
+        self._xtest.FakeInput(press + (not down), detail, 0, 0, 0, 0, 0)
+        self._x.flush_soon()
 
     async def move(self, point: Point) -> None:
-        self._xtest.FakeInput(_MOTION, 0, 0, self._x.root, *point, 0)
+        self._xtest.FakeInput(MOTION, 0, 0, self._x.root, *point, 0)
         self._x.raw.flush()
 
     async def button(self, number: int, down: bool) -> None:
         """By its X11 number, in which 4 to 7 are the wheel."""
-        self._set("buttons", number, down)
+        if button := _BUTTONS_BY_NUMBER.get(number):
+            self._open_input()[0].note(button, down)
+        self._fake(BUTTON_PRESS, number, down)
 
     async def hold(self, modifiers: frozenset[Modifier]) -> None:
-        for modifier in Modifier:
-            self._set("keys", self._taken()[1].modifier(modifier).keycode, modifier in modifiers)
+        held, keyboard = self._open_input()
+        for modifier in modifiers.symmetric_difference(held.modifiers):
+            held.note(modifier, modifier in modifiers)
+            self._fake(KEY_PRESS, keyboard.modifier(modifier), modifier in modifiers)
 
     async def tap(self, key: str, modifiers: frozenset[Modifier]) -> None:
         """A character or a keysym's name. The two layouts may differ, so Shift is added if this one needs it."""
-        (stroke,) = await self._taken()[1].strokes([key], self, self._let_apps_read)
-        await self.hold(modifiers | {Modifier.SHIFT} if stroke.mask & SHIFT else modifiers)
-        for down in (True, False):
-            self._set("keys", stroke.keycode, down)
+        keyboard = self._open_input()[1]
+        await keyboard.prepare([key], self, self._let_apps_read)
+        if stroke := keyboard.stroke(key):
+            await self.hold(modifiers | {Modifier.SHIFT} if stroke.mask & SHIFT else modifiers)
+            for down in (True, False):
+                self._fake(KEY_PRESS, stroke.keycode, down)
 
     async def _let_apps_read(self) -> None:
         self._x.sync()
@@ -100,17 +105,11 @@ class Mirror:
 
     async def let_go(self) -> None:
         """Release all that is down, and give the layout back."""
-        if self._hands:
-            journal, keyboard = self._hands
-            for topic in _PRESS:
-                for detail in journal.entries(topic):
-                    self._set(topic, detail, False)
+        if self._input:
+            held, keyboard = self._input
+            await self.hold(frozenset())
+            for button in held.buttons.copy():
+                await self.button(BUTTONS[button], False)
             await keyboard.give_back(self, self._let_apps_read)
             self._x.sync()
-            self._hands = None
-
-
-def _around(parts: list[Rect]) -> Rect:
-    left, top = min(each.x for each in parts), min(each.y for each in parts)
-    right, bottom = max(each.x + each.width for each in parts), max(each.y + each.height for each in parts)
-    return Rect(left, top, right - left, bottom - top)
+            self._input = None

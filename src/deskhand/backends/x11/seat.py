@@ -1,92 +1,145 @@
-"""The person's side of the screen: their pointer, whether they are active, and whether it is locked."""
+"""The person's keyboard, pointer and screen."""
 
 import contextlib
 import math
-import time
 from collections.abc import Awaitable, Callable
+from typing import Any
 
-from xcffib import XcffibException, dpms, screensaver
+from xcffib import XcffibException, dpms, screensaver, xfixes, xproto
 
-from deskhand.backends.common.input.focus_keeper import PAUSE_SECONDS
-from deskhand.backends.protocols import FocusWatch
+from deskhand.backends.common.input.focus_keeper import RESTORE_SECONDS, FocusKeeper, Visit, stack
+from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.seat import BaseSeat
+from deskhand.backends.protocols import Disturbance
 from deskhand.backends.x11.connection import Connection
-from deskhand.backends.x11.courtesy import X11Courtesy
-from deskhand.backends.x11.journal import Journal
+from deskhand.backends.x11.journal import open_journal
 from deskhand.backends.x11.keyboard import Keyboard
-from deskhand.backends.x11.windows import X11Windows
+from deskhand.backends.x11.raw_input import RawInput
+from deskhand.backends.x11.windows import PAGER, X11Windows, xid
 from deskhand.model.geometry import Point
 from deskhand.model.window import Window
 
-_BUTTONS = 0x1F00
+# How long after it was sent our own input may reach the server's idle clock.
+_OWN_LAG = 0.03
 
 
-class X11Seat:
+class _EventKeeper(FocusKeeper):
+    """Events tell of losses that are too brief for a check to catch."""
+
+    _lost_focus = _restacked = False
+
+    def on_event(self, event: Any, x: Connection, windows: X11Windows) -> None:
+        if isinstance(event, xfixes.SelectionNotifyEvent):
+            if event.owner and windows.pid(event.owner) in self.pids:
+                self._seen.add(Disturbance.CLIPBOARD)
+        elif isinstance(event, xproto.PropertyNotifyEvent):
+            self._restacked |= event.atom == x.atom("_NET_CLIENT_LIST_STACKING")
+        elif isinstance(event, xproto.CreateNotifyEvent):
+            if self._person and not event.override_redirect and self._owned(windows.pid(event.window)):
+                # If this is set in time, the window manager does not give the new window the focus.
+                x.set_property(event.window, x.atom("_NET_WM_USER_TIME"), xproto.Atom.CARDINAL, [0])
+        elif isinstance(event, xproto.FocusOutEvent) and self._person and event.event == xid(self._person):
+            if event.mode == xproto.NotifyMode.Grab:
+                self._seen.add(Disturbance.KEYBOARD)
+            elif event.mode != xproto.NotifyMode.Ungrab and event.detail != xproto.NotifyDetail.Inferior:
+                self._lost_focus = True
+
+    async def check(self, windows: list[Window]) -> bool:
+        person, pending = self._person, await super().check(windows)
+        if not person or self._person is not person:  # they have gone to another window by themselves
+            self._lost_focus = False
+            return pending
+        if self._lost_focus and any(window.focused for window in stack(windows)):
+            self._seen.add(Disturbance.FOCUS)
+        # A window that takes the focus is raised with it, perhaps for less time than lies between two checks.
+        if self._restacked and (self.visited or Disturbance.FOCUS in self._seen):
+            self._seen.add(Disturbance.STACKING)
+        return pending
+
+
+class X11Seat(BaseSeat):
+    # Events keep the list of windows, so a check costs next to nothing.
+    interval = 0.005
+    keeper_class = _EventKeeper
+
     def __init__(
-        self,
-        x: Connection,
-        windows: X11Windows,
-        journal: Journal,
-        keyboard: Keyboard,
-        locked: Callable[[], Awaitable[bool]],
+        self, x: Connection, windows: X11Windows, keyboard: Keyboard, locked: Callable[[], Awaitable[bool]]
     ) -> None:
+        super().__init__(windows, Held(open_journal(x, "HELD")))
+        self.raw_input = RawInput(x)
         self._x = x
-        self._locked = locked
-        self._journal = journal
+        self._windows = windows
         self._keyboard = keyboard
+        self._locked = locked
         self._saver = x.extension(screensaver)
         self._power = x.extension(dpms)
-        self._courtesy = X11Courtesy(x, windows, journal)
-        self.last_own_input = -math.inf
-        self.own_pointer: Point | None = None
+        x.listeners.append(self._on_event)
+        if fixes := x.extension(xfixes, 2, 0):
+            fixes.SelectSelectionInput(x.root, x.atom("CLIPBOARD"), xfixes.SelectionEventMask.SetSelectionOwner)
 
-    async def protect(self, window: Window | None) -> FocusWatch:
-        watch = await self._courtesy.protect(window)
-        await watch.look()  # a menu that is open now may be closed by the action
-        return watch
+    def _on_event(self, event: Any) -> None:
+        for keeper in self.keepers:
+            if isinstance(keeper, _EventKeeper):
+                keeper.on_event(event, self._x, self._windows)
 
-    def series(self) -> contextlib.AbstractAsyncContextManager[None]:
-        return self._courtesy.series()
+    def pointer_now(self) -> Point:
+        return self._x.pointer()
 
-    async def begin_visit(self, window: Window) -> None:
-        await self._courtesy.begin_visit(window)
-
-    def moving_pointer(self, point: Point) -> None:
-        self.own_pointer = point
-        if visit := self._courtesy.visit:
-            visit.moved_to = point
-
-    async def pointer(self) -> Point:
+    async def warp(self, point: Point) -> None:
+        self._x.core.WarpPointer(0, self._x.root, 0, 0, 0, 0, *point)
         self._x.sync()
-        return self._courtesy.pointer_now()
 
-    async def wait_for_rest(self, seconds: float) -> bool:
-        return await self._x.until(self._has_paused, seconds)
+    async def raise_window(self, window: Window) -> None:
+        # Window managers honour one of these or the other.
+        self._x.core.ConfigureWindow(xid(window), xproto.ConfigWindow.StackMode, [xproto.StackMode.Above])
+        self._x.message(xid(window), "_NET_RESTACK_WINDOW", PAGER, 0, xproto.StackMode.Above)
 
-    def buttons_down(self) -> bool:
-        return bool(self._x.core.QueryPointer(self._x.root).reply().mask & _BUTTONS)
+    async def restore(self, person: Window, visit: Visit) -> None:
+        """Restacking is cheap here, so all the windows go back in their order."""
 
-    def _has_paused(self) -> bool:
-        pressed = any(self._x.core.QueryKeymap().reply().keys) or self.buttons_down()
-        return bool(self._journal.entries("buttons")) or (not pressed and self._person_idle() >= PAUSE_SECONDS)
+        def in_order(windows: list[Window]) -> bool:
+            before, now = ([window.id for window in each] for each in (visit.before, windows))
+            return [name for name in now if name in before] == [name for name in before if name in now]
 
-    def _person_idle(self) -> float:
-        """Seconds since the person's last input. The server's idle clock counts ours too, which is set aside."""
+        await self.refocus(person)
+        if not in_order(await self.windows()):
+            for window in reversed(visit.before):
+                if not window.minimized:
+                    await self.raise_window(window)
+            await self.wait_for_windows("the windows to be restacked", in_order, RESTORE_SECONDS)
+
+    async def reaches(self, window: Window, point: Point) -> bool:
+        """Only the server knows of shaped windows, and of those that are in no list."""
+        x, windows = self._x, self._windows
+        top = x.core.TranslateCoordinates(x.root, x.root, *point).reply().child
+        return any(top in windows.ancestry(xid(each)) for each in (window, *windows.popups(window.pid)))
+
+    def watching_person(self) -> contextlib.AbstractContextManager[None]:
+        return self.raw_input.watching()
+
+    async def person_acted(self, since: float) -> bool:
+        return not self._x.lost and self.raw_input.person_acted()
+
+    def _keys_down(self) -> int:
+        return int.from_bytes(bytes(self._x.core.QueryKeymap().reply().keys), "little")
+
+    async def person_idle(self) -> float:
+        self._x.refresh()
+        if not self.held.buttons and (self._keys_down() or self._x.buttons_down()):
+            return 0
         if not self._saver:
             return math.inf
-        idle = float(self._saver.QueryInfo(self._x.root).reply().ms_since_user_input) / 1000
-        ours = max(self.last_own_input, self._courtesy.last_warp)
-        return math.inf if time.monotonic() - idle <= ours + 0.03 else idle
+        return self.unless_ours(self._saver.QueryInfo(self._x.root).reply().ms_since_user_input / 1000, _OWN_LAG)
 
     async def person_holds(self, key: str) -> bool:
         try:
-            bits = int.from_bytes(bytes(self._x.core.QueryKeymap().reply().keys), "little")
+            down = self._keys_down()
         except XcffibException:  # the server has gone, which the call itself will tell
             return False
-        for ours in self._journal.entries("keys"):
-            bits &= ~(1 << ours)
-        held = bool(bits) and any(bits >> keycode & 1 for keycode in self._keyboard.keycodes(key))
+        keyboard = self._keyboard
+        theirs = keyboard.keycodes(key) - keyboard.keycodes_of(self.held) if down else set()
         self._x.pump()
-        return held
+        return any(down >> keycode & 1 for keycode in theirs)
 
     async def obstacle(self) -> str | None:
         self._x.sync()
@@ -99,6 +152,3 @@ class X11Seat:
             if power.state and power.power_level != dpms.DPMSMode.On:
                 return "the screen is asleep"
         return None
-
-    async def close(self) -> None:
-        await self._courtesy.close()

@@ -36,7 +36,7 @@ _EVERY_SPACE = 0xFFFFFFFF
 # A request that says it comes from a pager is taken for the person's wish, and escapes focus-stealing prevention.
 PAGER = 2
 _ICONIC = 3
-_OWN = b"\0deskhand\0"
+_OWN_CLASS = b"\0deskhand\0"
 
 
 def xid(window: Window) -> int:
@@ -48,40 +48,42 @@ class X11Windows:
         self._x = x
         self._resources = x.extension(res, 1, 2)
         self._randr = x.extension(randr, 1, 5)
-        self._known: list[Window] | None = None
-        self._heard: list[int] = []
+        self._cache: list[Window] | None = None
+        self._listened_to: list[int] = []
         self._used = 0.0
-        self._leaving: asyncio.TimerHandle | None = None
+        self._idle_timer: asyncio.TimerHandle | None = None
         self._watched = {x.atom(name) for name in _TEXTS + _NUMBERS + _OF_ROOT}
-        # Qt answers a ping to those who select StructureNotify on the root, and all others to SubstructureNotify.
+        # Toolkits answer a ping to those who select either StructureNotify or SubstructureNotify on the root.
         x.listen(x.root, _MASK.SubstructureNotify | _MASK.StructureNotify | _MASK.PropertyChange)
-        x.listeners.append(self._notice)
+        x.listeners.append(self._on_event)
 
-    def _notice(self, event: Any) -> None:
+    def _on_event(self, event: Any) -> None:
         if isinstance(event, _STRUCTURE) or (
             isinstance(event, xproto.PropertyNotifyEvent) and event.atom in self._watched
         ):
-            self._known = None
+            self._cache = None
 
     async def windows(self) -> list[Window]:
         return self.now()
 
     def now(self) -> list[Window]:
         self._x.refresh()
-        if self._known is None:
-            self._known = self._read()
+        if self._cache is None:
+            self._cache = self._read()
         self._used = time.monotonic()
-        self._leaving = self._leaving or asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self._stop_listening)
-        return self._known
+        self._idle_timer = self._idle_timer or asyncio.get_running_loop().call_later(
+            _LISTEN_SECONDS, self._stop_listening
+        )
+        return self._cache
 
     def _stop_listening(self) -> None:
-        """GTK 4 sets a property for each frame that it draws, which would keep an idle host awake."""
+        """Some toolkits set a property for each frame that they draw, which would keep an idle host awake."""
         if (left := self._used + _LISTEN_SECONDS - time.monotonic()) > 0:
-            self._leaving = asyncio.get_running_loop().call_later(left, self._stop_listening)
+            self._idle_timer = asyncio.get_running_loop().call_later(left, self._stop_listening)
             return
-        self._leaving, self._known = None, None
+        self._idle_timer, self._cache = None, None
         if not self._x.lost:
-            for number in self._heard:
+            for number in self._listened_to:
                 self._x.listen(number, _MASK.StructureNotify | _MASK.FocusChange)
             self._x.raw.flush()
 
@@ -128,48 +130,50 @@ class X11Windows:
         managed += [number for number in numbers(x.property(x.root, "_NET_CLIENT_LIST")) if number not in managed]
         if not (has_manager := self._has_manager()):
             managed = []
-        asked = [(child, x.core.GetWindowAttributes(child)) for child in x.core.QueryTree(x.root).reply().children]
-        loose = []
-        for child, cookie in asked:
+        cookies = [(child, x.core.GetWindowAttributes(child)) for child in x.core.QueryTree(x.root).reply().children]
+        unmanaged = []
+        for child, cookie in cookies:
             facts = reply(cookie)
             if facts and facts.map_state == xproto.MapState.Viewable and facts._class == xproto.WindowClass.InputOutput:
                 if facts.override_redirect:
-                    loose.append(child)
+                    unmanaged.append(child)
                 elif not has_manager:
                     managed.append(child)
-        self._heard = managed
+        self._listened_to = managed
         for number in managed:
             x.listen(number, _MASK.StructureNotify | _MASK.PropertyChange | _MASK.FocusChange)
         focus = self.ancestry(x.core.GetInputFocus().reply().focus)
         windows = [window for number in reversed(managed) if (window := self._describe(number, focus, popup=False))]
         owners = {window.pid for window in windows}
         # The tray's menu belongs to no window.
-        loose = [each for each in loose if self.pid(each) in owners or _OWN in data(x.property(each, "WM_CLASS"))]
-        popups = [self._describe(number, focus, popup=True) for number in reversed(loose)]
+        unmanaged = [
+            each for each in unmanaged if self.pid(each) in owners or _OWN_CLASS in data(x.property(each, "WM_CLASS"))
+        ]
+        popups = [self._describe(number, focus, popup=True) for number in reversed(unmanaged)]
         return [*filter(None, popups), *windows]
 
     def _describe(self, number: int, focus: list[int], *, popup: bool) -> Window | None:
         x = self._x
-        asked = {name: x.property(number, name) for name in _TEXTS + _NUMBERS}
+        cookies = {name: x.property(number, name) for name in _TEXTS + _NUMBERS}
         placing = x.core.GetGeometry(number), x.core.TranslateCoordinates(number, x.root, 0, 0)
-        title, old_title, classes, app_id, role = (data(asked[name]) for name in _TEXTS)
-        states, types, pids, spaces, owners, frame, shadow = (numbers(asked[name]) for name in _NUMBERS)
+        title, old_title, classes, app_id, role = (data(cookies[name]) for name in _TEXTS)
+        states, types, pids, spaces, owners, frame, shadow = (numbers(cookies[name]) for name in _NUMBERS)
         size, origin = map(reply, placing)
         if not size or not origin:
             return None
         whole = Rect(origin.dst_x, origin.dst_y, size.width, size.height)
 
-        def typed(*names: str) -> bool:
+        def has_type(*names: str) -> bool:
             return any(x.atom(f"_NET_WM_WINDOW_TYPE_{name}") in types for name in names)
 
-        def stated(name: str) -> bool:
+        def has_state(name: str) -> bool:
             return x.atom(f"_NET_WM_STATE_{name}") in states
 
-        if popup and (typed("TOOLTIP", "DND", "NOTIFICATION", "SPLASH") or min(whole.width, whole.height) < 12):
+        if popup and (has_type("TOOLTIP", "DND", "NOTIFICATION", "SPLASH") or min(whole.width, whole.height) < 12):
             return None
         owner = f"w-{owners[0]}" if owners and owners[0] not in (0, x.root) else None
         # One that is transient for the root belongs to its whole group, and has no one owner.
-        kind = WindowKind.DIALOG if owner or typed("DIALOG") or (owners and not types) else WindowKind.NORMAL
+        kind = WindowKind.DIALOG if owner or has_type("DIALOG") or (owners and not types) else WindowKind.NORMAL
         pid = self.pid(number) or (pids[0] if pids else 0)
         names = [name for name in reversed(classes.decode(errors="replace").split("\0")) if name]
         with contextlib.suppress(psutil.Error):
@@ -180,31 +184,29 @@ class X11Windows:
             app_name=names[0] if names else "unknown",
             pid=pid,
             bounds=whole.grown(*(-side for side in shadow)) if len(shadow) == 4 else whole,
-            kind=WindowKind.POPUP if popup else WindowKind.SHELL if typed("DOCK", "DESKTOP", "SPLASH") else kind,
+            kind=WindowKind.POPUP if popup else WindowKind.SHELL if has_type("DOCK", "DESKTOP", "SPLASH") else kind,
             aliases=tuple(filter(None, [*names[1:], app_id.decode(errors="replace")])),
             owner=owner,
             focused=number in focus,
-            modal=stated("MODAL"),
-            minimized=stated("HIDDEN"),
-            maximized=stated("MAXIMIZED_VERT") and stated("MAXIMIZED_HORZ"),
+            modal=has_state("MODAL"),
+            minimized=has_state("HIDDEN"),
+            maximized=has_state("MAXIMIZED_VERT") and has_state("MAXIMIZED_HORZ"),
             space=spaces[0] if spaces and spaces[0] != _EVERY_SPACE else None,
             outlines=(whole, whole.grown(*frame) if len(frame) == 4 else whole),
             is_file_chooser=role == b"GtkFileChooserDialog",
         )
 
-    def ask_to_activate(self, number: int) -> None:
-        x = self._x
+    async def activate(self, window: Window) -> None:
+        x, number = self._x, xid(window)
         if not self._has_manager():
             x.core.ConfigureWindow(number, xproto.ConfigWindow.StackMode, [xproto.StackMode.Above])
             x.core.SetInputFocus(xproto.InputFocus.Parent, number, xproto.Time.CurrentTime)
+            x.sync()
             return
         space = numbers(x.property(number, "_NET_WM_DESKTOP"))
         if space not in ([], [_EVERY_SPACE], numbers(x.property(x.root, "_NET_CURRENT_DESKTOP"))):
             x.message(x.root, "_NET_CURRENT_DESKTOP", space[0], clock())
         x.message(number, "_NET_ACTIVE_WINDOW", PAGER, clock())
-
-    async def activate(self, window: Window) -> None:
-        self.ask_to_activate(xid(window))
 
     async def place(self, window: Window, bounds: Rect) -> None:
         # Static gravity makes the numbers those of the app's own window, whatever frame is round it.

@@ -1,1 +1,1 @@
-"""The input stack that all platforms share. A platform supplies devices that send single events, and a seat."""
+"""The input stack that all platforms share. A platform supplies a `Device` for each route, and a `BaseSeat`."""

@@ -1,12 +1,15 @@
-"""Turning chords, text and clicks into a platform's single events."""
+"""Turning chords, text and clicks into a device's single events."""
 
 import asyncio
 import contextlib
+import itertools
 import re
-from collections.abc import AsyncIterator, Sequence
-from typing import Protocol
+import time
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
 
-from deskhand.backends.common.input import refusals
+from deskhand.backends.common.input import errors
+from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held, Pressed
 from deskhand.backends.protocols import Activity, Undelivered
 from deskhand.model.errors import DeskhandError
@@ -14,123 +17,189 @@ from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Chord, Modifier
 from deskhand.model.window import Window
 
-# Characters sent before waiting for the app, so that a cancelled call stops soon and no queue overflows.
-_BURST = 200
-_PATIENCE = 10
-_PIECES = re.compile(rf"\r\n|[\r\n\t]|[^\r\n\t]{{1,{_BURST}}}")
+# Characters sent before waiting for the app, so that a cancelled call stops soon and no queue overflows. A browser on
+# a busy machine needs 50 ms for each, and must get through them within the timeout.
+_BURST = 40
+_BARRIER_SECONDS = 10
+# Two calls that click one spot must not make a double click, so the second waits this long.
+_DOUBLE_CLICK_SECONDS = 0.52
 _KEYS = {"\r\n": "Return", "\r": "Return", "\n": "Return", "\t": "Tab"}
+_BEYOND_16_BITS = re.compile("([\U00010000-\U0010ffff])")
+_UNICODE_ENTRY = Chord("u", (Modifier.CTRL, Modifier.SHIFT))
 
 
-class Device(Protocol):
-    """Single events. `held` already includes a press when it is sent, and still includes a release.
-
-    A method may raise `Undelivered` only while the device has sent no press.
-    """
-
-    async def move(self, point: Point, held: Held) -> None: ...
-
-    async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
-        """`clicks` counts the presses in a row on one spot: 2 in the second half of a double click."""
-
-    async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
-        """In notches. Positive is right and down."""
-
-    async def modifier(self, modifier: Modifier, down: bool, held: Held) -> None: ...
-
-    async def key(self, key: str, down: bool, held: Held) -> None:
-        """`key` is one character, or a name from `model.keys`."""
-
-    async def text(self, text: str) -> None:
-        """Any characters but line ends and tabs."""
+class _Click(NamedTuple):
+    hands: "DeviceHands"
+    spot: tuple[str, Point]
+    button: Button
+    in_a_row: int
+    at: float
 
 
-async def let_go(device: Device, held: Held, buttons_at: Point | None) -> None:
-    """Release the keys, and the buttons too if there is a point for them."""
-    for key in held.keys[::-1]:
-        await device.key(key, False, held)
-        held.note(key, False)
-    for button in held.buttons[::-1]:
-        if buttons_at:
-            await device.button(buttons_at, button, False, 1, held)
-            held.note(button, False)
-    for modifier in held.modifiers[::-1]:
-        await device.modifier(modifier, False, held)
-        held.note(modifier, False)
+async def _send(device: Device, held: Held, pressed: Pressed, down: bool, point: Point, clicks: int = 1) -> None:
+    if isinstance(pressed, Button):
+        await device.button(point, pressed, down, clicks, held)
+    elif isinstance(pressed, Modifier):
+        await device.modifier(pressed, down, held)
+    else:
+        await device.key(pressed, down, held)
+
+
+async def release_all(device: Device, held: Held, point: Point) -> None:
+    for pressed in (*held.keys[::-1], *held.buttons[::-1], *held.modifiers[::-1]):
+        await _send(device, held, pressed, False, point)
+        held.note(pressed, False)
 
 
 class DeviceHands:
-    def __init__(self, window: Window, device: Device, held: Held, activity: Activity, point: Point) -> None:
+    """One visit's keys and pointer."""
+
+    advice = "Take a snapshot to see what arrived, and send the rest with --tier foreground."
+    # Shared by all routes, as an app counts clicks however they come.
+    _last_click: ClassVar[_Click | None] = None
+
+    def __init__(self, window: Window, device: Device, held: Held, activity: Activity) -> None:
         self.window = window
-        self.device = device
         self.held = held
-        self.point = point
         self.written = 0
         self.pressed_any = False
+        self._device = device
         self._activity = activity
-        self._clicks: tuple[Point, Button, int] | None = None
+        self._chords: list[Chord] = []
+        # Characters sent since the last barrier between bursts.
+        self._unread = 0
+
+    @property
+    def _point(self) -> Point:
+        return self.held.point or self.window.bounds.center
 
     async def before_keys(self) -> None:
         """Raise if keys would no longer reach the window."""
 
+    @contextlib.contextmanager
+    def sending(self) -> Iterator[None]:
+        try:
+            yield
+        except Undelivered as why:
+            raise errors.cannot_go_on(str(why), self.advice, pressed_any=self.pressed_any) from None
+
     async def move(self, point: Point) -> None:
-        self.point = point
-        await self.device.move(point, self.held)
+        with self.sending():
+            await self._device.move(point, self.held)
+        self.held.point = point
 
     async def button(self, button: Button, down: bool) -> None:
-        clicks = self._clicks[2] if self._clicks and self._clicks[:2] == (self.point, button) else 0
-        self._clicks = self.point, button, max(1, clicks + down)
-        async with self._pressing(button, down):
-            await self.device.button(self.point, button, down, self._clicks[2], self.held)
+        last, spot, clicks = DeviceHands._last_click, (self.window.id, self._point), 0
+        if last and last.spot == spot:
+            clicks = last.in_a_row if last.hands is self and last.button is button else 0
+            gap = self._device.double_click_gap if last.hands is self else _DOUBLE_CLICK_SECONDS
+            # Without a gap nothing may yield here, so that a device can send a double click in one write.
+            if down and gap:
+                await asyncio.sleep(last.at + gap - time.monotonic())
+        clicks = max(1, clicks + down)
+        await self._set(button, down, clicks)
+        DeviceHands._last_click = _Click(self, spot, button, clicks, time.monotonic())
 
     async def wheel(self, dx: int, dy: int) -> None:
-        await self.device.wheel(self.point, dx, dy, self.held)
+        with self.sending():
+            await self._device.wheel(self._point, dx, dy, self.held)
         self.pressed_any = True
 
     async def key(self, chord: Chord, down: bool) -> None:
+        keys = [chord.key] if chord.key else []
         if down:
             await self.before_keys()
-            await self._modify(chord.modifiers, True)
-        if chord.key:
-            async with self._pressing(chord.key, down):
-                await self.device.key(chord.key, down, self.held)
-        if not down:
-            await self._modify(chord.modifiers[::-1], False)
+            await self._device.prepare(keys, self._barrier)
+            self._chords.append(chord)
+        else:
+            self._chords.remove(chord)
+        parts: list[Pressed] = [*chord.modifiers, *keys]
+        for part in parts if down else reversed(parts):
+            if isinstance(part, Modifier):
+                if down == (part in self.held) or (not down and any(part in each.modifiers for each in self._chords)):
+                    continue
+                if keys and self._device.modifiers_are_flags:
+                    self.held.note(part, down)
+                    continue
+            if down or part in self.held:
+                await self._set(part, down)
 
-    async def _modify(self, modifiers: Sequence[Modifier], down: bool) -> None:
-        for modifier in modifiers:
-            async with self._pressing(modifier, down):
-                await self.device.modifier(modifier, down, self.held)
-
-    @contextlib.asynccontextmanager
-    async def _pressing(self, pressed: Pressed, down: bool) -> AsyncIterator[None]:
+    async def _set(self, pressed: Pressed, down: bool, clicks: int = 1) -> None:
         if down:
             self.held.note(pressed, True)
-        try:
-            yield
-        except (Undelivered, DeskhandError):
-            self.held.note(pressed, False)
-            raise
-        self.pressed_any = True
+        with self.sending():
+            try:
+                await _send(self._device, self.held, pressed, down, self._point, clicks)
+            except (Undelivered, DeskhandError) as error:
+                # A key may be down though its press failed, so that one is left for `finish` to release.
+                if isinstance(error, Undelivered) or isinstance(pressed, Button) or not down:
+                    self.held.note(pressed, False)
+                raise
+        # A modifier does nothing by itself, so another route may still be tried after it.
+        self.pressed_any |= not isinstance(pressed, Modifier)
         if not down:
             self.held.note(pressed, False)
 
     async def write(self, text: str) -> None:
-        unread = 0
-        for piece in _PIECES.findall(text):
-            if unread >= _BURST:
-                unread = 0
-                await self._barrier()
-            if key := _KEYS.get(piece):
-                await self.key(Chord(key), True)
-                await self.key(Chord(key), False)
+        by_number = _BEYOND_16_BITS.search(text) and self._device.needs_unicode_entry()
+        for index, run in enumerate(_BEYOND_16_BITS.split(text) if by_number else [text]):
+            if index % 2:
+                await self.key(_UNICODE_ENTRY, True)
+                await self.key(_UNICODE_ENTRY, False)
+                await self._type(f"{ord(run):x} ", counts=False)
+                self.written += 1
             else:
-                await self.before_keys()
-                await self.device.text(piece)
-                self.pressed_any = True
-            self.written += len(piece)
-            unread += len(piece)
+                await self._type(run, counts=True)
+
+    async def _type(self, text: str, *, counts: bool) -> None:
+        units = re.findall(r"\r\n|.", text, re.DOTALL)
+        while units:
+            if self._unread >= _BURST:
+                self._unread = 0
+                await asyncio.sleep(0)  # an app that answers at once must not keep a pause from being noticed
+                await self._barrier()
+                await self._device.pace(_BARRIER_SECONDS)
+            keys = [_KEYS.get(unit, unit) for unit in units[: _BURST - self._unread]]
+            ready = await self._device.prepare(keys, self._barrier)
+            for is_key, group in itertools.groupby(units[:ready], _KEYS.__contains__):
+                for piece in list(group) if is_key else ["".join(group)]:
+                    await self._type_piece(piece, len(piece) * counts)
+            self._unread += ready
+            del units[:ready]
+
+    async def _type_piece(self, piece: str, count: int) -> None:
+        await self.before_keys()
+        # Counted first: a call is mostly cancelled while the device waits, after it has sent the piece.
+        self.written += count
+        try:
+            if key := _KEYS.get(piece):
+                await self._set(key, True)
+                await self._set(key, False)
+            else:
+                with self.sending():
+                    await self._device.text(piece, self.held)
+        except (Undelivered, DeskhandError):
+            self.written -= count
+            raise
+        self.pressed_any = True
+
+    async def _catch_up(self) -> bool:
+        await self._device.drain(_BARRIER_SECONDS)
+        return await self._activity.catch_up(self.window, _BARRIER_SECONDS)
 
     async def _barrier(self) -> None:
-        await asyncio.sleep(0)  # an app that answers at once must not keep a pause from being noticed
-        if not await self._activity.catch_up(self.window, _PATIENCE):
-            raise refusals.stalled(self.window)
+        if not await self._catch_up():
+            raise errors.stalled(self.window)
+
+    async def finish(self) -> None:
+        """Release the keys, but not the buttons."""
+        async with contextlib.AsyncExitStack() as steps:  # runs them all, last first, even if one fails
+            steps.push_async_callback(self._device.finish, self.held, self._catch_up)
+            steps.push_async_callback(self._release_stray_keys)
+            for chord in self._chords:
+                steps.push_async_callback(self.key, chord, False)
+
+    async def _release_stray_keys(self) -> None:
+        """These are left if a call was cancelled, or failed, in the middle of a key."""
+        for pressed in (*self.held.keys[::-1], *self.held.modifiers[::-1]):
+            await self._set(pressed, False)

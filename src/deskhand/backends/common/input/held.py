@@ -1,39 +1,47 @@
-"""The keys and buttons that are down by our doing, kept in a file so that the next host undoes a killed one's."""
+"""The keys and buttons that deskhand holds down."""
 
 import contextlib
-import json
-from pathlib import Path
 from typing import Any
 
+from deskhand.backends.common.input.journal import Journal
+from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Modifier
 
-_VERSION = 1
 Pressed = Button | Modifier | str
 
 
 class Held:
-    """With no path, nothing outlasts this process."""
+    """Starts with what the journal has. `prefix` keeps several windows apart in one journal."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self._path = path
+    def __init__(self, journal: Journal, prefix: str = "") -> None:
+        self._journal = journal
+        self._prefix = prefix
         self.buttons: list[Button] = []
         self.modifiers: list[Modifier] = []
         self.keys: list[str] = []
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            if path and (stored := json.loads(path.read_bytes()))["version"] == _VERSION:
-                self.buttons = [Button(name) for name in stored["buttons"]]
-                self.modifiers = [Modifier(name) for name in stored["modifiers"]]
-                self.keys = [str(name) for name in stored["keys"]]
+        # Where the pointer was last sent.
+        self.point: Point | None = None
+        with contextlib.suppress(ValueError, TypeError):
+            self.buttons = list(map(Button, journal.get(f"{prefix}buttons")))
+            self.modifiers = list(map(Modifier, journal.get(f"{prefix}modifiers")))
+            self.keys = list(map(str, journal.get(f"{prefix}keys")))
+            self.point = Point(*journal.get(f"{prefix}point"))
+
+    def _list_for(self, pressed: Pressed) -> list[Any]:
+        if isinstance(pressed, Button):
+            return self.buttons
+        return self.modifiers if isinstance(pressed, Modifier) else self.keys
+
+    def __contains__(self, pressed: Pressed) -> bool:
+        return pressed in self._list_for(pressed)
+
+    def any(self) -> bool:
+        return bool(self.buttons or self.modifiers or self.keys)
 
     def note(self, pressed: Pressed, down: bool) -> None:
         """Call this before a press is sent, and after a release."""
-        kept: list[Any] = self.buttons if isinstance(pressed, Button) else self.keys
-        kept = self.modifiers if isinstance(pressed, Modifier) else kept
+        kept = self._list_for(pressed)
         kept[:] = [each for each in kept if each != pressed] + [pressed] * down
-        if not self._path:
-            return
-        if self.buttons or self.modifiers or self.keys:
-            stored = {"version": _VERSION, "buttons": self.buttons, "modifiers": self.modifiers, "keys": self.keys}
-            self._path.write_text(json.dumps(stored), encoding="ascii")
-        else:
-            self._path.unlink(missing_ok=True)
+        point = list(self.point) if self.point and self.buttons else []
+        lists: dict[str, Any] = {"buttons": self.buttons, "modifiers": self.modifiers, "keys": self.keys}
+        self._journal.update({self._prefix + topic: entries for topic, entries in (lists | {"point": point}).items()})

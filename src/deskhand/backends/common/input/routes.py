@@ -3,160 +3,199 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any
 
-from deskhand.backends.common.input import refusals
-from deskhand.backends.common.input.focus_keeper import Visit
-from deskhand.backends.common.input.hands import Device, DeviceHands, let_go
+from deskhand.backends.common.input import errors
+from deskhand.backends.common.input.device import Device
+from deskhand.backends.common.input.focus_keeper import Visit, find, stack
+from deskhand.backends.common.input.hands import DeviceHands, release_all
 from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.common.interrupting import until_stopped
-from deskhand.backends.common.polling import until
 from deskhand.backends.protocols import Activity, Hands, Undelivered
-from deskhand.model.errors import DeskhandError
+from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Chord
 from deskhand.model.window import Window
 
-_ACTIVATE_SECONDS = 2
-_RAISE_SECONDS = 0.3
+_ACTIVATE_SECONDS = 3
+# A key that closes a dialog leaves no window with the focus for a moment.
+_REFOCUS_SECONDS = 1
+# A window may be raised a moment after it got the focus, and the pointer arrives a moment after it was sent.
+_ARRIVE_SECONDS = 0.3
 _WATCH_SECONDS = 0.02
 
 CheckKeys = Callable[[Sequence[Chord]], None]
+# Gives the device for one visit to a window, within a timeout. It may raise `Undelivered`.
+OpenDevice = Callable[[Window, float], AbstractAsyncContextManager[Device]]
 
 
 class BackgroundInput:
-    """`device_for` gives the events for one visit to one window. It may raise `Undelivered`."""
-
     def __init__(
-        self,
-        activity: Activity,
-        device_for: Callable[[Window], AbstractAsyncContextManager[Device]],
-        check_keys: CheckKeys,
+        self, activity: Activity, open_device: OpenDevice, check_keys: CheckKeys, journal: Journal | None = None
     ) -> None:
         self._activity = activity
-        self._device_for = device_for
+        self._open_device = open_device
         self._check_keys = check_keys
-        # By window, the last visit that left a button down.
-        self._holding: dict[str, DeviceHands] = {}
+        self._journal = journal or Journal()
+        # By process, since a button that went down in one window stays down in the app's others.
+        self._held: dict[int, tuple[Window, Held]] = {}
 
     def check_keys(self, chords: Sequence[Chord]) -> None:
         self._check_keys(chords)
 
+    def _held_in(self, window: Window) -> Held:
+        earlier, held = self._held.get(window.pid, (window, None))
+        if not held or (earlier.id != window.id and not held.any()):
+            held = Held(self._journal, f"{window.id} ")
+            self._held[window.pid] = window, held
+        return held
+
     @contextlib.asynccontextmanager
     async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
-        async with self._device_for(window) as device:
-            earlier = self._holding.pop(window.id, None)
-            held, point = (earlier.held, earlier.point) if earlier else (Held(), window.bounds.center)
-            hands = DeviceHands(window, device, held, self._activity, point)
+        async with self._open_device(window, seconds) as device:
+            hands = DeviceHands(window, device, self._held_in(window), self._activity)
             try:
                 yield hands
             finally:
-                if held.buttons:
-                    self._holding[window.id] = hands
-                await let_go(device, held, None)
+                await hands.finish()
 
     async def release(self) -> None:
-        while self._holding:
-            _, hands = self._holding.popitem()
-            with contextlib.suppress(Undelivered, DeskhandError):  # the window has gone
-                async with self._device_for(hands.window) as device:
-                    await let_go(device, hands.held, hands.point)
+        for pid, (window, held) in list(self._held.items()):
+            if held.any():
+                del self._held[pid]
+                with contextlib.suppress(Undelivered, DeskhandError):  # the window has gone
+                    async with self._open_device(window, 0) as device:
+                        await release_all(device, held, held.point or window.bounds.center)
+
+    async def recover(self, windows: Sequence[Window]) -> None:
+        """Release what a killed host left down in these windows."""
+        for window in windows:
+            self._held_in(window)
+        await self.release()
+        self._journal.clear()
 
     async def close(self) -> None:
         await self.release()
 
 
 class ForegroundInput:
-    """Call `release` once it is made, to undo what a killed host left down. `admit` may refuse a window by raising."""
+    """Call `release` once it is made, to undo what a killed host left down."""
 
-    def __init__(
-        self,
-        seat: BaseSeat[Any],
-        activity: Activity,
-        device: Device,
-        check_keys: CheckKeys,
-        held: Held,
-        admit: Callable[[Window], None] = lambda _: None,
-    ) -> None:
+    def __init__(self, seat: BaseSeat, activity: Activity, device: Device, check_keys: CheckKeys) -> None:
         self._seat = seat
         self._activity = activity
         self._device = device
         self._check_keys = check_keys
-        self._held = held
-        self._admit = admit
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     def check_keys(self, chords: Sequence[Chord]) -> None:
         self._check_keys(chords)
 
     @contextlib.asynccontextmanager
     async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
-        self._admit(window)
-        async with self._turn:
+        async with self._lock:
+            await self._device.begin(window)
             if not await self._seat.wait_for_rest(seconds):
-                raise refusals.no_pause()
+                raise errors.no_pause()
             visit = await self._seat.begin_visit(window)
-            hands = _RealHands(window, self._device, self._held, self._activity, self._seat, visit)
             await self._enter(window)
+            hands = _RealHands(window, self._device, self._activity, self._seat, visit)
             try:
-                async with until_stopped(hands.person_took_over, _WATCH_SECONDS):
-                    yield hands
+                with self._seat.watching_person():
+                    async with until_stopped(hands.taken_over, _WATCH_SECONDS):
+                        yield hands
             finally:
-                await let_go(self._device, self._held, None)
+                await hands.finish()
                 await self._activity.catch_up(window, seconds)
 
     async def _enter(self, window: Window) -> None:
         seat = self._seat
 
-        def in_front() -> bool:
-            return bool((now := seat.find(window)) and now.focused and not now.minimized)
+        def has_focus(windows: list[Window]) -> bool:
+            focused = any(each.id == window.id and each.focused and not each.minimized for each in windows)
+            return focused or seat.menu_has_input(windows, window.pid)
 
-        if in_front() or seat.menu_open(window.pid):
-            return  # an open menu has the keyboard and the pointer already, and would close
-        await seat.ask_to_activate(window)
-        if not await until(in_front, _ACTIVATE_SECONDS):
-            raise Undelivered("the system did not give the window the focus")
+        windows = await seat.windows()
+        # An open menu has the keyboard and the pointer already, and activating would close it.
+        if not seat.menu_has_input(windows, window.pid) and not (
+            has_focus(windows) and find(stack(windows)[:1], window)
+        ):
+            try:
+                await seat.activate(window)
+            except DeskhandError as error:
+                if error.code is not Code.PLATFORM_NOT_SUPPORTED:
+                    raise
+                if not has_focus(windows):
+                    raise Undelivered(f"the window lacks the focus, and {error.message}") from None
+            if not await seat.wait_for_windows("the window to get the focus", has_focus, _ACTIVATE_SECONDS):
+                raise Undelivered("the system did not give the window the focus")
+            await seat.check_keepers()
+        # The app must learn that it has the focus, and on Wayland that there are new devices.
         await self._activity.catch_up(window, _ACTIVATE_SECONDS)
 
     async def release(self) -> None:
-        await let_go(self._device, self._held, self._seat.pointer_now())
+        seat = self._seat
+        if seat.held.any():
+            with contextlib.suppress(DeskhandError):  # the screen is locked, or has gone
+                await release_all(self._device, seat.held, seat.pointer_now() or Point(0, 0))
+            seat.last_own_input = time.monotonic()
 
     async def close(self) -> None:
         await self.release()
 
 
 class _RealHands(DeviceHands):
-    def __init__(
-        self, window: Window, device: Device, held: Held, activity: Activity, seat: BaseSeat[Any], visit: Visit
-    ) -> None:
-        super().__init__(window, device, held, activity, seat.pointer_now())
+    advice = "Take a snapshot to see what arrived, and try again."
+
+    def __init__(self, window: Window, device: Device, activity: Activity, seat: BaseSeat, visit: Visit) -> None:
+        super().__init__(window, device, seat.held, activity)
+        self.held.point = seat.pointer_now() or visit.moved_to
         self._seat = seat
         self._visit = visit
         self._began = time.monotonic()
 
-    async def person_took_over(self) -> DeskhandError | None:
-        return refusals.taken_over() if time.monotonic() - self._began > self._seat.person_idle() else None
+    async def taken_over(self) -> DeskhandError | None:
+        return errors.taken_over() if await self._seat.person_acted(self._began) else None
+
+    @contextlib.contextmanager
+    def sending(self) -> Iterator[None]:
+        try:
+            with super().sending():
+                yield
+        finally:
+            self._seat.last_own_input = time.monotonic()
 
     async def before_keys(self) -> None:
-        if error := await self.person_took_over():
+        seat, pid = self._seat, self.window.pid
+
+        def has_keyboard(windows: list[Window]) -> bool:
+            return any(each.focused and each.pid == pid for each in windows) or seat.menu_has_input(windows, pid)
+
+        if error := await self.taken_over():
             raise error
         # The key before may have been the system's, such as alt+Tab, and have led to another app.
-        window = self.window
-        focused = next((each for each in self._seat.windows_now() if each.focused), None)
-        if focused and focused.pid != window.pid and not self._seat.menu_open(window.pid):
-            raise refusals.focus_lost()
+        if not await seat.wait_for_windows("the focus to return to the app", has_keyboard, _REFOCUS_SECONDS):
+            raise errors.focus_lost()
 
     async def move(self, point: Point) -> None:
-        seat = self._seat
-        if not self.held.buttons and not await until(lambda: seat.reaches(self.window, point), _RAISE_SECONDS):
-            raise refusals.out_of_reach(pressed_any=self.pressed_any)
+        seat, window, dragging = self._seat, self.window, self.held.buttons
+        if not window.placed:
+            why = "this desktop does not say where the window is"
+            raise errors.cannot_go_on(why, "Use keys.", pressed_any=self.pressed_any)
+
+        async def arrived() -> bool:
+            return seat.pointer_now() in (point, None)
+
+        if not dragging and not await seat.wait("the window", lambda: seat.reaches(window, point), _ARRIVE_SECONDS):
+            raise errors.out_of_reach(pressed_any=self.pressed_any)
         self._visit.moved_to = point
         await super().move(point)
-        # The system moves the pointer a moment later, and at some scales to a neighbouring point.
-        if not await until(lambda: seat.pointer_now() == point, _RAISE_SECONDS):
-            now = seat.pointer_now()
+        if not await seat.wait("the pointer", arrived, _ARRIVE_SECONDS) and (now := seat.pointer_now()):
+            # At some scales the pointer lands on a neighbouring point.
             if max(abs(now.x - point.x), abs(now.y - point.y)) <= 1:
                 self._visit.moved_to = now
+            elif not dragging:
+                raise errors.out_of_reach(pressed_any=self.pressed_any)

@@ -1,34 +1,64 @@
-"""The person's side of the screen, on a system that tells their input from ours."""
+"""The keyboard, pointer and focus that deskhand shares with the person: borrowing them, and giving them back.
 
-from abc import abstractmethod
-from typing import Generic, Protocol, TypeVar
+A visit lasts from the first real input to an app until the person has their focus and pointer back. It may span
+several actions: the steps of a script, or those between which a menu is open or a button is down.
+"""
 
-from deskhand.backends.common.input.focus_keeper import PAUSE_SECONDS, Keeper
+import asyncio
+import contextlib
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextvars import ContextVar
+
+from deskhand.backends.common.input.focus_keeper import RESTORE_SECONDS, FocusKeeper, Visit, find, menu_open, stack
 from deskhand.backends.common.input.held import Held
-from deskhand.backends.common.polling import until
-from deskhand.backends.protocols import Arrangement, Windows
+from deskhand.backends.protocols import Arrangement, Windows, need
+from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point
-from deskhand.model.window import Window, WindowKind
+from deskhand.model.window import Window, WindowKind, related
+from deskhand.waiting import retry
+
+# Longer than the gap between two words of someone who is typing.
+_REST_SECONDS = 0.5
+# Leaving would close an open menu or spoil a drag, however long the agent thinks. So such a visit lasts at least this
+# long, and then until the person uses the keyboard or the pointer.
+_STAY_SECONDS = 30
+# How long a visit waits for a script's next step.
+_NEXT_STEP_SECONDS = 1.0
+_INTERVAL, _IDLE_INTERVAL = 0.02, 0.2
+_IN_SERIES = ContextVar("in a series", default=False)
 
 
-class Stack(Windows, Protocol):
-    def now(self) -> list[Window]:
-        """The windows, without waiting for any app."""
+class BaseSeat(ABC):
+    # Seconds between checks while an action runs.
+    interval = _INTERVAL
+    keeper_class = FocusKeeper
 
-    async def raise_window(self, window: Window) -> None: ...
-
-
-S = TypeVar("S", bound=Stack)
-
-
-class BaseSeat(Keeper, Generic[S]):
-    def __init__(self, windows: S, held: Held) -> None:
-        super().__init__()
-        self._windows = windows
-        self._held = held
+    def __init__(self, windows: Windows, held: Held) -> None:
+        self.held = held
+        self.keepers: list[FocusKeeper] = []
+        self.visit: Visit | None = None
+        self.last_own_input = -math.inf
+        self._manager = windows
+        self._monitor: asyncio.Task[None] | None = None
+        self._wake = asyncio.Event()
+        self._leaving = asyncio.Lock()
 
     @abstractmethod
-    def person_idle(self) -> float:
+    def pointer_now(self) -> Point | None:
+        """None if that is too costly to ask often. Override `locate_pointer` then."""
+
+    @abstractmethod
+    async def warp(self, point: Point) -> None: ...
+
+    @abstractmethod
+    async def raise_window(self, window: Window) -> None:
+        """Without giving it the focus."""
+
+    @abstractmethod
+    async def person_idle(self) -> float:
         """Seconds since the person's last input, not counting ours. 0 while they hold a key or a button."""
 
     @abstractmethod
@@ -37,29 +67,189 @@ class BaseSeat(Keeper, Generic[S]):
     @abstractmethod
     async def obstacle(self) -> str | None: ...
 
-    def windows_now(self) -> list[Window]:
-        return self._windows.now()
+    async def windows(self) -> list[Window]:
+        """Front first, pop-ups included. It is called often, so it must not wait for an app. Titles may be missing."""
+        return await self._manager.windows()
 
-    def buttons_held(self) -> bool:
-        return bool(self._held.buttons)
-
-    async def ask_to_activate(self, window: Window) -> None:
-        await self._windows.activate(window)
-
-    async def raise_window(self, window: Window) -> None:
-        await self._windows.raise_window(window)
+    async def activate(self, window: Window) -> None:
+        await self._manager.activate(window)
 
     async def minimize(self, window: Window) -> None:
-        await self._windows.arrange(window, Arrangement.MINIMIZE)
+        await self._manager.arrange(window, Arrangement.MINIMIZE)
 
-    def reaches(self, window: Window, point: Point) -> bool:
-        """Whether a real click at a point would go to a window, or to a menu of its app."""
-        shown = (each for each in self.windows_now() if not each.minimized and each.bounds.holds(point))
-        top = next(shown, None)
-        return bool(top and (top.id == window.id or (top.kind is WindowKind.POPUP and top.pid == window.pid)))
-
-    async def pointer(self) -> Point:
+    async def locate_pointer(self) -> Point | None:
         return self.pointer_now()
 
+    async def clipboard_count(self) -> int:
+        """A number that changes whenever the clipboard does."""
+        return 0
+
+    def menu_has_input(self, windows: list[Window], pid: int) -> bool:
+        return menu_open(windows, pid)
+
+    async def reaches(self, window: Window, point: Point) -> bool:
+        """Whether a real click at a point would go to a window, or to a menu of its app."""
+        top = await self.window_at(point)
+        return bool(top and (top.id == window.id or (top.kind is WindowKind.POPUP and top.pid == window.pid)))
+
+    async def window_at(self, point: Point) -> Window | None:
+        return next((each for each in await self.windows() if not each.minimized and each.bounds.holds(point)), None)
+
+    def watching_person(self) -> contextlib.AbstractContextManager[None]:
+        """Surrounds the time in which `person_acted` is asked."""
+        return contextlib.nullcontext()
+
+    async def person_acted(self, since: float) -> bool:
+        return time.monotonic() - since > await self.person_idle()
+
+    def unless_ours(self, idle: float, lag: float) -> float:
+        """For an idle clock that our own input resets too, up to `lag` seconds after it was sent."""
+        return math.inf if time.monotonic() - idle <= self.last_own_input + lag else idle
+
+    async def wait(self, what: str, probe: Callable[[], Awaitable[bool]], seconds: float) -> bool:
+        """The call's deadline does not cut this short, as the system needs its time."""
+        async for _ in retry(what, 0, at_least=seconds, interval=self.interval / 2):
+            if await probe():
+                return True
+        return False
+
+    async def wait_for_windows(self, what: str, holds: Callable[[list[Window]], bool], seconds: float) -> bool:
+        async def probe() -> bool:
+            return holds(await self.windows())
+
+        return await self.wait(what, probe, seconds)
+
     async def wait_for_rest(self, seconds: float) -> bool:
-        return await until(lambda: self.buttons_held() or self.person_idle() >= PAUSE_SECONDS, seconds)
+        async def rests() -> bool:
+            return bool(self.held.buttons) or await self.person_idle() >= _REST_SECONDS
+
+        return await self.wait("the person to pause", rests, seconds)
+
+    async def pointer(self) -> Point:
+        return need(await self.locate_pointer(), "the pointer's position")
+
+    async def protect(self, window: Window | None) -> FocusKeeper:
+        windows = await self.windows()
+        keeper = self.keeper_class(self, window, windows, await self.clipboard_count())
+        self.keepers = [*(each for each in self.keepers if each.acting), keeper]
+        self._start_monitor()
+        await keeper.check(windows)  # a menu that is open now may be closed by the action
+        return keeper
+
+    async def check_keepers(self) -> None:
+        windows = await self.windows()
+        for keeper in self.keepers:
+            await keeper.check(windows)
+
+    def _start_monitor(self) -> None:
+        self._wake.set()
+        if not self._monitor or self._monitor.done():
+            self._monitor = asyncio.create_task(self._run_monitor())
+
+    async def _run_monitor(self) -> None:
+        while self.keepers or self.visit:
+            if self.keepers:
+                await asyncio.sleep(self.interval if any(each.acting for each in self.keepers) else _INTERVAL)
+            else:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._wake.wait(), _IDLE_INTERVAL)
+            self._wake.clear()
+            self.keepers = [each for each in self.keepers if each.until > time.monotonic()]
+            with contextlib.suppress(DeskhandError):  # a window that has gone, or an app that does not answer
+                await self.check_keepers()
+                await self._end_visit_if_over()
+
+    async def _end_visit_if_over(self) -> None:
+        def in_use(visit: Visit) -> bool:
+            return any(each.acting and visit.window.pid in each.pids for each in self.keepers)
+
+        if not (visit := self.visit) or in_use(visit):
+            return
+        now = time.monotonic()
+        over = (
+            visit.displaced
+            or (now > visit.next_step_by and not await self._must_stay(visit))
+            or (now > visit.stay_until and await self.person_idle() < _REST_SECONDS)
+        )
+        if over and visit is self.visit and not in_use(visit):  # an action may have begun meanwhile
+            await self._end_visit()
+
+    async def _must_stay(self, visit: Visit) -> bool:
+        return bool(self.held.buttons) or menu_open(await self.windows(), visit.window.pid)
+
+    @contextlib.asynccontextmanager
+    async def series(self) -> AsyncIterator[None]:
+        token = _IN_SERIES.set(True)
+        try:
+            yield
+        finally:
+            _IN_SERIES.reset(token)
+            if self.visit:
+                self.visit.next_step_by = 0
+                await self._end_visit_if_over()
+
+    async def begin_visit(self, window: Window) -> Visit:
+        async for _ in retry("another app's visit to end", at_least=math.inf, interval=_INTERVAL):
+            if self.visit and self.visit.window.pid != window.pid:
+                self.visit.displaced = True
+                self._wake.set()
+            elif not self._leaving.locked():
+                break
+        visit = self.visit = self.visit or Visit(window, stack(await self.windows()), await self.locate_pointer())
+        visit.stay_until = time.monotonic() + _STAY_SECONDS
+        for keeper in self.keepers:
+            keeper.visited |= window.pid in keeper.pids
+        self._start_monitor()
+        return visit
+
+    async def after_action(self, keeper: FocusKeeper) -> None:
+        """End the action's visit, unless more is to come."""
+        if not (visit := self.visit):
+            return
+        await keeper.check(await self.windows())
+        if keeper.visited and _IN_SERIES.get():
+            visit.next_step_by = time.monotonic() + _NEXT_STEP_SECONDS
+        elif visit.window.pid in keeper.pids and not await self._must_stay(visit):
+            await self._end_visit()
+
+    async def _end_visit(self) -> None:
+        async with self._leaving:
+            if not (visit := self.visit):
+                return
+            try:
+                with contextlib.suppress(DeskhandError):
+                    # If the pointer is not where we left it, the person has it again.
+                    if visit.pointer and visit.moved_to and await self.locate_pointer() in (visit.moved_to, None):
+                        await self.warp(visit.pointer)
+                        self.last_own_input = time.monotonic()
+                with contextlib.suppress(DeskhandError):
+                    if visit.window.minimized and find(await self.windows(), visit.window):
+                        await self.minimize(visit.window)
+                with contextlib.suppress(DeskhandError):
+                    person = next((window for window in visit.before if window.focused), None)
+                    if person and not related(person, visit.window, stack(await self.windows())):
+                        await self.restore(person, visit)
+            finally:
+                self.visit = None
+
+    async def restore(self, person: Window, visit: Visit) -> None:
+        """Raise all that lay above the visited window, and give the person's window the focus."""
+        names = [window.id for window in visit.before]
+        covering = visit.before[: names.index(visit.window.id)] if visit.window.id in names else []
+        for window in reversed(covering):
+            if window.id != person.id and not window.minimized and window.bounds.overlap(visit.window.bounds):
+                with contextlib.suppress(DeskhandError):
+                    await self.raise_window(window)
+        await self.refocus(person)
+
+    async def refocus(self, person: Window) -> None:
+        if find(await self.windows(), person):
+            await self.activate(person)
+            await self.wait_for_windows(
+                "the person's focus", lambda windows: not (now := find(windows, person)) or now.focused, RESTORE_SECONDS
+            )
+
+    async def close(self) -> None:
+        if self._monitor:
+            self._monitor.cancel()
+        await self._end_visit()

@@ -35,6 +35,3 @@ def prepare_launch(program: str, environment: dict[str, str]) -> list[str]:
 def traits(toolkit: Toolkit, window: Window) -> Traits:
     background, has_tree = toolkit.background_input(window.pid), bool(toolkit.how_to_enable)
     return Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web, file_dialog=gtk3.file_dialog(window))
-
-
-CHROMIUM = by_name("Chromium", "", "")

@@ -1,23 +1,24 @@
 """The portal's input, made exact by what the extension knows and can do."""
 
-import asyncio
 import contextlib
-import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping, Sequence
 
 from deskhand.backends.atspi.wire import get
+from deskhand.backends.common.input.device import Barrier
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.wayland.compositor import Compositor
+from deskhand.backends.wayland.gnome.extension_client import Extension
 from deskhand.backends.wayland.gnome.keymap import LayoutFile, assign
-from deskhand.backends.wayland.gnome.link import Extension
-from deskhand.backends.wayland.portals.bus import Refused
+from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.devices import PortalDevices
 from deskhand.backends.wayland.portals.session import PATH, Session
 from deskhand.backends.x11.xkb import keysym
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
+from deskhand.waiting import retry
 
-_BACK_END = "org.freedesktop.impl.portal.desktop.gnome"
+_PORTAL_BACK_END = "org.freedesktop.impl.portal.desktop.gnome"
 _ARRIVAL_SECONDS, _IBUS_SECONDS = 2, 5
 _MODIFIER_KEYSYMS = range(0xFFE1, 0xFFEF)  # Shift_L to Hyper_R
 
@@ -31,13 +32,15 @@ class GnomeDevices(PortalDevices):
         self._file = LayoutFile(environment)
         # The keycodes of the layout that stands in for the person's, if one does.
         self._borrowed: dict[str, int] | None = None
-        # Keys pressed since the last `landed`, not counting modifiers.
+        # Keys pressed since the last `flush`, not counting modifiers.
         self._presses = 0
 
-    async def landed(self) -> None:
+    async def flush(self) -> None:
         # The portal answers before its back end has passed an event on, and that one answers in order.
-        with contextlib.suppress(Refused):
-            await self._session.bus.call(_BACK_END, get(PATH, "org.freedesktop.impl.portal.RemoteDesktop", "version"))
+        with contextlib.suppress(CallFailed):
+            await self._session.bus.call(
+                _PORTAL_BACK_END, get(PATH, "org.freedesktop.impl.portal.RemoteDesktop", "version")
+            )
         presses, self._presses = self._presses, 0
         state = await self._extension("keyboard", presses=presses, timeout=_IBUS_SECONDS * 1000)
         # Releasing keys and returning the keymap must go on. An extension from an older release does not say.
@@ -51,23 +54,24 @@ class GnomeDevices(PortalDevices):
     async def _pointer(self) -> Point:
         return Point(*(await self._extension("state"))["pointer"])
 
-    async def move(self, point: Point) -> None:
+    async def move(self, point: Point, held: Held) -> None:
         assert self._grant
         display = next((each for each in self._grant.layout if each.bounds.holds(point)), None)
         if display and display.scale == 1:
-            await super().move(point)
+            await super().move(point, held)
         elif self._grant.stream_at(point):
             here = await self._pointer()
             await self.notify("PointerMotion", "dd", float(point.x - here.x), float(point.y - here.y))
         else:
             raise Undelivered("that point is on no display that the person shares")
-        limit = time.monotonic() + _ARRIVAL_SECONDS
-        while await self._pointer() != point:
-            if time.monotonic() > limit:
-                raise Undelivered("the pointer did not go to that point")
-            await asyncio.sleep(0.005)
+        async for _ in retry("the pointer", 0, at_least=_ARRIVAL_SECONDS, interval=0.005):
+            if await self._pointer() == point:
+                return
+        raise Undelivered("the pointer did not go to that point")
 
-    async def prepare(self, keys: list[str], taken: Callable[[], Awaitable[None]]) -> int:
+    async def prepare(self, keys: Sequence[str], barrier: Barrier) -> int:
+        if not keys:
+            return 0
         groups = await self.groups()
         if self._borrowed is None:
             state = await self._extension("keyboard")
@@ -75,7 +79,7 @@ class GnomeDevices(PortalDevices):
             if all(keysym(key) in own and not (state["caps"] and len(key) == 1) for key in keys):
                 return len(keys)
         if self._borrowed is None or not self._ready(keys[0]):
-            await taken()
+            await barrier()
             await self._borrow(assign(key for key in keys if not _on_every_layout(key)))
         return next((index for index, key in enumerate(keys) if not self._ready(key)), len(keys))
 
@@ -101,11 +105,14 @@ class GnomeDevices(PortalDevices):
         else:
             await super().strike(key, down)
 
-    async def done(self) -> None:
+    async def finish(self, held: Held, barrier: Barrier) -> None:
         if self._borrowed is not None:
-            self._borrowed = None
-            await self._extension("returnKeymap")
+            try:
+                await barrier()
+            finally:
+                self._borrowed = None
+                await self._extension("returnKeymap")
 
 
 def _on_every_layout(key: str) -> bool:
-    return key in ("\n", "\t", " ", "Return", "Tab", "BackSpace", "Escape")
+    return key in (" ", "Return", "Tab", "BackSpace", "Escape")

@@ -7,11 +7,11 @@ from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome.clipboard import ShellClipboard
 from deskhand.backends.wayland.gnome.devices import GnomeDevices
-from deskhand.backends.wayland.gnome.link import SHELL, Extension
+from deskhand.backends.wayland.gnome.extension_client import SHELL, Extension
 from deskhand.backends.wayland.gnome.pixels import GnomePixels
 from deskhand.backends.wayland.gnome.shell import GnomeShell
 from deskhand.backends.wayland.parts import Parts
-from deskhand.backends.wayland.portals.bus import PortalBus, Refused
+from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
 from deskhand.backends.wayland.portals.clipboard import PortalClipboard
 from deskhand.backends.wayland.portals.devices import PortalDevices
 from deskhand.backends.wayland.portals.pixels import PortalPixels
@@ -26,7 +26,7 @@ class _Mutter:
         self._bus = bus
 
     async def idle(self) -> float:
-        with contextlib.suppress(Refused):
+        with contextlib.suppress(CallFailed):
             return (
                 int(await self._bus.call(_IDLE, Ask("/org/gnome/Mutter/IdleMonitor/Core", _IDLE, "GetIdletime"))) / 1000
             )
@@ -34,7 +34,7 @@ class _Mutter:
 
     async def obstacle(self) -> str | None:
         # org.gnome.ScreenSaver only passes this on, and may not be running.
-        with contextlib.suppress(Refused):
+        with contextlib.suppress(CallFailed):
             if await self._bus.call(_SHIELD, Ask("/org/gnome/ScreenSaver", "org.gnome.ScreenSaver", "GetActive")):
                 return "the screen is locked"
         return None
@@ -43,12 +43,12 @@ class _Mutter:
 async def offers(environment: Mapping[str, str], compositor: Compositor) -> Parts:
     try:
         bus = await PortalBus.open(environment)
-    except Refused as why:
+    except CallFailed as why:
         return Parts(lacking=dict.fromkeys(("pixels", "devices", "clipboard"), f"{why}, and so no portals"))
     versions = await Versions.of(bus)
     session = Session(bus, versions, compositor.displays)
     link = Extension(bus)
-    await link.look()
+    await link.connect()
     parts = Parts(owned=(session, bus), alive=lambda: not link.changed)
     gnome, extension = await bus.runs(SHELL), link if link.runs else None
     if await bus.runs(_IDLE):

@@ -1,19 +1,18 @@
 """A window's own pixels, which the extension gives only while the person shares the screen."""
 
-import asyncio
 import io
-import time
 
 from PIL import Image
 
-from deskhand.backends.wayland.gnome.link import Extension
+from deskhand.backends.wayland.gnome.extension_client import Extension
 from deskhand.backends.wayland.gnome.shell import number
 from deskhand.backends.wayland.portals.pixels import PortalPixels, fitted
 from deskhand.backends.wayland.portals.session import Session
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
+from deskhand.waiting import retry
 
-_QUIET_MS, _LONGEST_SECONDS = 120, 0.6
+_QUIET_MS, _REPAINT_SECONDS = 120, 0.6
 
 
 class GnomePixels(PortalPixels):
@@ -32,10 +31,10 @@ class GnomePixels(PortalPixels):
     async def window(self, window: Window) -> Image.Image:
         await self._ready()
         # A window that was covered has drawn nothing since, and catches up once it is woken.
-        limit = time.monotonic() + _LONGEST_SECONDS
-        while (quiet := await self._extension("wake", id=number(window))) < _QUIET_MS and time.monotonic() < limit:
-            await asyncio.sleep((_QUIET_MS - quiet) / 1000)
-        told, content = await self._extension.exchange("picture", id=number(window))
-        area = Rect(*told["area"])
+        async for _ in retry("the window to repaint", 0, at_least=_REPAINT_SECONDS, interval=0.02):
+            if await self._extension("wake", id=number(window)) >= _QUIET_MS:
+                break
+        reply, content = await self._extension.exchange("picture", id=number(window))
+        area = Rect(*reply["area"])
         whole = fitted(Image.open(io.BytesIO(content)).convert("RGB"), area)
         return whole.crop(window.bounds.moved(-area.x, -area.y).corners)

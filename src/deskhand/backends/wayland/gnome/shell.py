@@ -9,7 +9,7 @@ import psutil
 
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.compositor import Compositor
-from deskhand.backends.wayland.gnome.link import Extension
+from deskhand.backends.wayland.gnome.extension_client import Extension
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.window import Display, Space, Window, WindowKind
@@ -21,27 +21,27 @@ def number(window: Window) -> int:
     return int(window.id.removeprefix("w-"))
 
 
-def _window(told: Mapping[str, Any], shell: int, *, grabbed: bool) -> Window:
+def _window(reply: Mapping[str, Any], shell: int, *, grabbed: bool) -> Window:
     # An app that the shell made the connection for, such as the portal, has the shell's pid.
-    names, pid = [name for name in told["names"] if name], 0 if told["pid"] == shell else max(told["pid"], 0)
+    names, pid = [name for name in reply["names"] if name], 0 if reply["pid"] == shell else max(reply["pid"], 0)
     with contextlib.suppress(psutil.Error):
         names += [psutil.Process(pid).name()] if pid else []
-    kind, frame, client = WindowKind(told["kind"]), Rect(*told["frame"]), Rect(*told["client"])
+    kind, frame, client = WindowKind(reply["kind"]), Rect(*reply["frame"]), Rect(*reply["client"])
     return Window(
-        id=f"w-{told['id']}",
-        title=told["title"],
+        id=f"w-{reply['id']}",
+        title=reply["title"],
         app_name=names[0] if names else "unknown",
         pid=pid,
         bounds=client,
-        kind=WindowKind.DIALOG if kind is WindowKind.NORMAL and told["owner"] else kind,
+        kind=WindowKind.DIALOG if kind is WindowKind.NORMAL and reply["owner"] else kind,
         aliases=tuple(dict.fromkeys(names[1:])),
-        owner=told["owner"] and f"w-{told['owner']}",
-        focused=told["focused"] and not grabbed,
-        modal=told["modal"],
-        minimized=told["minimized"],
-        maximized=told["maximized"],
-        space=told["space"],
-        outlines=(Rect(*told["surface"]) if client == frame else client, frame),
+        owner=reply["owner"] and f"w-{reply['owner']}",
+        focused=reply["focused"] and not grabbed,
+        modal=reply["modal"],
+        minimized=reply["minimized"],
+        maximized=reply["maximized"],
+        space=reply["space"],
+        outlines=(Rect(*reply["surface"]) if client == frame else client, frame),
     )
 
 
@@ -55,8 +55,8 @@ class GnomeShell:
 
     async def windows(self) -> list[Window]:
         state = await self._extension("state")
-        self._x11 = {f"w-{told['id']}": told["x11"] for told in state["windows"]}
-        found = [_window(told, self._compositor.pid, grabbed=bool(state["grabbed"])) for told in state["windows"]]
+        self._x11 = {f"w-{reply['id']}": reply["x11"] for reply in state["windows"]}
+        found = [_window(reply, self._compositor.pid, grabbed=bool(state["grabbed"])) for reply in state["windows"]]
         # What the shell itself shows is listed too, so that it gets no input that was meant for an app.
         own = [
             Window(

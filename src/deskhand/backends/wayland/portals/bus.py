@@ -14,10 +14,10 @@ from deskhand.backends.linux.session import bus_address
 
 _DAEMON = "org.freedesktop.DBus"
 # A portal that is not running yet takes seconds to start.
-_PATIENCE = 30.0
+_TIMEOUT_SECONDS = 30.0
 
 
-class Refused(Exception):
+class CallFailed(Exception):
     """A call was answered with an error, or not at all. The text says which."""
 
 
@@ -25,36 +25,36 @@ class PortalBus:
     def __init__(self, bus: MessageBus) -> None:
         self._bus = bus
         self.listeners: list[Callable[[Message], None]] = []
-        bus.add_message_handler(self._notice)
+        bus.add_message_handler(self._on_signal)
 
     @classmethod
     async def open(cls, environment: Mapping[str, str]) -> "PortalBus":
         try:
             return cls(await MessageBus(bus_address(environment), negotiate_unix_fd=True).connect())
         except (OSError, EOFError, AuthError, InvalidAddressError) as error:
-            raise Refused("the session has no D-Bus") from error
+            raise CallFailed("the session has no D-Bus") from error
 
     @property
     def name(self) -> str:
         return self._bus.unique_name or ""
 
-    def _notice(self, message: Message) -> None:
+    def _on_signal(self, message: Message) -> None:
         if message.message_type is MessageType.SIGNAL:
             for listener in self.listeners:
                 listener(message)
 
-    async def call(self, peer: str, ask: Ask, patience: float = _PATIENCE) -> Any:
+    async def call(self, peer: str, ask: Ask, timeout: float = _TIMEOUT_SECONDS) -> Any:
         """The reply's only value (a property unwrapped, a descriptor open), or a list of them."""
         message = Message(peer, ask.path, ask.interface, ask.member, signature=ask.signature, body=list(ask.body))
         try:
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 reply = await self._bus.call(message)
         except TimeoutError:
-            raise Refused(f"{peer} does not answer") from None
+            raise CallFailed(f"{peer} does not answer") from None
         except (OSError, EOFError) as error:
-            raise Refused("the session's D-Bus has gone") from error
+            raise CallFailed("the session's D-Bus has gone") from error
         if reply.message_type is MessageType.ERROR:
-            raise Refused(reply.body[0] if reply.body else reply.error_name)
+            raise CallFailed(reply.body[0] if reply.body else reply.error_name)
         if reply.signature == "h":
             return reply.unix_fds[reply.body[0]]
         return reply.body[0].value if reply.signature == "v" else reply.body[0] if len(reply.body) == 1 else reply.body
@@ -63,7 +63,7 @@ class PortalBus:
         return await self.call(_DAEMON, Ask("/org/freedesktop/DBus", _DAEMON, member, "s" * len(words), words))
 
     async def runs(self, peer: str) -> bool:
-        with contextlib.suppress(Refused):
+        with contextlib.suppress(CallFailed):
             return bool(await self.daemon("NameHasOwner", peer))
         return False
 

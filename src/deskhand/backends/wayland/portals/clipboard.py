@@ -10,7 +10,7 @@ from deskhand.backends.wayland import transfer
 from deskhand.backends.wayland.portals.session import CLIPBOARD, Grant, Session, withheld
 from deskhand.model.errors import Code, DeskhandError
 
-_PATIENCE = 10
+_TIMEOUT_SECONDS = 10
 
 
 class PortalClipboard:
@@ -21,14 +21,14 @@ class PortalClipboard:
         self._owner: str | None = None
         self._owned = asyncio.Event()
         self._serving: set[asyncio.Task[None]] = set()
-        session.bus.listeners.append(self._notice)
+        session.bus.listeners.append(self._on_signal)
 
     @property
     def holding(self) -> bool:
         grant = self._session.current
         return bool(grant and grant.handle == self._owner)
 
-    def _notice(self, message: Message) -> None:
+    def _on_signal(self, message: Message) -> None:
         grant = self._session.current
         if message.interface != CLIPBOARD or not grant or message.body[0] != grant.handle:
             return
@@ -46,11 +46,11 @@ class PortalClipboard:
         content, sent = self._offers.get(kind), False
         with contextlib.suppress(DeskhandError, OSError):
             if content is not None:
-                descriptor = await self._session.tell(grant, CLIPBOARD, "SelectionWrite", "u", serial)
+                descriptor = await self._session.call(grant, CLIPBOARD, "SelectionWrite", "u", serial)
                 sent = await transfer.write(descriptor, content)
         # Whoever pastes waits for this, after a failure too.
         with contextlib.suppress(DeskhandError):
-            await self._session.tell(grant, CLIPBOARD, "SelectionWriteDone", "ub", serial, sent)
+            await self._session.call(grant, CLIPBOARD, "SelectionWriteDone", "ub", serial, sent)
 
     async def _grant(self) -> Grant:
         grant = await self._session.grant(lambda grant: grant.clipboard)
@@ -63,9 +63,9 @@ class PortalClipboard:
         self._offers = transfer.offers(content)
         self._owned.clear()
         kinds = {"mime_types": Variant("as", list(self._offers))}
-        await self._session.tell(grant, CLIPBOARD, "SetSelection", "a{sv}", kinds)
+        await self._session.call(grant, CLIPBOARD, "SetSelection", "a{sv}", kinds)
         try:
-            await asyncio.wait_for(self._owned.wait(), _PATIENCE)
+            await asyncio.wait_for(self._owned.wait(), _TIMEOUT_SECONDS)
         except TimeoutError:
             raise DeskhandError(Code.ACTION_FAILED, "the desktop did not take the clipboard", "Try again.") from None
 
@@ -83,7 +83,7 @@ class PortalClipboard:
 
     async def _read(self, grant: Grant, kind: str) -> bytes | None:
         try:
-            descriptor = await self._session.tell(grant, CLIPBOARD, "SelectionRead", "s", kind)
+            descriptor = await self._session.call(grant, CLIPBOARD, "SelectionRead", "s", kind)
         except DeskhandError:
             if grant.ended:
                 raise

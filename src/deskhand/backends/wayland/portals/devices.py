@@ -2,35 +2,37 @@
 
 While a text field has the focus, GNOME Shell sends each key to IBus, and passes it to the app only when it comes back.
 Nothing else waits for that: a change of focus or keymap, a click, and in mutter 43 a change of modifiers, all overtake
-the key. Ctrl+K then arrives as K, and "aB" as "AB" (seen with GNOME Shell 43.9 and IBus 1.5.27). So `landed` also waits
+the key. Ctrl+K then arrives as K, and "aB" as "AB" (seen with GNOME Shell 43.9 and IBus 1.5.27). So `flush` also waits
 for IBus, and must be called between a key's press and any of those.
 """
 
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 from typing import Any
 
+from deskhand.backends.common.input.device import Barrier
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import Undelivered
-from deskhand.backends.wayland.activity import threads_calm
+from deskhand.backends.wayland.activity import threads_idle
 from deskhand.backends.wayland.compositor import Compositor
-from deskhand.backends.wayland.portals.bus import Refused
+from deskhand.backends.wayland.devices import BUTTONS, WaylandDevice
+from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.layout import reachable
 from deskhand.backends.wayland.portals.session import REMOTE, Grant, Session, withheld
+from deskhand.backends.x11.keyboard import MODIFIER_KEYS
 from deskhand.backends.x11.xkb import keysym
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Chord, Modifier
+from deskhand.model.keys import Button, Modifier
 from deskhand.model.text import quote
+from deskhand.model.window import Window
 
-# The kernel's numbers.
-_BUTTONS = {Button.LEFT: 0x110, Button.RIGHT: 0x111, Button.MIDDLE: 0x112, Button.BACK: 0x113, Button.FORWARD: 0x114}
-_MODIFIERS = {Modifier.SHIFT: "Shift_L", Modifier.CTRL: "Control_L", Modifier.ALT: "Alt_L", Modifier.SUPER: "Super_L"}
 _VERTICAL, _HORIZONTAL = 0, 1
 # Going to sleep is only a sign, and a key may be down meanwhile: give up before it repeats, by default after 0.5 s.
 _IBUS_SECONDS = 0.3
 
 
-class PortalDevices:
+class PortalDevices(WaylandDevice):
     def __init__(self, session: Session, compositor: Compositor, *, advice: str) -> None:
         self._session = session
         self._compositor = compositor
@@ -38,7 +40,8 @@ class PortalDevices:
         self._grant: Grant | None = None
         self._groups: list[dict[int, int]] | None = None
 
-    async def ready(self, seconds: float) -> None:
+    async def begin(self, window: Window) -> None:
+        await super().begin(window)
         grant = await self._session.grant(lambda grant: grant.devices)
         if not grant.devices:
             raise withheld("remote interaction")
@@ -53,23 +56,23 @@ class PortalDevices:
         if not await self._compositor.keymap():
             for down in (True, False):
                 await self._strike(keysym("Shift_L"), down)
-        await self.landed()
+        await self.flush()
 
     async def notify(self, what: str, signature: str, *words: Any) -> None:
         # One at a time: the portal takes each call on a thread of its own, and would mix their order.
         assert self._grant
-        await self._session.tell(self._grant, REMOTE, f"Notify{what}", "a{sv}" + signature, {}, *words)
+        await self._session.call(self._grant, REMOTE, f"Notify{what}", "a{sv}" + signature, {}, *words)
 
-    async def landed(self) -> None:
+    async def flush(self) -> None:
         """Wait, as far as can be known, until the compositor has passed on all that was sent."""
         await self._compositor.sync()
         # Only the shell knows which keys IBus still has. From outside, its processes going to sleep is the best sign.
-        with contextlib.suppress(Refused):
+        with contextlib.suppress(CallFailed):
             ibus = await self._session.bus.daemon("GetConnectionUnixProcessID", "org.freedesktop.IBus")
-            await threads_calm(ibus, _IBUS_SECONDS)
+            await threads_idle(ibus, _IBUS_SECONDS)
             await self._compositor.sync()
 
-    async def move(self, point: Point) -> None:
+    async def move(self, point: Point, held: Held) -> None:
         assert self._grant
         stream = self._grant.stream_at(point)
         if not stream:
@@ -81,18 +84,18 @@ class PortalDevices:
             )
         offset = float(point.x - stream.area.x), float(point.y - stream.area.y)
         await self.notify("PointerMotionAbsolute", "udd", stream.node, *offset)
-        await self.landed()
+        await self.flush()
 
-    async def button(self, button: Button, down: bool) -> None:
-        if down or self._session.current is self._grant:  # the end of a session lets go of all that it held
-            await self.notify("PointerButton", "iu", _BUTTONS[button], int(down))
-            await self.landed()
+    async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
+        if down or self._session.current is self._grant:  # the end of a session releases all that it held
+            await self.notify("PointerButton", "iu", BUTTONS[button], int(down))
+            await self.flush()
 
-    async def wheel(self, dx: int, dy: int) -> None:
+    async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
         for axis, notches in ((_VERTICAL, dy), (_HORIZONTAL, dx)):
             for _ in range(abs(notches)):
                 await self.notify("PointerAxisDiscrete", "ui", axis, 1 if notches > 0 else -1)
-        await self.landed()
+        await self.flush()
 
     async def groups(self) -> list[dict[int, int]]:
         if self._groups is None:
@@ -102,7 +105,7 @@ class PortalDevices:
     async def _strike(self, symbol: int, down: bool) -> None:
         await self.notify("KeyboardKeysym", "iu", symbol, int(down))
 
-    async def prepare(self, keys: list[str], taken: Callable[[], Awaitable[None]]) -> int:
+    async def prepare(self, keys: Sequence[str], barrier: Barrier) -> int:
         """Make the first so many keys ready for `strike`. No client is told which of the layouts is in use."""
         groups = await self.groups()
         for key in keys:
@@ -126,30 +129,25 @@ class PortalDevices:
         """Whether the compositor may press Shift or AltGr along with this key."""
         return any(group.get(keysym(key)) for group in self._groups or ())
 
-    async def key(self, chord: Chord, down: bool) -> None:
-        if not down and self._session.current is not self._grant:
-            return
-        if down and chord.key:
-            await self.prepare([chord.key], self.landed)
-        keys = [*(_MODIFIERS[modifier] for modifier in chord.modifiers), *filter(None, [chord.key])]
-        for key in keys if down else reversed(keys):
+    async def modifier(self, modifier: Modifier, down: bool, held: Held) -> None:
+        if down or self._session.current is self._grant:
+            await self.strike(MODIFIER_KEYS[modifier], down)
+            if not down:  # after a press, what follows does that
+                await self.flush()
+
+    async def key(self, key: str, down: bool, held: Held) -> None:
+        if down or self._session.current is self._grant:
             await self.strike(key, down)
-        await self.landed()
+            if down or not held.modifiers:
+                await self.flush()
 
-    async def write(self, text: str, taken: Callable[[], Awaitable[None]]) -> None:
-        keys = list(text)
-        while keys:
-            count = await self.prepare(keys, taken)
-            for index, key in enumerate(keys[:count]):
-                try:
-                    await self.strike(key, True)
-                    # The modifiers are about to change, at this key's release or at the next one's press.
-                    if any(map(self.needs_modifier, keys[index : min(index + 2, count)])):
-                        await self.landed()
-                finally:
-                    await self.strike(key, False)
-            del keys[:count]
-            await self.landed()
-
-    async def done(self) -> None:
-        pass
+    async def text(self, text: str, held: Held) -> None:
+        for index, key in enumerate(text):
+            try:
+                await self.strike(key, True)
+                # The modifiers are about to change, at this key's release or at the next one's press.
+                if any(map(self.needs_modifier, text[index : index + 2])):
+                    await self.flush()
+            finally:
+                await self.strike(key, False)
+        await self.flush()

@@ -18,7 +18,7 @@ from PIL import Image
 from deskhand.model.errors import Code, DeskhandError
 
 LIBRARY = "libpipewire-0.3.so.0"
-_PATIENCE = 15
+_TIMEOUT_SECONDS = 15
 # The numbers below are those of SPA's headers, where they are macros and enums that no library exports.
 _ID, _OBJECT, _CHOICE, _ENUM = 3, 15, 19, 3
 _FORMAT_OBJECT, _OFFERED_FORMATS, _AGREED_FORMAT = 0x40003, 3, 4
@@ -211,7 +211,7 @@ class Remote:
             with self._locked():
                 wanted = stream.wake()
             try:
-                await asyncio.wait([wanted], timeout=_PATIENCE)
+                await asyncio.wait([wanted], timeout=_TIMEOUT_SECONDS)
             finally:
                 with self._locked():
                     stream.rest()

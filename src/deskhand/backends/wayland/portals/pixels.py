@@ -13,12 +13,12 @@ from deskhand.model.window import Window
 
 class PortalPixels:
     # Each picture makes the compositor draw and copy a whole monitor.
-    at_hand = False
+    is_cheap = False
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._remote: tuple[Grant, Remote] | None = None
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def window(self, window: Window) -> Image.Image | None:
         return None
@@ -43,9 +43,9 @@ class PortalPixels:
         return image
 
     async def _connect(self, grant: Grant) -> Remote:
-        async with self._turn:
+        async with self._lock:
             if not self._remote or self._remote[0] is not grant:
-                self._remote = grant, Remote(await self._session.tell(grant, CAST, "OpenPipeWireRemote", "a{sv}", {}))
+                self._remote = grant, Remote(await self._session.call(grant, CAST, "OpenPipeWireRemote", "a{sv}", {}))
                 grant.on_end.append(self._remote[1].close)
             return self._remote[1]
 

@@ -12,7 +12,7 @@ from dbus_fast import Message, Variant
 
 from deskhand.backends.atspi.wire import Ask, get
 from deskhand.backends.wayland.portals import token
-from deskhand.backends.wayland.portals.bus import PortalBus, Refused
+from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
 from deskhand.backends.wayland.portals.streams import Stream, placed
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
@@ -24,7 +24,7 @@ _REQUEST, _SESSION = "org.freedesktop.portal.Request", "org.freedesktop.portal.S
 _KEYBOARD_AND_POINTER, _MONITORS, _UNTIL_REVOKED = 3, 1, 2
 _GRANTED, _CANCELLED = 0, 1
 # How long a call waits for the person, and how long their dialog stays.
-PATIENCE, _DIALOG_SECONDS = 45.0, 120.0
+_ANSWER_SECONDS, _DIALOG_SECONDS = 45.0, 120.0
 # After a no, an agent that tries again must not put the dialog up again at once.
 _REFUSAL_SECONDS = 60.0
 _ASK_AGAIN = "Tell the person what you needed. A call that comes a minute from now asks them again."
@@ -40,7 +40,7 @@ class Versions(NamedTuple):
     @classmethod
     async def of(cls, bus: PortalBus) -> "Versions":
         async def version(interface: str) -> int:
-            with contextlib.suppress(Refused):
+            with contextlib.suppress(CallFailed):
                 return int(await bus.call(PORTAL, get(PATH, interface, "version")))
             return 0
 
@@ -58,7 +58,7 @@ class Grant:
     layout: list[Display]
     streams: list[Stream] = field(default_factory=list)
     # Whether more is shared than those streams, with no telling where it lies.
-    astray: bool = False
+    has_unplaced_streams: bool = False
     devices: bool = False
     clipboard: bool = False
     ended: bool = False
@@ -67,7 +67,7 @@ class Grant:
     def stream_at(self, point: Point) -> Stream | None:
         """None if the person does not share that point."""
         stream = next((each for each in self.streams if each.area.holds(point)), None)
-        if not stream and self.astray:
+        if not stream and self.has_unplaced_streams:
             raise DeskhandError(
                 Code.PLATFORM_NOT_SUPPORTED,
                 "the portal does not say which of several displays it shares",
@@ -91,20 +91,20 @@ class Session:
         self._opening: asyncio.Task[Grant] | None = None
         self._answers: dict[str, asyncio.Future[list[Any]]] = {}
         self._refused = (-_REFUSAL_SECONDS, token.read())
-        bus.listeners.append(self._notice)
+        bus.listeners.append(self._on_signal)
 
     @property
     def current(self) -> Grant | None:
         return self._grant if self._grant and not self._grant.ended else None
 
-    def _notice(self, message: Message) -> None:
+    def _on_signal(self, message: Message) -> None:
         if message.interface == _REQUEST and (answer := self._answers.pop(message.path or "", None)):
             answer.set_result(message.body)
         elif message.interface == _SESSION and self._grant and message.path == self._grant.handle:
             self._end(self._grant)
         elif message.member == "NameOwnerChanged" and message.body[0] == PORTAL and message.body[1]:
             while self._answers:
-                self._answers.popitem()[1].set_exception(Refused("it ended"))
+                self._answers.popitem()[1].set_exception(CallFailed("it ended"))
             if self._grant:
                 self._end(self._grant)
 
@@ -115,7 +115,7 @@ class Session:
             grant.on_end.pop()()
 
     async def grant(self, enough: Callable[[Grant], bool] = lambda _: True) -> Grant:
-        """The session, begun if need be. One that is not `enough` is given up once the person may be asked again."""
+        """The session, begun if need be. One that is not `enough` is results up once the person may be asked again."""
         if not self._opening or self._opening.done():
             layout, grant = await self._displays(), self.current
             if grant and grant.layout == layout and (enough(grant) or self._just_refused()):
@@ -126,9 +126,9 @@ class Session:
                 self._opening = asyncio.create_task(self._open(layout, anew=bool(grant and not enough(grant))))
                 self._opening.add_done_callback(lambda task: task.cancelled() or task.exception())
         opening = self._opening
-        await asyncio.wait([opening], timeout=PATIENCE)
+        await asyncio.wait([opening], timeout=_ANSWER_SECONDS)
         if not opening.done():
-            raise _unanswered()
+            raise _not_answered()
         return opening.result()
 
     def _just_refused(self) -> bool:
@@ -143,17 +143,17 @@ class Session:
         if self.obstacle and (why := await self.obstacle()):
             raise DeskhandError(Code.DISPLAY_UNAVAILABLE, why, "Wait for the person to come back.")
         anew = anew and token.read() == self._refused[1]
-        await self.give_up()
+        await self._end_session()
         try:
             await self.bus.daemon("AddMatch", f"type='signal',sender='{PORTAL}'")
             await self.bus.daemon("AddMatch", f"type='signal',member='NameOwnerChanged',arg0='{PORTAL}'")
             async with asyncio.timeout(_DIALOG_SECONDS):
                 return await self._negotiate(layout, None if anew else token.read())
         except BaseException as error:
-            await self.give_up()
+            await self._end_session()
             if isinstance(error, TimeoutError):
-                raise _unanswered() from None
-            if isinstance(error, Refused):
+                raise _not_answered() from None
+            if isinstance(error, CallFailed):
                 message = f"the desktop's portal did not start a session: {error}"
                 raise DeskhandError(Code.ACTION_FAILED, message, "Try again, or run: deskhand doctor") from None
             raise
@@ -182,20 +182,20 @@ class Session:
         versions = self.versions
         try:
             grant = await self._prepare(layout, restore)
-        except Refused:
+        except CallFailed:
             if not restore:
                 raise
-            # A token's form is the portal's own affair, and it refuses one that it cannot parse.
-            await self.give_up()
+            # Each portal has its own format for tokens, and refuses one that it cannot parse.
+            await self._end_session()
             grant = await self._prepare(layout, None)
-        given = await self._request(REMOTE if versions.remote else CAST, "Start", grant.handle, "")
+        results = await self._request(REMOTE if versions.remote else CAST, "Start", grant.handle, "")
 
-        grant.devices = given.get("devices", 0) & _KEYBOARD_AND_POINTER == _KEYBOARD_AND_POINTER
-        grant.clipboard = given.get("clipboard_enabled", False)
-        grant.streams = placed(told := given.get("streams", ()), layout)
-        grant.astray = len(grant.streams) < len(told)
+        grant.devices = results.get("devices", 0) & _KEYBOARD_AND_POINTER == _KEYBOARD_AND_POINTER
+        grant.clipboard = results.get("clipboard_enabled", False)
+        grant.streams = placed(offered := results.get("streams", ()), layout)
+        grant.has_unplaced_streams = len(grant.streams) < len(offered)
         # A yes without input is not kept, or the dialog in which to change it would never come again.
-        token.keep(given.get("restore_token") if grant.devices or not versions.remote else None)
+        token.keep(results.get("restore_token") if grant.devices or not versions.remote else None)
         if (versions.remote and not grant.devices) or (versions.clipboard and not grant.clipboard):
             self._refused = time.monotonic(), token.read()
         return grant
@@ -211,48 +211,50 @@ class Session:
             outcome, results = await asyncio.shield(answer)
         finally:
             if self._answers.pop(path, None):
-                with contextlib.suppress(Refused):
+                with contextlib.suppress(CallFailed):
                     await self.bus.call(PORTAL, Ask(path, _REQUEST, "Close"), 2)
         if outcome == _CANCELLED:
             token.keep(None)
             self._refused = time.monotonic(), None
             raise self._denial()
         if outcome != _GRANTED:
-            raise Refused(f"{member} failed")
+            raise CallFailed(f"{member} failed")
         return {key: value.value for key, value in results.items()}
 
-    async def tell(self, grant: Grant, interface: str, member: str, signature: str, *words: Any) -> Any:
+    async def call(self, grant: Grant, interface: str, member: str, signature: str, *words: Any) -> Any:
         """Call a method whose first argument is the session."""
         try:
             if grant.ended:
-                raise Refused
+                raise CallFailed
             return await self.bus.call(PORTAL, Ask(PATH, interface, member, "o" + signature, (grant.handle, *words)))
-        except Refused as error:
-            with contextlib.suppress(Refused):
-                await self.bus.call(PORTAL, get(PATH, interface, "version"), 2)  # lets news of the end arrive
+        except CallFailed as error:
+            with contextlib.suppress(CallFailed):
+                await self.bus.call(
+                    PORTAL, get(PATH, interface, "version"), 2
+                )  # lets the signal that the session has ended arrive
             if grant.ended:
                 message = "the screen is no longer shared: the person stopped that, or the screen was locked"
                 raise DeskhandError(Code.PERM_DENIED, message, "Wait for the person, then take a snapshot.") from None
             message = f"the desktop's portal refused {member}: {error}"
             raise DeskhandError(Code.ACTION_FAILED, message, "Run: deskhand doctor") from None
 
-    async def give_up(self) -> None:
+    async def _end_session(self) -> None:
         if grant := self.current:
             self._end(grant)
-            with contextlib.suppress(Refused):
+            with contextlib.suppress(CallFailed):
                 await self.bus.call(PORTAL, Ask(grant.handle, _SESSION, "Close"), 2)
 
     async def close(self) -> None:
         if self._opening:
             self._opening.cancel()
             await asyncio.wait([self._opening])
-        await self.give_up()
+        await self._end_session()
 
 
 def _name() -> str:
     return f"deskhand_{secrets.token_hex(8)}"
 
 
-def _unanswered() -> DeskhandError:
+def _not_answered() -> DeskhandError:
     message = "the person has not answered the desktop's dialog that shares the screen"
     return DeskhandError(Code.PERM_DENIED, message, "Try again when they are there. Only they can answer it.")

@@ -14,11 +14,11 @@ class Stream(NamedTuple):
     area: Rect
 
 
-def placed(told: Sequence[tuple[int, Mapping[str, Variant]]], layout: Sequence[Display]) -> list[Stream]:
+def placed(offered: Sequence[tuple[int, Mapping[str, Variant]]], layout: Sequence[Display]) -> list[Stream]:
     """A stream that could be either of two displays is left out: a guess would send clicks to the wrong one."""
     streams: list[Stream] = []
-    for node, facts in sorted(told, key=lambda stream: "position" not in stream[1]):
-        corner, size = (tuple(facts[name].value) if name in facts else None for name in ("position", "size"))
+    for node, properties in sorted(offered, key=lambda stream: "position" not in stream[1]):
+        corner, size = (tuple(properties[name].value) if name in properties else None for name in ("position", "size"))
         free = [each for each in layout if not any(stream.area.holds(each.bounds.center) for stream in streams)]
         if corner and size:
             areas = {Rect(*corner, *size)}

@@ -7,7 +7,7 @@ from typing import Any
 from PIL import Image
 
 from deskhand.backends.wayland import transfer
-from deskhand.backends.wayland.compositor import Compositor, hear
+from deskhand.backends.wayland.compositor import Compositor, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL
 
 
@@ -33,12 +33,12 @@ class DataControl:
         self._compositor.check()
         if not self._device:
             self._device = self._compositor.bind(DATA_CONTROL).get_data_device(self._compositor.seat)
-            hear(self._device, data_offer=self._offered, selection=self._selected)
+            add_handlers(self._device, data_offer=self._offered, selection=self._selected)
         await self._compositor.sync()
 
     def _offered(self, offer: Any) -> None:
         self._compositor.adopt(offer)
-        hear(offer, offer=self._kinds.setdefault(offer, []).append)
+        add_handlers(offer, offer=self._kinds.setdefault(offer, []).append)
 
     def _selected(self, offer: Any) -> None:
         self._offer = offer
@@ -56,7 +56,9 @@ class DataControl:
             source.destroy()
             self._source = None if self._source is source else self._source
 
-        hear(source, send=lambda kind, descriptor: self._send(descriptor, offers.get(kind, b"")), cancelled=cancelled)
+        add_handlers(
+            source, send=lambda kind, descriptor: self._send(descriptor, offers.get(kind, b"")), cancelled=cancelled
+        )
         for kind in offers:
             source.offer(kind)
         self._source = source

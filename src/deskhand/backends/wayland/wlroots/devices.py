@@ -7,14 +7,17 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+from deskhand.backends.common.input.device import Barrier
+from deskhand.backends.common.input.held import Held
 from deskhand.backends.wayland.compositor import Compositor
+from deskhand.backends.wayland.devices import BUTTONS, WaylandDevice
 from deskhand.backends.wayland.wlroots.interfaces import KEYBOARDS, POINTERS
 from deskhand.backends.x11.xkb import Stroke, keysym, parse_layout
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
-from deskhand.model.keys import Button, Chord, Modifier
+from deskhand.model.keys import Button, Modifier
+from deskhand.model.window import Window
 
-_BUTTONS = {Button.LEFT: 0x110, Button.RIGHT: 0x111, Button.MIDDLE: 0x112, Button.BACK: 0x113, Button.FORWARD: 0x114}
 _MODIFIERS = {
     Modifier.SHIFT: Stroke(50, 1),
     Modifier.CTRL: Stroke(37, 4),
@@ -25,7 +28,7 @@ _SHIFT = _MODIFIERS[Modifier.SHIFT]
 _KEYMAP = """xkb_keymap {{
 xkb_keycodes {{ include "evdev" }}; xkb_types {{ include "complete" }}; xkb_compat {{ include "complete" }};
 xkb_symbols {{ include "pc+us+inet(evdev)" {} }}; }};"""
-# Other characters borrow the keys of letters and digits. Chromium drops a key that no real keyboard has.
+# Other characters borrow the keys of letters and digits. Some toolkits drop a key that no real keyboard has.
 _BORROWED = {
     first + index: f"{row}{index + 1:02}"
     for row, first, count in (("AE", 10, 12), ("AD", 24, 12), ("AC", 38, 11), ("AB", 52, 10))
@@ -68,17 +71,20 @@ def _now() -> int:
     return int(time.monotonic() * 1000) & 0xFFFFFFFF
 
 
-class VirtualDevices:
-    def __init__(self, compositor: Compositor, after_leaving: Callable[[], Awaitable[None]] | None) -> None:
-        self._after_leaving = after_leaving
+class VirtualDevices(WaylandDevice):
+    def __init__(self, compositor: Compositor, after_close: Callable[[], Awaitable[None]] | None) -> None:
+        self._after_close = after_close
         self._compositor = compositor
         self._pointer: Any = None
         self._keyboard: Any = None
         self._lent: dict[int, int] | None = None
         self._mask = 0
-        self._pressed: dict[Chord, list[Stroke]] = {}
+        # By keysym: its stroke in the current keymap, and the keys that went down for it.
+        self._strokes: dict[int, Stroke] = {}
+        self._down: dict[int, list[Stroke]] = {}
 
-    async def ready(self, seconds: float) -> None:
+    async def begin(self, window: Window) -> None:
+        await super().begin(window)
         compositor = self._compositor
         compositor.check()
         # Kept once made: an app takes a moment to notice a new device, and would miss its first events.
@@ -90,17 +96,17 @@ class VirtualDevices:
         # The compositor may have given this keyboard the person's layout meanwhile.
         self._lent = None
 
-    async def move(self, point: Point) -> None:
+    async def move(self, point: Point, held: Held) -> None:
         whole = functools.reduce(Rect.union, [output.bounds for output in await self._compositor.screens()])
         x, y = (max(0, side) * _FINE + 1 for side in (point.x - whole.x, point.y - whole.y))
         self._pointer.motion_absolute(_now(), x, y, whole.width * _FINE, whole.height * _FINE)
         await self._frame()
 
-    async def button(self, button: Button, down: bool) -> None:
-        self._pointer.button(_now(), _BUTTONS[button], down)
+    async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
+        self._pointer.button(_now(), BUTTONS[button], down)
         await self._frame()
 
-    async def wheel(self, dx: int, dy: int) -> None:
+    async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
         for axis, notches in enumerate((dy, dx)):
             step = 1 if notches > 0 else -1
             for _ in range(abs(notches)):
@@ -111,45 +117,49 @@ class VirtualDevices:
         self._pointer.frame()
         await self._compositor.sync()
 
-    async def key(self, chord: Chord, down: bool) -> None:
-        if down:
-            strokes, lent = _plan([keysym(chord.key)] if chord.key else [])
-            self._upload(lent)
-            held = [*chord.modifiers, *[Modifier.SHIFT for stroke in strokes if stroke.mask]]
-            keys = [_MODIFIERS[each] for each in dict.fromkeys(held) if not self._mask & _MODIFIERS[each].mask]
-            self._pressed[chord] = [*keys, *(Stroke(stroke.keycode) for stroke in strokes)]
-        for stroke in self._pressed[chord] if down else reversed(self._pressed.pop(chord, [])):
-            self._strike(stroke, down)
+    async def prepare(self, keys: Sequence[str], barrier: Barrier) -> int:
+        symbols = list(map(keysym, keys))
+        strokes, lent = _plan(symbols)
+        if self._lent is not None and lent != self._lent:
+            await barrier()  # an X app looks a key up when it gets to it, in the keymap of that moment
+        self._upload(lent)
+        self._strokes = dict(zip(symbols, strokes, strict=False))
+        return len(strokes)
+
+    async def modifier(self, modifier: Modifier, down: bool, held: Held) -> None:
+        self._strike(_MODIFIERS[modifier], down)
         await self._compositor.sync()
 
-    async def write(self, text: str, taken: Callable[[], Awaitable[None]]) -> None:
-        symbols = list(map(keysym, text))
-        while symbols:
-            strokes, lent = _plan(symbols)
-            if self._lent is not None and lent != self._lent:
-                await taken()  # an X app looks a key up when it gets to it, in the keymap of that moment
-            self._upload(lent)
-            for stroke in strokes:
-                keys = [_SHIFT] * bool(stroke.mask) + [Stroke(stroke.keycode)]
-                for key in keys:
-                    self._strike(key, True)
-                for key in reversed(keys):
-                    self._strike(key, False)
-            await self._compositor.sync()
-            symbols = symbols[len(strokes) :]
+    async def key(self, key: str, down: bool, held: Held) -> None:
+        self._press(keysym(key), down)
+        await self._compositor.sync()
 
-    async def done(self) -> None:
+    async def text(self, text: str, held: Held) -> None:
+        for symbol in map(keysym, text):
+            self._press(symbol, True)
+            self._press(symbol, False)
+        await self._compositor.sync()
+
+    def _press(self, symbol: int, down: bool) -> None:
+        if down:
+            keycode, mask = self._strokes[symbol]
+            self._down[symbol] = [_SHIFT, Stroke(keycode)] if mask & ~self._mask else [Stroke(keycode)]
+        for stroke in self._down[symbol] if down else reversed(self._down.pop(symbol, [])):
+            self._strike(stroke, down)
+
+    async def finish(self, held: Held, barrier: Barrier) -> None:
         # The seat keeps the keymap of the keyboard that was used last.
         if self._lent and not self._compositor.lost:
+            await barrier()
             self._upload({})
             await self._compositor.sync()
 
     async def close(self) -> None:
-        if self._keyboard and self._after_leaving and not self._compositor.lost:
+        if self._keyboard and self._after_close and not self._compositor.lost:
             self._keyboard.destroy()
             with contextlib.suppress(DeskhandError):
                 await self._compositor.sync()
-                await self._after_leaving()
+                await self._after_close()
 
     def _strike(self, stroke: Stroke, down: bool) -> None:
         self._keyboard.key(_now(), stroke.keycode - _OFFSET, down)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pywayland.protocol.ext_idle_notify_v1 import ExtIdleNotifierV1
 
-from deskhand.backends.wayland.compositor import Compositor, hear
+from deskhand.backends.wayland.compositor import Compositor, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import OLD_IDLE
 
 _REST_MS = 20
@@ -48,7 +48,7 @@ class IdleNotices:
             notices = notifier.get_idle_notification(_REST_MS, compositor.seat)
         else:
             notices = compositor.bind(OLD_IDLE).get_idle_timeout(compositor.seat, _REST_MS)
-        hear(notices, resumed=self._resumed, idled=lambda: setattr(self, "_active_since", None))
+        add_handlers(notices, resumed=self._resumed, idled=lambda: setattr(self, "_active_since", None))
         self._resumed()
         return notices
 

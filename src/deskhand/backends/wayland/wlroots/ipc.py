@@ -22,7 +22,7 @@ from deskhand.model.window import Display, Space, Window
 _HEAD = struct.Struct("=6sII")
 _COMMAND, _WORKSPACES, _OUTPUTS, _TREE, _INPUTS, _SEATS = 0, 1, 3, 4, 100, 101
 _SCRATCHPAD = "__i3_scratch"
-_PATIENCE = 10
+_TIMEOUT_SECONDS = 10
 Node = dict[str, Any]
 
 
@@ -36,8 +36,8 @@ def find_socket(environment: Mapping[str, str], compositor: Compositor) -> str |
     return None
 
 
-def _rect(facts: Node) -> Rect:
-    return Rect(facts["x"], facts["y"], facts["width"], facts["height"])
+def _rect(fields: Node) -> Rect:
+    return Rect(fields["x"], fields["y"], fields["width"], fields["height"])
 
 
 def _views(node: Node) -> Iterator[Node]:
@@ -57,10 +57,10 @@ class IpcShell:
         self._nodes: dict[str, Node] = {}
         self._programs: dict[int, str] = {}
 
-    async def _ask(self, kind: int, words: str = "") -> Any:
-        # A connection for each question, so that one that is cancelled leaves no answer for the next.
+    async def _request(self, kind: int, words: str = "") -> Any:
+        # A connection for each request, so that one that is cancelled leaves no answer for the next.
         try:
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
                 reader, writer = await asyncio.open_unix_connection(self._path)
                 with contextlib.closing(writer):
                     writer.write(_HEAD.pack(b"i3-ipc", len(words), kind) + words.encode())
@@ -73,26 +73,26 @@ class IpcShell:
 
     async def _command(self, window: Window, words: str) -> None:
         """What is refused shows in the next list of windows."""
-        await self._ask(_COMMAND, f"[con_id={int(window.id.removeprefix('w-'))}] {words}")
+        await self._request(_COMMAND, f"[con_id={int(window.id.removeprefix('w-'))}] {words}")
 
     async def windows(self) -> list[Window]:
-        outputs = (await self._ask(_TREE))["nodes"]
+        outputs = (await self._request(_TREE))["nodes"]
         spaces = [(output, space) for output in outputs for space in output["nodes"]]
         numbers = [space["id"] for _, space in spaces if space["name"] != _SCRATCHPAD]
         found = []
         for output, space in spaces:
-            stowed = space["name"] == _SCRATCHPAD
+            hidden = space["name"] == _SCRATCHPAD
             views = list(_views(space))
             # Each output shows a workspace, but only one can be the current one.
             beside = output.get("current_workspace") == space["name"] and not any(each["focused"] for each in views)
-            number = None if stowed or beside else numbers.index(space["id"])
-            found += [(node, self._describe(node, number, stowed)) for node in views]
+            number = None if hidden or beside else numbers.index(space["id"])
+            found += [(node, self._describe(node, number, hidden)) for node in views]
         self._nodes = {window.id: node for node, window in found}
         self._programs = {window.pid: self._programs[window.pid] for _, window in found}
         found.sort(key=lambda pair: (not pair[0].get("visible"), not pair[1].maximized))
         return [window for _, window in found]
 
-    def _describe(self, node: Node, space: int | None, stowed: bool) -> Window:
+    def _describe(self, node: Node, space: int | None, hidden: bool) -> Window:
         outer, pid, classes = _rect(node["rect"]), node["pid"], node.get("window_properties", {})
         bounds = _rect(node["window_rect"]).moved(outer.x, outer.y)
         if pid not in self._programs:
@@ -110,7 +110,7 @@ class IpcShell:
             bounds=bounds._replace(width=max(1, bounds.width), height=max(1, bounds.height)),
             aliases=tuple(names[1:]),
             focused=node["focused"],
-            minimized=stowed,
+            minimized=hidden,
             maximized=bool(node["fullscreen_mode"]),
             space=None if node["sticky"] else space,
             outlines=(bounds, outer.grown(0, 0, node["deco_rect"]["height"], 0)),
@@ -124,7 +124,7 @@ class IpcShell:
             return await find_pointer(self._compositor)
         finally:
             # Until the pointer moves, sway does not tell the window under it that it is back, and a click is lost.
-            await self._ask(_COMMAND, "seat - cursor move 0 0")
+            await self._request(_COMMAND, "seat - cursor move 0 0")
 
     async def activate(self, window: Window) -> None:
         await self._command(window, "focus")
@@ -154,23 +154,25 @@ class IpcShell:
         return await self._compositor.displays()
 
     async def spaces(self) -> list[Space]:
-        return [Space(index, each["name"], each["focused"]) for index, each in enumerate(await self._ask(_WORKSPACES))]
+        return [
+            Space(index, each["name"], each["focused"]) for index, each in enumerate(await self._request(_WORKSPACES))
+        ]
 
     async def restore_keyboard(self) -> None:
-        """Once the keyboard that was used last has gone, sway sends new apps no keymap, which ends Chromium.
+        """Once the keyboard that was used last has gone, sway sends new apps no keymap, which crashes some toolkits.
 
         Setting a keyboard to what it is already makes it the seat's again.
         """
-        for device in await self._ask(_INPUTS):
+        for device in await self._request(_INPUTS):
             enabled = device.get("libinput", {}).get("send_events", "enabled") == "enabled"
             if device["type"] == "keyboard" and enabled and re.fullmatch(r"[\w:.-]+", device["identifier"], re.ASCII):
-                await self._ask(_COMMAND, f"input {device['identifier']} events enabled")
+                await self._request(_COMMAND, f"input {device['identifier']} events enabled")
                 return
 
     async def obstacle(self) -> str | None:
-        if not any(each.get("power", each.get("dpms")) for each in await self._ask(_OUTPUTS)):
+        if not any(each.get("power", each.get("dpms")) for each in await self._request(_OUTPUTS)):
             return "the screen is asleep"
         # Otherwise a window or an empty workspace always has the focus.
-        if not any(seat["focus"] for seat in await self._ask(_SEATS)):
+        if not any(seat["focus"] for seat in await self._request(_SEATS)):
             return "the screen is locked, or a launcher over it holds the keyboard"
         return None

@@ -7,7 +7,7 @@ from typing import Any
 from pywayland.protocol.viewporter import WpViewporter
 from pywayland.protocol.wayland import WlCompositor
 
-from deskhand.backends.wayland.compositor import Compositor, Output, hear
+from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import LAYERS
 from deskhand.model.geometry import Point
 
@@ -29,7 +29,7 @@ async def find_pointer(compositor: Compositor) -> Point | None:
 
         pointer = compositor.seat.get_pointer()
         stack.callback(pointer.release)
-        hear(pointer, enter=entered)
+        add_handlers(pointer, enter=entered)
         await compositor.sync()  # each cover is given its size
         await compositor.sync()  # and lies there
     await compositor.sync()
@@ -48,7 +48,7 @@ def _cover(compositor: Compositor, output: Output, clear: Any) -> Iterator[Any]:
         surface.attach(clear, 0, 0)
         surface.commit()
 
-    hear(layer, configure=configured)
+    add_handlers(layer, configure=configured)
     layer.set_anchor(_EVERY_EDGE)
     layer.set_exclusive_zone(_OVER_PANELS)
     surface.commit()

@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from deskhand.backends.wayland.compositor import Compositor, Output, hear
+from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import SCREENCOPY
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
@@ -11,11 +11,11 @@ from deskhand.model.window import Window
 # By wl_shm's number, the order of a pixel's bytes.
 _LAYOUTS = {0: "BGRX", 1: "BGRX", 0x34324258: "RGBX", 0x34324241: "RGBX", 0x34324742: "RGB", 0x34324752: "BGR"}
 _UPSIDE_DOWN, _MIRRORED = 1, 4
-_PATIENCE = 5
+_TIMEOUT_SECONDS = 5
 
 
 class Screencopy:
-    at_hand = True
+    is_cheap = True
 
     def __init__(self, compositor: Compositor) -> None:
         self._compositor = compositor
@@ -42,10 +42,10 @@ class Screencopy:
         flags: list[int] = []
         ended: list[bool] = []
         frame = compositor.bind(SCREENCOPY).capture_output(0, output.proxy)
-        hear(frame, buffer=lambda *shape: shapes.append(shape), flags=flags.append)
-        hear(frame, ready=lambda *_: ended.append(True), failed=lambda: ended.append(False))
+        add_handlers(frame, buffer=lambda *shape: shapes.append(shape), flags=flags.append)
+        add_handlers(frame, ready=lambda *_: ended.append(True), failed=lambda: ended.append(False))
         try:
-            await compositor.until(lambda: shapes or ended, _PATIENCE)
+            await compositor.until(lambda: shapes or ended, _TIMEOUT_SECONDS)
             if not shapes:
                 raise _no_picture(output)
             layout, width, height, stride = shapes[0]
@@ -57,7 +57,7 @@ class Screencopy:
                 )
             with compositor.buffer(layout, width, height, stride) as (buffer, memory):
                 frame.copy(buffer)
-                if not await compositor.until(lambda: ended, _PATIENCE) or not ended[0]:
+                if not await compositor.until(lambda: ended, _TIMEOUT_SECONDS) or not ended[0]:
                     raise _no_picture(output)
                 direction = -1 if flags and flags[0] & _UPSIDE_DOWN else 1
                 image = Image.frombytes("RGB", (width, height), memory[:], "raw", _LAYOUTS[layout], stride, direction)

@@ -1,22 +1,25 @@
-"""Quartz events for keys, buttons and the wheel. Where they are sent is the route's affair."""
+"""Quartz events for keys, buttons and the wheel. A subclass says where they are sent."""
 
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import Any
 
 import Quartz
 
+from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.macos import keyboard
 from deskhand.backends.macos.editing import units
+from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.scrolling import NOTCH_POINTS
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Modifier
+from deskhand.model.window import Window
 
 # Every event of ours carries this, so that the tap can tell them from the person's.
 MARK = 0x6465736B
 # An event holds no more UTF-16 units than this. The rest is dropped without a word.
-_MOST_UNITS = 20
+_MAX_UNITS = 20
 _NUMBERS = {Button.LEFT: 0, Button.RIGHT: 1, Button.MIDDLE: 2, Button.BACK: 3, Button.FORWARD: 4}
 _OTHER = (Quartz.kCGEventOtherMouseDown, Quartz.kCGEventOtherMouseUp, Quartz.kCGEventOtherMouseDragged)
 _KINDS = {
@@ -28,13 +31,13 @@ _KINDS = {
 def _pieces(text: str) -> list[str]:
     pieces = [""]
     for character in text:
-        if units(pieces[-1] + character) > _MOST_UNITS:
+        if units(pieces[-1] + character) > _MAX_UNITS:
             pieces.append("")
         pieces[-1] += character
     return pieces
 
 
-class Events(ABC):
+class Events(Device):
     def __init__(self) -> None:
         # With a state of its own, a source takes up no modifier that the person holds, nor their Caps Lock.
         self._source = Quartz.CGEventSourceCreate(Quartz.kCGEventSourceStatePrivate)
@@ -84,7 +87,7 @@ class Events(ABC):
             Quartz.CGEventKeyboardSetUnicodeString(event, units(text), text)
         self._post(event, keyboard.flags_of(held.modifiers) | (stroke.flags if stroke else 0))
 
-    async def text(self, text: str) -> None:
+    async def text(self, text: str, held: Held) -> None:
         for piece in _pieces(text):
             for down in (True, False):
                 event = Quartz.CGEventCreateKeyboardEvent(self._source, 0, down)
@@ -96,6 +99,9 @@ class RealEvents(Events):
     """They enter the session as a device's do, and move the person's pointer."""
 
     last_sent = float("-inf")
+
+    async def begin(self, window: Window) -> None:
+        ACCESSIBILITY.require()
 
     def send(self, event: Any, point: Point | None) -> None:
         Quartz.CGEventPost(Quartz.kCGSessionEventTap, event)

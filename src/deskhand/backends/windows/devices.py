@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
-from deskhand.backends.windows import api, handles, injecting, keys
+from deskhand.backends.windows import api, handles, injecting, keys, processes
 from deskhand.backends.windows.threads import Threads
 from deskhand.model.errors import invalid
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Modifier
 from deskhand.model.text import quote
+from deskhand.model.window import Window
 
 MOUSEEVENTF_LEFTDOWN, MOUSEEVENTF_RIGHTDOWN, MOUSEEVENTF_MIDDLEDOWN, MOUSEEVENTF_XDOWN = 0x2, 0x8, 0x20, 0x80
 MOUSEEVENTF_WHEEL, MOUSEEVENTF_HWHEEL, WHEEL_DELTA = 0x800, 0x1000, 120
@@ -28,9 +30,12 @@ def notches(count: int) -> list[int]:
     return [WHEEL_DELTA if count > 0 else -WHEEL_DELTA] * abs(count)
 
 
-class RealDevice:
+class RealDevice(Device):
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
+
+    async def begin(self, window: Window) -> None:
+        processes.require_reach(window.pid, window.app_name)
 
     async def _send(self, events: Sequence[api.INPUT]) -> None:
         def work() -> None:
@@ -61,7 +66,7 @@ class RealDevice:
         character = keys.character(key)
         # A letter's key would give another under Caps Lock, or in a layout that lacks it.
         if character and not held.modifiers and not (found and (character == " " or character.isdecimal())):
-            return await self.text(character) if down else None
+            return await self.text(character, held) if down else None
         if not found:
             raise invalid(f"the keyboard's layout has no key for {quote(key)}", "Type it, or press another key.")
         shifts = [keys.MODIFIERS[each] for each in found.needs if each not in held.modifiers]
@@ -69,5 +74,5 @@ class RealDevice:
             [injecting.key(each, down) for each in ([*shifts, found] if down else [found, *shifts])]
         )
 
-    async def text(self, text: str) -> None:
+    async def text(self, text: str, held: Held) -> None:
         await self._send(injecting.characters(text))

@@ -16,7 +16,7 @@ _RAW = xinput.XIEventMask.RawKeyPress | xinput.XIEventMask.RawButtonPress | xinp
 _TREMOR = 4
 
 
-class Watchfulness:
+class RawInput:
     """Raw events report each press, even during a grab.
 
     Their device proves nothing: a person on VNC arrives by XTEST, as we do. So ours are counted off.
@@ -29,15 +29,15 @@ class Watchfulness:
             self._input.XIQueryVersion(2, 2).reply()
         self._ours: Counter[tuple[bool, int]] = Counter()
         self._pointer: Point | None = None
-        self._stirred = False
+        self._acted = False
         self._motions = 0
-        x.listeners.append(self._notice)
+        x.listeners.append(self._on_event)
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
         self._x.sync()
         self._ours.clear()
-        self._stirred, self._pointer = False, self._where()
+        self._acted, self._pointer = False, self._x.pointer()
         self._select(_RAW)
         try:
             yield
@@ -49,14 +49,10 @@ class Watchfulness:
         if self._input:
             self._input.XISelectEvents(self._x.root, 1, [xinput.EventMask.synthetic(_ALL_MASTERS, 1, [mask])])
 
-    def _where(self) -> Point:
-        found = self._x.core.QueryPointer(self._x.root).reply()
-        return Point(found.root_x, found.root_y)
-
-    def _notice(self, event: Any) -> None:
+    def _on_event(self, event: Any) -> None:
         if isinstance(event, xinput.RawKeyPressEvent | xinput.RawButtonPressEvent):
             press = isinstance(event, xinput.RawKeyPressEvent), event.detail
-            self._stirred |= self._ours[press] < 1
+            self._acted |= self._ours[press] < 1
             self._ours[press] -= 1
         elif isinstance(event, xinput.RawMotionEvent):
             self._motions += 1
@@ -66,21 +62,21 @@ class Watchfulness:
         self._x.sync()
         before = self._motions
         motion()
-        return not self._input or await self._x.until(lambda: self._motions > before, seconds)
+        return not self._input or await self._x.until("the pointer to be free", lambda: self._motions > before, seconds)
 
-    def pressing(self, detail: int, *, key: bool) -> None:
+    def own_press(self, detail: int, *, key: bool) -> None:
         self._ours[key, detail] += 1
 
     @contextlib.contextmanager
-    def moving(self) -> Iterator[None]:
-        self.stirred()
+    def own_motion(self) -> Iterator[None]:
+        self.person_acted()
         yield
-        self._pointer = self._where()
+        self._pointer = self._x.pointer()
 
-    def stirred(self) -> bool:
+    def person_acted(self) -> bool:
         """Whether the person has pressed anything, or moved the pointer, since watching began."""
-        now = self._where()
+        now = self._x.pointer()
         self._x.pump()
         if self._pointer and max(abs(now.x - self._pointer.x), abs(now.y - self._pointer.y)) > _TREMOR:
-            self._stirred = True
-        return self._stirred
+            self._acted = True
+        return self._acted

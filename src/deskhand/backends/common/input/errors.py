@@ -8,7 +8,7 @@ from deskhand.model.keys import Chord
 from deskhand.model.text import quote, shorten
 from deskhand.model.window import Window
 
-_WAIT_FOR_THEM = "Wait for the person, then take a snapshot to see what arrived."
+_WAIT_FOR_PERSON = "Wait for the person, then take a snapshot to see what arrived."
 
 
 def check_names(chords: Sequence[Chord], knows: Callable[[str], object]) -> None:
@@ -30,11 +30,13 @@ def no_pause() -> DeskhandError:
 
 def taken_over() -> DeskhandError:
     why = "the person used the keyboard or the pointer, which ends a visit to the foreground"
-    return DeskhandError(Code.PAUSED, why, _WAIT_FOR_THEM)
+    return DeskhandError(Code.PAUSED, why, _WAIT_FOR_PERSON)
 
 
 def focus_lost() -> DeskhandError:
-    return DeskhandError(Code.ACTION_FAILED, "the focus went to another app, so the rest was not typed", _WAIT_FOR_THEM)
+    return DeskhandError(
+        Code.ACTION_FAILED, "the focus went to another app, so the rest was not typed", _WAIT_FOR_PERSON
+    )
 
 
 def stalled(window: Window) -> DeskhandError:
@@ -47,7 +49,9 @@ def stalled(window: Window) -> DeskhandError:
 
 def cannot_go_on(why: str, advice: str, *, pressed_any: bool) -> Exception:
     """Once anything was pressed, another route would do that twice."""
-    return DeskhandError(Code.ACTION_FAILED, why, advice) if pressed_any else Undelivered(why)
+    return (
+        DeskhandError(Code.ACTION_FAILED, f"only a part was sent: {why}", advice) if pressed_any else Undelivered(why)
+    )
 
 
 def out_of_reach(*, pressed_any: bool) -> Exception:

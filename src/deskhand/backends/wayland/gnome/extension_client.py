@@ -6,7 +6,7 @@ from typing import Any
 from dbus_fast import Message
 
 from deskhand.backends.atspi.wire import Ask
-from deskhand.backends.wayland.portals.bus import PortalBus, Refused
+from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
 from deskhand.model.errors import Code, DeskhandError
 
 NAME, SHELL = "org.deskhand.Shell1", "org.gnome.Shell"
@@ -16,15 +16,15 @@ class Extension:
     def __init__(self, bus: PortalBus) -> None:
         self._bus = bus
         self.runs = False
-        # Whether it has started or ended since then.
+        # Whether it has started or ended since `connect`.
         self.changed = False
 
-    async def look(self) -> None:
-        self._bus.listeners.append(self._notice)
+    async def connect(self) -> None:
+        self._bus.listeners.append(self._on_signal)
         await self._bus.daemon("AddMatch", f"type='signal',member='NameOwnerChanged',arg0='{NAME}'")
         self.runs = await self._bus.runs(NAME)
 
-    def _notice(self, message: Message) -> None:
+    def _on_signal(self, message: Message) -> None:
         self.changed |= message.member == "NameOwnerChanged" and message.body[0] == NAME
 
     async def __call__(self, method: str, **arguments: Any) -> Any:
@@ -33,8 +33,8 @@ class Extension:
     async def exchange(self, method: str, content: bytes = b"", **arguments: Any) -> tuple[Any, bytes]:
         ask = Ask("/org/deskhand/Shell", NAME, "Call", "ssay", (method, json.dumps(arguments), content))
         try:
-            answer, given = await self._bus.call(NAME, ask)
-        except Refused as error:
+            answer, data = await self._bus.call(NAME, ask)
+        except CallFailed as error:
             if str(error) == "no such window":
                 raise DeskhandError(Code.WINDOW_NOT_FOUND, "the window has closed", "Run: list-windows") from None
             if not await self._bus.runs(NAME):
@@ -42,4 +42,4 @@ class Extension:
                 raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, message, step) from None
             message = f"deskhand's GNOME Shell extension failed at {method}: {error}"
             raise DeskhandError(Code.ACTION_FAILED, message, "Run: deskhand doctor") from None
-        return json.loads(answer), bytes(given)
+        return json.loads(answer), bytes(data)

@@ -1,0 +1,30 @@
+"""What the real input devices of all compositors share. See wlroots/, portals/ and gnome/ for each."""
+
+from deskhand.backends.common.input.device import Device
+from deskhand.backends.linux import toolkits
+from deskhand.backends.wayland.activity import children_idle, process_idle
+from deskhand.model.keys import Button
+from deskhand.model.window import Window
+
+# The kernel's numbers.
+BUTTONS = {Button.LEFT: 0x110, Button.RIGHT: 0x111, Button.MIDDLE: 0x112, Button.BACK: 0x113, Button.FORWARD: 0x114}
+
+
+class WaylandDevice(Device):
+    _pid = 0
+    _paced = False
+
+    async def begin(self, window: Window) -> None:
+        self._pid, self._paced = window.pid, True
+
+    def needs_unicode_entry(self) -> bool:
+        return toolkits.by_libraries(self._pid).needs_unicode_entry
+
+    async def drain(self, seconds: float) -> None:
+        """No client can ping another, and a compositor disconnects an app that falls too far behind in reading."""
+        await process_idle(self._pid, seconds)
+
+    async def pace(self, seconds: float) -> None:
+        # A page that never rests is waited for only once.
+        queues = self._paced and toolkits.by_libraries(self._pid).queues_keys
+        self._paced = queues and await children_idle(self._pid, seconds)
