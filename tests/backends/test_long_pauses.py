@@ -13,6 +13,7 @@ def test_an_open_menu_outlasts_the_subscription(form, toolkit):
     app = form(toolkit)
     app("right-click", "Pad")
     time.sleep(events._FOLLOW_SECONDS + 2)
-    app("click", 'menuitem "Stamp"')
+    assert 'menuitem "Stamp"' in app("snapshot")["text"]
+    app("press", "Down Return")
     assert app.got("context")
     assert 'menuitem "Stamp"' not in app("snapshot")["text"]
