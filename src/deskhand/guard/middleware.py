@@ -114,7 +114,7 @@ class Middleware:
             logging.getLogger("deskhand").error("the log could not be written: %s", error)
 
 
-MIDDLEWARE: ContextVar[Middleware] = ContextVar("passage")
+MIDDLEWARE: ContextVar[Middleware] = ContextVar("middleware")
 
 
 def current_caller() -> Caller:
