@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from deskhand.model.errors import Code, DeskhandError
 
 if TYPE_CHECKING:
-    from deskhand.backends.protocols import Backend, Doctor, Helper
+    from deskhand.backends.protocols import Backend, Doctor, Finding, Helper
     from deskhand.model.window import InstalledApp
 
 
@@ -120,6 +120,12 @@ def follow_the_person() -> None:
         presence.float_everywhere()
 
 
+async def _wayland_findings(environment: Mapping[str, str]) -> "list[Finding]":
+    from deskhand.backends.wayland.doctor import findings  # needs pywayland, which other sessions may lack
+
+    return await findings(environment)
+
+
 def doctor_checks() -> "Doctor":
     if sys.platform == "win32":
         from deskhand.backends.windows.doctor import WindowsDoctor
@@ -132,4 +138,4 @@ def doctor_checks() -> "Doctor":
     _require_linux()
     from deskhand.backends.linux.doctor import LinuxDoctor
 
-    return LinuxDoctor()
+    return LinuxDoctor(_wayland_findings)

@@ -4,7 +4,7 @@ import ctypes
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 from deskhand.backends.linux.session import SessionBus
@@ -49,6 +49,9 @@ def _missing(private: bool) -> list[str]:
 
 
 class LinuxDoctor:
+    def __init__(self, wayland_findings: Callable[[Mapping[str, str]], Awaitable[list[Finding]]] | None = None) -> None:
+        self._wayland_findings = wayland_findings
+
     def installed(self, *, private: bool) -> Finding:
         packages = _missing(private)
         if not packages:
@@ -69,10 +72,8 @@ class LinuxDoctor:
 
     async def permissions(self, environment: Mapping[str, str]) -> list[Finding]:
         found = await self._accessibility(environment)
-        if environment.get("WAYLAND_DISPLAY"):
-            from deskhand.backends.wayland.doctor import findings
-
-            found += await findings(environment)
+        if self._wayland_findings and environment.get("WAYLAND_DISPLAY"):
+            found += await self._wayland_findings(environment)
         return found
 
     async def _accessibility(self, environment: Mapping[str, str]) -> list[Finding]:

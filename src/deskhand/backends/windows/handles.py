@@ -9,7 +9,7 @@ from deskhand.backends.windows import api, com
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
 
-WM_NULL, SMTO_ABORTIFHUNG = 0x0, 0x2
+WM_NULL, WM_COMMAND, SMTO_ABORTIFHUNG = 0x0, 0x111, 0x2
 GWL_STYLE, GWL_EXSTYLE = -16, -20
 _LONGEST_NAME = 1024
 

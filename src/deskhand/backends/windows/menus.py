@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.windows import api, handles
-from deskhand.backends.windows.controls import WM_COMMAND
+from deskhand.backends.windows.handles import WM_COMMAND
 from deskhand.model.node import Node
 from deskhand.model.roles import Role, State
 from deskhand.model.text import fold

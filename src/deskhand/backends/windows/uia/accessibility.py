@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from deskhand.backends.common.worker import Stuck
 from deskhand.backends.protocols import Accessibility, NoTree, Position, Reach, Rows, TextState, Undelivered
-from deskhand.backends.windows import api, controls, handles, menus, processes
+from deskhand.backends.windows import api, handles, menus, processes
 from deskhand.backends.windows.background import Posting, takes_messages
 from deskhand.backends.windows.com import ComError
 from deskhand.backends.windows.handles import handle_of
 from deskhand.backends.windows.threads import Threads, not_responding
-from deskhand.backends.windows.uia import acting, codes, nodes, tables, text
+from deskhand.backends.windows.uia import acting, codes, controls, nodes, tables, text
 from deskhand.backends.windows.uia import interfaces as uia
 from deskhand.backends.windows.uia.acting import Action
 from deskhand.backends.windows.uia.client import Client, Element, optional

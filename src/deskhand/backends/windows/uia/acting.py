@@ -5,9 +5,9 @@ import functools
 from collections.abc import Callable
 
 from deskhand.backends.protocols import TextState, Undelivered
-from deskhand.backends.windows import controls, handles
+from deskhand.backends.windows import handles
 from deskhand.backends.windows.com import Bstr
-from deskhand.backends.windows.uia import codes, text
+from deskhand.backends.windows.uia import codes, controls, text
 from deskhand.backends.windows.uia import interfaces as uia
 from deskhand.backends.windows.uia.client import Element, optional
 from deskhand.backends.windows.uia.codes import Property

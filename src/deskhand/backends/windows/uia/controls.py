@@ -13,7 +13,7 @@ from deskhand.backends.windows import api, com, handles
 from deskhand.backends.windows.threads import not_responding
 from deskhand.backends.windows.uia.text import plain
 
-WM_GETTEXT, WM_GETTEXTLENGTH, WM_COMMAND = 0xD, 0xE, 0x111
+WM_GETTEXT, WM_GETTEXTLENGTH = 0xD, 0xE
 EM_GETSEL, EM_SETSEL, EM_SCROLLCARET, EM_REPLACESEL = 0xB0, 0xB1, 0xB7, 0xC2
 CB_SETCURSEL, CBN_SELCHANGE, CBN_SELENDOK = 0x14E, 1, 9
 DM_GETDEFID, DC_HASDEFID, BN_CLICKED = 0x400, 0x534B, 0
@@ -30,7 +30,7 @@ def _send(control: int, message: int, first: int = 0, second: int = 0) -> int:
 
 def _notify(control: int, what: int) -> None:
     number = api.GetDlgCtrlID(control) & 0xFFFF
-    if not api.PostMessage(api.GetAncestor(control, GA_PARENT), WM_COMMAND, number | what << 16, control):
+    if not api.PostMessage(api.GetAncestor(control, GA_PARENT), handles.WM_COMMAND, number | what << 16, control):
         raise Undelivered("Windows refused the message")
 
 
