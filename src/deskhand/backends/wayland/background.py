@@ -1,21 +1,17 @@
 """Sent events, which only X apps take."""
 
-from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 
 from deskhand.backends.protocols import Hands, Undelivered
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.keyboard import check_keys
-from deskhand.model.keys import Chord
 from deskhand.model.window import Window
 
 
 class XWaylandInput:
     def __init__(self, xwayland: XWayland) -> None:
+        self.check_keys = check_keys
         self._xwayland = xwayland
-
-    def check_keys(self, chords: Sequence[Chord]) -> None:
-        check_keys(chords)
 
     def visit(self, window: Window, seconds: float) -> AbstractAsyncContextManager[Hands]:
         twin, x = self._xwayland.twin(window), self._xwayland.x

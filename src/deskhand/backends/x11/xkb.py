@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import xcffib
@@ -25,7 +26,7 @@ _SIGNATURES = {
     "xkb_utf32_to_keysym": (_NUMBER, [_NUMBER]),
 }
 _NO_INCLUDES = _ANY_CASE = _TEXT = 1
-KEYCODES = range(8, 256)
+_KEYCODES = range(8, 256)
 
 
 class Stroke(NamedTuple):
@@ -35,7 +36,7 @@ class Stroke(NamedTuple):
 
 
 @functools.cache
-def library() -> ctypes.CDLL:
+def _library() -> ctypes.CDLL:
     try:
         loaded = ctypes.CDLL("libxkbcommon-x11.so.0")
     except OSError as error:
@@ -50,14 +51,14 @@ def library() -> ctypes.CDLL:
 def keysym(key: str) -> int:
     """The keysym of a character or a key's name, or 0."""
     if len(key) == 1:
-        return {"\n": 0xFF0D, "\t": 0xFF09}.get(key) or int(library().xkb_utf32_to_keysym(ord(key)))
+        return {"\n": 0xFF0D, "\t": 0xFF09}.get(key) or int(_library().xkb_utf32_to_keysym(ord(key)))
     name = key.encode(errors="replace")
-    return int(library().xkb_keysym_from_name(name, 0) or library().xkb_keysym_from_name(name, _ANY_CASE))
+    return int(_library().xkb_keysym_from_name(name, 0) or _library().xkb_keysym_from_name(name, _ANY_CASE))
 
 
 def read_layout(x: Connection, group: int) -> tuple[dict[int, list[Stroke]], list[int]]:
     """The ways to make each keysym in one group, simplest first; and the keycodes that make none in any."""
-    xkb = library()
+    xkb = _library()
     connection = int(xcffib.ffi.cast("uintptr_t", x.raw._conn))
     context = xkb.xkb_context_new(_NO_INCLUDES)
     keymap = xkb.xkb_x11_keymap_new_from_device(
@@ -67,32 +68,55 @@ def read_layout(x: Connection, group: int) -> tuple[dict[int, list[Stroke]], lis
     return _strokes(keymap, group)
 
 
-def parse_layout(text: str, group: int = 0) -> dict[int, list[Stroke]]:
-    """The ways to make each keysym in one group of a keymap's text, simplest first."""
-    xkb = library()
+def _compile(text: str) -> int | None:
+    xkb = _library()
     context = xkb.xkb_context_new(0)
-    keymap = xkb.xkb_keymap_new_from_string(context, text.encode(), _TEXT, 0)
+    keymap: int | None = xkb.xkb_keymap_new_from_string(context, text.encode(), _TEXT, 0)
     xkb.xkb_context_unref(context)
-    return _strokes(keymap, group)[0]
+    return keymap
+
+
+def parse_layout(text: str) -> dict[int, list[Stroke]]:
+    """The ways to make each keysym in a keymap's first group, simplest first."""
+    return _strokes(_compile(text), 0)[0]
+
+
+@functools.lru_cache(4)
+def first_levels(text: str) -> list[dict[int, int]]:
+    """For each group of a keymap, each keysym's level on the first key that bears it."""
+    xkb = _library()
+    if not (keymap := _compile(text)):
+        return []
+    groups = range(max(xkb.xkb_keymap_num_layouts_for_key(keymap, keycode) for keycode in _KEYCODES))
+    found = [[pair for keycode in _KEYCODES for pair in _symbols(keymap, keycode, group)] for group in groups]
+    xkb.xkb_keymap_unref(keymap)
+    return [dict(reversed(pairs)) for pairs in found]
+
+
+def _symbols(keymap: int, keycode: int, group: int) -> Iterator[tuple[int, int]]:
+    """A key's keysyms, each with its level."""
+    xkb, symbols = _library(), ctypes.POINTER(_NUMBER)()
+    for level in range(xkb.xkb_keymap_num_levels_for_key(keymap, keycode, group)):
+        if xkb.xkb_keymap_key_get_syms_by_level(keymap, keycode, group, level, ctypes.byref(symbols)) == 1:
+            yield symbols[0], level
 
 
 def _strokes(keymap: int | None, group: int) -> tuple[dict[int, list[Stroke]], list[int]]:
-    xkb = library()
+    xkb = _library()
     if not keymap:
         raise DeskhandError(Code.ACTION_FAILED, "the keyboard layout cannot be read", "Run: deskhand doctor")
     strokes: dict[int, list[Stroke]] = {}
     spare = []
-    symbols, masks = ctypes.POINTER(_NUMBER)(), (_NUMBER * 8)()
-    for keycode in KEYCODES:
+    masks = (_NUMBER * 8)()
+    for keycode in _KEYCODES:
         layouts = xkb.xkb_keymap_num_layouts_for_key(keymap, keycode)
         if not layouts:
             spare.append(keycode)
             continue
         layout = group % layouts
-        for level in range(xkb.xkb_keymap_num_levels_for_key(keymap, keycode, layout)):
-            if xkb.xkb_keymap_key_get_syms_by_level(keymap, keycode, layout, level, ctypes.byref(symbols)) == 1:
-                found = xkb.xkb_keymap_key_get_mods_for_level(keymap, keycode, layout, level, masks, len(masks))
-                strokes.setdefault(symbols[0], []).extend(Stroke(keycode, mask) for mask in masks[:found])
+        for symbol, level in _symbols(keymap, keycode, layout):
+            found = xkb.xkb_keymap_key_get_mods_for_level(keymap, keycode, layout, level, masks, len(masks))
+            strokes.setdefault(symbol, []).extend(Stroke(keycode, mask) for mask in masks[:found])
     xkb.xkb_keymap_unref(keymap)
     for ways in strokes.values():
         # Keycodes past the main block are the keypad's and a laptop's extras, which toolkits treat unevenly.

@@ -38,13 +38,10 @@ class BackgroundInput:
     ) -> None:
         self._activity = activity
         self._open_device = open_device
-        self._check_keys = check_keys
+        self.check_keys = check_keys
         self._journal = journal or Journal()
         # By process, since a button that went down in one window stays down in the app's others.
         self._held: dict[int, tuple[Window, Held]] = {}
-
-    def check_keys(self, chords: Sequence[Chord]) -> None:
-        self._check_keys(chords)
 
     def _held_in(self, window: Window) -> Held:
         earlier, held = self._held.get(window.pid, (window, None))
@@ -88,11 +85,8 @@ class ForegroundInput:
         self._seat = seat
         self._activity = activity
         self._device = device
-        self._check_keys = check_keys
+        self.check_keys = check_keys
         self._lock = asyncio.Lock()
-
-    def check_keys(self, chords: Sequence[Chord]) -> None:
-        self._check_keys(chords)
 
     @contextlib.asynccontextmanager
     async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:

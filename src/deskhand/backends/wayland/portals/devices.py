@@ -17,10 +17,9 @@ from deskhand.backends.wayland.activity import threads_idle
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.devices import BUTTONS, WaylandDevice
 from deskhand.backends.wayland.portals.bus import CallFailed
-from deskhand.backends.wayland.portals.layout import reachable
 from deskhand.backends.wayland.portals.session import REMOTE, Grant, Session, withheld
 from deskhand.backends.x11.keyboard import MODIFIER_KEYS
-from deskhand.backends.x11.xkb import keysym
+from deskhand.backends.x11.xkb import first_levels, keysym
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Modifier
@@ -28,6 +27,8 @@ from deskhand.model.text import quote
 from deskhand.model.window import Window
 
 _VERTICAL, _HORIZONTAL = 0, 1
+# Mutter takes the first key that bears a keysym, and reaches only its plain, Shift and AltGr levels.
+_LEVELS = 3
 # Going to sleep is only a sign, and a key may be down meanwhile: give up before it repeats, by default after 0.5 s.
 _IBUS_SECONDS = 0.3
 
@@ -98,8 +99,10 @@ class PortalDevices(WaylandDevice):
         await self.flush()
 
     async def groups(self) -> list[dict[int, int]]:
+        """By group, the keysyms that arrive as themselves, with their levels. Any other is silently dropped."""
         if self._groups is None:
-            self._groups = reachable(await self._compositor.keymap() or "")
+            groups = first_levels(await self._compositor.keymap() or "")
+            self._groups = [{symbol: level for symbol, level in each.items() if level < _LEVELS} for each in groups]
         return self._groups
 
     async def _strike(self, symbol: int, down: bool) -> None:
