@@ -13,8 +13,9 @@ from deskhand.backends.wayland.windows import WaylandWindows, outline
 from deskhand.model.geometry import Point
 from deskhand.model.window import Window
 
-# How long after it was sent our own input may reach the seat's idle clock.
-_OWN_LAG = 0.15
+# How long after it was sent our own input may reach the seat's idle clock. Keep it short: what the person types
+# in this time is taken for ours.
+_OWN_LAG = 0.05
 
 
 class WaylandSeat(BaseSeat):
