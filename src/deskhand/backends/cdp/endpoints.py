@@ -84,13 +84,11 @@ def program(pid: int) -> str:
 
 def http_get(endpoint: Endpoint, path: str, seconds: float) -> Any:
     """Blocks. Unlike urllib, this follows no redirect and uses no proxy."""
-    connection = http.client.HTTPConnection(*endpoint, timeout=seconds)
     try:
-        connection.request("GET", path)
-        return json.loads(connection.getresponse().read(_MAX_REPLY_BYTES))
+        with contextlib.closing(http.client.HTTPConnection(*endpoint, timeout=seconds)) as connection:
+            connection.request("GET", path)
+            return json.loads(connection.getresponse().read(_MAX_REPLY_BYTES))
     except TimeoutError:
         raise DeskhandError(Code.APP_NOT_RESPONDING, "the browser does not answer", "Wait, and try again.") from None
     except (OSError, ValueError, http.client.HTTPException):
         raise unavailable(f"no DevTools server answers at {endpoint}") from None
-    finally:
-        connection.close()

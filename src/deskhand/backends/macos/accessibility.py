@@ -123,9 +123,8 @@ class MacAccessibility:
     async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
         if node.role not in _TEXTS:
             raise Undelivered("it is no text field")
-        await self.run(
-            node, lambda entry: editing.replace(entry, start, end, text, secure=State.PASSWORD in node.states)
-        )
+        secure = State.PASSWORD in node.states
+        await self.run(node, lambda entry: editing.replace(entry, start, end, text, secure=secure))
 
     async def select_text(self, node: Node, start: int, end: int) -> None:
         if State.PASSWORD in node.states:

@@ -57,7 +57,7 @@ def replace(entry: Entry, start: int, end: int, new: str, *, secure: bool) -> No
             raise Undelivered("a password can be set only as a whole")
         return ax.put(element, AX.kAXValueAttribute, new)
     try:
-        # As with typing, the app is notified and can undo it. Placement the value does neither.
+        # As with typing, the app is notified and can undo it. Setting the value does neither.
         select(element, start, end)
         return ax.put(element, AX.kAXSelectedTextAttribute, new)
     except Undelivered:

@@ -17,9 +17,8 @@ def entry(bundle: Path) -> InstalledApp | None:
         if isinstance(info, dict):
             names = (info.get(key) for key in ("CFBundleName", "CFBundleDisplayName", "CFBundleExecutable"))
             aliases = tuple(dict.fromkeys(name for name in names if name and isinstance(name, str)))
-            return InstalledApp(
-                str(info.get("CFBundleIdentifier") or bundle.stem), bundle.stem, (str(bundle),), aliases
-            )
+            identifier = str(info.get("CFBundleIdentifier") or bundle.stem)
+            return InstalledApp(identifier, bundle.stem, (str(bundle),), aliases)
     return None
 
 

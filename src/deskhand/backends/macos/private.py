@@ -68,7 +68,7 @@ def window_number(element: Any) -> int | None:
 
 
 def set_window_location(event: Any, point: Point) -> None:
-    """From the window's top left. Placement the event's screen location afterwards would clear it."""
+    """From the window's top left. Setting the event's screen location afterwards would clear it."""
     symbol("CGEventSetWindowLocation")(objc.pyobjc_id(event), _Point(*point))
 
 

@@ -181,9 +181,8 @@ class Walk:
         return {State.READONLY} if basics.kind == AX.kAXTextFieldRole and not basics.focused else set()
 
     def _with_children(self, element: ax.Element, node: Node, inner: Placement) -> Node:
-        listed = None
-        if node.role is Role.LIST and not inner.web and not self._reach.offscreen:
-            listed = ax.get(element, AX.kAXVisibleChildrenAttribute)
+        only_visible = node.role is Role.LIST and not inner.web and not self._reach.offscreen
+        listed = ax.get(element, AX.kAXVisibleChildrenAttribute) if only_visible else None
         whole = listed is None
         if listed is None:
             listed = ax.part(element, AX.kAXChildrenAttribute, 0, _MAX_CHILDREN)

@@ -78,8 +78,8 @@ class MacWindows:
         shown = {each.number for each in showing}
         hidden = [each for each in screens.surfaces(showing=False) if each.layer == 0 and each.number not in shown]
         self._hidden = [each._replace(showing=False) for each in hidden if min(each.bounds[2:]) >= _SMALLEST]
+        self._describe(showing)
         with objc.autorelease_pool():
-            self._describe([*self._hidden, *showing])
             self._spaces = [] if private.lacking(private.FOR_SPACES) else private.spaces()
         self._work_areas = screens.work_areas()
         await self._surveys.refresh(self._by_app(showing))
@@ -88,16 +88,16 @@ class MacWindows:
     def now(self) -> list[Window]:
         """Without waiting for any app, so a window that has just opened may lack its kind and title."""
         showing = screens.surfaces(showing=True)
-        with objc.autorelease_pool():
-            self._describe([*self._hidden, *showing])
+        self._describe(showing)
         return self._listed(showing, guess_focus=True)
 
-    def _describe(self, surfaces: list[Surface]) -> None:
+    def _describe(self, showing: list[Surface]) -> None:
         if time.monotonic() - self._described > _PROCESS_SECONDS:
             self._processes, self._described = {}, time.monotonic()
-        for each in surfaces:
-            if each.pid not in self._processes:
-                self._processes[each.pid] = processes.describe(each.pid, each.owner)
+        with objc.autorelease_pool():
+            for each in (*self._hidden, *showing):
+                if each.pid not in self._processes:
+                    self._processes[each.pid] = processes.describe(each.pid, each.owner)
 
     def _all(self, showing: list[Surface]) -> list[Surface]:
         shown = {each.number for each in showing}
@@ -111,8 +111,7 @@ class MacWindows:
 
     def cursors(self) -> list[int]:
         showing = screens.surfaces(showing=True)
-        with objc.autorelease_pool():
-            self._describe([*self._hidden, *showing])
+        self._describe(showing)
         return [each.number for each in showing if self._is_cursor(each)]
 
     def _by_app(self, showing: list[Surface]) -> dict[int, list[Surface]]:

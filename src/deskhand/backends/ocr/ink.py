@@ -29,10 +29,8 @@ def without_bars(line: Pixels) -> Pixels:
     ink = np.abs(line.astype(np.int16) - paper).max(axis=2) > 2 * _INK_CONTRAST
     height, middle = len(ink), len(ink) // 2
     # How far each column's ink runs without a break, up and down from the middle.
-    tops, bottoms = (
-        middle - ink[:middle][::-1].cumprod(axis=0).sum(axis=0),
-        middle + ink[middle:].cumprod(axis=0).sum(axis=0),
-    )
+    tops = middle - ink[:middle][::-1].cumprod(axis=0).sum(axis=0)
+    bottoms = middle + ink[middle:].cumprod(axis=0).sum(axis=0)
     tall = np.flatnonzero(bottoms - tops > height / 2)
     bars, rest = [], ink.copy()
     for group in np.split(tall, np.flatnonzero(np.diff(tall) > 1) + 1) if len(tall) else []:

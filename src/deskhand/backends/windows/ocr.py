@@ -1,6 +1,7 @@
 """Text recognition by Windows.Media.Ocr."""
 
 import contextlib
+from typing import Any
 
 from PIL import Image, ImageOps
 from winrt.windows.graphics.imaging import BitmapPixelFormat, SoftwareBitmap
@@ -37,14 +38,7 @@ class WindowsRecognizer:
         with SoftwareBitmap.create_copy_from_buffer(pixels, BitmapPixelFormat.BGRA8, *padded.size) as bitmap:
             lines = self._reader.recognize_async(bitmap).get().lines
 
-        def placed(x: float, y: float, width: float, height: float) -> Rect:
-            return Rect(*(round(each / scale) for each in (x - _MARGIN, y - _MARGIN, width, height)))
+        def placed(box: Any) -> Rect:
+            return Rect(*(round(each / scale) for each in (box.x - _MARGIN, box.y - _MARGIN, box.width, box.height)))
 
-        return [
-            [
-                Word(word.text, placed(box.x, box.y, box.width, box.height))
-                for word in line.words
-                for box in [word.bounding_rect]
-            ]
-            for line in lines
-        ]
+        return [[Word(word.text, placed(word.bounding_rect)) for word in line.words] for line in lines]

@@ -1,6 +1,5 @@
 """Top-level windows and monitors, in physical pixels: monitors of different scales share no other unit."""
 
-import ctypes
 from collections.abc import Callable
 from ctypes import byref, sizeof
 from ctypes.wintypes import DWORD, RECT, UINT
@@ -147,7 +146,7 @@ class Win32Windows:
         found: list[Display] = []
 
         def add(monitor: int, *_: object) -> bool:
-            facts, across, down = api.MONITORINFO(ctypes.sizeof(api.MONITORINFO)), UINT(), UINT()
+            facts, across, down = api.MONITORINFO(sizeof(api.MONITORINFO)), UINT(), UINT()
             api.GetMonitorInfo(monitor, byref(facts))
             api.GetDpiForMonitor(monitor, MDT_EFFECTIVE_DPI, byref(across), byref(down))
             scale, primary = across.value / USER_DEFAULT_SCREEN_DPI, bool(facts.dwFlags & MONITORINFOF_PRIMARY)

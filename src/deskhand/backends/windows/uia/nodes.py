@@ -28,9 +28,8 @@ def _is_writable(element: Element) -> bool:
 
 
 def role_of(element: Element) -> Role:
-    role = codes.ARIA_ROLES.get(element[Property.AriaRole]) or codes.ROLES.get(
-        element[Property.ControlType], Role.GROUP
-    )
+    by_type = codes.ROLES.get(element[Property.ControlType], Role.GROUP)
+    role = codes.ARIA_ROLES.get(element[Property.AriaRole], by_type)
     if role is Role.DOCUMENT and _is_writable(element) and not is_page(element):
         return Role.TEXTFIELD
     if role is Role.BUTTON and element[Property.IsTogglePatternAvailable]:
@@ -48,9 +47,8 @@ def _states(element: Element, role: Role) -> set[State]:
         turned = {codes.ToggleState_On: State.CHECKED, codes.ToggleState_Indeterminate: State.MIXED}
         states |= {State.CHECKABLE, turned.get(element[Property.ToggleToggleState], State.CHECKABLE)}
     if element[Property.IsSelectionItemPatternAvailable]:
-        able, chosen = (
-            (State.CHECKABLE, State.CHECKED) if role is Role.RADIOBUTTON else (State.SELECTABLE, State.SELECTED)
-        )
+        radio = role is Role.RADIOBUTTON
+        able, chosen = (State.CHECKABLE, State.CHECKED) if radio else (State.SELECTABLE, State.SELECTED)
         states |= {able, chosen if element[Property.SelectionItemIsSelected] else able}
     if element[Property.IsExpandCollapsePatternAvailable] and role not in (Role.MENUITEM, Role.COMBOBOX):
         opening = element[Property.ExpandCollapseExpandCollapseState]

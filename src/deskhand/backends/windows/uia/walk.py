@@ -79,7 +79,7 @@ class Walk:
         states = node.states if bounds else node.states | _OFFSCREEN
         if self._key_taker and element.handle == self._key_taker:
             states |= {State.FOCUSED}
-        # Placement its id is only a path, a later element at that path must not pass for it.
+        # If its id is only a path, a later element at that path must not be mistaken for it.
         node = node._replace(id=name, bounds=bounds, states=states, context=node.name if name == where.path else "")
         clip = bounds if node.role in _CLIPPING else where.clip
         inner = where._replace(clip=clip, depth=where.depth + 1)
@@ -88,9 +88,9 @@ class Walk:
                 return self._table(node, table, inner, bounds)
             if not bounds:
                 return node._replace(grid=table.grid)
-        return (
-            node if node.role is Role.SCROLLBAR else self._refined(element, self._with_children(node, element, inner))
-        )
+        if node.role is Role.SCROLLBAR:
+            return node
+        return self._refined(element, self._with_children(node, element, inner))
 
     def _with_children(self, node: Node, element: Element, where: Placement) -> Node:
         long = node.role in COLLECTIONS | {Role.TREEITEM} and not element.whole
@@ -163,10 +163,7 @@ class Walk:
             # In a list view it is the row that is selected, and its cells are only text.
             owner = None if State.SELECTABLE in cells[0].states else first.element.parent()
             if owner and owner[Property.IsSelectionItemPatternAvailable]:
-                chosen = {
-                    State.SELECTABLE,
-                    State.SELECTED if owner[Property.SelectionItemIsSelected] else State.SELECTABLE,
-                }
+                chosen = {State.SELECTABLE} | ({State.SELECTED} if owner[Property.SelectionItemIsSelected] else set())
                 cells = [cell._replace(states=cell.states | chosen) for cell in cells]
         return row._replace(children=tuple(cells))
 
@@ -178,6 +175,5 @@ def _visible(element: Element, clip: Rect | None) -> Rect | None:
 def _is_separate(element: Element) -> bool:
     """The title bar, and the dialogs and pop-ups that UI Automation lists below their owner."""
     handle = element.handle
-    return element[Property.ControlType] == Control.TitleBar or bool(
-        handle and (api.GetAncestor(handle, GA_ROOT) or 0) & 0xFFFFFFFF == handle
-    )
+    is_top_level = bool(handle) and (api.GetAncestor(handle, GA_ROOT) or 0) & 0xFFFFFFFF == handle
+    return is_top_level or element[Property.ControlType] == Control.TitleBar
