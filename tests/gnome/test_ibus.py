@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.matrix.stages import STAGES
 from tests.support.desk import until
 
 IN_FRONT = ("--tier", "foreground", "--timeout", 30_000)
@@ -56,3 +57,13 @@ def test_typing_goes_on_while_ibus_starts(desk, app):
         app("type", "aBé", *IN_FRONT)
         assert app.got("name", typed := typed + "aBé")
     assert until(lambda: desk.evaluate("Boolean(Main.inputMethod._context) && Main.inputMethod._context !== earlier"))
+
+
+def test_borrowed_keycodes_last_until_an_x_app_has_its_keys_back(desk, person):
+    kind, toolkit = STAGES["Tk"]
+    stage = kind(desk, toolkit)
+    at_work = person()
+    for times in range(1, 6):
+        with at_work.typing(words=6):
+            stage.do("type", stage.at("Name"), "世界é")
+        assert until(lambda times=times: sorted(stage.form.last("name") or "") == sorted("世界é" * times))

@@ -25,6 +25,7 @@ _MAX_AREAS = 100
 # An area that is drawn this often within this many seconds is an animation, which never ends by waiting.
 _ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
 _REPAINT_QUIET = 0.06
+_INPUT_METHOD_SECONDS = 1
 
 
 class Announcements(Protocol):
@@ -58,6 +59,13 @@ async def wait_until_idle(busy: Callable[[], bool], seconds: float) -> bool:
         if idle_checks == 3:
             return True
     return False
+
+
+async def wait_for_input_method(x: Connection, pid: int) -> None:
+    """An app may pass each key through IBus, and look it up only when it comes back. Nothing announces that."""
+    if numbers(x.property(x.root, "XIM_SERVERS")):
+        ibus = [each.pid for each in psutil.process_iter(["name"]) if (each.info["name"] or "").startswith("ibus-")]
+        await wait_until_idle(lambda: _is_running(pid) or any(map(_has_running_thread, ibus)), _INPUT_METHOD_SECONDS)
 
 
 def _is_running(pid: int) -> bool:

@@ -122,7 +122,7 @@ class _SentDevice(X11Device):
     def __init__(self, events: SentEvents, window: Window, keyboard: Keyboard) -> None:
         super().__init__(events.x, keyboard)
         self._events = events
-        self._window = window
+        self._window, self._pid = window, window.pid
         self._last_time = 0
 
     def _state(self, held: Held) -> int:
@@ -131,7 +131,7 @@ class _SentDevice(X11Device):
 
     def _receiver(self, point: Point) -> int:
         """The innermost X window of the app at a point. Some toolkits have one for each widget."""
-        x, windows, pid = self._x, self._events.windows, self._window.pid
+        x, windows, pid = self._x, self._events.windows, self._pid
         number = xid(next((popup for popup in windows.popups(pid) if popup.bounds.holds(point)), self._window))
         while (inside := reply(x.core.TranslateCoordinates(x.root, number, *point))) and inside.child:
             # A browser's GPU process draws in a child window of its own, which takes no input.
@@ -141,7 +141,7 @@ class _SentDevice(X11Device):
         return number
 
     async def move(self, point: Point, held: Held) -> None:
-        events, pid, state = self._events, self._window.pid, self._state(held)
+        events, pid, state = self._events, self._pid, self._state(held)
         # While a button is down, the window that got the press gets all motion.
         if not held.buttons:
             last, events.receivers[pid] = events.receivers.get(pid), self._receiver(point)
@@ -151,7 +151,7 @@ class _SentDevice(X11Device):
         events.send_pointer(MOTION, 0, events.receivers[pid], point, state)
 
     def _click(self, point: Point, number: int, down: bool, held: Held) -> None:
-        receivers, pid = self._events.receivers, self._window.pid
+        receivers, pid = self._events.receivers, self._pid
         if not held.point or pid not in receivers:
             receivers[pid] = self._receiver(point)
         # An event carries the state from just before it.

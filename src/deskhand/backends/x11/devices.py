@@ -9,6 +9,7 @@ from xcffib import xtest
 from deskhand.backends.common.input.device import Barrier, Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import Undelivered
+from deskhand.backends.x11.activity import wait_for_input_method
 from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.raw_input import RawInput
@@ -30,6 +31,7 @@ class X11Device(Device):
     def __init__(self, x: Connection, keyboard: Keyboard) -> None:
         self._x = x
         self._keyboard = keyboard
+        self._pid = 0
         self._layout_read = False
         # The layout may change while a key is down, and its release must name the same keycode.
         self._down: dict[str, Stroke | None] = {}
@@ -66,6 +68,10 @@ class X11Device(Device):
         if stroke := self._down[key] if down else self._down.pop(key, None) or self._keyboard.stroke(key):
             self._strike(stroke._replace(mask=0) if Modifier.SHIFT in held else stroke, down, held)
 
+    async def drain(self, seconds: float) -> None:
+        if self._keyboard.borrower is self:
+            await wait_for_input_method(self._x, self._pid)
+
     async def finish(self, held: Held, barrier: Barrier) -> None:
         await self._keyboard.give_back(self, barrier)
 
@@ -83,7 +89,7 @@ class XTestDevice(X11Device):
     async def begin(self, window: Window) -> None:
         if not self._xtest:
             raise Undelivered("the X server has no XTEST extension")
-        self._layout_read = False
+        self._pid, self._layout_read = window.pid, False
         vars(self).pop("_physical", None)
 
     def _read_layout(self) -> None:

@@ -42,7 +42,7 @@ class Keyboard:
         self._borrowed: dict[int, Stroke] = {}
         # The spare keycodes are one set for the whole server, so one device at a time may borrow them.
         self._lending = asyncio.Lock()
-        self._borrower: object = None
+        self.borrower: object = None
         self.group = 0
 
     def recover(self) -> None:
@@ -101,9 +101,9 @@ class Keyboard:
             raise invalid(f"{quote(keys[symbols.index(0)])} cannot be typed", "Leave that character out.")
         lacking = list(dict.fromkeys(symbol for symbol in symbols if not self._own(symbol)))
         if lacking:
-            if self._borrower is not borrower:
+            if self.borrower is not borrower:
                 await self._lending.acquire()
-                self._borrower = borrower
+                self.borrower = borrower
             if lacking[0] not in self._borrowed:
                 if self._borrowed:
                     await barrier()  # an app looks a key up when it gets to it, not when it was sent
@@ -127,11 +127,11 @@ class Keyboard:
         self._map({code: [pair[0], pair[-1]] for code, pair in pairs.items()})
 
     async def give_back(self, borrower: object, barrier: Barrier) -> None:
-        if self._borrower is borrower:
+        if self.borrower is borrower:
             try:
                 await barrier()
             finally:
-                self._borrower = None
+                self.borrower = None
                 self._lending.release()
                 self._clear()
 
