@@ -48,17 +48,17 @@ def forward(argv: list[str]) -> int | None:
             host.send(frames.pack(frames.COMMAND_LINE, b"\0".join(map(os.fsencode, fields))))
         except OSError:
             return None
-        return _relay(host, argv)
-    except TimeoutError:
-        host.close()  # at once, so that a host that wakes does not act
-        from deskhand.fronts.cli_start import host_lost
-
-        return host_lost(argv, silent=True)
+        return _relay(host)
+    except (TimeoutError, EOFError) as error:
+        silent = isinstance(error, TimeoutError)
     finally:
-        host.close()
+        host.close()  # before the slow import below, so that a host that wakes does not act
+    from deskhand.fronts.cli_start import host_lost
+
+    return host_lost(argv, silent=silent)
 
 
-def _relay(host: thin.Channel, argv: list[str]) -> int | None:
+def _relay(host: thin.Channel) -> int | None:
     while len(header := host.receive(frames.HEADER)) == frames.HEADER:
         kind, size = frames.unpack(header)
         payload = host.receive(size)
@@ -72,6 +72,4 @@ def _relay(host: thin.Channel, argv: list[str]) -> int | None:
             host.send(packed if len(content) <= frames.LARGEST else packed[: frames.HEADER])
         elif kind != frames.ALIVE:
             thin.write(1 if kind == frames.STDOUT else 2, payload)
-    from deskhand.fronts.cli_start import host_lost
-
-    return host_lost(argv)
+    raise EOFError

@@ -66,7 +66,7 @@ def run(argv: list[str], forward: Callable[[list[str]], int | None]) -> int:
         return _print(line.output(as_deskhand_error(error)))
 
 
-def host_lost(argv: list[str], *, silent: bool = False) -> int:
+def host_lost(argv: list[str], *, silent: bool) -> int:
     line = _command_line(argv)
     with contextlib.suppress(DeskhandError):
         line.parse()

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from deskhand.engine.result import Result
@@ -16,7 +17,7 @@ _NOTCH_PIXELS = 100
 
 class Answer(NamedTuple):
     action: str
-    # A failure may have both: the vendor's own account of it, and ours.
+    # A failure may have both: a result in the vendor's format, and our error.
     data: Json | None
     error: DeskhandError | None = None
     # A message that tells the model of the error, where the vendor's result cannot.
@@ -30,19 +31,14 @@ class Image(NamedTuple):
     base64: str
 
 
+@dataclass
 class Driver:
-    def __init__(
-        self,
-        send: Callable[[str, Mapping[str, Any]], Awaitable[Result]],
-        *,
-        lasting: bool = True,
-    ) -> None:
-        """It is `lasting` if more requests can follow."""
-        self.send = send
-        self.lasting = lasting
-        # Modifiers that a model has put down. They go with each action, so the person's keyboard is never left stuck.
-        self.held: list[str] = []
-        self._size: tuple[int, int] | None = None
+    send: Callable[[str, Mapping[str, Any]], Awaitable[Result]]
+    # Whether more requests can follow.
+    lasting: bool = True
+    # Modifiers that a model has pressed. They are sent with each action, so the person's keyboard is never left stuck.
+    held: list[str] = field(default_factory=list)
+    _size: tuple[int, int] | None = None
 
     async def run(self, command: str, arguments: Mapping[str, Any]) -> Result:
         return await self.send(command, {"screen": True, **arguments})
@@ -51,12 +47,12 @@ class Driver:
         return (await self.run(command, arguments)).text
 
     async def point(self, command: str, target: Point | None, keys: Sequence[str] = (), **arguments: Any) -> str:
-        """A pointer command, at a pixel of the screenshot or where the last one was."""
+        """A pointer command, at a pixel of the screenshot or else where the pointer is."""
         target = target or await self.pointer()
         return await self.do(command, target=str(target), modifiers=self._with_held(keys), **arguments)
 
     async def scroll(self, target: Point | None, keys: Sequence[str], dx: int, dy: int) -> str:
-        """By notches. Every vendor's format allows none at all, which only moves the pointer."""
+        """In notches of the wheel. Every vendor's format allows zero, which only moves the pointer."""
         return await (self.point("scroll", target, keys, dx=dx, dy=dy) if dx or dy else self.point("move", target))
 
     async def drag(self, path: Sequence[Point], keys: Sequence[str] = ()) -> str:
@@ -99,5 +95,5 @@ def toward(direction: str, distance: int) -> tuple[int, int]:
 
 
 def notches(pixels: float) -> int:
-    """Any distance at all turns the wheel."""
+    """At least one notch, unless the distance is zero."""
     return round(pixels / _NOTCH_PIXELS) or (pixels > 0) - (pixels < 0)

@@ -14,19 +14,19 @@ from deskhand.registry.spellings import unwrapped
 Outcome = TypeVar("Outcome")
 
 
-def _list(given: Any) -> Any:
+def _as_list(given: Any) -> Any:
     given = unwrapped(given)
     return [given] if isinstance(given, str) else given
 
 
-def _whole(given: Any) -> Any:
+def _rounded(given: Any) -> Any:
     return round(given) if isinstance(given, float) and abs(given) < 1e9 else given
 
 
-Pixel = Annotated[int, Field(ge=-99_999, le=99_999), BeforeValidator(_whole)]
+Pixel = Annotated[int, Field(ge=-99_999, le=99_999), BeforeValidator(_rounded)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 Direction = Literal["up", "down", "left", "right"]
-Keys = Annotated[Sequence[str], BeforeValidator(_list)]
+Keys = Annotated[Sequence[str], BeforeValidator(_as_list)]
 Unwrapped = BeforeValidator(unwrapped)
 
 

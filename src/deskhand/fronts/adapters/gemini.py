@@ -13,23 +13,24 @@ from deskhand.model.keys import is_modifier, parse_modifiers, together
 from deskhand.model.text import quote, shorten
 
 ACTIONS: Actions[str] = Actions()
+# Gemini gives coordinates from 0 to this, whatever the screen's size.
 _GRID = 1000
-Share = Annotated[float, Field(ge=0, le=_GRID)]
+Coordinate = Annotated[float, Field(ge=0, le=_GRID)]
 
 
-def _in_part(item: Json) -> Json | None:
+def _wrapped_call(item: Json) -> Json | None:
     found = item.get("function_call", item.get("functionCall"))
     return None if found is None else fields_of(found, "a function call")
 
 
 def is_call(item: Json) -> bool:
-    return bool(_in_part(item)) or (
+    return bool(_wrapped_call(item)) or (
         item.get("type", "function_call") == "function_call" and bool({"name", "action"} & set(item))
     )
 
 
 async def answer(driver: Driver, item: Json, skipped: bool) -> Answer:
-    call = _in_part(item) or item
+    call = _wrapped_call(item) or item
     name = call.get("name", call.get("action"))
     bare = {key: value for key, value in call.items() if key not in ("id", "type", "name", "action")}
     fields = fields_of(call.get("arguments", call.get("args", bare)), "the arguments")
@@ -41,14 +42,14 @@ async def answer(driver: Driver, item: Json, skipped: bool) -> Answer:
         if skipped:
             response["error"] = "Not done, because an earlier action of this turn failed."
         else:
-            response |= await _cleared(driver, safety) if safety else {}
+            response |= await _check_safety(driver, safety) if safety else {}
             response["output"] = await ACTIONS.perform(driver, name, fields)
     except DeskhandError as failure:
         response["error"], error = str(failure), failure
     try:
         image = await driver.picture()
     except DeskhandError as failure:
-        response["screenshot_error"] = str(failure)  # what was done stands
+        response["screenshot_error"] = str(failure)  # the action itself has not failed
         error = error or (failure if name == "take_screenshot" else None)
     if "arguments" in call or call.get("type") == "function_call":
         return Answer(str(name or ""), _step(call, name, response, image), error)
@@ -56,7 +57,7 @@ async def answer(driver: Driver, item: Json, skipped: bool) -> Answer:
     return Answer(str(name or ""), result if call is item else {"function_response": result}, error)
 
 
-async def _cleared(driver: Driver, safety: Json) -> Json:
+async def _check_safety(driver: Driver, safety: Json) -> Json:
     decision, why = str(safety.get("decision")).lower(), str(safety.get("explanation", ""))
     if decision in ("regular", "allowed"):
         return {}
@@ -86,7 +87,7 @@ async def _pixel(driver: Driver, x: float, y: float) -> Point:
 
 
 def _add_at_point(name: str, command: str, **arguments: str) -> None:
-    async def at_point(driver: Driver, /, x: Share, y: Share) -> str:
+    async def at_point(driver: Driver, /, x: Coordinate, y: Coordinate) -> str:
         return await driver.point(command, await _pixel(driver, x, y), **arguments)
 
     ACTIONS.add(at_point, name)
@@ -103,10 +104,10 @@ async def drag_and_drop(
     driver: Driver,
     /,
     *,
-    start_x: Annotated[Share, Field(validation_alias=AliasChoices("start_x", "x"))],
-    start_y: Annotated[Share, Field(validation_alias=AliasChoices("start_y", "y"))],
-    end_x: Annotated[Share, Field(validation_alias=AliasChoices("end_x", "destination_x"))],
-    end_y: Annotated[Share, Field(validation_alias=AliasChoices("end_y", "destination_y"))],
+    start_x: Annotated[Coordinate, Field(validation_alias=AliasChoices("start_x", "x"))],
+    start_y: Annotated[Coordinate, Field(validation_alias=AliasChoices("start_y", "y"))],
+    end_x: Annotated[Coordinate, Field(validation_alias=AliasChoices("end_x", "destination_x"))],
+    end_y: Annotated[Coordinate, Field(validation_alias=AliasChoices("end_y", "destination_y"))],
 ) -> str:
     return await driver.drag([await _pixel(driver, start_x, start_y), await _pixel(driver, end_x, end_y)])
 
@@ -115,11 +116,11 @@ async def drag_and_drop(
 async def scroll(
     driver: Driver,
     /,
-    x: Share,
-    y: Share,
+    x: Coordinate,
+    y: Coordinate,
     direction: Direction,
     magnitude_in_pixels: Annotated[float, Field(ge=0, le=99_999)] = 300,
-    magnitude: Share | None = None,
+    magnitude: Coordinate | None = None,
 ) -> str:
     if magnitude is not None:  # on the grid, like a point
         magnitude_in_pixels = magnitude * (await driver.size())[direction in ("up", "down")] / _GRID
@@ -129,12 +130,12 @@ async def scroll(
 
 @ACTIONS.add
 async def type_(driver: Driver, /, text: str, press_enter: bool = False) -> str:
-    said = []
+    replies = []
     if text or not press_enter:
-        said.append(await (_press(driver, *text) if driver.held else driver.do("type", text=text)))
+        replies.append(await (_press(driver, *text) if driver.held else driver.do("type", text=text)))
     if press_enter:
-        said.append(await _press(driver, "Return"))
-    return "\n".join(said)
+        replies.append(await _press(driver, "Return"))
+    return "\n".join(replies)
 
 
 async def _press(driver: Driver, *keys: str) -> str:

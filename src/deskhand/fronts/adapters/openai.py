@@ -46,7 +46,7 @@ async def answer(driver: Driver, item: Json, skipped: bool) -> Answer:
         except DeskhandError as failure:
             error, where = failure, f"action {number} of {len(actions)}"
             error.message = f"{where}: {error.message}" if len(actions) > 1 else error.message
-            # An output has no place for an error. A message has, but speaks for the user: so no screen text in it.
+            # An output cannot hold an error, so a message does. It counts as the user's, so it has no screen text.
             note = {"role": "user", "content": f"Computer {where} failed with {error.code}. No later one was done."}
             break
     try:

@@ -1,13 +1,14 @@
 """A vendor's call, or all that a model said in one turn, answered in that vendor's form."""
 
 import importlib
-from typing import Any, Protocol, cast
+from typing import Any, Literal, Protocol, cast, get_args
 
 from deskhand.fronts.adapters.driver import Answer, Driver, Json
 from deskhand.fronts.adapters.fields import fields_of
 from deskhand.model.errors import DeskhandError, invalid
 
-VENDORS = ("anthropic", "openai", "gemini")
+Name = Literal["anthropic", "openai", "gemini"]
+VENDORS = get_args(Name)
 
 
 class Vendor(Protocol):
@@ -30,8 +31,8 @@ async def answer(driver: Driver, vendor: str, request: Any) -> Answer:
     else:
         found = await _load(vendor).answer(driver, fields_of(request, "a call"), False)
     if driver.held and not driver.lasting and not found.error:
-        lapsed = invalid("exec has ended, so the key is up again", "Send all up to key_up as one list, or use serve.")
-        return found._replace(error=lapsed)
+        released = invalid("exec has ended, so the key is up again", "Send all up to key_up as one list, or use serve.")
+        return found._replace(error=released)
     return found
 
 

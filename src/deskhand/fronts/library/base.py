@@ -76,10 +76,6 @@ class Facts:
 def _bare(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_bare(each) for each in value]
-    return (
-        value._handle
-        if isinstance(value, BaseHandle)
-        else os.fspath(value)
-        if isinstance(value, os.PathLike)
-        else value
-    )
+    if isinstance(value, BaseHandle):
+        return value._handle
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -30,9 +30,8 @@ async def look(client: Client, arguments: dict[str, Any]) -> Result:
                 error.suggestion = "Name one of those, or launch it and see its window with run: desktop.app(NAME)"
             raise
         if parts[0].data["windows"]:
-            parts.append(
-                Result({}, "Name an app or a window to see it." if error.code is Code.APP_NOT_FOUND else str(error))
-            )
+            why = "Name an app or a window to see it." if error.code is Code.APP_NOT_FOUND else str(error)
+            parts.append(Result({}, why))
         else:
             where = f"This is the private desktop {client.desktop}. " if client.desktop else ""
             parts.append(Result({}, f"{where}Launch an app with run: desktop.app(NAME). Installed:"))

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+from dataclasses import dataclass
 from typing import Any
 
 import mcp_types as types
@@ -26,17 +27,15 @@ from deskhand.version import __version__
 _HEARTBEAT_SECONDS = 2
 
 
+@dataclass
 class _Tools:
-    def __init__(
-        self, client: Client, tools: list[types.Tool], startup_error: DeskhandError | None, verbose: bool
-    ) -> None:
-        self._client = client
-        self._tools = {tool.name: tool for tool in tools}
-        self._startup_error = startup_error
-        self._verbose = verbose
+    _client: Client
+    _tools: list[types.Tool]
+    _startup_error: DeskhandError | None
+    _verbose: bool
 
-    async def list(self, context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[*self._tools.values()])
+    async def listing(self, context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=self._tools)
 
     async def call(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -52,10 +51,10 @@ class _Tools:
         return await asyncio.to_thread(content, result) if result.pictures else content(result)
 
     async def _perform(self, name: str, arguments: dict[str, Any], progress: Progress) -> Result:
-        if name not in self._tools:  # the protocol counts this as its own error, and not as a tool's
+        schema = next((tool.input_schema for tool in self._tools if tool.name == name), None)
+        if not schema:  # the protocol counts this as its own error, and not as a tool's
             error = invalid(f"there is no tool {quote(shorten(name, 60))}", "Use run: every command is a method there.")
             raise MCPError(types.INVALID_PARAMS, str(error))
-        schema = self._tools[name].input_schema
         given = {
             key: value for key, value in arguments.items() if value is not None and (key, value) != ("session", "")
         }
@@ -91,7 +90,7 @@ async def mcp(call: Call, *, tools: str, files: str | None) -> Exit:
             "deskhand",
             version=__version__,
             instructions=INSTRUCTIONS,
-            on_list_tools=served.list,
+            on_list_tools=served.listing,
             on_call_tool=served.call,
         )
         await server.run(reader, writer, server.create_initialization_options())

@@ -1,1 +1,0 @@
-"""Many desktops at once, on this machine or on a Dask cluster."""
