@@ -13,8 +13,8 @@ from deskhand.engine.result import Picture, Result
 from deskhand.fronts import jsonl
 from deskhand.fronts.adapters.driver import Driver
 from deskhand.host.command_line import CommandLine
-from deskhand.host.connections import serve_client
 from deskhand.host.dispatch import HostContext
+from deskhand.host.server import Server
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import parse_keys, parse_modifiers
 from deskhand.model.selector import Selector, parse_target
@@ -75,7 +75,7 @@ def _lines_of(adapter):
     return answer
 
 
-class _Unserved:
+class _Unserved(Server):
     """A host that lets nothing run."""
 
     build = "b"
@@ -87,6 +87,9 @@ class _Unserved:
         host_guard = types.SimpleNamespace(private="p", audit_log=types.SimpleNamespace(add=len), vault=self)
         caller = types.SimpleNamespace(name="", id="", pid=0)
         return HostContext(self, refuse, None, host_guard, caller)
+
+    def __init__(self):
+        self._connections = {}
 
     def facts(self):
         return {"desktop": "p"}
@@ -106,7 +109,7 @@ def socket_frames(data):
             # A line is a kind and a payload. One that begins with ! is sent as it is.
             lines = data.split(b"\n")
             ours.sendall(b"".join(x[1:] if x[:1] == b"!" else frames.pack(x[:1] or b"?", x[1:]) for x in lines))
-            serving = asyncio.create_task(serve_client(_Unserved(), reader, writer, lambda _: None))
+            serving = asyncio.create_task(_Unserved()._accept(reader, writer))
             for _ in range(12):
                 await asyncio.sleep(0)
             ours.shutdown(socket.SHUT_WR)

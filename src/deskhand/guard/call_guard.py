@@ -14,12 +14,12 @@ from deskhand.engine.call import Call
 from deskhand.engine.guard import TELL, Sensitive, blocked
 from deskhand.guard import confirm_cmd, cursor, edits, questions
 from deskhand.guard.apps import App, is_own
-from deskhand.guard.consent import how_to_approve
+from deskhand.guard.consent import could_not_ask, how_to_approve
 from deskhand.guard.decisions import Standing
 from deskhand.guard.grants import Grants
 from deskhand.guard.host_guard import POLL, HostGuard
 from deskhand.guard.identity import Caller
-from deskhand.guard.policy import Approval
+from deskhand.guard.policy import Approval, denied
 from deskhand.guard.rules import Rules, Verdict
 from deskhand.guard.secrets import origin_of
 from deskhand.guard.ui_client import CouldNotAsk
@@ -71,14 +71,11 @@ class CallGuard:
             finally:
                 entry.text = f"waited {own.elapsed_ms} ms for {what}"
 
-    def _denied_by_person(self, app: App) -> bool:
-        known = self._decisions.callers.get(self._caller.id)
-        return bool(known and app.among(known.denied_apps))
-
     def _verdict(self, app: App) -> Verdict:
         if app not in self._judged:
-            verdict = Verdict.REFUSE if self._denied_by_person(app) else self._rules.judge(app)[0]
-            self._judged[app] = verdict
+            known = self._decisions.callers.get(self._caller.id)
+            denied_by_person = known and app.among(known.denied_apps)
+            self._judged[app] = Verdict.REFUSE if denied_by_person else self._rules.judge(app)[0]
         if self._judged[app] is not Verdict.ASK:
             return self._judged[app]
         granted = max(self._call.session.state(Grants).apps.get(name, 0) for name in app.keys)
@@ -112,7 +109,7 @@ class CallGuard:
         self.app = app.name
         if self._acts and app.grants_the_screen:
             message = f"{bare(app.name)} asks the person what may see and control the screen, and only they may answer"
-            raise DeskhandError(Code.POLICY_DENIED, message, TELL)
+            raise denied(message, TELL)
         if self._verdict(app) is Verdict.ASK:
             await self._ask_about(app)
             if self._acts and self._verdict(app) is Verdict.ALLOW:
@@ -131,7 +128,7 @@ class CallGuard:
         if verdict is not Verdict.REFUSE:
             return DeskhandError(Code.APP_NOT_APPROVED, f"the person denied you {name}", f"{TELL} They can run: {how}")
         way = f" They can run: {how}" if path == self._rules.layers[0][0] else ""
-        return DeskhandError(Code.POLICY_DENIED, f"{name} {why} ({path})", TELL + way)
+        return denied(f"{name} {why} ({path})", TELL + way)
 
     async def _ask_about(self, app: App) -> None:
         host_guard, caller, session = self._host_guard, self._caller, self._call.session
@@ -139,8 +136,8 @@ class CallGuard:
         def record(answer: str) -> None:
             if answer == questions.DENY:
                 with host_guard.decisions.edit() as kept:
-                    denied = kept.note(caller, Standing.UNASKED).denied_apps
-                    denied += [app.name] * (app.name not in denied)
+                    if app.name not in (names := kept.note(caller, Standing.UNASKED).denied_apps):
+                        names.append(app.name)
                 return
             session.state(Grants).apps |= dict.fromkeys(app.keys, time.time())
             if answer == questions.ALWAYS:
@@ -196,10 +193,8 @@ class CallGuard:
             if kind is not Sensitive.SAFETY_CHECK:
                 return
             # The vendor is told that a person agreed, so silence cannot stand for a yes.
-            message = "could not ask the person: no prompts are shown here, and the policy has no confirm_cmd"
-            raise DeskhandError(
-                Code.CONFIRM_REQUIRED,
-                message,
+            raise could_not_ask(
+                "no prompts are shown here, and the policy has no confirm_cmd",
                 "Ask the person. If they agree, send the call without its safety check.",
             )
         with self._waiting_for(f"the person's answer whether you may {kind}"):
@@ -218,7 +213,7 @@ class CallGuard:
                 if answer := await asyncio.wait_for(self._host_guard.ui.ask(question), _ANSWER_SECONDS):
                     return answer
         except CouldNotAsk as why:
-            raise DeskhandError(Code.CONFIRM_REQUIRED, f"could not ask the person: {why}", how_to_approve()) from None
+            raise could_not_ask(why, how_to_approve()) from None
         message = f"the person has not answered whether you may {kind}"
         raise DeskhandError(Code.CONFIRM_REQUIRED, message, "Try again when they are there.")
 
@@ -232,9 +227,7 @@ class CallGuard:
 
     async def secret(self, name: str, window: Window, field: Node) -> str:
         if State.PASSWORD not in field.states:
-            raise DeskhandError(
-                Code.POLICY_DENIED, f"{describe(field)} is not a password field", "A secret goes nowhere else."
-            )
+            raise denied(f"{describe(field)} is not a password field", "A secret goes nowhere else.")
         return await self.secret_for(name, window, await self._call.backend.accessibility.pages.address(field))
 
     async def secret_for(self, name: str, subject: Window | InstalledApp, url: str | None) -> str:
@@ -247,7 +240,7 @@ class CallGuard:
                 bare(who) + (f" at {bare(where)}" if where else "")
                 for who, where in ((secret.app, secret.origin), (app.name, origin))
             )
-            raise DeskhandError(Code.POLICY_DENIED, f"the secret {name} is for {wanted}, and this is {found}", TELL)
+            raise denied(f"the secret {name} is for {wanted}, and this is {found}", TELL)
         return secret.value
 
     async def _prompt_open(self) -> bool:
@@ -297,21 +290,22 @@ class CallGuard:
             if self._acts and (input_error := self._host_guard.input_error()):
                 return input_error
             if self._host_guard.stopping and self._call.deadline.is_paused:
-                message = "deskhand was stopped while this call waited for the person"
-                return DeskhandError(Code.PAUSED, message, "Wait for the person before you go on.")
+                return _stopped("deskhand was stopped while this call waited for the person")
             held = await self._stop_key()
             return self._stop(held[0]) if held and held[1] >= _STOP_KEY_SECONDS else None
 
         return until_stopped(reason, POLL)
 
     def _stop(self, key: str) -> DeskhandError | None:
-        error = DeskhandError(
-            Code.PAUSED, f"the person held {key} to stop you", "Wait for the person before you go on."
-        )
+        error = _stopped(f"the person held {key} to stop you")
         if not self._command.is_script or not self._call.session.script_ending:
             return error
         self._call.session.stop_script(error)  # it then ends by itself, and tells which steps had run
         return None
+
+
+def _stopped(message: str) -> DeskhandError:
+    return DeskhandError(Code.PAUSED, message, "Wait for the person before you go on.")
 
 
 def _self_target(message: str) -> DeskhandError:

@@ -15,6 +15,10 @@ def how_to_approve() -> str:
     return f"Ask the person to make prompts work (deskhand doctor), or to edit {own_path()} and then run: deskhand stop"
 
 
+def could_not_ask(why: object, suggestion: str) -> DeskhandError:
+    return DeskhandError(Code.CONFIRM_REQUIRED, f"could not ask the person: {why}", suggestion)
+
+
 async def make(change: Change, caller: Caller, subject: KnownCaller | None = None) -> None:
     if change.loosens and not await _agrees(questions.about_loosening(caller, change.loosens, subject)):
         raise DeskhandError(Code.CONFIRM_DENIED, "the person said no, so nothing changed", "Do not ask again.")
@@ -28,7 +32,7 @@ async def _agrees(question: questions.Question) -> bool:
     try:
         answer = await ui.ask(question)
     except CouldNotAsk as why:
-        raise DeskhandError(Code.CONFIRM_REQUIRED, f"could not ask the person: {why}", how_to_approve()) from None
+        raise could_not_ask(why, how_to_approve()) from None
     if answer is None:
         raise DeskhandError(Code.CONFIRM_REQUIRED, "the prompt expired, so nothing changed", "Wait for the person.")
     return answer == questions.ALLOW
@@ -36,10 +40,6 @@ async def _agrees(question: questions.Question) -> bool:
 
 def _agrees_in_terminal(question: questions.Question) -> bool:
     if not sys.stdin or not sys.stdin.isatty():
-        raise DeskhandError(
-            Code.CONFIRM_REQUIRED,
-            "could not ask the person: there is no display and no terminal",
-            "Ask them to run this command in a terminal.",
-        )
+        raise could_not_ask("there is no display and no terminal", "Ask them to run this command in a terminal.")
     print(f"{question.detail}\n{question.headline} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -18,7 +18,7 @@ from deskhand.guard.audit import AuditLog
 from deskhand.guard.consent import how_to_approve
 from deskhand.guard.decisions import Decisions, Standing
 from deskhand.guard.identity import Caller
-from deskhand.guard.pause import Pause, paused
+from deskhand.guard.pause import Pause
 from deskhand.guard.policy import Approval, Policy
 from deskhand.guard.questions import Question
 from deskhand.guard.rules import Files, Rules, reconcile
@@ -48,6 +48,7 @@ class HostGuard:
         self.private = private
         # A private desktop has no person to ask.
         self.ui = UiClient(dict(os.environ), places.host_key(None)) if private is None else None
+        # Set only in the running host of a person's desktop.
         self.tray: TrayClient | None = None
         self.decisions = decisions.store()
         self.apps, self.pause, self.audit_log, self.vault = Apps(), Pause(), AuditLog(), Vault()
@@ -66,18 +67,13 @@ class HostGuard:
         self._in_force: Policy | None = None
         self._record: Decisions | None = None
         self._since = 0.0
-        # Whether this is the running host of a person's desktop.
-        self._serving = False
         self._open_prompts: dict[Hashable, OpenPrompt] = {}
         self._holders: dict[int, asyncio.Task[None]] = {}
 
     def open(self) -> None:
-        self._serving = self.ui is not None
+        self.tray = TrayClient(self.ui) if self.ui else None
         with contextlib.suppress(DeskhandError, OSError):  # a bad policy is told to each call
             self.rules()
-        if self.ui:
-            self.tray = TrayClient(self.ui)
-            self.tray.show()
 
     async def dismiss(self) -> None:
         """Give the calls that are waiting for the person a moment to say why they end."""
@@ -107,14 +103,14 @@ class HostGuard:
             return record.agreed.get(what, 0) >= self._since
 
         edited = record.edited[1] if record.edited and record.edited[0] > self._since else None
-        if self._in_force is None or not self._serving:
+        if self._in_force is None or not self.tray:
             self._in_force, held = record.in_force(written)
         else:
             old = reconcile(self._in_force, edited, agreed)[0] if edited else self._in_force
             self._in_force, held = reconcile(old, written, agreed)
         if edited or written is not self._written:
             self._since = time.time()
-        if self._serving and (held != self.held_back or (record.withheld and not held)):
+        if self.tray and (held != self.held_back or (record.withheld and not held)):
             self._withhold(held)
             if set(held) - set(self.held_back):
                 self._ask_to_widen(held)
@@ -141,9 +137,7 @@ class HostGuard:
 
     def input_error(self) -> DeskhandError | None:
         """Why no input may be sent now."""
-        if self.pause.on:
-            return paused()
-        return self.takeover.refusal() if self.takeover and self.takeover.on else None
+        return next((hold.refusal() for hold in (self.pause, self.takeover) if hold and hold.on), None)
 
     def asks(self, rules: Rules) -> bool:
         return self.ui is not None and rules.approval is not Approval.ALLOW_ALL
@@ -213,13 +207,13 @@ class HostGuard:
     def working(self, session: Session) -> Iterator[None]:
         self._running += 1
         if self.tray:
-            self.tray.count(1)
+            self.tray.set_working(True)
         try:
             yield
         finally:
             self._running -= 1
             if self.tray:
-                self.tray.count(-1)
+                self.tray.set_working(bool(self._running))
             self._release_on_pause(session)
 
     def _release_on_pause(self, session: Session) -> None:

@@ -21,8 +21,7 @@ class Pause:
     def end(self) -> None:
         self._path.unlink(missing_ok=True)
 
-
-def paused() -> DeskhandError:
-    return DeskhandError(
-        Code.PAUSED, "the person has paused all input", "Wait for the person to resume it. Reads still work."
-    )
+    def refusal(self) -> DeskhandError:
+        return DeskhandError(
+            Code.PAUSED, "the person has paused all input", "Wait for the person to resume it. Reads still work."
+        )

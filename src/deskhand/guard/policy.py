@@ -82,9 +82,12 @@ _FAULTS = {
 }
 
 
+def denied(message: str, suggestion: str) -> DeskhandError:
+    return DeskhandError(Code.POLICY_DENIED, message, suggestion)
+
+
 def _unusable(path: Path, line: int, why: str) -> DeskhandError:
-    return DeskhandError(
-        Code.POLICY_DENIED,
+    return denied(
         f"{path}, line {line}: {why}",
         "Everything is refused until the person corrects that line. To test the file: deskhand policy check",
     )

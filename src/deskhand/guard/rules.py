@@ -9,10 +9,9 @@ from enum import IntEnum
 from pathlib import Path
 
 from deskhand.guard.apps import App, key
-from deskhand.guard.policy import Approval, Browser, Policy, parse
+from deskhand.guard.policy import Approval, Browser, Policy, denied, parse
 from deskhand.guard.storage import Watched, config_folder
 from deskhand.guard.urls import covers
-from deskhand.model.errors import Code, DeskhandError
 
 ADMINISTRATORS = (
     Path(os.environ.get("PROGRAMDATA", "C:/ProgramData"), "deskhand/policy.toml")
@@ -91,11 +90,11 @@ class Files:
 def _named_file(path: Path) -> Watched[Policy]:
     def load(content: bytes | None) -> Policy:
         if content is None:
-            raise DeskhandError(Code.POLICY_DENIED, f"the policy {path} does not exist", "Correct the --policy path.")
+            raise denied(f"the policy {path} does not exist", "Correct the --policy path.")
         return parse(path, content, may_run=False)
 
     if path.exists() and not path.is_file():  # reading a pipe would hang the host
-        raise DeskhandError(Code.POLICY_DENIED, f"the policy {path} is not a file", "Correct the --policy path.")
+        raise denied(f"the policy {path} is not a file", "Correct the --policy path.")
     return Watched(path, load)
 
 
@@ -113,7 +112,7 @@ def reconcile(old: Policy, new: Policy, agreed: Callable[[str], bool]) -> tuple[
             return True
         return False
 
-    allowed, denied = set(map(key, old.allow)), set(map(key, new.deny))
+    was_allowed, now_denied = set(map(key, old.allow)), set(map(key, new.deny))
     kept = {
         "approval": holds(new.approval.width > old.approval.width, f"set approval to {new.approval}"),
         "confirm_cmd": holds(
@@ -124,8 +123,8 @@ def reconcile(old: Policy, new: Policy, agreed: Callable[[str], bool]) -> tuple[
             old.stop_key and new.stop_key != old.stop_key, f"set the stop key to {new.stop_key or 'none'}"
         ),
     }
-    allow = [name for name in new.allow if not holds(key(name) not in allowed, allowing(name))]
-    deny = [name for name in old.deny if holds(key(name) not in denied, f"stop denying {key(name)}")]
+    allow = [name for name in new.allow if not holds(key(name) not in was_allowed, allowing(name))]
+    deny = [name for name in old.deny if holds(key(name) not in now_denied, f"stop denying {key(name)}")]
     urls = [url for url in old.browser.blocked_urls if holds(url not in new.browser.blocked_urls, f"unblock {url}")]
     changes = {name: getattr(old, name) for name, keep in kept.items() if keep} | {
         "allow": tuple(allow),

@@ -10,6 +10,7 @@ import json
 import os
 import time
 from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +37,10 @@ class CouldNotAsk(Exception):
     """Nothing can show a prompt, or what showed it has ended. The text says why."""
 
 
+@dataclass
 class UiConnection:
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader = reader
-        self._writer = writer
+    _reader: asyncio.StreamReader
+    _writer: asyncio.StreamWriter
 
     def send(self, **message: Any) -> None:
         if not self._writer.is_closing():
@@ -70,10 +71,8 @@ class UiClient:
     async def connection(self) -> AsyncIterator[UiConnection]:
         """Closing the connection withdraws what was asked on it."""
         connection = await self._connect() or await self._start()
-        try:
+        with contextlib.closing(connection):
             yield connection
-        finally:
-            connection.close()
 
     async def ask(self, question: Question, shown: asyncio.Event | None = None) -> str | None:
         """The button that the person chose, or None if the prompt expired."""
@@ -134,13 +133,13 @@ class TrayClient:
         self._ui = ui
         self._connection: UiConnection | None = None
         self._task: asyncio.Task[None] | None = None
-        self._calls = 0
         self._working = False
         self._idle_timer: asyncio.TimerHandle | None = None
         self._record = run_folder() / f"{places.host_key(None)}.host"
         processes.write_pid_file(self._record)
+        self._ensure_connected()
 
-    def show(self) -> None:
+    def _ensure_connected(self) -> None:
         if not self._task or self._task.done():
             self._task = asyncio.create_task(self._stay_connected())
 
@@ -163,15 +162,14 @@ class TrayClient:
         if self._connection and not self._connection.backed_up:
             self._connection.send(**message)
 
-    def count(self, change: int) -> None:
+    def set_working(self, working: bool) -> None:
         """A call has begun or ended. The icon stays on a moment longer, so that it does not flicker."""
-        self._calls += change
         if self._idle_timer:
             self._idle_timer.cancel()
-        if not self._calls:
+        if not working:
             self._idle_timer = asyncio.get_running_loop().call_later(_WORKING_SECONDS, self._send_state, False)
             return
-        self.show()  # its process may have ended
+        self._ensure_connected()  # its process may have ended
         if not self._working:
             self._send_state(True)
 

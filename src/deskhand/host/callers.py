@@ -11,7 +11,7 @@ from deskhand.guard.identity import Caller, identify, is_interpreter, program_na
 from deskhand.system.current import system
 
 # An agent starts one of these for each call, so they say nothing of who is calling.
-_LAUNCHERS = system.GO_BETWEENS | frozenset(
+_LAUNCHERS = system.LAUNCHERS | frozenset(
     "sh bash dash zsh fish ksh csh tcsh ash busybox nu pwsh env sudo doas su nohup setsid nice timeout time xargs "  # noqa: SIM905
     "stdbuf script uv uvx pipx npx npx-cli.js ksh93 poetry pdm hatch deskhand".split()
 )

@@ -16,7 +16,8 @@ from deskhand.backends.protocols import Apps, Launched, Traits
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.windows import app_names
 from deskhand.folders import run_folder, state_folder
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.guard.policy import denied
+from deskhand.model.errors import invalid
 from deskhand.model.text import fold, quote, shorten
 from deskhand.model.window import InstalledApp, Window
 from deskhand.registry import Command
@@ -27,16 +28,12 @@ FIXED = ("desktop", "policy", "files")
 _SCHEMES = ("http", "https", "mailto")
 
 
-def _denied(message: str, suggestion: str) -> DeskhandError:
-    return DeskhandError(Code.POLICY_DENIED, message, suggestion)
-
-
 def admit(command: Command, arguments: Mapping[str, Any], *, confined: bool) -> None:
     if command.cli_only or any(map(arguments.get, command.cli_only_flags)):
-        raise _denied(f"{command.name} is for the command line alone", f"Ask the person to run deskhand {command.name}")
+        raise denied(f"{command.name} is for the command line alone", f"Ask the person to run deskhand {command.name}")
     for name in FIXED if confined else FIXED[:1]:
         if arguments.get(name) is not None:
-            raise _denied(f"`{name}` was fixed when this connection opened", f"Leave out `{name}`.")
+            raise denied(f"`{name}` was fixed when this connection opened", f"Leave out `{name}`.")
 
 
 def _real(base: Path, given: str) -> Path:
@@ -45,7 +42,7 @@ def _real(base: Path, given: str) -> Path:
     path = base / os.path.expanduser(given)
     # Merely resolving such a path has Windows sign in to that server.
     if path.drive.startswith("\\\\") and path.drive != base.drive:
-        raise _denied(f"{quote(shorten(given, 200))} is on another machine, or is a device", "Use a local file.")
+        raise denied(f"{quote(shorten(given, 200))} is on another machine, or is a device", "Use a local file.")
     return Path(os.path.realpath(path))
 
 
@@ -54,7 +51,7 @@ def path_for_app(base: Path, given: str) -> Path:
     path = _real(base, given)
     own = (run_folder(), state_folder(), platformdirs.user_config_path("deskhand"), os.environ.get("DESKHAND_HOME"))
     if any(path.is_relative_to(os.path.realpath(folder)) for folder in own if folder):
-        raise _denied(f"{quote(shorten(given, 200))} is in one of deskhand's own folders", "Use another folder.")
+        raise denied(f"{quote(shorten(given, 200))} is in one of deskhand's own folders", "Use another folder.")
     return path
 
 
@@ -66,7 +63,7 @@ def path_for_deskhand(session: Path, files: Path | None, given: str) -> Path:
         return path
     if files and path.is_relative_to(files.resolve()):
         return path_for_app(files, str(path))
-    raise _denied(
+    raise denied(
         f"{quote(shorten(given, 200))} is outside the folder where deskhand may read and write, {files or session}",
         "Give a bare file name. The person can open another folder with --files DIR.",
     )
@@ -77,7 +74,7 @@ def file_or_address(folder: Path, argument: str) -> str:
     if scheme in _SCHEMES:
         return argument
     if argument.startswith("-") or scheme not in (None, "file"):
-        raise _denied(
+        raise denied(
             f"an app may be given only files and web addresses here, not {quote(shorten(argument, 100))}",
             "Leave it out. If it is a file, put ./ before it.",
         )
@@ -94,7 +91,7 @@ class _InstalledOnly:
     async def program(self, name: str, folder: Path) -> InstalledApp | None:
         listed = any(fold(name) in app_names(entry) for entry in await self.installed())
         if not listed and await self.apps.program(name, folder):
-            raise _denied(
+            raise denied(
                 f"{quote(name)} is a program, and only installed apps may be launched here",
                 "See them: list-apps --installed",
             )

@@ -5,17 +5,22 @@ import contextlib
 import os
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from deskhand import backends, desktops, places
+from deskhand import backends, desktops, frames, places
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.session import Session
 from deskhand.folders import run_folder, state_folder
 from deskhand.guard.host_guard import DecideCaller, HostGuard
-from deskhand.host.callers import Agent, caller_of
-from deskhand.host.connections import Connection, serve_client
+from deskhand.host.callers import Agent, agent_of, caller_of
+from deskhand.host.command_line import CommandLine
+from deskhand.host.connections import receive
+from deskhand.host.connections.cli import CliConnection
+from deskhand.host.connections.rpc import Hello, RpcConnection
 from deskhand.host.dispatch import HostContext
 from deskhand.host.sessions import Sessions
+from deskhand.model.errors import DeskhandError
 from deskhand.system.current import system
 
 IDLE_SECONDS = 60.0
@@ -40,7 +45,7 @@ class Server:
         self._stopping = asyncio.Event()
         self._graceful = False
         self._listener: system.Listener | None = None
-        self._connections: dict[asyncio.Task[Any], Connection | None] = {}
+        self._connections: dict[asyncio.Task[Any], CliConnection | RpcConnection | None] = {}
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -90,12 +95,40 @@ class Server:
         assert task
         self._connections[task] = None
         try:
-            with contextlib.suppress(asyncio.CancelledError):
-                await serve_client(self, reader, writer, lambda opened: self._connections.update({task: opened}))
+            with contextlib.suppress(
+                asyncio.CancelledError, asyncio.IncompleteReadError, ConnectionError, DeskhandError
+            ):
+                if connection := await self._handshake(reader, writer):
+                    self._connections[task] = connection
+                    await connection.serve()
         finally:
             del self._connections[task]
             self._last_used = time.monotonic()
             writer.close()
+
+    async def _handshake(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> CliConnection | RpcConnection | None:
+        """A client's first frame says which kind of connection it wants. None if it is not to be served."""
+        if (pid := system.client_pid(writer)) is None:
+            return None
+        kind, payload = await receive(reader)
+        fields = payload.decode(errors="surrogateescape").split("\0")
+        connection: CliConnection | RpcConnection
+        if kind == frames.HELLO:
+            hello = Hello.read(payload)
+            build, connection = hello.build, RpcConnection(hello, self.context(agent_of(pid)), reader, writer)
+        elif kind == frames.COMMAND_LINE and len(fields) >= 4:
+            build, folder, session, format, *argv = fields
+            line = CommandLine(argv, Path(folder), session, format)
+            connection = CliConnection(line, self.context(agent_of(pid)), reader, writer)
+        else:
+            return None
+        if build == self.build:
+            return connection
+        writer.write(frames.pack(frames.OUTDATED))
+        self.stop(graceful=True)
+        return None
 
     async def run(self) -> None:
         system.on_termination(self.stop)

@@ -11,7 +11,7 @@ from deskhand.system.posix import Listener, connect, detach, end_group, listen, 
 __all__ = ["Listener", "connect", "detach", "end_group", "listen", "make_private", "on_termination", "replace"]
 
 # Shells and launchers, and blocked apps by their kind, beyond those that are known on every system.
-GO_BETWEENS: frozenset[str] = frozenset()
+LAUNCHERS: frozenset[str] = frozenset()
 BLOCKED: dict[str, str] = {}
 SHOWCASE = Showcase("mousepad", private=True)
 

@@ -11,7 +11,7 @@ __all__ = ["Listener", "connect", "detach", "end_group", "listen", "make_private
 
 # Shells and launchers, and blocked apps by their kind, beyond those that are known on every system.
 # Claude's desktop app starts each MCP server through its `disclaimer`.
-GO_BETWEENS = frozenset({"login", "caffeinate", "arch", "sandbox-exec", "xcrun", "disclaimer"})
+LAUNCHERS = frozenset({"login", "caffeinate", "arch", "sandbox-exec", "xcrun", "disclaimer"})
 BLOCKED = {
     "a terminal": "com.apple.terminal com.googlecode.iterm2 dev.warp.* com.mitchellh.ghostty",
     "a run dialog": """com.apple.spotlight com.apple.siri* com.runningwithcrayons.alfred* com.raycast.*

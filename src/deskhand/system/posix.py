@@ -6,18 +6,22 @@ import os
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from deskhand.system.facts import Accept, Streams
+from deskhand.system.facts import Accept
 
 _BACKLOG = 512
 
+connect = asyncio.open_unix_connection
+replace = os.replace
 
+
+@dataclass
 class Listener:
-    def __init__(self, address: str, server: asyncio.Server) -> None:
-        self._address = address
-        self._server = server
+    _address: str
+    _server: asyncio.Server
 
     def withdraw(self) -> None:
         """Stop new clients from finding it."""
@@ -34,17 +38,9 @@ async def listen(address: str, accept: Accept) -> Listener:
     return Listener(address, server)
 
 
-async def connect(address: str) -> Streams:
-    return await asyncio.open_unix_connection(address)
-
-
 def make_private(folder: Path) -> None:
     """Make a folder, if there is none, that is closed to other users."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-
-def replace(draft: str | Path, path: Path) -> None:
-    os.replace(draft, path)
 
 
 def on_termination(stop: Callable[[], None]) -> None:

@@ -17,10 +17,10 @@ from typing import Any
 import psutil
 
 from deskhand.system import authenticode, thin_windows, tokens
-from deskhand.system.facts import Accept, Showcase, Signature, Streams
+from deskhand.system.facts import Accept, Showcase, Signature
 from deskhand.system.win32 import Library, must
 
-GO_BETWEENS = frozenset({"cmd", "powershell", "conhost", "py", "pyw", "winpty", "winpty-agent", "shim", "forfiles"})
+LAUNCHERS = frozenset({"cmd", "powershell", "conhost", "py", "pyw", "winpty", "winpty-agent", "shim", "forfiles"})
 BLOCKED = {
     "a terminal": "powershell_ise wt openconsole mintty conemu* cmder putty* wsl bash git-bash mobaxterm*",
     "a run dialog": """run-dialog searchhost searchapp searchui startmenuexperiencehost taskmgr powertoys.powerlauncher
@@ -47,6 +47,7 @@ PIPE_REJECT_REMOTE_CLIENTS, PIPE_UNLIMITED_INSTANCES = 0x8, 255
 SDDL_REVISION_1 = 1
 _BUFFER = 1 << 16
 _REPLACE_SECONDS = 2
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 class SECURITY_ATTRIBUTES(ctypes.Structure):

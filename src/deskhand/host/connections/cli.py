@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from deskhand import frames
 from deskhand.host.command_line import CommandLine, Output
-from deskhand.host.connections.base import heartbeat, receive
+from deskhand.host.connections import heartbeat, receive
 from deskhand.host.dispatch import HostContext, as_deskhand_error
 from deskhand.host.origin import ClientOrigin
 from deskhand.model.errors import Code

@@ -23,7 +23,7 @@ import pydantic
 
 from deskhand import frames
 from deskhand.engine.result import Result
-from deskhand.host.connections.base import heartbeat, receive
+from deskhand.host.connections import heartbeat, receive
 from deskhand.host.dispatch import HostContext, Request, as_deskhand_error
 from deskhand.host.origin import ClientOrigin
 from deskhand.model.errors import DeskhandError, invalid
@@ -98,9 +98,8 @@ class RpcConnection:
             request = origin.request(message.command, message.args)
         except Exception as error:
             return self._reply(message.id, message.command, as_deskhand_error(error))
-        kind, queue = request.command.kind, self._input.setdefault(request.options.session, set())
-        if request.command.ordered:
-            kind = Kind.INPUT
+        kind = Kind.INPUT if request.command.ordered else request.command.kind
+        queue = self._input.setdefault(request.options.session, set())
         earlier = set() if kind is Kind.ADMIN else set(queue)
         task = self._running[message.id] = asyncio.create_task(self._answer(message.id, origin, request, earlier))
         if kind is Kind.INPUT:
