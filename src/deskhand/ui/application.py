@@ -5,7 +5,7 @@ import os
 from PySide6.QtWidgets import QApplication
 
 from deskhand import backends
-from deskhand.ui.icons import icon
+from deskhand.ui.widgets import icon
 
 
 def start() -> QApplication:

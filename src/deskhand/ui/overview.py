@@ -1,8 +1,9 @@
 """What the tray and the panel both list, with the changes that each row offers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from deskhand.guard import audit, decisions, edits, questions, storage
 from deskhand.guard.apps import key
@@ -14,7 +15,6 @@ from deskhand.guard.questions import one_line
 from deskhand.guard.rules import own_path
 from deskhand.model.errors import DeskhandError
 
-MakeChange = Callable[[], Change]
 _RECENT = 50
 _ACTIONS: dict[Standing, dict[str, Standing | None]] = {
     Standing.WAITING: {questions.DONT_ALLOW: Standing.REFUSED, questions.ALLOW: Standing.ALLOWED},
@@ -24,28 +24,28 @@ _ACTIONS: dict[Standing, dict[str, Standing | None]] = {
 }
 
 
-@dataclass(frozen=True)
+class Action(NamedTuple):
+    """A button or a menu item. Its change is worked out when it is chosen."""
+
+    text: str
+    subject: str
+    change: Callable[[], Change]
+
+    def apply(self) -> None:
+        self.change().apply()
+        audit.note_choice("panel", self.subject, self.text)
+
+
+@dataclass
 class Row:
     name: str
     state: str
+    changes: Mapping[str, Callable[[], Change]] = field(compare=False)
     detail: str = ""
-    actions: dict[str, MakeChange] = field(default_factory=dict, compare=False)
 
-    def __post_init__(self) -> None:
-        self.actions.update({text: _logged(self.name, text, make) for text, make in self.actions.items()})
-
-
-def _logged(subject: str, choice: str, make: MakeChange) -> MakeChange:
-    def logging() -> Change:
-        change = make()
-
-        def apply() -> None:
-            change.apply()
-            audit.note_choice("panel", subject, choice)
-
-        return change._replace(apply=apply)
-
-    return logging
+    @property
+    def actions(self) -> list[Action]:
+        return [Action(text, self.name, change) for text, change in self.changes.items()]
 
 
 @dataclass
@@ -58,27 +58,23 @@ class Overview:
     problem: str = ""
 
     @property
-    def switch(self) -> tuple[str, MakeChange]:
-        text, make = ("Resume", edits.resume) if self.paused else ("Pause", lambda: Change([], Pause().begin))
-        return text, _logged("", text, make)
+    def switch(self) -> Action:
+        return (
+            Action("Resume", "", edits.resume)
+            if self.paused
+            else Action("Pause", "", lambda: Change([], Pause().begin))
+        )
 
 
 def _agent(known: KnownCaller) -> Row:
-    actions: dict[str, MakeChange] = {
-        name: partial(edits.standing, known, new) for name, new in _ACTIONS[known.standing].items()
-    }
-    return Row(one_line(known.name), known.standing, one_line(f"{known.path} {known.script}", 400), actions)
+    changes = {text: partial(edits.standing, known, new) for text, new in _ACTIONS[known.standing].items()}
+    return Row(one_line(known.name), known.standing, changes, one_line(f"{known.path} {known.script}", 400))
 
 
-def _policy() -> tuple[Policy, list[str]]:
-    return decisions.store().read().in_force(parse(own_path(), storage.content_of(own_path())))
-
-
-def _apps(callers: list[KnownCaller], used: list[str]) -> Iterator[Row]:
+def _apps(policy: Policy, callers: list[KnownCaller], used: list[str]) -> Iterator[Row]:
     def row(name: str, state: str, **actions: Callable[[list[str]], Change]) -> Row:
-        return Row(one_line(name), state, actions={text: partial(make, [name]) for text, make in actions.items()})
+        return Row(one_line(name), state, {text: partial(make, [name]) for text, make in actions.items()})
 
-    policy, _ = _policy()
     denied = set(map(key, policy.deny))
     for name in policy.allow:
         if key(name) not in denied:
@@ -87,8 +83,8 @@ def _apps(callers: list[KnownCaller], used: list[str]) -> Iterator[Row]:
         yield row(name, "denied", Forget=edits.revoke, Allow=edits.allow)
     for known in callers:
         for name in known.denied_apps:
-            actions: dict[str, MakeChange] = {"Ask Again": partial(edits.lift_denial, known, name)}
-            yield Row(one_line(name), f"denied to {one_line(known.name)}", actions=actions)
+            changes = {"Ask Again": partial(edits.lift_denial, known, name)}
+            yield Row(one_line(name), f"denied to {one_line(known.name)}", changes)
     for name in sorted(set(used)):
         if key(name) not in {*denied, *map(key, policy.allow), "deskhand"}:
             yield row(name, "used lately", Deny=edits.deny)
@@ -102,11 +98,13 @@ def read() -> Overview:
             one_line(f"{audit.local_time(entry):%H:%M:%S} {entry['caller']}: {audit.summary(entry)}", 160)
             for entry in entries
         ]
-        callers = list(decisions.store().read().callers.values())
+        record = decisions.store().read()
+        callers = list(record.callers.values())
         overview.agents = list(map(_agent, callers))
         used = [entry["app"] for entry in entries if entry.get("app") and entry["outcome"] == "ok"]
-        overview.apps = list(_apps(callers, used))
-        if withheld := _policy()[1]:
+        policy, withheld = record.in_force(parse(own_path(), storage.content_of(own_path())))
+        overview.apps = list(_apps(policy, callers, used))
+        if withheld:
             overview.problem = one_line(f"In the policy file, but not agreed to: {'; '.join(withheld)}", 500)
     except (DeskhandError, OSError) as error:
         overview.problem = error_line(error)

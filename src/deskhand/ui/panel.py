@@ -4,30 +4,20 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QListWidget,
-    QPushButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QListWidget, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from deskhand.ui.icons import icon
-from deskhand.ui.labels import label
-from deskhand.ui.overview import MakeChange, Overview, Row
+from deskhand.ui.overview import Action, Overview, Row
+from deskhand.ui.widgets import icon, label, set_text
 
 STATES = {"idle": "No agent is working", "working": "An agent is working", "paused": "Paused: agents can send no input"}
 
 
 class _Rows(QScrollArea):
-    def __init__(self, title: str, empty: str, apply_change: Callable[[MakeChange], None]) -> None:
+    def __init__(self, title: str, apply_change: Callable[[Action], None]) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName(title)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._empty, self._apply_change = empty, apply_change
+        self._apply_change = apply_change
         self._rows: list[Row] | None = None
 
     def list_rows(self, rows: list[Row]) -> None:
@@ -38,7 +28,7 @@ class _Rows(QScrollArea):
         for row in rows:
             column.addLayout(self._line(row))
         if not rows:
-            column.addWidget(label(self._empty))
+            column.addWidget(label("None to show."))
         column.addStretch()
         if old := self.takeWidget():
             old.deleteLater()  # one of its buttons may be in the middle of a click
@@ -50,25 +40,25 @@ class _Rows(QScrollArea):
         words.addWidget(label(row.name, bold=True))
         words.addWidget(label(row.state.capitalize()[0] + row.state[1:] + f": {row.detail}" * bool(row.detail)))
         line.addLayout(words, 1)
-        for text, make in row.actions.items():
-            button = QPushButton(text)
-            button.setAccessibleName(f"{text} {row.name}")
-            button.clicked.connect(lambda _=False, make=make: self._apply_change(make))
+        for action in row.actions:
+            button = QPushButton(action.text)
+            button.setAccessibleName(f"{action.text} {row.name}")
+            button.clicked.connect(lambda _=False, action=action: self._apply_change(action))
             line.addWidget(button)
         return line
 
 
 class Panel(QWidget):
-    def __init__(self, apply_change: Callable[[MakeChange], None]) -> None:
+    def __init__(self, apply_change: Callable[[Action], None]) -> None:
         super().__init__()
         self.setWindowTitle("deskhand")
         self.resize(620, 680)
         self._overview: Overview | None = None
         self._icon, self._state, self._problem = QLabel(), label("", bold=True), label("")
         self._switch = QPushButton()
-        self._switch.clicked.connect(lambda: self._overview and apply_change(self._overview.switch[1]))
-        self._agents = _Rows("Agents", "None to show.", apply_change)
-        self._apps = _Rows("Apps", "None to show.", apply_change)
+        self._switch.clicked.connect(lambda: self._overview and apply_change(self._overview.switch))
+        self._agents = _Rows("Agents", apply_change)
+        self._apps = _Rows("Apps", apply_change)
         self._activity = QListWidget()
         self._activity.setAccessibleName("Recent activity")
         head, column = QHBoxLayout(), QVBoxLayout(self)
@@ -84,11 +74,10 @@ class Panel(QWidget):
 
     def display(self, overview: Overview, state: str) -> None:
         self._icon.setPixmap(icon(state).pixmap(28))
-        for widget, text in ((self._state, STATES[state]), (self._problem, overview.problem)):
-            widget.setText(text)
-            widget.setAccessibleName(text)
+        set_text(self._state, STATES[state])
+        set_text(self._problem, overview.problem)
         self._problem.setVisible(bool(overview.problem))
-        self._switch.setText(overview.switch[0])
+        self._switch.setText(overview.switch.text)
         self._agents.list_rows(overview.agents)
         self._apps.list_rows(overview.apps)
         if not self._overview or overview.activity != self._overview.activity:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QPlainTextEdit,
 from deskhand import backends
 from deskhand.guard.audit import note_choice
 from deskhand.guard.questions import TITLE, Question
-from deskhand.ui.labels import label
+from deskhand.ui.widgets import label
 
 Reply = Callable[[str | None], None]
 _WIDTH, _MARGIN = 480, 32

@@ -102,22 +102,22 @@ class Service:
         self._panel.raise_()
         self._panel.activateWindow()
 
-    def _from_tray(self, make: overview.MakeChange) -> None:
+    def _from_tray(self, action: overview.Action) -> None:
         """Many desktops draw the menu themselves. A host cannot then keep agents off it, so a prompt must follow."""
         with contextlib.suppress(DeskhandError, OSError):  # told when it is carried out
-            if not self._tray.menu.is_own_window and (loosens := make().loosens):
+            if not self._tray.menu.is_own_window and (loosens := action.change().loosens):
                 question = questions.about_loosening("The tray's menu was used to", loosens)
                 self._prompts.ask(
-                    question, lambda choice: self._apply_change(make) if choice == questions.ALLOW else None
+                    question, lambda choice: self._apply_change(action) if choice == questions.ALLOW else None
                 )
                 return
-        self._apply_change(make)
+        self._apply_change(action)
 
-    def _apply_change(self, make: overview.MakeChange) -> None:
+    def _apply_change(self, action: overview.Action) -> None:
         """No agent can send input to these windows, so a click here is the person's yes."""
         self._failure = ""
         try:
-            make().apply()
+            action.apply()
         except (DeskhandError, OSError) as error:
             self._failure = overview.error_line(error)
             self._open_panel()

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from deskhand.ui.icons import icon
-from deskhand.ui.labels import for_menu
-from deskhand.ui.overview import MakeChange, Overview, Row
+from deskhand.ui.overview import Action, Overview, Row
 from deskhand.ui.panel import STATES
+from deskhand.ui.widgets import icon
 
 _RECENT = 10
 _WIDEST = 60
@@ -24,7 +23,7 @@ class _Menu(QMenu):
 
 
 class Tray(QSystemTrayIcon):
-    def __init__(self, apply_change: Callable[[MakeChange], None], open_panel: Callable[[], None]) -> None:
+    def __init__(self, apply_change: Callable[[Action], None], open_panel: Callable[[], None]) -> None:
         super().__init__()
         self.menu = _Menu()
         self.setContextMenu(self.menu)
@@ -45,26 +44,31 @@ class Tray(QSystemTrayIcon):
         for old in self.menu.findChildren(QMenu):
             old.deleteLater()
         self.menu.clear()
-        self._add_action(self.menu, *overview.switch)
+        self._add_action(self.menu, overview.switch)
         self.menu.addSeparator()
         for title, rows in (("Agents", overview.agents), ("Apps", overview.apps)):
             self._list(self.menu.addMenu(title), rows)
         recent = self.menu.addMenu("Recent Activity")
         for line in overview.activity[:_RECENT] or ["None"]:
-            recent.addAction(for_menu(line)).setEnabled(False)
+            recent.addAction(_escaped(line)).setEnabled(False)
         self.menu.addSeparator()
         self.menu.addAction("Open Panel").triggered.connect(lambda: self._open_panel())
 
     def _list(self, menu: QMenu, rows: list[Row]) -> None:
         for row in rows:
-            inner = menu.addMenu(for_menu(f"{row.name} ({row.state})"))
+            inner = menu.addMenu(_escaped(f"{row.name} ({row.state})"))
             if row.detail:
                 ending = "…" * (len(row.detail) > _WIDEST) + row.detail[-_WIDEST:]
-                inner.addAction(for_menu(ending)).setEnabled(False)
-            for text, make in row.actions.items():
-                self._add_action(inner, text, make)
+                inner.addAction(_escaped(ending)).setEnabled(False)
+            for action in row.actions:
+                self._add_action(inner, action)
         if not rows:
             menu.addAction("None").setEnabled(False)
 
-    def _add_action(self, menu: QMenu, text: str, make: MakeChange) -> None:
-        menu.addAction(text).triggered.connect(lambda: self._apply_change(make))
+    def _add_action(self, menu: QMenu, action: Action) -> None:
+        menu.addAction(action.text).triggered.connect(lambda: self._apply_change(action))
+
+
+def _escaped(text: str) -> str:
+    """A menu would take `&` for the mark of a mnemonic."""
+    return text.replace("&", "&&")

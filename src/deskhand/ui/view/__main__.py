@@ -11,7 +11,7 @@ from deskhand.ui.view.window import ViewWindow
 
 desktop = desktops.require(sys.argv[1])
 try:
-    only = FileLock(run_folder() / f"{places.host_key(desktop.name)}.view", timeout=0).acquire()
+    lock = FileLock(run_folder() / f"{places.host_key(desktop.name)}.view", timeout=0).acquire()
 except Timeout:
     raise SystemExit(0) from None
 application = start()

@@ -1,16 +1,17 @@
-"""The desktop's side of the view. It runs on a thread of its own, so that the window never waits for it."""
+"""The view's connection to the desktop. It has a thread of its own, so that the window never waits for it."""
 
 import asyncio
 import contextlib
 import threading
 from collections.abc import Awaitable, Callable, Mapping
+from typing import Concatenate, ParamSpec
 
 from PySide6.QtCore import QObject, Signal
 
 from deskhand.backends.x11.mirror import Mirror
 from deskhand.model.errors import DeskhandError
 
-Step = Callable[[Mirror], Awaitable[None]]
+P = ParamSpec("P")
 _FINISH_SECONDS = 2
 
 
@@ -23,15 +24,17 @@ class Feed(QObject):
         super().__init__()
         self._environment = environment
         self._loop = asyncio.new_event_loop()
-        self._steps: asyncio.Queue[Step] = asyncio.Queue()
-        self._taken = asyncio.Event()
+        self._steps: asyncio.Queue[Callable[[Mirror], Awaitable[None]]] = asyncio.Queue()
+        self._acknowledged = asyncio.Event()
 
     def start(self) -> None:
         threading.Thread(target=self._loop.run_until_complete, args=[self._run()], daemon=True).start()
 
-    def send(self, step: Step) -> None:
-        """Steps are carried out in the order of sending."""
-        self._loop.call_soon_threadsafe(self._steps.put_nowait, step)
+    def send(
+        self, method: Callable[Concatenate[Mirror, P], Awaitable[None]], *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Call a method of the mirror, on its thread. Calls are made in the order of sending."""
+        self._loop.call_soon_threadsafe(self._steps.put_nowait, lambda mirror: method(mirror, *args, **kwargs))
 
     def finish(self) -> None:
         """Wait until all that was sent has arrived, and nothing is held down."""
@@ -47,18 +50,18 @@ class Feed(QObject):
             self.send(let_go)
             done.wait(_FINISH_SECONDS)
 
-    def taken(self) -> None:
-        """The last pixels are on show. No more are read before that, so none pile up."""
-        self._loop.call_soon_threadsafe(self._taken.set)
+    def acknowledge(self) -> None:
+        """The last update has been drawn. The next is not read before that, so that none pile up."""
+        self._loop.call_soon_threadsafe(self._acknowledged.set)
 
     async def _run(self) -> None:
         try:
             mirror = Mirror(self._environment)
             self._acting = asyncio.create_task(self._act(mirror))
             async for area, pixels in mirror.changes():
-                self._taken.clear()
+                self._acknowledged.clear()
                 self.drawn.emit(area, pixels)
-                await self._taken.wait()
+                await self._acknowledged.wait()
         finally:
             self.ended.emit()
 

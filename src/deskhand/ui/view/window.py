@@ -10,10 +10,9 @@ from deskhand.desktops import PrivateDesktop
 from deskhand.guard.audit import note_choice
 from deskhand.guard.takeover import Takeover
 from deskhand.model.geometry import Rect
-from deskhand.ui.icons import icon
-from deskhand.ui.labels import label
 from deskhand.ui.view.feed import Feed
 from deskhand.ui.view.picture import Picture
+from deskhand.ui.widgets import icon, label, set_text
 
 _SWITCH = "Ctrl+Alt+H"
 _MOST_OF_SCREEN = 0.85
@@ -34,7 +33,7 @@ class ViewWindow(QWidget):
         self._picture = Picture(self._feed, width, height)
         self._bar, self._icon, self._state = QFrame(), QLabel(), label("", bold=True)
         self._bar.setObjectName("bar")
-        self._state.setWordWrap(False)  # or the picture would move with each change of words
+        self._state.setWordWrap(False)  # or the picture would move whenever the text changes
         self._switch = QPushButton()
         self._switch.setToolTip(_SWITCH)
         row, column = QHBoxLayout(self._bar), QVBoxLayout(self)
@@ -49,7 +48,7 @@ class ViewWindow(QWidget):
         self._fit(QSize(width, height))
         self._switch.clicked.connect(self._toggle)
         QShortcut(QKeySequence(_SWITCH), self, self._toggle, autoRepeat=False)
-        self._picture.ignored.connect(lambda: self._say(_HINT))
+        self._picture.ignored.connect(lambda: set_text(self._state, _HINT))
         self._feed.drawn.connect(self._draw)
         self._feed.ended.connect(self._end)
         self._feed.start()
@@ -61,7 +60,7 @@ class ViewWindow(QWidget):
 
     def _draw(self, area: Rect, pixels: bytes) -> None:
         self._picture.draw(area, pixels)
-        self._feed.taken()
+        self._feed.acknowledge()
         if not self.isVisible():
             self.show()
             self._shown()
@@ -82,17 +81,13 @@ class ViewWindow(QWidget):
         note_choice("desktop view", self._name, "took over" if self._in_control else "handed back")
         self._display()
 
-    def _say(self, text: str) -> None:
-        self._state.setText(text)
-        self._state.setAccessibleName(text)
-
     def _display(self) -> None:
-        own = self._in_control
-        self._say(_IN_CONTROL if own else _WATCHING)
-        self._icon.setPixmap(icon("paused" if own else "working").pixmap(24))
-        self._bar.setStyleSheet(_ALERT if own else "")
-        self._switch.setText("Hand Back" if own else "Take Over")
-        self._picture.set_live(own)
+        in_control = self._in_control
+        set_text(self._state, _IN_CONTROL if in_control else _WATCHING)
+        self._icon.setPixmap(icon("paused" if in_control else "working").pixmap(24))
+        self._bar.setStyleSheet(_ALERT if in_control else "")
+        self._switch.setText("Hand Back" if in_control else "Take Over")
+        self._picture.set_live(in_control)
         self._picture.setFocus()
 
     def closeEvent(self, event: QCloseEvent) -> None:
