@@ -13,6 +13,7 @@ from deskhand.engine.result import Result
 from deskhand.host.callers import agent_of
 from deskhand.host.dispatch import Request, dispatch
 from deskhand.host.server import Server
+from deskhand.waiting import Deadline
 from tests.support.pages import replace_table
 from tests.support.screen import Screen
 
@@ -27,6 +28,9 @@ CALLS = {
 
 
 class NoGuard:
+    def show_cursor(self, *_):
+        pass
+
     async def shows(self, _):
         return True
 
@@ -36,14 +40,15 @@ class NoGuard:
     async def blocks_page(self, *_):
         return False
 
-    async def clear(self):
+    async def wait_until_clear(self):
         pass
 
 
 async def unguarded(request, context):
-    call = Call(request.options, request.folder, 5, context.host, context.session(None), await context.desktop())
-    call.own_gate = NoGuard()
-    return await request.command.function(call, **request.arguments)
+    call = Call(request.options, request.folder, Deadline(5), host=context.host, own_guard=NoGuard())
+    call.own_session, call.own_desktop = context.session(None), await context.desktop()
+    with call.deadline:
+        return await request.command.function(call, **request.arguments)
 
 
 async def timed(way, request, context):
