@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from deskhand import commands
-from deskhand.diagnostics import smoke, system_apps
+from deskhand.diagnostics import smoke
 from deskhand.folders import state_folder
 from deskhand.guard import identity
 from deskhand.guard.apps import App as Named
@@ -170,8 +170,7 @@ def test_smoke_drives_calculator_and_textedit(mac, host, person, monkeypatch, ta
         app.deaf = takes_clicks is None
         return app
 
-    for module in (smoke, system_apps):
-        monkeypatch.setattr(module, "system", macos)
+    monkeypatch.setattr(smoke, "system", macos)
     mac.startable[str(host.install("Calculator", "com.apple.calculator"))] = lambda _: Calculator(mac)
     mac.startable[str(host.install("TextEdit", "com.apple.TextEdit"))] = editor
     command = commands.named("smoke")

@@ -44,7 +44,7 @@ def _named(wanted: str) -> KnownCaller:
     return found[0]
 
 
-async def _set(call: Call, wanted: str, standing: Standing | None) -> Result:
+async def _set(wanted: str, standing: Standing | None) -> Result:
     known = _named(wanted)
     if standing is not known.standing:
         await consent.make(edits.standing(known, standing), current_caller(), known)
@@ -55,16 +55,16 @@ async def _set(call: Call, wanted: str, standing: Standing | None) -> Result:
 @command(Kind.ADMIN, "callers allow", place=Place.CLIENT)
 async def callers_allow(call: Call, caller: Which) -> Result:
     """Let a caller in. Needs the person's yes."""
-    return await _set(call, caller, Standing.ALLOWED)
+    return await _set(caller, Standing.ALLOWED)
 
 
 @command(Kind.ADMIN, "callers deny", place=Place.CLIENT)
 async def callers_deny(call: Call, caller: Which) -> Result:
     """Refuse a caller, on every desktop. The person is not asked about it again."""
-    return await _set(call, caller, Standing.REFUSED)
+    return await _set(caller, Standing.REFUSED)
 
 
 @command(Kind.ADMIN, "callers forget", place=Place.CLIENT)
 async def callers_forget(call: Call, caller: Which) -> Result:
     """Forget every answer about a caller, so that it is asked anew. Needs the person's yes."""
-    return await _set(call, caller, None)
+    return await _set(caller, None)

@@ -39,13 +39,12 @@ async def status(call: Call) -> Result:
     facts["taken_over"] = private is not None and Takeover(private).on
     guarded += "\nthe person has taken over this desktop" * facts["taken_over"]
     where = f"the private desktop {facts['desktop']}" if facts["desktop"] else "the person's desktop"
-    if not call.host:
-        return Result(
-            facts, f"deskhand {facts['version']} on {where}\nno host runs; the next command starts one{guarded}"
-        )
-    host = f"host: pid {facts['pid']}, up {facts['uptime_secs']} s, {count(facts['sessions'], 'session')}"
-    host += "".join(f"\nno {what}: {why}" for what, why in facts["lacking"].items())
-    return Result(facts, f"deskhand {facts['version']} on {where}\n{host}\nyour session: {facts['session']}{guarded}")
+    host = "no host runs; the next command starts one"
+    if call.host:
+        host = f"host: pid {facts['pid']}, up {facts['uptime_secs']} s, {count(facts['sessions'], 'session')}"
+        host += "".join(f"\nno {what}: {why}" for what, why in facts["lacking"].items())
+        host += f"\nyour session: {facts['session']}"
+    return Result(facts, f"deskhand {__version__} on {where}\n{host}{guarded}")
 
 
 async def _standing(call: Call) -> str:
@@ -114,18 +113,12 @@ async def session_prune(
 ) -> Result:
     """End other sessions that have long been unused, and delete their screenshots."""
     live = {each.folder: each for each in (call.host.sessions() if call.host else [])}
-    home = (
-        state_folder()
-        / "sessions"
-        / places.host_key(call.host.facts()["desktop"] if call.host else places.private_name(call.options.desktop))
-    )
-    pruned = []
+    desktop = call.host.facts()["desktop"] if call.host else places.private_name(call.options.desktop)
+    home, pruned = state_folder() / "sessions" / places.host_key(desktop), []
     for folder in sorted({*home.glob("*"), *live}):
         session = live.get(folder)
-        if (
-            session is call.own_session is not None
-            or time.time() - (session.used if session else folder.stat().st_mtime) < ttl_secs
-        ):
+        used = session.used if session else folder.stat().st_mtime
+        if (session and session is call.own_session) or time.time() - used < ttl_secs:
             continue
         pruned.append(folder.name.partition("@")[0])
         if not dry_run:

@@ -59,6 +59,10 @@ class PrivateDesktop:
             return int(stream.readline())
 
 
+def _unavailable(message: str, suggestion: str) -> DeskhandError:
+    return DeskhandError(Code.DISPLAY_UNAVAILABLE, message, suggestion)
+
+
 def _record(name: str) -> Path:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}", name):
         raise invalid(f"{name!r} cannot name a desktop", "Use up to 32 letters, digits, - and _.")
@@ -83,10 +87,8 @@ def require(name: str) -> PrivateDesktop:
     desktop = find(name)
     if desktop is None:
         names = ", ".join(other.name for other in running()) or "none"
-        raise DeskhandError(
-            Code.DISPLAY_UNAVAILABLE,
-            f"no private desktop is named {name} (running: {names})",
-            f"Start it: deskhand desktop start {name}",
+        raise _unavailable(
+            f"no private desktop is named {name} (running: {names})", f"Start it: deskhand desktop start {name}"
         )
     return desktop
 
@@ -110,15 +112,12 @@ def check_size(size: str) -> None:
 def throwaway(size: str) -> Iterator[PrivateDesktop]:
     """A new desktop that ends with the block, or with this process, however that ends."""
     owner_pipe, write_end = os.pipe()
-    try:
+    with contextlib.ExitStack() as ending:
+        ending.callback(os.close, write_end)
+        ending.callback(os.close, owner_pipe)
         desktop = start(f"tmp-{secrets.token_hex(4)}", size, owner_pipe)
-        try:
-            yield desktop
-        finally:
-            stop(desktop)
-    finally:
-        os.close(owner_pipe)
-        os.close(write_end)
+        ending.callback(stop, desktop)
+        yield desktop
 
 
 def start(name: str, size: str = DEFAULT_SIZE, owner_pipe: int | None = None) -> PrivateDesktop:
@@ -149,9 +148,7 @@ def start(name: str, size: str = DEFAULT_SIZE, owner_pipe: int | None = None) ->
                 return desktop
             log.seek(0)
             output = log.read()[-600:].strip()
-    raise DeskhandError(
-        Code.DISPLAY_UNAVAILABLE, f"the private desktop did not start: {output}", "Run: deskhand doctor"
-    )
+    raise _unavailable(f"the private desktop did not start: {output}", "Run: deskhand doctor")
 
 
 def stop(desktop: PrivateDesktop) -> None:
@@ -174,8 +171,7 @@ def _check_programs() -> None:
         raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, "private desktops need Linux", "Leave out --desktop.")
     missing = {program: package for program, package in PROGRAMS.items() if not shutil.which(program)}
     if missing:
-        raise DeskhandError(
-            Code.DISPLAY_UNAVAILABLE,
+        raise _unavailable(
             f"a private desktop needs {', '.join(missing)}",
             f"Run `deskhand setup`, or install the packages: {' '.join(missing.values())}",
         )

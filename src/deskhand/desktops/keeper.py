@@ -19,7 +19,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import psutil
 
@@ -142,10 +142,9 @@ def _serve(listener: socket.socket, server_pid: int, owner_pipe: int | None) -> 
             return
         # Not `select`, which fails on a descriptor past 1,023. The pipe keeps its owner's number.
         for key, _ in waiting.select():
-            ready = key.fileobj
-            if ready == owner_pipe:
+            if key.fileobj == owner_pipe:
                 return
-            if ready is listener:
+            if key.fileobj is listener:
                 _start_child(listener.accept()[0])
             else:
                 woken.recv(4096)
@@ -182,14 +181,10 @@ def _end_descendants() -> None:
                     os.unlink(path)
 
 
-def _leave(*_: object) -> NoReturn:
-    raise SystemExit(0)
-
-
 def main(plan: dict[str, Any]) -> None:
     folder, record = Path(plan["folder"]), Path(plan["record"])
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    signal.signal(signal.SIGTERM, _leave)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         server_pid, environment = _start(folder, plan["size"])
         listener = socket.create_server(str(folder / "keeper"), family=socket.AF_UNIX)

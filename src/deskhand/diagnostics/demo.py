@@ -9,6 +9,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.engine.call import Call
@@ -21,14 +22,13 @@ GREETING = "Grüße, 世界 🙂"
 _SAVING_SECONDS = 5
 
 
+@dataclass
 class _Demo:
-    """`inside` is the call of a host that runs the steps itself, so that they count as its caller's."""
-
-    def __init__(self, say: Callable[[str], None], folder: str, desktop: str | None, inside: Call | None) -> None:
-        self._say = say
-        self._folder = folder
-        self._options = [*(["--desktop", desktop] if desktop else []), "--session", "demo"]
-        self._inside = inside
+    _say: Callable[[str], None]
+    _folder: str
+    _desktop: str | None
+    # The call of a host that runs the steps itself, so that they count as its caller's.
+    _inside: Call | None
 
     async def run(self, name: str, given: Mapping[str, str | list[str]] = {}, **flags: str) -> str:
         if self._inside:
@@ -36,14 +36,14 @@ class _Demo:
             if isinstance(answer, DeskhandError):
                 raise answer
             return answer.text
-        words = [
-            *name.split(),
-            *(word for each in given.values() for word in ([each] if isinstance(each, str) else each)),
-        ]
+        words = name.split()
+        for each in given.values():
+            words += [each] if isinstance(each, str) else each
         words += [word for flag, value in flags.items() for word in (f"--{flag}", value)]
         self._say(f"$ deskhand {shlex.join(words)}")
+        desktop = ["--desktop", self._desktop] if self._desktop else []
         process = await asyncio.create_subprocess_exec(
-            *module_command("deskhand", [*self._options, *words]),
+            *module_command("deskhand", [*desktop, "--session", "demo", *words]),
             cwd=self._folder,
             env={key: value for key, value in with_home(os.environ).items() if key != "DESKHAND_FORMAT"},
             stdout=asyncio.subprocess.PIPE,

@@ -10,10 +10,15 @@ from deskhand.engine.windows import top_windows
 from deskhand.model.text import bare
 from deskhand.model.window import WindowKind
 
+_PRIVATE = {
+    **dict.fromkeys(("pointer", "keyboard", "focus", "screen", "clipboard"), ("separate", "this desktop has its own")),
+    "settings": ("separate", "its apps have a HOME and a session bus of their own"),
+}
+
 
 async def report_isolation(call: Call) -> Result:
     private = call.host.facts()["desktop"] if call.host else None
-    parts = _of_private() if private else _of_shared(call)
+    parts = dict(_PRIVATE) if private else _of_shared(call)
     parts["files"] = "shared", "apps run as the user, with the user's files and network"
     apps = await _apps(call)
     offered = backends.doctor_checks().installed(private=True)
@@ -38,14 +43,6 @@ async def report_isolation(call: Call) -> Result:
     return Result(data, "\n".join(lines))
 
 
-def _of_private() -> dict[str, tuple[str, str]]:
-    own = ("pointer", "keyboard", "focus", "screen", "clipboard")
-    return {
-        **dict.fromkeys(own, ("separate", "this desktop has its own")),
-        "settings": ("separate", "its apps have a HOME and a session bus of their own"),
-    }
-
-
 def _of_shared(call: Call) -> dict[str, tuple[str, str]]:
     quiet = "accessibility actions and background events" if call.backend.input.background else "accessibility actions"
     rest = "the rest borrows it once the person pauses" if call.backend.input.foreground else "the rest is refused"
@@ -64,8 +61,8 @@ async def _apps(call: Call) -> list[dict[str, Any]]:
     for window in windows.values():
         if await call.guard.shows(window):
             traits = await call.backend.apps.traits(window)
-            skills = [str(skill) for skill in InputKind if skill in traits.background and call.backend.input.background]
+            kinds = [str(kind) for kind in InputKind if kind in traits.background and call.backend.input.background]
             apps.append(
-                {"app_name": window.app_name, "pid": window.pid, "toolkit": traits.toolkit, "background": skills}
+                {"app_name": window.app_name, "pid": window.pid, "toolkit": traits.toolkit, "background": kinds}
             )
     return apps

@@ -35,9 +35,8 @@ def register(settings: Settings, client: Client, desktop: str | None, policy: Pa
     if desktop:
         variables["DESKHAND_DESKTOP"] = desktop
     elif os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
-        variables = {name: value for name, value in variables.items() if name not in _SESSION_VARIABLES} | _login(
-            client
-        )
+        variables = {name: value for name, value in variables.items() if name not in _SESSION_VARIABLES}
+        variables |= _login(client)
     if client.passed_on:
         listed = _words(old.get(client.passed_on))
         entry[client.passed_on] = listed + [name for name in _SESSION_VARIABLES if name not in listed]

@@ -30,6 +30,7 @@ def tab(browser, url):
     raise LookupError(f"no tab shows {url}")
 '''
 _TAKEN = {"desktop", "os", "pid", "tab", *dir(builtins), *keyword.kwlist}
+_OTHER_VERSION = "Export it with the deskhand that wrote it."
 _WINDOW_ID = re.compile(r"(w-)?[0-9]+")
 
 
@@ -74,10 +75,8 @@ class Script:
     def _step(self, step: Step) -> Iterator[str]:
         command = named(step.command)
         if not command:
-            raise invalid(
-                f"step {step.number} is {quote(shorten(step.command, 60))}, which this deskhand does not have",
-                "Export it with the deskhand that wrote it.",
-            )
+            name = quote(shorten(step.command, 60))
+            raise invalid(f"step {step.number} is {name}, which this deskhand does not have", _OTHER_VERSION)
         listed = command.name == "menu" and not step.effect and not step.error
         if command not in methods() or listed or (command.kind is Kind.READ and command.name != "wait"):
             return
@@ -88,7 +87,8 @@ class Script:
             yield f"# Step {step.number} ({command.name}) is left out."
             return
         self.actions += command.kind is Kind.INPUT
-        arguments = {name: literal(value) for name, value in self._checked(step, command).items()}
+        _check_arguments(step, command)
+        arguments = {name: literal(value) for name, value in step.arguments.items()}
         arguments |= {name: self._from_environment(step, name) for name in step.withheld}
         yield from self._change_folder(step)
         if command.name == "launch":
@@ -96,19 +96,6 @@ class Script:
         else:
             yield from self._act(step, command, arguments)
         self._previous = step if step.window else self._previous
-
-    def _checked(self, step: Step, command: Command) -> dict[str, Any]:
-        known = {each.name for each in (*command.parameters, *command.options)}
-        try:
-            if unknown := {*step.arguments, *step.withheld} - known:
-                raise invalid(f"there is no argument {quote(shorten(min(unknown), 60))}", "")
-            if not step.withheld:
-                command.bind(step.arguments)
-        except DeskhandError as error:
-            raise invalid(
-                f"step {step.number} ({command.name}): {error.message}", "Export it with the deskhand that wrote it."
-            ) from None
-        return step.arguments
 
     def _from_environment(self, step: Step, argument: str) -> str:
         name = f"STEP_{abs(step.number)}_{argument.upper()}"
@@ -197,6 +184,17 @@ class Script:
             f"{quote(shorten(window.app, 60))} was open before step {step.number}: start from the same state"
         )
         yield f"{self._new_handle(window)} = desktop.app({which}, timeout={_TIMEOUT:_})"
+
+
+def _check_arguments(step: Step, command: Command) -> None:
+    known = {each.name for each in (*command.parameters, *command.options)}
+    try:
+        if unknown := {*step.arguments, *step.withheld} - known:
+            raise invalid(f"there is no argument {quote(shorten(min(unknown), 60))}", "")
+        if not step.withheld:
+            command.bind(step.arguments)
+    except DeskhandError as error:
+        raise invalid(f"step {step.number} ({command.name}): {error.message}", _OTHER_VERSION) from None
 
 
 def _call(owner: str, command: Command, arguments: dict[str, str]) -> str:

@@ -71,9 +71,8 @@ class Observer:
             if step.command == "press" and arguments["keys"].startswith(("@e", "@o")):
                 self._arguments["target"], step.command = parse_target(arguments["keys"]), "click"
                 self._command = COMMANDS["click"]
-                self._arguments = {
-                    name: each for name, each in self._arguments.items() if name not in ("keys", "repeat")
-                }
+                del self._arguments["keys"]
+                self._arguments.pop("repeat", None)
             elif "secret" in given and "text" in given and "target" not in given and step.command == "type":
                 self._arguments["target"] = parse_target(self._arguments.pop("text"))
         self._window: Window | None = None
@@ -196,9 +195,8 @@ class Observer:
             message = self._masked(answer.message) if answer and not silent else ""
             message = "" if step.withheld and (self._acted_on or typed == "keys") else message
             step.error = StepError(code=answer.code if answer else "CANCELLED", message=shorten(message, _LONGEST_READ))
-            step.route = (
-                self._call.sent.route if self._acted_on else "background" if self._call.sent.characters else None
-            )
+            typed_in_page = "background" if self._call.sent.characters else None
+            step.route = self._call.sent.route if self._acted_on else typed_in_page
         return step
 
     def _may_be_password(self, name: str, answer: Result | DeskhandError | None) -> bool:
@@ -208,9 +206,8 @@ class Observer:
         if self._is_password:
             return True
         if not self._acted_on:  # a page's field, or else it failed before anything said where the text would go
-            return not isinstance(answer, Result) and not (
-                self._step.command == "browser type" and self._call.sent.characters
-            )
+            typed_in_page = self._step.command == "browser type" and self._call.sent.characters
+            return not isinstance(answer, Result) and not typed_in_page
         if not any(State.PASSWORD in node.states for node in self._acted_on.whole.walk()):
             return False
         if not field or field.role not in (Role.TEXTFIELD, Role.INCREMENTOR, Role.COMBOBOX, Role.CELL):

@@ -7,8 +7,8 @@ const pictures = new Map(trace.pictures.map((picture) => [picture.id, picture]))
 const numbers = new Map(steps.map((step) => [step.number, step]));
 const LONGEST_PAUSE = 1000;
 const PLAY_MS = 1200;
-const TONES = new Map([["confirmed", "good"], ["unconfirmed", "doubt"], ["no_change", "doubt"]]);
-const SIGNS = new Map([["+", "good"], ["~", "doubt"], ["-", "bad"]]);
+const TONES = new Map([["confirmed", "good"], ["unconfirmed", "warn"], ["no_change", "warn"]]);
+const SIGNS = new Map([["+", "good"], ["~", "warn"], ["-", "bad"]]);
 let chosen = null;
 let playing = null;
 
@@ -22,12 +22,12 @@ function make(tag, className, ...children) {
 // Scripts and the library ask whether an app or a window is there, and take an error for no.
 const isProbe = (step) =>
   step.kind === "read" && (step.command === "list-windows" || numbers.get(step.within)?.failed === false);
-const alarms = (step) => step.failed && !isProbe(step);
-const tone = (step) => (alarms(step) ? "bad" : TONES.get(step.outcome) || "plain");
+const isFailure = (step) => step.failed && !isProbe(step);
+const tone = (step) => (isFailure(step) ? "bad" : TONES.get(step.outcome) || "plain");
 const percent = (part, whole) => `${(100 * part) / whole}%`;
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const shows = (step) => step.kind !== "read" || alarms(step) || byId("reads").checked;
-const spelled = (step) => [make("b", "", step.command), ` ${step.words}`];
+const shows = (step) => step.kind !== "read" || isFailure(step) || byId("reads").checked;
+const commandLine = (step) => [make("b", "", step.command), ` ${step.words}`];
 
 function duration(ms) {
   if (ms < 1000) return `${ms} ms`;
@@ -41,7 +41,7 @@ function heading() {
   byId("about").textContent = `${trace.caller} on ${where}, ${when}`;
   const actions = steps.filter((step) => step.kind === "action");
   byId("totals").append(make("b", "", counted(actions.length, "action")));
-  for (const [name, words] of [["good", "confirmed"], ["doubt", "not confirmed"], ["bad", "failed"]]) {
+  for (const [name, words] of [["good", "confirmed"], ["warn", "not confirmed"], ["bad", "failed"]]) {
     const number = actions.filter((step) => tone(step) === name).length;
     if (number) byId("totals").append(make("span", `tally ${name}`, `${number} ${words}`));
   }
@@ -81,7 +81,7 @@ function list() {
       "button", "",
       make("span", "number", String(step.number)),
       make("span", "mark"),
-      make("span", "what", ...spelled(step)),
+      make("span", "what", ...commandLine(step)),
       make("span", "took", duration(step.ms)),
     );
     step.button.title = step.outcome;
@@ -143,7 +143,7 @@ function show(step) {
     step.app && make("span", "", `${step.app}: ${step.title}`),
   );
   const parts = [
-    make("h2", "", ...spelled(step)),
+    make("h2", "", ...commandLine(step)),
     facts,
     step.note && make("p", "facts", `Note: ${step.note}`),
     step.kind === "group" && make("p", "empty", `It has ${counted(inner, "step")}. Its source is not recorded.`),
@@ -157,9 +157,9 @@ function show(step) {
   history.replaceState(null, "", `#${step.number}`);
 }
 
-function beside(way) {
+function neighbour(direction) {
   const at = steps.indexOf(chosen);
-  return way > 0 ? steps.slice(at + 1).find(shows) : steps.slice(0, at).findLast(shows);
+  return direction > 0 ? steps.slice(at + 1).find(shows) : steps.slice(0, at).findLast(shows);
 }
 
 function stop() {
@@ -175,14 +175,14 @@ function pick(step) {
 
 byId("play").onclick = () => {
   if (playing) return stop();
-  show(beside(1) || steps.find(shows) || chosen);
+  show(neighbour(1) || steps.find(shows) || chosen);
   byId("play").textContent = "Pause";
-  playing = setInterval(() => (beside(1) ? show(beside(1)) : stop()), PLAY_MS);
+  playing = setInterval(() => (neighbour(1) ? show(neighbour(1)) : stop()), PLAY_MS);
 };
 byId("reads").onchange = filter;
 document.onkeydown = (event) => {
-  const way = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
-  const next = way && !event.altKey && !event.metaKey && beside(way);
+  const direction = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
+  const next = direction && !event.altKey && !event.metaKey && neighbour(direction);
   if (!next) return;
   event.preventDefault();
   pick(next);

@@ -13,19 +13,6 @@ from deskhand.model.text import printable, quote, shorten
 from deskhand.registry import Kind, named
 from deskhand.tracing.format import Step, Trace
 
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; base-uri 'none'; \
-form-action 'none'; style-src '{style_hash}'; script-src '{script_hash}'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>deskhand trace</title>
-<style>{style}</style>
-{body}
-<script type="application/json" id="trace">{data}</script>
-<script>{script}</script>
-</html>
-"""
 _LONGEST_ARGUMENT = 4_000
 _OWN_WORDS = ("target", "targets", "element", "gone", "context", "keys")
 
@@ -82,12 +69,11 @@ def page(trace: Trace) -> str:
         "pictures": [picture.model_dump() for picture in trace.pictures.values()],
     }
     style, script = _asset("page.css"), _asset("page.js")
-    return _PAGE.format(
+    return _asset("page.html").format(
         style=style,
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
-        body=_asset("page.html"),
         # Only `<` can end the element that holds it, or open a comment there.
         data=json.dumps(data).replace("<", "\\u003c"),
     )

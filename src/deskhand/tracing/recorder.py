@@ -62,7 +62,7 @@ class Recorder:
         step = Step(number=next(self._numbers), at=self._now(), ms=0, command=command.name, within=_PARENT_STEP.get())
         observer = call.tracer = Observer(call, command, step, arguments, self._passwords)
         answer: Result | DeskhandError | None = None
-        token, stills = _PARENT_STEP.set(step.number), list[StoredPicture]()
+        token, pictures = _PARENT_STEP.set(step.number), list[StoredPicture]()
         try:
             answer = await work()
             return answer
@@ -75,21 +75,21 @@ class Recorder:
             step.ms, call.tracer = self._now() - step.at, None
             try:
                 if answer and not self.ended and self._bytes_left > self._max_bytes * (1 - _PICTURES_SHARE):
-                    stills = await self._encode_pictures(step, *await observer.shots(answer))
+                    pictures = await self._encode_pictures(step, *await observer.shots(answer))
             except Exception:  # what was done stands, and its answer must still be told
                 logging.getLogger("deskhand").exception("a trace's picture failed")
             finally:
-                self._append(call, observer.finished(answer), stills)
+                self._append(call, observer.finished(answer), pictures)
 
     async def _encode_pictures(self, step: Step, before: Shot | None, after: Shot | None) -> list[StoredPicture]:
-        stills: dict[str, StoredPicture] = {}
+        pictures: dict[str, StoredPicture] = {}
 
         def stored(shot: Shot | None) -> str | None:
             if not shot:
                 return None
             name = hashlib.sha1(shot.image.tobytes() + str(shot.image.size).encode()).hexdigest()[:16]
-            if name not in self._pictures and name not in stills:
-                stills[name] = _encode(name, shot.image)
+            if name not in self._pictures and name not in pictures:
+                pictures[name] = _encode(name, shot.image)
             return name
 
         step.before, step.after = await asyncio.to_thread(lambda: (stored(before), stored(after)))
@@ -97,15 +97,15 @@ class Recorder:
             scale = _scale(before.image)
             x, y, width, height = (round(side * scale) for side in before.target)
             step.box = x, y, width, height
-        return list(stills.values())
+        return list(pictures.values())
 
-    def _append(self, call: Call, step: Step, stills: list[StoredPicture]) -> None:
+    def _append(self, call: Call, step: Step, pictures: list[StoredPicture]) -> None:
         if self.ended:
             return
-        pictures = b"".join(line(Entry(picture=still)) for still in stills)
-        if len(pictures) > self._bytes_left - self._max_bytes * (1 - _PICTURES_SHARE):
-            pictures, stills, step.before, step.after, step.box = b"", [], None, None, None
-        content = pictures + line(Entry(step=step))
+        lines = b"".join(line(Entry(picture=picture)) for picture in pictures)
+        if len(lines) > self._bytes_left - self._max_bytes * (1 - _PICTURES_SHARE):
+            lines, pictures, step.before, step.after, step.box = b"", [], None, None, None
+        content = lines + line(Entry(step=step))
         try:
             if len(content) > self._bytes_left or self._steps == MOST_STEPS:
                 self._give_up(call, "it reached its limit")
@@ -115,7 +115,7 @@ class Recorder:
         except OSError as error:
             self._give_up(call, f"it could not be written ({error.strerror})")
         self._steps += 1
-        self._pictures |= {still.id for still in stills}
+        self._pictures |= {picture.id for picture in pictures}
 
     def _give_up(self, call: Call, why: str) -> None:
         self.ended = True
