@@ -11,7 +11,7 @@ from tests.macos.fake import mac as fake
 fake.install()
 
 from deskhand import backends  # noqa: E402
-from deskhand.backends.macos import desktop, doctor, entries, private, tools  # noqa: E402
+from deskhand.backends.macos import desktop, doctor, entries, private, system_tools  # noqa: E402
 from deskhand.model.geometry import Rect  # noqa: E402
 from tests.macos.fake.apps import App  # noqa: E402
 from tests.macos.fake.form import Form  # noqa: E402
@@ -29,8 +29,8 @@ def mac(monkeypatch, tmp_path):
     monkeypatch.setattr(entries, "FOLDERS", [str(tmp_path / "Applications")])
     monkeypatch.setattr(entries, "FINDER", tmp_path / "Finder.app")
     # Even on a Mac, no test here reaches its Keychain, its settings or its apps.
-    monkeypatch.setattr(tools, "FOLDER", tmp_path / "bin")
-    monkeypatch.setattr(tools, "REGISTRAR", tmp_path / "bin/lsregister")
+    monkeypatch.setattr(system_tools, "FOLDER", tmp_path / "bin")
+    monkeypatch.setattr(system_tools, "REGISTRAR", tmp_path / "bin/lsregister")
     monkeypatch.setattr(backends, "open_backend", lambda given, private: desktop.open_desktop(given, private=False))
     monkeypatch.setattr(backends, "doctor_checks", doctor.MacDoctor)
     monkeypatch.setattr(backends, "helper", doctor.MacHelper)
@@ -70,8 +70,8 @@ def tool(mac):
     """Puts a shell script in the place of one of macOS's programs."""
 
     def make(name, script):
-        tools.FOLDER.mkdir(exist_ok=True)
-        (tools.FOLDER / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tools.FOLDER / name).chmod(0o755)
+        system_tools.FOLDER.mkdir(exist_ok=True)
+        (system_tools.FOLDER / name).write_text(f"#!/bin/sh\n{script}\n")
+        (system_tools.FOLDER / name).chmod(0o755)
 
     return make

@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from deskhand.backends.macos import doctor as mac_doctor
-from deskhand.backends.macos import grants, helper, tools
+from deskhand.backends.macos import grants, helper, system_tools
 from deskhand.commands import doctor
 from deskhand.engine.call import Call
 from deskhand.engine.options import Options
@@ -45,7 +45,7 @@ def programs(tool, tmp_path):
     tool(
         "security",
         f"""case $1 in
-        import) {tools.FOLDER}/openssl pkcs12 -in "$2" -passin "pass:$7" -nokeys -out {tmp_path}/certificate;;
+        import) {system_tools.FOLDER}/openssl pkcs12 -in "$2" -passin "pass:$7" -nokeys -out {tmp_path}/certificate;;
         *) [ ! -e {tmp_path}/certificate ] || echo '  1) {HASH} "deskhand local signing" (CSSMERR_TP_NOT_TRUSTED)';;
         esac""",
     )

@@ -103,11 +103,11 @@ def granted_command(module: str) -> list[str] | None:
 def unlisted() -> Iterator[None]:
     """Start a toolkit within this, and the process stays out of the Dock."""
     if sys.platform == "darwin":
-        from deskhand.backends.macos import presence
+        from deskhand.backends.macos import dock_icon
 
-        presence.announce_no_icon()
+        dock_icon.hide_before_appkit()
         yield
-        presence.become_accessory()
+        dock_icon.become_accessory()
     else:
         yield
 
@@ -115,9 +115,9 @@ def unlisted() -> Iterator[None]:
 def follow_the_person() -> None:
     """Show this process's always-on-top windows on every Space."""
     if sys.platform == "darwin":
-        from deskhand.backends.macos import presence
+        from deskhand.backends.macos import dock_icon
 
-        presence.float_everywhere()
+        dock_icon.float_everywhere()
 
 
 async def _wayland_findings(environment: Mapping[str, str]) -> "list[Finding]":

@@ -8,12 +8,12 @@ from typing import TypeVar
 import HIServices as AX
 
 from deskhand.backends.macos import ax, editing, processes, screens, scrolling
-from deskhand.backends.macos.calls import Calls
+from deskhand.backends.macos.browser_trees import BrowserTrees
 from deskhand.backends.macos.elements import Elements, Entry
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.roles import WEB_AREA
 from deskhand.backends.macos.tables import Table
-from deskhand.backends.macos.waking import Waking
+from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import Accessibility, NoTree, Position, Reach, Rows, TextState, Undelivered
@@ -40,10 +40,10 @@ def _action_name(action: str) -> str:
 
 
 class MacAccessibility:
-    def __init__(self, calls: Calls, windows: MacWindows, waking: Waking) -> None:
-        self._calls = calls
+    def __init__(self, threads: Threads, windows: MacWindows, browsers: BrowserTrees) -> None:
+        self._threads = threads
         self._windows = windows
-        self._waking = waking
+        self._browsers = browsers
         self._elements: dict[str, Elements] = {}
 
     def parts(self) -> Accessibility:
@@ -59,7 +59,7 @@ class MacAccessibility:
         elements = self.elements_of(node)
         with contextlib.suppress(ax.Gone):
             if entry := elements.entries.get(node.id.partition("#")[0]):
-                return await self._calls.ask(elements.window.pid, elements.window.app_name, lambda: work(entry))
+                return await self._threads.call(elements.window.pid, elements.window.app_name, lambda: work(entry))
         raise _stale(node)
 
     async def _query(self, node: Node, work: Callable[[Entry], T]) -> T | None:
@@ -74,10 +74,10 @@ class MacAccessibility:
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         ACCESSIBILITY.require()
         try:
-            woken = await self._waking.wake(window, self._windows.process(window.pid).engine)
+            enabled = await self._browsers.enable(window, self._windows.process(window.pid).engine)
             async for _ in retry("the page's tree", _PAGE_TIMEOUT, at_least=_PAGE_TIMEOUT, interval=0.1):
                 tree = await self._read(window, popups, reach)
-                if not woken or any(node.role is Role.DOCUMENT for node in tree.walk()):
+                if not enabled or any(node.role is Role.DOCUMENT for node in tree.walk()):
                     break
             return tree
         except ax.Gone:
@@ -89,14 +89,14 @@ class MacAccessibility:
                 message = f"{lock}, and macOS gives no tree meanwhile"
                 raise DeskhandError(Code.DISPLAY_UNAVAILABLE, message, "Wait for the person to come back.")
             # If the app hangs, this raises the better error.
-            await self._calls.ask(window.pid, window.app_name, lambda: ax.children(ax.application(window.pid)))
+            await self._threads.call(window.pid, window.app_name, lambda: ax.children(ax.application(window.pid)))
             raise NoTree("its app does not list it, as happens on another Space; focus-window goes there")
         if window.id not in self._elements:
             self._elements = {name: each for name, each in self._elements.items() if self._windows.facts(each.window)}
         elements = self._elements.setdefault(window.id, Elements(window))
         elements.window = window
         sheets = self._windows.sheets(window)
-        return await self._calls.ask(
+        return await self._threads.call(
             window.pid, window.app_name, lambda: Walk(elements, reach, sheets).window(facts.element, window, popups)
         )
 

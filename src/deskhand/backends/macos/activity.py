@@ -10,8 +10,8 @@ import objc
 from deskhand.backends.common.activity import EventActivity
 from deskhand.backends.common.worker import Stuck
 from deskhand.backends.macos import ax
-from deskhand.backends.macos.calls import Calls, RunLoop
-from deskhand.backends.macos.surveys import Surveys
+from deskhand.backends.macos.threads import RunLoop, Threads
+from deskhand.backends.macos.window_cache import WindowCache
 from deskhand.model.window import Window
 
 _OF_WINDOWS = (
@@ -30,11 +30,11 @@ _SUBSCRIBE_SECONDS = 0.4
 
 
 class MacActivity(EventActivity):
-    def __init__(self, calls: Calls, loop: RunLoop, surveys: Surveys) -> None:
+    def __init__(self, threads: Threads, loop: RunLoop, cache: WindowCache) -> None:
         super().__init__()
-        self._calls = calls
+        self._threads = threads
         self._loop = loop
-        self._surveys = surveys
+        self._cache = cache
         self._observers: dict[int, Any] = {}
 
         def on_notification(observer: Any, element: ax.Element, name: str, _: Any) -> None:
@@ -42,7 +42,7 @@ class MacActivity(EventActivity):
                 if own == observer:
                     self.noticed(pid, (hash(element), str(name)))
                     if name in _OF_WINDOWS:
-                        surveys.invalidate(pid)
+                        cache.invalidate(pid)
 
         # pyobjc makes a C function only of a plain function, and frees it with that function.
         self._callback = objc.callbackFor(AX.AXObserverCreate)(on_notification)
@@ -59,7 +59,7 @@ class MacActivity(EventActivity):
             return observer
 
         with contextlib.suppress(Stuck):
-            if observer := await self._calls.run((window.pid, "events"), observe, 2 * _SUBSCRIBE_SECONDS):
+            if observer := await self._threads.run((window.pid, "events"), observe, 2 * _SUBSCRIBE_SECONDS):
                 self._observers[window.pid] = observer
                 self._loop.add(AX.AXObserverGetRunLoopSource(observer))
         return window.pid in self._observers
@@ -76,8 +76,8 @@ class MacActivity(EventActivity):
             return all(ax.answers(window.pid, max(_SUBSCRIBE_SECONDS, limit - time.monotonic())) for _ in range(2))
 
         try:
-            return await self._calls.run((window.pid, "events"), ping, seconds + 2 * _SUBSCRIBE_SECONDS)
+            return await self._threads.run((window.pid, "events"), ping, seconds + 2 * _SUBSCRIBE_SECONDS)
         except Stuck:
             return False
         finally:
-            self._surveys.invalidate(window.pid)
+            self._cache.invalidate(window.pid)

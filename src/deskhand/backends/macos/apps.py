@@ -17,8 +17,8 @@ import psutil
 
 from deskhand.backends.common import launching
 from deskhand.backends.macos import entries, helper
-from deskhand.backends.macos.calls import completed
 from deskhand.backends.macos.processes import Engine
+from deskhand.backends.macos.threads import completed
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import InputKind, Launched, Traits
 from deskhand.model.errors import Code, DeskhandError

@@ -8,9 +8,9 @@ from urllib.parse import unquote, urlsplit
 import AppKit
 import HIServices as AX
 
-from deskhand.backends.macos import ax, entries, tools
-from deskhand.backends.macos.calls import Calls
+from deskhand.backends.macos import ax, entries, system_tools
 from deskhand.backends.macos.grants import ACCESSIBILITY
+from deskhand.backends.macos.threads import Threads
 from deskhand.backends.protocols import DockItem, Undelivered
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.text import quote, shorten
@@ -39,8 +39,8 @@ def _items(pid: int) -> list[tuple[DockItem, ax.Element]]:
 
 
 class MacAutomation:
-    def __init__(self, calls: Calls) -> None:
-        self._calls = calls
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
 
     def _dock_pid(self) -> int:
         ACCESSIBILITY.require()
@@ -51,7 +51,7 @@ class MacAutomation:
     async def dock(self) -> list[DockItem]:
         pid = self._dock_pid()
         try:
-            return [item for item, _ in await self._calls.ask(pid, "the Dock", lambda: _items(pid))]
+            return [item for item, _ in await self._threads.call(pid, "the Dock", lambda: _items(pid))]
         except ax.Gone:
             raise _no_dock() from None
 
@@ -65,7 +65,7 @@ class MacAutomation:
             ax.perform(element, AX.kAXPressAction)
 
         try:
-            await self._calls.ask(pid, "the Dock", click)
+            await self._threads.call(pid, "the Dock", click)
         except (ax.Gone, Undelivered):
             message = f"the Dock did not take a click on {quote(wanted.name)}"
             raise DeskhandError(Code.ACTION_FAILED, message, "See what it holds: dock list") from None
@@ -75,7 +75,7 @@ class MacAutomation:
             given, result = Path(folder, "input.txt"), Path(folder, "output.txt")
             given.write_text(text or "", encoding="utf-8", errors="replace")
             options = ["--output-path", str(result), *(["--input-path", str(given)] * (text is not None))]
-            done = await tools.run("shortcuts", "run", *options, "--", name, seconds=seconds)
+            done = await system_tools.run("shortcuts", "run", *options, "--", name, seconds=seconds)
             if done.status:
                 message = f"the shortcut failed: {quote(shorten(done.errors, 600))}"
                 raise DeskhandError(Code.ACTION_FAILED, message, "Check its name in the Shortcuts app.")
@@ -83,7 +83,9 @@ class MacAutomation:
 
     async def run_script(self, code: str, language: str, arguments: Sequence[str], seconds: float) -> str:
         # On standard input, the script is in no list of processes and no file.
-        done = await tools.run("osascript", "-l", _LANGUAGES[language], "-", *arguments, stdin=code, seconds=seconds)
+        done = await system_tools.run(
+            "osascript", "-l", _LANGUAGES[language], "-", *arguments, stdin=code, seconds=seconds
+        )
         if done.status and _NOT_PERMITTED in done.errors:
             raise DeskhandError(
                 Code.PERM_DENIED,

@@ -30,7 +30,7 @@ class Hung(Exception):
     """The app did not answer in time."""
 
 
-def set_patience() -> None:
+def set_timeout() -> None:
     """On the system-wide element, the timeout holds for the whole process. The default is 6 s."""
     AX.AXUIElementSetMessagingTimeout(AX.AXUIElementCreateSystemWide(), TIMEOUT)
 

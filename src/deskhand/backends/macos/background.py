@@ -12,10 +12,10 @@ from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.macos import ax, private, processes, scrolling
 from deskhand.backends.macos.accessibility import MacAccessibility
-from deskhand.backends.macos.calls import Calls
 from deskhand.backends.macos.devices import Events
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.processes import Engine
+from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.backends.protocols import Activity, Undelivered
 from deskhand.model.errors import Code, DeskhandError
@@ -38,8 +38,10 @@ _CATCH_UP_SECONDS = 2
 
 
 class Posting:
-    def __init__(self, calls: Calls, windows: MacWindows, accessibility: MacAccessibility, activity: Activity) -> None:
-        self.calls = calls
+    def __init__(
+        self, threads: Threads, windows: MacWindows, accessibility: MacAccessibility, activity: Activity
+    ) -> None:
+        self.threads = threads
         self.windows = windows
         self.accessibility = accessibility
         self.activity = activity
@@ -85,7 +87,7 @@ class _Posted(Events):
 
     async def _call(self, work: Callable[[], T]) -> T:
         try:
-            return await self._posting.calls.ask(self._window.pid, self._window.app_name, work)
+            return await self._posting.threads.call(self._window.pid, self._window.app_name, work)
         except ax.Gone as why:
             raise Undelivered(str(why) or "the window has closed") from None
 

@@ -10,8 +10,8 @@ import ScreenCaptureKit as SCK
 from PIL import Image
 
 from deskhand.backends.macos import screens
-from deskhand.backends.macos.calls import completed
 from deskhand.backends.macos.grants import SCREEN_RECORDING
+from deskhand.backends.macos.threads import completed
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect

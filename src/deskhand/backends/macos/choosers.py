@@ -10,8 +10,8 @@ import HIServices as AX
 
 from deskhand.backends.macos import ax
 from deskhand.backends.macos.accessibility import MacAccessibility
-from deskhand.backends.macos.calls import Calls
 from deskhand.backends.macos.elements import Entry
+from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import Hands, Reach, Undelivered
@@ -54,8 +54,8 @@ def _find(panel: ax.Element, identifier: str) -> ax.Element | None:
 
 
 class MacChoosers:
-    def __init__(self, calls: Calls, windows: MacWindows, accessibility: MacAccessibility) -> None:
-        self._calls = calls
+    def __init__(self, threads: Threads, windows: MacWindows, accessibility: MacAccessibility) -> None:
+        self._threads = threads
         self._windows = windows
         self._accessibility = accessibility
 
@@ -99,7 +99,7 @@ class MacChoosers:
 
         async def request(work: Callable[[], T]) -> T | None:
             try:
-                return await self._calls.ask(dialog.pid, dialog.app_name, work)
+                return await self._threads.call(dialog.pid, dialog.app_name, work)
             except ax.Gone:
                 return None
             except Undelivered as why:  # keys have been sent, so no other route may be tried

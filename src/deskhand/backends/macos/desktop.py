@@ -7,30 +7,30 @@ import Quartz
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
-from deskhand.backends.macos import ax, keyboard, loading, presence
+from deskhand.backends.macos import ax, dock_icon, import_lock, keyboard
 from deskhand.backends.macos.accessibility import MacAccessibility
 from deskhand.backends.macos.activity import MacActivity
 from deskhand.backends.macos.apps import MacApps
 from deskhand.backends.macos.automation import MacAutomation
 from deskhand.backends.macos.background import Posting
-from deskhand.backends.macos.calls import Calls, RunLoop
+from deskhand.backends.macos.browser_trees import BrowserTrees
 from deskhand.backends.macos.capture import MacCapture
 from deskhand.backends.macos.choosers import MacChoosers
 from deskhand.backends.macos.clipboard import MacClipboard
 from deskhand.backends.macos.devices import RealEvents
 from deskhand.backends.macos.doctor import MacDoctor
 from deskhand.backends.macos.seat import MacSeat
-from deskhand.backends.macos.surveys import Surveys
 from deskhand.backends.macos.tap import Tap
+from deskhand.backends.macos.threads import RunLoop, Threads
 from deskhand.backends.macos.vision import VisionRecognizer
-from deskhand.backends.macos.waking import Waking
+from deskhand.backends.macos.window_cache import WindowCache
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes
 from deskhand.folders import run_folder
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import Modifier
 
-loading.allow_threads()
+import_lock.allow_threads()
 
 
 async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Backend:
@@ -40,14 +40,14 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         raise DeskhandError(
             Code.DISPLAY_UNAVAILABLE, "this process is in no graphical session", "Run deskhand on the Mac's own screen."
         )
-    presence.announce_no_icon()
-    presence.become_accessory()
-    ax.set_patience()
-    calls, loop, events = Calls(), RunLoop(), RealEvents()
-    surveys, waking, tap = Surveys(calls), Waking(calls), Tap(loop)
-    windows = MacWindows(calls, surveys)
-    accessibility = MacAccessibility(calls, windows, waking)
-    activity = MacActivity(calls, loop, surveys)
+    dock_icon.hide_before_appkit()
+    dock_icon.become_accessory()
+    ax.set_timeout()
+    calls, loop, events = Threads(), RunLoop(), RealEvents()
+    cache, browsers, tap = WindowCache(calls), BrowserTrees(calls), Tap(loop)
+    windows = MacWindows(calls, cache)
+    accessibility = MacAccessibility(calls, windows, browsers)
+    activity = MacActivity(calls, loop, cache)
     seat = MacSeat(windows, events, Held(Journal.in_file(run_folder() / "held.json")), tap)
     posting = Posting(calls, windows, accessibility, activity)
     background = BackgroundInput(activity, posting.plainly, keyboard.check)
@@ -64,8 +64,8 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         pixels=Pixels(MacCapture(windows), VisionRecognizer(), hides_cursor=True),
         clipboard=MacClipboard(),
         lifetime=Lifetime(
-            (background, synthetic, foreground, seat, waking, activity, tap, surveys, loop, calls),
-            release_unused=waking.rest,
+            (background, synthetic, foreground, seat, browsers, activity, tap, cache, loop, calls),
+            release_unused=browsers.disable_unused,
         ),
         extras=Extras(choosers=MacChoosers(calls, windows, accessibility), automation=MacAutomation(calls)),
     )

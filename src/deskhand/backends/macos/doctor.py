@@ -6,7 +6,7 @@ import platform
 import sys
 from collections.abc import Mapping
 
-from deskhand.backends.macos import helper, private, signing, tools
+from deskhand.backends.macos import helper, private, signing, system_tools
 from deskhand.backends.macos.grants import GRANTS, Grant
 from deskhand.backends.protocols import Finding, Remedy
 from deskhand.model.errors import Code, DeskhandError
@@ -25,7 +25,7 @@ _UNDOCUMENTED = {
 async def _held(request: Grant | None = None) -> list[str]:
     """Checked in a new process, started as the host is. A running process may not see a new grant."""
     words = [*helper.command("deskhand.backends.macos.grants"), *([request.part] if request else [])]
-    held: list[str] = json.loads(await tools.must(*words, advice="Build it anew: deskhand setup --rebuild"))
+    held: list[str] = json.loads(await system_tools.must(*words, advice="Build it anew: deskhand setup --rebuild"))
     return held
 
 
@@ -33,7 +33,7 @@ async def _ask_person(grant: Grant) -> None:
     """Returns only once the person is done, since macOS drops a second prompt while the first is open."""
     if grant.part in await _held(grant):
         return
-    await tools.run("open", grant.url)
+    await system_tools.run("open", grant.url)
     print(f"Turn deskhand on in {grant.pane}. If it is not listed, add {helper.bundle()}", file=sys.stderr, flush=True)
     async for _ in retry("the person's grant", _GRANT_TIMEOUT, at_least=_GRANT_TIMEOUT, interval=_POLL_INTERVAL):
         if grant.part in await _held():
@@ -88,7 +88,7 @@ class MacHelper:
             await _held(grant)
 
     async def open_settings(self) -> None:
-        await tools.run("open", (await self._first_missing() or GRANTS[0]).url)
+        await system_tools.run("open", (await self._first_missing() or GRANTS[0]).url)
 
     async def signing(self, *, create: bool) -> tuple[str | None, bool]:
         if create and not await signing.identity():

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskhand.backends.macos import signing, tools
+from deskhand.backends.macos import signing, system_tools
 from deskhand.folders import state_folder
 
 FAMILY = "local.deskhand."
@@ -71,7 +71,7 @@ async def build() -> None:
         (draft / _INFO).write_bytes(plistlib.dumps(_info()))
         python = "".join(f"\\{byte:03o}" for byte in os.fsencode(sys.executable))
         advice = "It needs Apple's command line tools: xcode-select --install"
-        await tools.must("cc", "-Os", f'-DPYTHON="{python}"', "-o", draft / _PROGRAM, _SOURCE, advice=advice)
+        await system_tools.must("cc", "-Os", f'-DPYTHON="{python}"', "-o", draft / _PROGRAM, _SOURCE, advice=advice)
         await signing.sign(draft, IDENTIFIER)
         changed = bundle().exists() and await signing.requirement(bundle()) != await signing.requirement(draft)
         if bundle().exists():
@@ -79,7 +79,7 @@ async def build() -> None:
         draft.rename(bundle())
     # tccutil finds a bundle through Launch Services, which knows nothing of one that was never opened.
     with contextlib.suppress(FileNotFoundError):
-        await tools.run(tools.REGISTRAR, "-f", bundle())
+        await system_tools.run(system_tools.REGISTRAR, "-f", bundle())
     if changed:
         # System Settings would go on showing the old grants as on, though they no longer count.
-        await tools.run("tccutil", "reset", "All", IDENTIFIER)
+        await system_tools.run("tccutil", "reset", "All", IDENTIFIER)

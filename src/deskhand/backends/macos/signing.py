@@ -6,7 +6,7 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from deskhand.backends.macos import tools
+from deskhand.backends.macos import system_tools
 
 NAME = "deskhand local signing"
 _REQUEST = f"""\
@@ -29,7 +29,7 @@ _UNLOCK = "Unlock the login keychain, and run it again."
 
 async def identity() -> str | None:
     """The hash of deskhand's certificate. It is self-signed, so not listed as valid, but it can sign."""
-    done = await tools.run("security", "find-identity", "-p", "codesigning")
+    done = await system_tools.run("security", "find-identity", "-p", "codesigning")
     found = re.search(rf'([0-9A-F]{{40}}) "{NAME}"', done.output)
     return found[1] if found else None
 
@@ -40,17 +40,17 @@ async def create_identity() -> None:
         request, key, certificate, both = (Path(folder, name) for name in ("request", "key", "cert", "identity.p12"))
         request.write_text(_REQUEST)
         password = secrets.token_hex(16)
-        await tools.must(
+        await system_tools.must(
             *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", str(_DAYS), "-config", request),
             *("-keyout", key, "-out", certificate),
             advice="Check the free space.",
         )
-        await tools.must(
+        await system_tools.must(
             *("openssl", "pkcs12", "-export", *_CIPHERS, "-inkey", key, "-in", certificate, "-name", NAME),
             *("-out", both, "-passout", f"pass:{password}"),
             advice="Check the free space.",
         )
-        await tools.must("security", "import", both, "-f", "pkcs12", "-x", "-P", password, advice=_UNLOCK)
+        await system_tools.must("security", "import", both, "-f", "pkcs12", "-x", "-P", password, advice=_UNLOCK)
 
 
 async def sign(bundle: Path, identifier: str) -> None:
@@ -59,7 +59,7 @@ async def sign(bundle: Path, identifier: str) -> None:
     with tempfile.NamedTemporaryFile(suffix=".plist") as entitlements:
         entitlements.write(plistlib.dumps({"com.apple.security.automation.apple-events": True}))
         entitlements.flush()
-        await tools.must(
+        await system_tools.must(
             *("codesign", "--force", "--sign", signer, "--identifier", identifier, "--timestamp=none"),
             *("--options", "runtime", "--entitlements", entitlements.name, bundle),
             advice=_UNLOCK,
@@ -68,5 +68,5 @@ async def sign(bundle: Path, identifier: str) -> None:
 
 async def requirement(bundle: Path) -> str:
     """The code requirement by which a grant identifies the program."""
-    done = await tools.run("codesign", "--display", "--requirements", "-", bundle)
+    done = await system_tools.run("codesign", "--display", "--requirements", "-", bundle)
     return done.output.partition("designated => ")[2].strip()

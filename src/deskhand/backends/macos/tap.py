@@ -7,9 +7,9 @@ from typing import Any
 import CoreFoundation as CF
 import Quartz
 
-from deskhand.backends.macos.calls import RunLoop
 from deskhand.backends.macos.devices import MARK
 from deskhand.backends.macos.grants import INPUT_MONITORING
+from deskhand.backends.macos.threads import RunLoop
 
 _KEYS = 1 << Quartz.kCGEventKeyDown | 1 << Quartz.kCGEventKeyUp
 

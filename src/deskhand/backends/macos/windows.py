@@ -10,12 +10,12 @@ import AppKit
 import HIServices as AX
 import objc
 
-from deskhand.backends.macos import ax, private, processes, screens, waking
-from deskhand.backends.macos.calls import Calls
+from deskhand.backends.macos import ax, browser_trees, private, processes, screens
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.processes import Process
 from deskhand.backends.macos.screens import Surface
-from deskhand.backends.macos.surveys import AppState, Surveys, WindowInfo
+from deskhand.backends.macos.threads import Threads
+from deskhand.backends.macos.window_cache import AppState, WindowCache, WindowInfo
 from deskhand.backends.protocols import Arrangement, Undelivered, need
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Rect
@@ -37,9 +37,9 @@ def number_of(window: Window) -> int:
 
 
 class MacWindows:
-    def __init__(self, calls: Calls, surveys: Surveys) -> None:
-        self._calls = calls
-        self._surveys = surveys
+    def __init__(self, threads: Threads, cache: WindowCache) -> None:
+        self._threads = threads
+        self._cache = cache
         self._processes: dict[int, Process] = {}
         self._described = 0.0
         # From the last full listing.
@@ -54,14 +54,14 @@ class MacWindows:
         return self._processes.get(pid) or Process("")
 
     def facts(self, window: Window) -> WindowInfo | None:
-        return self._surveys.of(window.pid).windows.get(number_of(window))
+        return self._cache.of(window.pid).windows.get(number_of(window))
 
     def sheets(self, window: Window) -> list[ax.Element]:
-        return [each.element for each in self._surveys.of(window.pid).windows.values() if each.owner]
+        return [each.element for each in self._cache.of(window.pid).windows.values() if each.owner]
 
     def layers_of(self, window: Window) -> list[int]:
         """The surfaces that show as one window: its own, its popovers, and what another process draws inside it."""
-        showing, claims = screens.surfaces(showing=True), self._surveys.claims()
+        showing, claims = screens.surfaces(showing=True), self._cache.claims()
         if all(each.number != number_of(window) for each in showing):
             return []
         is_panel = bool((facts := self.facts(window)) and facts.file_panel)
@@ -82,7 +82,7 @@ class MacWindows:
         with objc.autorelease_pool():
             self._spaces = [] if private.lacking(private.FOR_SPACES) else private.spaces()
         self._work_areas = screens.work_areas()
-        await self._surveys.refresh(self._by_app(showing))
+        await self._cache.refresh(self._by_app(showing))
         return self._listed(showing)
 
     def now(self) -> list[Window]:
@@ -123,7 +123,7 @@ class MacWindows:
         return {pid: surfaces + panels for pid, surfaces in apps.items()}
 
     def _listed(self, showing: list[Surface], *, guess_focus: bool = False) -> list[Window]:
-        claims, front, displays = self._surveys.claims(), processes.front_pid(), screens.areas().values()
+        claims, front, displays = self._cache.claims(), processes.front_pid(), screens.areas().values()
         owned: list[tuple[Surface, int, WindowKind]] = []
         surfaces = self._all(showing)
         for surface in surfaces:
@@ -139,7 +139,7 @@ class MacWindows:
             if kind and not (kind is WindowKind.SHELL and surface.bounds in displays):
                 owned.append((surface, pid, kind))
         own = [each.number for each, pid, kind in owned if pid == front and each.showing and kind in _TAKE_FOCUS]
-        reported = self._surveys.of(front).focused if front else None
+        reported = self._cache.of(front).focused if front else None
         ordinary = {each.number for each in showing if each.layer in (0, _MODAL_LAYER)}
         # An app's key window is its foremost, floating palettes aside.
         guessed = next((number for number in own if number in ordinary), own[0] if own else None)
@@ -147,7 +147,7 @@ class MacWindows:
         return [self._window(surface, pid, kind, surface.number == focused) for surface, pid, kind in owned]
 
     def _kind(self, surface: Surface, pid: int, *, new: bool) -> WindowKind | None:
-        state, process = self._surveys.of(pid), self.process(pid)
+        state, process = self._cache.of(pid), self.process(pid)
         if surface.layer == _MENU_LAYER:
             return WindowKind.POPUP
         # A prompt floats. It must count from its first moment, whatever its process has reported yet.
@@ -165,7 +165,7 @@ class MacWindows:
         return None if process.own else WindowKind.SHELL
 
     def _window(self, surface: Surface, pid: int, kind: WindowKind, focused: bool) -> Window:
-        process, state = self.process(pid), self._surveys.of(pid)
+        process, state = self.process(pid), self._cache.of(pid)
         facts = state.windows.get(surface.number)
         return Window(
             f"w-{surface.number}",
@@ -192,7 +192,7 @@ class MacWindows:
         try:
             if not (facts := self.facts(window)):
                 raise Undelivered("it is on another Space, or its app has no accessibility")
-            return await self._calls.ask(window.pid, window.app_name, lambda: change(facts))
+            return await self._threads.call(window.pid, window.app_name, lambda: change(facts))
         except ax.Gone:
             raise DeskhandError(Code.WINDOW_NOT_FOUND, "that window has closed", "See them: list-windows") from None
         except Undelivered as why:
@@ -200,7 +200,7 @@ class MacWindows:
                 Code.ACTION_NOT_SUPPORTED, f"the window cannot do that: {why}", "Use its own buttons or menus."
             ) from None
         finally:
-            self._surveys.invalidate(window.pid)
+            self._cache.invalidate(window.pid)
 
     async def activate(self, window: Window) -> None:
         def bring(facts: WindowInfo) -> None:
@@ -220,7 +220,7 @@ class MacWindows:
         # This needs nothing of the app. But since macOS 14 it is only a request, which the front app may ignore.
         if app := AppKit.NSRunningApplication.runningApplicationWithProcessIdentifier_(window.pid):
             app.activateWithOptions_(0)
-        await self._calls.ask(window.pid, window.app_name, to_front)
+        await self._threads.call(window.pid, window.app_name, to_front)
 
     async def put_away(self, window: Window) -> None:
         """Hide or minimize it, as it was before it was activated."""
@@ -234,7 +234,7 @@ class MacWindows:
 
     async def place(self, window: Window, bounds: Rect) -> None:
         def move(facts: WindowInfo) -> None:
-            with waking.unanimated(window.pid):
+            with browser_trees.unanimated(window.pid):
                 ax.place(facts.element, bounds)
 
         await self._change(window, move)

@@ -10,7 +10,7 @@ from deskhand.backends.atspi.endpoint import is_busy, status
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.wire import get
-from deskhand.backends.wayland.asking import Asking
+from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland
@@ -68,7 +68,7 @@ class WaylandActivity:
         matcher: Matcher,
         events: Events,
         xwayland: XWayland,
-        asking: Asking,
+        app_calls: AppCalls,
         parts: Parts,
     ) -> None:
         self._last_drawn = parts.drawn
@@ -76,7 +76,7 @@ class WaylandActivity:
         self._matcher = matcher
         self._events = events
         self._xwayland = xwayland
-        self._asking = asking
+        self._app_calls = app_calls
 
     async def follow(self, window: Window) -> None:
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:
@@ -105,7 +105,7 @@ class WaylandActivity:
             )
         except (DeskhandError, TimeoutError):
             return False
-        self._asking.answered(window.pid)
+        self._app_calls.answered(window.pid)
         return True
 
     async def last_change(self, window: Window, since: float) -> float:

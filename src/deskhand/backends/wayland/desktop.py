@@ -13,7 +13,7 @@ from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Lifetime, NoTree, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
 from deskhand.backends.wayland.activity import EventsOfTwins, WaylandActivity
-from deskhand.backends.wayland.asking import Asking
+from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.background import XWaylandInput
 from deskhand.backends.wayland.capture import WaylandCapture
 from deskhand.backends.wayland.compositor import Compositor
@@ -72,15 +72,15 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     async def address() -> str | None:
         return environment.get("AT_SPI_BUS_ADDRESS") or await session.accessibility_address()
 
-    bus, xwayland, asking = Bus(address, toolkits), XWayland(environment), Asking()
+    bus, xwayland, app_calls = Bus(address, toolkits), XWayland(environment), AppCalls()
     with contextlib.suppress(NoTree):
         await bus.peers()  # starts the registry. Qt 5 gives up for good if that is not running yet
-    shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, asking)
+    shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, app_calls)
     matcher = WaylandMatcher(bus, shell, xwayland)
     events = Events(bus, matcher)
     xwayland.announcements = EventsOfTwins(events)
-    windows = WaylandWindows(shell, matcher, Menus(events, asking), xwayland, asking)
-    activity = WaylandActivity(windows, matcher, events, xwayland, asking, parts)
+    windows = WaylandWindows(shell, matcher, Menus(events, app_calls), xwayland, app_calls)
+    activity = WaylandActivity(windows, matcher, events, xwayland, app_calls, parts)
     # Reading a tree must never ask the person for the screen, so the reader gets X's pixels alone.
     reader = Reader(events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)

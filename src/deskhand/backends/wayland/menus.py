@@ -15,7 +15,7 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.items import Plane
 from deskhand.backends.atspi.matching import top_paths, tops
-from deskhand.backends.wayland.asking import Asking
+from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.model.geometry import Rect
 
 _MAX_APPEARED = 400
@@ -40,8 +40,8 @@ class _App:
 
 
 class Menus:
-    def __init__(self, events: Events, asking: Asking) -> None:
-        self._asking = asking
+    def __init__(self, events: Events, app_calls: AppCalls) -> None:
+        self._app_calls = app_calls
         self._apps: dict[str, _App] = {}
         events.signal_listeners.append(self._on_signal)
         events.on_unsubscribe.append(self._on_unsubscribe)
@@ -66,7 +66,7 @@ class Menus:
             return []
         async with app.lock:
             if app.stale or (app.missed_events and app.open):
-                await self._asking.briefly(peer.pid, lambda: _refresh(peer, app))
+                await self._app_calls.call(peer.pid, lambda: _refresh(peer, app))
         return app.open
 
 

@@ -11,7 +11,7 @@ from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.atspi.matching import top_paths, tops
 from deskhand.backends.protocols import Arrangement, NoTree
-from deskhand.backends.wayland.asking import Asking
+from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model.errors import Code, DeskhandError
@@ -34,11 +34,11 @@ async def window_kind(peer: Peer, path: str) -> tuple[WindowKind | None, bool, i
 class AppsOwnWindows:
     lists_popups = False
 
-    def __init__(self, bus: Bus, compositor: Compositor, xwayland: XWayland, asking: Asking) -> None:
+    def __init__(self, bus: Bus, compositor: Compositor, xwayland: XWayland, app_calls: AppCalls) -> None:
         self._bus = bus
         self._compositor = compositor
         self._xwayland = xwayland
-        self._asking = asking
+        self._app_calls = app_calls
         self._last: dict[Peer, list[tuple[Window, str]]] = {}
         self._of_x: set[str] = set()
 
@@ -54,7 +54,7 @@ class AppsOwnWindows:
             peers = [peer for peer in await self._bus.peers() if all(peer.pid != each.pid for each in of_x)]
 
         async def of(peer: Peer) -> list[tuple[Window, str]]:
-            found = await self._asking.briefly(peer.pid, lambda: _windows_of(self._bus, peer))
+            found = await self._app_calls.call(peer.pid, lambda: _windows_of(self._bus, peer))
             return self._last.get(peer, []) if found is None else found
 
         self._last = dict(zip(peers, await asyncio.gather(*map(of, peers)), strict=True))

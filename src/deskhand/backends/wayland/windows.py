@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.protocols import Arrangement
-from deskhand.backends.wayland.asking import Asking
+from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Shell
 from deskhand.backends.wayland.placing import WaylandMatcher
@@ -39,12 +39,14 @@ class _Facts:
 
 
 class WaylandWindows:
-    def __init__(self, shell: Shell, matcher: WaylandMatcher, menus: Menus, xwayland: XWayland, asking: Asking) -> None:
+    def __init__(
+        self, shell: Shell, matcher: WaylandMatcher, menus: Menus, xwayland: XWayland, app_calls: AppCalls
+    ) -> None:
         self._shell = shell
         self._matcher = matcher
         self._menus = menus
         self._xwayland = xwayland
-        self._asking = asking
+        self._app_calls = app_calls
         self._facts: dict[str, _Facts] = {}
         # The latest list, and when a window last came or went.
         self.latest: list[Window] = []
@@ -90,7 +92,7 @@ class WaylandWindows:
                 kind, facts.modal, _ = await window_kind(match.peer, match.path)
                 facts.known, facts.dialog = True, kind is WindowKind.DIALOG
 
-            await self._asking.briefly(window.pid, read_kind)
+            await self._app_calls.call(window.pid, read_kind)
             facts.tried = time.monotonic()
         if not facts.dialog:
             return window
@@ -104,7 +106,7 @@ class WaylandWindows:
         """The open menus of a window's app, taken for that window's."""
         peer = self._matcher.known_peer(window)
         menus = await self._menus.of(peer) if peer and not self._xwayland.twin(window) else []
-        match = await self._asking.briefly(window.pid, lambda: self._matcher.match(window)) if menus else None
+        match = await self._app_calls.call(window.pid, lambda: self._matcher.match(window)) if menus else None
         return [
             ReportedMenu(peer.name + menu.path, (match and match.plane.rect(menu.box)) or window.bounds)
             for menu in menus

@@ -62,7 +62,7 @@ class WindowsApps:
 
     async def installed(self) -> list[InstalledApp]:
         if not self._cache or time.monotonic() - self._cache[0] > _CACHE_SECONDS:
-            found = await self._threads.ask("apps", entries.installed, "the Start menu", 30)
+            found = await self._threads.call("apps", entries.installed, "the Start menu", 30)
             self._cache = time.monotonic(), found
         return self._cache[1]
 
@@ -84,7 +84,7 @@ class WindowsApps:
     async def launch(self, app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
         start = _activate if entries.is_from_store(app) else self._run
         try:
-            return await self._threads.ask("apps", lambda: start(app, arguments, folder), app.name, 30)
+            return await self._threads.call("apps", lambda: start(app, arguments, folder), app.name, 30)
         except (OSError, ValueError, ComError) as error:
             if getattr(error, "winerror", None) == ERROR_ELEVATION_REQUIRED:
                 raise DeskhandError(

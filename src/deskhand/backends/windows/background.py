@@ -115,7 +115,7 @@ class _PostedDevice(Device):
         self._sent = False
 
     async def _do(self, work: Callable[[], object]) -> None:
-        await self._posting.threads.ask(("posting", self._window.pid), work, self._window.app_name, 4 * _REPLY_SECONDS)
+        await self._posting.threads.call(("posting", self._window.pid), work, self._window.app_name, 4 * _REPLY_SECONDS)
 
     def _post(self, control: int, message: int, first: int, second: int) -> None:
         if not api.PostMessage(control, message, first, second) and api.IsWindow(control):

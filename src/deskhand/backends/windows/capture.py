@@ -86,12 +86,12 @@ class WindowsCapture:
         self._windows = windows
 
     async def screen(self, area: Rect) -> Image.Image:
-        return await self._threads.ask("capture", lambda: _screen(area), "Windows")
+        return await self._threads.call("capture", lambda: _screen(area), "Windows")
 
     async def window(self, window: Window) -> Image.Image:
         if window.minimized:
             raise DeskhandError(Code.ACTION_FAILED, "a minimized window has no pixels", "Show it: window restore")
-        if own := await self._threads.ask("capture", lambda: _own_pixels(handle_of(window)), "Windows"):
+        if own := await self._threads.call("capture", lambda: _own_pixels(handle_of(window)), "Windows"):
             return own.crop((0, 0, *window.bounds[2:]))
         return await self._from_screen(window)
 

@@ -87,7 +87,7 @@ class Win32Clipboard:
     async def _run(self, work: Callable[[], T]) -> T:
         async for _ in retry("the clipboard", _OPEN_TIMEOUT, at_least=_OPEN_TIMEOUT):
             with contextlib.suppress(BlockingIOError):
-                return await self._threads.ask("clipboard", work, "the clipboard's owner")
+                return await self._threads.call("clipboard", work, "the clipboard's owner")
         raise DeskhandError(Code.ACTION_FAILED, "another app keeps the clipboard open", "Try again.")
 
     async def get(self) -> str | Image.Image | None:

@@ -44,7 +44,7 @@ class RealDevice(Device):
             if front := api.GetForegroundWindow():
                 handles.answers(front, 1, len(events))
 
-        await self._threads.ask("input", work, "Windows")
+        await self._threads.call("input", work, "Windows")
 
     async def move(self, point: Point, held: Held) -> None:
         await self._send([injecting.motion(point)])

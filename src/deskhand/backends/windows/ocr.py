@@ -28,7 +28,7 @@ class WindowsRecognizer:
         self._reader = reader
 
     async def read(self, image: Image.Image) -> list[list[Word]]:
-        return await self._threads.ask("ocr", lambda: self._read(image), "Windows' text recognition", 30)
+        return await self._threads.call("ocr", lambda: self._read(image), "Windows' text recognition", 30)
 
     def _read(self, image: Image.Image) -> list[list[Word]]:
         scale = min(_ENLARGED, (OcrEngine.max_image_dimension - 2 * _MARGIN) / max(image.size))

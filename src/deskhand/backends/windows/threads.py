@@ -45,7 +45,7 @@ class Threads(Workers):
     def __init__(self) -> None:
         super().__init__(_prepare_thread)
 
-    async def ask(self, lane: object, work: Callable[[], T], who: str = "the app", seconds: float = 10) -> T:
+    async def call(self, lane: object, work: Callable[[], T], who: str = "the app", seconds: float = 10) -> T:
         try:
             return await self.run(lane, work, seconds)
         except Stuck:

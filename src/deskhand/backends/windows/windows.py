@@ -103,7 +103,7 @@ class Win32Windows:
     async def _change(self, window: Window, work: Callable[[int], object]) -> None:
         """These calls wait for the window's thread."""
         processes.require_reach(window.pid, window.app_name)
-        await self._threads.ask(("frame", window.pid), lambda: work(handle_of(window)), window.app_name, 3)
+        await self._threads.call(("frame", window.pid), lambda: work(handle_of(window)), window.app_name, 3)
 
     async def activate(self, window: Window) -> None:
         def work() -> None:
@@ -115,7 +115,7 @@ class Win32Windows:
                 api.SetForegroundWindow(handle)
 
         handle = handle_of(window)  # the person's own window may be elevated, and must get the focus back
-        await self._threads.ask(("frame", window.pid), work, window.app_name, 3)
+        await self._threads.call(("frame", window.pid), work, window.app_name, 3)
 
     async def raise_window(self, window: Window) -> None:
         flags = SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE

@@ -48,7 +48,7 @@ class UiaAccessibility:
 
     async def _run(self, pid: int, work: Callable[[], T]) -> T:
         try:
-            return await self._threads.ask(pid, work, seconds=_READ_SECONDS)
+            return await self._threads.call(pid, work, seconds=_READ_SECONDS)
         except ComError as error:
             if error.code == codes.UIA_E_TIMEOUT:
                 raise not_responding("the app") from None

@@ -17,14 +17,14 @@ _SKIP_SECONDS = 3
 Answer = TypeVar("Answer")
 
 
-class Asking:
+class AppCalls:
     def __init__(self) -> None:
         self._skipped: dict[int, float] = {}
 
     def answered(self, pid: int) -> None:
         self._skipped.pop(pid, None)
 
-    async def briefly(self, pid: int, request: Callable[[], Awaitable[Answer]]) -> Answer | None:
+    async def call(self, pid: int, request: Callable[[], Awaitable[Answer]]) -> Answer | None:
         """None if the app has no tree or does not answer. One that did not is skipped for a while."""
         now = time.monotonic()
         self._skipped = {other: until for other, until in self._skipped.items() if until > now}

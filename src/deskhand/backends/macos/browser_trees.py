@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator
 
 from deskhand.backends.macos import ax
-from deskhand.backends.macos.calls import Calls
 from deskhand.backends.macos.processes import Engine
+from deskhand.backends.macos.threads import Threads
 from deskhand.model.errors import DeskhandError
 from deskhand.model.window import Window
 
@@ -27,13 +27,13 @@ def unanimated(pid: int) -> Iterator[None]:
             ax.force(app, _ENHANCED, True)
 
 
-class Waking:
-    def __init__(self, calls: Calls) -> None:
-        self._calls = calls
+class BrowserTrees:
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
         # By pid: the switch, unless it was on already, and the windows that were read.
         self._enabled: dict[int, tuple[str | None, set[str]]] = {}
 
-    async def wake(self, window: Window, engine: Engine) -> bool:
+    async def enable(self, window: Window, engine: Engine) -> bool:
         """True if it was turned on just now."""
         if not (switch := _SWITCHES.get(engine)):
             return False
@@ -45,18 +45,18 @@ class Waking:
             ax.force(app, switch, True)  # Chromium answers with an error, but does it
             return True
 
-        now = window.pid not in self._enabled and await self._calls.ask(window.pid, window.app_name, turn_on)
+        now = window.pid not in self._enabled and await self._threads.call(window.pid, window.app_name, turn_on)
         self._enabled.setdefault(window.pid, (switch if now else None, set()))[1].add(window.id)
         return now
 
-    async def rest(self, in_use: set[str]) -> None:
+    async def disable_unused(self, in_use: set[str]) -> None:
         for pid in [pid for pid, (_, windows) in self._enabled.items() if not windows & in_use]:
             if switch := self._enabled.pop(pid, (None, None))[0]:
                 await self._turn_off(pid, switch)
 
     async def _turn_off(self, pid: int, switch: str) -> None:
         with contextlib.suppress(DeskhandError):
-            await self._calls.ask(pid, "the app", lambda: ax.force(ax.application(pid), switch, False))
+            await self._threads.call(pid, "the app", lambda: ax.force(ax.application(pid), switch, False))
 
     async def close(self) -> None:
-        await self.rest(set())
+        await self.disable_unused(set())

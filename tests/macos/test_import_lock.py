@@ -10,7 +10,7 @@ from unittest import mock
 
 import pytest
 
-from deskhand.backends.macos import loading
+from deskhand.backends.macos import import_lock
 from tests.macos.metadata import PACKAGES, WHEELS
 
 
@@ -42,9 +42,9 @@ def used_by_two_at_once(prepare, timeout):
 def test_two_threads_may_be_the_first_to_use_a_name():
     with pytest.raises(KeyError):
         used_by_two_at_once(lambda framework: None, timeout=60)
-    assert used_by_two_at_once(loading.lock_loading, timeout=0.2) == ["the function"] * 2
+    assert used_by_two_at_once(import_lock.lock_loading, timeout=0.2) == ["the function"] * 2
 
 
 def test_that_holds_for_every_framework_that_threads_use():
-    unguarded = {name for name in PACKAGES if sys.modules[name].__getattr__.__module__ != loading.__name__}
+    unguarded = {name for name in PACKAGES if sys.modules[name].__getattr__.__module__ != import_lock.__name__}
     assert unguarded == {"Security"}  # only the main thread asks who a caller is

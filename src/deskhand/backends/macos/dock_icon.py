@@ -4,7 +4,7 @@ import AppKit
 import Foundation
 
 
-def announce_no_icon() -> None:
+def hide_before_appkit() -> None:
     """Before AppKit starts: a framework build of Python is an app bundle, whose icon would appear at once."""
     Foundation.NSBundle.mainBundle().infoDictionary()["LSUIElement"] = "1"
 

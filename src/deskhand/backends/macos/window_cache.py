@@ -12,8 +12,8 @@ import HIServices as AX
 
 from deskhand.backends.common.worker import Stuck
 from deskhand.backends.macos import ax, private
-from deskhand.backends.macos.calls import Calls
 from deskhand.backends.macos.screens import Surface
+from deskhand.backends.macos.threads import Threads
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Rect
 
@@ -110,9 +110,9 @@ def _read_app(pid: int, surfaces: list[Surface], earlier: AppState) -> AppState:
     return AppState(windows, front, spaces, bool(hidden))
 
 
-class Surveys:
-    def __init__(self, calls: Calls) -> None:
-        self._calls = calls
+class WindowCache:
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
         self._known: dict[int, AppState] = {}
         self._running: dict[int, asyncio.Task[None]] = {}
         self._invalid: set[int] = set()
@@ -153,7 +153,7 @@ class Surveys:
         state = self.of(pid)
         try:
             # In a lane of its own, so that a listing never waits for a long read.
-            state = await self._calls.run((pid, "state"), lambda: _read_app(pid, surfaces, state), _READ_TIMEOUT)
+            state = await self._threads.run((pid, "state"), lambda: _read_app(pid, surfaces, state), _READ_TIMEOUT)
         except (ax.Hung, Stuck):
             state.hung = True
         finally:

@@ -19,11 +19,11 @@ _JOB_SECONDS = 20
 _NEVER = 1e10
 
 
-class Calls(Workers):
+class Threads(Workers):
     def __init__(self) -> None:
         super().__init__(around=objc.autorelease_pool)
 
-    async def ask(self, pid: int, name: str, work: Callable[[], T]) -> T:
+    async def call(self, pid: int, name: str, work: Callable[[], T]) -> T:
         try:
             return await self.run(pid, work, _JOB_SECONDS)
         except (ax.Hung, Stuck):
