@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw
 
 from deskhand.backends.protocols import PICTURE_NOTE
-from deskhand.backends.windows import capture, injecting, ocr
+from deskhand.backends.windows import capture, devices, ocr
 from deskhand.backends.windows.threads import Threads, prepare_process
 from deskhand.model.geometry import Rect
 from deskhand.model.window import Window
@@ -83,4 +83,4 @@ def test_windows_reads_drawn_text():
 
 def test_every_pixel_of_monitors_left_of_the_primary_one_can_be_pointed_at():
     left, width = -3840, 3840 + 2560
-    assert all(left + (injecting.share(x, left, width) * width >> 16) == x for x in range(left, left + width))
+    assert all(left + (devices.share(x, left, width) * width >> 16) == x for x in range(left, left + width))

@@ -26,9 +26,6 @@ class EventActivity(ABC):
     def unsubscribe(self, pid: int) -> None:
         """This must not wait for the app."""
 
-    @abstractmethod
-    async def catch_up(self, window: Window, seconds: float) -> bool: ...
-
     def noticed(self, pid: int, source: Hashable) -> None:
         """May be called from any thread. `source` tells one element's events of one kind from all others."""
         if (events := self._events.get(pid)) is not None:

@@ -1,9 +1,12 @@
 """Finding a program, and the environment that it starts with."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+
+import psutil
 
 from deskhand.model.window import InstalledApp
 
@@ -15,6 +18,13 @@ def executable(name: str, folder: Path, environment: Mapping[str, str]) -> Insta
     """As a POSIX shell in that folder would find it."""
     found = shutil.which(str(folder / name) if "/" in name else name, path=environment.get("PATH"))
     return InstalledApp(found, os.path.basename(found), (found,)) if found else None
+
+
+def program_name(pid: int) -> str:
+    """Empty for a process that has gone."""
+    with contextlib.suppress(psutil.Error):
+        return psutil.Process(pid).name()
+    return ""
 
 
 def inherited(environment: Mapping[str, str]) -> dict[str, str]:

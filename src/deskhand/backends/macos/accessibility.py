@@ -16,7 +16,7 @@ from deskhand.backends.macos.tables import Table
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
-from deskhand.backends.protocols import Accessibility, NoTree, Position, Reach, Rows, TextState, Undelivered
+from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.node import Node
@@ -45,9 +45,6 @@ class MacAccessibility:
         self._windows = windows
         self._browsers = browsers
         self._elements: dict[str, Elements] = {}
-
-    def parts(self) -> Accessibility:
-        return Accessibility(self, self, self, self, self, self)
 
     def elements_of(self, node: Node) -> Elements:
         if found := self._elements.get(node.id.partition("/")[0]):

@@ -48,7 +48,7 @@ class Posting:
 
     @contextlib.asynccontextmanager
     async def plainly(self, window: Window, seconds: float) -> AsyncIterator[Device]:
-        ACCESSIBILITY.require()  # without it, events are dropped without a word
+        ACCESSIBILITY.require()  # without it, events are silently dropped
         yield _Posted(self, window, synthetic=False)
 
     @contextlib.asynccontextmanager
@@ -61,7 +61,7 @@ class Posting:
                 f"this version of macOS lacks what the synthetic route needs: {', '.join(lacking)}",
                 "Leave out --tier synthetic.",
             )
-        # In the app that the person is using, the pretence would move their focus for real.
+        # In the app that the person is using, this would move their focus for real.
         pretend = processes.front_pid() != window.pid
         try:
             if pretend and not private.pretend_focus(window.pid, number_of(window), True):
@@ -144,7 +144,6 @@ class _Posted(Events):
         if self._takes_keys or self._menus:
             return
         facts, in_front = self._posting.windows.facts(self._window), processes.front_pid() == self._window.pid
-
         engine = self._posting.windows.process(self._window.pid).engine
         if engine in (Engine.CHROMIUM, Engine.ELECTRON) and not (in_front or self._synthetic):
             raise Undelivered(f"{engine} may drop keys unless its window has the focus")

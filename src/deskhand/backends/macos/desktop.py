@@ -19,13 +19,12 @@ from deskhand.backends.macos.choosers import MacChoosers
 from deskhand.backends.macos.clipboard import MacClipboard
 from deskhand.backends.macos.devices import RealEvents
 from deskhand.backends.macos.doctor import MacDoctor
-from deskhand.backends.macos.seat import MacSeat
-from deskhand.backends.macos.tap import Tap
+from deskhand.backends.macos.seat import MacSeat, Tap
 from deskhand.backends.macos.threads import RunLoop, Threads
 from deskhand.backends.macos.vision import VisionRecognizer
 from deskhand.backends.macos.window_cache import WindowCache
 from deskhand.backends.macos.windows import MacWindows
-from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes
+from deskhand.backends.protocols import Accessibility, Backend, Extras, Lifetime, Pixels, Routes
 from deskhand.folders import run_folder
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import Modifier
@@ -58,7 +57,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         name="macos",
         windows=windows,
         apps=MacApps(environment, windows),
-        accessibility=accessibility.parts(),
+        accessibility=Accessibility(*[accessibility] * 6),
         activity=activity,
         input=Routes(seat, background, foreground, synthetic, Modifier.SUPER),
         pixels=Pixels(MacCapture(windows), VisionRecognizer(), hides_cursor=True),

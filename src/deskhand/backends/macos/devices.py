@@ -18,7 +18,7 @@ from deskhand.model.window import Window
 
 # Every event of ours carries this, so that the tap can tell them from the person's.
 MARK = 0x6465736B
-# An event holds no more UTF-16 units than this. The rest is dropped without a word.
+# An event holds no more UTF-16 units than this. The rest is silently dropped.
 _MAX_UNITS = 20
 _NUMBERS = {Button.LEFT: 0, Button.RIGHT: 1, Button.MIDDLE: 2, Button.BACK: 3, Button.FORWARD: 4}
 _OTHER = (Quartz.kCGEventOtherMouseDown, Quartz.kCGEventOtherMouseUp, Quartz.kCGEventOtherMouseDragged)

@@ -2,15 +2,18 @@
 
 import math
 import time
+from typing import Any
 
 import AppKit
+import CoreFoundation as CF
 import Quartz
 
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.macos import keyboard, screens
-from deskhand.backends.macos.devices import RealEvents
-from deskhand.backends.macos.tap import Tap
+from deskhand.backends.macos.devices import MARK, RealEvents
+from deskhand.backends.macos.grants import INPUT_MONITORING
+from deskhand.backends.macos.threads import RunLoop
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Modifier
@@ -19,6 +22,44 @@ from deskhand.model.window import Window, WindowKind
 _HARDWARE = Quartz.kCGEventSourceStateHIDSystemState
 # Input within this of our own is taken for ours, in case the system counts that as hardware's.
 _ECHO = 0.03
+_KEYS = 1 << Quartz.kCGEventKeyDown | 1 << Quartz.kCGEventKeyUp
+
+
+class Tap:
+    """Which keys the person has down, from an event tap that only listens. It keeps nothing of a key that is up."""
+
+    def __init__(self, loop: RunLoop) -> None:
+        self.down: set[int] = set()
+        self.last_key = -math.inf
+        self._port: Any = None
+        # Without the grant, making a tap would show the system's prompt.
+        if INPUT_MONITORING.held():
+            self._port = Quartz.CGEventTapCreate(
+                Quartz.kCGSessionEventTap,
+                Quartz.kCGHeadInsertEventTap,
+                Quartz.kCGEventTapOptionListenOnly,
+                _KEYS,
+                self._on_event,
+                None,
+            )
+        if self._port:
+            loop.add(CF.CFMachPortCreateRunLoopSource(None, self._port, 0))
+
+    def _on_event(self, proxy: Any, kind: int, event: Any, info: None) -> None:
+        """pyobjc never frees an event that is returned, so every keystroke would stay. A listener need return none."""
+        if kind in (Quartz.kCGEventTapDisabledByTimeout, Quartz.kCGEventTapDisabledByUserInput):
+            self.down.clear()
+            if self._port:
+                Quartz.CGEventTapEnable(self._port, True)
+        elif Quartz.CGEventGetIntegerValueField(event, Quartz.kCGEventSourceUserData) != MARK:
+            self.last_key = time.monotonic()
+            code = Quartz.CGEventGetIntegerValueField(event, Quartz.kCGKeyboardEventKeycode)
+            (self.down.add if kind == Quartz.kCGEventKeyDown else self.down.discard)(code)
+
+    async def close(self) -> None:
+        port, self._port = self._port, None
+        if port:
+            CF.CFMachPortInvalidate(port)
 
 
 class MacSeat(BaseSeat):

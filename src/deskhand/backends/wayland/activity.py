@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 import psutil
 
@@ -11,7 +13,6 @@ from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.wire import get
 from deskhand.backends.wayland.app_calls import AppCalls
-from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.activity import wait_until_idle
@@ -51,32 +52,14 @@ async def threads_idle(pid: int, seconds: float) -> bool:
     return await wait_until_idle(lambda: any(map(_has_work, threads)), seconds)
 
 
-class EventsOfTwins:
-    """For X's activity, which follows a window by its X number. The events are followed by the compositor's."""
-
-    def __init__(self, events: Events) -> None:
-        self.last, self.only_in_place = events.last, events.only_in_place
-
-    async def follow(self, window: Window) -> None:
-        return None
-
-
+@dataclass(eq=False, slots=True)
 class WaylandActivity:
-    def __init__(
-        self,
-        windows: WaylandWindows,
-        matcher: Matcher,
-        events: Events,
-        xwayland: XWayland,
-        app_calls: AppCalls,
-        parts: Parts,
-    ) -> None:
-        self._last_drawn = parts.drawn
-        self._windows = windows
-        self._matcher = matcher
-        self._events = events
-        self._xwayland = xwayland
-        self._app_calls = app_calls
+    _windows: WaylandWindows
+    _matcher: Matcher
+    _events: Events
+    _xwayland: XWayland
+    _app_calls: AppCalls
+    _last_drawn: Callable[[Window], Awaitable[float]] | None
 
     async def follow(self, window: Window) -> None:
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:

@@ -50,6 +50,15 @@ class Output:
     def bounds(self) -> Rect:
         return Rect(*self.corner, *self.size)
 
+    def describe(self, manager: Any) -> None:
+        self.logical = manager.get_xdg_output(self.proxy)
+        add_handlers(
+            self.logical,
+            logical_position=lambda *corner: setattr(self, "corner", corner),
+            logical_size=lambda *size: setattr(self, "size", size),
+            name=lambda name: setattr(self, "name", name),
+        )
+
 
 class Compositor:
     def __init__(self, environment: Mapping[str, str]) -> None:
@@ -165,10 +174,9 @@ class Compositor:
     async def screens(self) -> list[Output]:
         await self.sync()
         manager = self.bind(ZxdgOutputManagerV1, 2)
-        new = [output for output in self.outputs.values() if manager and not output.logical]
-        for output in new:
-            output.logical = manager.get_xdg_output(output.proxy)
-            _describe(output)
+        for output in self.outputs.values():
+            if manager and not output.logical:
+                output.describe(manager)
         if any(not output.size[0] for output in self.outputs.values()):
             await self.sync()
         return [output for output in self.outputs.values() if output.size[0]]
@@ -219,12 +227,3 @@ class Compositor:
             self._drop()
         self._connection.disconnect()
         atexit.unregister(self._connection.disconnect)
-
-
-def _describe(output: Output) -> None:
-    add_handlers(
-        output.logical,
-        logical_position=lambda *corner: setattr(output, "corner", corner),
-        logical_size=lambda *size: setattr(output, "size", size),
-        name=lambda name: setattr(output, "name", name),
-    )

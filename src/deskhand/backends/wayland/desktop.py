@@ -1,7 +1,7 @@
 """A Wayland desktop's parts, put together."""
 
 import contextlib
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
@@ -12,14 +12,13 @@ from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Lifetime, NoTree, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
-from deskhand.backends.wayland.activity import EventsOfTwins, WaylandActivity
+from deskhand.backends.wayland.activity import WaylandActivity
 from deskhand.backends.wayland.app_calls import AppCalls
-from deskhand.backends.wayland.background import XWaylandInput
 from deskhand.backends.wayland.capture import WaylandCapture
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome import offers as gnome
 from deskhand.backends.wayland.menus import Menus
-from deskhand.backends.wayland.parts import USES, Parts
+from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.placing import WaylandMatcher
 from deskhand.backends.wayland.seat import WaylandSeat
 from deskhand.backends.wayland.unplaced import AppsOwnWindows
@@ -29,18 +28,15 @@ from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.keyboard import check_keys
 from deskhand.model.window import Window
 
-# Those that ask the person nothing come first.
-_SOURCES: tuple[Callable[[Mapping[str, str], Compositor], Awaitable[Parts]], ...] = (wlroots.offers, gnome.offers)
-_PARTS = ("shell", "pixels", "devices", "clipboard", "copies", "presence", "drawn", "intercepts")
+_PARTS = ("shell", "pixels", "devices", "clipboard", "copies", "idle", "drawn", "intercepts")
 
 
 async def gather(environment: Mapping[str, str], compositor: Compositor) -> Parts:
     """The first of each part that any source offers, and why each that none offers is missing."""
-    offers: list[Parts] = []
-    for source in _SOURCES:
-        # Asking a portal starts it.
-        if not all(any(getattr(offer, name) for offer in offers) for name in USES):
-            offers.append(await source(environment, compositor))
+    # The wlroots protocols ask the person nothing, so they come first. Asking a portal starts it.
+    offers = [await wlroots.offers(environment, compositor)]
+    if offers[0].missing():
+        offers.append(await gnome.offers(environment, compositor))
     parts = Parts(
         alive=lambda: all(offer.alive() for offer in offers),
         menus_need_input=any(offer.menus_need_input for offer in offers),
@@ -78,9 +74,9 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, app_calls)
     matcher = WaylandMatcher(bus, shell, xwayland)
     events = Events(bus, matcher)
-    xwayland.announcements = EventsOfTwins(events)
+    xwayland.events = events
     windows = WaylandWindows(shell, matcher, Menus(events, app_calls), xwayland, app_calls)
-    activity = WaylandActivity(windows, matcher, events, xwayland, app_calls, parts)
+    activity = WaylandActivity(windows, matcher, events, xwayland, app_calls, parts.drawn)
     # Reading a tree must never ask the person for the screen, so the reader gets X's pixels alone.
     reader = Reader(events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
@@ -93,7 +89,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         apps=_Apps(environment, accessibility, xwayland),
         accessibility=accessibility.parts(),
         activity=activity,
-        input=Routes(seat, XWaylandInput(xwayland) if has_x else None, foreground),
+        input=Routes(seat, xwayland if has_x else None, foreground),
         pixels=Pixels(
             WaylandCapture(parts.pixels, windows, xwayland) if parts.pixels or has_x else None,
             is_cheap=lambda: not parts.pixels or parts.pixels.is_cheap,

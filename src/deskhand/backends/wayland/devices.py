@@ -8,6 +8,10 @@ from deskhand.model.window import Window
 
 # The kernel's numbers.
 BUTTONS = {Button.LEFT: 0x110, Button.RIGHT: 0x111, Button.MIDDLE: 0x112, Button.BACK: 0x113, Button.FORWARD: 0x114}
+# The keys that bear characters, by their names in XKB, with the kernel's number and what a US keyboard has there.
+_ROWS = (("AE", 2, "1234567890-="), ("AD", 16, "qwertyuiop[]"), ("AC", 30, "asdfghjkl;'"), ("AB", 44, "zxcvbnm,./"))
+CHARACTER_KEYS = {first + index: f"{row}{index + 1:02}" for row, first, keys in _ROWS for index in range(len(keys))}
+US_KEYS = {key: first + index for _, first, keys in _ROWS for index, key in enumerate(keys)}
 
 
 class WaylandDevice(Device):

@@ -47,11 +47,6 @@ class Pixels(Protocol):
         """Whether a picture is quick and asks the person nothing, so that it can serve as evidence for any action."""
 
 
-class Presence(Protocol):
-    async def idle(self) -> float:
-        """Seconds since the seat's last input, ours included. Anything over half a second may be rounded up."""
-
-
 @dataclass(slots=True)
 class Parts:
     shell: Shell | None = None
@@ -60,7 +55,8 @@ class Parts:
     clipboard: Clipboard | None = None
     # A number that changes whenever the clipboard does.
     copies: Callable[[], Awaitable[int]] | None = None
-    presence: Presence | None = None
+    # Seconds since the seat's last input, ours included. Anything over half a second may be rounded up.
+    idle: Callable[[], Awaitable[float]] | None = None
     # When a window last drew, on the monotonic clock. Asking keeps it drawing for a minute, even while it is covered.
     drawn: Callable[[Window], Awaitable[float]] | None = None
     # Whether a part of the shell that is in no list of windows would take a click. It waits for animations to end.

@@ -60,8 +60,7 @@ class WaylandSeat(BaseSeat):
         return next((each for each in await self._windows.shown() if outline(each).holds(point)), None)
 
     async def person_idle(self) -> float:
-        presence = self._parts.presence
-        return self.unless_ours(await presence.idle(), _OWN_LAG) if presence else math.inf
+        return self.unless_ours(await self._parts.idle(), _OWN_LAG) if self._parts.idle else math.inf
 
     async def person_acted(self, since: float) -> bool:
         """Our own input hides theirs. A visit still ends when they move the focus."""

@@ -5,11 +5,10 @@ import contextlib
 import zlib
 from typing import NoReturn
 
-import psutil
-
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.atspi.matching import top_paths, tops
+from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement, NoTree
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.compositor import Compositor
@@ -17,7 +16,7 @@ from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.roles import Role
-from deskhand.model.window import Display, Space, Window, WindowKind
+from deskhand.model.window import Space, Window, WindowKind
 
 _ACTIVE, _ICONIFIED, _MODAL = 1 << 1, 1 << 15, 1 << 16
 _KINDS = {Role.WINDOW: WindowKind.NORMAL, Role.DIALOG: WindowKind.DIALOG, Role.ALERT: WindowKind.DIALOG}
@@ -37,6 +36,7 @@ class AppsOwnWindows:
     def __init__(self, bus: Bus, compositor: Compositor, xwayland: XWayland, app_calls: AppCalls) -> None:
         self._bus = bus
         self._compositor = compositor
+        self.displays = compositor.displays
         self._xwayland = xwayland
         self._app_calls = app_calls
         self._last: dict[Peer, list[tuple[Window, str]]] = {}
@@ -77,9 +77,6 @@ class AppsOwnWindows:
     async def arrange(self, window: Window, how: Arrangement) -> None:
         _refuse(f"{how}d")
 
-    async def displays(self) -> list[Display]:
-        return await self._compositor.displays()
-
     async def spaces(self) -> list[Space]:
         return [Space(0, "", True)]
 
@@ -94,9 +91,7 @@ def _refuse(done: str) -> NoReturn:
 
 async def _windows_of(bus: Bus, peer: Peer) -> list[tuple[Window, str]]:
     await peer.identify(bus.detector)
-    program = ""
-    with contextlib.suppress(psutil.Error):
-        program = psutil.Process(peer.pid).name()
+    program = program_name(peer.pid)
     found = []
     for top in await tops(peer, await top_paths(peer)):
         kind, modal, flags = await window_kind(peer, top.path)

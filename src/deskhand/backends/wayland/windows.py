@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from deskhand.backends.atspi.bus import Peer
-from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Shell
@@ -14,7 +13,7 @@ from deskhand.backends.wayland.placing import WaylandMatcher
 from deskhand.backends.wayland.unplaced import AppsOwnWindows, window_kind
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model.geometry import Rect
-from deskhand.model.window import Display, Space, Window, WindowKind
+from deskhand.model.window import Window, WindowKind
 
 # A new window's tree comes a moment after the window. One that has none by then is checked again once it is read.
 _NEW_SECONDS, _RETRY_INTERVAL = 3, 0.2
@@ -42,6 +41,8 @@ class WaylandWindows:
     def __init__(
         self, shell: Shell, matcher: WaylandMatcher, menus: Menus, xwayland: XWayland, app_calls: AppCalls
     ) -> None:
+        self.activate, self.place, self.arrange = shell.activate, shell.place, shell.arrange
+        self.displays, self.spaces = shell.displays, shell.spaces
         self._shell = shell
         self._matcher = matcher
         self._menus = menus
@@ -137,21 +138,6 @@ class WaylandWindows:
         """A compositor moves a menu from where its app wanted it only to fit on a monitor."""
         knows = peer and peer.toolkit.knows_menu_position
         return bool(knows and any(each.bounds.overlap(bounds) == bounds for each in await self.displays()))
-
-    async def activate(self, window: Window) -> None:
-        await self._shell.activate(window)
-
-    async def place(self, window: Window, bounds: Rect) -> None:
-        await self._shell.place(window, bounds)
-
-    async def arrange(self, window: Window, how: Arrangement) -> None:
-        await self._shell.arrange(window, how)
-
-    async def displays(self) -> list[Display]:
-        return await self._shell.displays()
-
-    async def spaces(self) -> list[Space]:
-        return await self._shell.spaces()
 
     async def shown(self) -> list[Window]:
         """Those that are on the screen, front first."""

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import psutil
 
-from deskhand.backends.x11.activity import Announcements, X11Activity
+from deskhand.backends.atspi.events import Events
+from deskhand.backends.protocols import Hands, Undelivered
+from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.background import SentEvents
 from deskhand.backends.x11.capture import X11Capture
 from deskhand.backends.x11.connection import Connection
-from deskhand.backends.x11.keyboard import Keyboard
+from deskhand.backends.x11.keyboard import Keyboard, check_keys
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.model.errors import DeskhandError
 from deskhand.model.window import Window, WindowKind
@@ -31,9 +33,11 @@ class X(NamedTuple):
 class XWayland:
     """Connecting starts the server, so that waits until an X app is known to run."""
 
+    check_keys = staticmethod(check_keys)
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
-        self.announcements: Announcements | None = None
+        self.events: Events | None = None
         self.x: X | None = None
         self._twins: dict[str, Window] = {}
         self._tried = self._scanned = -_RETRY_SECONDS - 1.0
@@ -42,11 +46,12 @@ class XWayland:
         if self.x and self.x.connection.lost:
             self.x = None
         with contextlib.suppress(DeskhandError):
-            if connect and not self.x and self.announcements and time.monotonic() - self._tried > _RETRY_SECONDS:
+            if connect and not self.x and self.events and time.monotonic() - self._tried > _RETRY_SECONDS:
                 self._tried = time.monotonic()
                 x = Connection(self._environment)
                 windows, keyboard = X11Windows(x), Keyboard(x)
-                activity = X11Activity(x, windows, self.announcements)
+                # Events are followed by the compositor's id for a window, and not by X's.
+                activity = X11Activity(x, windows, self.events, follow_events=False)
                 self.x = X(x, windows, activity, X11Capture(x, activity), SentEvents(x, windows, activity, keyboard))
                 keyboard.recover()
                 self._recovery = asyncio.create_task(self.x.sent.route.recover(windows.now()))
@@ -75,6 +80,18 @@ class XWayland:
 
     def popups(self) -> list[Window]:
         return [each for each in self._list(connect=False) if each.kind is WindowKind.POPUP] if self._twins else []
+
+    def visit(self, window: Window, seconds: float) -> contextlib.AbstractAsyncContextManager[Hands]:
+        """The background route, which only X apps take."""
+        if not self.x or not (twin := self.twin(window)):
+            raise Undelivered("a Wayland app takes input from the person's seat alone")
+        if twin.bounds != window.bounds:
+            raise Undelivered("X and the compositor do not agree on where the window is")
+        return self.x.sent.route.visit(twin, seconds)
+
+    async def release(self) -> None:
+        if self.x:
+            await self.x.sent.route.release()
 
     async def release_unused(self, in_use: set[str]) -> None:
         if self.x:

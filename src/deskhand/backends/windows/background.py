@@ -9,8 +9,8 @@ from deskhand.backends.common.input import errors
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import InputKind, Traits, Undelivered
-from deskhand.backends.windows import api, handles, injecting, keys, processes
-from deskhand.backends.windows.devices import XBUTTON1, XBUTTON2, notches
+from deskhand.backends.windows import api, handles, keys, processes
+from deskhand.backends.windows.devices import XBUTTON1, XBUTTON2, notches, units
 from deskhand.backends.windows.handles import handle_of
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import Win32Windows
@@ -217,7 +217,7 @@ class _PostedDevice(Device):
         control = self._key_taker()
 
         def work() -> None:
-            for unit in injecting.units(text):
+            for unit in units(text):
                 self._post(control, WM_CHAR, unit, 1)
             handles.answers(control, _REPLY_SECONDS, len(text) + 1)
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from PIL import Image
 
+from deskhand.backends.common.transfer import encoded
 from deskhand.backends.windows import api, com
 from deskhand.backends.windows.threads import Threads
 from deskhand.model.errors import Code, DeskhandError
@@ -55,18 +56,12 @@ def _get() -> str | Image.Image | None:
     return Image.open(io.BytesIO(picture), formats=("PNG", "DIB")) if picture else None
 
 
-def _encoded(image: Image.Image, kind: str) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, kind)
-    return buffer.getvalue()
-
-
 def _set(content: str | Image.Image) -> None:
     if isinstance(content, str):
         offers = {CF_UNICODETEXT: com.utf16(content.replace("\r\n", "\n").replace("\n", "\r\n") + "\0")}
     else:
         png = api.RegisterClipboardFormat("PNG")
-        offers = {png: _encoded(content, "PNG"), CF_DIB: _encoded(content.convert("RGB"), "DIB")}
+        offers = {png: encoded(content, "PNG"), CF_DIB: encoded(content.convert("RGB"), "DIB")}
     with _opened():
         must(api.EmptyClipboard())
         for kind, offered in offers.items():

@@ -6,7 +6,7 @@ from deskhand import places
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
-from deskhand.backends.protocols import Backend, Lifetime, Pixels, Routes
+from deskhand.backends.protocols import Accessibility, Backend, Lifetime, Pixels, Routes
 from deskhand.backends.windows import keys, ocr
 from deskhand.backends.windows.activity import WinEventActivity
 from deskhand.backends.windows.apps import WindowsApps
@@ -34,7 +34,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         name="windows",
         windows=windows,
         apps=WindowsApps(environment, threads, posting.traits),
-        accessibility=accessibility.parts(),
+        accessibility=Accessibility(*[accessibility] * 6),
         activity=activity,
         input=Routes(seat, background, foreground),
         pixels=Pixels(

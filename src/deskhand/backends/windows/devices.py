@@ -1,17 +1,25 @@
-"""The real keyboard and pointer, as a device for a visit to the foreground."""
+"""Real input events, which Windows treats as the keyboard's and the mouse's."""
 
+import ctypes
+import struct
 from collections.abc import Sequence
 
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
-from deskhand.backends.windows import api, handles, injecting, keys, processes
+from deskhand.backends.windows import api, com, handles, keys, processes
 from deskhand.backends.windows.threads import Threads
-from deskhand.model.errors import invalid
+from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Modifier
 from deskhand.model.text import quote
 from deskhand.model.window import Window
 
+INPUT_MOUSE, INPUT_KEYBOARD = 0, 1
+KEYEVENTF_EXTENDEDKEY, KEYEVENTF_KEYUP, KEYEVENTF_UNICODE = 0x1, 0x2, 0x4
+MOUSEEVENTF_MOVE, MOUSEEVENTF_VIRTUALDESK, MOUSEEVENTF_ABSOLUTE = 0x1, 0x4000, 0x8000
+SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN = 76, 77, 78, 79
+# On each of our events. Windows' own flag would not do: an on-screen keyboard's events are injected, and the person's.
+MARK = int.from_bytes(b"dskh")
 MOUSEEVENTF_LEFTDOWN, MOUSEEVENTF_RIGHTDOWN, MOUSEEVENTF_MIDDLEDOWN, MOUSEEVENTF_XDOWN = 0x2, 0x8, 0x20, 0x80
 MOUSEEVENTF_WHEEL, MOUSEEVENTF_HWHEEL, WHEEL_DELTA = 0x800, 0x1000, 120
 XBUTTON1, XBUTTON2, SM_SWAPBUTTON = 1, 2, 23
@@ -24,6 +32,50 @@ _BUTTONS = {
     Button.FORWARD: (MOUSEEVENTF_XDOWN, XBUTTON2),
 }
 _SWAPPED = {Button.LEFT: Button.RIGHT, Button.RIGHT: Button.LEFT}
+
+
+def mouse_event(flags: int, data: int = 0, x: int = 0, y: int = 0) -> api.INPUT:
+    event = api.INPUT(INPUT_MOUSE)
+    event.Anonymous.mi = api.MOUSEINPUT(x, y, data & 0xFFFFFFFF, flags, 0, MARK)
+    return event
+
+
+def _keyboard_event(code: int, scan: int, flags: int) -> api.INPUT:
+    event = api.INPUT(INPUT_KEYBOARD)
+    event.Anonymous.ki = api.KEYBDINPUT(code, scan, flags, 0, MARK)
+    return event
+
+
+def _key_event(which: keys.Key, down: bool) -> api.INPUT:
+    flags = KEYEVENTF_EXTENDEDKEY * which.extended | KEYEVENTF_KEYUP * (not down)
+    return _keyboard_event(which.code, which.scan, flags)
+
+
+def units(text: str) -> list[int]:
+    return [unit for (unit,) in struct.iter_unpack("<H", com.utf16(text))]
+
+
+def _text_events(text: str) -> list[api.INPUT]:
+    return [_keyboard_event(0, unit, KEYEVENTF_UNICODE | up) for unit in units(text) for up in (0, KEYEVENTF_KEYUP)]
+
+
+def share(position: int, start: int, size: int) -> int:
+    """The middle of a pixel, in 65,536ths of the way across all monitors."""
+    return ((position - start) * 0x10000 + 0x8000) // size
+
+
+def _motion_event(point: Point) -> api.INPUT:
+    metrics = SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN
+    left, top, width, height = map(api.GetSystemMetrics, metrics)
+    flags = MOUSEEVENTF_MOVE | MOUSEEVENTF_ABSOLUTE | MOUSEEVENTF_VIRTUALDESK
+    return mouse_event(flags, 0, share(point.x, left, width), share(point.y, top, height))
+
+
+def send(events: Sequence[api.INPUT]) -> None:
+    if api.SendInput(len(events), (api.INPUT * len(events))(*events), ctypes.sizeof(api.INPUT)) != len(events):
+        raise DeskhandError(
+            Code.PERM_DENIED, "Windows refused the input", "Ask the person whether the screen is locked, or asks them."
+        )
 
 
 def notches(count: int) -> list[int]:
@@ -39,7 +91,7 @@ class RealDevice(Device):
 
     async def _send(self, events: Sequence[api.INPUT]) -> None:
         def work() -> None:
-            injecting.send(events)
+            send(events)
             # Keys that are still queued when the focus goes back to the person would be lost.
             if front := api.GetForegroundWindow():
                 handles.answers(front, 1, len(events))
@@ -47,19 +99,19 @@ class RealDevice(Device):
         await self._threads.call("input", work, "Windows")
 
     async def move(self, point: Point, held: Held) -> None:
-        await self._send([injecting.motion(point)])
+        await self._send([_motion_event(point)])
 
     async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
         # The events name the mouse's own buttons, which a left-handed person has swapped.
         flags, data = _BUTTONS[_SWAPPED.get(button, button) if api.GetSystemMetrics(SM_SWAPBUTTON) else button]
-        await self._send([injecting.mouse(flags if down else flags << 1, data)])
+        await self._send([mouse_event(flags if down else flags << 1, data)])
 
     async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
-        across = [injecting.mouse(MOUSEEVENTF_HWHEEL, each) for each in notches(dx)]
-        await self._send([*across, *(injecting.mouse(MOUSEEVENTF_WHEEL, each) for each in notches(-dy))])
+        across = [mouse_event(MOUSEEVENTF_HWHEEL, each) for each in notches(dx)]
+        await self._send([*across, *(mouse_event(MOUSEEVENTF_WHEEL, each) for each in notches(-dy))])
 
     async def modifier(self, modifier: Modifier, down: bool, held: Held) -> None:
-        await self._send([injecting.key(keys.MODIFIERS[modifier], down)])
+        await self._send([_key_event(keys.MODIFIERS[modifier], down)])
 
     async def key(self, key: str, down: bool, held: Held) -> None:
         found = keys.find(key, handles.thread_and_pid(api.GetForegroundWindow())[0])
@@ -70,9 +122,7 @@ class RealDevice(Device):
         if not found:
             raise invalid(f"the keyboard's layout has no key for {quote(key)}", "Type it, or press another key.")
         shifts = [keys.MODIFIERS[each] for each in found.needs if each not in held.modifiers]
-        return await self._send(
-            [injecting.key(each, down) for each in ([*shifts, found] if down else [found, *shifts])]
-        )
+        return await self._send([_key_event(each, down) for each in ([*shifts, found] if down else [found, *shifts])])
 
     async def text(self, text: str, held: Held) -> None:
-        await self._send(injecting.characters(text))
+        await self._send(_text_events(text))

@@ -10,7 +10,7 @@ from typing import Any
 
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.seat import BaseSeat
-from deskhand.backends.windows import api, handles, injecting, keys, processes
+from deskhand.backends.windows import api, devices, handles, keys, processes
 from deskhand.backends.windows.background import WM_MOUSEMOVE
 from deskhand.backends.windows.threads import Pump
 from deskhand.backends.windows.windows import Win32Windows
@@ -77,7 +77,7 @@ class _Listener:
             # Some drivers and remote desktops report the pointer where it is already.
             if (
                 details
-                and details.dwExtraInfo != injecting.MARK
+                and details.dwExtraInfo != devices.MARK
                 and (message != WM_MOUSEMOVE or _point(details.pt) != _pointer())
             ):
                 self._last = time.monotonic()

@@ -5,7 +5,7 @@ from ctypes import byref, sizeof
 from ctypes.wintypes import DWORD, RECT, UINT
 
 from deskhand.backends.protocols import Arrangement
-from deskhand.backends.windows import api, handles, injecting, processes
+from deskhand.backends.windows import api, devices, handles, processes
 from deskhand.backends.windows.handles import handle_of, id_of
 from deskhand.backends.windows.threads import Threads
 from deskhand.model.geometry import Rect
@@ -111,7 +111,7 @@ class Win32Windows:
                 api.ShowWindow(handle, SW_RESTORE)
             if not api.SetForegroundWindow(handle):
                 # Windows grants the foreground to the process that made the last input.
-                injecting.send([injecting.mouse(injecting.MOUSEEVENTF_MOVE)])
+                devices.send([devices.mouse_event(devices.MOUSEEVENTF_MOVE)])
                 api.SetForegroundWindow(handle)
 
         handle = handle_of(window)  # the person's own window may be elevated, and must get the focus back

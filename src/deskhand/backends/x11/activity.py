@@ -1,18 +1,19 @@
 """Whether an app is still reacting: what it draws, whether it answers a ping, and whether it runs."""
 
 import asyncio
-import contextlib
 import functools
 import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import psutil
 from xcffib import composite, damage, xproto
 
+from deskhand.backends.atspi.endpoint import is_busy
+from deskhand.backends.atspi.events import Events
 from deskhand.backends.x11.connection import Connection, clock, numbers, reply
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.model.geometry import Rect
@@ -26,17 +27,6 @@ _MAX_AREAS = 100
 _ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
 _REPAINT_QUIET = 0.06
 _INPUT_METHOD_SECONDS = 1
-
-
-class Announcements(Protocol):
-    """The accessibility events of an app, which tell of changes that it has not drawn."""
-
-    async def follow(self, window: Window) -> object: ...
-
-    def last(self, pid: int) -> float: ...
-
-    async def only_in_place(self, window: Window, since: float) -> bool:
-        """Whether an app that does all its work at once has announced changes, and none that shows or hides a thing."""
 
 
 @dataclass(slots=True)
@@ -65,13 +55,7 @@ async def wait_for_input_method(x: Connection, pid: int) -> None:
     """An app may pass each key through IBus, and look it up only when it comes back. Nothing announces that."""
     if numbers(x.property(x.root, "XIM_SERVERS")):
         ibus = [each.pid for each in psutil.process_iter(["name"]) if (each.info["name"] or "").startswith("ibus-")]
-        await wait_until_idle(lambda: _is_running(pid) or any(map(_has_running_thread, ibus)), _INPUT_METHOD_SECONDS)
-
-
-def _is_running(pid: int) -> bool:
-    with contextlib.suppress(psutil.Error):
-        return psutil.Process(pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-    return False
+        await wait_until_idle(lambda: is_busy(pid) or any(map(_has_running_thread, ibus)), _INPUT_METHOD_SECONDS)
 
 
 def _has_running_thread(pid: int) -> bool:
@@ -83,10 +67,12 @@ def _has_running_thread(pid: int) -> bool:
 
 
 class X11Activity:
-    def __init__(self, x: Connection, windows: X11Windows, announcements: Announcements) -> None:
+    def __init__(self, x: Connection, windows: X11Windows, events: Events, *, follow_events: bool = True) -> None:
         self._x = x
         self._windows = windows
-        self._announcements = announcements
+        # Accessibility events tell of changes that an app has not drawn.
+        self._events = events
+        self._follow_events = follow_events
         self._damage = x.extension(damage, 1, 1)
         self._composite = x.extension(composite, 0, 4)
         self._followed: dict[int, _Followed] = {}
@@ -133,7 +119,8 @@ class X11Activity:
         if followed.expiry:
             followed.expiry.cancel()
         followed.expiry = asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, self._unfollow, number)
-        await self._announcements.follow(window)
+        if self._follow_events:
+            await self._events.follow(window)
 
     def drawn(self, window: Window) -> dict[Rect, float] | None:
         attributes = reply(self._x.core.GetWindowAttributes(xid(window)))
@@ -180,7 +167,7 @@ class X11Activity:
         x, number = self._x, xid(window)
         if self._ping not in numbers(x.property(number, "WM_PROTOCOLS")):
             # The server has woken the app by now, so it has caught up once it sleeps again.
-            return await wait_until_idle(lambda: _is_running(window.pid), seconds)
+            return await wait_until_idle(lambda: is_busy(window.pid), seconds)
         stamp = self._last_stamp = max(clock(), self._last_stamp + 1) & 0xFFFFFFFF
         self._pings.add(stamp)
         x.message(number, "WM_PROTOCOLS", self._ping, stamp, number, to_manager=False)
@@ -196,13 +183,13 @@ class X11Activity:
         drawn = [(when, area) for when, area in followed.drawn if when > horizon] if followed else []
         frames = Counter(area for _, area in {(round(when * 100), area) for when, area in drawn})
         drew = max((when for when, area in drawn if frames[area] < _ANIMATION_FRAMES), default=0.0)
-        return max(drew, self._last_mapping, self._announcements.last(window.pid))
+        return max(drew, self._last_mapping, self._events.last(window.pid))
 
     async def changed_in_place(self, window: Window, since: float) -> bool:
-        if not await self._announcements.only_in_place(window, since):
+        if not await self._events.only_in_place(window, since):
             return False
         self._x.sync()
         return max(self._last_mapping, self._last_creation) < since and not _has_running_thread(window.pid)
 
     async def busy(self, window: Window) -> bool:
-        return _is_running(window.pid)
+        return is_busy(window.pid)

@@ -15,7 +15,6 @@ from deskhand.backends.common.input.routes import BackgroundInput
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.connection import Connection, clock, reply
 from deskhand.backends.x11.devices import BUTTON_PRESS, BUTTON_RELEASE, BUTTONS, KEY_PRESS, MOTION, X11Device
-from deskhand.backends.x11.journal import open_journal
 from deskhand.backends.x11.keyboard import MASKS, Keyboard, check_keys
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.backends.x11.xkb import Stroke
@@ -37,7 +36,7 @@ class SentEvents:
     def __init__(self, x: Connection, windows: X11Windows, activity: X11Activity, keyboard: Keyboard) -> None:
         self.x = x
         self.windows = windows
-        self.route = BackgroundInput(activity, self._open_device, check_keys, open_journal(x, "SENT"))
+        self.route = BackgroundInput(activity, self._open_device, check_keys, x.journal("SENT"))
         self._activity = activity
         self._keyboard = keyboard
         # By process, the window that was told it has the focus. Losing that closes menus and commits half-done edits,

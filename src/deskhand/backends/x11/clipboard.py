@@ -1,7 +1,6 @@
 """The CLIPBOARD selection. On X11 it lives in the program that set it, so the host keeps and serves it."""
 
 import asyncio
-import io
 import struct
 from collections.abc import Mapping
 from typing import Any
@@ -9,15 +8,12 @@ from typing import Any
 from PIL import Image
 from xcffib import xproto
 
+from deskhand.backends.common import transfer
 from deskhand.backends.x11.connection import Connection, data, numbers, reply
-from deskhand.model.errors import Code, DeskhandError
 
 _TEXTS = ("UTF8_STRING", "text/plain;charset=utf-8")
-_IMAGES = ("image/png", "image/jpeg", "image/bmp")
 # Larger contents travel in pieces, by the INCR protocol of the ICCCM.
 _PIECE = 200_000
-_MAX_BYTES = 100_000_000
-_REPLY_SECONDS = 2.5
 _SELECTION_NOTIFY = 31
 _OF_EVERY_OWNER = ("TARGETS", "MULTIPLE", "TIMESTAMP")
 _STAMP = "_DESKHAND_TIME"
@@ -50,8 +46,7 @@ class X11Clipboard:
         if isinstance(content, str):
             offers = dict.fromkeys(_TEXTS, content.encode()) | {"STRING": content.encode("latin-1", "replace")}
         else:
-            content.save(buffer := io.BytesIO(), "PNG")
-            offers = {"image/png": buffer.getvalue()}
+            offers = transfer.offers(content)
         # An owner must be able to say since when it is one, and a property's change tells the server's time.
         x.set_property(self._window, x.atom(_STAMP), xproto.Atom.STRING, b"")
         x.sync()
@@ -68,12 +63,10 @@ class X11Clipboard:
         async with self._lock:
             listed = await self._fetch("TARGETS")
             offered = struct.unpack(f"{len(listed) // 4}I", listed)
-            for name in (*_TEXTS, "STRING", *_IMAGES):
+            for name in (*_TEXTS, "STRING", *transfer.IMAGES):
                 if self._x.atom(name) in offered:
                     content = await self._fetch(name)
-                    if name in _IMAGES:
-                        return Image.open(io.BytesIO(content))
-                    return content.decode("latin-1" if name == "STRING" else "utf-8", "replace")
+                    return content.decode("latin-1") if name == "STRING" else transfer.decoded(name, content)
         return None
 
     async def _fetch(self, target: str) -> bytes:
@@ -91,8 +84,7 @@ class X11Clipboard:
         while True:
             await self._wait(lambda: self._arrived)
             content += (piece := self._take(slot))
-            if len(content) > _MAX_BYTES:
-                raise DeskhandError(Code.LIMIT_EXCEEDED, "the clipboard holds over 100 MB", "Copy less.")
+            transfer.check_size(content)
             if not piece:
                 return bytes(content)
 
@@ -103,10 +95,8 @@ class X11Clipboard:
         return piece
 
     async def _wait(self, holds: Any) -> None:
-        if not await self._x.until("the clipboard's owner", holds, _REPLY_SECONDS):
-            raise DeskhandError(
-                Code.APP_NOT_RESPONDING, "the app that holds the clipboard does not answer", "Wait, and try again."
-            )
+        if not await self._x.until("the clipboard's owner", holds, transfer.TIMEOUT_SECONDS):
+            raise transfer.no_answer()
 
     def _on_event(self, event: Any) -> None:
         if isinstance(event, xproto.SelectionRequestEvent):
@@ -120,8 +110,8 @@ class X11Clipboard:
                 self._owned_since = event.time
             elif event.state == xproto.Property.NewValue:
                 self._arrived |= event.window == self._window
-            elif transfer := self._transfers.pop((event.window, event.atom), None):
-                kind, rest = transfer
+            elif pending := self._transfers.pop((event.window, event.atom), None):
+                kind, rest = pending
                 self._x.set_property(event.window, event.atom, kind, bytes(rest[:_PIECE]))
                 if rest:
                     self._transfers[event.window, event.atom] = kind, rest[_PIECE:]

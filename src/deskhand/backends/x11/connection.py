@@ -11,6 +11,7 @@ from typing import Any
 import xcffib
 from xcffib import xproto
 
+from deskhand.backends.common.input.journal import Journal
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.waiting import wait_for
@@ -50,10 +51,6 @@ def numbers(cookie: Any) -> list[int]:
 def clock() -> int:
     """The server's time, which on Linux is the monotonic clock in milliseconds."""
     return int(time.monotonic() * 1000) & 0xFFFFFFFF
-
-
-def _gone() -> DeskhandError:
-    return DeskhandError(Code.DISPLAY_UNAVAILABLE, "the X server has gone", "Try again, which reconnects.")
 
 
 class Connection:
@@ -105,6 +102,19 @@ class Connection:
         packed, bits = (value, 8) if isinstance(value, bytes) else (struct.pack(f"{len(value)}I", *value), 32)
         self.core.ChangeProperty(xproto.PropMode.Replace, window, name, kind, bits, len(value), packed)
 
+    def journal(self, name: str) -> Journal:
+        """It is kept on the root window, and so lasts just as long as the X server."""
+        name = f"_DESKHAND_{name}"
+
+        def save(content: bytes) -> None:
+            if content:
+                self.set_property(self.root, self.atom(name), xproto.Atom.STRING, content)
+            else:
+                self.core.DeleteProperty(self.root, self.atom(name))
+            self.flush_soon()
+
+        return Journal(data(self.property(self.root, name)), save)
+
     def listen(self, window: int, mask: int) -> None:
         self.core.ChangeWindowAttributes(window, xproto.CW.EventMask, [mask])
 
@@ -121,18 +131,19 @@ class Connection:
             self.send(window, event)
         self.raw.flush()
 
-    def _query_pointer(self) -> Any:
+    def _round_trip(self, request: Callable[..., Any], *arguments: int) -> Any:
         try:
-            return self.core.QueryPointer(self.root).reply()
+            return request(*arguments).reply()
         except xcffib.XcffibException as error:
-            raise _gone() from error
+            message = "the X server has gone"
+            raise DeskhandError(Code.DISPLAY_UNAVAILABLE, message, "Try again, which reconnects.") from error
 
     def pointer(self) -> Point:
-        found = self._query_pointer()
+        found = self._round_trip(self.core.QueryPointer, self.root)
         return Point(found.root_x, found.root_y)
 
     def buttons_down(self) -> bool:
-        return bool(self._query_pointer().mask & _BUTTON_BITS)
+        return bool(self._round_trip(self.core.QueryPointer, self.root).mask & _BUTTON_BITS)
 
     def flush_soon(self) -> None:
         """Send the requests so far, in one write with all that follow before the task next waits."""
@@ -142,10 +153,7 @@ class Connection:
 
     def sync(self) -> None:
         """Wait until the server has done all that was asked, and handle the events from before."""
-        try:
-            self.core.GetInputFocus().reply()
-        except xcffib.XcffibException as error:
-            raise _gone() from error
+        self._round_trip(self.core.GetInputFocus)
         self._synced = time.monotonic()
         self.pump()
 

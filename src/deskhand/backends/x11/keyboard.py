@@ -10,7 +10,6 @@ from deskhand.backends.common.input import errors
 from deskhand.backends.common.input.device import Barrier
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.x11.connection import Connection
-from deskhand.backends.x11.journal import open_journal
 from deskhand.backends.x11.xkb import Stroke, keysym, read_layout
 from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.keys import Chord, Modifier
@@ -34,7 +33,7 @@ def check_keys(chords: Sequence[Chord]) -> None:
 class Keyboard:
     def __init__(self, x: Connection) -> None:
         self._x = x
-        self._journal = open_journal(x, "KEYBOARD")
+        self._journal = x.journal("KEYBOARD")
         self._xkb = x.extension(xkb)
         self._xkb.UseExtension(1, 0).reply()
         self._strokes: dict[int, list[Stroke]] = {}

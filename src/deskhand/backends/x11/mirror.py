@@ -9,7 +9,6 @@ from xcffib import XcffibException, damage, xproto, xtest
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.x11.connection import Connection, data
 from deskhand.backends.x11.devices import BUTTON_PRESS, BUTTONS, KEY_PRESS, MOTION
-from deskhand.backends.x11.journal import open_journal
 from deskhand.backends.x11.keyboard import SHIFT, Keyboard
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
@@ -67,7 +66,7 @@ class Mirror:
         if not self._input:
             keyboard = Keyboard(self._x)
             keyboard.recover()
-            self._input = Held(open_journal(self._x, "HELD")), keyboard
+            self._input = Held(self._x.journal("HELD")), keyboard
         return self._input
 
     def _fake(self, press: int, detail: int, down: bool) -> None:

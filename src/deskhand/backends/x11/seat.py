@@ -12,7 +12,6 @@ from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.protocols import Disturbance
 from deskhand.backends.x11.connection import Connection
-from deskhand.backends.x11.journal import open_journal
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.raw_input import RawInput
 from deskhand.backends.x11.windows import PAGER, X11Windows, xid
@@ -65,7 +64,7 @@ class X11Seat(BaseSeat):
     def __init__(
         self, x: Connection, windows: X11Windows, keyboard: Keyboard, locked: Callable[[], Awaitable[bool]]
     ) -> None:
-        super().__init__(windows, Held(open_journal(x, "HELD")))
+        super().__init__(windows, Held(x.journal("HELD")))
         self.raw_input = RawInput(x)
         self._x = x
         self._windows = windows

@@ -1,14 +1,12 @@
 """Windows, monitors and workspaces, by the EWMH conventions that window managers share."""
 
 import asyncio
-import contextlib
-import struct
 import time
 from typing import Any
 
-import psutil
 from xcffib import randr, res, xproto
 
+from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.x11 import compound
 from deskhand.backends.x11.connection import Connection, clock, data, numbers, reply
@@ -71,9 +69,8 @@ class X11Windows:
         if self._cache is None:
             self._cache = self._read()
         self._used = time.monotonic()
-        self._idle_timer = self._idle_timer or asyncio.get_running_loop().call_later(
-            _LISTEN_SECONDS, self._stop_listening
-        )
+        if not self._idle_timer:
+            self._idle_timer = asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self._stop_listening)
         return self._cache
 
     def _stop_listening(self) -> None:
@@ -175,9 +172,7 @@ class X11Windows:
         # One that is transient for the root belongs to its whole group, and has no one owner.
         kind = WindowKind.DIALOG if owner or has_type("DIALOG") or (owners and not types) else WindowKind.NORMAL
         pid = self.pid(number) or (pids[0] if pids else 0)
-        names = [name for name in reversed(classes.decode(errors="replace").split("\0")) if name]
-        with contextlib.suppress(psutil.Error):
-            names.append(psutil.Process(pid).name())
+        names = [name for name in (*reversed(classes.decode(errors="replace").split("\0")), program_name(pid)) if name]
         return Window(
             id=f"w-{number}",
             title=title.decode(errors="replace") or self._old_title(number, old_title),
@@ -248,7 +243,7 @@ class X11Windows:
     async def spaces(self) -> list[Space]:
         x = self._x
         x.sync()
-        (total,) = struct.unpack("I", data(x.property(x.root, "_NET_NUMBER_OF_DESKTOPS")) or b"\1\0\0\0")
+        (total,) = numbers(x.property(x.root, "_NET_NUMBER_OF_DESKTOPS")) or [1]
         current = numbers(x.property(x.root, "_NET_CURRENT_DESKTOP")) or [0]
         names = data(x.property(x.root, "_NET_DESKTOP_NAMES")).decode(errors="replace").split("\0") + [""] * total
         return [Space(index, names[index], index == current[0]) for index in range(total)]

@@ -12,7 +12,7 @@ from deskhand.backends.common.input import errors
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held, Pressed
 from deskhand.backends.protocols import Activity, Undelivered
-from deskhand.model.errors import DeskhandError
+from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button, Chord, Modifier
 from deskhand.model.window import Window
@@ -189,7 +189,8 @@ class DeviceHands:
 
     async def _barrier(self) -> None:
         if not await self._catch_up():
-            raise errors.stalled(self.window)
+            why = f"{self.window.app_name} stopped taking input; what was sent may still arrive"
+            raise DeskhandError(Code.APP_NOT_RESPONDING, why, "Wait, then take a snapshot before you send more.")
 
     async def finish(self) -> None:
         """Release the keys, but not the buttons."""

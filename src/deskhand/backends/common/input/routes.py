@@ -26,6 +26,7 @@ _REFOCUS_SECONDS = 1
 # A window may be raised a moment after it got the focus, and the pointer arrives a moment after it was sent.
 _ARRIVE_SECONDS = 0.3
 _WATCH_SECONDS = 0.02
+_WAIT_FOR_PERSON = "Wait for the person, then take a snapshot to see what arrived."
 
 CheckKeys = Callable[[Sequence[Chord]], None]
 # Gives the device for one visit to a window, within a timeout. It may raise `Undelivered`.
@@ -93,7 +94,8 @@ class ForegroundInput:
         async with self._lock:
             await self._device.begin(window)
             if not await self._seat.wait_for_rest(seconds):
-                raise errors.no_pause()
+                why = "this needs the foreground, and the person did not pause; nothing was sent"
+                raise DeskhandError(Code.TIMEOUT, why, "Wait for the person, or give a longer --timeout.")
             visit = await self._seat.begin_visit(window)
             await self._enter(window)
             hands = _RealHands(window, self._device, self._activity, self._seat, visit)
@@ -152,7 +154,8 @@ class _RealHands(DeviceHands):
         self._began = time.monotonic()
 
     async def taken_over(self) -> DeskhandError | None:
-        return errors.taken_over() if await self._seat.person_acted(self._began) else None
+        why = "the person used the keyboard or the pointer, which ends a visit to the foreground"
+        return DeskhandError(Code.PAUSED, why, _WAIT_FOR_PERSON) if await self._seat.person_acted(self._began) else None
 
     @contextlib.contextmanager
     def sending(self) -> Iterator[None]:
@@ -172,7 +175,8 @@ class _RealHands(DeviceHands):
             raise error
         # The key before may have been the system's, such as alt+Tab, and have led to another app.
         if not await seat.wait_for_windows("the focus to return to the app", has_keyboard, _REFOCUS_SECONDS):
-            raise errors.focus_lost()
+            why = "the focus went to another app, so the rest was not typed"
+            raise DeskhandError(Code.ACTION_FAILED, why, _WAIT_FOR_PERSON)
 
     async def move(self, point: Point) -> None:
         seat, window, dragging = self._seat, self.window, self.held.buttons

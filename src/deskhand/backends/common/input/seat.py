@@ -61,12 +61,6 @@ class BaseSeat(ABC):
     async def person_idle(self) -> float:
         """Seconds since the person's last input, not counting ours. 0 while they hold a key or a button."""
 
-    @abstractmethod
-    async def person_holds(self, key: str) -> bool: ...
-
-    @abstractmethod
-    async def obstacle(self) -> str | None: ...
-
     async def windows(self) -> list[Window]:
         """Front first, pop-ups included. It is called often, so it must not wait for an app. Titles may be missing."""
         return await self._manager.windows()

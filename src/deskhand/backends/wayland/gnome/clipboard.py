@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from deskhand.backends.wayland import transfer
+from deskhand.backends.common import transfer
 from deskhand.backends.wayland.gnome.extension_client import Extension
 from deskhand.backends.wayland.portals.session import Session
 

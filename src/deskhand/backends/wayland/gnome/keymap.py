@@ -4,21 +4,18 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from deskhand.backends.wayland.devices import CHARACTER_KEYS, US_KEYS
 from deskhand.backends.x11.xkb import keysym
 
-# The keys that bear characters, by their names in XKB, with the kernel's number and what a US keyboard has there.
-_ROWS = (("AE", 2, "1234567890-="), ("AD", 16, "qwertyuiop[]"), ("AC", 30, "asdfghjkl;'"), ("AB", 44, "zxcvbnm,./"))
-_KEYS = {first + index: f"{row}{index + 1:02}" for row, first, usual in _ROWS for index in range(len(usual))}
-_USUAL = {key: first + index for _, first, usual in _ROWS for index, key in enumerate(usual)}
 _SHIFTED = dict(zip("1234567890-=[];',./", '!@#$%^&*()_+{}:"<>?', strict=True))
 _UNICODE = 0x1000000
 
 
 def assign(keys: Iterable[str]) -> dict[str, int]:
     """Keycodes for as many of the first keys as fit. Shortcuts go by a key's place too, so each keeps its usual one."""
-    chosen = list(dict.fromkeys(keys))[: len(_KEYS)]
-    placed = {key: _USUAL[key] for key in chosen if key in _USUAL}
-    free = (keycode for keycode in _KEYS if keycode not in placed.values())
+    chosen = list(dict.fromkeys(keys))[: len(CHARACTER_KEYS)]
+    placed = {key: US_KEYS[key] for key in chosen if key in US_KEYS}
+    free = (keycode for keycode in CHARACTER_KEYS if keycode not in placed.values())
     return placed | {key: next(free) for key in chosen if key not in placed}
 
 
@@ -29,7 +26,7 @@ def _symbol(key: str) -> str:
 
 def _levels(key: str) -> str:
     """Alone and with Shift, the same with AltGr, and with Caps Lock, which must change nothing."""
-    shifted = _SHIFTED.get(key, key.upper()) if key in _USUAL else key
+    shifted = _SHIFTED.get(key, key.upper()) if key in US_KEYS else key
     return ", ".join(map(_symbol, (key, shifted, key, shifted, key)))
 
 
@@ -41,7 +38,7 @@ class LayoutFile:
 
     def write(self, keycodes: Mapping[str, int]) -> None:
         lines = [
-            f'key <{_KEYS[keycode]}> {{ type = "FOUR_LEVEL_PLUS_LOCK", [{_levels(key)}] }};'
+            f'key <{CHARACTER_KEYS[keycode]}> {{ type = "FOUR_LEVEL_PLUS_LOCK", [{_levels(key)}] }};'
             for key, keycode in keycodes.items()
         ]
         self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -21,23 +21,18 @@ _SHIELD, _IDLE = "org.gnome.Shell.ScreenShield", "org.gnome.Mutter.IdleMonitor"
 _NO_EXTENSION = "deskhand's GNOME Shell extension is not running (deskhand setup installs it)"
 
 
-class _Mutter:
-    def __init__(self, bus: PortalBus) -> None:
-        self._bus = bus
+async def _idle(bus: PortalBus) -> float:
+    with contextlib.suppress(CallFailed):
+        return int(await bus.call(_IDLE, Ask("/org/gnome/Mutter/IdleMonitor/Core", _IDLE, "GetIdletime"))) / 1000
+    return 0
 
-    async def idle(self) -> float:
-        with contextlib.suppress(CallFailed):
-            return (
-                int(await self._bus.call(_IDLE, Ask("/org/gnome/Mutter/IdleMonitor/Core", _IDLE, "GetIdletime"))) / 1000
-            )
-        return 0
 
-    async def obstacle(self) -> str | None:
-        # org.gnome.ScreenSaver only passes this on, and may not be running.
-        with contextlib.suppress(CallFailed):
-            if await self._bus.call(_SHIELD, Ask("/org/gnome/ScreenSaver", "org.gnome.ScreenSaver", "GetActive")):
-                return "the screen is locked"
-        return None
+async def _locked(bus: PortalBus) -> str | None:
+    # org.gnome.ScreenSaver only passes this on, and may not be running.
+    with contextlib.suppress(CallFailed):
+        if await bus.call(_SHIELD, Ask("/org/gnome/ScreenSaver", "org.gnome.ScreenSaver", "GetActive")):
+            return "the screen is locked"
+    return None
 
 
 async def offers(environment: Mapping[str, str], compositor: Compositor) -> Parts:
@@ -52,8 +47,8 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
     parts = Parts(owned=(session, bus), alive=lambda: not link.changed)
     gnome, extension = await bus.runs(SHELL), link if link.runs else None
     if await bus.runs(_IDLE):
-        parts.presence = mutter = _Mutter(bus)
-        parts.obstacles, session.obstacle = (mutter.obstacle,), mutter.obstacle
+        session.obstacle = lambda: _locked(bus)
+        parts.idle, parts.obstacles = lambda: _idle(bus), [session.obstacle]
         parts.menus_need_input = True
     if extension:
         parts.shell = shell = GnomeShell(extension, compositor)
@@ -68,9 +63,8 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
         parts.devices = GnomeDevices(session, compositor, extension, environment)
     elif versions.remote:
         advice = "Use set-value on the field, or an element in place of a point."
-        parts.devices = PortalDevices(
-            session, compositor, advice=advice + " Or have the person run: deskhand setup" * gnome
-        )
+        advice += " Or have the person run: deskhand setup" if gnome else ""
+        parts.devices = PortalDevices(session, compositor, advice=advice)
     else:
         parts.lacking["devices"] = "the desktop has no RemoteDesktop portal"
     if versions.remote and versions.clipboard:

@@ -5,14 +5,13 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-import psutil
-
+from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome.extension_client import Extension
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Display, Space, Window, WindowKind
+from deskhand.model.window import Space, Window, WindowKind
 
 _SMALLEST_POPUP = 12
 
@@ -23,9 +22,8 @@ def number(window: Window) -> int:
 
 def _window(reply: Mapping[str, Any], shell: int, *, grabbed: bool) -> Window:
     # An app that the shell made the connection for, such as the portal, has the shell's pid.
-    names, pid = [name for name in reply["names"] if name], 0 if reply["pid"] == shell else max(reply["pid"], 0)
-    with contextlib.suppress(psutil.Error):
-        names += [psutil.Process(pid).name()] if pid else []
+    pid = 0 if reply["pid"] == shell else max(reply["pid"], 0)
+    names = [name for name in (*reply["names"], program_name(pid)) if name]
     kind, frame, client = WindowKind(reply["kind"]), Rect(*reply["frame"]), Rect(*reply["client"])
     return Window(
         id=f"w-{reply['id']}",
@@ -51,6 +49,7 @@ class GnomeShell:
     def __init__(self, extension: Extension, compositor: Compositor) -> None:
         self._extension = extension
         self._compositor = compositor
+        self.displays = compositor.displays
         self._x11: dict[str, int | None] = {}
 
     async def windows(self) -> list[Window]:
@@ -76,7 +75,6 @@ class GnomeShell:
         return own + sorted(shown, key=lambda window: window.kind is not WindowKind.POPUP)
 
     async def drawn(self, window: Window) -> float:
-        """When a window last drew. Asking keeps it drawing for a minute, even if it is covered."""
         with contextlib.suppress(DeskhandError):
             quiet: float = await self._extension("wake", id=number(window))
             return time.monotonic() - quiet / 1000
@@ -101,9 +99,6 @@ class GnomeShell:
 
     async def arrange(self, window: Window, how: Arrangement) -> None:
         await self._extension("arrange", id=number(window), how=how)
-
-    async def displays(self) -> list[Display]:
-        return await self._compositor.displays()
 
     async def spaces(self) -> list[Space]:
         state = await self._extension("state")

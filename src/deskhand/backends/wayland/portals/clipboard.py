@@ -6,7 +6,7 @@ import contextlib
 from dbus_fast import Message, Variant
 from PIL import Image
 
-from deskhand.backends.wayland import transfer
+from deskhand.backends.common import transfer
 from deskhand.backends.wayland.portals.session import CLIPBOARD, Grant, Session, withheld
 from deskhand.model.errors import Code, DeskhandError
 
@@ -73,10 +73,7 @@ class PortalClipboard:
         grant = await self._grant()
         # The portal refuses to read a session's own selection, and lists none that is older than the session.
         for kind in transfer.KINDS:
-            if self.holding:
-                content = self._offers.get(kind)
-            else:
-                content = await self._read(grant, kind)
+            content = self._offers.get(kind) if self.holding else await self._read(grant, kind)
             if content:
                 return transfer.decoded(kind, content)
         return None

@@ -52,7 +52,7 @@ class PortalDevices(WaylandDevice):
             await self._plug_in()
 
     async def _plug_in(self) -> None:
-        """Each device comes to be at its first event, which is lost on a seat that had none of its kind."""
+        """Each device is created at its first event, which is lost on a seat that had none of its kind."""
         await self.notify("PointerMotion", "dd", 0.0, 0.0)
         if not await self._compositor.keymap():
             for down in (True, False):
@@ -113,16 +113,10 @@ class PortalDevices(WaylandDevice):
         groups = await self.groups()
         for key in keys:
             if not groups or not all(keysym(key) in group for group in groups):
-                which = (
-                    "one of the person's keyboard layouts"
-                    if len(set(map(frozenset, groups))) > 1
-                    else "the keyboard layout"
-                )
-                raise DeskhandError(
-                    Code.PLATFORM_NOT_SUPPORTED,
-                    f"{which} lacks {quote(key)}, and the portal would drop it",
-                    self._advice,
-                )
+                differ = len(set(map(frozenset, groups))) > 1
+                which = "one of the person's keyboard layouts" if differ else "the keyboard layout"
+                message = f"{which} lacks {quote(key)}, and the portal would drop it"
+                raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, message, self._advice)
         return len(keys)
 
     async def strike(self, key: str, down: bool) -> None:

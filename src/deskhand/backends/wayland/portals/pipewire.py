@@ -1,7 +1,7 @@
 """Single frames of a PipeWire video stream, from libpipewire.
 
 A stream rests between pictures, since a compositor copies the whole screen for every frame of one that runs. It
-draws a frame when the stream wakes, so a picture is never older than the wish for it.
+draws a frame when the stream wakes, so a picture is never older than the request for it.
 """
 
 import asyncio

@@ -115,7 +115,7 @@ class Session:
             grant.on_end.pop()()
 
     async def grant(self, enough: Callable[[Grant], bool] = lambda _: True) -> Grant:
-        """The session, begun if need be. One that is not `enough` is results up once the person may be asked again."""
+        """The session, begun if need be. One that is not `enough` is replaced once the person may be asked again."""
         if not self._opening or self._opening.done():
             layout, grant = await self._displays(), self.current
             if grant and grant.layout == layout and (enough(grant) or self._just_refused()):
@@ -166,8 +166,7 @@ class Session:
         if lasting and restore:
             lasting["restore_token"] = Variant("s", restore)
         made = await self._request(main, "CreateSession", session_handle_token=Variant("s", _name()))
-        grant = Grant(made["session_handle"], layout)
-        self._grant = grant
+        grant = self._grant = Grant(made["session_handle"], layout)
         if versions.remote:
             types = Variant("u", _KEYBOARD_AND_POINTER)
             await self._request(REMOTE, "SelectDevices", grant.handle, types=types, **lasting)
@@ -228,10 +227,8 @@ class Session:
                 raise CallFailed
             return await self.bus.call(PORTAL, Ask(PATH, interface, member, "o" + signature, (grant.handle, *words)))
         except CallFailed as error:
-            with contextlib.suppress(CallFailed):
-                await self.bus.call(
-                    PORTAL, get(PATH, interface, "version"), 2
-                )  # lets the signal that the session has ended arrive
+            with contextlib.suppress(CallFailed):  # lets the signal that the session has ended arrive
+                await self.bus.call(PORTAL, get(PATH, interface, "version"), 2)
             if grant.ended:
                 message = "the screen is no longer shared: the person stopped that, or the screen was locked"
                 raise DeskhandError(Code.PERM_DENIED, message, "Wait for the person, then take a snapshot.") from None

@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image
 
-from deskhand.backends.wayland import transfer
+from deskhand.backends.common import transfer
 from deskhand.backends.wayland.compositor import Compositor, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL
 

@@ -3,15 +3,15 @@
 import contextlib
 import functools
 import os
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from deskhand.backends.common.input.device import Barrier
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.wayland.compositor import Compositor
-from deskhand.backends.wayland.devices import BUTTONS, WaylandDevice
+from deskhand.backends.wayland.devices import BUTTONS, CHARACTER_KEYS, WaylandDevice
 from deskhand.backends.wayland.wlroots.interfaces import KEYBOARDS, POINTERS
+from deskhand.backends.x11.connection import clock
 from deskhand.backends.x11.xkb import Stroke, keysym, parse_layout
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect
@@ -28,14 +28,10 @@ _SHIFT = _MODIFIERS[Modifier.SHIFT]
 _KEYMAP = """xkb_keymap {{
 xkb_keycodes {{ include "evdev" }}; xkb_types {{ include "complete" }}; xkb_compat {{ include "complete" }};
 xkb_symbols {{ include "pc+us+inet(evdev)" {} }}; }};"""
-# Other characters borrow the keys of letters and digits. Some toolkits drop a key that no real keyboard has.
-_BORROWED = {
-    first + index: f"{row}{index + 1:02}"
-    for row, first, count in (("AE", 10, 12), ("AD", 24, 12), ("AC", 38, 11), ("AB", 52, 10))
-    for index in range(count)
-}
 # Wayland counts keys from 8 lower than XKB.
 _OFFSET = 8
+# Other characters borrow the keys of letters and digits. Some toolkits drop a key that no real keyboard has.
+_BORROWED = {number + _OFFSET: name for number, name in CHARACTER_KEYS.items()}
 _NOTCH = 15
 # A point is given in parts of this size, and aimed a little into its pixel, so that rounding cannot leave it.
 _FINE = 16
@@ -67,10 +63,6 @@ def _plan(symbols: Sequence[int]) -> tuple[list[Stroke], dict[int, int]]:
     return strokes, lent
 
 
-def _now() -> int:
-    return int(time.monotonic() * 1000) & 0xFFFFFFFF
-
-
 class VirtualDevices(WaylandDevice):
     def __init__(self, compositor: Compositor, after_close: Callable[[], Awaitable[None]] | None) -> None:
         self._after_close = after_close
@@ -99,18 +91,18 @@ class VirtualDevices(WaylandDevice):
     async def move(self, point: Point, held: Held) -> None:
         whole = functools.reduce(Rect.union, [output.bounds for output in await self._compositor.screens()])
         x, y = (max(0, side) * _FINE + 1 for side in (point.x - whole.x, point.y - whole.y))
-        self._pointer.motion_absolute(_now(), x, y, whole.width * _FINE, whole.height * _FINE)
+        self._pointer.motion_absolute(clock(), x, y, whole.width * _FINE, whole.height * _FINE)
         await self._frame()
 
     async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
-        self._pointer.button(_now(), BUTTONS[button], down)
+        self._pointer.button(clock(), BUTTONS[button], down)
         await self._frame()
 
     async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
         for axis, notches in enumerate((dy, dx)):
             step = 1 if notches > 0 else -1
             for _ in range(abs(notches)):
-                self._pointer.axis_discrete(_now(), axis, step * _NOTCH, step)
+                self._pointer.axis_discrete(clock(), axis, step * _NOTCH, step)
                 await self._frame()
 
     async def _frame(self) -> None:
@@ -162,7 +154,7 @@ class VirtualDevices(WaylandDevice):
                 await self._after_close()
 
     def _strike(self, stroke: Stroke, down: bool) -> None:
-        self._keyboard.key(_now(), stroke.keycode - _OFFSET, down)
+        self._keyboard.key(clock(), stroke.keycode - _OFFSET, down)
         if stroke.mask:
             self._mask = self._mask | stroke.mask if down else self._mask & ~stroke.mask
             self._keyboard.modifiers(self._mask, 0, 0, 0)

@@ -10,14 +10,13 @@ import struct
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import psutil
-
+from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.compositor import Compositor, peer_of
 from deskhand.backends.wayland.wlroots.pointer import find_pointer
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Display, Space, Window
+from deskhand.model.window import Space, Window
 
 _HEAD = struct.Struct("=6sII")
 _COMMAND, _WORKSPACES, _OUTPUTS, _TREE, _INPUTS, _SEATS = 0, 1, 3, 4, 100, 101
@@ -54,6 +53,7 @@ class IpcShell:
     def __init__(self, path: str, compositor: Compositor) -> None:
         self._path = path
         self._compositor = compositor
+        self.displays = compositor.displays
         self._nodes: dict[str, Node] = {}
         self._programs: dict[int, str] = {}
 
@@ -96,9 +96,7 @@ class IpcShell:
         outer, pid, classes = _rect(node["rect"]), node["pid"], node.get("window_properties", {})
         bounds = _rect(node["window_rect"]).moved(outer.x, outer.y)
         if pid not in self._programs:
-            self._programs[pid] = ""
-            with contextlib.suppress(psutil.Error):
-                self._programs[pid] = psutil.Process(pid).name()
+            self._programs[pid] = program_name(pid)
         app_id = node.get("app_id") or ""
         names = [classes.get("class"), app_id.rpartition(".")[2] if app_id.count(".") > 1 else app_id]
         names = list(dict.fromkeys(filter(None, [*names, app_id, classes.get("instance"), self._programs[pid]])))
@@ -150,13 +148,9 @@ class IpcShell:
                 await self._command(window, "scratchpad show")
             await self._command(window, "fullscreen enable" if how is Arrangement.MAXIMIZE else "fullscreen disable")
 
-    async def displays(self) -> list[Display]:
-        return await self._compositor.displays()
-
     async def spaces(self) -> list[Space]:
-        return [
-            Space(index, each["name"], each["focused"]) for index, each in enumerate(await self._request(_WORKSPACES))
-        ]
+        listed = await self._request(_WORKSPACES)
+        return [Space(index, each["name"], each["focused"]) for index, each in enumerate(listed)]
 
     async def restore_keyboard(self) -> None:
         """Once the keyboard that was used last has gone, sway sends new apps no keymap, which crashes some toolkits.

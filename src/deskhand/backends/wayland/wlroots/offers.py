@@ -36,7 +36,5 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
         parts.clipboard = clipboard = DataControl(compositor)
         parts.copies = clipboard.changes
     if compositor.seat and IdleNotices.offered(compositor):
-        parts.presence = IdleNotices(compositor)
-    else:
-        parts.lacking["presence"] = "the compositor does not advertise ext_idle_notifier_v1"
+        parts.idle = IdleNotices(compositor).idle
     return parts

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from deskhand.backends.common.worker import Stuck
-from deskhand.backends.protocols import Accessibility, NoTree, Position, Reach, Rows, TextState, Undelivered
+from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
 from deskhand.backends.windows import api, handles, menus, processes
 from deskhand.backends.windows.background import Posting, takes_messages
 from deskhand.backends.windows.com import ComError
@@ -42,9 +42,6 @@ class UiaAccessibility:
         self._client = functools.cache(Client)
         # Oldest first.
         self._known: dict[str, Entry] = {}
-
-    def parts(self) -> Accessibility:
-        return Accessibility(self, self, self, self, self, self)
 
     async def _run(self, pid: int, work: Callable[[], T]) -> T:
         try:

@@ -1,4 +1,4 @@
-"""The clipboard's content as Wayland passes it: named by a media type, and sent through a pipe."""
+"""The clipboard's content as programs pass it: named by a media type, and on Wayland sent through a pipe."""
 
 import asyncio
 import contextlib
@@ -7,25 +7,39 @@ import os
 
 from PIL import Image
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model.errors import Code, DeskhandError, too_much
 
 _TEXTS = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain")
-_IMAGES = ("image/png", "image/jpeg", "image/bmp")
+IMAGES = ("image/png", "image/jpeg", "image/bmp")
 # Those that can be read, best first.
-KINDS = (*_TEXTS, *_IMAGES)
+KINDS = (*_TEXTS, *IMAGES)
 _MAX_BYTES = 100_000_000
-_TIMEOUT_SECONDS = 2.5
+TIMEOUT_SECONDS = 2.5
+
+
+def encoded(image: Image.Image, kind: str) -> bytes:
+    image.save(buffer := io.BytesIO(), kind)
+    return buffer.getvalue()
 
 
 def offers(content: str | Image.Image) -> dict[str, bytes]:
     if isinstance(content, str):
         return dict.fromkeys(_TEXTS, content.encode())
-    content.save(buffer := io.BytesIO(), "PNG")
-    return {"image/png": buffer.getvalue()}
+    return {"image/png": encoded(content, "PNG")}
 
 
 def decoded(kind: str, content: bytes) -> str | Image.Image:
-    return Image.open(io.BytesIO(content)) if kind in _IMAGES else content.decode(errors="replace")
+    return Image.open(io.BytesIO(content)) if kind in IMAGES else content.decode(errors="replace")
+
+
+def check_size(content: bytearray) -> None:
+    if len(content) > _MAX_BYTES:
+        raise too_much("the clipboard holds over 100 MB", "Copy less.")
+
+
+def no_answer() -> DeskhandError:
+    message = "the app that holds the clipboard does not answer"
+    return DeskhandError(Code.APP_NOT_RESPONDING, message, "Wait, and try again.")
 
 
 class _Sending(asyncio.Protocol):
@@ -53,11 +67,8 @@ async def read(descriptor: int) -> bytes:
     protocol = asyncio.StreamReaderProtocol(reader)
     pipe, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, os.fdopen(descriptor, "rb"))
     with contextlib.closing(pipe), contextlib.suppress(TimeoutError):
-        while piece := await asyncio.wait_for(reader.read(1 << 20), _TIMEOUT_SECONDS):
+        while piece := await asyncio.wait_for(reader.read(1 << 20), TIMEOUT_SECONDS):
             content += piece
-            if len(content) > _MAX_BYTES:
-                raise DeskhandError(Code.LIMIT_EXCEEDED, "the clipboard holds over 100 MB", "Copy less.")
+            check_size(content)
         return bytes(content)
-    raise DeskhandError(
-        Code.APP_NOT_RESPONDING, "the app that holds the clipboard does not answer", "Wait, and try again."
-    )
+    raise no_answer()
