@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deskhand.fronts.library.awaited import AsyncApp, AsyncDesktop, AsyncElement
     from deskhand.fronts.library.blocking import App, Desktop, Element
-    from deskhand.model.errors import Code, DeskhandError
+    from deskhand.model import Code, DeskhandError
 else:
 
     def __getattr__(name: str) -> object:

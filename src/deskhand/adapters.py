@@ -12,7 +12,7 @@ from deskhand.fronts.adapters.driver import Driver
 from deskhand.fronts.library.awaited import AsyncApp, AsyncDesktop
 from deskhand.fronts.library.base import BaseHandle
 from deskhand.fronts.library.blocking import App, Desktop, _wait
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 
 __all__ = ["Adapter", "AsyncAdapter"]
 

@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 from deskhand import desktops
 from deskhand.fronts import fleet_jobs
 from deskhand.fronts.library.blocking import Desktop
-from deskhand.model.errors import Code, invalid
+from deskhand.model import Code, invalid
 
 __all__ = ["Outcome", "run"]
 

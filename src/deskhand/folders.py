@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 
 from deskhand import places
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.system import thin
 from deskhand.system.current import system
 
@@ -15,11 +15,8 @@ def run_folder() -> Path:
     folder = Path(places.run_folder())
     system.make_private(folder)
     if not thin.is_ours(str(folder)):
-        raise DeskhandError(
-            Code.PERM_DENIED,
-            f"{folder} belongs to another user, or is open to others",
-            "Remove it, or set DESKHAND_HOME to a folder of your own.",
-        )
+        message = f"{folder} belongs to another user, or is open to others"
+        raise DeskhandError(Code.PERM_DENIED, message, "Remove it, or set DESKHAND_HOME to a folder of your own.")
     return folder
 
 

@@ -7,20 +7,16 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import not_on_this_platform
 
 if TYPE_CHECKING:
     from deskhand.backends.protocols import Backend, Doctor, Finding, Helper
-    from deskhand.model.window import InstalledApp
+    from deskhand.model import InstalledApp
 
 
 def _require_linux() -> None:
     if sys.platform != "linux":
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED,
-            f"deskhand has no back end for {sys.platform}",
-            "Run it on Linux, Windows or macOS.",
-        )
+        raise not_on_this_platform(f"deskhand has no back end for {sys.platform}", "Run it on Linux, Windows or macOS.")
 
 
 async def open_backend(environment: Mapping[str, str], *, private: bool) -> "Backend":
@@ -35,8 +31,7 @@ async def open_backend(environment: Mapping[str, str], *, private: bool) -> "Bac
     _require_linux()
     if environment.get("WAYLAND_DISPLAY"):
         if not importlib.util.find_spec("pywayland"):
-            raise DeskhandError(
-                Code.PLATFORM_NOT_SUPPORTED,
+            raise not_on_this_platform(
                 "a Wayland session needs pywayland, which has no wheel for this processor",
                 "Install libwayland-dev and deskhand's `wayland` extra, or pass --desktop default.",
             )
@@ -87,7 +82,7 @@ def helper() -> "Helper":
         from deskhand.backends.macos.doctor import MacHelper
 
         return MacHelper()
-    raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, "only macOS has a helper bundle", "Run: deskhand doctor")
+    raise not_on_this_platform("only macOS has a helper bundle", "Run: deskhand doctor")
 
 
 def granted_command(module: str) -> list[str] | None:

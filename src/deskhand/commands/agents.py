@@ -7,14 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.registration.clients import CLIENTS
 from deskhand.registration.entry import register
 from deskhand.registration.settings import Settings
-from deskhand.registry import Files, Kind, Place, command
+from deskhand.registry import About, Call, Files, Kind, Place, Result, command
 
 Format = Annotated[Literal["native", "anthropic", "openai", "gemini"], About("Whose actions these are.")]
 

@@ -3,16 +3,9 @@
 from typing import Annotated
 
 from deskhand.engine import apps
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.engine.windows import (
-    admitted,
-    app_windows,
-    choose_window,
-)
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.registry import Kind, command
+from deskhand.engine.windows import admitted, app_windows, choose_window
+from deskhand.model import invalid
+from deskhand.registry import About, Call, Kind, Result, command
 
 
 @command(Kind.INPUT, timeout=30_000, takes_paths=True)
@@ -38,8 +31,6 @@ async def close_app(
 ) -> Result:
     """Ask an app to close its windows. If it asks a question instead, that is returned."""
     if app is None and call.options.window is None and call.session.last_window is None:
-        raise DeskhandError(
-            Code.INVALID_ARGS, "no app was named, and this session has used none", "Name one: close-app APP"
-        )
+        raise invalid("no app was named, and this session has used none", "Name one: close-app APP")
     first = await choose_window(call) if call.options.window else (await app_windows(call))[0]
     return await apps.close(call, await admitted(call, first), force=force)

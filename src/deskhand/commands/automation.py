@@ -8,13 +8,11 @@ from deskhand.backends.protocols import Automation, need
 from deskhand.engine.act import dock
 from deskhand.engine.act.reply import reply
 from deskhand.engine.act.verdict import ANY_RESPONSE, UNKNOWN, Evidence, judge
-from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.options import About, Route
-from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.engine.options import Route
+from deskhand.model import invalid, too_much
 from deskhand.model.text import quote
-from deskhand.registry import Kind, Text, command
+from deskhand.registry import About, Call, Kind, Result, Text, command
 
 # The person must be able to read all that they are asked about.
 _LONGEST_ASKED = 4_500
@@ -43,7 +41,7 @@ async def dock_click(call: Call, name: Annotated[str, About("As `dock list` prin
 async def _confirm(call: Call, kind: Sensitive, detail: str) -> None:
     if len(detail) > _LONGEST_ASKED:
         message = f"that is more than the {_LONGEST_ASKED} characters that the person can be shown"
-        raise DeskhandError(Code.LIMIT_EXCEEDED, message, "Do it in several shorter calls.")
+        raise too_much(message, "Do it in several shorter calls.")
     await call.guard.confirm(kind, detail)
 
 

@@ -10,16 +10,14 @@ from deskhand.engine.browser import navigation
 from deskhand.engine.browser.action import acting_on_page, explaining_failures
 from deskhand.engine.browser.read import find, outline
 from deskhand.engine.browser.tabs import LastUsed, open_browser
-from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive, blocked
-from deskhand.engine.options import About, Route
-from deskhand.engine.result import Result
+from deskhand.engine.options import Route
+from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.cells import parse_rows
-from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.page import Control, Item, line, said_once
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.text import count, printable, quote, shorten
-from deskhand.registry import LONGEST_TEXT, Kind, Text, command
+from deskhand.registry import LONGEST_TEXT, About, Call, Kind, Result, Text, command
 from deskhand.waiting import retry
 
 CdpUrl = Annotated[

@@ -2,15 +2,12 @@
 
 from typing import Annotated
 
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.guard import consent, decisions, edits
 from deskhand.guard.decisions import KnownCaller, Standing
 from deskhand.guard.middleware import current_caller
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import ambiguous, invalid
 from deskhand.model.text import bare, quote, shorten
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 
 Which = Annotated[str, About("Its id, name or path, as `callers list` shows them.")]
 
@@ -38,7 +35,7 @@ def _named(wanted: str) -> KnownCaller:
     ]
     if len(found) > 1:
         listed = "".join(f"\n  {_line(known)}" for known in found)
-        raise DeskhandError(Code.AMBIGUOUS_TARGET, f"{len(found)} callers match{listed}", "Name one by its id.")
+        raise ambiguous(f"{len(found)} callers match{listed}", "Name one by its id.")
     if not found:
         raise invalid(f"no caller is known as {quote(shorten(wanted, 100))}", "See them: deskhand callers list")
     return found[0]

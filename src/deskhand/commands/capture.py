@@ -10,19 +10,15 @@ from PIL.Image import Image
 from pydantic import BeforeValidator, Field
 
 from deskhand.backends.protocols import PICTURE_NOTE
-from deskhand.engine.call import Call
 from deskhand.engine.coordinates import check_display, screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe import screenshots
 from deskhand.engine.observe.marks import draw_marks, find_marks
 from deskhand.engine.observe.redact import capture_screen
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window, require_screen
-from deskhand.model.errors import invalid
-from deskhand.model.geometry import Projection, Rect, default_projection, parse_region
+from deskhand.model import Projection, Rect, Window, invalid
+from deskhand.model.geometry import default_projection, parse_region
 from deskhand.model.text import count, quote
-from deskhand.model.window import Window
-from deskhand.registry import Kind, command
+from deskhand.registry import About, Call, Kind, Result, command
 from deskhand.registry.spellings import region_as_text
 
 _SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
@@ -98,9 +94,8 @@ async def zoom(
 def _canvas(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"([1-9][0-9]{0,3})[xX×]([1-9][0-9]{0,3})", text.strip())
     if not found or max(map(int, found.groups())) > _LARGEST_SIDE:
-        raise invalid(
-            f"{quote(text)} is not a size", f"Give WIDTHxHEIGHT, each at most {_LARGEST_SIDE}, as in 1280x800."
-        )
+        message = f"{quote(text)} is not a size"
+        raise invalid(message, f"Give WIDTHxHEIGHT, each at most {_LARGEST_SIDE}, as in 1280x800.")
     return int(found[1]), int(found[2])
 
 
@@ -121,9 +116,8 @@ async def _capture(call: Call, region: str | None, of_screen: bool) -> tuple[Win
     await check_display(call, asked)
     part = asked.overlap(area)
     if not part:
-        raise invalid(
-            f"that region is outside the {'window' if window else 'screen'}", "Take a screenshot of all of it."
-        )
+        message = f"that region is outside the {'window' if window else 'screen'}"
+        raise invalid(message, "Take a screenshot of all of it.")
     return window, image.crop(part.moved(-area.x, -area.y).corners), part
 
 

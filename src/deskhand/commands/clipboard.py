@@ -8,14 +8,12 @@ from PIL import Image, UnidentifiedImageError
 from deskhand.backends.protocols import Disturbance, need
 from deskhand.engine.act.reply import reply
 from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, Evidence, judge
-from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe import screenshots
-from deskhand.engine.options import About, Route
-from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid, too_much
+from deskhand.engine.options import Route
+from deskhand.model import failed, invalid, too_much
 from deskhand.model.text import printable, quote
-from deskhand.registry import Kind, Text, command
+from deskhand.registry import About, Call, Kind, Result, Text, command
 
 _MAX_PIXELS = 8192 * 8192
 
@@ -56,7 +54,7 @@ async def clipboard_set(
         found == content if isinstance(content, str) else isinstance(found, Image.Image) and found.size == content.size
     )
     if not same:
-        raise DeskhandError(Code.ACTION_FAILED, "another program took the clipboard at once", "Try again.")
+        raise failed("another program took the clipboard at once", "Try again.")
     return reply(judge(ANY_RESPONSE, Evidence(INTENDED)), Route.BACKGROUND, [], {Disturbance.CLIPBOARD})
 
 

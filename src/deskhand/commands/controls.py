@@ -9,10 +9,7 @@ from deskhand.engine.act.plan import Aim, Plan
 from deskhand.engine.act.select import Select
 from deskhand.engine.act.states import NamedAction, SetChecked, SetExpanded
 from deskhand.engine.act.values import SetValue
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.registry import Kind, Target, Text, command
+from deskhand.registry import About, Call, Kind, Result, Target, Text, command
 
 
 def _truth_as_text(given: object) -> object:

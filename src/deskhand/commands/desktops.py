@@ -3,15 +3,12 @@
 from typing import Annotated, Any
 
 from deskhand import desktops, places
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.folders import run_folder
 from deskhand.guard.takeover import Takeover
 from deskhand.guard.ui_client import persons_ui
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import no_display
 from deskhand.model.text import quote
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system.starting import start_module
 from deskhand.waiting import retry
 
@@ -58,7 +55,7 @@ async def desktop_view(call: Call, name: Name = None) -> Result:
     name = desktops.require(_name(call, name)).name
     instead = f"Run it in a graphical session, or take a picture: deskhand screenshot --screen --desktop {name}"
     if not (ui := persons_ui()):
-        raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "there is no display to show the view on", instead)
+        raise no_display("there is no display to show the view on", instead)
     log = run_folder() / f"{places.host_key(name)}.view.log"
     process = start_module("deskhand.ui.view", [name], ui.environment, log)
     async for _ in retry("the live view"):
@@ -70,7 +67,7 @@ async def desktop_view(call: Call, name: Name = None) -> Result:
             break
     process.kill()
     output = log.read_text(errors="replace").strip()[-300:]
-    raise DeskhandError(Code.DISPLAY_UNAVAILABLE, f"the view did not open: {quote(output)}", instead)
+    raise no_display(f"the view did not open: {quote(output)}", instead)
 
 
 @command(Kind.ADMIN, "desktop list", place=Place.CLIENT)

@@ -10,10 +10,7 @@ from deskhand.diagnostics.demo import GREETING, run_demo
 from deskhand.diagnostics.doctor import consents, prerequisites, report
 from deskhand.diagnostics.isolation import report_isolation
 from deskhand.diagnostics.smoke import smoke_test
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system import thin
 
 

@@ -6,13 +6,10 @@ from typing import Annotated
 from deskhand.engine.act.files import ChooseFile
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.engine.windows import blocker, choose_window, top_windows
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.model.text import quote
-from deskhand.registry import Kind, Text, command
+from deskhand.registry import About, Call, Kind, Result, Text, command
 
 
 @command(Kind.INPUT, paths_for_app=True, takes_paths=True, must_confirm=True)

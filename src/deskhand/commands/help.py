@@ -2,10 +2,7 @@
 
 from typing import Annotated, Literal
 
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.registry.completion import completion_script
 from deskhand.registry.help import explain
 

@@ -11,13 +11,10 @@ from deskhand.engine.act.keyboard import HoldKeys, PressKeys, take_focus
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
 from deskhand.engine.act.text import SelectText, Type
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.model.keys import check_count
 from deskhand.model.selector import parse_target
-from deskhand.registry import Kind, Target, Text, command
+from deskhand.registry import About, Call, Kind, Result, Target, Text, command
 from deskhand.registry.spellings import keys_as_text
 
 Keys = Annotated[
@@ -55,9 +52,8 @@ async def press(
     """Press keys or shortcuts, one after another. Given a ref, presses that element."""
     if keys.startswith(("@e", "@o")):
         if repeat > 1:
-            raise invalid(
-                "--repeat is for keys, and this is an element", "Press it once a call, or in a script's loop."
-            )
+            message = "--repeat is for keys, and this is an element"
+            raise invalid(message, "Press it once a call, or in a script's loop.")
         return await click(call, parse_target(keys))
     wanted = chords(call, keys) * repeat
     check_count(len(wanted))

@@ -4,16 +4,12 @@ from collections.abc import Awaitable
 from typing import Annotated, Any
 
 from deskhand.commands.observe import snapshot
-from deskhand.engine.call import Call
 from deskhand.engine.coordinates import screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe.read import heading
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.engine.windows import admitted, app_windows, choose_window, top_windows, use, window_facts, windows_of
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, Window, WindowKind
 from deskhand.model.text import bare, count, quote
-from deskhand.model.window import Window, WindowKind
-from deskhand.registry import Kind, command
+from deskhand.registry import About, Call, Kind, Result, command
 
 
 def _line(window: Window) -> str:

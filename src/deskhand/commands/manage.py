@@ -8,18 +8,15 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from deskhand import places
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.engine.session import Session
 from deskhand.folders import state_folder
 from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.middleware import current_caller, current_host_guard, named_policy
 from deskhand.guard.pause import Pause
 from deskhand.guard.takeover import Takeover
-from deskhand.model.errors import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid
 from deskhand.model.text import bare, count, quote
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.version import __version__
 
 

@@ -7,10 +7,7 @@ from pydantic import Field
 from deskhand.engine.act import menus
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.registry import Kind, Target, command
+from deskhand.registry import About, Call, Kind, Result, Target, command
 
 
 @command(Kind.INPUT, element_as="context")

@@ -6,24 +6,20 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from deskhand.backends.protocols import Reach
-from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.targets import located, resolve, rows_out_of_view
 from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, look, renderer, track_self_changes, with_ocr
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window
+from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.diff import clip
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.node import Node
 from deskhand.model.prune import interactive
 from deskhand.model.render import describe, limit, printed_states
-from deskhand.model.roles import Role, State, role_named
+from deskhand.model.roles import role_named
 from deskhand.model.selector import Selector, Step, parse_selector
 from deskhand.model.text import count, fold, quote
-from deskhand.registry import Kind, Target, command
+from deskhand.registry import About, Call, Kind, Result, Target, command
 
 _MAX_MATCHES = 100
 
@@ -109,7 +105,7 @@ async def find(
 
 async def _text_of(call: Call, node: Node) -> str:
     if State.PASSWORD in node.states:
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "a password is never read", "Go on without its value.")
+        raise unsupported("a password is never read", "Go on without its value.")
     whole = await call.backend.accessibility.texts.text(node) if node.cut else None
     return whole.text if whole else node.value if node.value is not None else " ".join(node.words())
 
@@ -145,7 +141,7 @@ async def get(
             return Result({"value": names}, ", ".join(map(quote, names) if property == "actions" else names) or "none")
         case _:
             if not node.bounds:
-                raise DeskhandError(Code.ACTION_FAILED, f"{describe(node)} is out of view", "Bring it in: scroll-to")
+                raise failed(f"{describe(node)} is out of view", "Bring it in: scroll-to")
             box = printed_bounds(call, element.view.window)(node.bounds)
             shape = box if property == "bounds" else box.center
             return Result({"value": shape._asdict()}, str(shape))
@@ -169,7 +165,7 @@ async def is_(
             raise
         states = frozenset({State.OFFSCREEN})
     if State.RECOGNIZED in states and property != "visible":
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"OCR cannot tell what is {property}", "Use screenshot.")
+        raise unsupported(f"OCR cannot tell what is {property}", "Use screenshot.")
     opposite = {"visible": State.OFFSCREEN, "enabled": State.DISABLED}.get(property)
     result = opposite not in states if opposite else State(property) in states
     return Result({"result": result}, str(result).lower())

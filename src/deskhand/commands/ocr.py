@@ -2,17 +2,14 @@
 
 from typing import Annotated
 
-from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.ocr_text import ocr_window
 from deskhand.engine.observe.read import heading, look, renderer, with_ocr
 from deskhand.engine.observe.report import since_baseline
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window
 from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.text import count
-from deskhand.registry import Kind, command
+from deskhand.registry import About, Call, Kind, Result, command
 
 
 @command(Kind.READ)

@@ -4,19 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.guard import consent, edits
 from deskhand.guard.audit import AuditLog, local_time, summary
 from deskhand.guard.middleware import current_caller
 from deskhand.guard.pause import Pause
 from deskhand.guard.questions import LONGEST_DETAIL
 from deskhand.guard.ui_client import CouldNotAsk, persons_ui
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import no_display
 from deskhand.model.text import bare
-from deskhand.registry import Kind, Place, Text, command
+from deskhand.registry import About, Call, Kind, Place, Result, Text, command
 
 
 @command(Kind.ADMIN, place=Place.HOST, all_fronts=True)
@@ -40,13 +37,13 @@ async def panel(call: Call) -> Result:
     """Open a window with Pause, the agents, the apps and recent activity."""
     instead = "Use the commands: pause, callers list, config and log."
     if not (ui := persons_ui()):
-        raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "there is no display to show the panel on", instead)
+        raise no_display("there is no display to show the panel on", instead)
     try:
         async with ui.connection() as connection:
             connection.send(panel=True)
             await connection.receive()
     except CouldNotAsk as why:
-        raise DeskhandError(Code.DISPLAY_UNAVAILABLE, str(why), instead) from None
+        raise no_display(str(why), instead) from None
     return Result({"shown": True}, "the panel is open")
 
 

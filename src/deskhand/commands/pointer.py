@@ -8,14 +8,10 @@ from deskhand.commands.windows import focus_window
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
 from deskhand.engine.act.pointer import Click, Drag, Hover, SetButton
-from deskhand.engine.call import Call
 from deskhand.engine.coordinates import on_frame
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.model.errors import invalid
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier, parse_modifiers
-from deskhand.registry import Kind, Target, command
+from deskhand.model import Button, Modifier, Point, invalid
+from deskhand.model.keys import parse_modifiers
+from deskhand.registry import About, Call, Kind, Result, Target, command
 from deskhand.registry.spellings import modifiers_as_text
 
 WhichButton = Annotated[Button, About("The button.")]

@@ -8,9 +8,6 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from deskhand import backends
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.guard import consent, decisions, edits, rules
 from deskhand.guard.apps import App, key
 from deskhand.guard.audit import AuditLog
@@ -18,7 +15,7 @@ from deskhand.guard.edits import Change
 from deskhand.guard.middleware import current_caller, current_host_guard, named_policy
 from deskhand.guard.policy import Approval
 from deskhand.model.text import bare
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 
 Apps = Annotated[list[str], Field(min_length=1, max_length=20), About("Names or desktop ids, in any letter case.")]
 

@@ -4,22 +4,18 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from deskhand.backends.protocols import Reach, Rows
-from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.ocr import as_prose
 from deskhand.engine.observe.read import look, renderer, with_ocr
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window
+from deskhand.model import Code, Node, Role, State, invalid, too_much, unsupported
 from deskhand.model.cells import parse_range, parse_rows
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.node import Node
 from deskhand.model.render import MAX_CHARACTERS
-from deskhand.model.roles import COLLECTIONS, Role, State
+from deskhand.model.roles import COLLECTIONS
 from deskhand.model.text import bare, count, printable
-from deskhand.registry import Kind, Target, command
+from deskhand.registry import About, Call, Kind, Result, Target, command
 
 _PAGE = range(100)
 MOST_ROWS, MOST_CELLS = 2_000, 20_000
@@ -54,9 +50,7 @@ async def read(
     view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
     node = _content(element.node, anywhere=target is None, cells=bool(range))
     if State.OPAQUE in node.states:
-        raise DeskhandError(
-            Code.ACTION_NOT_SUPPORTED, f"the app does not say what this {node.role} holds", "Use screenshot."
-        )
+        raise unsupported(f"the app does not say what this {node.role} holds", "Use screenshot.")
     if node.role in COLLECTIONS:
         return await _table(call, view, node, wanted, columns)
     if range:
@@ -89,9 +83,7 @@ def _content(node: Node, *, anywhere: bool, cells: bool) -> Node:
 async def _table(call: Call, view: View, node: Node, wanted: range | None, columns: range | None) -> Result:
     span = wanted or _PAGE
     if len(span) > MOST_ROWS or len(span) * len(columns or "1") > MOST_CELLS:
-        raise DeskhandError(
-            Code.LIMIT_EXCEEDED, f"one read takes at most {MOST_ROWS} rows or {MOST_CELLS} cells", "Read it in parts."
-        )
+        raise too_much(f"one read takes at most {MOST_ROWS} rows or {MOST_CELLS} cells", "Read it in parts.")
     found = await call.backend.accessibility.tables.rows(node, span, columns)
     if found is None:
         wide = await look(call, view.window, Reach(offscreen=True))
@@ -136,7 +128,7 @@ def _rows_of(node: Node) -> Iterator[Node]:
 async def _document(call: Call, view: View, node: Node) -> str:
     accessibility = call.backend.accessibility
     if State.PASSWORD in node.states:
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "a password is never read", "Go on without its value.")
+        raise unsupported("a password is never read", "Go on without its value.")
     if node.role in (Role.TEXTFIELD, Role.TERMINAL) and (state := await accessibility.texts.text(node)):
         return state.text
     if node.role is Role.DOCUMENT and (whole := await accessibility.texts.document(node)) is not None:

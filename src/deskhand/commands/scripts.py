@@ -5,12 +5,9 @@ from typing import Annotated
 
 import pydantic
 
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.model.errors import invalid, too_much
+from deskhand.model import invalid, too_much
 from deskhand.model.text import quote
-from deskhand.registry import LONGEST_TEXT, Files, Kind, Place, command
+from deskhand.registry import LONGEST_TEXT, About, Call, Files, Kind, Place, Result, command
 from deskhand.scripting.batch import run_batch
 from deskhand.scripting.state import Scripts
 

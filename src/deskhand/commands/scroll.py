@@ -8,11 +8,8 @@ from deskhand.commands.pointer import Modifiers, held_keys
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
 from deskhand.engine.act.scroll import Scroll, scroll_into_view
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
-from deskhand.model.errors import invalid
-from deskhand.registry import Kind, Target, command
+from deskhand.model import invalid
+from deskhand.registry import About, Call, Kind, Result, Target, command
 
 Notches = Annotated[int, Field(ge=-1000, le=1000)]
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}

@@ -4,13 +4,10 @@ import getpass
 import sys
 from typing import Annotated
 
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.guard import secrets
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.model.text import bare, quote, shorten
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 
 Name = Annotated[str, About("The name by which agents ask for it.")]
 

@@ -6,13 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from deskhand.engine.call import Call
-from deskhand.engine.options import About
-from deskhand.engine.result import Result
 from deskhand.guard.middleware import current_caller
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.model.text import count, quote
-from deskhand.registry import Kind, Place, command
+from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.tracing import files
 from deskhand.tracing.state import Tracing
 from deskhand.version import __version__

@@ -5,22 +5,17 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
-from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import located, resolve
 from deskhand.engine.observe.read import heading, look, renderer, track_self_changes, with_ocr
 from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.observe.screenshots import differ, try_capture
-from deskhand.engine.options import About, Milliseconds
-from deskhand.engine.result import Result
+from deskhand.engine.options import Milliseconds
 from deskhand.engine.windows import choose_window, current, window_facts
-from deskhand.model import selector
+from deskhand.model import Code, DeskhandError, Point, State, invalid, selector, timed_out
 from deskhand.model.diff import changed_ids, clip
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.geometry import Point
-from deskhand.model.roles import State
 from deskhand.model.text import fold, quote, shorten
-from deskhand.registry import Kind, Target, command
+from deskhand.registry import About, Call, Kind, Result, Target, command
 from deskhand.waiting import retry
 
 _ABSENT = (Code.ELEMENT_NOT_FOUND, Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND, Code.STALE_REF)
@@ -44,9 +39,8 @@ async def wait(
     """
     given = sum([ms is not None, element is not None, gone is not None, text is not None, change, settle])
     if given > 1 or (not given and call.options.window is None and call.options.app is None):
-        raise invalid(
-            "say one thing to wait for", "Give MS, --element, --gone, --text, --window, --change or --settle."
-        )
+        message = "say one thing to wait for"
+        raise invalid(message, "Give MS, --element, --gone, --text, --window, --change or --settle.")
     if isinstance(element, Point) or isinstance(gone, Point):
         raise invalid("a point is always there", "Wait for a selector, or for --change.")
     if ms is not None:
@@ -74,11 +68,8 @@ async def _until(call: Call, what: str, probe: Callable[[], Awaitable[Result | N
             if error.code not in (*_ABSENT[:3], Code.APP_NOT_RESPONDING):
                 raise
             seen = f": {error.message}"
-    raise DeskhandError(
-        Code.TIMEOUT,
-        f"waited {call.deadline.elapsed_ms} ms for {what}{seen}",
-        "Take a snapshot, or give a longer --timeout.",
-    )
+    message = f"waited {call.deadline.elapsed_ms} ms for {what}{seen}"
+    raise timed_out(message, "Take a snapshot, or give a longer --timeout.")
 
 
 async def _element(call: Call, target: selector.Target) -> Result:

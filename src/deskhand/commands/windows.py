@@ -10,14 +10,10 @@ from deskhand.backends.protocols import Arrangement
 from deskhand.engine.act.arrange import Arrange, bring_to_front
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
-from deskhand.engine.call import Call
-from deskhand.engine.options import About, Route
-from deskhand.engine.result import Result
+from deskhand.engine.options import Route
 from deskhand.engine.windows import choose_window, current, window_facts
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
-from deskhand.registry import Kind, command
+from deskhand.model import Code, DeskhandError, Rect, Window, invalid
+from deskhand.registry import About, Call, Kind, Result, command
 
 Title = Annotated[str | None, About("The same as --window.")]
 

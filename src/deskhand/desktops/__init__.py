@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from deskhand import places, processes
 from deskhand.folders import run_folder
-from deskhand.model.errors import Code, DeskhandError, invalid, too_much
+from deskhand.model import DeskhandError, invalid, no_display, not_on_this_platform, timed_out, too_much
 
 DEFAULT_SIZE = "1280x800"
 # Each program, with the Debian package that brings it.
@@ -60,7 +60,7 @@ class PrivateDesktop:
 
 
 def _unavailable(message: str, suggestion: str) -> DeskhandError:
-    return DeskhandError(Code.DISPLAY_UNAVAILABLE, message, suggestion)
+    return no_display(message, suggestion)
 
 
 def _record(name: str) -> Path:
@@ -158,17 +158,14 @@ def stop(desktop: PrivateDesktop) -> None:
     limit = time.monotonic() + _STOP_SECONDS
     while desktop.keeper():
         if time.monotonic() > limit:
-            raise DeskhandError(
-                Code.TIMEOUT,
-                f"desktop {desktop.name} is still stopping (pid {desktop.pid})",
-                "Check on it: deskhand desktop list",
-            )
+            message = f"desktop {desktop.name} is still stopping (pid {desktop.pid})"
+            raise timed_out(message, "Check on it: deskhand desktop list")
         time.sleep(0.01)
 
 
 def _check_programs() -> None:
     if sys.platform != "linux":
-        raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, "private desktops need Linux", "Leave out --desktop.")
+        raise not_on_this_platform("private desktops need Linux", "Leave out --desktop.")
     missing = {program: package for program, package in PROGRAMS.items() if not shutil.which(program)}
     if missing:
         raise _unavailable(

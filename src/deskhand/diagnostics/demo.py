@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.engine.call import Call
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, failed
 from deskhand.system.current import system
 from deskhand.system.starting import module_command, with_home
 from deskhand.waiting import retry
@@ -72,7 +72,7 @@ class _Demo:
             if (saved := file.read_bytes()).removeprefix(codecs.BOM_UTF8) == GREETING.encode():
                 break
         else:
-            raise DeskhandError(Code.ACTION_FAILED, f"the saved file holds {saved!r}", "Run: deskhand doctor")
+            raise failed(f"the saved file holds {saved!r}", "Run: deskhand doctor")
         if theirs:
             await self.run("press", {"keys": "mod+w"}, window=window)
 

@@ -9,7 +9,7 @@ from deskhand import backends, places
 from deskhand.backends.protocols import Finding
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, failed
 from deskhand.registry.replies import error_from
 
 
@@ -20,7 +20,7 @@ def report(findings: list[Finding], *, strict: bool = False) -> Result:
     ]
     healthy = all(each.ok for each in findings)
     if strict and not healthy:
-        raise DeskhandError(Code.ACTION_FAILED, "\n".join(["not every part works", *lines]), "Make the fixes named.")
+        raise failed("\n".join(["not every part works", *lines]), "Make the fixes named.")
     checks = [{"part": each.part, "ok": each.ok, "detail": each.detail, "fix": each.fix} for each in findings]
     return Result({"healthy": healthy, "checks": checks}, "\n".join(lines))
 
@@ -41,8 +41,7 @@ def run_in_host(call: Call, *words: str) -> Result | DeskhandError:
 
 def consents(offer: str) -> bool:
     if not sys.stdin.isatty():
-        raise DeskhandError(
-            Code.CONFIRM_REQUIRED, f"this needs the person's consent: {offer}", "Ask them to run: deskhand setup"
-        )
+        message = f"this needs the person's consent: {offer}"
+        raise DeskhandError(Code.CONFIRM_REQUIRED, message, "Ask them to run: deskhand setup")
     print(f"{offer}? [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

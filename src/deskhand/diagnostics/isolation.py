@@ -7,8 +7,8 @@ from deskhand.backends.protocols import InputKind
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.engine.windows import top_windows
+from deskhand.model import WindowKind
 from deskhand.model.text import bare
-from deskhand.model.window import WindowKind
 
 _PRIVATE = {
     **dict.fromkeys(("pointer", "keyboard", "focus", "screen", "clipboard"), ("separate", "this desktop has its own")),

@@ -15,10 +15,8 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import screen_area
 from deskhand.engine.observe.read import look
 from deskhand.engine.windows import require_screen, top_windows
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.keys import Chord
+from deskhand.model import Chord, Code, DeskhandError, WindowKind, failed
 from deskhand.model.text import count
-from deskhand.model.window import WindowKind
 from deskhand.system.current import system
 
 _LINES = "".join(f"line {number:03} of a file that deskhand made to try the pointer\n" for number in range(300))
@@ -39,7 +37,7 @@ async def smoke_test(call: Call, *, full: bool, input: bool) -> list[Finding]:
         found = [each for each in found if await call.guard.shows(each)][:5]
         views = [await look(call, window) for window in found]
         if views and all(view.problem for view in views):
-            raise DeskhandError(Code.ACTION_FAILED, f"no window has one: {views[0].problem}", "deskhand setup")
+            raise failed(f"no window has one: {views[0].problem}", "deskhand setup")
         working = sum(not view.problem for view in views)
         return f"{working} of the front {len(views)} have one" if views else "no window to try"
 
@@ -148,4 +146,4 @@ async def _in_background(name: str, attempt: Callable[[str], Awaitable[bool]]) -
     for tier in ("background", "synthetic"):
         if await attempt(tier):
             return f"{name} with --tier {tier}"
-    raise DeskhandError(Code.ACTION_FAILED, f"the editor took no {name} in the background", "Use --tier foreground.")
+    raise failed(f"the editor took no {name} in the background", "Use --tier foreground.")

@@ -5,21 +5,9 @@ import time
 
 import psutil
 
-from deskhand.backends.protocols import (
-    Arrangement,
-    Disturbance,
-    Launched,
-)
+from deskhand.backends.protocols import Arrangement, Disturbance, Launched
 from deskhand.engine.act.reply import reply
-from deskhand.engine.act.verdict import (
-    ANY_RESPONSE,
-    INTENDED,
-    UNKNOWN,
-    Evidence,
-    Found,
-    ReadBack,
-    judge,
-)
+from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, UNKNOWN, Evidence, Found, ReadBack, judge
 from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
@@ -29,9 +17,8 @@ from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.windows import app_names, current, describe_window, top_windows, use, window_facts
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, timed_out, unsupported
 from deskhand.model.text import bare, fold, quote, shorten
-from deskhand.model.window import InstalledApp, Window, WindowKind
 from deskhand.waiting import retry
 
 # How long the running copy of an app gets to open a window, once the second copy has handed over to it and left.
@@ -122,18 +109,13 @@ async def _first_window(
         if started.running():
             last_alive = time.monotonic()
         elif failure := started.failure():
-            raise DeskhandError(Code.ACTION_FAILED, f"{entry.name} ended: {quote(failure)}", "Check its arguments.")
+            raise failed(f"{entry.name} ended: {quote(failure)}", "Check its arguments.")
         elif time.monotonic() - last_alive > _HANDOVER_SECONDS:
             if running and (same := await current(call, running[0].id)):
                 return use(call, same)
-            raise DeskhandError(
-                Code.ACTION_FAILED, f"{entry.name} ended without a window", "Launch an app that has one."
-            )
-    raise DeskhandError(
-        Code.TIMEOUT,
-        f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms",
-        "Do not launch it again. Wait for it: wait --app NAME",
-    )
+            raise failed(f"{entry.name} ended without a window", "Launch an app that has one.")
+    message = f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms"
+    raise timed_out(message, "Do not launch it again. Wait for it: wait --app NAME")
 
 
 async def close(call: Call, first: Window, *, force: bool) -> Result:
@@ -162,8 +144,7 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
     finally:
         disturbed = await watch.finish()
     if left and not asking:
-        raise DeskhandError(
-            Code.ACTION_FAILED,
+        raise failed(
             f"{bare(first.app_name)} was asked to close, and is still open after {call.deadline.elapsed_ms} ms",
             "Take a snapshot to see why, and save or answer what it waits for. --force would lose its unsaved work.",
         )
@@ -173,5 +154,5 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
 
 def _process(window: Window) -> psutil.Process:
     if window.pid <= 1:
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "the window's process is not known", "Close it without --force.")
+        raise unsupported("the window's process is not known", "Close it without --force.")
     return psutil.Process(window.pid)

@@ -13,7 +13,7 @@ from deskhand.engine.options import Options, Route
 from deskhand.engine.result import Result
 from deskhand.engine.session import Session
 from deskhand.engine.tracer import Tracer
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 from deskhand.waiting import Deadline
 
 

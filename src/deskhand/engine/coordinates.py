@@ -4,10 +4,19 @@ from collections.abc import Callable
 
 from deskhand.engine.call import Call
 from deskhand.engine.windows import admitted, choose_window, top_windows, use
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.geometry import Point, Projection, Rect, default_projection
+from deskhand.model import (
+    Code,
+    DeskhandError,
+    Point,
+    Projection,
+    Rect,
+    Window,
+    WindowKind,
+    invalid,
+    not_on_this_platform,
+)
+from deskhand.model.geometry import default_projection
 from deskhand.model.text import quote
-from deskhand.model.window import Window, WindowKind
 
 
 async def screen_area(call: Call) -> Rect:
@@ -72,18 +81,13 @@ async def place(call: Call, point: Point, window: Window | None = None) -> tuple
     if not on_screen:
         window = window or await choose_window(call)
     if not all(each.placed for each in ([window] if window else await top_windows(call))):
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED,
-            "this desktop does not say where its windows are, so a point cannot be placed",
-            "Act on a ref or a selector. See what would help: deskhand doctor",
-        )
+        message = "this desktop does not say where its windows are, so a point cannot be placed"
+        raise not_on_this_platform(message, "Act on a ref or a selector. See what would help: deskhand doctor")
     if call.options.coord == "image":
         projection = window_projection(call, window) if window and not on_screen else await screen_projection(call)
         if not projection.image.holds(point):
-            raise invalid(
-                f"{point} is outside the screenshot, which is {projection.image.width}x{projection.image.height}",
-                "Take a screenshot, and give a pixel of it.",
-            )
+            message = f"{point} is outside the screenshot, which is {projection.image.width}x{projection.image.height}"
+            raise invalid(message, "Take a screenshot, and give a pixel of it.")
         point = projection.to_screen(point)
     await check_display(call, Rect(*point, 1, 1))
     windows = await call.backend.windows.windows()

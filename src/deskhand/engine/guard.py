@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Protocol
 
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.node import Node
-from deskhand.model.window import InstalledApp, Window
+from deskhand.model import Code, DeskhandError, InstalledApp, Node, Point, Window
 
 TELL = "Do not look for another way in. Tell the person what you needed."
 

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from deskhand.model.node import Key, Node
+from deskhand.model import Node
+from deskhand.model.node import Key
 from deskhand.model.selector import ref_letter
 
 _MAX_REFS = 100_000

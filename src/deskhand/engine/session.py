@@ -10,11 +10,8 @@ from typing import Any, TypeVar, cast
 from deskhand.backends.protocols import Input
 from deskhand.engine.ocr.cache import OcrCache
 from deskhand.engine.refs import Refs
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point, Projection
-from deskhand.model.node import Node
+from deskhand.model import Code, DeskhandError, Node, Point, Projection, Window
 from deskhand.model.render import Line
-from deskhand.model.window import Window
 
 T = TypeVar("T")
 

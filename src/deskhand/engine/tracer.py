@@ -3,10 +3,9 @@
 from typing import Protocol
 
 from deskhand.engine.view import Element
-from deskhand.model.node import Node
+from deskhand.model import Node, Window
 from deskhand.model.page import TabFacts
 from deskhand.model.selector import Target
-from deskhand.model.window import Window
 
 
 class Tracer(Protocol):

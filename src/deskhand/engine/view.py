@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 
 from deskhand.engine.ocr.text import OcrResult, OcrText
-from deskhand.model.geometry import Point
-from deskhand.model.node import Node
-from deskhand.model.roles import State
-from deskhand.model.window import Window
+from deskhand.model import Node, Point, State, Window
 
 
 @dataclass(frozen=True, slots=True)

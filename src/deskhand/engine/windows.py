@@ -9,9 +9,8 @@ from typing import Any
 import psutil
 
 from deskhand.engine.call import Call
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, ambiguous, invalid, no_display
 from deskhand.model.text import bare, fold, quote, shorten
-from deskhand.model.window import InstalledApp, Window, WindowKind
 
 
 def describe_window(window: Window) -> str:
@@ -109,15 +108,11 @@ async def app_windows(call: Call, app: str | None = None) -> list[Window]:
         found = await windows_of(call, app)
         if not found:
             running = ", ".join(dict.fromkeys(bare(window.app_name, ",") for window in windows)) or "none"
-            raise DeskhandError(
-                Code.APP_NOT_FOUND,
-                f"no running app is named {quote(shorten(app, 100))} (running: {running})",
-                "Name one of those, or start it: launch APP",
-            )
+            message = f"no running app is named {quote(shorten(app, 100))} (running: {running})"
+            raise DeskhandError(Code.APP_NOT_FOUND, message, "Name one of those, or start it: launch APP")
         pids = {window.pid for window in found}
         if len(pids) > 1 and call.options.window is None and not (last and last.pid in pids):
-            raise DeskhandError(
-                Code.AMBIGUOUS_TARGET,
+            raise ambiguous(
                 f"{len(pids)} running apps answer to {quote(app)}{listing(found)}",
                 f"Name one by its window or its pid: --window {found[0].id}, or --app pid:{found[0].pid}",
             )
@@ -129,9 +124,8 @@ async def app_windows(call: Call, app: str | None = None) -> list[Window]:
     if not found:
         # Never the focused app in place of one that has ended: that is where the person is typing.
         why = f"{bare(last.app_name)}, which this session used last, has no window" if last else "no app has the focus"
-        raise DeskhandError(
-            Code.APP_NOT_FOUND, why + listing(usable), "Name an app with --app, or start one: launch APP"
-        )
+        message = why + listing(usable)
+        raise DeskhandError(Code.APP_NOT_FOUND, message, "Name an app with --app, or start one: launch APP")
     return found
 
 
@@ -165,11 +159,8 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
             among = [window for window in await top_windows(call) if window.id in ids]
             found = titled(among, wanted)
         if len(found) > 1:
-            raise DeskhandError(
-                Code.AMBIGUOUS_TARGET,
-                f"{len(found)} windows match {quote(wanted)}{listing(found)}",
-                f"Name one by its id: --window {found[0].id}",
-            )
+            message = f"{len(found)} windows match {quote(wanted)}{listing(found)}"
+            raise ambiguous(message, f"Name one by its id: --window {found[0].id}")
         if not found:
             raise DeskhandError(
                 Code.WINDOW_NOT_FOUND,
@@ -193,8 +184,7 @@ def use(call: Call, window: Window) -> Window:
 
 async def require_screen(call: Call) -> None:
     if obstacle := await call.backend.input.seat.obstacle():
-        raise DeskhandError(
-            Code.DISPLAY_UNAVAILABLE,
+        raise no_display(
             obstacle,
             "Wait for the person to come back. Snapshots, and actions that need no foreground, may still work.",
         )

@@ -14,7 +14,7 @@ from deskhand.engine.result import Result
 from deskhand.host.command_line import CommandLine, Output
 from deskhand.host.dispatch import as_deskhand_error, dispatch
 from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 from deskhand.registry import Place
 from deskhand.system import thin
 

@@ -22,7 +22,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.result import Picture, Result
 from deskhand.folders import run_folder
 from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
-from deskhand.model.errors import Code, DeskhandError, invalid, too_much
+from deskhand.model import Code, DeskhandError, invalid, too_much
 from deskhand.registry.parameters import chosen
 from deskhand.registry.replies import error_from
 from deskhand.system.current import system

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from deskhand import desktops
 from deskhand.fronts.library.blocking import Desktop
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, not_on_this_platform
 
 
 class Done(NamedTuple):
@@ -83,8 +83,7 @@ def on_cluster(planned: Sequence[Job], address: str) -> Finished:
     try:
         import distributed
     except ImportError:
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED,
+        raise not_on_this_platform(
             "a cluster needs Dask, which is not installed",
             "Install the extra here and on each worker. In deskhand's source folder: pip install '.[fleet]'",
         ) from None

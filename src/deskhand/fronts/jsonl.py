@@ -15,7 +15,7 @@ from deskhand.fronts.adapters import native, vendors
 from deskhand.fronts.adapters.driver import Answer, Driver
 from deskhand.fronts.client import Client
 from deskhand.host.dispatch import as_deskhand_error
-from deskhand.model.errors import invalid, too_much
+from deskhand.model import invalid, too_much
 from deskhand.model.text import found_at
 from deskhand.registry.replies import envelope
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from deskhand.backends.protocols import Backend
 from deskhand.guard.identity import is_interpreter, program_name
+from deskhand.model import InstalledApp, Window, WindowKind
 from deskhand.model.text import fold
-from deskhand.model.window import InstalledApp, Window, WindowKind
 from deskhand.system.current import system
 
 _BLOCKED = {

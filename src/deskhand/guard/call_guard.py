@@ -23,13 +23,9 @@ from deskhand.guard.policy import Approval, denied
 from deskhand.guard.rules import Rules, Verdict
 from deskhand.guard.secrets import origin_of
 from deskhand.guard.ui_client import CouldNotAsk
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.node import Node
+from deskhand.model import Code, DeskhandError, InstalledApp, Node, Point, Role, State, Window, WindowKind
 from deskhand.model.render import describe
-from deskhand.model.roles import Role, State
 from deskhand.model.text import bare, quote, shorten
-from deskhand.model.window import InstalledApp, Window, WindowKind
 from deskhand.registry import Command
 from deskhand.waiting import Deadline, retry
 

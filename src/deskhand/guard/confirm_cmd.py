@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.system.current import system
 
 SECONDS = 45.0
@@ -23,9 +23,8 @@ async def require_yes(argv: Sequence[str], request: dict[str, Any], seconds: flo
         if status == 0:
             return
         why = f"said no (exit status {status})"
-    raise DeskhandError(
-        Code.CONFIRM_DENIED, f"the policy's confirm_cmd {why}", "Do not try again. Tell the person what you needed."
-    )
+    message = f"the policy's confirm_cmd {why}"
+    raise DeskhandError(Code.CONFIRM_DENIED, message, "Do not try again. Tell the person what you needed.")
 
 
 async def _run(argv: Sequence[str], request: bytes, seconds: float) -> int | None:

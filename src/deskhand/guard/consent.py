@@ -8,7 +8,7 @@ from deskhand.guard.edits import Change
 from deskhand.guard.identity import Caller
 from deskhand.guard.rules import own_path
 from deskhand.guard.ui_client import CouldNotAsk, persons_ui
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 
 
 def how_to_approve() -> str:

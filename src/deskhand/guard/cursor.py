@@ -7,9 +7,7 @@ import time
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, on_show
 from deskhand.guard.ui_client import TrayClient
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Window
+from deskhand.model import DeskhandError, Point, Rect, Window
 
 # Where the name alone goes, for an action on a whole window: this far below its top.
 _BADGE_DROP = 4

@@ -13,7 +13,7 @@ from deskhand.guard.decisions import Decisions, KnownCaller, Standing
 from deskhand.guard.pause import Pause
 from deskhand.guard.policy import Approval, decoded, parse
 from deskhand.guard.rules import allowing, own_path, reconcile
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.model.text import quote, shorten
 
 _NEW_FILE = b"# deskhand's policy. Test it with: deskhand policy check\nversion = 1\n"

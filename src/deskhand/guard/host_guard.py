@@ -25,7 +25,7 @@ from deskhand.guard.rules import Files, Rules, reconcile
 from deskhand.guard.secrets import Vault
 from deskhand.guard.takeover import Takeover
 from deskhand.guard.ui_client import CouldNotAsk, TrayClient, UiClient
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.waiting import retry
 
 # True admits a caller, False refuses it, and None leaves it to the person.

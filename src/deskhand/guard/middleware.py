@@ -15,7 +15,7 @@ from deskhand.guard.call_guard import CallGuard
 from deskhand.guard.grants import Grants
 from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.model.text import shorten
 from deskhand.registry import Command
 from deskhand.registry.replies import logged

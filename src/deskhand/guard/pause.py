@@ -3,7 +3,7 @@
 import os
 
 from deskhand.folders import state_folder
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 
 
 class Pause:
@@ -22,6 +22,5 @@ class Pause:
         self._path.unlink(missing_ok=True)
 
     def refusal(self) -> DeskhandError:
-        return DeskhandError(
-            Code.PAUSED, "the person has paused all input", "Wait for the person to resume it. Reads still work."
-        )
+        message = "the person has paused all input"
+        return DeskhandError(Code.PAUSED, message, "Wait for the person to resume it. Reads still work.")

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import pydantic
 
 from deskhand import backends
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.model.keys import parse_keys
 from deskhand.model.text import found_at, quote, shorten
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pydantic
 
 from deskhand.guard.storage import Record, Store
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.phrases import gives_away
 from deskhand.model.text import printable, quote, shorten
 
@@ -73,9 +73,8 @@ def _keyring(method: str, *arguments: str) -> Any:
 
 def put(name: str, value: str, app: str, origin: str | None) -> None:
     if not re.fullmatch(r"\w[\w.@-]{0,63}", name):
-        raise invalid(
-            f"{quote(shorten(name, 70))} cannot name a secret", "Use up to 64 letters, digits, _, -, . and @."
-        )
+        message = f"{quote(shorten(name, 70))} cannot name a secret"
+        raise invalid(message, "Use up to 64 letters, digits, _, -, . and @.")
     if not _SHORTEST <= len(value) <= _LONGEST or not value.isprintable():
         raise invalid(f"a secret is one line of {_SHORTEST} to {_LONGEST} characters", "Give it again.")
     place = Place(app=app, origin=origin, stored=time.time())

@@ -11,7 +11,7 @@ import pydantic
 from filelock import FileLock
 
 from deskhand.folders import run_folder, state_folder
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.system.current import system
 from deskhand.system.files import write_whole
 

@@ -4,7 +4,7 @@ import contextlib
 
 from deskhand import places, processes
 from deskhand.folders import run_folder
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 
 
 class Takeover:

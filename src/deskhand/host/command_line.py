@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, NoReturn
 from deskhand import commands
 from deskhand.engine.result import Exit, Result
 from deskhand.host.dispatch import Request
-from deskhand.model.errors import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 from deskhand.registry import OPTIONS, Command
 from deskhand.registry.help import unknown, usage

@@ -17,9 +17,8 @@ from deskhand.engine.desktop import Desktop
 from deskhand.engine.windows import app_names
 from deskhand.folders import run_folder, state_folder
 from deskhand.guard.policy import denied
-from deskhand.model.errors import invalid
+from deskhand.model import InstalledApp, Window, invalid
 from deskhand.model.text import fold, quote, shorten
-from deskhand.model.window import InstalledApp, Window
 from deskhand.registry import Command
 
 # Whoever starts a confined front fixes these.

@@ -17,7 +17,7 @@ from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.guard.middleware import MIDDLEWARE, Middleware
 from deskhand.host.callers import agent_of, caller_of
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.registry import Command, Kind, Place
 from deskhand.registry.replies import logged, with_log
 from deskhand.tracing.state import Tracing

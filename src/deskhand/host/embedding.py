@@ -10,7 +10,7 @@ from deskhand.guard.host_guard import DecideCaller
 from deskhand.guard.identity import Caller
 from deskhand.host.server import Server
 from deskhand.host.starting import host_lock
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import failed
 
 __all__ = ["Caller", "serve"]
 
@@ -27,6 +27,6 @@ def serve(decide_caller: DecideCaller, desktop: str | None = None) -> None:
     try:
         lock = host_lock(private).acquire(timeout=2)
     except Timeout:
-        raise DeskhandError(Code.ACTION_FAILED, "that desktop has a host already", "End it: deskhand stop") from None
+        raise failed("that desktop has a host already", "End it: deskhand stop") from None
     with lock:
         asyncio.run(Server(private, math.inf, decide_caller).run())

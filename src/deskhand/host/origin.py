@@ -11,7 +11,7 @@ from deskhand.engine.desktop import Desktop
 from deskhand.engine.result import Result
 from deskhand.host import confinement
 from deskhand.host.dispatch import HostContext, Request, as_deskhand_error, dispatch
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, invalid
 from deskhand.registry import Command, Place
 from deskhand.registry.help import unknown
 from deskhand.registry.parameters import chosen

@@ -20,7 +20,7 @@ from deskhand.host.connections.cli import CliConnection
 from deskhand.host.connections.rpc import Hello, RpcConnection
 from deskhand.host.dispatch import HostContext
 from deskhand.host.sessions import Sessions
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 from deskhand.system.current import system
 
 IDLE_SECONDS = 60.0

@@ -11,7 +11,7 @@ import psutil
 
 from deskhand.engine.session import Session
 from deskhand.host.callers import Agent, caller_of
-from deskhand.model.errors import invalid, too_much
+from deskhand.model import invalid, too_much
 
 # A named session keeps its host running for this long after its last call, and lasts this long if the host stays.
 _NAMED_SECONDS, _KEPT_SECONDS = 3600, 86_400
@@ -37,19 +37,16 @@ class Sessions:
 
     def get(self, name: str | None, agent: Agent) -> Session:
         if name is not None and (not re.fullmatch(r"\w[\w.-]{0,63}", name) or name.startswith("agent-")):
-            raise invalid(
-                f"{name!r} cannot name a session", "Use up to 64 letters, digits, _, - and ., not from agent-."
-            )
+            message = f"{name!r} cannot name a session"
+            raise invalid(message, "Use up to 64 letters, digits, _, - and ., not from agent-.")
         # Two callers may use one name, and each gets a session of its own.
         owner = caller_of(agent).id
         key = f"{name}@{owner}" if name else agent.name
         if key not in self.open:
             # An agent's own session is never refused, or nobody could end the others.
             if name is not None and len(self.open) - len(self._agents) >= _MOST:
-                raise too_much(
-                    f"this desktop has {_MOST:,} named sessions",
-                    "Use one of them, or end some: session prune --ttl-secs 600",
-                )
+                message = f"this desktop has {_MOST:,} named sessions"
+                raise too_much(message, "Use one of them, or end some: session prune --ttl-secs 600")
             self.open[key] = Session(name or key, self._home / key, owner=owner)
             if key in self._ended_on_request:
                 self.open[key].notice = None

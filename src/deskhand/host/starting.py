@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from deskhand import backends, desktops, frames, places
 from deskhand.folders import run_folder
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, timed_out
 from deskhand.system import thin
 from deskhand.system.starting import module_command, start_module, with_home
 
@@ -49,9 +49,8 @@ def ensure_host(private: str | None) -> None:
         while not _listens(private):
             if not _runs(pid) or time.monotonic() > limit:
                 output = log.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise DeskhandError(
-                    Code.INTERNAL, f"the host did not start: {output}", f"Read {log}, and run: deskhand doctor"
-                )
+                message = f"the host did not start: {output}"
+                raise DeskhandError(Code.INTERNAL, message, f"Read {log}, and run: deskhand doctor")
             time.sleep(0.005)
 
 
@@ -60,14 +59,13 @@ def host_ended() -> DeskhandError:
 
 
 def build_conflict() -> DeskhandError:
-    return DeskhandError(
-        Code.INTERNAL, "another build of deskhand keeps replacing the host", "Use one build at a time."
-    )
+    message = "another build of deskhand keeps replacing the host"
+    return DeskhandError(Code.INTERNAL, message, "Use one build at a time.")
 
 
 def host_is_silent() -> DeskhandError:
     message = f"the host has been silent for {frames.SILENCE_SECONDS} s: it is stopped, or the display server is"
-    return DeskhandError(Code.TIMEOUT, message, f"Wait for it. {_LOOK_FIRST}")
+    return timed_out(message, f"Wait for it. {_LOOK_FIRST}")
 
 
 def _runs(pid: int) -> bool:

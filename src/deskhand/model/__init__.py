@@ -1,1 +1,21 @@
-"""Frozen values and pure functions. Nothing here knows a platform or does I/O."""
+"""Frozen values and pure functions. The types and errors that every layer uses are imported from here."""
+
+from deskhand.model.errors import (
+    Code,
+    DeskhandError,
+    ambiguous,
+    failed,
+    invalid,
+    no_display,
+    not_on_this_platform,
+    not_responding,
+    stale_ref,
+    timed_out,
+    too_much,
+    unsupported,
+)
+from deskhand.model.geometry import Point, Projection, Rect
+from deskhand.model.keys import Button, Chord, Modifier
+from deskhand.model.node import Grid, Node
+from deskhand.model.roles import Role, State
+from deskhand.model.window import Display, InstalledApp, Space, Window, WindowKind

@@ -1,5 +1,6 @@
 """The errors that callers see: a code, what happened, and what to do next."""
 
+import functools
 from enum import StrEnum, auto
 
 
@@ -52,12 +53,16 @@ class DeskhandError(Exception):
         return f"{self.code}: {self.message}\n{self.suggestion}"
 
 
-def too_much(message: str, suggestion: str) -> DeskhandError:
-    return DeskhandError(Code.LIMIT_EXCEEDED, message, suggestion)
-
-
-def invalid(message: str, suggestion: str) -> DeskhandError:
-    return DeskhandError(Code.INVALID_ARGS, message, suggestion)
+# The commonest errors. Each takes what happened, and what to do next.
+failed = functools.partial(DeskhandError, Code.ACTION_FAILED)
+unsupported = functools.partial(DeskhandError, Code.ACTION_NOT_SUPPORTED)
+not_on_this_platform = functools.partial(DeskhandError, Code.PLATFORM_NOT_SUPPORTED)
+no_display = functools.partial(DeskhandError, Code.DISPLAY_UNAVAILABLE)
+timed_out = functools.partial(DeskhandError, Code.TIMEOUT)
+too_much = functools.partial(DeskhandError, Code.LIMIT_EXCEEDED)
+invalid = functools.partial(DeskhandError, Code.INVALID_ARGS)
+ambiguous = functools.partial(DeskhandError, Code.AMBIGUOUS_TARGET)
+stale_ref = functools.partial(DeskhandError, Code.STALE_REF)
 
 
 def not_responding(message: str) -> DeskhandError:

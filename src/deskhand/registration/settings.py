@@ -10,7 +10,7 @@ from typing import Any
 
 import tomlkit
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.model.text import found_at
 from deskhand.registration import jsonc
 from deskhand.system.files import write_whole

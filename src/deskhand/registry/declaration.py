@@ -12,7 +12,7 @@ import pydantic
 
 from deskhand.engine.options import INPUT_OPTIONS, Options
 from deskhand.engine.result import Result
-from deskhand.model.errors import invalid, too_much
+from deskhand.model import invalid, too_much
 from deskhand.model.text import shorten
 from deskhand.registry.parameters import OPTIONS, Parameter
 from deskhand.registry.spellings import unwrapped

@@ -4,8 +4,8 @@ import difflib
 import textwrap
 
 from deskhand.engine.options import INPUT_OPTIONS
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.roles import PRINTED_STATES, Role
+from deskhand.model import Code, DeskhandError, Role, invalid
+from deskhand.model.roles import PRINTED_STATES
 from deskhand.model.text import quote, shorten
 from deskhand.registry import COMMANDS, OPTIONS, Command, Kind, named
 from deskhand.registry.parameters import Parameter

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from deskhand.engine.options import About, Options
-from deskhand.model import selector
-from deskhand.model.geometry import Point
+from deskhand.model import Point, selector
 
 
 def _target(given: object) -> selector.Target:

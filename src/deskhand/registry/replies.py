@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.model.text import printable
 
 ENVELOPE_VERSION = "1.0"

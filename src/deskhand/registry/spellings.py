@@ -5,8 +5,8 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from deskhand.model.errors import invalid
-from deskhand.model.geometry import Rect, parse_point
+from deskhand.model import Rect, invalid
+from deskhand.model.geometry import parse_point
 from deskhand.model.keys import together
 
 _FIELDS = {"ref": "target", "ref_id": "target", "combo": "keys", "key": "keys", "window_id": "window"}

@@ -6,7 +6,7 @@ import pydantic
 
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
-from deskhand.model.errors import DeskhandError, invalid, too_much
+from deskhand.model import DeskhandError, invalid, too_much
 from deskhand.model.text import count, found_at
 from deskhand.registry import named
 from deskhand.registry.declaration import LONGEST_LIST

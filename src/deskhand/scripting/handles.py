@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from deskhand.engine.options import INPUT_OPTIONS
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.text import quote
 from deskhand.registry import OPTIONS, Command, Kind
 from deskhand.registry.declaration import python_name
@@ -167,9 +167,8 @@ async def _find(perform: Perform, handle: Handle, words: list[Any], named: dict[
     given = _bind(commands_of(handle.kind)["find_all"], handle, words, named)
     selector, role, name = (given.pop(key, None) for key in ("selector", "role", "name"))
     if "value" in given or bool(selector) == bool(role or name):
-        raise invalid(
-            "find takes a selector, or a role and a name", """As in find('button "Save"'). find_all takes a value."""
-        )
+        message = "find takes a selector, or a role and a name"
+        raise invalid(message, """As in find('button "Save"'). find_all takes a value.""")
     selector = selector or f"{role or ''} {f'~{quote(str(name))}' if name else ''}".strip()
     shared = _defaults(handle, Kind.READ) | given
     node = (await perform("snapshot", shared | {"target": selector, "max_depth": 0})).data["tree"]
@@ -182,10 +181,8 @@ async def _app(perform: Perform, desktop: Handle, words: list[Any], named: dict[
     name, *files = words or [named.pop("name", None)]
     files = files[0] if len(files) == 1 and isinstance(files[0], list) else files or named.pop("args", [])
     if named.keys() - {each.name for each in OPTIONS} or not (name or named.get("window")):
-        raise invalid(
-            "app takes a name, files, and options for every call",
-            'As in: desktop.app("mousepad", "notes.txt"), or desktop.app(window="Invoice")',
-        )
+        message = "app takes a name, files, and options for every call"
+        raise invalid(message, 'As in: desktop.app("mousepad", "notes.txt"), or desktop.app(window="Invoice")')
     handle = Handle("App", {**desktop.options, **named, **({"app": name} if name else {})})
     if not name or (not files and await _runs(perform, name)):
         await perform("wait", _defaults(handle, Kind.READ))

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_monty import ClassInstance, MontyClassProxy
 
-from deskhand.model.errors import too_much
+from deskhand.model import too_much
 from deskhand.scripting.handles import Handle
 
 # A few bytes in the sandbox can stand for a list of lists that would fill the host's memory when written out.

@@ -15,7 +15,7 @@ import pydantic_monty as monty
 
 from deskhand.engine.call import Call, Origin
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid, too_much
+from deskhand.model import Code, DeskhandError, invalid, timed_out, too_much
 from deskhand.model.text import character, printable, shorten
 from deskhand.registry.help import for_scripts
 from deskhand.registry.replies import logged
@@ -138,9 +138,7 @@ class _Run:
                 await asyncio.wait(waited, timeout=self._call.deadline.left, return_when=asyncio.FIRST_COMPLETED)
                 if not self._call.deadline.left:
                     message = f"the script was stopped after {self._call.deadline.elapsed_ms} ms"
-                    self._call.session.stop_script(
-                        DeskhandError(Code.TIMEOUT, message, "Do less in one call, or raise its timeout.")
-                    )
+                    self._call.session.stop_script(timed_out(message, "Do less in one call, or raise its timeout."))
             if task.done():
                 return task.result()
             raise _Stopped(self._ending.result())

@@ -7,10 +7,9 @@ from typing import Any
 from deskhand.engine.call import Call, Origin
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import describe_window
+from deskhand.model import Code, DeskhandError, Window, invalid
 from deskhand.model.diff import clip, diff
-from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.text import bare, count, printable, shorten
-from deskhand.model.window import Window
 from deskhand.registry import OPTIONS, Kind, named
 from deskhand.registry.help import signature
 from deskhand.registry.replies import logged, with_log

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deskhand.guard.secrets import MASK
-from deskhand.model.errors import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 from deskhand.registry import Command, Kind, named
 from deskhand.registry.help import methods
@@ -43,10 +43,8 @@ def literal(value: Any) -> str:
 class Script:
     def __init__(self, trace: Trace) -> None:
         if trace.damaged:
-            raise invalid(
-                f"line {trace.damaged[0]} of the trace cannot be read, so a script might miss a step",
-                "Mend that line, or delete it. `trace show` shows the rest.",
-            )
+            message = f"line {trace.damaged[0]} of the trace cannot be read, so a script might miss a step"
+            raise invalid(message, "Mend that line, or delete it. `trace show` shows the rest.")
         self.notes = trace.caveats()
         self.actions = 0
         self._started = trace.head.started

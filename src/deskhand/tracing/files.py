@@ -8,7 +8,7 @@ from pathlib import Path
 from deskhand.engine.call import Call
 from deskhand.folders import state_folder
 from deskhand.guard.middleware import current_caller
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.model.text import quote
 from deskhand.tracing.state import Tracing
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from deskhand.model.errors import Code, DeskhandError, invalid, too_much
+from deskhand.model import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import count, quote
 
 FORMAT, VERSION = "deskhand-trace", 1
@@ -176,7 +176,5 @@ def _head(name: str, text: bytes) -> Header:
             return Header.model_validate(fields)
     except (ValueError, RecursionError):
         pass
-    raise invalid(
-        f"{name} is not a trace: its first line is not a trace's heading, in UTF-8",
-        "Give the file as `trace start` wrote it.",
-    )
+    message = f"{name} is not a trace: its first line is not a trace's heading, in UTF-8"
+    raise invalid(message, "Give the file as `trace start` wrote it.")

@@ -16,16 +16,14 @@ from deskhand.engine.view import Element, View
 from deskhand.engine.windows import current, require_screen
 from deskhand.guard.middleware import current_host_guard
 from deskhand.guard.secrets import Vault
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point, Rect, default_projection
-from deskhand.model.keys import Modifier, parse_keys
-from deskhand.model.node import Node
+from deskhand.model import DeskhandError, Modifier, Node, Point, Rect, Role, State, Window, WindowKind
+from deskhand.model.geometry import default_projection
+from deskhand.model.keys import parse_keys
 from deskhand.model.page import TabFacts
 from deskhand.model.render import describe
-from deskhand.model.roles import CONTROLS, Role, State
+from deskhand.model.roles import CONTROLS
 from deskhand.model.selector import Ref, Selector, Target, parse_target
 from deskhand.model.text import shorten
-from deskhand.model.window import Window, WindowKind
 from deskhand.registry import COMMANDS, Command, Kind
 from deskhand.registry.parameters import chosen
 from deskhand.tracing.format import Step, StepError, StepWindow, Tab

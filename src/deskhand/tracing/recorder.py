@@ -18,7 +18,7 @@ from PIL import Image
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.guard.secrets import Vault
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.registry import Command
 from deskhand.tracing.format import MOST_STEPS, End, Entry, Header, Step, StoredPicture, line
 from deskhand.tracing.observer import Observer, Shot

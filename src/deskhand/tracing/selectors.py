@@ -3,9 +3,9 @@
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import EVERYTHING, look
 from deskhand.engine.view import Element
-from deskhand.model.node import Node
+from deskhand.model import Node, Role
 from deskhand.model.render import describe
-from deskhand.model.roles import CONTROLS, Role
+from deskhand.model.roles import CONTROLS
 from deskhand.model.selector import parse_selector
 
 

@@ -13,7 +13,7 @@ from deskhand.guard.pause import Pause
 from deskhand.guard.policy import Policy, parse
 from deskhand.guard.questions import one_line
 from deskhand.guard.rules import own_path
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 
 _RECENT = 50
 _ACTIONS: dict[Standing, dict[str, Standing | None]] = {

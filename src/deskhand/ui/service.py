@@ -14,7 +14,7 @@ from deskhand.guard.decisions import Standing
 from deskhand.guard.pause import Pause
 from deskhand.guard.questions import Question
 from deskhand.guard.rules import own_path
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 from deskhand.ui import overview
 from deskhand.ui.cursor import Cursors
 from deskhand.ui.panel import Panel

@@ -14,8 +14,7 @@ from deskhand.backends.atspi.scrolling import AtspiScrolling
 from deskhand.backends.atspi.tables import AtspiTables
 from deskhand.backends.atspi.texts import AtspiTexts
 from deskhand.backends.protocols import Accessibility, Reach, Undelivered
-from deskhand.model.node import Node
-from deskhand.model.window import Window
+from deskhand.model import Node, Window
 
 
 class AtspiAccessibility:

@@ -4,8 +4,8 @@ from deskhand.backends.atspi import codes
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.items import Item
-from deskhand.model.node import Node
-from deskhand.model.roles import CONTROLS, FIELDS, Role, State
+from deskhand.model import Node, Role, State
+from deskhand.model.roles import CONTROLS, FIELDS
 
 _VALUED = FIELDS | {Role.TERMINAL}
 _DROP_DOWNS = frozenset({Role.COMBOBOX, Role.TOGGLEBUTTON})

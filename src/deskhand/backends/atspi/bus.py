@@ -11,8 +11,7 @@ from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
 from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply, get
 from deskhand.backends.protocols import NoTree, Undelivered
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
+from deskhand.model import Node, Role
 
 REGISTRY = "org.a11y.atspi.Registry"
 _NO_ELEMENT = "it has no accessibility element of its own"

@@ -9,10 +9,8 @@ from deskhand.backends.atspi.calls import path_of
 from deskhand.backends.atspi.codes import ACCESSIBLE, TABLE
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.wire import Ask, get
+from deskhand.model import Grid, Node, Point, Rect, Role, State
 from deskhand.model.cells import address, parse_address
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.node import Grid, Node
-from deskhand.model.roles import Role, State
 
 MAX_COLUMNS = 60
 _MAX_ROWS = 200

@@ -4,7 +4,7 @@ import functools
 from enum import IntEnum
 from typing import Any
 
-from deskhand.model.roles import Role, State
+from deskhand.model import Role, State
 
 ACCESSIBLE, ACTION, APPLICATION, COMPONENT, DOCUMENT, EDITABLE_TEXT, SELECTION, TABLE, TEXT, VALUE = (
     f"org.a11y.atspi.{name}"

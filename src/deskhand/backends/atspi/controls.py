@@ -7,8 +7,7 @@ from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import COMPONENT, VALUE
 from deskhand.backends.atspi.elements import PRESSES
 from deskhand.backends.protocols import Undelivered
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
+from deskhand.model import Node, Role
 
 _MAX_OPTIONS = 2_000
 

@@ -7,9 +7,9 @@ from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, VALUE, Kind
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.atspi.walk import Walk
 from deskhand.backends.atspi.wire import Ask, get
-from deskhand.model.geometry import Point
+from deskhand.model import Point, Role
 from deskhand.model.render import LONGEST_VALUE
-from deskhand.model.roles import COLLECTIONS, CONTROLS, FIELDS, Role
+from deskhand.model.roles import COLLECTIONS, CONTROLS, FIELDS
 
 _HOLDS_TEXT = frozenset({Role.TEXTFIELD, Role.INCREMENTOR, Role.TERMINAL})
 

@@ -11,9 +11,8 @@ from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Plane
 from deskhand.backends.atspi.wire import Ask, get, put
 from deskhand.backends.protocols import Undelivered
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect, Role
 from deskhand.model.node import MAX_DEPTH
-from deskhand.model.roles import Role
 
 PRESSES = ("click", "press", "jump", "check", "uncheck", "toggle", "select", "switch", "open", "showMenu", "activate")
 

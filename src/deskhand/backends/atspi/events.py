@@ -15,8 +15,7 @@ from deskhand.backends.atspi.codes import ROOT, role
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply
 from deskhand.backends.protocols import NoTree
-from deskhand.model.roles import Role
-from deskhand.model.window import Window
+from deskhand.model import Role, Window
 
 # Apps send only what someone has registered for. The caret's moves are left out.
 _EVENTS = ("object:state-changed", "object:children-changed", "object:text-changed", "object:property-change")

@@ -12,10 +12,8 @@ from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.traits import ToolkitTraits
 from deskhand.backends.protocols import InputKind, Reach, Rows, Undelivered
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.node import Node
-from deskhand.model.roles import CONTROLS, Role
-from deskhand.model.window import Window
+from deskhand.model import Node, Point, Rect, Role, Window
+from deskhand.model.roles import CONTROLS
 
 NOTCH_PIXELS, NOTCH_LINES = 50, 3
 ReadSubtrees = Callable[[Sequence[str], Reach], Awaitable[list[Node]]]

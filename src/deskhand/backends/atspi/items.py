@@ -8,9 +8,7 @@ from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import COMPONENT, SELECTION
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.wire import Ask
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
+from deskhand.model import Node, Point, Rect, Role
 
 _NOWHERE = -(1 << 30)
 

@@ -33,9 +33,7 @@ from deskhand.backends.atspi.codes import SHOWING
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.atspi.walk import Bulk
 from deskhand.backends.atspi.wire import TIMEOUT, Ask
-from deskhand.model.geometry import Rect
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
+from deskhand.model import Node, Rect, Role
 
 # Worth repeating in one batch before the walk. Other calls depend on replies that may have changed.
 _PREFETCHED = frozenset({"GetState", "GetExtents", "Get", "GetRelationSet", "GetAttributes"})

@@ -10,9 +10,7 @@ from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.atspi.codes import NULL, ROOT, SHOWING, VISIBLE, bits
 from deskhand.backends.atspi.items import Plane
 from deskhand.backends.protocols import NoTree, Windows
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import DeskhandError, Rect, Window, WindowKind
 
 # For apps that are only asked whether a window is theirs.
 _PROBE_TIMEOUT = 0.4

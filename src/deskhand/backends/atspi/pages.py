@@ -3,7 +3,7 @@
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import DOCUMENT
 from deskhand.backends.protocols import Undelivered
-from deskhand.model.node import Node
+from deskhand.model import Node
 
 
 class AtspiPages:

@@ -18,10 +18,8 @@ from deskhand.backends.atspi.live import LiveTree
 from deskhand.backends.atspi.matching import Match, top_paths, tops
 from deskhand.backends.atspi.walk import LONG_LIST, Bulk, Walk
 from deskhand.backends.protocols import Capture, NoTree, Reach
-from deskhand.model.geometry import Rect
-from deskhand.model.node import Grid, Node
-from deskhand.model.roles import COLLECTIONS, ITEMS, Role
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Grid, Node, Rect, Role, Window, WindowKind
+from deskhand.model.roles import COLLECTIONS, ITEMS
 from deskhand.waiting import retry
 
 _WAKE_SECONDS = 0.5

@@ -3,7 +3,7 @@
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import COMPONENT, VALUE, Kind
 from deskhand.backends.atspi.elements import Element
-from deskhand.model.roles import Role
+from deskhand.model import Role
 
 _MAX_ANCESTORS = 6
 _MAX_CHILDREN = 12

@@ -6,7 +6,7 @@ from deskhand.backends.atspi import scrollbars
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import COMPONENT
 from deskhand.backends.protocols import Position, Undelivered
-from deskhand.model.node import Node
+from deskhand.model import Node
 
 _SCROLL_ANYWHERE = 6
 

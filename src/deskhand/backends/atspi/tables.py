@@ -9,9 +9,8 @@ from deskhand.backends.atspi.codes import ACCESSIBLE
 from deskhand.backends.atspi.items import Plane
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.protocols import Reach, Rows
-from deskhand.model.node import Node
+from deskhand.model import Node, Role, State
 from deskhand.model.prune import row_text
-from deskhand.model.roles import Role, State
 from deskhand.model.text import fold
 
 # A sheet's data is taken to end where this many columns in a row are empty.

@@ -7,8 +7,7 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.wire import Ask, get
 from deskhand.backends.protocols import TextState, Undelivered
-from deskhand.model.node import Node
-from deskhand.model.roles import State
+from deskhand.model import Node, State
 
 
 class AtspiTexts:

@@ -2,7 +2,7 @@
 
 from deskhand.backends.atspi.codes import SHOWING
 from deskhand.backends.protocols import InputKind
-from deskhand.model.roles import Role
+from deskhand.model import Role
 
 
 class ToolkitTraits:

@@ -13,9 +13,9 @@ from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.protocols import Reach
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect, Role
 from deskhand.model.node import MAX_DEPTH
-from deskhand.model.roles import COLLECTIONS, ITEMS, Role
+from deskhand.model.roles import COLLECTIONS, ITEMS
 
 # With more children than this, those that show are searched for rather than listed.
 LONG_LIST = 400

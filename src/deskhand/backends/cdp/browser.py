@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from deskhand.backends.cdp.connection import Connection, Json, Refused
 from deskhand.backends.cdp.endpoints import Endpoint, http_get, not_devtools
 from deskhand.backends.cdp.tab import Tab
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.model.page import TabFacts
 
 FOCUS_EMULATION_SECONDS = 300.0
@@ -127,6 +127,5 @@ class Browser:
 
 
 def closed() -> DeskhandError:
-    return DeskhandError(
-        Code.WINDOW_NOT_FOUND, "the tab has been closed", "See the others: browser tabs. Name one with --target-id."
-    )
+    message = "the tab has been closed"
+    return DeskhandError(Code.WINDOW_NOT_FOUND, message, "See the others: browser tabs. Name one with --target-id.")

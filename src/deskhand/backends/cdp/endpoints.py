@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 
 HOW_TO_START = "Start one: launch chromium --cdp. Or name one that has --remote-debugging-port: --cdp-url URL"
@@ -43,9 +43,8 @@ def port_in(url: str) -> int:
         local = parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
         if local and parts.scheme in ("", "http", "ws") and parts.port:
             return parts.port
-    raise invalid(
-        f"{quote(shorten(url, 100))} is not a port on this machine's loopback", "Write it as: http://127.0.0.1:9222"
-    )
+    message = f"{quote(shorten(url, 100))} is not a port on this machine's loopback"
+    raise invalid(message, "Write it as: http://127.0.0.1:9222")
 
 
 def listening(pid: int) -> list[Endpoint]:

@@ -12,7 +12,7 @@ from typing import Any
 from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.tab import Doings, Tab
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.page import Dialog
 from deskhand.model.text import quote, shorten
 
@@ -127,7 +127,7 @@ class Page:
         )
         if "exceptionDetails" in reply:
             message = f"the page could not be read: {quote(shorten(thrown(reply), 200))}"
-            raise DeskhandError(Code.ACTION_FAILED, message, "Use the browser's window instead: snapshot")
+            raise failed(message, "Use the browser's window instead: snapshot")
         return json.loads(reply["result"]["value"])
 
     def tell(self, frame: Frame, name: str) -> None:
@@ -188,8 +188,8 @@ class Page:
         if self.tab.crashed:
             return DeskhandError(Code.APP_NOT_RESPONDING, "the tab has crashed", "Load it again: browser navigate URL")
         if not (dialog := self.dialog):
-            return DeskhandError(Code.ACTION_FAILED, "a dialog came and went", "See the page: browser text")
-        return DeskhandError(Code.ACTION_FAILED, f"the page waits for its {dialog}", f"Answer it: {dialog.answers}")
+            return failed("a dialog came and went", "See the page: browser text")
+        return failed(f"the page waits for its {dialog}", f"Answer it: {dialog.answers}")
 
 
 def _key_events(character: str) -> list[Json]:

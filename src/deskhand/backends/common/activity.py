@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter, deque
 from collections.abc import Hashable
 
-from deskhand.model.window import Window
+from deskhand.model import Window
 
 _FOLLOW_SECONDS = 60
 # What sends events this often within this many seconds is an animation, which never ends by waiting.

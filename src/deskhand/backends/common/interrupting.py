@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 
 
 @asynccontextmanager

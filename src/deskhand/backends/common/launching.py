@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from deskhand.model.window import InstalledApp
+from deskhand.model import InstalledApp
 
 # The variable by which a launch knows its processes, after their starter has gone.
 MARK = "DESKHAND_LAUNCH"

@@ -7,7 +7,7 @@ import os
 
 from PIL import Image
 
-from deskhand.model.errors import Code, DeskhandError, too_much
+from deskhand.model import Code, DeskhandError, too_much
 
 _TEXTS = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain")
 IMAGES = ("image/png", "image/jpeg", "image/bmp")

@@ -17,8 +17,7 @@ from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.common import launching
 from deskhand.backends.linux import entries, toolkits
 from deskhand.backends.protocols import Launched, Traits
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.window import InstalledApp, Window
+from deskhand.model import InstalledApp, Window, failed
 
 
 class _Process:
@@ -78,9 +77,7 @@ class LinuxApps:
             )
         except (OSError, ValueError) as error:
             stderr.close()
-            raise DeskhandError(
-                Code.ACTION_FAILED, f"{app.name} did not start: {error}", "Check the program and its arguments."
-            ) from error
+            raise failed(f"{app.name} did not start: {error}", "Check the program and its arguments.") from error
         return _Process(process, mark, stderr)
 
     async def traits(self, window: Window) -> Traits:

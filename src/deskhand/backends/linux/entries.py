@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from deskhand.model.window import InstalledApp
+from deskhand.model import InstalledApp
 
 _FIELD_CODE = re.compile(r"%[a-zA-Z]|@@u?")
 

@@ -17,12 +17,9 @@ from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.node import Node
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, no_display, stale_ref
 from deskhand.model.render import describe
-from deskhand.model.roles import ITEMS, Role, State
-from deskhand.model.window import Window
+from deskhand.model.roles import ITEMS
 from deskhand.waiting import retry
 
 T = TypeVar("T")
@@ -83,8 +80,7 @@ class MacAccessibility:
     async def _read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         if not (facts := self._windows.facts(window)):
             if lock := screens.lock():
-                message = f"{lock}, and macOS gives no tree meanwhile"
-                raise DeskhandError(Code.DISPLAY_UNAVAILABLE, message, "Wait for the person to come back.")
+                raise no_display(f"{lock}, and macOS gives no tree meanwhile", "Wait for the person to come back.")
             # If the app hangs, this raises the better error.
             await self._threads.call(window.pid, window.app_name, lambda: ax.children(ax.application(window.pid)))
             raise NoTree("its app does not list it, as happens on another Space; focus-window goes there")
@@ -244,4 +240,4 @@ def _select(row: ax.Element) -> None:
 
 
 def _stale(node: Node) -> DeskhandError:
-    return DeskhandError(Code.STALE_REF, f"{describe(node)} is gone", "Take a snapshot.")
+    return stale_ref(f"{describe(node)} is gone", "Take a snapshot.")

@@ -12,7 +12,7 @@ from deskhand.backends.common.worker import Stuck
 from deskhand.backends.macos import ax
 from deskhand.backends.macos.threads import RunLoop, Threads
 from deskhand.backends.macos.window_cache import WindowCache
-from deskhand.model.window import Window
+from deskhand.model import Window
 
 _OF_WINDOWS = (
     *(AX.kAXWindowCreatedNotification, AX.kAXSheetCreatedNotification, AX.kAXFocusedWindowChangedNotification),

@@ -21,8 +21,7 @@ from deskhand.backends.macos.processes import Engine
 from deskhand.backends.macos.threads import completed
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import InputKind, Launched, Traits
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.window import InstalledApp, Window, WindowKind
+from deskhand.model import DeskhandError, InstalledApp, Window, WindowKind, failed
 
 # The first start of an app waits for Gatekeeper to check it.
 _LAUNCH_SECONDS = 60
@@ -70,7 +69,7 @@ class _Spawned:
 
 
 def _failed(app: InstalledApp, why: object) -> DeskhandError:
-    return DeskhandError(Code.ACTION_FAILED, f"{app.name} did not start: {why}", "Check the app and its arguments.")
+    return failed(f"{app.name} did not start: {why}", "Check the app and its arguments.")
 
 
 def _file(word: str, folder: Path) -> str | None:

@@ -12,7 +12,7 @@ from deskhand.backends.macos import ax, entries, system_tools
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.protocols import DockItem, Undelivered
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.text import quote, shorten
 
 # Minimized windows and documents are left out: their titles belong to apps that the caller may not be allowed.
@@ -68,7 +68,7 @@ class MacAutomation:
             await self._threads.call(pid, "the Dock", click)
         except (ax.Gone, Undelivered):
             message = f"the Dock did not take a click on {quote(wanted.name)}"
-            raise DeskhandError(Code.ACTION_FAILED, message, "See what it holds: dock list") from None
+            raise failed(message, "See what it holds: dock list") from None
 
     async def run_shortcut(self, name: str, text: str | None, seconds: float) -> str:
         with tempfile.TemporaryDirectory() as folder:
@@ -78,7 +78,7 @@ class MacAutomation:
             done = await system_tools.run("shortcuts", "run", *options, "--", name, seconds=seconds)
             if done.status:
                 message = f"the shortcut failed: {quote(shorten(done.errors, 600))}"
-                raise DeskhandError(Code.ACTION_FAILED, message, "Check its name in the Shortcuts app.")
+                raise failed(message, "Check its name in the Shortcuts app.")
             return result.read_text(encoding="utf-8", errors="replace") if result.is_file() else ""
 
     async def run_script(self, code: str, language: str, arguments: Sequence[str], seconds: float) -> str:

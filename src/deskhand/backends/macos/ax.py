@@ -10,7 +10,7 @@ import HIServices as AX
 
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.protocols import Undelivered
-from deskhand.model.geometry import Point, Rect
+from deskhand.model import Point, Rect
 
 Element = Any
 

@@ -18,10 +18,7 @@ from deskhand.backends.macos.processes import Engine
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.backends.protocols import Activity, Undelivered
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Modifier
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Modifier, Point, Window, WindowKind, not_on_this_platform
 from deskhand.waiting import retry
 
 T = TypeVar("T")
@@ -56,11 +53,8 @@ class Posting:
         """The app is made to believe that the window has the focus. Chromium takes no click otherwise."""
         ACCESSIBILITY.require()
         if lacking := private.lacking(private.FOR_SYNTHETIC):
-            raise DeskhandError(
-                Code.PLATFORM_NOT_SUPPORTED,
-                f"this version of macOS lacks what the synthetic route needs: {', '.join(lacking)}",
-                "Leave out --tier synthetic.",
-            )
+            message = f"this version of macOS lacks what the synthetic route needs: {', '.join(lacking)}"
+            raise not_on_this_platform(message, "Leave out --tier synthetic.")
         # In the app that the person is using, this would move their focus for real.
         pretend = processes.front_pid() != window.pid
         try:

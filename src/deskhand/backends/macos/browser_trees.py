@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from deskhand.backends.macos import ax
 from deskhand.backends.macos.processes import Engine
 from deskhand.backends.macos.threads import Threads
-from deskhand.model.errors import DeskhandError
-from deskhand.model.window import Window
+from deskhand.model import DeskhandError, Window
 
 _ENHANCED = "AXEnhancedUserInterface"
 _SWITCHES = {Engine.ELECTRON: "AXManualAccessibility", Engine.CHROMIUM: _ENHANCED, Engine.FIREFOX: _ENHANCED}

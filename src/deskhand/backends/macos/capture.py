@@ -13,15 +13,13 @@ from deskhand.backends.macos import screens
 from deskhand.backends.macos.grants import SCREEN_RECORDING
 from deskhand.backends.macos.threads import completed
 from deskhand.backends.macos.windows import MacWindows, number_of
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import DeskhandError, Rect, Window, failed, no_display
 
 _TIMEOUT = 5
 
 
 def _failure(why: str) -> DeskhandError:
-    return DeskhandError(Code.ACTION_FAILED, f"there is no picture: {why}", "Use snapshot, or try again.")
+    return failed(f"there is no picture: {why}", "Use snapshot, or try again.")
 
 
 async def _result(start: Callable[[Callable[[Any, Any], None]], object]) -> Any:
@@ -61,7 +59,7 @@ class MacCapture:
     async def _refresh(self, number: int = 0, bounds: Rect | None = None, layers: Sequence[int] = ()) -> None:
         SCREEN_RECORDING.require()  # asking without it would show the system's prompt
         if obstacle := screens.obstacle():
-            raise DeskhandError(Code.DISPLAY_UNAVAILABLE, obstacle, "Wait for the person to come back.")
+            raise no_display(obstacle, "Wait for the person to come back.")
         areas = screens.areas()
         listed = screens.rect(self._shared[number].frame()) if number in self._shared else None
         if (areas, bounds) == (self._areas, listed) and self._shared.keys() >= set(layers):
@@ -95,7 +93,7 @@ class MacCapture:
 
     async def window(self, window: Window) -> Image.Image:
         if window.minimized:
-            raise DeskhandError(Code.ACTION_FAILED, "a minimized window has no pixels", "Use window restore first.")
+            raise failed("a minimized window has no pixels", "Use window restore first.")
         layers, area = self._windows.layers_of(window), window.bounds
         await self._refresh(number_of(window), area, layers)
         if number_of(window) not in self._shared:

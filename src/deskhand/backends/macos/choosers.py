@@ -15,12 +15,8 @@ from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import Hands, Reach, Undelivered
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.keys import Chord, Modifier
-from deskhand.model.node import Node
-from deskhand.model.roles import Role, State
+from deskhand.model import Chord, DeskhandError, Modifier, Node, Role, State, Window, failed
 from deskhand.model.text import quote
-from deskhand.model.window import Window
 from deskhand.waiting import retry
 
 T = TypeVar("T")
@@ -36,7 +32,7 @@ async def _wait_until(probe: Callable[[], Awaitable[T]], failure: str) -> T:
     async for _ in retry("a menu or panel to change", _STEP_TIMEOUT, at_least=_STEP_TIMEOUT, interval=0.03):
         if found := await probe():
             return found
-    raise DeskhandError(Code.ACTION_FAILED, failure, "Take a snapshot, and go on from there.")
+    raise failed(failure, "Take a snapshot, and go on from there.")
 
 
 def _find(panel: ax.Element, identifier: str) -> ax.Element | None:
@@ -81,7 +77,7 @@ class MacChoosers:
         try:
             item = pick([each for each in menu.children if each.role is Role.MENUITEM and each.name])
             if State.DISABLED in item.states:
-                raise DeskhandError(Code.ACTION_FAILED, f"{quote(item.name)} is disabled", "Choose another.")
+                raise failed(f"{quote(item.name)} is disabled", "Choose another.")
             await accessibility.press(item)
         except BaseException:
             # An open menu holds the person's keyboard.
@@ -103,7 +99,7 @@ class MacChoosers:
             except ax.Gone:
                 return None
             except Undelivered as why:  # keys have been sent, so no other route may be tried
-                raise DeskhandError(Code.ACTION_FAILED, f"the panel refused: {why}", "Take a snapshot.") from None
+                raise failed(f"the panel refused: {why}", "Take a snapshot.") from None
 
         async def find(identifier: str) -> ax.Element | None:
             return await request(lambda: _find(facts.element, identifier))
@@ -127,7 +123,7 @@ class MacChoosers:
 
         saving = await find(_NAME_FIELD)
         if not saving and not path.exists():
-            raise DeskhandError(Code.ACTION_FAILED, f"{quote(str(path))} does not exist", "Name a file that does.")
+            raise failed(f"{quote(str(path))} does not exist", "Name a file that does.")
         await tap(_GO_TO_FOLDER)
         await fill(_PATH_FIELD, str(path.parent if saving else path), "the panel did not ask for a folder")
         await tap(Chord("Return"))

@@ -9,7 +9,7 @@ import objc
 from PIL import Image
 
 from deskhand.backends.macos.vision import as_data
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, failed
 
 # Older apps paste only TIFF.
 _IMAGES = {"png": AppKit.NSPasteboardTypePNG, "tiff": AppKit.NSPasteboardTypeTIFF}
@@ -31,7 +31,7 @@ class MacClipboard:
             done = [board.setData_forType_(data, kind) for kind, data in kinds.items()]
             done = done or [board.setString_forType_(content, AppKit.NSPasteboardTypeString)]
         if not all(done):
-            raise DeskhandError(Code.ACTION_FAILED, "another program took the clipboard at once", "Try again.")
+            raise failed("another program took the clipboard at once", "Try again.")
 
 
 def _encoded(image: Image.Image) -> dict[str, object]:

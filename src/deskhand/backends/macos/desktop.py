@@ -26,19 +26,16 @@ from deskhand.backends.macos.window_cache import WindowCache
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import Accessibility, Backend, Extras, Lifetime, Pixels, Routes
 from deskhand.folders import run_folder
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.keys import Modifier
+from deskhand.model import Modifier, no_display, not_on_this_platform
 
 import_lock.allow_threads()
 
 
 async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Backend:
     if not (system := MacDoctor().installed(private=private)).ok:
-        raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, system.detail, system.fix)
+        raise not_on_this_platform(system.detail, system.fix)
     if Quartz.CGSessionCopyCurrentDictionary() is None:
-        raise DeskhandError(
-            Code.DISPLAY_UNAVAILABLE, "this process is in no graphical session", "Run deskhand on the Mac's own screen."
-        )
+        raise no_display("this process is in no graphical session", "Run deskhand on the Mac's own screen.")
     dock_icon.hide_before_appkit()
     dock_icon.become_accessory()
     ax.set_timeout()

@@ -12,9 +12,7 @@ from deskhand.backends.macos import keyboard
 from deskhand.backends.macos.editing import units
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.scrolling import NOTCH_POINTS
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
-from deskhand.model.window import Window
+from deskhand.model import Button, Modifier, Point, Window
 
 # Every event of ours carries this, so that the tap can tell them from the person's.
 MARK = 0x6465736B

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from deskhand.backends.macos import helper, private, signing, system_tools
 from deskhand.backends.macos.grants import GRANTS, Grant
 from deskhand.backends.protocols import Finding, Remedy
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import failed
 from deskhand.waiting import retry
 
 # ScreenCaptureKit takes single pictures from this version on.
@@ -95,7 +95,7 @@ class MacHelper:
             await signing.create_identity()
         identity = await signing.identity()
         if create and not identity:
-            raise DeskhandError(Code.ACTION_FAILED, "the Keychain did not keep the identity", "See Keychain Access.")
+            raise failed("the Keychain did not keep the identity", "See Keychain Access.")
 
         async def lasts() -> bool:
             if not identity or helper.problem():

@@ -4,8 +4,7 @@ import itertools
 from typing import NamedTuple
 
 from deskhand.backends.macos import ax
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import Rect, Window
 
 _MAX_ELEMENTS = 50_000
 _numbers = itertools.count(1)

@@ -5,7 +5,7 @@ import plistlib
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from deskhand.model.window import InstalledApp
+from deskhand.model import InstalledApp
 
 FINDER = Path("/System/Library/CoreServices/Finder.app")
 FOLDERS = ("~/Applications", "/Applications", "/System/Applications", "/System/Library/CoreServices/Applications")

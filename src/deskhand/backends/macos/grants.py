@@ -8,7 +8,7 @@ from typing import NamedTuple
 import HIServices as AX
 import Quartz
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 
 _SETTINGS = "x-apple.systempreferences:com.apple.preference.security?Privacy_"
 

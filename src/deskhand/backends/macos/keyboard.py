@@ -9,8 +9,8 @@ import objc
 import Quartz
 
 from deskhand.backends.common.input import errors
-from deskhand.model.errors import invalid
-from deskhand.model.keys import PUNCTUATION, Chord, Modifier
+from deskhand.model import Chord, Modifier, invalid
+from deskhand.model.keys import PUNCTUATION
 from deskhand.model.text import quote
 
 # The codes are those of kVK_* in HIToolbox's Events.h.

@@ -9,7 +9,7 @@ import CoreFoundation as CF
 import Foundation
 import objc
 
-from deskhand.model.geometry import Point
+from deskhand.model import Point
 
 _SKYLIGHT = "/System/Library/PrivateFrameworks/SkyLight.framework/SkyLight"
 _SERVICES = "/System/Library/Frameworks/ApplicationServices.framework/ApplicationServices"

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import HIServices as AX
 
-from deskhand.model.roles import Role, State
+from deskhand.model import Role, State
 
 WEB_AREA = "AXWebArea"
 _KINDS = {

@@ -7,8 +7,7 @@ import CoreFoundation as CF
 import objc
 import Quartz
 
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Display
+from deskhand.model import Display, Point, Rect
 
 _MAX_DISPLAYS, _MAX_SOURCES = 32, 100
 

@@ -15,9 +15,7 @@ from deskhand.backends.macos.devices import MARK, RealEvents
 from deskhand.backends.macos.grants import INPUT_MONITORING
 from deskhand.backends.macos.threads import RunLoop
 from deskhand.backends.macos.windows import MacWindows, number_of
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Modifier
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Modifier, Point, Window, WindowKind
 
 _HARDWARE = Quartz.kCGEventSourceStateHIDSystemState
 # Input within this of our own is taken for ours, in case the system counts that as hardware's.

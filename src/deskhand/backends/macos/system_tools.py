@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, timed_out, too_much
 
 # Never from the search path: these run with deskhand's grants, or handle its key.
 FOLDER = Path("/usr/bin")
@@ -48,8 +48,7 @@ async def run(program: str | Path, *arguments: str | Path, stdin: str = "", seco
     try:
         output, errors, _, status = await asyncio.wait_for(asyncio.shield(work), seconds)
     except TimeoutError:
-        raise DeskhandError(
-            Code.TIMEOUT,
+        raise timed_out(
             f"{name} had not finished after {seconds:.3g} s, and was ended",
             "macOS may be asking the person something. See what was done before you run it again.",
         ) from None
@@ -59,8 +58,7 @@ async def run(program: str | Path, *arguments: str | Path, stdin: str = "", seco
             with contextlib.suppress(TimeoutError):  # something that it started may keep its pipes open
                 await asyncio.wait_for(work, 1)
     if max(len(output), len(errors)) > _MAX_OUTPUT:
-        message = f"{name} printed more than {_MAX_OUTPUT} bytes, and was ended"
-        raise DeskhandError(Code.LIMIT_EXCEEDED, message, "Have it write to a file.")
+        raise too_much(f"{name} printed more than {_MAX_OUTPUT} bytes, and was ended", "Have it write to a file.")
     return Finished(status, output.decode(errors="replace"), errors.decode(errors="replace").strip())
 
 

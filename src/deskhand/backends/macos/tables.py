@@ -8,9 +8,8 @@ from deskhand.backends.macos import ax
 from deskhand.backends.macos.elements import Elements, Entry
 from deskhand.backends.macos.walk import Walk, as_list_item
 from deskhand.backends.protocols import Reach, Rows
-from deskhand.model.node import Node
+from deskhand.model import Node, Role
 from deskhand.model.prune import prune
-from deskhand.model.roles import Role
 from deskhand.model.text import fold
 
 _BATCH = 50

@@ -11,8 +11,7 @@ import Vision
 from PIL import Image, ImageOps
 
 from deskhand.backends.macos.editing import units
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect, failed
 from deskhand.model.phrases import Word
 
 # Vision misses text that touches the edge, and reads a Retina screen's sizes best.
@@ -45,7 +44,7 @@ def _read(image: Image.Image) -> list[list[Word]]:
         )
         done, error = handler.performRequests_error_([request], None)
         if not done:
-            raise DeskhandError(Code.ACTION_FAILED, f"Vision could not read the picture: {error}", "Use screenshot.")
+            raise failed(f"Vision could not read the picture: {error}", "Use screenshot.")
         lines = [_words(line, padded.size) for line in request.results() or ()]
     return [line for line in lines if line]
 

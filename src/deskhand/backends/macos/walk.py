@@ -11,11 +11,10 @@ from deskhand.backends.macos import ax
 from deskhand.backends.macos.elements import Elements, Placement
 from deskhand.backends.macos.roles import BASICS, WEB_AREA, Basics
 from deskhand.backends.protocols import Reach
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.node import MAX_DEPTH, Grid, Node
+from deskhand.model import Grid, Node, Point, Rect, Role, State, Window, WindowKind
+from deskhand.model.node import MAX_DEPTH
 from deskhand.model.render import LONGEST_VALUE
-from deskhand.model.roles import CONTROLS, FIELDS, Role, State
-from deskhand.model.window import Window, WindowKind
+from deskhand.model.roles import CONTROLS, FIELDS
 
 _MAX_NODES, _MAX_CHILDREN, _MAX_ROWS = 10_000, 2_000, 200
 _SECONDS = 10

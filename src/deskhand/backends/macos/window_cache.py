@@ -14,8 +14,7 @@ from deskhand.backends.common.worker import Stuck
 from deskhand.backends.macos import ax, private
 from deskhand.backends.macos.screens import Surface
 from deskhand.backends.macos.threads import Threads
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Rect
+from deskhand.model import DeskhandError, Rect
 
 _MAX_AGE = 1.0
 # How long a listing waits for an app whose windows have changed, and for one whose facts are merely old.

@@ -17,9 +17,7 @@ from deskhand.backends.macos.screens import Surface
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.window_cache import AppState, WindowCache, WindowInfo
 from deskhand.backends.protocols import Arrangement, Undelivered, need
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Display, Space, Window, WindowKind
+from deskhand.model import Code, DeskhandError, Display, Rect, Space, Window, WindowKind, unsupported
 
 T = TypeVar("T")
 _MODAL_LAYER = AppKit.NSModalPanelWindowLevel
@@ -196,9 +194,7 @@ class MacWindows:
         except ax.Gone:
             raise DeskhandError(Code.WINDOW_NOT_FOUND, "that window has closed", "See them: list-windows") from None
         except Undelivered as why:
-            raise DeskhandError(
-                Code.ACTION_NOT_SUPPORTED, f"the window cannot do that: {why}", "Use its own buttons or menus."
-            ) from None
+            raise unsupported(f"the window cannot do that: {why}", "Use its own buttons or menus.") from None
         finally:
             self._cache.invalidate(window.pid)
 

@@ -4,7 +4,7 @@ import asyncio
 import functools
 
 from deskhand.backends.protocols import Backend, Recognizer
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import not_on_this_platform
 
 
 @functools.cache
@@ -19,8 +19,7 @@ async def recognizer(backend: Backend) -> Recognizer:
     try:
         return backend.pixels.recognizer or await asyncio.to_thread(_rapid)
     except ImportError as error:
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED,
+        raise not_on_this_platform(
             f"OCR is not installed ({error})",
             "In deskhand's clone, install it again with the extra: pipx install --force '.[ocr]' (or with uv or pip)",
         ) from None

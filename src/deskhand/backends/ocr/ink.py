@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 from deskhand.model.phrases import Word
 
 _INK_CONTRAST = 24

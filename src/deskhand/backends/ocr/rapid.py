@@ -19,7 +19,7 @@ from PIL import Image
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from deskhand.backends.ocr.ink import Pixels, placed_words, without_bars
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 from deskhand.model.phrases import Word
 
 # RapidOCR's own pipeline downloads any model or font that it lacks, so its models are run from here.

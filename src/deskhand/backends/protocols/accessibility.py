@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from deskhand.model.node import Node
-from deskhand.model.window import Window
+from deskhand.model import Node, Window
 
 
 class NoTree(Exception):

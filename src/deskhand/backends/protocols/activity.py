@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from deskhand.model.window import Window
+from deskhand.model import Window
 
 
 class Activity(Protocol):

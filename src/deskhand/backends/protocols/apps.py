@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from deskhand.model.window import InstalledApp, Window
+from deskhand.model import InstalledApp, Window
 
 
 class InputKind(StrEnum):

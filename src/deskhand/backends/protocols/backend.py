@@ -12,8 +12,7 @@ from deskhand.backends.protocols.extras import Automation, Choosers
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.keys import Modifier
+from deskhand.model import Modifier, not_on_this_platform
 
 
 class Closing(Protocol):
@@ -25,9 +24,7 @@ Part = TypeVar("Part")
 
 def need(part: Part | None, what: str) -> Part:
     if part is None:
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED, f"this desktop does not offer {what}", "See what it offers: deskhand doctor"
-        )
+        raise not_on_this_platform(f"this desktop does not offer {what}", "See what it offers: deskhand doctor")
     return part
 
 

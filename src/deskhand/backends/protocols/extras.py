@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from deskhand.backends.protocols.input import Hands
-from deskhand.model.node import Node
-from deskhand.model.window import InstalledApp, Window
+from deskhand.model import InstalledApp, Node, Window
 
 
 class Choosers(Protocol):

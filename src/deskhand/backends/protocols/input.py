@@ -5,9 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from enum import StrEnum, auto
 from typing import Protocol
 
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Chord
-from deskhand.model.window import Window
+from deskhand.model import Button, Chord, Point, Window
 
 
 class Undelivered(Exception):

@@ -4,9 +4,8 @@ from typing import Protocol
 
 from PIL.Image import Image
 
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect, Window
 from deskhand.model.phrases import Word
-from deskhand.model.window import Window
 
 # The key in an image's `info` under which a back end says how it may differ from the window's own pixels.
 PICTURE_NOTE = "deskhand-note"

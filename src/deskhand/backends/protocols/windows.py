@@ -3,8 +3,7 @@
 from enum import StrEnum, auto
 from typing import Protocol
 
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Display, Space, Window
+from deskhand.model import Display, Rect, Space, Window
 
 
 class Arrangement(StrEnum):

@@ -11,10 +11,7 @@ from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.protocols import Accessibility, Reach, Undelivered
 from deskhand.backends.wayland.placing import WaylandMatcher
 from deskhand.backends.wayland.windows import ReportedMenu, WaylandWindows
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Node, Point, Rect, Role, Window, WindowKind
 
 
 class _NoPopupControls(AtspiControls):

@@ -16,9 +16,7 @@ from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.activity import wait_until_idle
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import DeskhandError, Rect, Window
 
 # An app that animates without a pause never sleeps for long.
 _IDLE_SECONDS = 1

@@ -9,7 +9,7 @@ import psutil
 
 from deskhand.backends.atspi.endpoint import is_busy, status
 from deskhand.backends.protocols import NoTree
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 from deskhand.waiting import note, retry
 
 _TIMEOUT, _BUSY_TIMEOUT = 0.4, 3

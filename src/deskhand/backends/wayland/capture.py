@@ -6,17 +6,12 @@ from deskhand.backends.protocols import need
 from deskhand.backends.wayland.parts import Pixels
 from deskhand.backends.wayland.windows import WaylandWindows, outline
 from deskhand.backends.wayland.xwayland import XWayland
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import DeskhandError, Rect, Window, WindowKind, failed, not_on_this_platform
 
 
 def _no_pixels(window: Window, why: str) -> DeskhandError:
-    return DeskhandError(
-        Code.ACTION_FAILED,
-        f"window {window.id} is {why}",
-        f"Read it with snapshot, or bring it to the front: focus-window --window {window.id}",
-    )
+    message = f"window {window.id} is {why}"
+    return failed(message, f"Read it with snapshot, or bring it to the front: focus-window --window {window.id}")
 
 
 class WaylandCapture:
@@ -40,11 +35,8 @@ class WaylandCapture:
         if own := await pixels.window(window):
             return own
         if not window.placed:
-            raise DeskhandError(
-                Code.PLATFORM_NOT_SUPPORTED,
-                "this desktop does not say where a window is, so it cannot be cut from the screen",
-                "Read it with snapshot, or take all of the screen: screenshot --screen",
-            )
+            message = "this desktop does not say where a window is, so it cannot be cut from the screen"
+            raise not_on_this_platform(message, "Read it with snapshot, or take all of the screen: screenshot --screen")
         await self._require_in_view(window)
         image = await pixels.screen(window.bounds)
         await self._require_in_view(window)  # what came meanwhile may be an app that the caller may not see
@@ -57,7 +49,7 @@ class WaylandCapture:
         if depth is None or not any(each.bounds.overlap(window.bounds) for each in await self._windows.displays()):
             raise _no_pixels(window, f"not on screen, {only_screen}")
         if shown[depth].bounds != window.bounds:
-            raise DeskhandError(Code.ACTION_FAILED, f"window {window.id} is moving", "Try again.")
+            raise failed(f"window {window.id} is moving", "Try again.")
         for other in shown[:depth]:
             own = other.pid == window.pid and other.kind is not WindowKind.NORMAL
             if not own and outline(other).overlap(window.bounds):

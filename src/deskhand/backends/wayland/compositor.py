@@ -15,9 +15,7 @@ from pywayland.client import Display as WlDisplay
 from pywayland.protocol.wayland import WlOutput, WlSeat, WlShm
 from pywayland.protocol.xdg_output_unstable_v1 import ZxdgOutputManagerV1
 
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Display
+from deskhand.model import Display, Rect, no_display
 
 _TIMEOUT_SECONDS = 10
 _HAS_POINTER, _HAS_KEYBOARD = 1, 2
@@ -67,8 +65,7 @@ class Compositor:
             try:
                 connection.connect(self.path)
             except OSError as error:
-                raise DeskhandError(
-                    Code.DISPLAY_UNAVAILABLE,
+                raise no_display(
                     f"cannot connect to the Wayland display {self.path!r}",
                     "Check WAYLAND_DISPLAY and XDG_RUNTIME_DIR, or work on a private desktop: --desktop default",
                 ) from error
@@ -146,7 +143,7 @@ class Compositor:
 
     def check(self) -> None:
         if self.lost:
-            raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "the compositor has gone", "Try again, which reconnects.")
+            raise no_display("the compositor has gone", "Try again, which reconnects.")
 
     async def until(self, holds: Callable[[], object], seconds: float) -> bool:
         """Send all requests, and wait until the compositor's events make something true."""
@@ -167,7 +164,7 @@ class Compositor:
         add_handlers(callback, done=done.append)
         try:
             if not await self.until(lambda: done, _TIMEOUT_SECONDS):
-                raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "the compositor does not answer", "Wait, and try again.")
+                raise no_display("the compositor does not answer", "Wait, and try again.")
         finally:
             callback.destroy()
 

@@ -26,7 +26,7 @@ from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.wlroots import offers as wlroots
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.keyboard import check_keys
-from deskhand.model.window import Window
+from deskhand.model import Window
 
 _PARTS = ("shell", "pixels", "devices", "clipboard", "copies", "idle", "drawn", "intercepts")
 

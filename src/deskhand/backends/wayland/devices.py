@@ -3,8 +3,7 @@
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.linux import toolkits
 from deskhand.backends.wayland.activity import children_idle, process_idle
-from deskhand.model.keys import Button
-from deskhand.model.window import Window
+from deskhand.model import Button, Window
 
 # The kernel's numbers.
 BUTTONS = {Button.LEFT: 0x110, Button.RIGHT: 0x111, Button.MIDDLE: 0x112, Button.BACK: 0x113, Button.FORWARD: 0x114}

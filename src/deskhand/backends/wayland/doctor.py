@@ -13,7 +13,7 @@ from deskhand.backends.wayland.parts import USES, Parts
 from deskhand.backends.wayland.portals import token
 from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.session import Session, withheld
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 
 _ELSEWHERE = "Work without it, or on a private desktop: --desktop default"
 

@@ -16,7 +16,7 @@ from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.items import Plane
 from deskhand.backends.atspi.matching import top_paths, tops
 from deskhand.backends.wayland.app_calls import AppCalls
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 
 _MAX_APPEARED = 400
 

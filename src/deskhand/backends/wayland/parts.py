@@ -11,8 +11,7 @@ from PIL.Image import Image
 
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.protocols import Clipboard, Closing, Windows
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Window
+from deskhand.model import Point, Rect, Window
 
 # Maps each part that a caller would miss to what `doctor` and `status` call it.
 USES = {"shell": "window positions", "pixels": "screenshots", "devices": "real input", "clipboard": "clipboard"}

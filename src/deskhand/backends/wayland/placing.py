@@ -9,8 +9,7 @@ from deskhand.backends.atspi.items import Plane
 from deskhand.backends.atspi.matching import Match, Matcher, Top
 from deskhand.backends.protocols import Windows
 from deskhand.backends.wayland.xwayland import XWayland
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Window
+from deskhand.model import Point, Rect, Window
 
 _WIDEST_SHADOWS = 200
 # How deep, and among how many elements of a level, the window's own outline is looked for.

@@ -10,8 +10,7 @@ from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.wayland.parts import Parts, Shell
 from deskhand.backends.wayland.windows import WaylandWindows, outline
-from deskhand.model.geometry import Point
-from deskhand.model.window import Window
+from deskhand.model import Point, Window
 
 # How long after it was sent our own input may reach the seat's idle clock. Keep it short: what the person types
 # in this time is taken for ours.

@@ -13,10 +13,7 @@ from deskhand.backends.protocols import Arrangement, NoTree
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.xwayland import XWayland
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.roles import Role
-from deskhand.model.window import Space, Window, WindowKind
+from deskhand.model import Point, Rect, Role, Space, Window, WindowKind, not_on_this_platform
 
 _ACTIVE, _ICONIFIED, _MODAL = 1 << 1, 1 << 15, 1 << 16
 _KINDS = {Role.WINDOW: WindowKind.NORMAL, Role.DIALOG: WindowKind.DIALOG, Role.ALERT: WindowKind.DIALOG}
@@ -82,8 +79,7 @@ class AppsOwnWindows:
 
 
 def _refuse(done: str) -> NoReturn:
-    raise DeskhandError(
-        Code.PLATFORM_NOT_SUPPORTED,
+    raise not_on_this_platform(
         f"this compositor gives no way for a window to be {done}",
         "Use the app's own menus, or ask the person. See what would help: deskhand doctor",
     )

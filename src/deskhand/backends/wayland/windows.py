@@ -12,8 +12,7 @@ from deskhand.backends.wayland.parts import Shell
 from deskhand.backends.wayland.placing import WaylandMatcher
 from deskhand.backends.wayland.unplaced import AppsOwnWindows, window_kind
 from deskhand.backends.wayland.xwayland import XWayland
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Rect, Window, WindowKind
 
 # A new window's tree comes a moment after the window. One that has none by then is checked again once it is read.
 _NEW_SECONDS, _RETRY_INTERVAL = 3, 0.2

@@ -16,8 +16,7 @@ from deskhand.backends.x11.capture import X11Capture
 from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.keyboard import Keyboard, check_keys
 from deskhand.backends.x11.windows import X11Windows, xid
-from deskhand.model.errors import DeskhandError
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import DeskhandError, Window, WindowKind
 
 _RETRY_SECONDS = 2
 

@@ -8,7 +8,7 @@ from deskhand.backends.common.activity import EventActivity
 from deskhand.backends.common.worker import Stuck
 from deskhand.backends.windows import api, handles
 from deskhand.backends.windows.threads import Pump, Threads
-from deskhand.model.window import Window
+from deskhand.model import Window
 
 EVENT_SYSTEM_SOUND, EVENT_OBJECT_END, WINEVENT_OUTOFCONTEXT = 0x1, 0x80FF, 0
 OBJID_CARET, OBJID_CURSOR = -8, -9

@@ -17,8 +17,7 @@ from deskhand.backends.windows import entries
 from deskhand.backends.windows.com import ComError, IUnknown, Method
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import SW_SHOWNOACTIVATE
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.window import InstalledApp, Window
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, failed
 from deskhand.system.windows import detach
 
 ApplicationActivationManager = "45ba127d-10a8-46ea-8ab7-56ea9078943c"
@@ -92,9 +91,7 @@ class WindowsApps:
                     f"{app.name} runs only as an administrator",
                     "Ask the person to run deskhand from an elevated terminal.",
                 ) from error
-            raise DeskhandError(
-                Code.ACTION_FAILED, f"{app.name} did not start: {error}", "Check the program and its arguments."
-            ) from error
+            raise failed(f"{app.name} did not start: {error}", "Check the program and its arguments.") from error
 
     def _run(self, app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
         mark = secrets.token_hex(8)

@@ -14,9 +14,7 @@ from deskhand.backends.windows.devices import XBUTTON1, XBUTTON2, notches, units
 from deskhand.backends.windows.handles import handle_of
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import Win32Windows
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Button, Modifier, Point, Window, WindowKind
 
 WM_KEYDOWN, WM_KEYUP, WM_CHAR = 0x100, 0x101, 0x102
 WM_MOUSEMOVE, WM_MOUSEWHEEL, WM_MOUSEHWHEEL = 0x200, 0x20A, 0x20E

@@ -17,9 +17,7 @@ from deskhand.backends.protocols import PICTURE_NOTE
 from deskhand.backends.windows.handles import handle_of
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import Win32Windows
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Rect, Window, WindowKind, failed, no_display
 
 _FRAME_TIMEOUT = 2
 _WINDOWS_11 = 22000
@@ -77,7 +75,7 @@ def _screen(area: Rect) -> Image.Image:
     try:
         return ImageGrab.grab(area.corners, include_layered_windows=True, all_screens=True)
     except OSError:
-        raise DeskhandError(Code.DISPLAY_UNAVAILABLE, "Windows gave no picture", "Run: deskhand doctor") from None
+        raise no_display("Windows gave no picture", "Run: deskhand doctor") from None
 
 
 class WindowsCapture:
@@ -90,7 +88,7 @@ class WindowsCapture:
 
     async def window(self, window: Window) -> Image.Image:
         if window.minimized:
-            raise DeskhandError(Code.ACTION_FAILED, "a minimized window has no pixels", "Show it: window restore")
+            raise failed("a minimized window has no pixels", "Show it: window restore")
         if own := await self._threads.call("capture", lambda: _own_pixels(handle_of(window)), "Windows"):
             return own.crop((0, 0, *window.bounds[2:]))
         return await self._from_screen(window)
@@ -105,11 +103,8 @@ class WindowsCapture:
                 if not other.minimized and not own_menu and (part := other.bounds.overlap(box)):
                     hidden.append(part)
         if box in hidden:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                "the window is covered, and Windows gives no picture of a covered window here",
-                "Bring it to the front: focus-window",
-            )
+            message = "the window is covered, and Windows gives no picture of a covered window here"
+            raise failed(message, "Bring it to the front: focus-window")
         for part in hidden:
             image.paste("gray", part.moved(-box.x, -box.y).corners)
         image.info[PICTURE_NOTE] = "taken from the screen, so it may show what covers the window" + (

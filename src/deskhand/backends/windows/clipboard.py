@@ -11,7 +11,7 @@ from PIL import Image
 from deskhand.backends.common.transfer import encoded
 from deskhand.backends.windows import api, com
 from deskhand.backends.windows.threads import Threads
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import failed
 from deskhand.system.win32 import must
 from deskhand.waiting import retry
 
@@ -70,7 +70,7 @@ def _set(content: str | Image.Image) -> None:
                 ctypes.memmove(address, offered, len(offered))
             if not api.SetClipboardData(kind, block):
                 api.GlobalFree(block)
-                raise DeskhandError(Code.ACTION_FAILED, "Windows did not take it onto the clipboard", "Try again.")
+                raise failed("Windows did not take it onto the clipboard", "Try again.")
 
 
 class Win32Clipboard:
@@ -83,7 +83,7 @@ class Win32Clipboard:
         async for _ in retry("the clipboard", _OPEN_TIMEOUT, at_least=_OPEN_TIMEOUT):
             with contextlib.suppress(BlockingIOError):
                 return await self._threads.call("clipboard", work, "the clipboard's owner")
-        raise DeskhandError(Code.ACTION_FAILED, "another app keeps the clipboard open", "Try again.")
+        raise failed("another app keeps the clipboard open", "Try again.")
 
     async def get(self) -> str | Image.Image | None:
         return await self._run(_get)

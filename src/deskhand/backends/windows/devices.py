@@ -8,11 +8,8 @@ from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.windows import api, com, handles, keys, processes
 from deskhand.backends.windows.threads import Threads
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
+from deskhand.model import Button, Code, DeskhandError, Modifier, Point, Window, invalid
 from deskhand.model.text import quote
-from deskhand.model.window import Window
 
 INPUT_MOUSE, INPUT_KEYBOARD = 0, 1
 KEYEVENTF_EXTENDEDKEY, KEYEVENTF_KEYUP, KEYEVENTF_UNICODE = 0x1, 0x2, 0x4
@@ -73,9 +70,8 @@ def _motion_event(point: Point) -> api.INPUT:
 
 def send(events: Sequence[api.INPUT]) -> None:
     if api.SendInput(len(events), (api.INPUT * len(events))(*events), ctypes.sizeof(api.INPUT)) != len(events):
-        raise DeskhandError(
-            Code.PERM_DENIED, "Windows refused the input", "Ask the person whether the screen is locked, or asks them."
-        )
+        message = "Windows refused the input"
+        raise DeskhandError(Code.PERM_DENIED, message, "Ask the person whether the screen is locked, or asks them.")
 
 
 def notches(count: int) -> list[int]:

@@ -9,7 +9,7 @@ from ctypes import byref, c_int, c_long, c_ulong, c_void_p, c_wchar_p
 from pathlib import Path
 
 from deskhand.backends.windows.com import ComError, CoTaskMemFree, IUnknown, Method, guid, succeed
-from deskhand.model.window import InstalledApp
+from deskhand.model import InstalledApp
 from deskhand.system.tokens import LocalFree
 from deskhand.system.win32 import Library, must
 

@@ -6,8 +6,7 @@ from ctypes import byref
 from ctypes.wintypes import DWORD, RECT
 
 from deskhand.backends.windows import api, com
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import Rect, Window
 
 WM_NULL, WM_COMMAND, SMTO_ABORTIFHUNG = 0x0, 0x111, 0x2
 GWL_STYLE, GWL_EXSTYLE = -16, -20

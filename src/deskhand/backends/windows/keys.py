@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from deskhand.backends.common.input import errors
 from deskhand.backends.windows import api
-from deskhand.model.keys import PUNCTUATION, Chord, Modifier
+from deskhand.model import Chord, Modifier
+from deskhand.model.keys import PUNCTUATION
 
 VK_BACK, VK_TAB, VK_RETURN, VK_SHIFT, VK_CONTROL, VK_MENU, VK_PAUSE = 0x08, 0x09, 0x0D, 0x10, 0x11, 0x12, 0x13
 VK_CAPITAL, VK_ESCAPE, VK_SPACE, VK_PRIOR, VK_NEXT, VK_END, VK_HOME = 0x14, 0x1B, 0x20, 0x21, 0x22, 0x23, 0x24

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.windows import api, handles
 from deskhand.backends.windows.handles import WM_COMMAND
-from deskhand.model.node import Node
-from deskhand.model.roles import Role, State
+from deskhand.model import Node, Role, State
 from deskhand.model.text import fold
 
 MIIM_STATE, MIIM_ID, MIIM_SUBMENU, MIIM_STRING = 0x1, 0x2, 0x4, 0x40

@@ -8,7 +8,7 @@ from winrt.windows.graphics.imaging import BitmapPixelFormat, SoftwareBitmap
 from winrt.windows.media.ocr import OcrEngine
 
 from deskhand.backends.windows.threads import Threads
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 from deskhand.model.phrases import Word
 
 # It finds nothing in an image that is under 40 pixels a side, and misses text as small as a screen's.

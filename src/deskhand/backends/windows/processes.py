@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 import psutil
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.system import authenticode, tokens
 
 # These are named after what they run, or one answer from the person would cover every such app.

@@ -14,8 +14,7 @@ from deskhand.backends.windows import api, devices, handles, keys, processes
 from deskhand.backends.windows.background import WM_MOUSEMOVE
 from deskhand.backends.windows.threads import Pump
 from deskhand.backends.windows.windows import Win32Windows
-from deskhand.model.geometry import Point
-from deskhand.model.window import Window
+from deskhand.model import Point, Window
 
 WH_KEYBOARD_LL, WH_MOUSE_LL, HC_ACTION = 13, 14, 0
 VK_LBUTTON, VK_RBUTTON, VK_MBUTTON = 1, 2, 4

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from deskhand.backends.common.worker import Stuck, Workers
 from deskhand.backends.windows import api, com
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 
 T = TypeVar("T")
 

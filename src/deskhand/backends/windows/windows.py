@@ -8,8 +8,7 @@ from deskhand.backends.protocols import Arrangement
 from deskhand.backends.windows import api, devices, handles, processes
 from deskhand.backends.windows.handles import handle_of, id_of
 from deskhand.backends.windows.threads import Threads
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Display, Space, Window, WindowKind
+from deskhand.model import Display, Rect, Space, Window, WindowKind
 
 WS_POPUP, WS_CAPTION, WS_MINIMIZEBOX = 0x80000000, 0xC00000, 0x20000
 WS_EX_TOPMOST, WS_EX_TRANSPARENT, WS_EX_TOOLWINDOW, WS_EX_NOACTIVATE = 0x8, 0x20, 0x80, 0x8000000

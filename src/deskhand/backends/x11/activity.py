@@ -16,8 +16,7 @@ from deskhand.backends.atspi.endpoint import is_busy
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.x11.connection import Connection, clock, numbers, reply
 from deskhand.backends.x11.windows import X11Windows, xid
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import Rect, Window
 from deskhand.waiting import retry
 
 _FOLLOW_SECONDS = 60

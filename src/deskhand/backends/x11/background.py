@@ -18,9 +18,7 @@ from deskhand.backends.x11.devices import BUTTON_PRESS, BUTTON_RELEASE, BUTTONS,
 from deskhand.backends.x11.keyboard import MASKS, Keyboard, check_keys
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.backends.x11.xkb import Stroke
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Modifier
-from deskhand.model.window import Window
+from deskhand.model import Modifier, Point, Window
 
 _ENTER, _LEAVE, _FOCUS_IN, _FOCUS_OUT = range(7, 11)
 _SAME_SCREEN, _SAME_SCREEN_CROSSING = b"\1\0", b"\0\2"

@@ -6,9 +6,7 @@ from xcffib import composite, xproto
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.connection import Connection, data, reply
 from deskhand.backends.x11.windows import xid
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import Rect, Window, WindowKind, failed
 
 _REPAINT_SECONDS = 1.5
 
@@ -24,8 +22,7 @@ class X11Capture:
         x, number = self._x, xid(window)
         attributes, size = map(reply, (x.core.GetWindowAttributes(number), x.core.GetGeometry(number)))
         if window.minimized or not attributes or not size or attributes.map_state != xproto.MapState.Viewable:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
+            raise failed(
                 f"window {window.id} is {'minimized' if window.minimized else 'not on screen'}, so it has no pixels",
                 f"Read it with snapshot, or bring it back: focus-window --window {window.id}",
             )
@@ -51,8 +48,7 @@ class X11Capture:
     def _read(self, drawable: int, area: Rect) -> Image.Image:
         pixels = data(self._x.core.GetImage(xproto.ImageFormat.ZPixmap, drawable, *area, 0xFFFFFFFF))
         if len(pixels) != area.width * area.height * 4:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
+            raise failed(
                 "the X server gave no picture: the window changed size or closed, or the screen is not 24 bits deep",
                 "Try again.",
             )

@@ -12,8 +12,7 @@ import xcffib
 from xcffib import xproto
 
 from deskhand.backends.common.input.journal import Journal
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
+from deskhand.model import Point, no_display
 from deskhand.waiting import wait_for
 
 _LONGEST_PROPERTY = 1 << 24
@@ -61,8 +60,7 @@ class Connection:
         try:
             self.raw = xcffib.Connection(display)
         except xcffib.ConnectionException as error:
-            raise DeskhandError(
-                Code.DISPLAY_UNAVAILABLE,
+            raise no_display(
                 f"cannot connect to the X display {display!r}",
                 "Check DISPLAY and XAUTHORITY, or unset DISPLAY to work on a private desktop.",
             ) from error
@@ -135,8 +133,7 @@ class Connection:
         try:
             return request(*arguments).reply()
         except xcffib.XcffibException as error:
-            message = "the X server has gone"
-            raise DeskhandError(Code.DISPLAY_UNAVAILABLE, message, "Try again, which reconnects.") from error
+            raise no_display("the X server has gone", "Try again, which reconnects.") from error
 
     def pointer(self) -> Point:
         found = self._round_trip(self.core.QueryPointer, self.root)

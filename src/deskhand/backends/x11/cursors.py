@@ -14,9 +14,8 @@ from xcffib import damage, shape, xproto
 from deskhand.backends.protocols import Capture, Windows
 from deskhand.backends.x11.connection import Connection, data, reply
 from deskhand.backends.x11.windows import xid
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import CURSOR_TITLE, Window, WindowKind
+from deskhand.model import DeskhandError, Rect, Window, WindowKind
+from deskhand.model.window import CURSOR_TITLE
 
 # A cursor's pixels stay a moment after it has left: until the app there repaints, or a compositor has faded it out.
 _TRAIL_SECONDS = 0.6

@@ -14,9 +14,7 @@ from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.raw_input import RawInput
 from deskhand.backends.x11.xkb import Stroke
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
-from deskhand.model.window import Window
+from deskhand.model import Button, Modifier, Point, Window
 
 KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(2, 7)
 BUTTONS = {Button.LEFT: 1, Button.MIDDLE: 2, Button.RIGHT: 3, Button.BACK: 8, Button.FORWARD: 9}

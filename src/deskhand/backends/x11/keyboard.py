@@ -11,8 +11,7 @@ from deskhand.backends.common.input.device import Barrier
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.xkb import Stroke, keysym, read_layout
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.keys import Chord, Modifier
+from deskhand.model import Chord, Modifier, failed, invalid
 from deskhand.model.text import quote
 
 SHIFT, _LOCK = 1, 2
@@ -77,7 +76,7 @@ class Keyboard:
 
     def modifier(self, modifier: Modifier) -> int:
         if not (ways := self._ways(keysym(MODIFIER_KEYS[modifier]))):
-            raise DeskhandError(Code.ACTION_FAILED, f"the layout has no {modifier} key", "Reach it through a menu.")
+            raise failed(f"the layout has no {modifier} key", "Reach it through a menu.")
         return min(ways, key=lambda way: way.mask).keycode
 
     def keycodes(self, key: str) -> set[int]:
@@ -115,9 +114,7 @@ class Keyboard:
         # Each request stalls the window manager, so the longest runs of keycodes go first.
         keycodes = [code for run in sorted(_runs(self._spare), key=len, reverse=True) for code in run]
         if not keycodes:
-            raise DeskhandError(
-                Code.ACTION_FAILED, "the layout lacks a character, and has no unused key to put it on", "Use set-value."
-            )
+            raise failed("the layout lacks a character, and has no unused key to put it on", "Use set-value.")
         pairs = {code: symbols[2 * n : 2 * n + 2] for n, code in enumerate(keycodes) if 2 * n < len(symbols)}
         self._borrowed = {
             symbol: Stroke(code, level * SHIFT) for code, pair in pairs.items() for level, symbol in enumerate(pair)

@@ -10,9 +10,7 @@ from deskhand.backends.common.input.held import Held
 from deskhand.backends.x11.connection import Connection, data
 from deskhand.backends.x11.devices import BUTTON_PRESS, BUTTONS, KEY_PRESS, MOTION
 from deskhand.backends.x11.keyboard import SHIFT, Keyboard
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.keys import Modifier
+from deskhand.model import DeskhandError, Modifier, Point, Rect
 
 _BUTTONS_BY_NUMBER = {number: button for button, number in BUTTONS.items()}
 _FRAME_SECONDS = 1 / 30

@@ -8,7 +8,7 @@ from typing import Any
 from xcffib import xinput
 
 from deskhand.backends.x11.connection import Connection
-from deskhand.model.geometry import Point
+from deskhand.model import Point
 
 _ALL_MASTERS = 1
 _RAW = xinput.XIEventMask.RawKeyPress | xinput.XIEventMask.RawButtonPress | xinput.XIEventMask.RawMotion

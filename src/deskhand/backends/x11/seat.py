@@ -15,8 +15,7 @@ from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.raw_input import RawInput
 from deskhand.backends.x11.windows import PAGER, X11Windows, xid
-from deskhand.model.geometry import Point
-from deskhand.model.window import Window
+from deskhand.model import Point, Window
 
 # How long after it was sent our own input may reach the server's idle clock.
 _OWN_LAG = 0.03

@@ -10,8 +10,7 @@ from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.x11 import compound
 from deskhand.backends.x11.connection import Connection, clock, data, numbers, reply
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Display, Space, Window, WindowKind
+from deskhand.model import Display, Rect, Space, Window, WindowKind
 
 _MASK = xproto.EventMask
 _TEXTS = ("_NET_WM_NAME", "WM_NAME", "WM_CLASS", "_GTK_APPLICATION_ID", "WM_WINDOW_ROLE")

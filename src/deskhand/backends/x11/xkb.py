@@ -8,7 +8,7 @@ from typing import NamedTuple
 import xcffib
 
 from deskhand.backends.x11.connection import Connection
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import failed, not_on_this_platform
 
 _POINTER, _NUMBER = ctypes.c_void_p, ctypes.c_uint32
 _SIGNATURES = {
@@ -40,9 +40,8 @@ def _library() -> ctypes.CDLL:
     try:
         loaded = ctypes.CDLL("libxkbcommon-x11.so.0")
     except OSError as error:
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED, "keys need libxkbcommon-x11, which is not installed", "Run: deskhand setup"
-        ) from error
+        message = "keys need libxkbcommon-x11, which is not installed"
+        raise not_on_this_platform(message, "Run: deskhand setup") from error
     for name, (result, arguments) in _SIGNATURES.items():
         getattr(loaded, name).restype, getattr(loaded, name).argtypes = result, arguments
     return loaded
@@ -104,7 +103,7 @@ def _symbols(keymap: int, keycode: int, group: int) -> Iterator[tuple[int, int]]
 def _strokes(keymap: int | None, group: int) -> tuple[dict[int, list[Stroke]], list[int]]:
     xkb = _library()
     if not keymap:
-        raise DeskhandError(Code.ACTION_FAILED, "the keyboard layout cannot be read", "Run: deskhand doctor")
+        raise failed("the keyboard layout cannot be read", "Run: deskhand doctor")
     strokes: dict[int, list[Stroke]] = {}
     spare = []
     masks = (_NUMBER * 8)()

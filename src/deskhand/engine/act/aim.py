@@ -11,13 +11,10 @@ from deskhand.engine.coordinates import check_display
 from deskhand.engine.observe.read import look
 from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.view import View
+from deskhand.model import Modifier, Node, Point, Rect, Role, State, failed, invalid, unsupported
 from deskhand.model.cells import parse_address
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.keys import Modifier
-from deskhand.model.node import Node
 from deskhand.model.render import describe
-from deskhand.model.roles import COLLECTIONS, Role, State
+from deskhand.model.roles import COLLECTIONS
 from deskhand.waiting import note, retry
 
 _SCROLLERS = COLLECTIONS | {Role.SCROLLAREA, Role.DOCUMENT}
@@ -40,7 +37,7 @@ async def aim(scene: Scene, how: Aim = Aim.AT_POINT) -> Scene:
     try:
         point = scene.element.point or spot(scene.node)
     except Undelivered as why:
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(scene.node)}: {why}", "Act on a point.") from None
+        raise unsupported(f"{describe(scene.node)}: {why}", "Act on a point.") from None
     await check_point(scene, point)
     scene.call.session.screen.pointer = point
     return replace(scene, point=point)
@@ -142,11 +139,8 @@ async def _scroll_into_view(scene: Scene) -> Scene:
             rows_per_notch = abs((grid.first - area.grid.first) / notches)
     if shown := shown or (await _wait_until_shown(scene, lag + _SMOOTH_SCROLL_SECONDS))[0]:
         return shown
-    raise DeskhandError(
-        Code.ACTION_FAILED,
-        f"{describe(node)} is out of view, and scrolling did not bring it in",
-        "Open what holds it (for a menu's item: menu PATH), or scroll and take a snapshot.",
-    )
+    message = f"{describe(node)} is out of view, and scrolling did not bring it in"
+    raise failed(message, "Open what holds it (for a menu's item: menu PATH), or scroll and take a snapshot.")
 
 
 def _columns_to(sheet: Node, cell: Node) -> int:

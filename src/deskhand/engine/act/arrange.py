@@ -3,30 +3,18 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from deskhand.backends.protocols import (
-    Disturbance,
-)
+from deskhand.backends.protocols import Disturbance
 from deskhand.engine.act.evidence import windows_changed
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.reply import reply
-from deskhand.engine.act.verdict import (
-    ANY_RESPONSE,
-    INTENDED,
-    UNCHANGED,
-    UNKNOWN,
-    Evidence,
-    ReadBack,
-    judge,
-    wrong,
-)
+from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, UNCHANGED, UNKNOWN, Evidence, ReadBack, judge, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window, require_screen, top_windows, window_facts
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.window import Window
+from deskhand.model import Window, failed
 from deskhand.waiting import retry
 
 # A window manager answers at once or never.
@@ -69,8 +57,7 @@ async def bring_to_front(call: Call, window: Window) -> Result:
         if now := next((each for each in after if each.focused and window.id in (each.id, each.owner)), None):
             break
     if not now:
-        message = "the window manager did not give it the focus"
-        raise DeskhandError(Code.ACTION_FAILED, message, "Act on it where it is.")
+        raise failed("the window manager did not give it the focus", "Act on it where it is.")
     disturbed = {Disturbance.FOCUS} if any(each.focused and each.id != now.id for each in before) else set()
     disturbed |= {Disturbance.STACKING} if [each.id for each in before] != [each.id for each in after] else set()
     verdict = judge(ANY_RESPONSE, Evidence(UNCHANGED if window.focused and not disturbed else INTENDED))

@@ -13,9 +13,8 @@ from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.windows import require_screen
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Chord, Modifier, parse_keys
+from deskhand.model import Button, Chord, Code, DeskhandError, Modifier, Point, timed_out, unsupported
+from deskhand.model.keys import parse_keys
 from deskhand.model.render import describe
 from deskhand.waiting import note, time_left
 
@@ -115,9 +114,7 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
             f"only the foreground can do this to {what}",
             "Leave out --require-background and --tier, or reach the same end another way.",
         )
-    raise DeskhandError(
-        Code.ACTION_NOT_SUPPORTED, f"nothing was sent to {what}", "See what it offers: get TARGET --property actions"
-    )
+    raise unsupported(f"nothing was sent to {what}", "See what it offers: get TARGET --property actions")
 
 
 async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
@@ -181,8 +178,5 @@ def _cursor_point(scene: Scene, kind: InputKind) -> Point | None:
 async def wait_for_rest(call: Call, why: str) -> None:
     """For a step that takes the person's keyboard though it sends no real input."""
     if not await call.backend.input.seat.wait_for_rest(time_left(at_least=_MIN_REST_WAIT)):
-        raise DeskhandError(
-            Code.TIMEOUT,
-            f"{why}, and the person did not pause; nothing was sent",
-            "Wait for the person, or give a longer --timeout.",
-        )
+        message = f"{why}, and the person did not pause; nothing was sent"
+        raise timed_out(message, "Wait for the person, or give a longer --timeout.")

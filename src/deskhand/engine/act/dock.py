@@ -2,26 +2,16 @@
 
 import math
 
-from deskhand.backends.protocols import (
-    Automation,
-    Disturbance,
-)
+from deskhand.backends.protocols import Automation, Disturbance
 from deskhand.engine.act.deliver import wait_for_rest
 from deskhand.engine.act.reply import reply
-from deskhand.engine.act.verdict import (
-    ANY_RESPONSE,
-    INTENDED,
-    UNCHANGED,
-    UNKNOWN,
-    Evidence,
-    judge,
-)
+from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, UNCHANGED, UNKNOWN, Evidence, judge
 from deskhand.engine.call import Call
 from deskhand.engine.observe.report import introduce
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.windows import app_names, require_screen, top_windows
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.waiting import retry
 

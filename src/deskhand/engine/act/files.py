@@ -6,32 +6,21 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deskhand.backends.protocols import (
-    InputKind,
-    Undelivered,
-)
+from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.text import replace_text
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    UNKNOWN,
-    Expectation,
-    ReadBack,
-    wrong,
-)
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, ReadBack, wrong
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.node import Node
+from deskhand.model import Code, DeskhandError, Node, Role, State, WindowKind, failed, unsupported
 from deskhand.model.render import describe
-from deskhand.model.roles import COLLECTIONS, Role, State
+from deskhand.model.roles import COLLECTIONS
 from deskhand.model.text import quote
-from deskhand.model.window import WindowKind
 from deskhand.waiting import retry
 
 _NAME_FIELD = re.compile(r"name|location", re.IGNORECASE)
@@ -49,11 +38,8 @@ class ChooseFile:
         lists = dialog.kind is WindowKind.DIALOG and any(node.role in COLLECTIONS for node in scene.view.tree.walk())
         blind_keys = scene.traits.file_dialog.blind_keys if scene.view.problem else None
         if not (choosers.is_file_dialog(dialog) if choosers else lists or blind_keys):
-            raise DeskhandError(
-                Code.WINDOW_NOT_FOUND,
-                f"{describe_window(dialog)} is not an Open or Save dialog",
-                'Open one first, as with: menu "File > Save As"',
-            )
+            message = f"{describe_window(dialog)} is not an Open or Save dialog"
+            raise DeskhandError(Code.WINDOW_NOT_FOUND, message, 'Open one first, as with: menu "File > Save As"')
         if choosers:
             step = Step(InputKind.KEYS, lambda sender: choosers.file(dialog, file, sender.hands))
         elif blind_keys:
@@ -105,7 +91,7 @@ async def _show_name_field(scene: Scene) -> Node:
         await asked.settle()
         if (view := await read_again(scene)) and (field := _name_field(view)):
             return field
-    raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "this dialog has no field for a path", "Click the file in its list.")
+    raise unsupported("this dialog has no field for a path", "Click the file in its list.")
 
 
 async def _wait_until_enabled(scene: Scene) -> None:
@@ -137,8 +123,7 @@ def _submit(scene: Scene, field: Node, path: str) -> Step:
         if not await holds_path():
             await texts.replace_text(field, 0, -1, path)
         if not await holds_path():
-            message = f"the dialog changed {describe(field)}, so it was not completed"
-            raise DeskhandError(Code.ACTION_FAILED, message, "Take a snapshot.")
+            raise failed(f"the dialog changed {describe(field)}, so it was not completed", "Take a snapshot.")
         await sender.press("Return")
 
     return Step(InputKind.KEYS, by_input, by_accessibility)

@@ -9,10 +9,8 @@ from deskhand.engine.act.plan import Scene
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import look, pending_focus
 from deskhand.engine.options import Route
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.node import Node
+from deskhand.model import Node, Role, State, failed
 from deskhand.model.render import describe
-from deskhand.model.roles import Role, State
 from deskhand.waiting import retry
 
 # A click on these gives them the focus, and does nothing else that matters.
@@ -84,11 +82,8 @@ async def give_focus(sender: Sender, node: Node) -> None:
         await sender.click(spot(node))
         await sender.settle()
         if not await is_focused(timeout) and node.role in (Role.TEXTFIELD, Role.INCREMENTOR):
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                f"{describe(node)} did not take the focus when clicked, so no key was sent",
-                "Take a snapshot: something may cover it.",
-            ) from None
+            message = f"{describe(node)} did not take the focus when clicked, so no key was sent"
+            raise failed(message, "Take a snapshot: something may cover it.") from None
     now = await accessibility.texts.text(node) if caret else None
     if caret and now and now != caret:
         with contextlib.suppress(Undelivered):

@@ -4,21 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from deskhand.backends.protocols import (
-    InputKind,
-)
+from deskhand.backends.protocols import InputKind
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    NO_READ_BACK,
-    UNKNOWN,
-    ReadBack,
-)
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack
 from deskhand.engine.observe.read import pending_focus
 from deskhand.engine.view import View
-from deskhand.model.keys import Chord
+from deskhand.model import Chord
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import (
-    InputKind,
-    Reach,
-    Undelivered,
-)
+from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again, windows_changed
@@ -16,22 +12,15 @@ from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.select import close_popups, pick
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    NO_READ_BACK,
-    ReadBack,
-)
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, ReadBack
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import look
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.keys import Button
-from deskhand.model.node import Node
+from deskhand.model import Button, Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.render import printed_states
-from deskhand.model.roles import Role, State
 from deskhand.model.text import QUOTED, bare, quote, unquote
 from deskhand.waiting import retry
 
@@ -49,7 +38,7 @@ async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
         # A dialog that stays open beside its window has no menus of its own.
         view = await look(call, await choose_window(call, view.window.owner), _WITH_MENUS)
     if view.problem:
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"there is no tree: {view.problem}", "Click each name in turn.")
+        raise unsupported(f"there is no tree: {view.problem}", "Click each name in turn.")
     top = [item for bar in view.tree.walk() if bar.role is Role.MENUBAR for item in _items(bar)]
     item = _follow(top, names)
     if not names or (item and _items(item)):
@@ -160,9 +149,7 @@ def _listing(items: list[Node], depth: int) -> Result:
 
 def _require_enabled(item: Node) -> None:
     if State.DISABLED in item.states:
-        raise DeskhandError(
-            Code.ACTION_FAILED, f"{quote(item.name)} is disabled", "Take a snapshot to see what it needs."
-        )
+        raise failed(f"{quote(item.name)} is disabled", "Take a snapshot to see what it needs.")
 
 
 async def _choose_closed(scene: Scene, item: Node) -> Delivery | None:
@@ -216,7 +203,7 @@ async def _opened(delivery: Delivery, seen: set[str]) -> list[Node]:
         view = await look(scene.call, scene.window)
         if items := [node for node in view.tree.walk() if node.role is Role.MENUITEM and node.id not in seen]:
             return items
-    raise DeskhandError(Code.ACTION_FAILED, "no menu opened, or its items are not in the tree", "Take a screenshot.")
+    raise failed("no menu opened, or its items are not in the tree", "Take a screenshot.")
 
 
 def _expecting_response(delivery: Delivery, item: Node) -> Delivery:

@@ -17,7 +17,7 @@ from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.windows import blocker, current, describe_window, top_windows
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import DeskhandError, failed
 from deskhand.waiting import note
 
 
@@ -51,11 +51,8 @@ async def _locate(call: Call, plan: Plan) -> Scene:
     element = await resolve(call, plan.target, to_act=True)
     view, window = element.view, element.view.window
     if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):
-        raise DeskhandError(
-            Code.ACTION_FAILED,
-            f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent",
-            f"Finish or cancel the dialog first: snapshot --window {dialog.id}",
-        )
+        message = f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent"
+        raise failed(message, f"Finish or cancel the dialog first: snapshot --window {dialog.id}")
     call.session.refs.reserve()
     track_self_changes(call, view)
     await call.backend.activity.follow(window)

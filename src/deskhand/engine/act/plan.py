@@ -15,10 +15,8 @@ from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import Element, View
-from deskhand.model.geometry import Point
-from deskhand.model.node import Node
+from deskhand.model import Node, Point, Window
 from deskhand.model.selector import Target
-from deskhand.model.window import Window
 
 
 @dataclass(frozen=True, slots=True)

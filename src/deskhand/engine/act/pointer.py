@@ -5,30 +5,18 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import (
-    InputKind,
-    Undelivered,
-)
+from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim, check_point, spot
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver, wait_for_rest
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    NO_READ_BACK,
-    Expectation,
-    ReadBack,
-)
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.settle import ONE_FRAME
 from deskhand.engine.view import View
-from deskhand.model import selector
-from deskhand.model.errors import invalid
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
-from deskhand.model.node import Node
-from deskhand.model.roles import CONTROLS, Role, State
+from deskhand.model import Button, Modifier, Node, Point, Role, State, invalid, selector
+from deskhand.model.roles import CONTROLS
 
 # With no tree, nothing says whether a click opens a menu. So wait a little for the person to rest, then go on.
 _BLIND_REST_SECONDS = 2
@@ -184,9 +172,8 @@ async def _waypoint(scene: Scene, target: selector.Target) -> Point:
     else:
         element = await resolve(scene.call, target)
         if element.view.window.id != scene.window.id or not element.node.bounds:
-            raise invalid(
-                f"{target} is out of view, or in another window", "Drag between things that show in one window."
-            )
+            message = f"{target} is out of view, or in another window"
+            raise invalid(message, "Drag between things that show in one window.")
         point = element.node.bounds.center
     await check_point(scene, point)
     return point

@@ -7,7 +7,7 @@ from deskhand.backends.protocols import Disturbance
 from deskhand.engine.act.verdict import Verdict
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import failed
 from deskhand.waiting import note
 
 _LINES_IN_ERROR = 20
@@ -20,7 +20,7 @@ def in_order(disturbed: Collection[Disturbance]) -> list[str]:
 def require_success(verdict: Verdict, changes: Sequence[str]) -> None:
     if verdict.effect is None:
         message = "\n".join([verdict.reason, *changes[:_LINES_IN_ERROR]])
-        raise DeskhandError(Code.ACTION_FAILED, message, "Take a snapshot, and correct it from there.")
+        raise failed(message, "Take a snapshot, and correct it from there.")
 
 
 def reply(

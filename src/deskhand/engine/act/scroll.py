@@ -3,26 +3,15 @@
 import time
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import (
-    Position,
-    Reach,
-)
+from deskhand.backends.protocols import Position, Reach
 from deskhand.engine.act.aim import aim, scroller, wheel
 from deskhand.engine.act.deliver import deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    NO_READ_BACK,
-    UNKNOWN,
-    Found,
-    ReadBack,
-)
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Found, ReadBack
 from deskhand.engine.observe.read import look
 from deskhand.engine.view import View
-from deskhand.model.keys import Modifier
-from deskhand.model.node import Node
-from deskhand.model.roles import Role, State
+from deskhand.model import Modifier, Node, Role, State
 from deskhand.waiting import retry
 
 _EDGES = {(True, True): "bottom", (True, False): "top", (False, True): "right", (False, False): "left"}

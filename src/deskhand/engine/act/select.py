@@ -3,34 +3,32 @@
 import contextlib
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import (
-    InputKind,
-    Reach,
-    Undelivered,
-)
+from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.aim import aim, spot
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation, before_menu
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    NO_READ_BACK,
-    UNKNOWN,
-    ReadBack,
-    wrong,
-)
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.targets import rows_out_of_view
 from deskhand.engine.observe.read import look
 from deskhand.engine.view import View
-from deskhand.model import selector
+from deskhand.model import (
+    Chord,
+    Code,
+    DeskhandError,
+    Modifier,
+    Node,
+    Role,
+    State,
+    ambiguous,
+    selector,
+    too_much,
+    unsupported,
+)
 from deskhand.model.cells import parse_range
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.keys import Chord, Modifier
-from deskhand.model.node import Node
 from deskhand.model.render import describe
-from deskhand.model.roles import Role, State
 from deskhand.model.text import fold, quote, shorten
 from deskhand.waiting import retry
 
@@ -54,27 +52,17 @@ class Select:
 def pick(options: list[Node], wanted: str, holder: str) -> Node:
     exact = [option for option in options if option.name == wanted]
     if not any(option.name for option in options):
-        raise DeskhandError(
-            Code.ACTION_NOT_SUPPORTED,
-            f"the app does not say what {holder} offers",
-            "Click it, take a screenshot, and use points or keys.",
-        )
+        message = f"the app does not say what {holder} offers"
+        raise unsupported(message, "Click it, take a screenshot, and use points or keys.")
     found = exact or [option for option in options if fold(option.name) == fold(wanted)]
     if len(found) == 1:
         return found[0]
     if found:
-        raise DeskhandError(
-            Code.AMBIGUOUS_TARGET,
-            f"{holder} has {len(found)} options named {quote(wanted)}",
-            "Open it, and click a ref.",
-        )
+        raise ambiguous(f"{holder} has {len(found)} options named {quote(wanted)}", "Open it, and click a ref.")
     names = [quote(shorten(option.name, 60)) for option in options if option.name]
     listed = ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
-    raise DeskhandError(
-        Code.ELEMENT_NOT_FOUND,
-        f"{holder} has nothing named {quote(shorten(wanted, 100))}",
-        f"Use one of: {listed}",
-    )
+    message = f"{holder} has nothing named {quote(shorten(wanted, 100))}"
+    raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, f"Use one of: {listed}")
 
 
 async def close_popups(scene: Scene) -> None:
@@ -148,7 +136,7 @@ async def _from_sheet(scene: Scene, wanted: str) -> Delivery:
     sheet, tables = scene.node, scene.accessibility.tables
     rows, columns = parse_range(wanted)
     if len(rows) + len(columns) > _LONGEST_RANGE:
-        raise DeskhandError(Code.LIMIT_EXCEEDED, "that range is too long to select", "Type it into the app's name box.")
+        raise too_much("that range is too long to select", "Type it into the app's name box.")
     corners = (rows[0], columns[0]), (rows[-1], columns[-1])
 
     async def by_input(sender: Sender) -> None:
@@ -174,8 +162,7 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     wide = await look(scene.call, scene.window, Reach(offscreen=True))
     options = [node for node in (wide.same(holder) or holder).walk() if node.role in _OPTIONS]
     if not options:
-        message = f"{describe(holder)} has no options"
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Name a combo box or a list.")
+        raise unsupported(f"{describe(holder)} has no options", "Name a combo box or a list.")
     if not any(fold(each.name) == fold(wanted) for each in options):
         far = await rows_out_of_view(scene.call, scene.view, selector.Step(name=wanted))
         options += [element.node for element in far if element.table and element.table.id == holder.id]

@@ -2,27 +2,17 @@
 
 from dataclasses import dataclass
 
-from deskhand.backends.protocols import (
-    InputKind,
-    Undelivered,
-)
+from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    UNKNOWN,
-    Check,
-    ReadBack,
-    wrong,
-)
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wrong
 from deskhand.engine.observe.read import EVERYTHING, look
 from deskhand.engine.view import View
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Role, State, invalid, unsupported
 from deskhand.model.render import describe
-from deskhand.model.roles import Role, State
 from deskhand.model.text import quote
 
 
@@ -36,7 +26,7 @@ class SetChecked:
         on = State.CHECKED not in node.states if self.on is None else self.on
         # Some toolkits do not say that a menu's item can be checked, until it is.
         if not node.states & {State.CHECKABLE, State.CHECKED} and node.role is not Role.MENUITEM:
-            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} cannot be checked", "Click it instead.")
+            raise unsupported(f"{describe(node)} cannot be checked", "Click it instead.")
         if (State.CHECKED in node.states) == on and State.MIXED not in node.states:
             return Already(f"it was {'on' if on else 'off'} already")
         if node.role is Role.RADIOBUTTON and not on:
@@ -51,8 +41,7 @@ class SetExpanded:
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
         if not scene.node.states & {State.EXPANDED, State.COLLAPSED}:
-            message = f"{describe(scene.node)} does not open or close"
-            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Use click, select or menu.")
+            raise unsupported(f"{describe(scene.node)} does not open or close", "Use click, select or menu.")
         if (State.EXPANDED in scene.node.states) == self.opened:
             return Already(f"it was {'open' if self.opened else 'closed'} already")
         scene = await aim(scene)
@@ -92,8 +81,7 @@ class NamedAction:
         controls, node = scene.accessibility.controls, scene.node
         offered = await controls.actions(node)
         if self.name.lower() not in map(str.lower, offered):
-            raise DeskhandError(
-                Code.ACTION_NOT_SUPPORTED,
+            raise unsupported(
                 f"{describe(node)} has no action {quote(self.name)}",
                 f"Use one of: {', '.join(map(quote, offered))}" if offered else "It has none. Use click.",
             )

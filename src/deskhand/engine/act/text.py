@@ -3,34 +3,21 @@
 import re
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import (
-    InputKind,
-    TextState,
-    Undelivered,
-)
+from deskhand.backends.protocols import InputKind, TextState, Undelivered
 from deskhand.engine.act.aim import aim, rebased
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.evidence import windows_changed
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    NO_READ_BACK,
-    UNKNOWN,
-    Check,
-    ReadBack,
-    wrong,
-)
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, ReadBack, wrong
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.locate.ocr_text import field_at
 from deskhand.engine.observe.read import look
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.keys import Chord
-from deskhand.model.node import Node
+from deskhand.model import Chord, Node, Role, State, invalid, unsupported
 from deskhand.model.render import describe
-from deskhand.model.roles import CONTROLS, Role, State
+from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote, shorten
 
 _PARAGRAPHS = (Role.TEXT, Role.HEADING)
@@ -41,7 +28,7 @@ _EMBEDDED_OBJECT = "\ufffc"
 
 def require_editable(node: Node) -> None:
     if State.READONLY in node.states:
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} is read-only", "Choose another field.")
+        raise unsupported(f"{describe(node)} is read-only", "Choose another field.")
 
 
 async def confirm_if_password(scene: Scene, node: Node) -> None:
@@ -67,8 +54,7 @@ class Type:
         elif scene.element.point:
             scene, node = await _click_into(await aim(scene))
         elif scene.node.role in CONTROLS:
-            message = f"{describe(scene.node)} takes no text"
-            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Name a field, or click this element.")
+            raise unsupported(f"{describe(scene.node)} takes no text", "Name a field, or click this element.")
         else:
             scene = await aim(scene, Aim.IN_VIEW)
             node = scene.node
@@ -225,7 +211,7 @@ class SelectText:
         node, texts = await _text_holder(scene, scene.node), scene.accessibility.texts
         state = await texts.text(node)
         if state is None:
-            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} holds no text to select", "Name a field.")
+            raise unsupported(f"{describe(node)} holds no text to select", "Name a field.")
         start, end = self.start, len(state.text) if self.end is None else self.end
         if not start <= end <= len(state.text):
             raise invalid(

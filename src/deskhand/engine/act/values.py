@@ -4,10 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from deskhand.backends.protocols import (
-    InputKind,
-    Undelivered,
-)
+from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus, set_pending_focus
@@ -15,17 +12,11 @@ from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.select import Select
 from deskhand.engine.act.states import SetChecked
 from deskhand.engine.act.text import confirm_if_password, difference, replace_text, require_editable, retyping
-from deskhand.engine.act.verdict import (
-    INTENDED,
-    UNKNOWN,
-    Found,
-    ReadBack,
-)
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
 from deskhand.engine.view import View
+from deskhand.model import Role, State, failed, invalid, unsupported
 from deskhand.model.cells import parse_address
-from deskhand.model.errors import Code, DeskhandError, invalid
 from deskhand.model.render import describe
-from deskhand.model.roles import Role, State
 from deskhand.model.text import quote, shorten
 
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
@@ -52,7 +43,7 @@ class SetValue:
         if node.role is Role.CELL:
             return await _set_cell(scene, value)
         if node.role not in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE not in node.states:
-            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"{describe(node)} has no value to set", "Name a field.")
+            raise unsupported(f"{describe(node)} has no value to set", "Name a field.")
         return await replace_text(scene, node, value)
 
 
@@ -99,18 +90,15 @@ async def _set_cell(scene: Scene, text: str) -> Delivery:
     around = reversed(scene.view.tree.path_to(node.id))
     table = scene.element.table or next((each for each in around if each.grid), None)
     if not table or not table.grid or not table.grid.sheet:
-        raise DeskhandError(
-            Code.ACTION_NOT_SUPPORTED,
-            f"{describe(node)} is not a sheet's cell",
-            "Open its editor with double-click or press F2, then set the field that appears.",
-        )
+        message = f"{describe(node)} is not a sheet's cell"
+        raise unsupported(message, "Open its editor with double-click or press F2, then set the field that appears.")
     if "\n" in text or "\t" in text:
         raise invalid("a newline or a tab would move to another cell", "Set one cell at a time, or use type.")
 
     async def by_input(sender: Sender) -> None:
         await give_focus(sender, node)
         if not await scene.accessibility.trees.is_focused(node):
-            raise DeskhandError(Code.ACTION_FAILED, f"{describe(node)} was not reached", "End any edit: press Escape")
+            raise failed(f"{describe(node)} was not reached", "End any edit: press Escape")
         await sender.hands.write(text)
         # Delete drops the completion that the sheet suggests, or empties the cell if nothing was typed.
         await sender.press("Delete Return" if text else "Delete Down")

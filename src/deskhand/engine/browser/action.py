@@ -14,10 +14,9 @@ from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.call import Call
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.options import Route
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, Window, failed, unsupported
 from deskhand.model.page import Item, TabFacts
 from deskhand.model.text import quote, shorten
-from deskhand.model.window import Window
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +59,7 @@ async def acting_on_page(
         message = "the browser takes the focus for a moment when it shows a tab"
         raise DeskhandError(Code.FOREGROUND_REQUIRED, message, "Leave the tab where it is: all else works there too.")
     if call.options.tier not in ("auto", route):
-        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, f"this has only the {route} route", "Leave out --tier.")
+        raise unsupported(f"this has only the {route} route", "Leave out --tier.")
     async with call.desktop.input_turn(access.browser.pid, call.deadline):
         page = await access.page(target_id, leaving=leaving)
         blocks = call.guard.blocks if call.guard.blocks_some else None
@@ -118,4 +117,4 @@ def explaining_failures(page: Page) -> Iterator[None]:
         raise page.halt() from None
     except Refused as why:
         message = f"the browser refused: {quote(shorten(str(why), 300))}"
-        raise DeskhandError(Code.ACTION_FAILED, message, "See the page as it is now: browser text") from None
+        raise failed(message, "See the page as it is now: browser text") from None

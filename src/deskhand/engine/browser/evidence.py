@@ -7,7 +7,7 @@ from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.verdict import Evidence, ReadBack
 from deskhand.engine.browser.action import Before
 from deskhand.engine.guard import blocked
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
 
@@ -52,7 +52,7 @@ async def _watch(before: Before, lag: float) -> Evidence:
         seen = [each for each in (await page.call_each(before.frames, "seen")).values() if each]
         if any(each["missed"] for each in seen):
             message = "the element moved from under the pointer, and the click was held back"
-            raise DeskhandError(Code.ACTION_FAILED, message, "Try again once the page is still.")
+            raise failed(message, "Try again once the page is still.")
         responded = (
             any(each["direct"] or (each["fresh"] and each["watched"] > _TICK) for each in seen)
             or doings.navigated

@@ -12,7 +12,7 @@ from deskhand.engine.browser.read import Match, find
 from deskhand.engine.browser.report import finish
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, failed, invalid, unsupported
 from deskhand.model.text import fold, quote, shorten
 from deskhand.waiting import retry
 
@@ -66,8 +66,7 @@ async def answer_dialog(scene: PageScene, button: str, text: str | None = None) 
 async def _field(scene: PageScene, selector: str) -> Match:
     async def obstacle(match: Match) -> str | None:
         if not match.entry:
-            message = f"{match.control.label} takes no text"
-            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, "Name a field, or click this element.")
+            raise unsupported(f"{match.control.label} takes no text", "Name a field, or click this element.")
         return "is read-only" if "readonly" in match.control.states else None
 
     await scene.page.wake()
@@ -76,7 +75,7 @@ async def _field(scene: PageScene, selector: str) -> Match:
 
 def _no_focus(match: Match) -> DeskhandError:
     message = f"{match.control.label} does not take the focus; nothing was sent"
-    return DeskhandError(Code.ACTION_FAILED, message, "See what the page needs first: browser text")
+    return failed(message, "See what the page needs first: browser text")
 
 
 async def type_secret(scene: PageScene, selector: str, name: str) -> Result:
@@ -96,10 +95,8 @@ async def type_text(scene: PageScene, selector: str, text: str, *, replace: bool
     match, page, call = await _field(scene, selector), scene.page, scene.call
     body = text if match.entry == "lines" else text.rstrip("\n\t")
     if match.entry != "lines" and {"\n", "\t"} & set(body):
-        raise invalid(
-            f"{match.control.label} has one line, so what follows a newline or a tab would go elsewhere",
-            "Type into each field with a call of its own.",
-        )
+        message = f"{match.control.label} has one line, so what follows a newline or a tab would go elsewhere"
+        raise invalid(message, "Type into each field with a call of its own.")
     if "password" in match.control.states:
         where = f"{match.control.label} at {shorten(match.frame.url, 200)}"
         await call.guard.confirm(Sensitive.PASSWORD_FIELD, f"It would type text of its own into {where}.")
@@ -160,5 +157,5 @@ async def _read_back(scene: PageScene, match: Match) -> ReadBack:
             if last:
                 holds = "something else" if found["holds"] is None else quote(shorten(found["holds"], 300))
                 message = f"the text was sent, but {match.control.label} holds {holds}"
-                raise DeskhandError(Code.ACTION_FAILED, message, "If that will not do, type again with --replace.")
+                raise failed(message, "If that will not do, type again with --replace.")
     return UNKNOWN

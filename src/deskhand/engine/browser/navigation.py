@@ -16,7 +16,7 @@ from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.guard import blocked
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, failed, invalid, timed_out, too_much
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.text import printable, quote, shorten
 from deskhand.waiting import retry
@@ -79,7 +79,7 @@ async def navigate(scene: PageScene, url: str) -> Result:
     evidence = await observe(before)
     if reply.get("errorText") and tab.doings.download is None and not tab.doings.status:
         message = f"{quote(shorten(url, 200))} did not load: {reply['errorText']}"
-        raise DeskhandError(Code.ACTION_FAILED, message, "Check the address, and that its server runs.")
+        raise failed(message, "Check the address, and that its server runs.")
     arrived = tab.doings.navigated or tab.doings.download is not None
     return await finish(before, evidence, INTENDED if arrived else UNKNOWN, status=tab.doings.status)
 
@@ -97,7 +97,7 @@ async def _go(page: Page, url: str) -> Json:
         # Left to go on, it could be redirected once nothing screens it.
         await page.send("Page.stopLoading", halted=True)
         message = f"{quote(shorten(url, 200))} did not answer in time, and its loading was stopped"
-        raise DeskhandError(Code.TIMEOUT, message, "Try again with a longer --timeout.") from None
+        raise timed_out(message, "Try again with a longer --timeout.") from None
 
 
 async def evaluate(scene: PageScene, code: str) -> Result:
@@ -110,7 +110,7 @@ async def evaluate(scene: PageScene, code: str) -> Result:
     written = json.dumps(value, ensure_ascii=False)
     if len(written) > _LONGEST_VALUE:
         message = f"the script ran, but its value has more than {_LONGEST_VALUE} characters"
-        raise DeskhandError(Code.LIMIT_EXCEEDED, message, "Return a part of it.")
+        raise too_much(message, "Return a part of it.")
     # A script can change what no page shows, such as a cookie.
     result = await finish(before, replace(evidence, maybe_hidden=True), value=value)
     result.text = f"{printable(shorten(written, MAX_CHARACTERS))}\n{result.text}"
@@ -118,7 +118,7 @@ async def evaluate(scene: PageScene, code: str) -> Result:
 
 
 async def _value(page: Page, code: str, seconds: float) -> Any:
-    late = DeskhandError(Code.TIMEOUT, "the script began, and did not end in time", "Look before you run it again.")
+    late = timed_out("the script began, and did not end in time", "Look before you run it again.")
     try:
         # The browser ends a script that never yields, a little before we would give up on the tab.
         reply = await page.send("Runtime.evaluate", expression=code, replMode=True, timeout=round(seconds * 800))

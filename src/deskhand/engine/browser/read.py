@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.backends.cdp.connection import Refused
 from deskhand.backends.cdp.page import Frame, Page
 from deskhand.engine.browser.tabs import BrowserAccess
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, ambiguous, failed, invalid, timed_out
 from deskhand.model.page import Control, Item, split_nth
 from deskhand.model.text import count, printable, quote, shorten
 from deskhand.waiting import retry
@@ -29,7 +29,7 @@ async def find(
     """Wait until one visible element matches. For an action, also until there is no `obstacle`."""
     css, nth = split_nth(selector)
     shown = quote(shorten(selector, 200))
-    error = DeskhandError(Code.TIMEOUT, f"the page kept changing while {shown} was sought", "Try again.")
+    error = timed_out(f"the page kept changing while {shown} was sought", "Try again.")
     async for _ in retry("the element"):
         frames, _ = await access.frames(page)
         found = await page.call_each(frames, "find", css)
@@ -56,8 +56,7 @@ async def find(
                 reason = obstacle and ("is disabled" if "disabled" in match.control.states else await obstacle(match))
                 if not reason:
                     return match
-                error = DeskhandError(
-                    Code.ACTION_FAILED,
+                error = failed(
                     f"{match.control.label} {printable(reason)}; nothing was sent",
                     "See what the page needs first: browser text",
                 )
@@ -72,11 +71,8 @@ def _ambiguous(css: str, found: list[dict[str, Any]]) -> DeskhandError:
             for number, facts in enumerate(each["first"], 1)
         ]
         total += each["count"]
-    return DeskhandError(
-        Code.AMBIGUOUS_TARGET,
-        f"{total} elements match {quote(shorten(css, 200))}{''.join(lines[:10])}",
-        f"Narrow it, or count: {printable(shorten(css, 200))} #2",
-    )
+    message = f"{total} elements match {quote(shorten(css, 200))}{''.join(lines[:10])}"
+    return ambiguous(message, f"Narrow it, or count: {printable(shorten(css, 200))} #2")
 
 
 async def outline(page: Page, frames: list[Frame]) -> tuple[list[Item], bool]:

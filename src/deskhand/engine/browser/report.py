@@ -16,10 +16,9 @@ from deskhand.engine.observe.report import introduce, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, WindowKind
 from deskhand.model.page import TabFacts, diff
 from deskhand.model.text import count, quote, shorten
-from deskhand.model.window import WindowKind
 from deskhand.waiting import retry
 
 

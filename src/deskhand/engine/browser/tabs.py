@@ -13,10 +13,9 @@ from deskhand.engine.call import Call
 from deskhand.engine.guard import blocked
 from deskhand.engine.windows import app_windows, choose_window, titled, top_windows, use, windows_of
 from deskhand.folders import state_folder
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, ambiguous, invalid
 from deskhand.model.page import TabFacts
 from deskhand.model.text import bare, quote, shorten
-from deskhand.model.window import InstalledApp, Window, WindowKind
 from deskhand.waiting import retry
 
 _MIN_TIMEOUT = 2.5
@@ -177,11 +176,8 @@ async def _default_browser(call: Call, named: list[Window] | None, windows: list
         lambda: [(pid, each) for pid in pids for each in endpoints.listening(pid) if each.port in ports]
     )
     if len(found) > 1:
-        raise DeskhandError(
-            Code.AMBIGUOUS_TARGET,
-            f"{len(found)} browsers were started with --cdp",
-            "Name one: " + ", or ".join(f"--app pid:{pid}" for pid, _ in found),
-        )
+        message = f"{len(found)} browsers were started with --cdp"
+        raise ambiguous(message, "Name one: " + ", or ".join(f"--app pid:{pid}" for pid, _ in found))
     if found:
         return found[0]
     if named:

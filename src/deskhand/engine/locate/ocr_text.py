@@ -9,15 +9,11 @@ from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.ocr.fields import field_point
 from deskhand.engine.ocr.text import OcrResult, OcrText
 from deskhand.engine.view import View
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.node import Node
+from deskhand.model import Code, DeskhandError, Node, Point, Role, Window, stale_ref, unsupported
 from deskhand.model.phrases import squeezed
 from deskhand.model.render import describe
-from deskhand.model.roles import Role
 from deskhand.model.selector import Ref, Selector, Step, Target
 from deskhand.model.text import fold
-from deskhand.model.window import Window
 
 _LISTED = 10
 
@@ -54,11 +50,8 @@ async def by_ref(call: Call, view: View, ref: Ref, old: Node) -> OcrText:
     there = [text.node] if text else []
     alike = there + [node for node in ocr.nodes if fold(node.name) == fold(old.name) and node not in there]
 
-    raise DeskhandError(
-        Code.STALE_REF,
-        f"{ref} was {describe(old)}, and the pixels there or in its row have changed{_listed(call, view, alike)}",
-        "Use one of those, or read again: ocr" if alike else "Read again: ocr",
-    )
+    message = f"{ref} was {describe(old)}, and the pixels there or in its row have changed{_listed(call, view, alike)}"
+    raise stale_ref(message, "Use one of those, or read again: ocr" if alike else "Read again: ocr")
 
 
 def _listed(call: Call, view: View, nodes: list[Node]) -> str:
@@ -113,11 +106,8 @@ def point_on(text: OcrText, target: Target | None) -> Point:
 def field_at(text: OcrText) -> Point:
     point = field_point(text.picture, text.phrase, text.boxes)
     if point is None:
-        raise DeskhandError(
-            Code.ACTION_NOT_SUPPORTED,
-            f"no field shows round {describe(text.node)}, to its right or below it; nothing was sent",
-            "Click where the text should go, then type with no target.",
-        )
+        message = f"no field shows round {describe(text.node)}, to its right or below it; nothing was sent"
+        raise unsupported(message, "Click where the text should go, then type with no target.")
     return text.projection.to_screen(point)
 
 
@@ -130,9 +120,7 @@ async def require_unmoved(call: Call, view: View, text: OcrText) -> None:
     found = (await ocr_window(call, view)).texts.get(text.node.id)
     # Its version may differ, since text may lie on something that moves.
     if not found or _meaning(found.node) != _meaning(text.node) or not found.phrase.box.holds(box.center):
-        raise DeskhandError(
-            Code.STALE_REF, f"{describe(text.node)} changed just before the action; nothing was sent", "Read again: ocr"
-        )
+        raise stale_ref(f"{describe(text.node)} changed just before the action; nothing was sent", "Read again: ocr")
 
 
 def _meaning(node: Node) -> tuple[str, str]:

@@ -8,15 +8,12 @@ from deskhand.engine.locate import ocr_text
 from deskhand.engine.observe.read import EVERYTHING, look, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, ambiguous, failed, stale_ref
 from deskhand.model.cells import parse_address
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.node import Node
 from deskhand.model.render import describe
-from deskhand.model.roles import COLLECTIONS, INTERACTIVE, Role, State, role_named
+from deskhand.model.roles import COLLECTIONS, INTERACTIVE, role_named
 from deskhand.model.selector import Ref, Selector, Step, Target, ref_letter
 from deskhand.model.text import fold
-from deskhand.model.window import Window
 from deskhand.waiting import retry
 
 _LISTED = 10
@@ -40,17 +37,14 @@ async def window_of(call: Call, target: Target | None) -> Window:
     ref_target = call.session.refs.get(target.number)
     if ref_target is None or ref_letter(ref_target.node) != target.letter:
         given = ref_target is None and call.session.refs.was_given(target.number)
-        raise DeskhandError(
-            Code.STALE_REF,
+        raise stale_ref(
             f"{target} "
             + ("is from before the host restarted, or too old" if given else "was never given in this session"),
             "Take a snapshot, and use a ref from it.",
         )
     window = await current(call, ref_target.window)
     if window is None:
-        raise DeskhandError(
-            Code.STALE_REF, f"{target} was {describe(ref_target.node)}, whose window has closed", "Take a snapshot."
-        )
+        raise stale_ref(f"{target} was {describe(ref_target.node)}, whose window has closed", "Take a snapshot.")
     return use(call, await admitted(call, window))
 
 
@@ -68,11 +62,8 @@ async def resolve(call: Call, target: Target | None, *, to_act: bool = False, se
                 await call.tracer.found(target, element)
             return element
         if last:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                f"{describe(element.node)} stayed disabled for {call.deadline.elapsed_ms} ms; nothing was sent",
-                "Take a snapshot to see what it is waiting for.",
-            )
+            message = f"{describe(element.node)} stayed disabled for {call.deadline.elapsed_ms} ms; nothing was sent"
+            raise failed(message, "Take a snapshot to see what it is waiting for.")
     raise AssertionError
 
 
@@ -123,11 +114,8 @@ async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
             if element.node.key == old.key:
                 return element
     alike = [node for node in wide.tree.walk() if node.role is old.role and fold(node.name) == fold(old.name)]
-    raise DeskhandError(
-        Code.STALE_REF,
-        f"{ref} was {describe(old)}, which is gone or has moved" + candidates(call, wide, alike),
-        "Use one of those, or take a snapshot." if alike else "Take a snapshot.",
-    )
+    message = f"{ref} was {describe(old)}, which is gone or has moved" + candidates(call, wide, alike)
+    raise stale_ref(message, "Use one of those, or take a snapshot." if alike else "Take a snapshot.")
 
 
 async def rows_out_of_view(call: Call, view: View, step: Step) -> list[Element]:
@@ -185,11 +173,8 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
     if len(found) == 1:
         return Element(view, found[0])
     if found:
-        raise DeskhandError(
-            Code.AMBIGUOUS_TARGET,
-            f"{len(found)} elements match {selector}{candidates(call, searched, found)}",
-            f"Use a ref, or narrow it: {_narrowed(selector, searched, found)}",
-        )
+        message = f"{len(found)} elements match {selector}{candidates(call, searched, found)}"
+        raise ambiguous(message, f"Use a ref, or narrow it: {_narrowed(selector, searched, found)}")
     raise _not_found(call, view, selector)
 
 

@@ -10,12 +10,9 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, on_show
 from deskhand.engine.observe.read import look, renderer, with_ocr
 from deskhand.engine.view import View
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Projection, Rect
+from deskhand.model import Code, DeskhandError, Node, Projection, Rect, Role, State, Window, WindowKind
 from deskhand.model.labels import place_labels
-from deskhand.model.node import Node
-from deskhand.model.roles import INTERACTIVE, Role, State
-from deskhand.model.window import Window, WindowKind
+from deskhand.model.roles import INTERACTIVE
 
 # White letters show well on each, and each shows on light and on dark windows.
 _COLOURS = ("#d0142c", "#0b62e0", "#0a7d32", "#9a24c9", "#b35300", "#00798c")

@@ -9,12 +9,8 @@ from deskhand.engine.call import Call
 from deskhand.engine.ocr.damage import is_flat
 from deskhand.engine.ocr.text import OcrResult, OcrText
 from deskhand.engine.windows import require_screen
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Projection, Rect
-from deskhand.model.node import Node
+from deskhand.model import DeskhandError, Node, Projection, Rect, Role, State, Window
 from deskhand.model.phrases import level, rows
-from deskhand.model.roles import Role, State
-from deskhand.model.window import Window
 
 _SMALLEST_CANVAS = 100, 40
 # An area that fills this much of its window is its main content.
@@ -42,12 +38,7 @@ def areas_without_tree(tree: Node, *, large: bool = False) -> list[Node]:
 
 
 async def recognize(
-    call: Call,
-    windows: Sequence[Window],
-    tree: Node,
-    within: Sequence[Rect] | None = None,
-    *,
-    force: bool = False,
+    call: Call, windows: Sequence[Window], tree: Node, within: Sequence[Rect] | None = None, *, force: bool = False
 ) -> OcrResult:
     """The text in a window and in the pop-ups after it, or only that within some areas of the window."""
     await require_screen(call)

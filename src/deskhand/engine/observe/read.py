@@ -10,12 +10,10 @@ from deskhand.engine.guard import blocked
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
+from deskhand.model import Node, Role, Window, WindowKind
 from deskhand.model.diff import changed_ids
-from deskhand.model.node import Node
 from deskhand.model.prune import prune
 from deskhand.model.render import Line, Renderer
-from deskhand.model.roles import Role
-from deskhand.model.window import Window, WindowKind
 
 SHOWING = Reach()
 EVERYTHING = Reach(offscreen=True, menus=True)

@@ -6,10 +6,8 @@ from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, on_show
 from deskhand.engine.guard import Sensitive
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Rect
+from deskhand.model import DeskhandError, Rect, Window
 from deskhand.model.text import printable, shorten
-from deskhand.model.window import Window
 
 _BACKGROUND, _BLANK, _INK = "#303030", "#606060", "#f0f0f0"
 _MAX_CAPTURES = 3

@@ -7,10 +7,10 @@ from deskhand.engine.observe.read import heading, lines, look, renderer, with_oc
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window, top_windows, use
+from deskhand.model import Window, WindowKind
 from deskhand.model.diff import clip, diff
 from deskhand.model.render import limit
 from deskhand.model.text import bare
-from deskhand.model.window import Window, WindowKind
 from deskhand.waiting import retry
 
 _TREE_SECONDS = 2

@@ -11,9 +11,8 @@ from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import require_screen
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Projection, Rect, default_projection
-from deskhand.model.window import Window, WindowKind
+from deskhand.model import DeskhandError, Projection, Rect, Window, WindowKind
+from deskhand.model.geometry import default_projection
 
 LARGEST_DEFAULT = 1_000_000
 _KEPT = 200

@@ -3,7 +3,7 @@
 import time
 
 from deskhand.engine.call import Call
-from deskhand.model.window import Window
+from deskhand.model import Window
 from deskhand.waiting import retry, time_left
 
 # More than two frames at 60 a second.

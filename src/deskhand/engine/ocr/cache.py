@@ -10,7 +10,7 @@ from PIL import Image
 
 from deskhand.backends.protocols import Recognizer
 from deskhand.engine.ocr import damage
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 from deskhand.model.phrases import Phrase, level, phrases
 
 # Fills the areas that have not been read yet, so that all there counts as changed.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from PIL import Image, ImageChops
 
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 from deskhand.model.phrases import Phrase
 
 # Less is the noise of a remote desktop's compression.

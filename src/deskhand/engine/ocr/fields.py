@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from PIL import Image, ImageChops
 
-from deskhand.model.geometry import Point, Rect
+from deskhand.model import Point, Rect
 from deskhand.model.phrases import Phrase
 
 # A field's border may be faint.

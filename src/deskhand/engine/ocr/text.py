@@ -6,11 +6,8 @@ from typing import NamedTuple
 
 from PIL.Image import Image
 
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Projection, Rect
-from deskhand.model.node import Node
+from deskhand.model import DeskhandError, Node, Projection, Rect, Window
 from deskhand.model.phrases import Phrase
-from deskhand.model.window import Window
 
 
 class OcrText(NamedTuple):

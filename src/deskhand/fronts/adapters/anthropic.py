@@ -6,8 +6,7 @@ from pydantic import NonNegativeInt
 
 from deskhand.fronts.adapters.driver import Answer, Driver, Image, Json, toward
 from deskhand.fronts.adapters.fields import Actions, Direction, Pixel, Seconds, Unwrapped, fields_of
-from deskhand.model.errors import DeskhandError, invalid
-from deskhand.model.geometry import Point
+from deskhand.model import DeskhandError, Point, invalid
 
 Pair = Annotated[tuple[Pixel, Pixel], Unwrapped]
 ACTIONS: Actions[str | Image] = Actions()

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from deskhand.engine.result import Result
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point
+from deskhand.model import DeskhandError, Point
 from deskhand.model.text import quote, shorten
 
 Json = dict[str, Any]

@@ -7,7 +7,7 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from deskhand.fronts.adapters.driver import Driver, Json
-from deskhand.model.errors import invalid
+from deskhand.model import invalid
 from deskhand.model.text import quote, shorten
 from deskhand.registry.spellings import unwrapped
 

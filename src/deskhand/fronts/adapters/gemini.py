@@ -7,8 +7,7 @@ from pydantic import AliasChoices, Field
 
 from deskhand.fronts.adapters.driver import Answer, Driver, Image, Json, notches, toward
 from deskhand.fronts.adapters.fields import Actions, Direction, Keys, Seconds, fields_of
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
+from deskhand.model import Code, DeskhandError, Point
 from deskhand.model.keys import is_modifier, parse_modifiers, together
 from deskhand.model.text import quote, shorten
 
@@ -62,9 +61,8 @@ async def _check_safety(driver: Driver, safety: Json) -> Json:
     if decision in ("regular", "allowed"):
         return {}
     if decision in ("block", "blocked"):
-        raise DeskhandError(
-            Code.POLICY_DENIED, f"the model's vendor blocked this: {quote(shorten(why, 1000))}", "Tell the person."
-        )
+        message = f"the model's vendor blocked this: {quote(shorten(why, 1000))}"
+        raise DeskhandError(Code.POLICY_DENIED, message, "Tell the person.")
     await driver.confirm(why)
     return {"safety_acknowledgement": True}
 

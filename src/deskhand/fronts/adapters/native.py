@@ -4,7 +4,7 @@ from typing import Any
 
 from deskhand import commands
 from deskhand.fronts.adapters.driver import Answer, Driver
-from deskhand.model.errors import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid
 from deskhand.registry.help import unknown
 from deskhand.registry.spellings import as_declared
 

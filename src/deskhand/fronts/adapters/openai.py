@@ -6,8 +6,7 @@ from pydantic import BeforeValidator
 
 from deskhand.fronts.adapters.driver import Answer, Driver, Json, notches
 from deskhand.fronts.adapters.fields import Actions, Keys, Pixel, Unwrapped, fields_of
-from deskhand.model.errors import DeskhandError, invalid
-from deskhand.model.geometry import Point
+from deskhand.model import DeskhandError, Point, invalid
 from deskhand.model.keys import together
 from deskhand.registry.spellings import unwrapped
 

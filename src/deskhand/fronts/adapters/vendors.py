@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, cast, get_args
 
 from deskhand.fronts.adapters.driver import Answer, Driver, Json
 from deskhand.fronts.adapters.fields import fields_of
-from deskhand.model.errors import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid
 
 Name = Literal["anthropic", "openai", "gemini"]
 VENDORS = get_args(Name)

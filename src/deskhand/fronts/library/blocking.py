@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar, Unpack, cast
 from deskhand import desktops
 from deskhand.fronts.library.base import BaseHandle, Facts, File, SharedClient
 from deskhand.fronts.library.methods import AppMethods, DesktopMethods, ElementMethods, Options
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 from deskhand.scripting import handles
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from PIL import Image
 
 from deskhand.engine.observe.screenshots import encode
 from deskhand.engine.result import Picture, Result
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 from deskhand.registry.replies import error_text, with_log
 
 # Claude Desktop refuses a result of over 1 MB, and base64 adds a third.

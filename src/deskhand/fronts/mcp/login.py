@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import psutil
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import no_display
 from deskhand.system import thin
 
 _DISPLAYS = ("WAYLAND_DISPLAY", "DISPLAY")
@@ -34,8 +34,7 @@ def choose(ancestors: Iterable[Environment], others: Iterable[Environment]) -> E
         and each.get("XDG_SESSION_TYPE") in ("x11", "wayland")
     }
     if len(logins) > 1:
-        raise DeskhandError(
-            Code.DISPLAY_UNAVAILABLE,
+        raise no_display(
             f"the server was started with no DISPLAY, and this user is logged in on {', '.join(sorted(logins))}",
             "Ask the person to set DISPLAY or WAYLAND_DISPLAY in this server's entry of the client's configuration.",
         )

@@ -6,7 +6,7 @@ import pydantic
 
 from deskhand.engine.result import Result
 from deskhand.fronts.client import Client
-from deskhand.model.errors import Code, DeskhandError, invalid
+from deskhand.model import Code, DeskhandError, invalid
 
 _SWITCH = pydantic.TypeAdapter(bool)
 

@@ -19,7 +19,7 @@ from deskhand.fronts.mcp import login
 from deskhand.fronts.mcp.content import content
 from deskhand.fronts.mcp.look import look
 from deskhand.fronts.mcp.tools import CORE, INSTRUCTIONS, everything
-from deskhand.model.errors import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 from deskhand.version import __version__
 

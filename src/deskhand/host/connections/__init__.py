@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Iterator
 
 from deskhand import frames
-from deskhand.model.errors import too_much
+from deskhand.model import too_much
 
 
 async def receive(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:

@@ -9,7 +9,7 @@ from deskhand.host.command_line import CommandLine, Output
 from deskhand.host.connections import heartbeat, receive
 from deskhand.host.dispatch import HostContext, as_deskhand_error
 from deskhand.host.origin import ClientOrigin
-from deskhand.model.errors import Code
+from deskhand.model import Code
 from deskhand.registry import Place
 
 

@@ -26,7 +26,7 @@ from deskhand.engine.result import Result
 from deskhand.host.connections import heartbeat, receive
 from deskhand.host.dispatch import HostContext, Request, as_deskhand_error
 from deskhand.host.origin import ClientOrigin
-from deskhand.model.errors import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid
 from deskhand.registry import Kind
 from deskhand.registry.replies import envelope
 

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec
 from PySide6.QtCore import QObject, Signal
 
 from deskhand.backends.x11.mirror import Mirror
-from deskhand.model.errors import DeskhandError
+from deskhand.model import DeskhandError
 
 P = ParamSpec("P")
 _FINISH_SECONDS = 2

@@ -15,8 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from deskhand.backends.x11.mirror import Mirror
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.keys import Modifier
+from deskhand.model import Modifier, Point, Rect
 from deskhand.ui.view.feed import Feed
 
 _Key, _Mod, _Mouse = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton

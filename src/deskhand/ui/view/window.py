@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLay
 from deskhand.desktops import PrivateDesktop
 from deskhand.guard.audit import note_choice
 from deskhand.guard.takeover import Takeover
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 from deskhand.ui.view.feed import Feed
 from deskhand.ui.view.picture import Picture
 from deskhand.ui.widgets import icon, label, set_text

@@ -4,9 +4,7 @@ from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 
 from deskhand.backends.common.input.held import Held
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
-from deskhand.model.window import Window
+from deskhand.model import Button, Modifier, Point, Window
 
 # Waits until the app has read all that was sent.
 Barrier = Callable[[], Awaitable[object]]

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from deskhand.backends.protocols import Undelivered
-from deskhand.model.errors import Code, DeskhandError, invalid
-from deskhand.model.keys import Chord
+from deskhand.model import Chord, failed, invalid
 from deskhand.model.text import quote, shorten
 
 
@@ -19,7 +18,7 @@ def check_names(chords: Sequence[Chord], knows: Callable[[str], object]) -> None
 
 def cannot_go_on(why: str, advice: str, *, pressed_any: bool) -> Exception:
     """Once anything was pressed, another route would do that twice."""
-    partly = DeskhandError(Code.ACTION_FAILED, f"only a part was sent: {why}", advice)
+    partly = failed(f"only a part was sent: {why}", advice)
     return partly if pressed_any else Undelivered(why)
 
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from deskhand.backends.protocols import Disturbance
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.window import Window, WindowKind, related
+from deskhand.model import DeskhandError, Point, Window, WindowKind
+from deskhand.model.window import related
 
 RESTORE_SECONDS = 1
 # A dialog may come up some time after the action that opened it has returned.

@@ -12,10 +12,7 @@ from deskhand.backends.common.input import errors
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held, Pressed
 from deskhand.backends.protocols import Activity, Undelivered
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Chord, Modifier
-from deskhand.model.window import Window
+from deskhand.model import Button, Chord, Code, DeskhandError, Modifier, Point, Window
 
 # Characters sent before waiting for the app, so that a cancelled call stops soon and no queue overflows. A browser on
 # a busy machine needs 50 ms for each, and must get through them within the timeout.

@@ -4,8 +4,7 @@ import contextlib
 from typing import Any
 
 from deskhand.backends.common.input.journal import Journal
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
+from deskhand.model import Button, Modifier, Point
 
 Pressed = Button | Modifier | str
 

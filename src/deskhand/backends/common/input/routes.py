@@ -15,10 +15,7 @@ from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import Activity, Hands, Undelivered
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Chord
-from deskhand.model.window import Window
+from deskhand.model import Chord, Code, DeskhandError, Point, Window, failed, timed_out
 
 _ACTIVATE_SECONDS = 3
 # A key that closes a dialog leaves no window with the focus for a moment.
@@ -95,7 +92,7 @@ class ForegroundInput:
             await self._device.begin(window)
             if not await self._seat.wait_for_rest(seconds):
                 why = "this needs the foreground, and the person did not pause; nothing was sent"
-                raise DeskhandError(Code.TIMEOUT, why, "Wait for the person, or give a longer --timeout.")
+                raise timed_out(why, "Wait for the person, or give a longer --timeout.")
             visit = await self._seat.begin_visit(window)
             await self._enter(window)
             hands = _RealHands(window, self._device, self._activity, self._seat, visit)
@@ -176,7 +173,7 @@ class _RealHands(DeviceHands):
         # The key before may have been the system's, such as alt+Tab, and have led to another app.
         if not await seat.wait_for_windows("the focus to return to the app", has_keyboard, _REFOCUS_SECONDS):
             why = "the focus went to another app, so the rest was not typed"
-            raise DeskhandError(Code.ACTION_FAILED, why, _WAIT_FOR_PERSON)
+            raise failed(why, _WAIT_FOR_PERSON)
 
     async def move(self, point: Point) -> None:
         seat, window, dragging = self._seat, self.window, self.held.buttons

@@ -15,9 +15,8 @@ from contextvars import ContextVar
 from deskhand.backends.common.input.focus_keeper import RESTORE_SECONDS, FocusKeeper, Visit, find, menu_open, stack
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import Arrangement, Windows, need
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.window import Window, WindowKind, related
+from deskhand.model import DeskhandError, Point, Window, WindowKind
+from deskhand.model.window import related
 from deskhand.waiting import retry
 
 # Longer than the gap between two words of someone who is typing.

@@ -6,7 +6,7 @@ from pathlib import Path
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
 from deskhand.backends.linux.toolkits import chromium, firefox, gtk3, gtk4, libreoffice, qt, tk
 from deskhand.backends.protocols import Traits
-from deskhand.model.window import Window
+from deskhand.model import Window
 
 # The first match wins. A browser and LibreOffice load GTK too, and Qt may for its theme.
 KNOWN = (firefox.Firefox(), chromium.Chromium(), libreoffice.LibreOffice(), qt.Qt(), gtk4.Gtk4(), gtk3.Gtk3(), tk.Tk())

@@ -6,7 +6,7 @@ from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
-from deskhand.model.roles import Role
+from deskhand.model import Role
 
 
 class Browser(Toolkit):

@@ -16,10 +16,7 @@ from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.linux.toolkits.browser import Browser
 from deskhand.backends.protocols import InputKind, NoTree
-from deskhand.model.geometry import Rect
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
-from deskhand.model.window import Window
+from deskhand.model import Node, Rect, Role, Window
 
 _PROGRAMS = ("chrome", "chromium", "brave", "msedge", "microsoft-edge", "vivaldi", "electron")
 _MEMORY_USE = re.compile(r" - [^-]+ - [0-9][0-9.,]*\s[KMG]B$")

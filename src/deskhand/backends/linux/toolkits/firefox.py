@@ -14,8 +14,8 @@ from deskhand.backends.atspi.hooks import NOTCH_PIXELS
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.linux.toolkits.browser import Browser
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.model.node import Node
-from deskhand.model.roles import CONTROLS, FIELDS, Role, State
+from deskhand.model import Node, Role, State
+from deskhand.model.roles import CONTROLS, FIELDS
 
 _NO_PROSE = FIELDS | {Role.IMAGE, Role.SEPARATOR, Role.SCROLLBAR, Role.TABLE, Role.ROW, Role.LIST, Role.CHECKBOX}
 

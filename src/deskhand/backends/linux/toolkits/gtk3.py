@@ -14,9 +14,7 @@ from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
 from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.protocols import FileDialog, InputKind, Undelivered
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
-from deskhand.model.window import Window
+from deskhand.model import Node, Role, Window
 
 
 class Gtk3(Toolkit):

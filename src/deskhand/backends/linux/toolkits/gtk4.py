@@ -14,8 +14,8 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.linux.toolkits import gtk4_hidden, gtk4_lists
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.roles import CONTROLS, Role
+from deskhand.model import Point, Rect, Role
+from deskhand.model.roles import CONTROLS
 
 _CLASS_NAME = re.compile(r"[A-Z][a-z0-9]+(?:[A-Z][a-z0-9]*)+|\w+\+\w+")
 _MNEMONIC = re.compile(r"(?<!\w)_(?=\w)|(?<=[^\W_])_(?=[^\W_]+(?:\W|$))")

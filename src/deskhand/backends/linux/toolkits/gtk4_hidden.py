@@ -10,8 +10,8 @@ from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.wire import get
 from deskhand.backends.protocols import Reach
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.roles import COLLECTIONS, Role
+from deskhand.model import Point, Rect, Role
+from deskhand.model.roles import COLLECTIONS
 
 _MAX_DEPTH = 40
 

@@ -9,8 +9,7 @@ from deskhand.backends.atspi.hooks import ReadSubtrees
 from deskhand.backends.atspi.items import Plane
 from deskhand.backends.linux.toolkits.gtk4_hidden import rows_in_view
 from deskhand.backends.protocols import Reach, Rows
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.roles import Role
+from deskhand.model import Role, failed
 from deskhand.waiting import retry
 
 # This many at each end may be rows that are kept for the selection or the focus, and lie far from the rest.
@@ -44,7 +43,7 @@ async def read_rows(element: Element, wanted: range, read: ReadSubtrees) -> Rows
         while missing := [row for row in wanted if row not in texts]:
             goal = min(high, low + missing[0] * layout.pitch)
             if goal == offset:
-                raise DeskhandError(Code.ACTION_FAILED, "the list's rows differ in height", "Use scroll and snapshot.")
+                raise failed("the list's rows differ in height", "Use scroll and snapshot.")
             await bar.set_value(offset := goal)
             layout = await _next_layout(read, holder, layout)
             texts |= await _texts(read, holder, layout, offset - low)

@@ -19,10 +19,7 @@ from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.linux.toolkits import gtk3
 from deskhand.backends.protocols import InputKind
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.node import Node
-from deskhand.model.roles import Role
+from deskhand.model import DeskhandError, Node, Rect, Role
 
 _BAND = 24  # about a row of a sheet, or of a toolbar
 _MAX_LINE_STEPS, _MAX_PARAGRAPHS = 100, 20_000

@@ -18,9 +18,7 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.node import Node
-from deskhand.model.roles import Role, State
+from deskhand.model import Node, Point, Rect, Role, State
 
 _RICH_TEXT, _TAG = re.compile(r"<(?:p|html|qt|b|i|span|div|center|nobr)\b[^<>]*>"), re.compile(r"<[^<>]*>")
 _MAX_FRAME = 200

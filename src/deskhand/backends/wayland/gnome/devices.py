@@ -14,8 +14,7 @@ from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.devices import PortalDevices
 from deskhand.backends.wayland.portals.session import PATH, Session
 from deskhand.backends.x11.xkb import keysym
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
+from deskhand.model import Point, failed
 from deskhand.waiting import retry
 
 _PORTAL_BACK_END = "org.freedesktop.impl.portal.desktop.gnome"
@@ -45,8 +44,7 @@ class GnomeDevices(PortalDevices):
         state = await self._extension("keyboard", presses=presses, timeout=_IBUS_SECONDS * 1000)
         # Releasing keys and returning the keymap must go on. An extension from an older release does not say.
         if presses and state.get("stalled"):
-            raise DeskhandError(
-                Code.ACTION_FAILED,
+            raise failed(
                 "the input method (IBus) does not answer; keys may still arrive, without their modifiers",
                 "Wait, then take a snapshot before you send more. If it goes on, ask the person to run: ibus restart",
             )

@@ -7,7 +7,7 @@ from dbus_fast import Message
 
 from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, failed, not_on_this_platform
 
 NAME, SHELL = "org.deskhand.Shell1", "org.gnome.Shell"
 
@@ -39,7 +39,7 @@ class Extension:
                 raise DeskhandError(Code.WINDOW_NOT_FOUND, "the window has closed", "Run: list-windows") from None
             if not await self._bus.runs(NAME):
                 message, step = "deskhand's GNOME Shell extension was switched off", "Try again, to work without it."
-                raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, message, step) from None
+                raise not_on_this_platform(message, step) from None
             message = f"deskhand's GNOME Shell extension failed at {method}: {error}"
-            raise DeskhandError(Code.ACTION_FAILED, message, "Run: deskhand doctor") from None
+            raise failed(message, "Run: deskhand doctor") from None
         return json.loads(answer), bytes(data)

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import failed
 
 UUID = "deskhand@deskhand"
 OLDEST, _FIRST_WITH_MODULES = 43, 45
@@ -40,8 +40,7 @@ def _setting(environment: Mapping[str, str], verb: str, *words: str) -> str:
             ["gsettings", verb, "org.gnome.shell", *words], env=environment, capture_output=True, text=True, check=True
         )
     except (OSError, subprocess.CalledProcessError) as error:
-        raise DeskhandError(
-            Code.ACTION_FAILED,
+        raise failed(
             f"gsettings could not {verb} GNOME's {words[0]}",
             f"Install libglib2.0-bin, or switch the extension on yourself: gnome-extensions enable {UUID}",
         ) from error

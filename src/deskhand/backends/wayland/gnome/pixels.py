@@ -8,8 +8,7 @@ from deskhand.backends.wayland.gnome.extension_client import Extension
 from deskhand.backends.wayland.gnome.shell import number
 from deskhand.backends.wayland.portals.pixels import PortalPixels, fitted
 from deskhand.backends.wayland.portals.session import Session
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import Rect, Window
 from deskhand.waiting import retry
 
 _QUIET_MS, _REPAINT_SECONDS = 120, 0.6

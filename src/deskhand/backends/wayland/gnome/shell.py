@@ -9,9 +9,7 @@ from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome.extension_client import Extension
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Space, Window, WindowKind
+from deskhand.model import DeskhandError, Point, Rect, Space, Window, WindowKind
 
 _SMALLEST_POPUP = 12
 

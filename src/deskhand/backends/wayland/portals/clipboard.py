@@ -8,7 +8,7 @@ from PIL import Image
 
 from deskhand.backends.common import transfer
 from deskhand.backends.wayland.portals.session import CLIPBOARD, Grant, Session, withheld
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import DeskhandError, failed
 
 _TIMEOUT_SECONDS = 10
 
@@ -67,7 +67,7 @@ class PortalClipboard:
         try:
             await asyncio.wait_for(self._owned.wait(), _TIMEOUT_SECONDS)
         except TimeoutError:
-            raise DeskhandError(Code.ACTION_FAILED, "the desktop did not take the clipboard", "Try again.") from None
+            raise failed("the desktop did not take the clipboard", "Try again.") from None
 
     async def get(self) -> str | Image.Image | None:
         grant = await self._grant()

@@ -20,11 +20,8 @@ from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.session import REMOTE, Grant, Session, withheld
 from deskhand.backends.x11.keyboard import MODIFIER_KEYS
 from deskhand.backends.x11.xkb import first_levels, keysym
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.keys import Button, Modifier
+from deskhand.model import Button, Modifier, Point, Window, not_on_this_platform
 from deskhand.model.text import quote
-from deskhand.model.window import Window
 
 _VERTICAL, _HORIZONTAL = 0, 1
 # Mutter takes the first key that bears a keysym, and reaches only its plain, Shift and AltGr levels.
@@ -80,9 +77,7 @@ class PortalDevices(WaylandDevice):
             raise Undelivered("that point is on no display that the person shares")
         if any(each.scale != 1 and each.bounds.holds(point) for each in self._grant.layout):
             # The portal's documentation speaks of logical points, and GNOME takes them for the stream's pixels.
-            raise DeskhandError(
-                Code.PLATFORM_NOT_SUPPORTED, "the portal cannot place a point on a scaled display", self._advice
-            )
+            raise not_on_this_platform("the portal cannot place a point on a scaled display", self._advice)
         offset = float(point.x - stream.area.x), float(point.y - stream.area.y)
         await self.notify("PointerMotionAbsolute", "udd", stream.node, *offset)
         await self.flush()
@@ -115,8 +110,7 @@ class PortalDevices(WaylandDevice):
             if not groups or not all(keysym(key) in group for group in groups):
                 differ = len(set(map(frozenset, groups))) > 1
                 which = "one of the person's keyboard layouts" if differ else "the keyboard layout"
-                message = f"{which} lacks {quote(key)}, and the portal would drop it"
-                raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, message, self._advice)
+                raise not_on_this_platform(f"{which} lacks {quote(key)}, and the portal would drop it", self._advice)
         return len(keys)
 
     async def strike(self, key: str, down: bool) -> None:

@@ -15,7 +15,7 @@ from ctypes import c_void_p as pointer
 
 from PIL import Image
 
-from deskhand.model.errors import Code, DeskhandError
+from deskhand.model import DeskhandError, failed, not_on_this_platform
 
 LIBRARY = "libpipewire-0.3.so.0"
 _TIMEOUT_SECONDS = 15
@@ -82,7 +82,7 @@ def _library() -> ctypes.CDLL:
         loaded = ctypes.CDLL(LIBRARY)
     except OSError as error:
         message = "pictures of the screen need libpipewire, which is not installed"
-        raise DeskhandError(Code.PLATFORM_NOT_SUPPORTED, message, "Install pipewire.") from error
+        raise not_on_this_platform(message, "Install pipewire.") from error
     for name, (result, arguments) in _SIGNATURES.items():
         getattr(loaded, name).restype, getattr(loaded, name).argtypes = result, arguments
     loaded.pw_init(None, None)
@@ -120,7 +120,7 @@ def _properties(address: int) -> dict[int, bytes]:
 
 
 def _failure(why: str) -> DeskhandError:
-    return DeskhandError(Code.ACTION_FAILED, f"PipeWire gave no picture: {why}", "Try again, or run: deskhand doctor")
+    return failed(f"PipeWire gave no picture: {why}", "Try again, or run: deskhand doctor")
 
 
 class _Stream:

@@ -6,9 +6,7 @@ from PIL import Image
 
 from deskhand.backends.wayland.portals.pipewire import Remote
 from deskhand.backends.wayland.portals.session import CAST, Grant, Session, withheld
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import DeskhandError, Rect, Window
 
 
 class PortalPixels:

@@ -14,9 +14,7 @@ from deskhand.backends.atspi.wire import Ask, get
 from deskhand.backends.wayland.portals import token
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
 from deskhand.backends.wayland.portals.streams import Stream, placed
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point
-from deskhand.model.window import Display
+from deskhand.model import Code, DeskhandError, Display, Point, failed, no_display, not_on_this_platform
 
 PORTAL, PATH = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"
 REMOTE, CAST, CLIPBOARD = (f"org.freedesktop.portal.{name}" for name in ("RemoteDesktop", "ScreenCast", "Clipboard"))
@@ -68,11 +66,8 @@ class Grant:
         """None if the person does not share that point."""
         stream = next((each for each in self.streams if each.area.holds(point)), None)
         if not stream and self.has_unplaced_streams:
-            raise DeskhandError(
-                Code.PLATFORM_NOT_SUPPORTED,
-                "the portal does not say which of several displays it shares",
-                "Use elements and keys, or a private desktop: --desktop default",
-            )
+            message = "the portal does not say which of several displays it shares"
+            raise not_on_this_platform(message, "Use elements and keys, or a private desktop: --desktop default")
         return stream
 
 
@@ -141,7 +136,7 @@ class Session:
 
     async def _open(self, layout: list[Display], *, anew: bool) -> Grant:
         if self.obstacle and (why := await self.obstacle()):
-            raise DeskhandError(Code.DISPLAY_UNAVAILABLE, why, "Wait for the person to come back.")
+            raise no_display(why, "Wait for the person to come back.")
         anew = anew and token.read() == self._refused[1]
         await self._end_session()
         try:
@@ -155,7 +150,7 @@ class Session:
                 raise _not_answered() from None
             if isinstance(error, CallFailed):
                 message = f"the desktop's portal did not start a session: {error}"
-                raise DeskhandError(Code.ACTION_FAILED, message, "Try again, or run: deskhand doctor") from None
+                raise failed(message, "Try again, or run: deskhand doctor") from None
             raise
 
     async def _prepare(self, layout: list[Display], restore: str | None) -> Grant:
@@ -232,8 +227,7 @@ class Session:
             if grant.ended:
                 message = "the screen is no longer shared: the person stopped that, or the screen was locked"
                 raise DeskhandError(Code.PERM_DENIED, message, "Wait for the person, then take a snapshot.") from None
-            message = f"the desktop's portal refused {member}: {error}"
-            raise DeskhandError(Code.ACTION_FAILED, message, "Run: deskhand doctor") from None
+            raise failed(f"the desktop's portal refused {member}: {error}", "Run: deskhand doctor") from None
 
     async def _end_session(self) -> None:
         if grant := self.current:

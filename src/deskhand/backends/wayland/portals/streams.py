@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from dbus_fast import Variant
 
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Display
+from deskhand.model import Display, Rect
 
 
 class Stream(NamedTuple):

@@ -13,10 +13,7 @@ from deskhand.backends.wayland.devices import BUTTONS, CHARACTER_KEYS, WaylandDe
 from deskhand.backends.wayland.wlroots.interfaces import KEYBOARDS, POINTERS
 from deskhand.backends.x11.connection import clock
 from deskhand.backends.x11.xkb import Stroke, keysym, parse_layout
-from deskhand.model.errors import DeskhandError
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.keys import Button, Modifier
-from deskhand.model.window import Window
+from deskhand.model import Button, DeskhandError, Modifier, Point, Rect, Window
 
 _MODIFIERS = {
     Modifier.SHIFT: Stroke(50, 1),

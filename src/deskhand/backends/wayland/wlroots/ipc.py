@@ -14,9 +14,7 @@ from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.compositor import Compositor, peer_of
 from deskhand.backends.wayland.wlroots.pointer import find_pointer
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Point, Rect
-from deskhand.model.window import Space, Window
+from deskhand.model import Point, Rect, Space, Window, no_display
 
 _HEAD = struct.Struct("=6sII")
 _COMMAND, _WORKSPACES, _OUTPUTS, _TREE, _INPUTS, _SEATS = 0, 1, 3, 4, 100, 101
@@ -67,9 +65,7 @@ class IpcShell:
                     length = _HEAD.unpack(await reader.readexactly(_HEAD.size))[1]
                     return json.loads((await reader.readexactly(length)).decode(errors="replace"))
         except (OSError, asyncio.IncompleteReadError) as error:
-            raise DeskhandError(
-                Code.DISPLAY_UNAVAILABLE, "the compositor does not answer", "Try again, which reconnects."
-            ) from error
+            raise no_display("the compositor does not answer", "Try again, which reconnects.") from error
 
     async def _command(self, window: Window, words: str) -> None:
         """What is refused shows in the next list of windows."""

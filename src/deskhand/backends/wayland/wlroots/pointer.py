@@ -9,7 +9,7 @@ from pywayland.protocol.wayland import WlCompositor
 
 from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import LAYERS
-from deskhand.model.geometry import Point
+from deskhand.model import Point
 
 _OVERLAY, _EVERY_EDGE, _OVER_PANELS = 3, 15, -1
 

@@ -4,9 +4,7 @@ from PIL import Image
 
 from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import SCREENCOPY
-from deskhand.model.errors import Code, DeskhandError
-from deskhand.model.geometry import Rect
-from deskhand.model.window import Window
+from deskhand.model import DeskhandError, Rect, Window, failed, not_on_this_platform
 
 # By wl_shm's number, the order of a pixel's bytes.
 _LAYOUTS = {0: "BGRX", 1: "BGRX", 0x34324258: "RGBX", 0x34324241: "RGBX", 0x34324742: "RGB", 0x34324752: "BGR"}
@@ -50,11 +48,8 @@ class Screencopy:
                 raise _no_picture(output)
             layout, width, height, stride = shapes[0]
             if layout not in _LAYOUTS:
-                raise DeskhandError(
-                    Code.PLATFORM_NOT_SUPPORTED,
-                    f"output {output.name} does not have 8 bits a colour, so its pixels cannot be read",
-                    "Read windows with snapshot, or set the output to 8 bits.",
-                )
+                message = f"output {output.name} does not have 8 bits a colour, so its pixels cannot be read"
+                raise not_on_this_platform(message, "Read windows with snapshot, or set the output to 8 bits.")
             with compositor.buffer(layout, width, height, stride) as (buffer, memory):
                 frame.copy(buffer)
                 if not await compositor.until(lambda: ended, _TIMEOUT_SECONDS) or not ended[0]:
@@ -69,6 +64,4 @@ class Screencopy:
 
 
 def _no_picture(output: Output) -> DeskhandError:
-    return DeskhandError(
-        Code.ACTION_FAILED, f"the compositor gave no picture of {output.name}, which may be off", "Try again."
-    )
+    return failed(f"the compositor gave no picture of {output.name}, which may be off", "Try again.")

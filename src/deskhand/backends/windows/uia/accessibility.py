@@ -20,10 +20,8 @@ from deskhand.backends.windows.uia.client import Client, Element, optional
 from deskhand.backends.windows.uia.codes import Control, Property
 from deskhand.backends.windows.uia.tables import Table
 from deskhand.backends.windows.uia.walk import Entry, Placement, Walk
-from deskhand.model.node import Node
-from deskhand.model.roles import Role, State
+from deskhand.model import Node, Role, State, Window, WindowKind
 from deskhand.model.text import fold
-from deskhand.model.window import Window, WindowKind
 
 T = TypeVar("T")
 

@@ -11,8 +11,7 @@ from deskhand.backends.windows.uia import codes, controls, text
 from deskhand.backends.windows.uia import interfaces as uia
 from deskhand.backends.windows.uia.client import Element, optional
 from deskhand.backends.windows.uia.codes import Property
-from deskhand.model.node import Node
-from deskhand.model.roles import Role, State
+from deskhand.model import Node, Role, State
 
 Action = Callable[[], object]
 

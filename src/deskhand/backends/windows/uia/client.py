@@ -9,7 +9,7 @@ from deskhand.backends.windows.com import ComError, guid
 from deskhand.backends.windows.uia import codes
 from deskhand.backends.windows.uia.codes import Property
 from deskhand.backends.windows.uia.interfaces import CUIAutomation8, IUIAutomation2, Pattern
-from deskhand.model.geometry import Rect
+from deskhand.model import Rect
 
 P = TypeVar("P", bound=Pattern)
 

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from deskhand.model.roles import Role
+from deskhand.model import Role
 
 
 class Property(IntEnum):

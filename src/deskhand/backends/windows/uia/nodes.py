@@ -5,8 +5,8 @@ from deskhand.backends.windows.uia import codes, text
 from deskhand.backends.windows.uia.client import Element, optional
 from deskhand.backends.windows.uia.codes import Control, Property
 from deskhand.backends.windows.uia.interfaces import IUIAutomationSelectionPattern
-from deskhand.model.node import Node
-from deskhand.model.roles import CONTROLS, FIELDS, Role, State
+from deskhand.model import Node, Role, State
+from deskhand.model.roles import CONTROLS, FIELDS
 
 ES_MULTILINE = 0x4
 _LONGEST_VALUE = 4000

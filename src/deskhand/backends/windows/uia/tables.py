@@ -10,9 +10,7 @@ from deskhand.backends.windows.uia import interfaces as uia
 from deskhand.backends.windows.uia import nodes
 from deskhand.backends.windows.uia.client import Element, optional
 from deskhand.backends.windows.uia.codes import Property
-from deskhand.model.geometry import Rect
-from deskhand.model.node import Grid
-from deskhand.model.roles import Role
+from deskhand.model import Grid, Rect, Role
 
 _MAX_COLUMNS = 60
 _MAX_SHOWN = 200

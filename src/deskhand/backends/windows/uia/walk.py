@@ -10,9 +10,9 @@ from deskhand.backends.windows.uia import codes, nodes
 from deskhand.backends.windows.uia.client import Element
 from deskhand.backends.windows.uia.codes import Control, Property
 from deskhand.backends.windows.uia.tables import Table
-from deskhand.model.geometry import Rect
-from deskhand.model.node import MAX_DEPTH, Grid, Node
-from deskhand.model.roles import COLLECTIONS, ITEMS, Role, State
+from deskhand.model import Grid, Node, Rect, Role, State
+from deskhand.model.node import MAX_DEPTH
+from deskhand.model.roles import COLLECTIONS, ITEMS
 
 _MAX_NODES, _MAX_ITEMS = 20_000, 2_000
 # The time limit is for trees that are large. A small one is read whole, however slowly its app answers.
