@@ -5,11 +5,12 @@ import sys
 import textwrap
 
 import deskhand.commands  # noqa: F401 (declares them)
+from deskhand.model import Button
 from deskhand.registry import OPTIONS, Command
 from deskhand.registry.parameters import Parameter
 from deskhand.scripting.handles import HandleKind, commands_of
 
-HEAD = """# Written by `make reference` from the commands' declarations.
+HEAD = f"""# Written by `make reference` from the commands' declarations.
 
 from collections.abc import Coroutine, Sequence
 from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
@@ -17,6 +18,8 @@ from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 from deskhand.fronts.library.base import BaseHandle, Facts, File
 
 Target: TypeAlias = str | Sequence[int] | Facts
+Keys: TypeAlias = str | Sequence[str]
+Button: TypeAlias = Literal{[str(each) for each in Button]}
 """
 # The methods are written once, and are generic in what they return. An async handle returns a coroutine of the same.
 TYPES = {"Data": "dict[str, Any]", "Text": "str", "MaybeText": "str | None", "Bool": "bool", "Value": "Any"}
@@ -29,12 +32,14 @@ RETURNS |= dict.fromkeys(("list-apps", "list-windows", "displays", "spaces", "br
 def type_of(parameter: Parameter, command: str = "") -> str:
     if parameter.is_target:
         return "Target"
+    if parameter.name == "button":
+        return "Button"
     if parameter.choices:
         return f"Literal{parameter.choices}"
     if parameter.name in ("path", "image", "args") and command != "menu":
         return "File"
     if parameter.name in ("keys", "modifiers"):
-        return "str | Sequence[str]"
+        return "Keys"
     if parameter.name == "region":
         return "str | Sequence[int] | dict[str, int]"
     if (command, parameter.name) == ("set-value", "value"):

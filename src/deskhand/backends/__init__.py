@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from deskhand.model import not_on_this_platform
+from deskhand.model.errors import not_on_this_platform
 
 if TYPE_CHECKING:
     from deskhand.backends.protocols import Backend, Doctor, Finding, Helper

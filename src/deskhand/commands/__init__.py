@@ -9,7 +9,7 @@ __all__ = ["commands", "named"]
 
 # The reference lists these topics first, in this order.
 _FIRST = (
-    *("observe", "read", "capture", "ocr", "listings", "wait"),
+    *("observe", "read", "capture", "listings", "wait"),
     *("pointer", "scroll", "keyboard", "controls", "menus", "files", "apps", "windows", "clipboard", "browser"),
     *("manage", "doctor", "desktops", "help"),
 )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from deskhand.backends.protocols import Automation, need
-from deskhand.engine.act import dock
+from deskhand.engine import apps
 from deskhand.engine.act.reply import reply
 from deskhand.engine.act.verdict import ANY_RESPONSE, UNKNOWN, Evidence, judge
 from deskhand.engine.guard import Sensitive
@@ -35,7 +35,7 @@ async def dock_list(call: Call) -> Result:
 @command(Kind.INPUT, "dock click")
 async def dock_click(call: Call, name: Annotated[str, About("As `dock list` prints it.")]) -> Result:
     """macOS: click an item of the Dock, which brings its app to the front. `launch` does not."""
-    return await dock.click(call, _automation(call, "a Dock"), name)
+    return await apps.click_dock(call, _automation(call, "a Dock"), name)
 
 
 async def _confirm(call: Call, kind: Sensitive, detail: str) -> None:

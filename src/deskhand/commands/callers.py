@@ -5,7 +5,8 @@ from typing import Annotated
 from deskhand.guard import consent, decisions, edits
 from deskhand.guard.decisions import KnownCaller, Standing
 from deskhand.guard.middleware import current_caller
-from deskhand.model import ambiguous, invalid
+from deskhand.model import invalid
+from deskhand.model.errors import ambiguous
 from deskhand.model.text import bare, quote, shorten
 from deskhand.registry import About, Call, Kind, Place, Result, command
 

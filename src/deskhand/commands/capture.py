@@ -1,4 +1,4 @@
-"""Screenshots."""
+"""Screenshots, and the text in them."""
 
 import asyncio
 import base64 as encoding
@@ -10,13 +10,24 @@ from PIL.Image import Image
 from pydantic import BeforeValidator, Field
 
 from deskhand.backends.protocols import PICTURE_NOTE
-from deskhand.engine.coordinates import check_display, screen_area, screen_projection, targets_screen, window_projection
+from deskhand.engine.coordinates import (
+    check_display,
+    printed_bounds,
+    screen_area,
+    screen_projection,
+    targets_screen,
+    window_projection,
+)
+from deskhand.engine.locate.ocr_text import ocr_window
 from deskhand.engine.observe import screenshots
 from deskhand.engine.observe.marks import draw_marks, find_marks
+from deskhand.engine.observe.read import heading, look, renderer, with_ocr
 from deskhand.engine.observe.redact import capture_screen
+from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.windows import choose_window, require_screen
-from deskhand.model import Projection, Rect, Window, invalid
-from deskhand.model.geometry import default_projection, parse_region
+from deskhand.model import Rect, Window, invalid
+from deskhand.model.geometry import Projection, default_projection, parse_region
+from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.text import count, quote
 from deskhand.registry import About, Call, Kind, Result, command
 from deskhand.registry.spellings import region_as_text
@@ -149,3 +160,31 @@ async def _deliver(
     if inline:
         text = data["base64"] = encoding.b64encode(picture.content).decode()
     return Result(data, text, [picture])
+
+
+@command(Kind.READ)
+async def ocr(
+    call: Call, *, force: Annotated[bool, About("Read all of it again, and not only what has changed.")] = False
+) -> Result:
+    """Read the text in a window's pixels, as lines with boxes and refs (@o3) that can be clicked.
+
+    `snapshot` does this by itself where a window has no tree.
+    """
+    view = await look(call, await choose_window(call))
+    window, nodes = view.window, (await ocr_window(call, view, force=force)).nodes
+    if view.is_empty:  # this is all that a snapshot would show, so diffs start from here
+        since_baseline(call, await with_ocr(call, await look(call, window)))
+    render, place = renderer(call, window, bounds=True), printed_bounds(call, window)
+    found = [
+        {"ref": render.ref(node), "text": node.name, "bounds": place(node.bounds)._asdict()}
+        for node in nodes
+        if node.bounds
+    ]
+    shown, room = [heading(window)], MAX_CHARACTERS - 200
+    for index, node in enumerate(nodes):
+        shown.append(str(Line(1, render.line(node))))
+        if (room := room - len(shown[-1]) - 1) < 0:
+            shown[-1] = f"  ... {count(len(nodes) - index, 'more line')}: ocr --json"
+            break
+    text = "\n".join(shown) if nodes else f"{shown[0]}\n  ... no text was found"
+    return Result({"window": window.id, "lines": found}, text)

@@ -6,7 +6,7 @@ from deskhand import desktops, places
 from deskhand.folders import run_folder
 from deskhand.guard.takeover import Takeover
 from deskhand.guard.ui_client import persons_ui
-from deskhand.model import no_display
+from deskhand.model.errors import no_display
 from deskhand.model.text import quote
 from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system.starting import start_module

@@ -11,7 +11,7 @@ from deskhand.guard.middleware import current_caller
 from deskhand.guard.pause import Pause
 from deskhand.guard.questions import LONGEST_DETAIL
 from deskhand.guard.ui_client import CouldNotAsk, persons_ui
-from deskhand.model import no_display
+from deskhand.model.errors import no_display
 from deskhand.model.text import bare
 from deskhand.registry import About, Call, Kind, Place, Result, Text, command
 

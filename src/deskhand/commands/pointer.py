@@ -1,5 +1,6 @@
 """Clicking, hovering and dragging."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -18,72 +19,47 @@ WhichButton = Annotated[Button, About("The button.")]
 Modifiers = Annotated[str, BeforeValidator(modifiers_as_text), About("Keys to hold meanwhile, as in ctrl+shift.")]
 Count = Annotated[int, Field(ge=1, le=10), About("2 is a double click.")]
 Raw = Annotated[bool, About("Use the pointer, never the element's accessibility action.")]
+_ON_FRAME = "that is the window's frame, so it was brought to the front. Its buttons take no clicks"
 
 
 def held_keys(call: Call, modifiers: str) -> tuple[Modifier, ...]:
     return parse_modifiers(modifiers, call.backend.input.primary_modifier)
 
 
-@command(Kind.INPUT, clicks=True)
-async def click(
-    call: Call,
-    target: Target,
-    *,
-    button: WhichButton = Button.LEFT,
-    count: Count = 1,
-    modifiers: Modifiers = "",
-    raw: Raw = False,
-) -> Result:
-    """Click an element or a point."""
-    held = held_keys(call, modifiers)
-    if call.options.screen and isinstance(target, Point) and await on_frame(call, target):
-        result = await focus_window(call)
-        result.data["note"] = "that is the window's frame, so it was brought to the front. Its buttons take no clicks"
-        result.text += f"\nnote: {result.data['note']}"
-        return result
-    return await perform(call, Plan(target, Click(button, count, held, raw)))
+def _click_command(
+    name: str, about: str, usual_button: Button = Button.LEFT, usual_count: int = 1
+) -> Callable[..., Awaitable[Result]]:
+    """The kinds of click differ only in their defaults."""
+
+    async def click(
+        call: Call,
+        target: Target,
+        *,
+        button: WhichButton = usual_button,
+        count: Count = usual_count,
+        modifiers: Modifiers = "",
+        raw: Raw = False,
+    ) -> Result:
+        held = held_keys(call, modifiers)
+        if call.options.screen and isinstance(target, Point) and await on_frame(call, target):
+            result = await focus_window(call)
+            result.data["note"] = _ON_FRAME
+            result.text += f"\nnote: {_ON_FRAME}"
+            return result
+        return await perform(call, Plan(target, Click(button, count, held, raw)))
+
+    click.__doc__ = about
+    return command(Kind.INPUT, name, clicks=usual_count < 3)(click)
 
 
-@command(Kind.INPUT, clicks=True)
-async def double_click(
-    call: Call,
-    target: Target,
-    *,
-    button: WhichButton = Button.LEFT,
-    count: Count = 2,
-    modifiers: Modifiers = "",
-    raw: Raw = False,
-) -> Result:
-    """Click twice."""
-    return await click(call, target, button=button, count=count, modifiers=modifiers, raw=raw)
-
-
-@command(Kind.INPUT)
-async def triple_click(
-    call: Call,
-    target: Target,
-    *,
-    button: WhichButton = Button.LEFT,
-    count: Count = 3,
-    modifiers: Modifiers = "",
-    raw: Raw = False,
-) -> Result:
-    """Click three times, which selects a line of text."""
-    return await click(call, target, button=button, count=count, modifiers=modifiers, raw=raw)
-
-
-@command(Kind.INPUT, clicks=True)
-async def right_click(
-    call: Call,
-    target: Target,
-    *,
-    button: WhichButton = Button.RIGHT,
-    count: Count = 1,
-    modifiers: Modifiers = "",
-    raw: Raw = False,
-) -> Result:
-    """Click with the right button. An open menu holds the person's keyboard, so prefer `menu --context`."""
-    return await click(call, target, button=button, count=count, modifiers=modifiers, raw=raw)
+click = _click_command("click", "Click an element or a point.")
+_click_command("double-click", "Click twice.", usual_count=2)
+_click_command("triple-click", "Click three times, which selects a line of text.", usual_count=3)
+_click_command(
+    "right-click",
+    "Click with the right button. An open menu holds the person's keyboard, so prefer `menu --context`.",
+    Button.RIGHT,
+)
 
 
 @command(Kind.INPUT, aliases=("hover",))

@@ -20,7 +20,8 @@ from filelock import FileLock
 
 from deskhand import places, processes
 from deskhand.folders import run_folder
-from deskhand.model import DeskhandError, invalid, no_display, not_on_this_platform, timed_out, too_much
+from deskhand.model import DeskhandError, invalid, timed_out, too_much
+from deskhand.model.errors import no_display, not_on_this_platform
 
 DEFAULT_SIZE = "1280x800"
 # Each program, with the Debian package that brings it.

@@ -4,18 +4,9 @@ from collections.abc import Callable
 
 from deskhand.engine.call import Call
 from deskhand.engine.windows import admitted, choose_window, top_windows, use
-from deskhand.model import (
-    Code,
-    DeskhandError,
-    Point,
-    Projection,
-    Rect,
-    Window,
-    WindowKind,
-    invalid,
-    not_on_this_platform,
-)
-from deskhand.model.geometry import default_projection
+from deskhand.model import Code, DeskhandError, Point, Rect, Window, WindowKind, invalid
+from deskhand.model.errors import not_on_this_platform
+from deskhand.model.geometry import Projection, default_projection
 from deskhand.model.text import quote
 
 

@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 from deskhand.backends.protocols import Input
 from deskhand.engine.ocr.cache import OcrCache
 from deskhand.engine.refs import Refs
-from deskhand.model import Code, DeskhandError, Node, Point, Projection, Window
+from deskhand.model import Code, DeskhandError, Node, Point, Window
+from deskhand.model.geometry import Projection
 from deskhand.model.render import Line
 
 T = TypeVar("T")

@@ -1,9 +1,40 @@
-"""A window as it was read at one moment, and an element found in it."""
+"""A window as it was read at one moment, with any text that OCR found, and an element in it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from deskhand.engine.ocr.text import OcrResult, OcrText
-from deskhand.model import Node, Point, State, Window
+from PIL.Image import Image
+
+from deskhand.model import DeskhandError, Node, Point, Rect, State, Window
+from deskhand.model.geometry import Projection
+from deskhand.model.phrases import Phrase
+
+
+class OcrText(NamedTuple):
+    node: Node
+    # In pixels of the picture, which is of the window or of one of its pop-ups.
+    phrase: Phrase
+    source: Window
+    picture: Image
+    # Where all the text in the picture lies.
+    boxes: Sequence[Rect]
+
+    @property
+    def projection(self) -> Projection:
+        return Projection(self.source.bounds, Rect(0, 0, *self.picture.size))
+
+
+@dataclass(frozen=True, slots=True)
+class OcrResult:
+    # By the element's id, in reading order.
+    texts: dict[str, OcrText] = field(default_factory=dict)
+    # Why the pixels could not be read.
+    failure: DeskhandError | None = None
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(text.node for text in self.texts.values())
 
 
 @dataclass(frozen=True, slots=True)

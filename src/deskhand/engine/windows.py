@@ -9,7 +9,8 @@ from typing import Any
 import psutil
 
 from deskhand.engine.call import Call
-from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, ambiguous, invalid, no_display
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
+from deskhand.model.errors import ambiguous, no_display
 from deskhand.model.text import bare, fold, quote, shorten
 
 

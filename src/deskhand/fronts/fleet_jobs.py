@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from deskhand import desktops
 from deskhand.fronts.library.blocking import Desktop
-from deskhand.model import Code, DeskhandError, not_on_this_platform
+from deskhand.model import Code, DeskhandError
+from deskhand.model.errors import not_on_this_platform
 
 
 class Done(NamedTuple):

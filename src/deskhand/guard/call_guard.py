@@ -15,8 +15,7 @@ from deskhand.engine.guard import TELL, Sensitive, blocked
 from deskhand.guard import confirm_cmd, cursor, edits, questions
 from deskhand.guard.apps import App, is_own
 from deskhand.guard.consent import could_not_ask, how_to_approve
-from deskhand.guard.decisions import Standing
-from deskhand.guard.grants import Grants
+from deskhand.guard.decisions import Grants, Standing
 from deskhand.guard.host_guard import POLL, HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.guard.policy import Approval, denied

@@ -1,6 +1,7 @@
 """What the person has answered, kept across restarts and shared by every host."""
 
 import time
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 import pydantic
@@ -69,3 +70,15 @@ class Decisions(Record):
 
 def store() -> Store[Decisions]:
     return Store("answers.json", Decisions)
+
+
+@dataclass(slots=True)
+class Grants:
+    """What the person has allowed for one session only. It is not stored."""
+
+    # When each app was allowed.
+    apps: dict[str, float] = field(default_factory=dict)
+    # Kinds of sensitive action.
+    actions: set[str] = field(default_factory=set)
+    # The session knows of every takeover by the person up to this time.
+    told_of_takeover: float = field(default_factory=time.time)

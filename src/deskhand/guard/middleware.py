@@ -12,7 +12,7 @@ from deskhand.engine.desktop import Desktop
 from deskhand.engine.result import Result
 from deskhand.guard.audit import AuditLog
 from deskhand.guard.call_guard import CallGuard
-from deskhand.guard.grants import Grants
+from deskhand.guard.decisions import Grants
 from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.model import Code, DeskhandError

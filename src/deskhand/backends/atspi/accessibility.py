@@ -8,11 +8,10 @@ from deskhand.backends.atspi.codes import FOCUSED
 from deskhand.backends.atspi.controls import AtspiControls
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
 from deskhand.backends.atspi.matching import Matcher
-from deskhand.backends.atspi.pages import AtspiPages
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.atspi.scrolling import AtspiScrolling
 from deskhand.backends.atspi.tables import AtspiTables
-from deskhand.backends.atspi.texts import AtspiTexts
+from deskhand.backends.atspi.texts import AtspiPages, AtspiTexts
 from deskhand.backends.protocols import Accessibility, Reach, Undelivered
 from deskhand.model import Node, Window
 

@@ -11,7 +11,7 @@ from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT
 from deskhand.backends.atspi.traits import ToolkitTraits
 from deskhand.backends.atspi.wire import TIMEOUT, Ask, Closed, Connection, NoReply
-from deskhand.model import not_responding
+from deskhand.model.errors import not_responding
 
 # An action that opens a modal dialog may get its reply only when the dialog closes.
 _ACTION_TIMEOUT = 0.3

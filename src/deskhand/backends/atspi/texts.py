@@ -1,8 +1,8 @@
-"""An element's text: reading it, selecting in it, replacing it."""
+"""An element's text, and the address of the page that it is in."""
 
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import Bus
-from deskhand.backends.atspi.codes import EDITABLE_TEXT, TEXT, utf16_length
+from deskhand.backends.atspi.codes import DOCUMENT, EDITABLE_TEXT, TEXT, utf16_length
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.wire import Ask, get
@@ -86,3 +86,19 @@ async def _whole(toolkit: Toolkit, field: Element) -> str | None:
 async def _first(toolkit: Toolkit, field: Element, length: int | None) -> str | None:
     text = await field.peer.one(calls.text(field.path, 0, length)) if length else None if length is None else ""
     return text and toolkit.clean_text(text)
+
+
+class AtspiPages:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+
+    async def address(self, node: Node) -> str | None:
+        try:
+            page = await (await self._bus.element(node)).page()
+        except Undelivered:
+            return ""
+        if not page:
+            return None
+        # Web engines differ in the attribute's name, and any app may embed one.
+        found = [await page.call(DOCUMENT, "GetAttributeValue", "s", name) for name in ("DocURL", "URI")]
+        return next(filter(None, found), "")

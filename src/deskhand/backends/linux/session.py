@@ -1,12 +1,15 @@
 """The desktop session's own D-Bus: where the accessibility bus is, its switches, and the screen lock."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from dbus_fast import Variant
 
+from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply, get, put
+from deskhand.backends.linux import toolkits
+from deskhand.backends.protocols import NoTree
 
 _A11Y, _A11Y_PATH, _STATUS = "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Status"
 _LOCKERS = [f"org.{desktop}.ScreenSaver" for desktop in ("freedesktop", "gnome", "xfce", "mate", "cinnamon")]
@@ -19,6 +22,7 @@ def bus_address(environment: Mapping[str, str]) -> str:
 class SessionBus:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._address = bus_address(environment)
+        self._given_address = environment.get("AT_SPI_BUS_ADDRESS")
         self._connection: Connection | None = None
 
     async def _call(self, peer: str, request: Ask, timeout: float = 10) -> Any:
@@ -30,6 +34,15 @@ class SessionBus:
 
     async def accessibility_address(self) -> str | None:
         return await self._call(_A11Y, Ask(_A11Y_PATH, _A11Y, "GetAddress"))  # type: ignore[no-any-return]
+
+    async def accessibility_bus(self, fallback: Callable[[], str | None] = lambda: None) -> Bus:
+        async def address() -> str | None:
+            return self._given_address or await self.accessibility_address() or fallback()
+
+        bus = Bus(address, toolkits)
+        with contextlib.suppress(NoTree):
+            await bus.peers()  # starts the registry, without which some toolkits give up for good
+        return bus
 
     async def switch(self, name: str) -> bool:
         return bool(await self._call(_A11Y, get(_A11Y_PATH, _STATUS, name)))

@@ -17,7 +17,8 @@ from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
-from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, no_display, stale_ref
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window
+from deskhand.model.errors import no_display, stale_ref
 from deskhand.model.render import describe
 from deskhand.model.roles import ITEMS
 from deskhand.waiting import retry

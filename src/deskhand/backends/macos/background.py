@@ -18,7 +18,8 @@ from deskhand.backends.macos.processes import Engine
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.backends.protocols import Activity, Undelivered
-from deskhand.model import Modifier, Point, Window, WindowKind, not_on_this_platform
+from deskhand.model import Modifier, Point, Window, WindowKind
+from deskhand.model.errors import not_on_this_platform
 from deskhand.waiting import retry
 
 T = TypeVar("T")

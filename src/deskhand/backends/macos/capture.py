@@ -13,7 +13,8 @@ from deskhand.backends.macos import screens
 from deskhand.backends.macos.grants import SCREEN_RECORDING
 from deskhand.backends.macos.threads import completed
 from deskhand.backends.macos.windows import MacWindows, number_of
-from deskhand.model import DeskhandError, Rect, Window, failed, no_display
+from deskhand.model import DeskhandError, Rect, Window, failed
+from deskhand.model.errors import no_display
 
 _TIMEOUT = 5
 

@@ -26,7 +26,8 @@ from deskhand.backends.macos.window_cache import WindowCache
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import Accessibility, Backend, Extras, Lifetime, Pixels, Routes
 from deskhand.folders import run_folder
-from deskhand.model import Modifier, no_display, not_on_this_platform
+from deskhand.model import Modifier
+from deskhand.model.errors import no_display, not_on_this_platform
 
 import_lock.allow_threads()
 

@@ -11,7 +11,7 @@ import objc
 
 from deskhand.backends.common.worker import Stuck, Workers
 from deskhand.backends.macos import ax
-from deskhand.model import not_responding
+from deskhand.model.errors import not_responding
 
 T = TypeVar("T")
 # Each AX request has its own timeout. This bounds a job of many.

@@ -4,7 +4,7 @@ import asyncio
 import functools
 
 from deskhand.backends.protocols import Backend, Recognizer
-from deskhand.model import not_on_this_platform
+from deskhand.model.errors import not_on_this_platform
 
 
 @functools.cache

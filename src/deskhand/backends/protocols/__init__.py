@@ -5,26 +5,13 @@ run them on a thread of its own. Coordinates are logical screen points, and may 
 none (Wayland), a window's `placed` is false and its elements lie relative to its `bounds`.
 """
 
-from deskhand.backends.protocols.accessibility import (
-    Accessibility,
-    Controls,
-    NoTree,
-    Pages,
-    Position,
-    Reach,
-    Rows,
-    Scrolling,
-    Tables,
-    Texts,
-    TextState,
-    Trees,
-)
-from deskhand.backends.protocols.activity import Activity, QuickSettle
+from deskhand.backends.protocols.accessibility import Accessibility, NoTree, Position, Reach, Rows, TextState
+from deskhand.backends.protocols.activity import Activity
 from deskhand.backends.protocols.apps import Apps, FileDialog, InputKind, Launched, Traits
 from deskhand.backends.protocols.backend import Backend, Closing, Extras, Lifetime, Pixels, Routes, need
 from deskhand.backends.protocols.clipboard import Clipboard
 from deskhand.backends.protocols.doctor import Doctor, Finding, Helper, Remedy
-from deskhand.backends.protocols.extras import Automation, Choosers, DockItem
-from deskhand.backends.protocols.input import Disturbance, FocusWatch, Hands, Input, Seat, Undelivered
+from deskhand.backends.protocols.extras import Automation, DockItem
+from deskhand.backends.protocols.input import Disturbance, FocusWatch, Hands, Input, Undelivered
 from deskhand.backends.protocols.pixels import PICTURE_NOTE, Capture, Recognizer
 from deskhand.backends.protocols.windows import Arrangement, Windows

@@ -12,7 +12,8 @@ from deskhand.backends.protocols.extras import Automation, Choosers
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
-from deskhand.model import Modifier, not_on_this_platform
+from deskhand.model import Modifier
+from deskhand.model.errors import not_on_this_platform
 
 
 class Closing(Protocol):

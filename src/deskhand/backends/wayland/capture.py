@@ -6,7 +6,8 @@ from deskhand.backends.protocols import need
 from deskhand.backends.wayland.parts import Pixels
 from deskhand.backends.wayland.windows import WaylandWindows, outline
 from deskhand.backends.wayland.xwayland import XWayland
-from deskhand.model import DeskhandError, Rect, Window, WindowKind, failed, not_on_this_platform
+from deskhand.model import DeskhandError, Rect, Window, WindowKind, failed
+from deskhand.model.errors import not_on_this_platform
 
 
 def _no_pixels(window: Window, why: str) -> DeskhandError:

@@ -15,7 +15,8 @@ from pywayland.client import Display as WlDisplay
 from pywayland.protocol.wayland import WlOutput, WlSeat, WlShm
 from pywayland.protocol.xdg_output_unstable_v1 import ZxdgOutputManagerV1
 
-from deskhand.model import Display, Rect, no_display
+from deskhand.model import Display, Rect
+from deskhand.model.errors import no_display
 
 _TIMEOUT_SECONDS = 10
 _HAS_POINTER, _HAS_KEYBOARD = 1, 2

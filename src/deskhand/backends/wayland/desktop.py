@@ -1,16 +1,13 @@
 """A Wayland desktop's parts, put together."""
 
-import contextlib
 from collections.abc import Mapping
 
-from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
-from deskhand.backends.linux import toolkits
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.protocols import Backend, Lifetime, NoTree, Pixels, Routes, Traits
+from deskhand.backends.protocols import Backend, Lifetime, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
 from deskhand.backends.wayland.activity import WaylandActivity
 from deskhand.backends.wayland.app_calls import AppCalls
@@ -64,13 +61,7 @@ class _Apps(LinuxApps):
 async def open_desktop(environment: Mapping[str, str]) -> Backend:
     compositor = await Compositor.open(environment)
     parts, session = await gather(environment, compositor), SessionBus(environment)
-
-    async def address() -> str | None:
-        return environment.get("AT_SPI_BUS_ADDRESS") or await session.accessibility_address()
-
-    bus, xwayland, app_calls = Bus(address, toolkits), XWayland(environment), AppCalls()
-    with contextlib.suppress(NoTree):
-        await bus.peers()  # starts the registry. Qt 5 gives up for good if that is not running yet
+    bus, xwayland, app_calls = await session.accessibility_bus(), XWayland(environment), AppCalls()
     shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, app_calls)
     matcher = WaylandMatcher(bus, shell, xwayland)
     events = Events(bus, matcher)

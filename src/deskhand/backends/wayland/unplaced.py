@@ -13,7 +13,8 @@ from deskhand.backends.protocols import Arrangement, NoTree
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.xwayland import XWayland
-from deskhand.model import Point, Rect, Role, Space, Window, WindowKind, not_on_this_platform
+from deskhand.model import Point, Rect, Role, Space, Window, WindowKind
+from deskhand.model.errors import not_on_this_platform
 
 _ACTIVE, _ICONIFIED, _MODAL = 1 << 1, 1 << 15, 1 << 16
 _KINDS = {Role.WINDOW: WindowKind.NORMAL, Role.DIALOG: WindowKind.DIALOG, Role.ALERT: WindowKind.DIALOG}

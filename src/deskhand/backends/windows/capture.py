@@ -17,7 +17,8 @@ from deskhand.backends.protocols import PICTURE_NOTE
 from deskhand.backends.windows.handles import handle_of
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import Win32Windows
-from deskhand.model import Rect, Window, WindowKind, failed, no_display
+from deskhand.model import Rect, Window, WindowKind, failed
+from deskhand.model.errors import no_display
 
 _FRAME_TIMEOUT = 2
 _WINDOWS_11 = 22000

@@ -12,7 +12,8 @@ import xcffib
 from xcffib import xproto
 
 from deskhand.backends.common.input.journal import Journal
-from deskhand.model import Point, no_display
+from deskhand.model import Point
+from deskhand.model.errors import no_display
 from deskhand.waiting import wait_for
 
 _LONGEST_PROPERTY = 1 << 24

@@ -1,18 +1,15 @@
 """An X11 desktop's parts, put together."""
 
-import contextlib
 from collections.abc import Mapping
 
 from deskhand.backends.atspi.accessibility import AtspiAccessibility
-from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
-from deskhand.backends.linux import toolkits
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.protocols import Backend, Extras, Lifetime, NoTree, Pixels, Routes
+from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.background import SentEvents
 from deskhand.backends.x11.capture import X11Capture
@@ -32,14 +29,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         # Some toolkits wait for these. On a person's desktop the second would start a screen reader.
         await session.turn_on("IsEnabled")
         await session.turn_on("ScreenReaderEnabled")
-
-    async def address() -> str | None:
-        published = data(x.property(x.root, "AT_SPI_BUS")).decode(errors="replace")
-        return environment.get("AT_SPI_BUS_ADDRESS") or await session.accessibility_address() or published
-
-    bus = Bus(address, toolkits)
-    with contextlib.suppress(NoTree):
-        await bus.peers()  # starts the registry. Qt 5 gives up for good if that is not running yet
+    bus = await session.accessibility_bus(lambda: data(x.property(x.root, "AT_SPI_BUS")).decode(errors="replace"))
     windows = X11Windows(x)
     matcher = Matcher(bus, windows)
     events = Events(bus, matcher)

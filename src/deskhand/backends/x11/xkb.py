@@ -8,7 +8,8 @@ from typing import NamedTuple
 import xcffib
 
 from deskhand.backends.x11.connection import Connection
-from deskhand.model import failed, not_on_this_platform
+from deskhand.model import failed
+from deskhand.model.errors import not_on_this_platform
 
 _POINTER, _NUMBER = ctypes.c_void_p, ctypes.c_uint32
 _SIGNATURES = {

@@ -13,8 +13,9 @@ from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
-from deskhand.model import Code, DeskhandError, Role, WindowKind, not_responding
+from deskhand.model import Code, DeskhandError, Role, WindowKind
 from deskhand.model.diff import changed_ids
+from deskhand.model.errors import not_responding
 from deskhand.model.roles import CONTROLS
 from deskhand.waiting import retry
 

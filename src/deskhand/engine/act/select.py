@@ -14,20 +14,9 @@ from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBac
 from deskhand.engine.locate.targets import rows_out_of_view
 from deskhand.engine.observe.read import look
 from deskhand.engine.view import View
-from deskhand.model import (
-    Chord,
-    Code,
-    DeskhandError,
-    Modifier,
-    Node,
-    Role,
-    State,
-    ambiguous,
-    selector,
-    too_much,
-    unsupported,
-)
+from deskhand.model import Chord, Code, DeskhandError, Modifier, Node, Role, State, selector, too_much, unsupported
 from deskhand.model.cells import parse_range
+from deskhand.model.errors import ambiguous
 from deskhand.model.render import describe
 from deskhand.model.text import fold, quote, shorten
 from deskhand.waiting import retry

@@ -8,7 +8,8 @@ from typing import Any
 from deskhand.backends.cdp.connection import Refused
 from deskhand.backends.cdp.page import Frame, Page
 from deskhand.engine.browser.tabs import BrowserAccess
-from deskhand.model import Code, DeskhandError, ambiguous, failed, invalid, timed_out
+from deskhand.model import Code, DeskhandError, failed, invalid, timed_out
+from deskhand.model.errors import ambiguous
 from deskhand.model.page import Control, Item, split_nth
 from deskhand.model.text import count, printable, quote, shorten
 from deskhand.waiting import retry

@@ -13,7 +13,8 @@ from deskhand.engine.call import Call
 from deskhand.engine.guard import blocked
 from deskhand.engine.windows import app_windows, choose_window, titled, top_windows, use, windows_of
 from deskhand.folders import state_folder
-from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, ambiguous, invalid
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
+from deskhand.model.errors import ambiguous
 from deskhand.model.page import TabFacts
 from deskhand.model.text import bare, quote, shorten
 from deskhand.waiting import retry

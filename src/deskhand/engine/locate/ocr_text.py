@@ -7,9 +7,9 @@ from deskhand.engine.observe.ocr import recognize
 from deskhand.engine.observe.read import renderer
 from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.ocr.fields import field_point
-from deskhand.engine.ocr.text import OcrResult, OcrText
-from deskhand.engine.view import View
-from deskhand.model import Code, DeskhandError, Node, Point, Role, Window, stale_ref, unsupported
+from deskhand.engine.view import OcrResult, OcrText, View
+from deskhand.model import Code, DeskhandError, Node, Point, Role, Window, unsupported
+from deskhand.model.errors import stale_ref
 from deskhand.model.phrases import squeezed
 from deskhand.model.render import describe
 from deskhand.model.selector import Ref, Selector, Step, Target

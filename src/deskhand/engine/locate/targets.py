@@ -8,8 +8,9 @@ from deskhand.engine.locate import ocr_text
 from deskhand.engine.observe.read import EVERYTHING, look, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
-from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, ambiguous, failed, stale_ref
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed
 from deskhand.model.cells import parse_address
+from deskhand.model.errors import ambiguous, stale_ref
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS, INTERACTIVE, role_named
 from deskhand.model.selector import Ref, Selector, Step, Target, ref_letter

@@ -10,7 +10,8 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, on_show
 from deskhand.engine.observe.read import look, renderer, with_ocr
 from deskhand.engine.view import View
-from deskhand.model import Code, DeskhandError, Node, Projection, Rect, Role, State, Window, WindowKind
+from deskhand.model import Code, DeskhandError, Node, Rect, Role, State, Window, WindowKind
+from deskhand.model.geometry import Projection
 from deskhand.model.labels import place_labels
 from deskhand.model.roles import INTERACTIVE
 

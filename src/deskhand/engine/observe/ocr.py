@@ -7,9 +7,10 @@ from deskhand.backends.ocr import recognizer
 from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
 from deskhand.engine.ocr.damage import is_flat
-from deskhand.engine.ocr.text import OcrResult, OcrText
+from deskhand.engine.view import OcrResult, OcrText
 from deskhand.engine.windows import require_screen
-from deskhand.model import DeskhandError, Node, Projection, Rect, Role, State, Window
+from deskhand.model import DeskhandError, Node, Rect, Role, State, Window
+from deskhand.model.geometry import Projection
 from deskhand.model.phrases import level, rows
 
 _SMALLEST_CANVAS = 100, 40

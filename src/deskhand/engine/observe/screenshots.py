@@ -11,8 +11,8 @@ from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import require_screen
-from deskhand.model import DeskhandError, Projection, Rect, Window, WindowKind
-from deskhand.model.geometry import default_projection
+from deskhand.model import DeskhandError, Rect, Window, WindowKind
+from deskhand.model.geometry import Projection, default_projection
 
 LARGEST_DEFAULT = 1_000_000
 _KEPT = 200

@@ -6,6 +6,8 @@ from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 from deskhand.fronts.library.base import BaseHandle, Facts, File
 
 Target: TypeAlias = str | Sequence[int] | Facts
+Keys: TypeAlias = str | Sequence[str]
+Button: TypeAlias = Literal["left", "right", "middle", "back", "forward"]
 
 class Options(TypedDict, total=False):
     emit: bool
@@ -125,9 +127,9 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         self,
         target: Target,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
@@ -136,9 +138,9 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         self,
         target: Target,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
@@ -147,9 +149,9 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         self,
         target: Target,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
@@ -158,40 +160,24 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         self,
         target: Target,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
         """Click with the right button. An open menu holds the person's keyboard, so prefer `menu --context`."""
-    def move(self, target: Target, *, modifiers: str | Sequence[str] = ..., **options: Unpack[Options]) -> _Data:
+    def move(self, target: Target, *, modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Move the pointer onto an element or a point, as the app sees it."""
     hover = move
-    def drag(
-        self,
-        *targets: Target,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
-        modifiers: str | Sequence[str] = ...,
-        **options: Unpack[Options],
-    ) -> _Data:
+    def drag(self, *targets: Target, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Drag from one element or point through others, within one window."""
     def mouse_down(
-        self,
-        target: Target,
-        *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
-        modifiers: str | Sequence[str] = ...,
-        **options: Unpack[Options],
+        self, target: Target, *, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]
     ) -> _Data:
         """Press a button and keep it down, until `mouse-up` or the end of the session."""
     def mouse_up(
-        self,
-        target: Target = ...,
-        *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
-        modifiers: str | Sequence[str] = ...,
-        **options: Unpack[Options],
+        self, target: Target = ..., *, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]
     ) -> _Data:
         """Release a button, at a target or where the pointer is."""
     def scroll(
@@ -202,7 +188,7 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         amount: int = ...,
         dx: int = ...,
         dy: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         **options: Unpack[Options],
     ) -> _Data:
         """Scroll an element, or the largest thing in the window that scrolls."""
@@ -210,10 +196,10 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         """Scroll until an element is in view."""
     def type(self, target: Target = ..., text: str = ..., *, secret: str = ..., **options: Unpack[Options]) -> _Data:
         """Type text at the caret of an element, or of the focused one."""
-    def press(self, keys: str | Sequence[str], *, repeat: int = ..., **options: Unpack[Options]) -> _Data:
+    def press(self, keys: Keys, *, repeat: int = ..., **options: Unpack[Options]) -> _Data:
         """Press keys or shortcuts, one after another. Given a ref, presses that element."""
     key = press
-    def hold_key(self, keys: str | Sequence[str], *, ms: int = ..., **options: Unpack[Options]) -> _Data:
+    def hold_key(self, keys: Keys, *, ms: int = ..., **options: Unpack[Options]) -> _Data:
         """Hold keys down together for a time."""
     def focus(self, target: Target, **options: Unpack[Options]) -> _Data:
         """Put a window's keyboard focus on an element. The person's focus stays where it is."""
@@ -380,9 +366,9 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     def click(
         self,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
@@ -390,9 +376,9 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     def double_click(
         self,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
@@ -400,9 +386,9 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     def triple_click(
         self,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
@@ -410,39 +396,21 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     def right_click(
         self,
         *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
+        button: Button = ...,
         count: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         raw: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
         """Click with the right button. An open menu holds the person's keyboard, so prefer `menu --context`."""
-    def move(self, *, modifiers: str | Sequence[str] = ..., **options: Unpack[Options]) -> _Data:
+    def move(self, *, modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Move the pointer onto an element or a point, as the app sees it."""
     hover = move
-    def drag(
-        self,
-        *targets: Target,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
-        modifiers: str | Sequence[str] = ...,
-        **options: Unpack[Options],
-    ) -> _Data:
+    def drag(self, *targets: Target, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Drag from one element or point through others, within one window."""
-    def mouse_down(
-        self,
-        *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
-        modifiers: str | Sequence[str] = ...,
-        **options: Unpack[Options],
-    ) -> _Data:
+    def mouse_down(self, *, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Press a button and keep it down, until `mouse-up` or the end of the session."""
-    def mouse_up(
-        self,
-        *,
-        button: Literal["left", "right", "middle", "back", "forward"] = ...,
-        modifiers: str | Sequence[str] = ...,
-        **options: Unpack[Options],
-    ) -> _Data:
+    def mouse_up(self, *, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Release a button, at a target or where the pointer is."""
     def scroll(
         self,
@@ -451,7 +419,7 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
         amount: int = ...,
         dx: int = ...,
         dy: int = ...,
-        modifiers: str | Sequence[str] = ...,
+        modifiers: Keys = ...,
         **options: Unpack[Options],
     ) -> _Data:
         """Scroll an element, or the largest thing in the window that scrolls."""
@@ -459,7 +427,7 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
         """Scroll until an element is in view."""
     def type(self, text: str = ..., *, secret: str = ..., **options: Unpack[Options]) -> _Data:
         """Type text at the caret of an element, or of the focused one."""
-    def press(self, keys: str | Sequence[str], *, repeat: int = ..., **options: Unpack[Options]) -> _Data:
+    def press(self, keys: Keys, *, repeat: int = ..., **options: Unpack[Options]) -> _Data:
         """Press keys or shortcuts, one after another. Given a ref, presses that element."""
     key = press
     def focus(self, **options: Unpack[Options]) -> _Data:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import psutil
 
-from deskhand.model import no_display
+from deskhand.model.errors import no_display
 from deskhand.system import thin
 
 _DISPLAYS = ("WAYLAND_DISPLAY", "DISPLAY")

@@ -7,7 +7,8 @@ from dbus_fast import Message
 
 from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
-from deskhand.model import Code, DeskhandError, failed, not_on_this_platform
+from deskhand.model import Code, DeskhandError, failed
+from deskhand.model.errors import not_on_this_platform
 
 NAME, SHELL = "org.deskhand.Shell1", "org.gnome.Shell"
 

@@ -20,7 +20,8 @@ from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.session import REMOTE, Grant, Session, withheld
 from deskhand.backends.x11.keyboard import MODIFIER_KEYS
 from deskhand.backends.x11.xkb import first_levels, keysym
-from deskhand.model import Button, Modifier, Point, Window, not_on_this_platform
+from deskhand.model import Button, Modifier, Point, Window
+from deskhand.model.errors import not_on_this_platform
 from deskhand.model.text import quote
 
 _VERTICAL, _HORIZONTAL = 0, 1

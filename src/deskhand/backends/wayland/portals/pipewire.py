@@ -15,7 +15,8 @@ from ctypes import c_void_p as pointer
 
 from PIL import Image
 
-from deskhand.model import DeskhandError, failed, not_on_this_platform
+from deskhand.model import DeskhandError, failed
+from deskhand.model.errors import not_on_this_platform
 
 LIBRARY = "libpipewire-0.3.so.0"
 _TIMEOUT_SECONDS = 15

@@ -14,7 +14,8 @@ from deskhand.backends.atspi.wire import Ask, get
 from deskhand.backends.wayland.portals import token
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
 from deskhand.backends.wayland.portals.streams import Stream, placed
-from deskhand.model import Code, DeskhandError, Display, Point, failed, no_display, not_on_this_platform
+from deskhand.model import Code, DeskhandError, Display, Point, failed
+from deskhand.model.errors import no_display, not_on_this_platform
 
 PORTAL, PATH = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"
 REMOTE, CAST, CLIPBOARD = (f"org.freedesktop.portal.{name}" for name in ("RemoteDesktop", "ScreenCast", "Clipboard"))

@@ -14,7 +14,8 @@ from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.compositor import Compositor, peer_of
 from deskhand.backends.wayland.wlroots.pointer import find_pointer
-from deskhand.model import Point, Rect, Space, Window, no_display
+from deskhand.model import Point, Rect, Space, Window
+from deskhand.model.errors import no_display
 
 _HEAD = struct.Struct("=6sII")
 _COMMAND, _WORKSPACES, _OUTPUTS, _TREE, _INPUTS, _SEATS = 0, 1, 3, 4, 100, 101

@@ -4,7 +4,8 @@ from PIL import Image
 
 from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import SCREENCOPY
-from deskhand.model import DeskhandError, Rect, Window, failed, not_on_this_platform
+from deskhand.model import DeskhandError, Rect, Window, failed
+from deskhand.model.errors import not_on_this_platform
 
 # By wl_shm's number, the order of a pixel's bytes.
 _LAYOUTS = {0: "BGRX", 1: "BGRX", 0x34324258: "RGBX", 0x34324241: "RGBX", 0x34324742: "RGB", 0x34324752: "BGR"}
