@@ -7,7 +7,7 @@ FOR_A_MAC := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --pytho
 	--python-platform aarch64-apple-darwin --only-binary :all:
 NOT_MACOS := (backends/(atspi|linux|wayland|windows|x11)/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
 
-.PHONY: demo test test-windows check bench matrix tasks soak fuzz dist reference promises pins
+.PHONY: demo test test-windows check bench matrix truth tasks soak fuzz dist reference promises pins
 
 demo: demo-packages .venv/ready
 	$(BIN)/deskhand demo
@@ -42,6 +42,9 @@ bench: .venv/ready test-packages
 
 matrix: .venv/ready test-packages
 	$(BIN)/python -m tests.matrix.report
+
+truth: .venv/ready test-packages
+	$(BIN)/python -m tests.truth.report
 
 tasks: .venv/ready test-packages $(TYPESCRIPT)/node_modules
 	$(BIN)/pytest -n 2 -m slow

@@ -18,6 +18,7 @@ from typing import TypeVar, overload
 T = TypeVar("T")
 Sleep = Callable[[float], Awaitable[object]]
 _MAX_LOG_ENTRIES = 100
+_STRICT_RESERVE = 0.3
 _FIRST_INTERVAL, _MAX_INTERVAL = 0.01, 0.15
 _CURRENT: "ContextVar[Deadline | None]" = ContextVar("deadline", default=None)
 
@@ -31,8 +32,10 @@ class _Entry:
 class Deadline:
     """Use it in a `with` statement, which makes it the current one."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, *, is_strict: bool = False) -> None:
         self.seconds = seconds
+        # True for a timeout that the caller gave, which bounds the whole call. A default one gives way to progress.
+        self.is_strict = is_strict
         self._outer = _CURRENT.get()  # of the script or batch that this call is a step of
         self._entries: deque[_Entry] = deque(maxlen=_MAX_LOG_ENTRIES)
         self._created = time.monotonic()
@@ -62,6 +65,15 @@ class Deadline:
         return round((self.now() - self._start) * 1000)
 
     @property
+    def is_overdue(self) -> bool:
+        """Whether the caller's own timeout has passed. A timeout of 0 means only "do not wait"."""
+        return self.is_strict and 0 < self.seconds < self.now() - self._start
+
+    @property
+    def is_nested(self) -> bool:
+        return self._outer is not None
+
+    @property
     def is_paused(self) -> bool:
         return self._pauses > 0
 
@@ -79,6 +91,7 @@ class Deadline:
 
     def reserve(self, seconds: float) -> None:
         """Move the deadline so that this much time is left. Input that was begun must be finished and checked."""
+        seconds = min(seconds, _STRICT_RESERVE) if self.is_strict else seconds
         if self.left < seconds:
             self.note(f"moved the deadline by {round((seconds - self.left) * 1000)} ms, to finish what was begun")
             self._end = self.now() + seconds

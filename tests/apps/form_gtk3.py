@@ -4,8 +4,8 @@ import gi
 
 gi.require_version("Gdk", "3.0")
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gdk, Gtk
-from report import COLOURS, ROWS, report, title
+from gi.repository import Gdk, GLib, Gtk
+from report import COLOURS, ROWS, TICK, report, tick, title
 
 window = Gtk.Window(title=title("gtk3"), default_width=640, default_height=520)
 window.connect("destroy", Gtk.main_quit)
@@ -144,6 +144,12 @@ scrolled(items, "Items", 1).get_vadjustment().connect("value-changed", lambda a:
 notes = Gtk.TextView()
 notes.get_buffer().connect("changed", lambda buffer: report("notes", buffer.props.text))
 scrolled(notes, "Notes", 2)
+
+if TICK:
+    counter, notice = Gtk.Label(), Gtk.Label(label="Syncing")
+    grid.attach(counter, 1, 9, 1, 1)
+    grid.attach(notice, 2, 9, 1, 1)
+    GLib.timeout_add(TICK, tick, counter.set_text, notice.set_visible)
 
 keys = Gtk.AccelGroup()
 keys.connect(Gdk.KEY_k, Gdk.ModifierType.CONTROL_MASK, 0, lambda *_: report("shortcut") or True)

@@ -3,8 +3,8 @@
 import gi
 
 gi.require_version("Gtk", "4.0")
-from gi.repository import Gio, Gtk
-from report import COLOURS, ROWS, report, title
+from gi.repository import Gio, GLib, Gtk
+from report import COLOURS, ROWS, TICK, report, tick, title
 
 
 class Form(Gtk.ApplicationWindow):
@@ -17,6 +17,11 @@ class Form(Gtk.ApplicationWindow):
         self.add_fields()
         self.add_pad()
         self.add_lists()
+        if TICK:
+            counter, notice = Gtk.Label(), Gtk.Label(label="Syncing")
+            self.grid.attach(counter, 1, 9, 1, 1)
+            self.grid.attach(notice, 2, 9, 1, 1)
+            GLib.timeout_add(TICK, tick, counter.set_text, notice.set_visible)
 
     def add_menus(self, application):
         actions = {

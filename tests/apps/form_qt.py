@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-from report import COLOURS, ROWS, report, title
+from report import COLOURS, ROWS, TICK, report, tick, title
 
 
 def run(version, binding="PyQt"):
@@ -97,6 +97,12 @@ def run(version, binding="PyQt"):
     notes = widgets.QPlainTextEdit(accessibleName="Notes")
     notes.textChanged.connect(lambda: report("notes", notes.toPlainText()))
     grid.addWidget(notes, 6, 2)
+
+    if TICK:
+        counter, notice = widgets.QLabel(), widgets.QLabel("Syncing")
+        grid.addWidget(counter, 7, 1)
+        grid.addWidget(notice, 7, 2)
+        core.QTimer(window, timeout=lambda: tick(counter.setText, notice.setVisible)).start(TICK)
 
     window.resize(640, 520)
     window.show()

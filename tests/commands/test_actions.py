@@ -70,7 +70,7 @@ Gtk.main()
 def test_an_app_that_dies_has_not_confirmed_the_text(desk):
     desk.launch(SYSTEM_PYTHON, "-c", _CRASHES)
     typed = desk("type", "textfield", "a", "--tier", "background", "--timeout", 60_000)
-    assert typed["effect"] == "unconfirmed" and "the app ended" in typed["note"]
+    assert typed["effect"] == "unconfirmed" and "the app crashed" in typed["note"]
 
 
 def test_five_quick_clicks_on_a_gtk4_button_are_five_presses(form):
@@ -246,7 +246,8 @@ def test_choose_file(form, toolkit):
     # The window that a dialog belongs to stands for it.
     for item, name, ask in [("Open", "old one.txt", app.desk), ("Save As", "né w.txt", app)]:
         app("menu", f"File > {item}")
-        assert ask("choose-file", name, cwd=folder)["effect"] == "confirmed"
+        # The form neither writes the file nor shows its name, and a dialog closes on Cancel too.
+        assert ask("choose-file", name, cwd=folder)["effect"] == "unconfirmed"
         assert app.got("file", str(folder / name))
 
 

@@ -72,7 +72,7 @@ def test_the_envelope(desk):
     failed = desk.raw("key", "a", "--pretty")
     answer = json.loads(failed.stdout)
     assert (failed.returncode, answer["ok"], answer["command"]) == (1, False, "press")
-    assert list(answer["error"]) == ["code", "message", "suggestion", "log"]
+    assert list(answer["error"]) == ["code", "message", "suggestion", "log", "delivered"]
 
 
 def test_no_display_is_an_error_with_a_next_step(tmp_path):

@@ -137,7 +137,7 @@ def test_a_long_call_reports_progress_and_can_be_cancelled(agent, form):
     )
     assert until(lambda: sum("line 2: check" in message for message in heard) > 1)  # the step, then a heartbeat
     running.cancel()
-    assert agent("run", code="'free again'") == "'free again'"
+    assert agent("run", code="'free again'").endswith("'free again'")
     assert app.all("paid") == [True] and not app.all("pressed")
 
 

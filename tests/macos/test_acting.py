@@ -156,7 +156,7 @@ def test_a_panel_of_another_process_is_its_apps_dialog(mac, host, form, person, 
     assert (opened["route"], 'button "OK"' in opened["changes"]) == ("foreground", True)
     assert sorted(each["app_name"] for each in host("list-windows")["windows"]) == ["Form", "Form", "Writer"]
     host.fails("ACTION_FAILED", "click", target='button "Press"', window="Form")
-    assert host("choose-file", path=file.name)["effect"] == "confirmed"
+    assert host("choose-file", path=file.name)["effect"] == "unconfirmed"  # the form shows no name
     assert log.all("file") == [str(file)]
     assert undisturbed(mac, person)
 

@@ -1,6 +1,7 @@
-"""Mixed actions from eight sessions on four apps. Each app's own log is the judge."""
+"""Mixed actions from eight sessions on four apps that also change by themselves. Each app's own log is the judge."""
 
 import asyncio
+import itertools
 import os
 import random
 import time
@@ -13,8 +14,11 @@ from xcffib import res
 from deskhand import AsyncDesktop, DeskhandError
 from deskhand.backends.x11.connection import Connection
 from tests.support.forms import NATIVE, Form
+from tests.truth.judging import IN_USE
 
 SESSIONS = 8
+# The milliseconds between the changes that each app makes by itself.
+_TICKS = (700, 300, 1000, 1900)
 
 
 class Use(NamedTuple):
@@ -70,7 +74,12 @@ async def _at_rest(desk, host, seconds):
 
 def strain(desk, actions, *, toolkits=NATIVE, rest=0.0):
     """The host is measured after a `rest`, as an action's connection is kept for a few seconds."""
-    forms = [Form(desk, toolkit, environment=["ROWS=8"]) for toolkit in toolkits]
+    ticks = zip(toolkits, itertools.cycle(_TICKS))
+    forms = [Form(desk, toolkit, environment=["ROWS=8", f"TICK={tick}"]) for toolkit, tick in ticks]
+    # No false `confirmed` is promised only once a window has been in use for a while.
+    for form in forms:
+        form("snapshot")
+    time.sleep(IN_USE)
     host, began = psutil.Process(desk("status")["pid"]), time.monotonic()
     sent, errors = [], []
 

@@ -1,13 +1,14 @@
 """macOS's own ways in: the Dock, Shortcuts and Apple events."""
 
+from collections.abc import Awaitable
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from deskhand.backends.protocols import Automation, need
 from deskhand.engine import apps
-from deskhand.engine.act.reply import reply
-from deskhand.engine.act.verdict import ANY_RESPONSE, UNKNOWN, Evidence, judge
+from deskhand.engine.act.reply import conclude
+from deskhand.engine.act.verdict import UNKNOWN, Evidence
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.options import Route
 from deskhand.model import invalid, too_much
@@ -45,9 +46,11 @@ async def _confirm(call: Call, kind: Sensitive, detail: str) -> None:
     await call.guard.confirm(kind, detail)
 
 
-def _ran(output: str) -> Result:
+async def _run(call: Call, running: Awaitable[str]) -> Result:
     """What it did to which app cannot be seen from here."""
-    result = reply(judge(ANY_RESPONSE, Evidence(UNKNOWN)), Route.BACKGROUND, output=output)
+    call.sent.record(Route.BACKGROUND)
+    output = await running
+    result = await conclude(call, Evidence(UNKNOWN), output=output)
     result.text += f"\noutput: {quote(output)}" if output else ""
     return result
 
@@ -62,7 +65,7 @@ async def shortcuts_run(
     automation = _automation(call, "Shortcuts")
     given = "" if text is None else f", with the input {quote(text)}"
     await _confirm(call, Sensitive.SHORTCUT, f"The shortcut is {quote(name)}{given}.")
-    return _ran(await automation.run_shortcut(name, text, call.deadline.left))
+    return await _run(call, automation.run_shortcut(name, text, call.deadline.left))
 
 
 @command(Kind.INPUT, timeout=60_000, stdin="code", confidential=True)
@@ -82,4 +85,4 @@ async def apple_event(
         raise invalid("the script is empty", "Give one, as in: apple-event 'tell application \"Music\" to pause'")
     given = f" Its arguments: {', '.join(map(quote, args))}" if args else ""
     await _confirm(call, Sensitive.APPLE_EVENT, f"The script: {quote(code)}{given}")
-    return _ran(await automation.run_script(code, language, args, call.deadline.left))
+    return await _run(call, automation.run_script(code, language, args, call.deadline.left))

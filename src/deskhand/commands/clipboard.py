@@ -6,8 +6,8 @@ from typing import Annotated
 from PIL import Image, UnidentifiedImageError
 
 from deskhand.backends.protocols import Disturbance, need
-from deskhand.engine.act.reply import reply
-from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, Evidence, judge
+from deskhand.engine.act.reply import conclude
+from deskhand.engine.act.verdict import INTENDED, Evidence
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe import screenshots
 from deskhand.engine.options import Route
@@ -49,13 +49,14 @@ async def clipboard_set(
     clipboard = need(call.backend.clipboard, "a clipboard")
     await call.guard.confirm(Sensitive.CLIPBOARD_SET, "What you copied last would be lost.")
     await clipboard.set(content)
+    call.sent.record(Route.BACKGROUND)
     found = await clipboard.get()
     same = (
         found == content if isinstance(content, str) else isinstance(found, Image.Image) and found.size == content.size
     )
     if not same:
         raise failed("another program took the clipboard at once", "Try again.")
-    return reply(judge(ANY_RESPONSE, Evidence(INTENDED)), Route.BACKGROUND, [], {Disturbance.CLIPBOARD})
+    return await conclude(call, Evidence(INTENDED), [], {Disturbance.CLIPBOARD})
 
 
 def _load(call: Call, path: str) -> Image.Image:

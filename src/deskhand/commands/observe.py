@@ -24,7 +24,7 @@ from deskhand.registry import About, Call, Kind, Result, Target, command
 _MAX_MATCHES = 100
 
 
-@command(Kind.READ, aliases=("tree",), returns=("changes", "text"))
+@command(Kind.READ, aliases=("tree",), diff_flags=("diff",), returns=("changes", "text"))
 async def snapshot(
     call: Call,
     target: Target | None = None,

@@ -22,7 +22,7 @@ _ABSENT = (Code.ELEMENT_NOT_FOUND, Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND, Co
 _STABLE_SECONDS = 0.3
 
 
-@command(Kind.READ, timeout=10_000)
+@command(Kind.READ, timeout=10_000, diff_flags=("change", "settle"))
 async def wait(
     call: Call,
     ms: Annotated[Milliseconds | None, About("Just wait this long.")] = None,

@@ -8,8 +8,8 @@ import psutil
 
 from deskhand.backends.protocols import Arrangement, Automation, Disturbance, Launched
 from deskhand.engine.act.deliver import wait_for_rest
-from deskhand.engine.act.reply import reply
-from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack, judge
+from deskhand.engine.act.reply import conclude
+from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack
 from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
@@ -41,6 +41,9 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
     watch = await call.backend.input.seat.protect(None)
     try:
         started = await call.backend.apps.launch(entry, args, call.folder)
+        call.sent.record(Route.FOREGROUND if activate else Route.BACKGROUND)
+        alive = {pid: each for pid, each in call.desktop.started.items() if psutil.pid_exists(pid)}
+        call.desktop.started = alive | {started.pid: started}
         if not activate:
             watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
         window = await _first_window(call, entry, started, earlier, running) if wait else None
@@ -53,9 +56,9 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
         disturbed = await watch.finish()
     if activate and any(each.focused for each in earlier):
         disturbed |= {Disturbance.FOCUS, Disturbance.STACKING}
-    result = reply(
-        judge(ANY_RESPONSE, Evidence(INTENDED if window else UNKNOWN)),
-        Route.FOREGROUND if activate else Route.BACKGROUND,
+    result = await conclude(
+        call,
+        Evidence(response="its window showed") if window else Evidence(UNKNOWN),
         lines,
         disturbed,
         pid=window.pid if window else started.pid,
@@ -130,6 +133,7 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
         await call.guard.confirm(Sensitive.FORCE_CLOSE, f"Work that is not saved in {first.app_name} would be lost.")
     watch = await call.backend.input.seat.protect(first)
     try:
+        call.sent.record(Route.BACKGROUND)
         if force:
             with contextlib.suppress(psutil.NoSuchProcess):
                 _process(first).kill()
@@ -150,8 +154,9 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
             f"{bare(first.app_name)} was asked to close, and is still open after {call.deadline.elapsed_ms} ms",
             "Take a snapshot to see why, and save or answer what it waits for. --force would lose its unsaved work.",
         )
-    closed = ReadBack(Found.UNKNOWN, "it is still open, and asks a question") if left else INTENDED
-    return reply(judge(ANY_RESPONSE, Evidence(closed)), Route.BACKGROUND, lines, disturbed, closed=not left)
+    asks = Evidence(ReadBack(Found.UNKNOWN, "it is still open, and asks a question"))
+    evidence = asks if left else Evidence(response="its windows closed")
+    return await conclude(call, evidence, lines, disturbed, closed=not left)
 
 
 def _process(window: Window) -> psutil.Process:
@@ -179,12 +184,13 @@ async def click_dock(call: Call, automation: Automation, name: str) -> Result:
     before = next((window for window in await top_windows(call) if window.focused), None)
     await call.guard.wait_until_clear()
     await automation.click_dock(item)
+    call.sent.record(Route.FOREGROUND)
     # A folder opens as a stack, in the Dock itself.
     async for _ in retry("its app to come to the front", 0 if item.kind == "folder" else math.inf):
         now = next((window for window in await top_windows(call) if window.focused), None)
         if now and app_names(item.app) & {*map(fold, (now.app_name, *now.aliases))}:
             moved = not before or before.id != now.id
             disturbed = {Disturbance.FOCUS, Disturbance.STACKING} if moved else set()
-            verdict = judge(ANY_RESPONSE, Evidence(INTENDED if moved else UNCHANGED))
-            return reply(verdict, Route.FOREGROUND, await introduce(call, now), disturbed)
-    return reply(judge(ANY_RESPONSE, Evidence(UNKNOWN)), Route.FOREGROUND, [], {Disturbance.FOCUS})
+            evidence = Evidence(INTENDED if moved else UNCHANGED)
+            return await conclude(call, evidence, await introduce(call, now), disturbed)
+    return await conclude(call, Evidence(UNKNOWN), [], {Disturbance.FOCUS})

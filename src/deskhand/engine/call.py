@@ -81,7 +81,13 @@ class Sent:
 
     # The most intrusive route that delivered anything.
     route: Route | None = None
+    # Whether any of the action itself has gone out, besides preparations such as scrolling to the target.
+    delivered: bool = False
     characters: int = 0
+
+    def record(self, route: Route, *, is_preparation: bool = False) -> None:
+        self.route = max(route, self.route or route, key=list(Route).index)
+        self.delivered |= not is_preparation
 
 
 @dataclass(slots=True)

@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from deskhand.backends.cdp.browser import Browser
-from deskhand.backends.protocols import Backend
+from deskhand.backends.protocols import Backend, Launched
+from deskhand.model import timed_out
 from deskhand.waiting import Deadline
 
 
@@ -15,6 +16,8 @@ class Desktop:
         self.backend = backend
         # The browsers that the browser commands have used, by pid.
         self.browsers: dict[int, Browser] = {}
+        # The apps that `launch` started as its own children, by pid. Only their exit status can be known.
+        self.started: dict[int, Launched] = {}
         self._locks: weakref.WeakValueDictionary[int, asyncio.Lock] = weakref.WeakValueDictionary()
 
     @asynccontextmanager
@@ -23,6 +26,15 @@ class Desktop:
         lock = self._locks.setdefault(pid, asyncio.Lock())
         if lock.locked():
             deadline.note("queued behind other input to this app")
-        async with lock:
-            deadline.restart()  # time in the queue is not time spent waiting for the target
+        try:
+            async with asyncio.timeout(deadline.left if deadline.is_strict else None):
+                await lock.acquire()
+        except TimeoutError:
+            message = f"other input to this app was still running after {deadline.elapsed_ms} ms; nothing was sent"
+            raise timed_out(message, "Try again, or give a longer --timeout.") from None
+        try:
+            if not deadline.is_strict:
+                deadline.restart()  # the default timeout is for the target, not the queue
             yield
+        finally:
+            lock.release()

@@ -60,11 +60,23 @@ class Options:
         About("What points and bounds count: pixels of the latest screenshot, or points on the screen."),
     ] = "image"
     policy: Annotated[str | None, About("A further policy file, which can only tighten the user's.")] = None
-    timeout: Annotated[Milliseconds | None, About("How long to wait, in ms. Default: 5000, unless stated.")] = None
+    timeout: Annotated[
+        Milliseconds | None,
+        About(
+            "The most that the call may take, in ms, its time in the queue included."
+            " Typing goes on while it makes progress. By default a call waits"
+            " 5000 for its target, unless stated, and then takes what it needs."
+        ),
+    ] = None
     verbose: Annotated[bool, About("Add the call's log: what it waited for, and which routes it tried.")] = False
     tier: Annotated[
         Tier, About("Use only this route. Also: ax, event, activate. `synthetic` is macOS's private one.")
     ] = "auto"
+    expect: Annotated[
+        str | None,
+        Field(min_length=1),
+        About("A selector. Wait until that element shows: the effect is then `confirmed`, else it fails."),
+    ] = None
     require_background: Annotated[bool, About("Fail rather than take the foreground.")] = False
     screenshot: Annotated[bool, About("Add a screenshot of the window afterwards.")] = False
     no_overlay: Annotated[bool, About("Do not show the agent cursor.")] = False
@@ -74,4 +86,4 @@ class Options:
         return tier in ("auto", route) and not (self.require_background and route is Route.FOREGROUND)
 
 
-INPUT_OPTIONS = ("tier", "require_background", "screenshot", "no_overlay")
+INPUT_OPTIONS = ("tier", "expect", "require_background", "screenshot", "no_overlay")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from deskhand.backends.protocols import Input
+from deskhand.engine.history import History
 from deskhand.engine.ocr.cache import OcrCache
 from deskhand.engine.refs import Refs
 from deskhand.model import Code, DeskhandError, Node, Point, Window
@@ -23,10 +24,7 @@ class WindowState:
 
     # The lines that the agent last saw, which a diff starts from.
     baseline: list[Line] | None = None
-    # The tree at the last read.
-    tree: Node | None = None
-    # Maps the id of each element that changed with no action of ours to when it last did.
-    self_changing: dict[str, float] = field(default_factory=dict)
+    history: History = field(default_factory=History)
     # The latest screenshot, with its area counted from the window's corner.
     projection: Projection | None = None
     # A field that was edited without being given the focus. Keys that follow are meant for it.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PIL.Image import Image
 
 from deskhand.model import DeskhandError, Node, Point, Rect, State, Window
+from deskhand.model.changes import Change, find_changes
 from deskhand.model.geometry import Projection
 from deskhand.model.phrases import Phrase
 
@@ -57,6 +58,12 @@ class View:
     def same(self, node: Node) -> Node | None:
         """An element of an earlier view, as it is in this one."""
         return next((each for each in self.tree.walk() if each.id == node.id and each.role is node.role), None)
+
+    def changes_since(self, earlier: "View") -> list[Change]:
+        """None between a tree and pixels, which cannot be compared."""
+        if bool(earlier.problem) != bool(self.problem) or (earlier.is_empty and bool(earlier.ocr) != bool(self.ocr)):
+            return []
+        return find_changes(earlier.tree, self.tree, earlier.whole, self.whole)
 
     def focused(self) -> Node | None:
         # An empty paragraph is pruned away, and takes keys all the same.

@@ -18,7 +18,6 @@ from deskhand.guard.identity import Caller
 from deskhand.model import Code, DeskhandError
 from deskhand.model.text import shorten
 from deskhand.registry import Command
-from deskhand.registry.replies import logged
 
 # The log gives the length of these arguments, never their content.
 _MEASURED = ("text", "value", "keys", "code", "steps")
@@ -86,8 +85,8 @@ class Middleware:
             return answer
         masked = self.host_guard.vault.masked
         if isinstance(answer, DeskhandError):
-            return logged(
-                DeskhandError(answer.code, masked(answer.message), masked(answer.suggestion)), masked(answer.log)
+            return answer.changed(
+                message=masked(answer.message), suggestion=masked(answer.suggestion), log=masked(answer.log)
             )
         answer.data, answer.text = masked(answer.data), masked(answer.text)
         return answer

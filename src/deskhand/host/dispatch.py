@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 from deskhand.engine.call import Call, Host
 from deskhand.engine.desktop import Desktop
+from deskhand.engine.observe.late import with_late_changes
 from deskhand.engine.options import Options
 from deskhand.engine.result import Result
 from deskhand.engine.session import Session
@@ -17,11 +19,13 @@ from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.guard.middleware import MIDDLEWARE, Middleware
 from deskhand.host.callers import agent_of, caller_of
-from deskhand.model import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, invalid
 from deskhand.registry import Command, Kind, Place
-from deskhand.registry.replies import logged, with_log
+from deskhand.registry.replies import with_log
 from deskhand.tracing.state import Tracing
 from deskhand.waiting import Deadline
+
+_RETRY = re.compile(r"\bagain\b|--timeout")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +52,7 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
     if options.policy is not None:  # in full, as the steps of a script may start from another folder
         options = replace(options, policy=str(request.folder / os.path.expanduser(options.policy)))
     timeout_ms = command.timeout if options.timeout is None else options.timeout
-    call = Call(options, request.folder, Deadline(timeout_ms / 1000))
+    call = Call(options, request.folder, Deadline(timeout_ms / 1000, is_strict=options.timeout is not None))
     caller = context.caller if context else caller_of(agent_of(os.getpid()))
     middleware = Middleware(call, command, request.arguments, caller, context.host_guard if context else None)
     token = MIDDLEWARE.set(middleware)
@@ -58,6 +62,8 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
             answer = await _run(request, context, middleware)
     except Exception as error:
         answer = as_deskhand_error(error)
+        if command.kind is Kind.INPUT:
+            answer = _with_delivery(answer, call)
     finally:
         MIDDLEWARE.reset(token)
         if command.audited:
@@ -65,11 +71,18 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
     return middleware.mask(_add_log(answer, call))
 
 
+def _with_delivery(error: DeskhandError, call: Call) -> DeskhandError:
+    """An error that comes after the input has gone out must never invite a retry."""
+    if not call.sent.delivered:
+        return error.changed(delivered=bool(error.delivered))
+    advice = "Take a snapshot to see where things stand." if _RETRY.search(error.suggestion) else error.suggestion
+    return error.changed(delivered=True, suggestion=f"Input was delivered, so do not just repeat the call. {advice}")
+
+
 def _add_log(answer: Result | DeskhandError, call: Call) -> Result | DeskhandError:
     log = call.deadline.log
     if isinstance(answer, DeskhandError):
-        # A copy, since one error may end several calls. A script's error already has its failed step's log.
-        return logged(DeskhandError(answer.code, answer.message, answer.suggestion), log + answer.log)
+        return answer.changed(log=log + answer.log)  # a script's error has its failed step's log already
     if call.options.verbose:
         answer.data.setdefault("log", log)  # `status` has a field of that name
         answer.text = with_log(answer.text, log)
@@ -78,11 +91,17 @@ def _add_log(answer: Result | DeskhandError, call: Call) -> Result | DeskhandErr
 
 async def _run(request: Request, context: HostContext | None, middleware: Middleware) -> Result:
     command, call = request.command, middleware.call
-    work = functools.partial(command.function, call, **request.arguments)
+    work: Callable[[], Awaitable[Result]] = functools.partial(command.function, call, **request.arguments)
     if context:
         call.host, call.own_session = context.host, context.session(request.options.session)
     if not context or command.place is not Place.DESKTOP:
         return await work()
+    if command.has_steps and request.options.expect:
+        raise invalid(f"{command.name} takes no --expect", "Give `expect` to the step that it is about.")
+    if not call.deadline.is_nested and not any(map(request.arguments.get, command.diff_flags)):
+        work = functools.partial(
+            with_late_changes, call, work, in_text=command.kind is Kind.INPUT or bool(command.diff_flags)
+        )
     acts = command.kind is Kind.INPUT and not command.has_steps
     guarded = functools.partial(middleware.run_guarded, context.desktop, work, acts=acts)
     traced = (trace := call.session.state(Tracing).recorder) and not trace.ended and command.kind is not Kind.ADMIN

@@ -46,7 +46,11 @@ class ClientOrigin:
             self.listener(message)
 
     def within(self, call: Call) -> "ClientOrigin":
-        options = {name: value for name, value in chosen(call.options).items() if name not in ("timeout", "screenshot")}
+        options = {
+            name: value
+            for name, value in chosen(call.options).items()
+            if name not in ("timeout", "screenshot", "expect")
+        }
         return dataclasses.replace(self, defaults=options)
 
     def confine(self, files: Path | None) -> "ClientOrigin":

@@ -48,6 +48,15 @@ class DeskhandError(Exception):
         self.suggestion = suggestion
         # What the call waited for and which routes it tried. The host fills it in.
         self.log: list[str] = []
+        # For an input command, whether any of its input was sent. None for any other.
+        self.delivered: bool | None = None
+
+    def changed(self, **fields: object) -> "DeskhandError":
+        """A copy, since one error may end several calls."""
+        error = DeskhandError(self.code, self.message, self.suggestion)
+        vars(error).update(vars(self) | fields)
+        error.args = error.code, error.message, error.suggestion
+        return error
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}\n{self.suggestion}"

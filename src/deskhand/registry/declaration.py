@@ -85,6 +85,8 @@ class Command:
     # It is queued with the session's input, although it sends none.
     ordered: bool = False
     audited: bool = True
+    # With one of these flags it reports what has changed since the last reply, so no heading need do that.
+    diff_flags: tuple[str, ...] = ()
     # Its paths are opened by an app, and not by deskhand.
     paths_for_app: bool = False
 

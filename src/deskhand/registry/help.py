@@ -35,12 +35,18 @@ Roles: {", ".join(Role)}.
 States: {", ".join(PRINTED_STATES)}.""",
     "results": """Every input command reports:
 
-- `effect`: `confirmed` (the change was read back), `no_change` (delivered or not needed, and nothing changed) or \
-`unconfirmed` (delivered, and the tree shows nothing of it). A wrong outcome is the error `ACTION_FAILED`. \
-For a click or a key, whose purpose deskhand cannot know, `confirmed` means that the window changed in answer.
+- `effect`: `confirmed`, `no_change` or `unconfirmed`. A wrong outcome is the error `ACTION_FAILED`. \
+`confirmed` needs evidence that ties a change to the action: the intended value read back, a change in the target, \
+a window or menu that came or went, or a change in a part of the window that is known to be still. \
+`no_change` means that it was so already, or that nothing changed within a second. All else is `unconfirmed`.
+- `evidence`: a few words on why.
+- `delivered`: whether any input was sent. Its errors have this too. Never just repeat a call that was delivered.
 - `route`: `accessibility`, `background` (sent events) or `foreground` (the person's pointer and keyboard, briefly).
 - `changes`: lines that begin with `+` (new), `~` (changed) or `-` (gone), with any window or menu that opened.
 - `disturbed`: which of `focus`, `keyboard`, `pointer`, `stacking` and `clipboard` the person lost, even briefly.
+
+What the app changes or undoes after a reply leads the next one, under `since the last reply:`, and in JSON as \
+`since_last_reply`.
 
 With `--json`, or `DESKHAND_FORMAT=json`, the reply is one line; `--pretty` indents it:
 

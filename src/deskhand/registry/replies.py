@@ -14,7 +14,8 @@ def outcome(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
     if isinstance(answer, Result):
         return {"ok": True, "command": name, "data": answer.data}
     error = {"code": str(answer.code), "message": answer.message, "suggestion": answer.suggestion, "log": answer.log}
-    return {"ok": False, "command": name, "error": error}
+    delivered = {} if answer.delivered is None else {"delivered": answer.delivered}
+    return {"ok": False, "command": name, "error": error | delivered}
 
 
 def envelope(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
@@ -23,12 +24,8 @@ def envelope(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
 
 def error_from(fields: Mapping[str, Any]) -> DeskhandError:
     """The error of an envelope."""
-    return logged(DeskhandError(Code(fields["code"]), fields["message"], fields["suggestion"]), fields["log"])
-
-
-def logged(error: DeskhandError, log: Sequence[str]) -> DeskhandError:
-    error.log = list(log)
-    return error
+    error = DeskhandError(Code(fields["code"]), fields["message"], fields["suggestion"])
+    return error.changed(log=fields["log"], delivered=fields.get("delivered"))
 
 
 def with_log(text: str, log: Sequence[str]) -> str:

@@ -18,7 +18,6 @@ from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, invalid, timed_out, too_much
 from deskhand.model.text import character, printable, shorten
 from deskhand.registry.help import for_scripts
-from deskhand.registry.replies import logged
 from deskhand.scripting import handles
 from deskhand.scripting.advice import advice
 from deskhand.scripting.handles import Handle
@@ -231,7 +230,7 @@ class _Run:
             error = DeskhandError(Code.SCRIPT_ERROR, text, advice(text))
         source = f"{printable(shorten(inner.source_line.strip(), 120))}\n" if inner and inner.source_line else ""
         message = (f"line {line}: {source}" if line else "") + error.message
-        return logged(DeskhandError(error.code, message, error.suggestion), error.log)
+        return error.changed(message=message)
 
 
 def _too_much_memory() -> DeskhandError:

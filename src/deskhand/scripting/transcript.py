@@ -12,7 +12,7 @@ from deskhand.model.diff import clip, diff
 from deskhand.model.text import bare, count, printable, shorten
 from deskhand.registry import OPTIONS, Kind, named
 from deskhand.registry.help import signature
-from deskhand.registry.replies import logged, with_log
+from deskhand.registry.replies import with_log
 
 # Claude Code cuts a result at 25,000 tokens.
 _MOST_SHOWN = 40_000
@@ -36,6 +36,7 @@ class Transcript:
         self._steps: list[dict[str, Any]] = []
         self._disturbed: dict[str, None] = {}
         # Actions move the session's baselines, but the caller has seen only these.
+        self._delivered = False
         self._seen = self._session.baselines()
         self._touched: dict[str, Window] = {}
         # The window whose baseline the last step has brought up to date, and when.
@@ -64,15 +65,20 @@ class Transcript:
         self._fresh = renewed[0] if len(renewed) == 1 and isinstance(answer, Result) else "", time.monotonic()
         if (acts or command == "wait") and (window := self._session.last_window):
             self._touched[window.id] = window
+        self._delivered |= bool(answer.delivered if isinstance(answer, DeskhandError) else answer.data.get("delivered"))
         if isinstance(answer, DeskhandError):
             step["effect"] = f"failed with {answer.code}"
             if declared and f"deskhand help {declared.name}" in answer.suggestion:
                 answer.suggestion = f"Write it as: {signature(declared)}"
             if arguments.get("verbose"):  # shown now, since the script may catch the error
                 self.show(with_log(_listed(step), answer.log))
-            raise logged(answer, [f"{command}: {line}" for line in answer.log])
+            raise answer.changed(log=[f"{command}: {line}" for line in answer.log])
         if "effect" in answer.data:
-            step |= {key: answer.data[key] for key in ("effect", "route", "note") if key in answer.data}
+            step |= {
+                key: answer.data[key]
+                for key in ("effect", "evidence", "delivered", "route", "note")
+                if key in answer.data
+            }
             self._disturbed |= dict.fromkeys(answer.data["disturbed"])
         else:
             if acts:  # `menu` listed its items
@@ -156,7 +162,7 @@ class Transcript:
             parts += [f"Actions so far, which stay done{self._disturbed_text()}:", *_list(self._steps)]
         parts += ["Output:", output] if (output := self._text()) else []
         parts += ["Changes:", changes] if changes else []
-        return logged(DeskhandError(error.code, "\n".join(parts), error.suggestion), error.log)
+        return error.changed(message="\n".join(parts), delivered=self._delivered)
 
 
 def _as_text(command: str, arguments: dict[str, Any]) -> str:

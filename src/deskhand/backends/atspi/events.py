@@ -23,6 +23,8 @@ _FOLLOW_SECONDS = 60
 # An element with this many events in so many seconds is a clock or a progress bar.
 _ANIMATION_EVENTS, _MEMORY_SECONDS = 8, 1.5
 _MAX_IN_PLACE = 64
+_NOT_CONTENT = frozenset({"focused", "active", "armed", "busy", "defunct"})
+_BURST_SECONDS, _MAX_CHANGED = 0.3, 2000
 
 
 class _Event(NamedTuple):
@@ -44,6 +46,8 @@ class Events:
         self._connection: Connection | None = None
         self._pids: dict[str, int] = {}
         self._recent: deque[_Event] = deque(maxlen=256)
+        # The last few times that each element changed, by pid and node id, the least recent element first.
+        self._changes: dict[tuple[int, str], list[float]] = {}
         self._expiry: asyncio.TimerHandle | None = None
         self._unsubscribing: asyncio.Task[None] | None = None
 
@@ -70,10 +74,22 @@ class Events:
         if pid := self._pids.get(signal.sender or ""):
             reshaped = signal.member == "ChildrenChanged" or signal.body[:1] in (["showing"], ["visible"], ["expanded"])
             self._recent.append(_Event(time.monotonic(), pid, signal.path or "", reshaped))
+            if signal.member != "StateChanged" or signal.body[0] not in _NOT_CONTENT:
+                self._note_change(pid, f"{signal.sender}{signal.path}")
             for callback in self.signal_listeners:
                 callback(signal)
             for listener in self.listeners:
                 listener(signal.sender or "", signal.path or "", reshaped)
+
+    def _note_change(self, pid: int, element: str) -> None:
+        now, times = time.monotonic(), self._changes.pop((pid, element), [])
+        self._changes[pid, element] = times if times and now - times[-1] < _BURST_SECONDS else [*times[-3:], now]
+        if len(self._changes) > _MAX_CHANGED:
+            del self._changes[next(iter(self._changes))]
+
+    def changes(self, window: Window, since: float) -> list[tuple[float, str]]:
+        own = ((element, times) for (pid, element), times in self._changes.items() if pid == window.pid)
+        return sorted((when, element) for element, times in own for when in times if when > since)
 
     def _notify_unsubscribed(self) -> None:
         for listener in self.on_unsubscribe:

@@ -14,11 +14,13 @@ function makeHelper() {
   const OPAQUE = ["textarea", "select", "iframe", "noscript", "canvas", "video", "audio", "object"];
   const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
   const EVENTS = [...POINTER, "keydown", "keypress", "keyup", "input", "submit"];
-  const RECENT_MS = 10000, WATCH_MS = 60000, MAX_ITEMS = 50000, MAX_CHANGES = 2000;
+  const BURST_MS = 300, WATCH_MS = 60000, MAX_ITEMS = 50000, MAX_CHANGES = 2000;
 
   let target = null, intended = null, action = null, observer = null, watchedSince = 0, watchTimer = 0, labelled = null;
-  // When each element last changed between actions, and when it last changed outside the handling of our input.
-  const changedIdle = new WeakMap(), changedIndirectly = new WeakMap();
+  // Each changed element's id, and when each new one was added.
+  const ids = new WeakMap(), addedAt = new WeakMap();
+  // By id, the last few changes that no listener of our input made. The element that changed longest ago is first.
+  const unprompted = new Map();
 
   // Finding
 
@@ -300,37 +302,55 @@ function makeHelper() {
   function differs(record) {
     if (record.type === "attributes") return record.oldValue !== record.target.getAttributeNS(record.attributeNamespace, record.attributeName);
     if (record.type === "characterData") return record.oldValue !== record.target.data;
+    if (record.addedNodes.length !== record.removedNodes.length) return true;
     const [added, removed] = [record.addedNodes, record.removedNodes].map((nodes) => [...nodes].map((node) => node.outerHTML ?? node.data).join(""));
     return added !== removed;
   }
 
   function onMutations(records) {
     const now = performance.now();
-    for (const record of records) {
+    for (const record of records.filter(differs)) {
       const element = record.type === "characterData" ? record.target.parentNode ?? record.target : record.target;
+      for (const node of record.addedNodes) addedAt.set(node, now);
       // Observers run as each listener returns, so a change that comes during the event was made by that listener.
       const direct = Boolean(action?.event?.eventPhase);
-      // In back-to-back actions a clock may never tick between them, so a repeated change is watched for longer.
-      const again = now - changedIndirectly.get(element) < RECENT_MS;
-      if (!direct) changedIndirectly.set(element, now);
-      if (!action) changedIdle.set(element, now);
-      else if (!direct && now - changedIdle.get(element) < RECENT_MS) action.noisy = true;
-      else if (action.changes.size < MAX_CHANGES) {
-        const change = action.changes.get(element) ?? { records: new Map(), direct: false, again, times: new Set() };
+      if (!direct) noteUnprompted(element, now);
+      if (action && action.changes.size < MAX_CHANGES) {
+        const change = action.changes.get(element) ?? { records: new Map(), direct: false };
         const part = record.attributeName ?? change.records.size;
         if (!change.records.has(part) && change.records.size < 50) change.records.set(part, record);
         change.direct ||= direct;
-        change.times.add(now);
+        // A ticker is not waited for.
+        if (direct || !action.changes.has(element)) action.last = now;
         action.changes.set(element, change);
-        action.last = now;
       }
     }
+  }
+
+  function noteUnprompted(element, now) {
+    const id = cached(ids, element, () => String(Math.random()));
+    let knownSince = watchedSince;
+    for (let node = element; node; node = node.parentNode ?? node.host) knownSince = Math.max(knownSince, addedAt.get(node) ?? 0);
+    const times = (unprompted.get(id)?.times ?? []).slice(-4);
+    // A burst counts as one change, but its latest must not be missed.
+    if (times.length > 1 && now - times.at(-2) < BURST_MS) times.pop();
+    unprompted.delete(id);
+    unprompted.set(id, { times: [...times, now], knownSince });
+    if (unprompted.size > MAX_CHANGES) unprompted.delete(unprompted.keys().next().value);
+  }
+
+  // Those since the last call: how many seconds ago, which element, and for how long that has been watched.
+  function takeUnprompted() {
+    const ago = (time) => (performance.now() - time) / 1000;
+    const found = [...unprompted].flatMap(([id, { times, knownSince }]) => times.map((time) => [ago(time), id, ago(knownSince)]));
+    unprompted.clear();
+    return found;
   }
 
   function onEvent(event) {
     if (!action || !event.isTrusted) return;
     action.event = event;
-    action.entered ||= event.type === "input";
+    if (event.type === "input") action.entered = { element: event.composedPath()[0], checked: event.composedPath()[0].checked };
     if (!action.aimed || !POINTER.includes(event.type)) return;
     // The page may have moved since we aimed.
     action.missed ??= !isPartOf(elementAt(event.clientX, event.clientY), target);
@@ -404,8 +424,9 @@ function makeHelper() {
       watch();
       onMutations(observer.takeRecords());
       const now = performance.now(), focus = target?.getRootNode().activeElement;
-      action = { changes: new Map(), last: now, watched: now - watchedSince, scroll: [scrollX, scrollY].join(), focus };
+      action = { changes: new Map(), last: now, scroll: [scrollX, scrollY].join(), focus };
       for (const name of EVENTS) addEventListener(name, onEvent, true);
+      return { unprompted: takeUnprompted() };
     },
 
     expectClick() { action.aimed = true; },
@@ -413,15 +434,15 @@ function makeHelper() {
     seen() {
       if (!action) return null;
       const changes = [...action.changes.values()].filter((change) => [...change.records.values()].some(differs));
+      // A page may put a checkbox back.
+      const entered = action.entered && action.entered.element.checked === action.entered.checked;
       const caret = action.aimed && entry(target) && hasFocus() && action.focus !== target;
       return {
         missed: Boolean(action.missed),
-        direct: Boolean(action.entered || caret || changes.some((change) => change.direct)),
+        direct: Boolean(entered || caret || changes.some((change) => change.direct)),
         later: changes.length > 0,
-        fresh: changes.some((change) => !change.again),
-        once: changes.some((change) => change.times.size === 1),
-        doubtful: Boolean(action.noisy) || action.scroll !== [scrollX, scrollY].join() || Boolean(document.querySelector("canvas, video, audio, embed")),
-        watched: action.watched / 1000,
+        unprompted: takeUnprompted(),
+        doubtful: action.scroll !== [scrollX, scrollY].join() || Boolean(document.querySelector("canvas, video, audio, embed")),
         quiet: (performance.now() - action.last) / 1000,
       };
     },

@@ -12,7 +12,7 @@ from deskhand.backends.protocols.extras import Automation, Choosers
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
-from deskhand.model import Modifier
+from deskhand.model import Modifier, Window
 from deskhand.model.errors import not_on_this_platform
 
 
@@ -57,6 +57,8 @@ class Extras:
     """Parts that only some platforms have."""
 
     quick_settle: QuickSettle | None = None
+    # When an app's elements announced a change of content after a given time, by node id, oldest first.
+    change_events: Callable[[Window, float], list[tuple[float, str]]] = lambda window, since: []
     choosers: Choosers | None = None
     automation: Automation | None = None
 

@@ -19,6 +19,9 @@ class Hands(Protocol):
     def written(self) -> int:
         """How many characters `write` has sent, which is what arrives even if it is cancelled."""
 
+    @property
+    def pressed_any(self) -> bool: ...
+
     async def move(self, point: Point) -> None: ...
 
     async def button(self, button: Button, down: bool) -> None:
@@ -60,6 +63,9 @@ class FocusWatch(Protocol):
 
     def include(self, owns: Callable[[int], bool]) -> None:
         """Count as the app that is acted on each process whose pid passes this test."""
+
+    async def copied(self) -> bool:
+        """Whether the app has put something on the clipboard."""
 
     async def finish(self, *, put_back: bool = True) -> set[Disturbance]: ...
 

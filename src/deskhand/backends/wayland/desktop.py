@@ -7,7 +7,7 @@ from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.protocols import Backend, Lifetime, Pixels, Routes, Traits
+from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
 from deskhand.backends.wayland.activity import WaylandActivity
 from deskhand.backends.wayland.app_calls import AppCalls
@@ -91,5 +91,6 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
             lambda: not compositor.lost and parts.alive(),
             xwayland.release_unused,
         ),
+        extras=Extras(change_events=events.changes),
         missing=parts.missing(),
     )

@@ -9,7 +9,6 @@ from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.coordinates import check_display
 from deskhand.engine.observe.read import look
-from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.view import View
 from deskhand.model import Modifier, Node, Point, Rect, Role, State, failed, invalid, unsupported
 from deskhand.model.cells import parse_address
@@ -62,13 +61,6 @@ async def check_point(scene: Scene, point: Point) -> None:
     await check_display(scene.call, Rect(*point, 1, 1))
 
 
-def rebased(scene: Scene, view: View, node: Node) -> Scene:
-    """Go on from a later view, so that what a preparing step changed is no evidence. The diff still shows it."""
-    if scene.call.session.window_state(scene.window).baseline is None:
-        since_baseline(scene.call, scene.view)
-    return replace(scene, element=replace(scene.element, view=view, node=node))
-
-
 def scroller(view: View, node: Node) -> Node:
     """The element that scrolls when the wheel is turned over a node."""
     path = view.whole.path_to(node.id)
@@ -106,7 +98,7 @@ async def _wait_until_shown(scene: Scene, seconds: float) -> tuple[Scene | None,
     async for _ in retry("the target to show", seconds):
         view = await look(scene.call, scene.window)
         if (now := view.same(scene.node)) and now.bounds and now.name == scene.node.name:
-            return rebased(scene, view, now), view
+            return scene.rebased(view, now), view
     return None, view
 
 
@@ -128,7 +120,7 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         if not area or not area.bounds or not (notches or across):
             break
         step = wheel(scene, area, area.bounds.center, across, notches)
-        await (await deliver(scene, replace(step, needs_pixels=False))).settle()
+        await (await deliver(scene, replace(step, is_preparation=True))).settle()
         earlier, (shown, view) = view, await _wait_until_shown(scene, 0)
         if not shown and view.whole == earlier.whole:
             shown, view = await _wait_until_shown(scene, lag)

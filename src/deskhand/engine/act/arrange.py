@@ -1,13 +1,13 @@
 """Focusing, moving, resizing and closing windows."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import Disturbance
 from deskhand.engine.act.evidence import windows_changed
 from deskhand.engine.act.plan import Already, Delivery, Scene
-from deskhand.engine.act.reply import reply
-from deskhand.engine.act.verdict import ANY_RESPONSE, INTENDED, UNCHANGED, UNKNOWN, Evidence, ReadBack, judge, wrong
+from deskhand.engine.act.reply import conclude
+from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Ending, Evidence, Expectation, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
@@ -31,7 +31,7 @@ class Arrange:
         if self.holds(scene.window):
             return Already()
         asked = Delivery(scene)
-        scene.call.sent.route = Route.BACKGROUND
+        scene.call.sent.record(Route.BACKGROUND)
         await self.ask(scene.window)
 
         async def check(after: View) -> ReadBack:
@@ -41,7 +41,8 @@ class Arrange:
                 return UNKNOWN
             return wrong(f"the app or the window manager kept {describe_window(after.window)} at {after.window.bounds}")
 
-        return asked.expecting(check, may_end_app=self.closes)
+        endings = frozenset({Ending.QUIT, Ending.UNKNOWN} if self.closes else ())
+        return replace(asked, expected=Expectation(check, endings=endings))
 
 
 async def bring_to_front(call: Call, window: Window) -> Result:
@@ -50,6 +51,7 @@ async def bring_to_front(call: Call, window: Window) -> Result:
     await (await call.backend.input.seat.protect(window)).finish(put_back=False)
     before = await top_windows(call)
     await call.backend.windows.activate(window)
+    call.sent.record(Route.FOREGROUND)
     call.session.screen.clicked = window if call.options.screen else None
     call.deadline.reserve(_MANAGER_SECONDS)
     async for _ in retry("the window to get the focus", _MANAGER_SECONDS):
@@ -60,8 +62,8 @@ async def bring_to_front(call: Call, window: Window) -> Result:
         raise failed("the window manager did not give it the focus", "Act on it where it is.")
     disturbed = {Disturbance.FOCUS} if any(each.focused and each.id != now.id for each in before) else set()
     disturbed |= {Disturbance.STACKING} if [each.id for each in before] != [each.id for each in after] else set()
-    verdict = judge(ANY_RESPONSE, Evidence(UNCHANGED if window.focused and not disturbed else INTENDED))
-    result = reply(verdict, Route.FOREGROUND, [], disturbed, window=window_facts(now))
+    evidence = Evidence(UNCHANGED if window.focused and not disturbed else INTENDED)
+    result = await conclude(call, evidence, [], disturbed, window=window_facts(now))
     if call.options.screenshot:
         await attach_screenshot(call, now, result)
     return result

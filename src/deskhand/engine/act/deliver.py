@@ -9,19 +9,22 @@ from deskhand.backends.protocols import Hands, Input, InputKind, Undelivered, ne
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_unmoved
+from deskhand.engine.observe.read import look
 from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
+from deskhand.engine.view import View
 from deskhand.engine.windows import require_screen
-from deskhand.model import Button, Chord, Code, DeskhandError, Modifier, Point, timed_out, unsupported
+from deskhand.model import Button, Chord, Code, DeskhandError, Modifier, Point, Role, State, timed_out, unsupported
 from deskhand.model.keys import parse_keys
 from deskhand.model.render import describe
-from deskhand.waiting import note, time_left
+from deskhand.waiting import note, retry, time_left
 
 # Input that was begun is finished and checked, even if the call's time has run out.
 RESERVE_SECONDS = 2.5
 # The person must be seen to rest for a moment, however short the timeout.
 _MIN_REST_WAIT = 1.0
+_WITH_CARET = (Role.TEXTFIELD, Role.INCREMENTOR, Role.COMBOBOX, Role.TEXT, Role.HEADING, Role.TERMINAL)
 
 
 def chords(call: Call, keys: str) -> list[Chord]:
@@ -83,15 +86,22 @@ class Step:
     # For the background route, and then the foreground.
     by_input: ByInput | None = None
     by_accessibility: Callable[[], Awaitable[None]] | None = None
-    # Runs before `by_input`. What it changes in the pixels is no evidence of the step.
+    # Runs before `by_input`. What it changes is no evidence of the step.
     prepare: ByInput | None = None
     # False where the result is sure to be read back, which saves a picture.
     needs_pixels: bool = True
+    # Whether it only leads up to the action, as scrolling to the target does. To repeat it would do no harm.
+    is_preparation: bool = False
+    # Whether it undoes a preparation, and so is sent even when the time is up.
+    is_cleanup: bool = False
 
 
 async def deliver(scene: Scene, step: Step) -> Delivery:
     """The next route is tried only when one did nothing at all, so nothing happens twice."""
     call, reasons = scene.call, []
+    if call.deadline.is_overdue and call.sent.route and not call.sent.delivered and not step.is_cleanup:
+        message = f"the time ran out after {call.deadline.elapsed_ms} ms, while the action was being prepared"
+        raise timed_out(message, "Take a snapshot, or give a longer --timeout.")
     await call.guard.wait_until_clear()
     call.guard.show_cursor(scene.window, _cursor_point(scene, step.kind))
     for route in Route:
@@ -105,7 +115,7 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
             reasons.append(f"{route}: {why}")
             continue
         note(f"delivered via {route}")
-        call.sent.route = max(route, call.sent.route or route, key=list(Route).index)
+        call.sent.record(route, is_preparation=step.is_preparation)
         return delivery
     what = f"{describe(scene.node)}: " + "; ".join(reasons or ["no route is allowed"])
     if step.by_input and call.backend.input.foreground and not call.options.allows(Route.FOREGROUND):
@@ -140,17 +150,35 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
             if step.prepare:
                 call.deadline.reserve(RESERVE_SECONDS)
                 await step.prepare(sender)
+                scene = scene.rebased(await _read_when_still(sender))
             delivery = await _begin(scene, step)
             await step.by_input(replace(sender, since=delivery.since))
         finally:
             call.sent.characters += hands.written
+            if hands.pressed_any:
+                call.sent.record(route, is_preparation=step.is_preparation)
     return delivery
 
 
+async def _read_when_still(sender: Sender) -> View:
+    scene = sender.scene
+    await sender.settle()
+    # A page's tree follows its pixels by a moment, and nothing says whether there is anything to follow.
+    async for _ in retry("the page's tree", 0, at_least=scene.traits.lag / 3 if scene.traits.web else 0):
+        view = await look(scene.call, scene.window)
+    return view
+
+
 async def _begin(scene: Scene, step: Step) -> Delivery:
-    pixels = await try_capture(scene.call, scene.window) if step.needs_pixels else None
+    pixels = caret = None
+    if step.needs_pixels and not step.is_preparation:
+        pixels = await try_capture(scene.call, scene.window)
+        node = scene.node if scene.node is not scene.view.tree else scene.view.focused()
+        has_text = node and node.role in _WITH_CARET and State.RECOGNIZED not in node.states
+        if node and has_text and (state := await scene.accessibility.texts.text(node)):
+            caret = node, state
     scene.call.deadline.reserve(RESERVE_SECONDS)
-    return Delivery(scene, time.monotonic(), pixels)
+    return Delivery(scene, time.monotonic(), pixels, caret)
 
 
 def _source(call: Call, route: Route) -> Input | None:

@@ -1,70 +1,185 @@
 """Watching a window after input, and gathering the evidence for the judge."""
 
-import re
+import contextlib
 import time
 from dataclasses import replace
 
+import psutil
+
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.verdict import NO_READ_BACK, Evidence, Found
-from deskhand.engine.observe.read import look
+from deskhand.engine.act.verdict import NO_READ_BACK, Ending, Evidence, Found
+from deskhand.engine.observe.read import look, renderer
 from deskhand.engine.observe.report import report, sibling_windows
 from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
+from deskhand.engine.options import Route
+from deskhand.engine.stillness import Attribution
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
-from deskhand.model import Code, DeskhandError, Role, WindowKind
-from deskhand.model.diff import changed_ids
+from deskhand.model import Code, DeskhandError, Role, State
+from deskhand.model.changes import Change
 from deskhand.model.errors import not_responding
+from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
-from deskhand.waiting import retry
+from deskhand.waiting import retry, wait_for
 
+# How long to watch before saying that nothing changed. The tree's lag is added.
+WATCH_SECONDS = 1.0
+STILL_PART = "a part that was still has changed"
 _CLOSING_SECONDS = 0.5
 # A browser takes keys in at once, and its page works through them later.
 _SECONDS_PER_KEY = 0.02
-_TIME_OF_DAY = re.compile(r"\d?\d:\d\d(:\d\d)?")
+_MAX_REREADS = 3
+_PROMPT_SECONDS = 0.03
 
 
-async def observe(delivery: Delivery) -> tuple[Evidence, list[str]]:
-    """The evidence, and what changed as lines for the caller."""
+async def observe(delivery: Delivery, *, briefly: bool = False) -> tuple[Evidence, list[str]]:
+    """The evidence, and what changed as lines for the caller. `briefly` waits only for a value to be read back."""
     scene = delivery.scene
     try:
-        evidence, after = await _watch(delivery)
+        evidence, after = await _watch(delivery, briefly)
         scene.call.deadline.reserve(RESERVE_SECONDS)
-        return evidence, await report(scene.call, scene.view, after, scene.app_windows)
+        lines = await report(scene.call, scene.view, after, scene.app_windows)
+        stillness = scene.call.session.window_state(scene.window).history.stillness
+        stillness.action_ended(delivery.since, answered=evidence.is_final)
+        return evidence, lines + (await _caret_line(delivery) if after else [])
     except DeskhandError as error:
         if error.code is not Code.APP_NOT_RESPONDING:
             raise
         return Evidence(unresponsive=f"{error.message}. Do not send it again before a snapshot"), []
 
 
-async def _watch(delivery: Delivery) -> tuple[Evidence, View | None]:
+async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | None]:
     scene, expected, call = delivery.scene, delivery.expected, delivery.scene.call
+    responses = _Responses(delivery)
     if not await settle(call, scene.window, delivery.since, expected.quiet_seconds):
         raise not_responding("the app has not taken it in yet")
-    seconds = scene.traits.lag + expected.seconds + call.sent.characters * _SECONDS_PER_KEY
-    call.deadline.reserve(seconds + _CLOSING_SECONDS)
-    began = time.monotonic()
-    async for _ in retry("the effect", seconds):
+    for_value = scene.traits.lag + expected.seconds + call.sent.characters * _SECONDS_PER_KEY
+    call.deadline.reserve(max(for_value, responses.attribution.longest) + _CLOSING_SECONDS)
+    began, too_early = time.monotonic(), ""
+    async for _ in retry("the effect"):
         after = await read_again(scene)
         if after is None:
-            return Evidence(responded=True, app_ended=not await sibling_windows(call, scene.window)), None
+            return await _closed(delivery), None
         read_back = await expected.check(after) if expected.check else NO_READ_BACK
-        found = read_back.found
-        evidence = Evidence(read_back, responded=found is None and await _responded(scene, after))
-        # A dialog may do its work before it closes.
-        grace = _CLOSING_SECONDS if found is None and scene.window.kind is WindowKind.DIALOG else 0
+        found, waited = read_back.found, time.monotonic() - began
+        evidence = Evidence(read_back, response=await responses.find(after) if found is None else "")
         if evidence.is_final:
-            return evidence, after
-        if found is not Found.WRONG and time.monotonic() - began > scene.traits.lag + grace:
+            return evidence, await _finished_view(delivery, after)
+        if found is None:
+            is_over = briefly or responses.attribution.is_over
+        else:
+            is_over = waited > (for_value if found is Found.WRONG else scene.traits.lag)
+        if is_over:
             break
+    else:
+        too_early = "the timeout ended the watch"
     assert after
+    if found is Found.WRONG and scene.window.minimized and after.window.minimized:
+        too_early = "a minimized window's tree may lag"
     return replace(
         evidence,
-        content_changed=bool(changed_ids(scene.view.tree, after.tree)),
+        content_changed=responses.attribution.saw_change or bool(after.changes_since(scene.view)),
         maybe_hidden=found is None and await _pixels_may_differ(delivery),
-        tree_may_lag=scene.window.minimized and after.window.minimized,
+        too_early=too_early,
     ), after
+
+
+class _Responses:
+    """Looks in each new view for a change that can be tied to the action."""
+
+    def __init__(self, delivery: Delivery) -> None:
+        self._delivery, self._scene = delivery, delivery.scene
+        self._history = self._scene.call.session.window_state(self._scene.window).history
+        self._has_read = False
+        self.attribution = Attribution(self._history.stillness, WATCH_SECONDS + self._scene.traits.lag / 2)
+
+    async def find(self, after: View) -> str:
+        before, history, attribution = self._scene.view, self._history, self.attribution
+        if await windows_changed(self._scene):
+            return "a window opened or closed"
+        if [each.id for each in before.popups] != [each.id for each in after.popups]:
+            return "a menu opened or closed"
+        if await _caret_line(self._delivery):
+            return "the caret or the selection changed"
+        if await self._scene.focus_watch.copied():
+            return "the app copied to the clipboard"
+        new = history.advance(after)
+        if any(self._is_target(change) and not history.stillness.moves(change.parts) for change, _ in new):
+            return "the target changed"
+        prompt, self._has_read = bool(new) and self._is_prompt(), True
+        is_proved = attribution.is_proved([seen for _, seen in new], self._scene.call.deadline.left, prompt=prompt)
+        return STILL_PART if is_proved else ""
+
+    def _is_prompt(self) -> bool:
+        """A read takes a while, so the app's events are the better clock."""
+        scene, sent_at = self._scene, self.attribution.began
+        if self._has_read and time.monotonic() - sent_at > scene.traits.lag / 2:
+            return False
+        times = [
+            when - sent_at for when, _ in scene.call.backend.extras.change_events(scene.window, self._delivery.since)
+        ]
+        return any(-_PROMPT_SECONDS < each < scene.traits.lag / 5 for each in times) if times else not self._has_read
+
+    def _is_target(self, change: Change) -> bool:
+        """Its state, or a value that input sets. Its name may be a countdown, and so is judged like any other part."""
+        view, was, now = self._scene.view, change.was, change.now
+        target = self._scene.node if self._scene.node is not view.tree else view.focused()
+        if not (target and was and now and now.id == target.id):
+            return False
+        takes_input = State.EDITABLE in now.states or now.role in (Role.SLIDER, Role.INCREMENTOR, Role.COMBOBOX)
+        return bool((was.states ^ now.states) - {State.FOCUSED}) or (takes_input and was.value != now.value)
+
+
+async def _caret_line(delivery: Delivery) -> list[str]:
+    """Only while the text is the same, since a log moves its own caret as it grows."""
+    if not delivery.caret:
+        return []
+    scene, (node, was) = delivery.scene, delivery.caret
+    now = await scene.accessibility.texts.text(node)
+    if not now or now == was or now.text != was.text:
+        return []
+    where = f"caret at {now.start}" if now.start == now.end else f"selection {now.start}-{now.end}"
+    return [f"~ {renderer(scene.call, scene.window).ref(node)} {describe(node)}: {where}"]
+
+
+async def _finished_view(delivery: Delivery, view: View) -> View | None:
+    """The view was read before the evidence was, and may show keys half-way in."""
+    scene = delivery.scene
+    if scene.call.sent.route is Route.ACCESSIBILITY and not scene.traits.web:
+        return view
+    for _ in range(_MAX_REREADS):
+        later = await read_again(scene)
+        if not later or later.tree == view.tree:
+            return later
+        view = later
+    return view
+
+
+async def _closed(delivery: Delivery) -> Evidence:
+    scene, check = delivery.scene, delivery.expected.check_closed
+    read_back = await check() if check else NO_READ_BACK
+    ending = None if await sibling_windows(scene.call, scene.window) else await _ending(scene)
+    return Evidence(read_back, response="" if check else "the window closed", ending=ending)
+
+
+async def _ending(scene: Scene) -> Ending | None:
+    """How an app that has no window left has ended. None if it still runs."""
+    pid = scene.window.pid
+
+    def is_gone() -> bool:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return pid > 1 and psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        return True
+
+    if not await wait_for("the app to end", is_gone, 0, at_least=_CLOSING_SECONDS):
+        return None
+    started = scene.call.desktop.started.get(pid)
+    if not started:
+        return Ending.UNKNOWN
+    is_reaped = await wait_for("its exit status", lambda: started.failure() or not started.running(), _CLOSING_SECONDS)
+    return Ending.CRASH if started.failure() else Ending.QUIT if is_reaped else Ending.UNKNOWN
 
 
 async def read_again(scene: Scene) -> View | None:
@@ -82,25 +197,6 @@ async def read_again(scene: Scene) -> View | None:
 async def windows_changed(scene: Scene) -> bool:
     now = await sibling_windows(scene.call, scene.window)
     return {window.id for window in now} != {window.id for window in scene.app_windows}
-
-
-async def _responded(scene: Scene, after: View) -> bool:
-    """Whether the app changed in a way that it would not have by itself."""
-    before = scene.view
-    if await windows_changed(scene) or [each.id for each in before.popups] != [each.id for each in after.popups]:
-        return True
-    if bool(before.problem) != bool(after.problem) or (before.is_empty and bool(before.ocr) != bool(after.ocr)):
-        return False
-    changed = changed_ids(before.tree, after.tree) - scene.call.session.window_state(before.window).self_changing.keys()
-    old, new = ({node.id: node for node in view.tree.walk()} for view in (before, after))
-    for name in changed:
-        was, now = old.get(name), new.get(name)
-        if not was or not now:
-            return True
-        ticked = was.name != now.name and _TIME_OF_DAY.sub("", was.name) == _TIME_OF_DAY.sub("", now.name)
-        if now.role is not Role.PROGRESSBAR and not ticked:
-            return True
-    return False
 
 
 async def _pixels_may_differ(delivery: Delivery) -> bool:

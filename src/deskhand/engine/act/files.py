@@ -5,6 +5,7 @@ import re
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.deliver import Sender, Step, deliver
@@ -12,12 +13,13 @@ from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.text import replace_text
-from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, ReadBack, wrong
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, Found, ReadBack, wrong
+from deskhand.engine.observe.read import look
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
-from deskhand.engine.windows import describe_window
-from deskhand.model import Code, DeskhandError, Node, Role, State, WindowKind, failed, unsupported
+from deskhand.engine.windows import current, describe_window
+from deskhand.model import Code, DeskhandError, Node, Role, State, Window, WindowKind, failed, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
 from deskhand.model.text import quote
@@ -51,16 +53,48 @@ class ChooseFile:
             step = _submit(scene, field, str(file))
 
         async def check(after: View) -> ReadBack:
-            now = {window.id for window in await sibling_windows(scene.call, dialog)}
-            if dialog.id not in now:
-                return INTENDED
-            if now - {window.id for window in scene.app_windows}:
+            if not await current(scene.call, dialog.id):
+                return await check_closed()
+            if await _new_windows(scene):
                 return UNKNOWN
             return wrong("the dialog stayed open" + ("" if file.exists() else f"; {quote(str(file))} does not exist"))
 
-        # That a dialog with no tree has closed does not say which path it held.
-        expected = Expectation(check, provable=not blind_keys, seconds=_CLOSING_SECONDS)
-        return replace(await deliver(scene, step), expected=expected)
+        async def check_closed() -> ReadBack:
+            """A dialog closes on Cancel too, and an app may then fail to read or write the file."""
+            async for _ in retry("the file to be written or shown", _CLOSING_SECONDS):
+                now = await _traces(scene, file)
+                if (now.written and now.written != earlier.written) or now.mentions > earlier.mentions:
+                    return INTENDED
+                if any(each.kind is WindowKind.DIALOG for each in await _new_windows(scene)):
+                    break
+            return ReadBack(
+                Found.UNKNOWN, "the dialog closed, but the file was not written and the app does not name it"
+            )
+
+        earlier = await _traces(scene, file)
+        return replace(await deliver(scene, step), expected=Expectation(check, check_closed, seconds=_CLOSING_SECONDS))
+
+
+async def _new_windows(scene: Scene) -> list[Window]:
+    known = {window.id for window in scene.app_windows}
+    return [window for window in await sibling_windows(scene.call, scene.window) if window.id not in known]
+
+
+class _Traces(NamedTuple):
+    # When the file was last written, if it exists.
+    written: int | None
+    # How often the titles of the app's main windows, and the window that owns the dialog, hold the file's name.
+    mentions: int
+
+
+async def _traces(scene: Scene, file: Path) -> _Traces:
+    call, texts = scene.call, []
+    for window in await sibling_windows(call, scene.window):
+        if window.kind is WindowKind.NORMAL and window.id != scene.window.id:
+            is_owner = window.id == scene.window.owner and await call.guard.shows(window)
+            texts += [window.title, *((await look(call, window)).tree.words()[1:] if is_owner else ())]
+    name = re.compile(rf"(?<!\w){re.escape(file.stem)}(?!\w)")
+    return _Traces(file.stat().st_mtime_ns if file.is_file() else None, sum(len(name.findall(each)) for each in texts))
 
 
 async def _type_blind(sender: Sender, path: str, first: str, then: str) -> None:
@@ -86,7 +120,10 @@ def _name_field(view: View) -> Node | None:
 
 
 async def _show_name_field(scene: Scene) -> Node:
-    asked = await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press(scene.traits.file_dialog.show_path)))
+    asked = await deliver(
+        scene,
+        Step(InputKind.KEYS, lambda sender: sender.press(scene.traits.file_dialog.show_path), is_preparation=True),
+    )
     async for _ in retry("a field for the path", scene.traits.lag + 1):
         await asked.settle()
         if (view := await read_again(scene)) and (field := _name_field(view)):

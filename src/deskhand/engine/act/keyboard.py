@@ -45,7 +45,13 @@ class HoldKeys:
 
 def _to_pending_focus(scene: Scene, by_input: ByInput) -> Step:
     pending = pending_focus(scene.call, scene.view)
-    return Step(InputKind.KEYS, by_input, prepare=(lambda sender: give_focus(sender, pending)) if pending else None)
+
+    async def prepare(sender: Sender) -> None:
+        if pending:
+            await give_focus(sender, pending)
+
+    # Most toolkits say what has the focus only once the window has it, so then the window is read again.
+    return Step(InputKind.KEYS, by_input, prepare=prepare if pending or not scene.view.focused() else None)
 
 
 async def take_focus(scene: Scene) -> Delivery:

@@ -12,7 +12,7 @@ from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.select import close_popups, pick
-from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, ReadBack
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import look
 from deskhand.engine.options import Route
@@ -79,8 +79,9 @@ class ChooseItem:
             item = pick(items, name, quote(names[index - 1]) if index else "the menu")
             _require_enabled(item)
             seen |= {each.id for each in items}
-            delivery = await deliver(scene, activation(scene, item))
-            if index == len(names) - 1 and (self.from_context or index):
+            is_choice = index == len(names) - 1 and (self.from_context or index > 0)
+            delivery = await deliver(scene, replace(activation(scene, item), is_preparation=not is_choice))
+            if is_choice:
                 return _expecting_response(delivery, item)
             items = await _opened(delivery, seen)
         await close_popups(scene)
@@ -193,7 +194,7 @@ def _context_menu(scene: Scene) -> Step:
         await give_focus(sender, scene.node)
         return await sender.press("Menu")
 
-    return Step(InputKind.KEYS, by_input, by_accessibility)
+    return Step(InputKind.KEYS, by_input, by_accessibility, is_preparation=True)
 
 
 async def _opened(delivery: Delivery, seen: set[str]) -> list[Node]:
@@ -219,4 +220,4 @@ def _expecting_response(delivery: Delivery, item: Node) -> Delivery:
         now = (await look(scene.call, after.window, _WITH_MENUS)).same(item)
         return INTENDED if now and State.CHECKED in now.states ^ item.states else NO_READ_BACK
 
-    return delivery.expecting(check, may_end_app=True)
+    return replace(delivery, expected=Expectation(check))

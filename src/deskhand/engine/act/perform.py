@@ -1,16 +1,19 @@
 """An action, one way through its stages: locate, aim, deliver, observe, judge."""
 
+import functools
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.evidence import observe
-from deskhand.engine.act.plan import Already, Plan, Scene
+from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
+from deskhand.engine.act.plan import Already, Delivery, Plan, Scene
 from deskhand.engine.act.reply import in_order, reply, require_success
 from deskhand.engine.act.verdict import ANY_RESPONSE, Evidence, Found, ReadBack, judge
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import explain
 from deskhand.engine.locate.targets import resolve, window_of
+from deskhand.engine.observe.late import changes_in_window, expect_late_changes
 from deskhand.engine.observe.read import pending_focus, track_self_changes
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
@@ -25,25 +28,39 @@ async def perform(call: Call, plan: Plan) -> Result:
     async with call.desktop.input_turn((await window_of(call, plan.target)).pid, call.deadline):
         scene = await _locate(call, plan)
         async with _giving_back_on_error(scene):
+            # What shows already can prove nothing.
+            expects = bool(call.options.expect) and not await shows_expected(call, scene.window)
             done = await plan.do(await aim(scene, plan.aim))
             if isinstance(done, Result):
                 done.data["disturbed"] = in_order(await scene.focus_watch.finish())
                 return done
-            if isinstance(done, Already):
-                expected, evidence, changes = ANY_RESPONSE, Evidence(ReadBack(Found.UNCHANGED, done.note)), list[str]()
-            else:
-                expected, (evidence, changes) = done.expected, await observe(done)
+            expected = ANY_RESPONSE if isinstance(done, Already) else done.expected
+            evidence, changes = await _observe(scene, done, expects)
             verdict = judge(expected, evidence)
             require_success(verdict, changes)
         disturbed = await scene.focus_watch.finish()
+        notes = [f"{call.options.expect} showed before the action"] if call.options.expect and not expects else []
         data = {**done.data, **evidence.read_back.data}
-        result = reply(verdict, call.sent.route or Route.ACCESSIBILITY, changes, disturbed, **data)
+        result = reply(call, verdict, changes, disturbed, notes, default_route=Route.ACCESSIBILITY, **data)
         last = call.session.last_window or scene.window
         if call.options.screenshot and (
             window := await current(call, last.id) or await current(call, last.owner or scene.window.id)
         ):
             await attach_screenshot(call, window, result)
         return result
+
+
+async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tuple[Evidence, list[str]]:
+    call = scene.call
+    showed = expects and bool(await wait_for_expected(call, scene.window))
+    if isinstance(done, Already):
+        evidence, changes = Evidence(ReadBack(Found.UNCHANGED, done.note), delivered=False), list[str]()
+    else:
+        evidence, changes = await observe(done, briefly=expects)
+        last = call.session.last_window or scene.window
+        if window := await current(call, last.id) or await current(call, last.owner or scene.window.id):
+            expect_late_changes(call, functools.partial(changes_in_window, window))
+    return with_expected(call, evidence, showed) if expects else evidence, changes
 
 
 async def _locate(call: Call, plan: Plan) -> Scene:

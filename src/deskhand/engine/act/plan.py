@@ -8,9 +8,10 @@ from typing import Any
 
 from PIL.Image import Image
 
-from deskhand.backends.protocols import Accessibility, FocusWatch, InputKind, Traits
+from deskhand.backends.protocols import Accessibility, FocusWatch, InputKind, TextState, Traits
 from deskhand.engine.act.verdict import ANY_RESPONSE, Check, Expectation
 from deskhand.engine.call import Call
+from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
@@ -47,6 +48,15 @@ class Scene:
     def accessibility(self) -> Accessibility:
         return self.call.backend.accessibility
 
+    def rebased(self, view: View, node: Node | None = None) -> "Scene":
+        """Go on from a later view, so that what a preparing step changed is no evidence. The diff still shows it."""
+        state = self.call.session.window_state(self.window)
+        if state.baseline is None:
+            since_baseline(self.call, self.view)
+        state.history.acted(view)
+        same = view.tree if self.node is self.view.tree else view.same(self.node) or self.node
+        return replace(self, element=replace(self.element, view=view, node=node or same))
+
     def takes_in_background(self, kind: InputKind) -> bool:
         """Whether sent events can do this, so that a rougher stand-in through accessibility is not needed."""
         return kind in self.traits.background and self.call.options.allows(Route.BACKGROUND)
@@ -60,12 +70,15 @@ class Delivery:
     # What changes after this time, or differs from these pixels, may be the input's doing.
     since: float = field(default_factory=time.monotonic)
     pixels: Image | None = None
+    # The element that takes keys, with its text and selection before the input.
+    caret: tuple[Node, TextState] | None = None
     expected: Expectation = ANY_RESPONSE
     # Further fields for the reply.
     data: Mapping[str, Any] = field(default_factory=dict)
 
-    def expecting(self, check: Check, *, may_end_app: bool = False, quiet_seconds: float | None = None) -> "Delivery":
-        return replace(self, expected=Expectation(check, may_end_app, quiet_seconds=quiet_seconds))
+    def expecting(self, check: Check, *, quiet_seconds: float | None = None) -> "Delivery":
+        """For a value that is to be read back, which an app that has ended cannot show."""
+        return replace(self, expected=Expectation(check, endings=frozenset(), quiet_seconds=quiet_seconds))
 
     async def settle(self) -> None:
         await settle(self.scene.call, self.scene.window, self.since)

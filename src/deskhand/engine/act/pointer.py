@@ -51,6 +51,10 @@ class Click:
         scene = await aim(scene, Aim.NOWHERE if in_closed_menu else Aim.AT_POINT)
         node = scene.node
 
+        async def hover(sender: Sender) -> None:
+            """What the pointer's arrival changes is no proof of the click."""
+            await sender.hands.move(scene.point or spot(node))
+
         async def by_input(sender: Sender) -> None:
             async with sender.holding(self.held):
                 await sender.click(scene.point or spot(node), self.button, self.count)
@@ -67,7 +71,8 @@ class Click:
         elif scene.view.problem and not scene.view.popups:
             await scene.call.backend.input.seat.wait_for_rest(_BLIND_REST_SECONDS)
         set_pending_focus(scene, None)
-        delivery = await deliver(scene, Step(InputKind.CLICK, by_input, lambda: self._by_accessibility(scene)))
+        step = Step(InputKind.CLICK, by_input, lambda: self._by_accessibility(scene), prepare=hover)
+        delivery = await deliver(scene, step)
         is_plain = (self.button, self.count) == (Button.LEFT, 1)
         quiet = ONE_FRAME if node.role in CONTROLS else None
         return replace(delivery, expected=Expectation(check if is_plain else None, quiet_seconds=quiet))

@@ -61,7 +61,12 @@ async def close_popups(scene: Scene) -> None:
         if not view or not view.popups:
             return
         with contextlib.suppress(DeskhandError):
-            await (await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press("Escape")))).settle()
+            await (
+                await deliver(
+                    scene,
+                    Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True, is_cleanup=True),
+                )
+            ).settle()
 
 
 async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:

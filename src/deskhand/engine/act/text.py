@@ -4,18 +4,19 @@ import re
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, TextState, Undelivered
-from deskhand.engine.act.aim import aim, rebased
+from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.evidence import windows_changed
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, ReadBack, wrong
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, Found, ReadBack, wrong
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.locate.ocr_text import field_at
 from deskhand.engine.observe.read import look
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Chord, Node, Role, State, invalid, unsupported
+from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote, shorten
@@ -75,7 +76,7 @@ async def _click_into(scene: Scene) -> tuple[Scene, Node | None]:
     point = field_at(label) if label and scene.node.role is not Role.TEXTFIELD else scene.point
     assert point
     await (await deliver(scene, Step(InputKind.CLICK, lambda sender: sender.click(point)))).settle()
-    scene = rebased(scene, await look(scene.call, scene.window), scene.node)
+    scene = scene.rebased(await look(scene.call, scene.window))
     set_pending_focus(scene, None)
     node = await key_receiver(scene)
     # A canvas has a focus of its own. A tree that lags would have it moved back to where it was.
@@ -165,14 +166,17 @@ def _expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
             return UNKNOWN
         # A field that completes what was typed shows its guess as selected.
         without_guess = now.text[: now.start] + now.text[now.end :]
-        return INTENDED if wanted in (now.text, without_guess) else difference(node, wanted, now.text)
+        return INTENDED if wanted in (now.text, without_guess) else compare(node, wanted, now.text)
 
     # An edit through accessibility is one call, which has returned.
     is_done = delivery.scene.call.sent.route is Route.ACCESSIBILITY
     return delivery.expecting(check, quiet_seconds=0 if is_done else None)
 
 
-def difference(node: Node, wanted: str, found: str) -> ReadBack:
+def compare(node: Node, wanted: str, found: str) -> ReadBack:
+    """For a text that is not exactly the one wanted."""
+    if is_reformatted(wanted, found):
+        return ReadBack(Found.INTENDED, f"the app shows it as {quote(shorten(found, 200))}")
     same = next(
         (at for at, pair in enumerate(zip(wanted, found, strict=False)) if pair[0] != pair[1]),
         min(len(wanted), len(found)),

@@ -11,11 +11,12 @@ from deskhand.engine.act.focus import give_focus, set_pending_focus
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.select import Select
 from deskhand.engine.act.states import SetChecked
-from deskhand.engine.act.text import confirm_if_password, difference, replace_text, require_editable, retyping
+from deskhand.engine.act.text import compare, confirm_if_password, replace_text, require_editable, retyping
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
 from deskhand.engine.view import View
 from deskhand.model import Role, State, failed, invalid, unsupported
 from deskhand.model.cells import parse_address
+from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 
@@ -75,7 +76,7 @@ async def _set_number(scene: Scene, text: str) -> Delivery:
             return UNKNOWN
         found, wanted = _number_in(now.value), _number_in(text)
         close = found is not None and wanted is not None and math.isclose(found, wanted, rel_tol=1e-5)
-        return INTENDED if close or now.value == text else difference(node, text, now.value)
+        return INTENDED if close or now.value == text else compare(node, text, now.value)
 
     takes_keys = node.role is Role.INCREMENTOR
     delivery = await deliver(
@@ -111,10 +112,10 @@ async def _set_cell(scene: Scene, text: str) -> Delivery:
         shown, formula = now.value or "", await tables.entered(now)
         if text in (shown, formula) or (formula and _normalized(formula) == _normalized(text)):
             return INTENDED
-        if shown != node.value and (formula or any(map(str.isdigit, text))):
+        if shown != node.value and not is_reformatted(text, shown) and (formula or any(map(str.isdigit, text))):
             # A sheet shows a number in the cell's own format, and may report only part of a formula.
             return ReadBack(Found.UNKNOWN, f"{describe(now)} now shows {quote(shorten(shown, 200))}")
-        return difference(node, text, formula or shown)
+        return compare(node, text, formula or shown)
 
     return (await deliver(scene, Step(InputKind.KEYS, by_input))).expecting(check)
 

@@ -43,14 +43,21 @@ def wrong(why: str) -> ReadBack:
     return ReadBack(Found.WRONG, why)
 
 
+class Ending(Enum):
+    QUIT = auto()
+    CRASH = auto()
+    # Only the exit status of an app that deskhand started is known.
+    UNKNOWN = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Expectation:
     # Reads the intended value back from the window after the action. None: any response will do.
     check: Check | None = None
-    # Whether the app may be meant to end, as with a Quit button. Otherwise it has crashed, for all we know.
-    may_end_app: bool = True
-    # False where no change in the app could show that it did exactly what was asked.
-    provable: bool = True
+    # The same for when the window has closed. None: that it closed is a response.
+    check_closed: Callable[[], Awaitable[ReadBack]] | None = None
+    # The ways for the app to end that may be what was meant.
+    endings: frozenset[Ending] = frozenset({Ending.QUIT})
     # How long past the toolkit's lag a wrong value may take to come right.
     seconds: float = 2.0
     # How long the app must be quiet if it has only changed elements in place. None: use the default quiet period.
@@ -63,22 +70,24 @@ ANY_RESPONSE = Expectation()
 @dataclass(frozen=True, slots=True)
 class Evidence:
     read_back: ReadBack = NO_READ_BACK
-    # A change that would not have come by itself: in an element that was still, or a window, menu or page that came.
-    responded: bool = False
+    # False if nothing was sent, because the intended state held already.
+    delivered: bool = True
+    # A few words on a change that is tied to the action, if there is one.
+    response: str = ""
     # Any change in the elements, with or without the action's doing.
     content_changed: bool = False
     # Something may have happened that the elements do not show: pixels changed or could not be seen, or a request left.
     maybe_hidden: bool = False
-    app_ended: bool = False
-    # The window is minimized, so its tree may lag.
-    tree_may_lag: bool = False
+    ending: Ending | None = None
+    # Why a value that is wrong or unchanged may yet come right.
+    too_early: str = ""
     # Why the app could not be observed after the input was sent.
-    unresponsive: str | None = None
+    unresponsive: str = ""
 
     @property
     def is_final(self) -> bool:
         """Whether watching for longer could not improve on this."""
-        return self.read_back.found is Found.INTENDED or (self.read_back.found is None and self.responded)
+        return self.read_back.found is Found.INTENDED or (self.read_back.found is None and bool(self.response))
 
 
 class Verdict(NamedTuple):
@@ -93,17 +102,18 @@ def judge(expected: Expectation, seen: Evidence) -> Verdict:
     """The first rule that applies decides."""
     found, detail = seen.read_back.found, seen.read_back.detail
     unobserved = f"it was delivered, but {seen.unresponsive}" if seen.unresponsive else ""
-    if seen.app_ended and not expected.may_end_app:
-        return Verdict(Effect.UNCONFIRMED, "the app ended", "the app ended before the change was read back")
-    if found is Found.WRONG and seen.tree_may_lag:
-        note = f"a minimized window's tree may lag. So far: {detail}"
-        return Verdict(Effect.UNCONFIRMED, "the window is minimized", note)
+    if not seen.delivered:
+        return Verdict(Effect.NO_CHANGE, "it was so already; nothing was sent", detail)
+    if seen.ending and seen.ending not in expected.endings:
+        if seen.ending is Ending.CRASH:
+            return Verdict(Effect.UNCONFIRMED, "the app crashed", "the app crashed, and unsaved work may be lost")
+        return Verdict(Effect.UNCONFIRMED, "the app ended", "the app ended, and may have crashed")
+    if found is Found.WRONG and seen.too_early:
+        return Verdict(Effect.UNCONFIRMED, seen.too_early, f"{seen.too_early}. So far: {detail}")
     if found is Found.WRONG:
         return Verdict(None, detail)
-    if seen.is_final and not expected.provable:
-        return Verdict(Effect.UNCONFIRMED, "the app responded, but cannot show that it did what was asked")
     if seen.is_final:
-        reason = "the intended value was read back" if found else "the app responded"
+        reason = seen.response or "the intended value was read back"
         return Verdict(Effect.CONFIRMED, reason, detail or unobserved)
     if unobserved:
         return Verdict(Effect.UNCONFIRMED, "the app does not answer", unobserved)
@@ -112,5 +122,7 @@ def judge(expected: Expectation, seen: Evidence) -> Verdict:
     if seen.content_changed:
         return Verdict(Effect.UNCONFIRMED, "what changed may have changed by itself", detail)
     if seen.maybe_hidden and found is None:
-        return Verdict(Effect.UNCONFIRMED, "the elements show nothing, but may not show all", detail)
-    return Verdict(Effect.NO_CHANGE, "nothing changed", detail)
+        return Verdict(Effect.UNCONFIRMED, "the elements show no change, but may not show all", detail)
+    if seen.too_early:
+        return Verdict(Effect.UNCONFIRMED, seen.too_early, detail)
+    return Verdict(Effect.NO_CHANGE, "it was delivered, and nothing changed", detail)

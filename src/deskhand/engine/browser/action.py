@@ -1,11 +1,12 @@
 """An action on a page: taking the browser's turn, and noting how things stood before the input."""
 
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Iterator
-from dataclasses import dataclass
+import time
+from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
-from deskhand.backends.cdp.connection import Refused
+from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.page import Frame, Halted, Page
 from deskhand.backends.protocols import Disturbance, FocusWatch
 from deskhand.engine.act.deliver import RESERVE_SECONDS
@@ -14,9 +15,11 @@ from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.call import Call
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.options import Route
-from deskhand.model import Code, DeskhandError, Window, failed, unsupported
-from deskhand.model.page import Item, TabFacts
+from deskhand.engine.stillness import Seen, Stillness
+from deskhand.model import Code, DeskhandError, Window, failed, invalid, unsupported
+from deskhand.model.page import Item, TabFacts, split_nth
 from deskhand.model.text import quote, shorten
+from deskhand.waiting import retry
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,20 @@ class Before:
     windows: list[Window]
     frames: list[Frame]
     items: list[Item]
+    stillness: Stillness
+    # What `--expect` names can prove nothing if it shows already.
+    expected_showed: bool
+    at: float = field(default_factory=time.monotonic)
+
+
+class _StillnessByTab(dict[str, Stillness]):
+    """A session's state."""
+
+
+def unprompted_changes(frames: Iterable[Json]) -> list[Seen]:
+    """Oldest first. Each frame gives its times as seconds ago."""
+    now, changes = time.monotonic(), sorted((each for frame in frames for each in frame["unprompted"]), reverse=True)
+    return [Seen(frozenset({element}), now - watched, now - ago) for ago, element, watched in changes]
 
 
 @contextlib.asynccontextmanager
@@ -82,28 +99,46 @@ async def begin(scene: PageScene, *, read: bool = True) -> Before:
         call.guard.show_cursor(window, None)
     tabs, windows = await scene.access.tabs(), await sibling_windows(call, window) if window else []
     frames, items = list[Frame](), page.tab.before_dialog if page.tab.dialog else []
+    stillness = call.session.state(_StillnessByTab).setdefault(page.tab.id, Stillness())
+    expected_showed = read and await shows_expected(scene, 0)
     if read:
         frames, _ = await scene.access.frames(page)
         items, _ = await outline(page, frames)
         for frame in frames:
             scene.cleanup.callback(page.tell, frame, "end")
-        await page.call_each(frames, "begin")
+        for change in unprompted_changes((await page.call_each(frames, "begin")).values()):
+            stillness.changed_by_itself(change)
     scene.cleanup.callback(page.stop_listening)
     await page.listen(frames)
     call.deadline.reserve(RESERVE_SECONDS)
-    return Before(scene, tabs, windows, frames, items)
+    return Before(scene, tabs, windows, frames, items, stillness, expected_showed)
 
 
-async def send(sending: Awaitable[Any]) -> Any:
+async def shows_expected(scene: PageScene, seconds: float) -> bool:
+    """On a page, `--expect` takes a selector as the browser commands do."""
+    if not scene.call.options.expect:
+        return False
+    css, nth = split_nth(scene.call.options.expect)
+    async for _ in retry("the expected element", seconds):
+        with contextlib.suppress(Halted, Refused):
+            found = await scene.page.call_each((await scene.access.frames(scene.page))[0], "find", css)
+            if any("fault" in each for each in found.values()):
+                message = f"--expect {quote(shorten(css, 200))} is not a selector"
+                raise invalid(message, 'Write it as #id or text "Saved".')
+            if sum(each["count"] for each in found.values()) >= (nth or 1):
+                return True
+    return False
+
+
+async def send(scene: PageScene, sending: Awaitable[Any]) -> Any:
     """Input that opens a dialog, or closes the tab, has arrived though it is never answered."""
+    scene.call.sent.record(Route.BACKGROUND)
     try:
         return await sending
     except (Halted, Refused):
         return None
     except DeskhandError as error:
-        if error.code is Code.APP_NOT_RESPONDING:
-            error.message += ". The input was sent, so do not send it again before you have looked"
-        elif error.code is Code.CDP_UNAVAILABLE:
+        if error.code is Code.CDP_UNAVAILABLE:
             return None
         raise
 

@@ -2,30 +2,30 @@
 
 import time
 
+from deskhand.backends.cdp.connection import Json
 from deskhand.backends.cdp.page import Halted
-from deskhand.engine.act.deliver import RESERVE_SECONDS
+from deskhand.engine.act.evidence import STILL_PART, WATCH_SECONDS
 from deskhand.engine.act.verdict import Evidence, ReadBack
-from deskhand.engine.browser.action import Before
+from deskhand.engine.browser.action import Before, unprompted_changes
 from deskhand.engine.guard import blocked
+from deskhand.engine.stillness import Attribution
 from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
 
 _INTERVAL, _QUIET, _LONGEST = 0.02, 0.06, 2.0
-# How long a page gets to show a first sign of a response.
-LAG = 0.5
-# Watch for 1.1 s, to rule out a timer that ticks each second.
-_TICK = 1.1
+# A change within this time follows the input at once.
+_PROMPT_SECONDS = 0.04
 NO_ANSWER = (Code.APP_NOT_RESPONDING, Code.CDP_UNAVAILABLE)
 
 
-async def observe(before: Before, lag: float = LAG) -> Evidence:
-    """Wait until the page has responded and is quiet."""
+async def observe(before: Before, *, briefly: bool = False) -> Evidence:
+    """Wait until the page has responded and is quiet. With `briefly`, only until it is quiet."""
     tab, stopped = before.scene.page.tab, before.scene.stopped
     try:
-        evidence = await _watch(before, lag)
+        evidence = await _watch(before, briefly or bool(before.scene.call.options.expect))
     except Halted:  # by a dialog, or because the tab has closed or crashed
-        evidence = Evidence(responded=not tab.crashed, maybe_hidden=True)
+        evidence = Evidence(response="" if tab.crashed else "a dialog opened or the tab closed", maybe_hidden=True)
     except DeskhandError as error:
         if error.code not in NO_ANSWER:
             raise
@@ -36,45 +36,59 @@ async def observe(before: Before, lag: float = LAG) -> Evidence:
     return evidence
 
 
-async def _watch(before: Before, lag: float) -> Evidence:
-    page, deadline = before.scene.page, before.scene.call.deadline
-    tab, began = page.tab, time.monotonic()
-    # The end of a load starts the watch anew, so this is bounded by the call's time and then by `_LONGEST`.
-    async for _ in retry("the page to respond", at_least=deadline.left + RESERVE_SECONDS, interval=_INTERVAL):
+async def _watch(before: Before, briefly: bool) -> Evidence:
+    page, deadline, stillness = before.scene.page, before.scene.call.deadline, before.stillness
+    tab, attribution, response = page.tab, Attribution(stillness, WATCH_SECONDS + _QUIET), ""
+    deadline.reserve(attribution.longest)
+    began = time.monotonic()
+    async for _ in retry("the page to respond", interval=_INTERVAL):
         doings = tab.doings
         if tab.halted.is_set():
             raise Halted
         if doings.arriving:
-            if not deadline.left:
-                break
             began = time.monotonic()
             continue
-        seen = [each for each in (await page.call_each(before.frames, "seen")).values() if each]
+        frames = await page.call_each(before.frames, "seen")
+        seen = [each for each in frames.values() if each]
         if any(each["missed"] for each in seen):
+            before.scene.call.sent.delivered = False
             message = "the element moved from under the pointer, and the click was held back"
             raise failed(message, "Try again once the page is still.")
-        responded = (
-            any(each["direct"] or (each["fresh"] and each["watched"] > _TICK) for each in seen)
-            or doings.navigated
-            or doings.opened_chooser
-            or doings.download is not None
-            or (doings.opened_tab and await _new_tab_shows(before))
-        )
-        later = any(each["later"] for each in seen)
-        wanted = _QUIET if responded or tab.id in before.scene.stopped else _LONGEST if doings.opened_tab else lag
-        quiet = _TICK if later and not responded else _QUIET
-        busy = doings.unanswered or doings.loading or any(each["quiet"] < quiet for each in seen)
+        changed = any(each["later"] for each in seen)
+        new = unprompted_changes(seen)
+        prompt = all(abs(each.when - attribution.began) < _PROMPT_SECONDS for each in new)
+        is_proved = attribution.is_proved(new, deadline.left, prompt=prompt) and changed
+        response = response or await _direct_response(before, seen) or (STILL_PART if is_proved else "")
         spent = time.monotonic() - began
-        if not doings.arriving and (spent > _LONGEST or (spent > max(wanted, _INTERVAL) and not busy)):
-            lost_frame = len(seen) < len(before.frames)
-            return Evidence(
-                responded=responded or any(each["once"] and each["quiet"] >= _TICK for each in seen),
-                maybe_hidden=any(
-                    [later, lost_frame, doings.requested, doings.opened_tab, *(each["doubtful"] for each in seen)]
-                ),
-            )
-    loading = ReadBack(None, f"the page is still loading after {deadline.elapsed_ms} ms")
-    return Evidence(loading, responded=tab.doings.navigated, maybe_hidden=True)
+        has_waited = spent > _LONGEST if doings.opened_tab else briefly or attribution.is_over
+        busy = doings.unanswered or doings.loading or any(each["quiet"] < _QUIET for each in seen)
+        is_quiet = spent > _LONGEST or (spent > _QUIET and not busy)
+        if is_quiet and not doings.arriving and (response or has_waited or tab.id in before.scene.stopped):
+            signs = [
+                changed,
+                attribution.saw_change,
+                len(seen) < len(before.frames),
+                doings.requested,
+                doings.opened_tab,
+            ]
+            return Evidence(response=response, maybe_hidden=any([*signs, *(each["doubtful"] for each in seen)]))
+    if tab.doings.arriving:
+        loading = ReadBack(None, f"the page is still loading after {deadline.elapsed_ms} ms")
+        return Evidence(loading, response=await _direct_response(before, []), maybe_hidden=True)
+    return Evidence(response=response, too_early="the timeout ended the watch")
+
+
+async def _direct_response(before: Before, frames: list[Json]) -> str:
+    doings = before.scene.page.tab.doings
+    if doings.navigated:
+        return "the tab went to another address"
+    if doings.download is not None:
+        return "a download began"
+    if doings.opened_chooser:
+        return "the page asked for a file"
+    if doings.opened_tab and await _new_tab_shows(before):
+        return "a tab opened"
+    return "the page changed as it handled the input" if any(each["direct"] for each in frames) else ""
 
 
 async def _new_tab_shows(before: Before) -> bool:

@@ -7,12 +7,14 @@ from deskhand.backends.cdp.connection import Refused
 from deskhand.backends.cdp.page import Halted
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNCHANGED, UNKNOWN, Found, ReadBack
 from deskhand.engine.browser.action import PageScene, begin, send
-from deskhand.engine.browser.evidence import LAG, observe
+from deskhand.engine.browser.evidence import observe
 from deskhand.engine.browser.read import Match, find
 from deskhand.engine.browser.report import finish
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, failed, invalid, unsupported
+from deskhand.model.reformat import is_reformatted
 from deskhand.model.text import fold, quote, shorten
 from deskhand.waiting import retry
 
@@ -44,7 +46,7 @@ async def click(scene: PageScene, selector: str) -> Result:
     match = await find(scene.access, page, selector, aim)
     before = await begin(scene)
     await page.call(match.frame, "expectClick")
-    await send(press())
+    await send(scene, press())
     return await finish(before, await observe(before))
 
 
@@ -56,11 +58,14 @@ async def answer_dialog(scene: PageScene, button: str, text: str | None = None) 
         raise page.halt()
     before = await begin(scene, read=False)
     reply = dialog.offered if text is None else text
+    scene.call.sent.record(Route.BACKGROUND)
     await page.send("Page.handleJavaScriptDialog", halted=True, accept=accept, promptText=reply)
     async for _ in retry("the dialog to close"):
         if gone := page.tab.dialog is not dialog:
             break
-    return await finish(before, await observe(before), INTENDED if gone else UNKNOWN, first=[f"- {shown}"] * gone)
+    return await finish(
+        before, await observe(before, briefly=True), INTENDED if gone else UNKNOWN, first=[f"- {shown}"] * gone
+    )
 
 
 async def _field(scene: PageScene, selector: str) -> Match:
@@ -87,8 +92,9 @@ async def type_secret(scene: PageScene, selector: str, name: str) -> Result:
     before = await begin(scene)
     if not await scene.page.call(match.frame, "fill", value):
         raise _no_focus(match)
-    read_back = await _read_back(scene, match)
-    return await finish(before, await observe(before, 0), read_back)
+    scene.call.sent.record(Route.BACKGROUND)
+    read_back = await _read_back(scene, match, None)
+    return await finish(before, await observe(before, briefly=True), read_back)
 
 
 async def type_text(scene: PageScene, selector: str, text: str, *, replace: bool) -> Result:
@@ -106,17 +112,17 @@ async def type_text(scene: PageScene, selector: str, text: str, *, replace: bool
     elif not (entered := await page.call(match.frame, "enter", body, replace)):
         raise _no_focus(match)
     elif body:
-        await send(_write(scene, body))
+        await send(scene, _write(scene, body))
     elif replace and not entered["empty"]:
-        await send(page.keys("\b"))
-    read_back, keys = await _read_back(scene, match), text[len(body) :]
+        await send(scene, page.keys("\b"))
+    read_back, keys = await _read_back(scene, match, body), text[len(body) :]
     if keys and read_back is UNKNOWN:
         read_back, keys = ReadBack(Found.UNKNOWN, "the closing Return or Tab was not pressed"), ""
     if keys and match.entry == "value":
         await page.call(match.frame, "focus")
     for key in keys:
-        await send(page.keys(key))
-    evidence = await observe(before, LAG if "\n" in keys else 0)
+        await send(scene, page.keys(key))
+    evidence = await observe(before, briefly="\n" not in keys)
     if keys and read_back is UNCHANGED:
         # Only the closing key is left to judge, and nothing shows where Tab has moved the focus.
         read_back = NO_READ_BACK
@@ -136,8 +142,9 @@ async def _write(scene: PageScene, text: str) -> None:
 
 
 async def _set(scene: PageScene, match: Match, text: str) -> None:
-    refusal = await send(scene.page.call(match.frame, "setValue", text))
+    refusal = await send(scene, scene.page.call(match.frame, "setValue", text))
     if refusal:
+        scene.call.sent.delivered = False
         choices = ", ".join(quote(shorten(each, 80)) for each in refusal["choices"])
         raise invalid(
             f"{match.control.label} cannot hold {quote(shorten(text, 100))}",
@@ -145,13 +152,15 @@ async def _set(scene: PageScene, match: Match, text: str) -> None:
         )
 
 
-async def _read_back(scene: PageScene, match: Match) -> ReadBack:
+async def _read_back(scene: PageScene, match: Match, text: str | None) -> ReadBack:
     """Unknown if the field has gone, as it does where the last digit of a code sends the form."""
     with contextlib.suppress(Halted, Refused):
         async for last in retry("the text to arrive", 0, at_least=_READ_BACK_SECONDS):
             found = await scene.page.call(match.frame, "readBack")
             if found["right"]:
                 return UNCHANGED if found["same"] else INTENDED
+            if text and found["holds"] and not found["same"] and is_reformatted(text, found["holds"]):
+                return ReadBack(Found.INTENDED, f"the page shows it as {quote(shorten(found['holds'], 200))}")
             if found["gone"]:
                 break
             if last:

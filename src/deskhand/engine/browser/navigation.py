@@ -29,12 +29,12 @@ _DESCRIBED = ("null", "node", "date", "regexp", "error", "map", "set")
 async def activate(scene: PageScene) -> Result:
     page, access = scene.page, scene.access
     if await _in_front(access, page):
-        return await finish(await begin(scene, read=False), Evidence(), UNCHANGED, read=False)
+        return await finish(await begin(scene, read=False), Evidence(delivered=False), UNCHANGED, read=False)
     if access.window:
         await wait_for_rest(scene.call, "showing a tab takes the focus")
     before = await begin(scene, read=False)
     await page.send("Page.bringToFront", halted=True)
-    scene.call.sent.route = Route.FOREGROUND
+    scene.call.sent.record(Route.FOREGROUND)
     async for _ in retry("the tab to show"):
         if (shown := await _in_front(access, page)) or page.tab.halted.is_set():
             break
@@ -75,6 +75,7 @@ async def navigate(scene: PageScene, url: str) -> Result:
     if tab.dialog:
         raise page.halt()
     before = await begin(scene, read=not tab.crashed and (await scene.access.choose(tab.id)).url is not None)
+    scene.call.sent.record(Route.BACKGROUND)
     reply = await _go(page, url)
     evidence = await observe(before)
     if reply.get("errorText") and tab.doings.download is None and not tab.doings.status:
@@ -105,8 +106,8 @@ async def evaluate(scene: PageScene, code: str) -> Result:
     if (await scene.access.frames(scene.page))[1]:
         raise blocked("a frame of this page, which a script could read")
     before = await begin(scene)
-    value = await send(_value(scene.page, code, scene.access.timeout()))
-    evidence = await observe(before, 0)
+    value = await send(scene, _value(scene.page, code, scene.access.timeout()))
+    evidence = await observe(before, briefly=True)
     written = json.dumps(value, ensure_ascii=False)
     if len(written) > _LONGEST_VALUE:
         message = f"the script ran, but its value has more than {_LONGEST_VALUE} characters"

@@ -1,25 +1,31 @@
 """The reply to an action on a page: what changed in it, in the tabs and in the browser's windows."""
 
 import contextlib
+import functools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from deskhand.backends.cdp.page import Halted
 from deskhand.engine.act.deliver import RESERVE_SECONDS
+from deskhand.engine.act.expect import with_expected
 from deskhand.engine.act.reply import reply
 from deskhand.engine.act.verdict import ANY_RESPONSE, NO_READ_BACK, Evidence, ReadBack, judge
-from deskhand.engine.browser.action import Before, PageScene
-from deskhand.engine.browser.evidence import LAG, NO_ANSWER
+from deskhand.engine.browser.action import Before, PageScene, explaining_failures, shows_expected
+from deskhand.engine.browser.evidence import NO_ANSWER
 from deskhand.engine.browser.read import outline
+from deskhand.engine.call import Call
+from deskhand.engine.observe.late import expect_late_changes
 from deskhand.engine.observe.report import introduce, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
-from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, WindowKind
-from deskhand.model.page import TabFacts, diff
+from deskhand.model.page import Item, TabFacts, diff
 from deskhand.model.text import count, quote, shorten
 from deskhand.waiting import retry
+
+_CLOSING_SECONDS = 0.5
 
 
 async def finish(
@@ -34,6 +40,9 @@ async def finish(
     """Judge the action. The reply has the lines that come `first`, and the page's diff if it is to be `read`."""
     scene, call, tab = before.scene, before.scene.call, before.scene.page.tab
     lines, tabs, notes = [], before.tabs, [evidence.read_back.detail]
+    expects = call.options.expect and not before.expected_showed
+    showed = bool(expects) and await shows_expected(scene, math.inf)
+    notes += [f"{call.options.expect} showed before the action"] * before.expected_showed
     call.deadline.reserve(RESERVE_SECONDS)
     try:
         tabs = await _open_tabs(scene)
@@ -46,12 +55,13 @@ async def finish(
         elif not evidence.unresponsive:
             notes.append("the page is too busy to be read, so its changes are not shown")
     lines, dialogs = [*first, *_tab_changes(before, tabs), *lines], await _new_dialogs(before)
-    responded = evidence.responded or bool(dialogs)
-    evidence = replace(evidence, read_back=read_back, responded=responded, content_changed=bool(lines + dialogs))
+    response = evidence.response or ("a dialog opened" if dialogs else "")
+    evidence = replace(evidence, read_back=read_back, response=response, content_changed=bool(lines + dialogs))
     own = next((each for each in tabs if each.id == tab.id), TabFacts(tab.id, None, None))
     data |= {"target_id": tab.id, "url": own.url, "title": own.title}
-    verdict, route = judge(ANY_RESPONSE, evidence), call.sent.route or Route.BACKGROUND
-    result = reply(verdict, route, lines + dialogs, await scene.give_back(), notes + _notes(scene), **data)
+    verdict = judge(ANY_RESPONSE, with_expected(call, evidence, showed) if expects else evidence)
+    before.stillness.action_ended(before.at, answered=evidence.is_final)
+    result = reply(call, verdict, lines + dialogs, await scene.give_back(), notes + _notes(scene), **data)
     if call.options.screenshot and (window := scene.access.window) and tabs:
         await attach_screenshot(call, window, result)
     return result
@@ -63,6 +73,7 @@ async def _page_changes(before: Before) -> list[str]:
         with contextlib.suppress(Halted):
             frames, _ = await before.scene.access.frames(page)
             after, _ = await outline(page, frames)
+            expect_late_changes(before.scene.call, functools.partial(_late_changes, before.scene, after))
             return diff([] if page.tab.doings.replaced else before.items, after)
     if dialog := page.dialog:
         page.tab.before_dialog = before.items
@@ -70,10 +81,19 @@ async def _page_changes(before: Before) -> list[str]:
     return []
 
 
+async def _late_changes(earlier: PageScene, items: list[Item], call: Call) -> list[str]:
+    access = replace(earlier.access, call=call)
+    if not access.window or not await call.guard.shows(access.window):
+        return []
+    page = await access.page(earlier.page.tab.id)
+    with explaining_failures(page):
+        return diff(items, (await outline(page, (await access.frames(page))[0]))[0])
+
+
 async def _open_tabs(scene: PageScene) -> list[TabFacts]:
     tab = scene.page.tab
     # A tab ends its session a moment before it leaves the list.
-    async for _ in retry("the closed tab to leave the list", LAG):
+    async for _ in retry("the closed tab to leave the list", _CLOSING_SECONDS):
         tabs = await scene.access.tabs()
         if not tab.closed or all(each.id != tab.id for each in tabs):
             break

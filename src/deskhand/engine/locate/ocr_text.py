@@ -28,7 +28,7 @@ def stop_ocr_if_animated(call: Call, window: Window) -> None:
     """Keys and points need no text, and a game would be recognized in full before and after each action."""
     state = call.session.window_state(window)
     if state.ocr_cache.enabled and state.ocr_cache.redraw_streak > 1:
-        state.ocr_cache.enabled, state.baseline, state.tree = False, None, None
+        state.ocr_cache.enabled, state.baseline = False, None
 
 
 async def ocr_window(call: Call, view: View, *, force: bool = False) -> OcrResult:

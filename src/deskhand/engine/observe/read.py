@@ -1,6 +1,6 @@
 """Reading a window's tree, and rendering it as lines with a session's refs."""
 
-import time
+import functools
 from dataclasses import replace
 
 from deskhand.backends.protocols import NoTree, Reach
@@ -11,7 +11,6 @@ from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
 from deskhand.model import Node, Role, Window, WindowKind
-from deskhand.model.diff import changed_ids
 from deskhand.model.prune import prune
 from deskhand.model.render import Line, Renderer
 
@@ -67,12 +66,8 @@ def _belongs(popup: Window, window: Window, windows: list[Window]) -> bool:
 
 def track_self_changes(call: Call, view: View) -> None:
     """Whatever has changed since the session last read the window did so by itself, and is no proof of an action."""
-    state, now = call.session.window_state(view.window), time.monotonic()
-    state.self_changing = {name: when for name, when in state.self_changing.items() if now - when < 10}
-    if state.tree and state.tree is not view.tree:
-        lasting = {node.id for node in state.tree.walk()} & {node.id for node in view.tree.walk()}
-        state.self_changing |= dict.fromkeys(changed_ids(state.tree, view.tree) & lasting, now)
-    state.tree = view.tree
+    events = functools.partial(call.backend.extras.change_events, view.window)
+    call.session.window_state(view.window).history.idled(view, events)
 
 
 def pending_focus(call: Call, view: View) -> Node | None:

@@ -36,7 +36,8 @@ async def read_new_window(call: Call, window: Window, seconds: float = _TREE_SEC
 def since_baseline(call: Call, view: View, fallback: View | None = None) -> list[str]:
     state = call.session.window_state(view.window)
     old = state.baseline if state.baseline is not None or not fallback else lines(call, fallback)
-    state.baseline, state.tree = lines(call, view), view.tree
+    state.baseline = lines(call, view)
+    state.history.acted(view)
     return diff(old or [], state.baseline)
 
 

@@ -111,13 +111,13 @@ async def attach_screenshot(call: Call, window: Window, result: Result) -> None:
     try:
         await require_screen(call)
         image, area = await shoot_window(call, window)
-    except DeskhandError as error:
+        projection = default_projection(area)
+        picture = await asyncio.to_thread(encode, image, projection.image[2:], None, None, None)
+        result.data["screenshot"] = str(save(call, picture, None))
+    except (DeskhandError, OSError) as error:
         result.data["screenshot"] = None
-        result.text += f"\nno screenshot: {error.message}"
+        result.text += f"\nno screenshot: {error.message if isinstance(error, DeskhandError) else error}"
         return
-    projection = default_projection(area)
-    picture = await asyncio.to_thread(encode, image, projection.image[2:], None, None, None)
     remember(call, window, projection)
-    result.data["screenshot"] = str(save(call, picture, None))
     result.text += f"\nscreenshot: {result.data['screenshot']}"
     result.pictures.append(picture)

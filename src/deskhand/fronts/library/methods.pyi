@@ -21,6 +21,7 @@ class Options(TypedDict, total=False):
     timeout: int
     verbose: bool
     tier: Literal["auto", "accessibility", "background", "foreground", "synthetic"]
+    expect: str
     require_background: bool
     screenshot: bool
     no_overlay: bool

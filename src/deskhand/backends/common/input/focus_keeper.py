@@ -37,6 +37,8 @@ class _Seat(Protocol):
     async def windows(self) -> list[Window]: ...
     async def activate(self, window: Window) -> None: ...
     async def clipboard_count(self) -> int: ...
+
+    async def wait_for_rest(self, seconds: float) -> bool: ...
     async def after_action(self, keeper: "FocusKeeper") -> None: ...
     async def wait(self, what: str, probe: Callable[[], Awaitable[bool]], seconds: float) -> bool: ...
 
@@ -65,7 +67,7 @@ class FocusKeeper:
         self._seen: set[Disturbance] = set()
         self._before = seat.visit.before if seat.visit else stack(windows)
         self._pointer = seat.pointer_now()
-        self._clipboard_count = clipboard_count
+        self._clipboard_count, self._person_may_have_copied = clipboard_count, False
         self._last_activation = -math.inf
         self._owns: Callable[[int], bool] = lambda _: False
         self._person = next((each for each in self._before if each.focused), None)
@@ -126,6 +128,13 @@ class FocusKeeper:
                 await seat.activate(person)
         return True
 
+    async def copied(self) -> bool:
+        # A count does not say who wrote it, so it proves nothing if the person was active when it changed.
+        if (count := await self._seat.clipboard_count()) != self._clipboard_count:
+            self._clipboard_count, self._person_may_have_copied = count, not await self._seat.wait_for_rest(0)
+            self._seen.add(Disturbance.CLIPBOARD)
+        return Disturbance.CLIPBOARD in self._seen and not self._person_may_have_copied
+
     async def finish(self, *, put_back: bool = True) -> set[Disturbance]:
         seat = self._seat
 
@@ -138,8 +147,7 @@ class FocusKeeper:
                     await seat.after_action(self)
                     await seat.wait("the person's focus", restored, RESTORE_SECONDS)
                 # A count does not say who wrote it, so a copy by the person in this moment counts too.
-                if await seat.clipboard_count() != self._clipboard_count:
-                    self._seen.add(Disturbance.CLIPBOARD)
+                await self.copied()
         finally:
             self.until = time.monotonic() + (_LINGER_SECONDS if put_back else 0)
         return self._seen
