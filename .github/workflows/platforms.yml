@@ -57,7 +57,7 @@ jobs:
           export DESKHAND_HOME="$RUNNER_TEMP/deskhand"
           mkdir "$DESKHAND_HOME"
           echo 'approval = "allow-all"' > "$DESKHAND_HOME/policy.toml"
-          deskhand doctor
+          deskhand doctor || true  # smoke decides
           deskhand --json smoke --full | tee smoke.json
           deskhand stop
           jq --exit-status .data.healthy smoke.json

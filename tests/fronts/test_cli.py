@@ -110,9 +110,11 @@ def test_doctor_and_smoke_try_each_part(desk, form):
         "screenshot",
         "input",
     ]
-    broken = desk("doctor", env=os.environ | {"PATH": "/nonexistent"})
+    broken = desk.data("doctor", env=os.environ | {"PATH": "/nonexistent"})
     assert not broken["healthy"]
     assert "xvfb" in broken["checks"][0]["fix"]
+    done = desk.raw("doctor", env=os.environ | {"PATH": "/nonexistent"})
+    assert done.returncode == 1 and done.stdout.startswith(b"FAIL ")
 
 
 def test_help_and_the_reference_come_from_the_declarations(desk):

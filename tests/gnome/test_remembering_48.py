@@ -18,7 +18,7 @@ def new_host(desk):
 
 
 def sharing(desk):
-    return next(check for check in desk("permissions")["checks"] if check["part"] == "screen sharing")
+    return next(check for check in desk.data("permissions")["checks"] if check["part"] == "screen sharing")
 
 
 def test_a_yes_outlasts_the_host_in_a_file_for_its_owner_alone(unasked, form):

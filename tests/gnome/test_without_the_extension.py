@@ -20,7 +20,7 @@ def plain(own_home, platform):
 
 
 def checks(desk):
-    return {check["part"]: check for check in desk("permissions")["checks"]}
+    return {check["part"]: check for check in desk.data("permissions")["checks"]}
 
 
 def test_what_is_true_works_and_the_rest_is_refused(plain):

@@ -131,7 +131,7 @@ def test_where_nothing_can_show_a_prompt_the_answer_is_no(screen):
 
 
 def test_doctor_through_a_confined_front_speaks_for_its_caller(screen):
-    reply = screen("batch", '[{"command": "doctor"}]')["results"][0]["data"]
+    reply = screen.data("batch", '[{"command": "doctor"}]')["results"][0]["data"]
     assert {check["part"] for check in reply["checks"] if check["ok"]} >= {"system packages", "windows", "screenshot"}
     assert len(screen.stored()["callers"]) == 1
 

@@ -124,7 +124,7 @@ class Fronts:
     def batch(self, wanted):
         steps = json.dumps([{"command": each.name, "args": arguments(each)} for each in wanted])
         reply = json.loads(self.screen.raw("--json", "batch", steps).stdout)
-        return list(map(outcome, reply["data"]["results"] if reply["ok"] else [reply] * len(wanted)))
+        return list(map(outcome, reply["data"]["results"] if "data" in reply else [reply] * len(wanted)))
 
     def mcp(self, wanted):
         calls = [{"name": each.method.rstrip("_"), "arguments": arguments(each)} for each in wanted]

@@ -28,7 +28,7 @@ def test_every_error_has_it(desk, form):
     assert has_wait(error("click", "Missing", "--timeout", 1500)["log"])
     assert error("no-such-command")["log"] == []
     assert has_wait(line for line in error("run", CLICK.format(""))["log"] if line.startswith("click: "))
-    (step,) = desk("batch", json.dumps([{"command": "click", "args": MISSING}]))["results"]
+    (step,) = desk.data("batch", json.dumps([{"command": "click", "args": MISSING}]))["results"]
     assert has_wait(step["error"]["log"])
     with Served(desk) as served:
         assert has_wait(served({"action": "click", **MISSING})["error"]["log"])

@@ -201,9 +201,11 @@ def test_on_a_persons_desktop_no_setting_changes(new_desk, tmp_path):
             ["launch", "/usr/bin/python3", form, tmp_path / "log"],
             ["type", "Name", "é世"],
             ["click", "Press", "--tier", "foreground"],
-            *(["screenshot"], ["get-state"], ["doctor"], ["permissions"], ["close-app"]),
+            *(["screenshot"], ["get-state"], ["close-app"]),
         ]:
             assert (done := run(*words)).returncode == 0, done.stderr
+        for check in ("doctor", "permissions"):
+            assert (done := run(check)).returncode == int(b"FAIL" in done.stdout) and done.stdout, done.stderr
         assert run("setup").stderr.startswith(b"CONFIRM_REQUIRED")
         assert settings() == before
 

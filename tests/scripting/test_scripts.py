@@ -47,7 +47,7 @@ def test_a_script_goes_on_after_it_releases_a_button(desk, app):
 def test_window_id_means_window_as_on_the_command_line(desk, app):
     assert value(desk, f"desktop.is_('Paid', window_id={app.window!r})") is True
     steps = [{"command": "is", "args": {"ref-id": "Paid", "window-id": app.window}}]
-    assert desk("batch", json.dumps(steps))["results"][0]["data"] == {"result": True}
+    assert desk("batch", json.dumps(steps))["results"][0]["data"]["result"] is True
 
 
 def test_the_result_has_prints_reads_and_one_closing_diff(desk, app):
@@ -225,20 +225,20 @@ def test_a_pasted_character_is_named_and_the_next_script_runs(desk):
 def test_a_batch_goes_on_after_an_error_unless_told_to_stop(desk, app):
     press = {"command": "click", "args": {"ref_id": app.ref('button "Press"')}}
     steps = json.dumps([press, {"command": "click", "args": {"target": "@e99999"}}, press])
-    data = desk("batch", steps)
+    data = desk.data("batch", steps)
     assert [each["ok"] for each in data["results"]] == [True, False, True] and data["failed"] == 1
     assert data["results"][1]["error"]["code"] == "STALE_REF"
-    assert desk("batch", steps, "--stop-on-error")["skipped"] == 1
+    assert desk.data("batch", steps, "--stop-on-error")["skipped"] == 1
     desk("batch", json.dumps([{"command": "press", "args": {"combo": "ctrl+k"}}]))
     assert app.got("shortcut") and app.all("pressed") == [1, 2, 3]
 
     assert "step 2" in desk.fails("INVALID_ARGS", "batch", json.dumps([press, {"args": {}}])).message
     desk.fails("INVALID_ARGS", "batch", "[{")
-    refused = desk("batch", json.dumps([{"command": "batch", "args": {"steps": [press]}}, {"command": "stop"}]))
+    refused = desk.data("batch", json.dumps([{"command": "batch", "args": {"steps": [press]}}, {"command": "stop"}]))
     assert [each["error"]["code"] for each in refused["results"]] == ["INVALID_ARGS", "POLICY_DENIED"]
     ref = press["args"]["ref_id"]
     unclear = [{"command": "click", "args": {"ref_id": ref, "target": "Press"}}]
     unclear += [{"command": "key", "args": {"key": ref, "repeat": 2}}]
-    click, key = desk("batch", json.dumps(unclear))["results"]
+    click, key = desk.data("batch", json.dumps(unclear))["results"]
     assert "twice" in click["error"]["message"] and "--repeat" in key["error"]["message"] and key["command"] == "press"
     assert app.all("pressed") == [1, 2, 3]

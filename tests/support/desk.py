@@ -67,6 +67,13 @@ class Desk:
             raise Failed(answer["error"])
         return answer["data"]
 
+    def data(self, *words, **options):
+        """The data of a batch or a check, which is there even if a part of it failed."""
+        done = self.raw("--json", *words, **options)
+        answer = json.loads(done.stdout)
+        assert done.returncode == (0 if answer["ok"] else 1)
+        return answer["data"]
+
     def text(self, *words):
         done = self.raw(*words)
         assert done.returncode == 0, done.stderr.decode()

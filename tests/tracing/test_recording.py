@@ -29,7 +29,7 @@ def test_steps_of_commands_scripts_batches_and_the_library(desk, form, tmp_path)
     desk.fails("INVALID_ARGS", "trace", "start")
     desk("set-value", app.ref('textfield "Name"'), "Zoë")
     desk("run", f"desktop.find('checkbox \"Paid\"').check()\ndesktop.press({press!r})")
-    desk("batch", json.dumps([{"command": "click", "args": {"target": '"Nothing"', "timeout": 0}}]))
+    desk.data("batch", json.dumps([{"command": "click", "args": {"target": '"Nothing"', "timeout": 0}}]))
     with Desktop(desk.name, session=desk.session) as desktop:
         desktop.uncheck("Paid")
     with Desktop(desk.name, session="another") as desktop:

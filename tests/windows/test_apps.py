@@ -112,10 +112,10 @@ def test_the_demo_tells_its_steps_in_utf8(screen):
 
 
 def test_doctor_describes_the_session_and_smoke_saves_a_file(screen):
-    checks = {check["part"]: check for check in screen("doctor")["checks"]}
+    checks = {check["part"]: check for check in screen.data("doctor")["checks"]}
     assert {"session", "desktop", "integrity", "UIAccess"} <= checks.keys() and checks["desktop"][
         "detail"
     ] == "unlocked"
-    checks = {check["part"]: check for check in screen("smoke", "--full")["checks"]}
+    checks = {check["part"]: check for check in screen.data("smoke", "--full")["checks"]}
     screen.pids += [each["pid"] for each in screen("list-windows")["windows"] if each["title"].startswith("greeting-")]
     assert checks["editing"]["ok"] and checks["screenshot"]["ok"], checks

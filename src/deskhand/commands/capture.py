@@ -52,7 +52,9 @@ async def screenshot(
     path: Goal = None,
     *,
     region: Annotated[
-        str | None, BeforeValidator(region_as_text), About("Only x,y,width,height of the window or screen.")
+        str | None,
+        BeforeValidator(region_as_text),
+        About("Only x,y,width,height of the window or screen, whatever picture came before."),
     ] = None,
     format: Format = None,
     quality: Quality = None,
@@ -66,7 +68,9 @@ async def screenshot(
     With no app named or used yet, it is of the screen.
     """
     size = _canvas(canvas) if canvas else None
-    window, image, area = await _capture(call, region, call.options.screen or call.session.last_window is None)
+    window, image, area = await _capture(
+        call, region, call.options.screen or call.session.last_window is None, zooms=False
+    )
     projection = screenshots.fitted(area, max_width, size)
     found = await find_marks(call, window, projection) if marks else []
     image, drawn = await asyncio.to_thread(draw_marks, image, projection.image[2:], found) if found else (image, [])
@@ -95,7 +99,7 @@ async def zoom(
     base64: Base64 = False,
 ) -> Result:
     """Take an enlarged picture of a region. Later points are still pixels of the latest screenshot."""
-    window, image, area = await _capture(call, region, targets_screen(call))
+    window, image, area = await _capture(call, region, targets_screen(call), zooms=True)
     factor = max(1, min(_MAX_ZOOM, 1024 // max(area.width, area.height)))
     larger = Rect(0, 0, area.width * factor, area.height * factor)
     size = default_projection(larger) if max_width is None else screenshots.fitted(larger, max_width, None)
@@ -110,7 +114,10 @@ def _canvas(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-async def _capture(call: Call, region: str | None, of_screen: bool) -> tuple[Window | None, Image, Rect]:
+async def _capture(
+    call: Call, region: str | None, of_screen: bool, *, zooms: bool
+) -> tuple[Window | None, Image, Rect]:
+    """A region counts in pixels of the default picture of the whole, or if it `zooms`, of the latest screenshot."""
     asked = parse_region(region) if region else None
     await require_screen(call)
     named = call.options.app is not None or call.options.window is not None
@@ -123,7 +130,11 @@ async def _capture(call: Call, region: str | None, of_screen: bool) -> tuple[Win
     if not asked:
         return window, image, area
     if call.options.coord == "image":
-        asked = (window_projection(call, window) if window else await screen_projection(call)).rect_to_screen(asked)
+        if zooms:
+            projection = window_projection(call, window) if window else await screen_projection(call)
+        else:
+            projection = default_projection(window.bounds if window else area)
+        asked = projection.rect_to_screen(asked)
     await check_display(call, asked)
     part = asked.overlap(area)
     if not part:

@@ -23,7 +23,7 @@ async def doctor(
     prompt: Annotated[bool, About("macOS: have the system ask for the first grant that is missing.")] = False,
     open_settings: Annotated[bool, About("macOS: open that grant's pane in System Settings.")] = False,
 ) -> Result:
-    """Try each part live, and print the fix for each that fails. It succeeds either way: test `healthy`."""
+    """Try each part live, and print the fix for each that fails. If any does, the exit status is 1."""
     if prompt:
         await backends.helper().prompt()
     if open_settings:
@@ -87,7 +87,7 @@ async def signing(
 async def permissions(
     call: Call, *, request: Annotated[bool, About("Ask for those that are missing.")] = False
 ) -> Result:
-    """Say what the system lets deskhand do on this desktop."""
+    """Say what the system lets deskhand do on this desktop. If anything is missing, the exit status is 1."""
     if places.private_name(call.options.desktop) is not None:
         return report([Finding("accessibility", True, "a private desktop needs no permission")])
     for finding in await backends.doctor_checks().permissions(os.environ):

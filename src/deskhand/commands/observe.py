@@ -1,6 +1,5 @@
 """Reading a window's elements."""
 
-import math
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -8,9 +7,12 @@ from pydantic import Field
 from deskhand.backends.protocols import Reach
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
-from deskhand.engine.locate.targets import located, resolve, rows_out_of_view
+from deskhand.engine.locate.targets import located, rows_out_of_view
+from deskhand.engine.observe.absence import is_visible, resolve_to_read
+from deskhand.engine.observe.gaps import gap_lines, search_gaps, with_gaps
 from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, look, renderer, track_self_changes, with_ocr
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
+from deskhand.engine.observe.search import holds, whole_values
 from deskhand.engine.windows import choose_window
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.diff import clip
@@ -18,7 +20,7 @@ from deskhand.model.prune import interactive
 from deskhand.model.render import describe, limit, printed_states
 from deskhand.model.roles import role_named
 from deskhand.model.selector import Selector, Step, parse_selector
-from deskhand.model.text import count, fold, quote
+from deskhand.model.text import count, quote
 from deskhand.registry import About, Call, Kind, Result, Target, command
 
 _MAX_MATCHES = 100
@@ -41,7 +43,7 @@ async def snapshot(
     compact: Annotated[bool, About("The same as --json.")] = False,
 ) -> Result:
     """Show a window, or one element of it, as a tree of text with refs."""
-    element = await resolve(call, target)
+    element = await resolve_to_read(call, target)
     view, reach = element.view, Reach(all or State.OFFSCREEN in element.node.states, menus)
     if max_depth != 0:
         view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
@@ -81,7 +83,10 @@ async def find(
     name: Annotated[str | None, About("Only those whose name holds this text.")] = None,
     value: Annotated[str | None, About("Only those whose value holds this text.")] = None,
 ) -> Result:
-    """List the elements that match, with refs. Searches out of view and in closed menus too."""
+    """List the elements that match, with refs. Searches out of view and in closed menus too.
+
+    `incomplete` lists what it could not search.
+    """
     if selector is None and role is None and name is None and value is None:
         raise invalid("there is nothing to look for", "Give a selector, --role, --name or --value.")
     if role is not None and not role_named(role):
@@ -93,14 +98,19 @@ async def find(
     if view.problem and not is_plain_name(wanted):
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.problem}", "Search by name alone.")
     nodes = wanted.matches(view.tree) + [far.node for far in await rows_out_of_view(call, view, wanted.steps[-1])]
-    nodes = [node for node in nodes if step.fits(node) and (value is None or fold(value) in fold(node.value or ""))]
+    nodes = [node for node in nodes if step.fits(node)]
+    gaps: list[str] = []
+    if value is not None:
+        values, gaps = await whole_values(call, view, nodes)
+        nodes = [node for node in nodes if holds(values[node.id], value)]
+    gaps += await search_gaps(call, view, wanted, found=bool(nodes), by_value=value is not None)
     render, place = renderer(call, view.window), printed_bounds(call, view.window)
     listed = nodes[:_MAX_MATCHES]
     matches = [render.values(node._replace(children=()), set(), place) | {"ref": render.ref(node)} for node in listed]
     text = [located(call, view, node) for node in listed] or ["no match"]
-    if len(nodes) > len(listed):
-        text.append(f"... {count(len(nodes) - len(listed), 'more element')}: narrow the search")
-    return Result({"matches": matches, "total": len(nodes)}, "\n".join(text))
+    unlisted = [f"{count(len(nodes) - len(listed), 'more element')}: narrow the search"] * (len(nodes) > len(listed))
+    text += [f"... {line}" for line in unlisted]
+    return with_gaps(Result({"matches": matches, "total": len(nodes), "incomplete": unlisted}, "\n".join(text)), gaps)
 
 
 async def _text_of(call: Call, node: Node) -> str:
@@ -120,7 +130,7 @@ async def get(
     ] = "text",
 ) -> Result:
     """Get one property of an element."""
-    element = await resolve(call, target)
+    element = await resolve_to_read(call, target)
     node, value = element.node, None
     match property:
         case "text" | "value":
@@ -158,14 +168,14 @@ async def is_(
     ] = "visible",
 ) -> Result:
     """Say whether an element has a state. One that is not there is not visible."""
-    try:
-        states = (await resolve(call, target, seconds=0 if property == "visible" else math.inf)).node.states
-    except DeskhandError as error:
-        if property != "visible" or error.code not in (Code.ELEMENT_NOT_FOUND, Code.STALE_REF):
-            raise
-        states = frozenset({State.OFFSCREEN})
-    if State.RECOGNIZED in states and property != "visible":
-        raise unsupported(f"OCR cannot tell what is {property}", "Use screenshot.")
-    opposite = {"visible": State.OFFSCREEN, "enabled": State.DISABLED}.get(property)
-    result = opposite not in states if opposite else State(property) in states
-    return Result({"result": result}, str(result).lower())
+    gaps: list[str] = []
+    if property == "visible":
+        result, gaps = await is_visible(call, target)
+    else:
+        states = (await resolve_to_read(call, target)).node.states
+        if State.RECOGNIZED in states:
+            raise unsupported(f"OCR cannot tell what is {property}", "Use screenshot.")
+        result = State.DISABLED not in states if property == "enabled" else State(property) in states
+    if gaps:  # as a notice, so that the word that is printed for a pipe stays alone
+        call.session.notice = f"{call.session.notice or ''}{gap_lines(gaps)}".lstrip(". \n")
+    return Result({"result": result, "incomplete": gaps}, str(result).lower())

@@ -1,19 +1,18 @@
 """The policy: which apps agents may use, and when the person is asked."""
 
-import difflib
+import asyncio
 import json
-import shutil
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from deskhand import backends
 from deskhand.guard import consent, decisions, edits, rules
-from deskhand.guard.apps import App, key
+from deskhand.guard.apps import App
 from deskhand.guard.audit import AuditLog
 from deskhand.guard.edits import Change
 from deskhand.guard.middleware import current_caller, current_host_guard, named_policy
 from deskhand.guard.policy import Approval
+from deskhand.guard.unknown_names import unknown_names
 from deskhand.model.text import bare
 from deskhand.registry import About, Call, Kind, Place, Result, command
 
@@ -24,17 +23,6 @@ async def _change(call: Call, change: Change, data: dict[str, Any], text: str, *
     await consent.make(change, current_caller())
     lines = [text, *(f"note: {note}" for note in notes)]
     return Result(data | {"path": str(rules.own_path()), "notes": list(notes)}, "\n".join(lines))
-
-
-def _misspelling_notes(apps: list[str]) -> list[str]:
-    """A list may name what is not installed, so this only warns."""
-    known = {key(name) for app in backends.installed_apps() for name in (app.name, app.id, *app.aliases)}
-    return [
-        f"no installed app is named {bare(name)}"
-        + "".join(f"; did you mean {bare(near)}?" for near in difflib.get_close_matches(key(name), known, 1, 0.75))
-        for name in apps
-        if key(name) not in known and not shutil.which(key(name))
-    ]
 
 
 def _still_denied(apps: list[str]) -> list[str]:
@@ -54,14 +42,16 @@ def _names(apps: list[str]) -> str:
 async def allow(call: Call, apps: Apps) -> Result:
     """Let agents use apps without asking, blocked ones too. Needs the person's yes."""
     return await _change(
-        call, edits.allow(apps), {"allowed": apps}, f"allowed: {_names(apps)}", *_misspelling_notes(apps)
+        call, edits.allow(apps), {"allowed": apps}, f"allowed: {_names(apps)}", *unknown_names(apps).values()
     )
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)
 async def deny(call: Call, apps: Apps) -> Result:
     """Keep every agent out of apps."""
-    return await _change(call, edits.deny(apps), {"denied": apps}, f"denied: {_names(apps)}", *_misspelling_notes(apps))
+    return await _change(
+        call, edits.deny(apps), {"denied": apps}, f"denied: {_names(apps)}", *unknown_names(apps).values()
+    )
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)
@@ -90,7 +80,7 @@ def _in_force(call: Call) -> tuple[rules.Rules, list[str]]:
 async def policy_check(
     call: Call, app: Annotated[str | None, About("Also say what the lists decide for this very name.")] = None
 ) -> Result:
-    """Read every policy file that binds this call, and name the line of any fault."""
+    """Read every policy file that binds this call, and name the line of any fault and each name that matches no app."""
     found, held_back = _in_force(call)
     data: dict[str, Any] = {
         "valid": True,
@@ -103,13 +93,21 @@ async def policy_check(
         f"approval: {found.approval}",
         *(f"not in force without the person's yes: {bare(each)}" for each in held_back),
     ]
+    listed = [
+        (name, f"{path}: {kind}")
+        for path, policy in found.layers
+        for kind, names in (("allow", policy.allow), ("deny", policy.deny))
+        for name in names
+    ]
+    unknown = await asyncio.to_thread(unknown_names, [name for name, _ in listed] + ([app] if app else []))
+    notes = [f"{where}: {unknown[name]}" for name, where in listed if name in unknown]
     if app:
         verdict, why, _ = found.judge(App.of(app))
         data["verdict"] = verdict.name.lower()
         lines.append(f"{bare(app)}: {data['verdict']}" + f", as it {why}" * bool(why))
-        data["notes"] = _still_denied([app])
-        lines += [f"note: {note}" for note in data["notes"]]
-    return Result(data, "\n".join(lines))
+        notes += _still_denied([app]) + ([unknown[app]] if app in unknown else [])
+    data |= {"unknown_apps": list(unknown), "notes": notes}
+    return Result(data, "\n".join([*lines, *(f"note: {note}" for note in notes)]))
 
 
 @command(Kind.ADMIN, place=Place.HOST)

@@ -6,8 +6,11 @@ from typing import Annotated
 from deskhand.backends.protocols import Reach, Rows
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import resolve
+from deskhand.engine.observe.absence import resolve_to_read
+from deskhand.engine.observe.gaps import row_gaps, tree_gaps, window_gaps, with_gaps
 from deskhand.engine.observe.ocr import as_prose
 from deskhand.engine.observe.read import look, renderer, with_ocr
+from deskhand.engine.observe.search import whole_values
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window
 from deskhand.model import Code, Node, Role, State, invalid, too_much, unsupported
@@ -32,11 +35,12 @@ async def read(
     """Read a document as text, or a table, list or sheet as rows, out of view too.
 
     With no target, reads the largest in the window. A call reads at most 2,000 rows or 20,000 cells.
+    `incomplete` lists what it left out.
     """
     if rows and range:
         raise invalid("--rows and --range were both given", "Give one of them.")
     wanted, columns = parse_range(range) if range else (parse_rows(rows) if rows else None, None)
-    element = await resolve(call, target)
+    element = await resolve_to_read(call, target)
     window, unnamed = element.view.window, target is None and call.options.window is None
     # A dialog that stays open beside a document, such as a tip, is seldom what is meant.
     empty = _content(element.node, anywhere=True, cells=bool(range)) is element.node
@@ -46,7 +50,8 @@ async def read(
     view = element.view
     if (view.is_empty or element.text) and not range:
         view = require_text(await with_ocr(call, view), Code.ACTION_NOT_SUPPORTED)
-        return _page(as_prose([element.node] if element.text else view.tree.children), wanted)
+        page = _page(as_prose([element.node] if element.text else view.tree.children), wanted)
+        return with_gaps(page, [] if element.text else window_gaps(view))
     view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
     node = _content(element.node, anywhere=target is None, cells=bool(range))
     if State.OPAQUE in node.states:
@@ -55,7 +60,8 @@ async def read(
         return await _table(call, view, node, wanted, columns)
     if range:
         raise invalid("there is no table here to take a range of", "Name a table, or use --rows for lines of text.")
-    return _page(await _document(call, view, node), wanted)
+    text, gaps = await _document(call, view, node)
+    return with_gaps(_page(text, wanted), gaps)
 
 
 def _content(node: Node, *, anywhere: bool, cells: bool) -> Node:
@@ -85,9 +91,11 @@ async def _table(call: Call, view: View, node: Node, wanted: range | None, colum
     if len(span) > MOST_ROWS or len(span) * len(columns or "1") > MOST_CELLS:
         raise too_much(f"one read takes at most {MOST_ROWS} rows or {MOST_CELLS} cells", "Read it in parts.")
     found = await call.backend.accessibility.tables.rows(node, span, columns)
+    gaps: list[str] = []
     if found is None:
         wide = await look(call, view.window, Reach(offscreen=True))
-        found = _rows_in_tree(wide.same(node) or node, span, columns)
+        node = wide.same(node) or node
+        found, gaps = _rows_in_tree(node, span, columns), tree_gaps(call, wide, node)
     sheet, rows = bool(node.grid and node.grid.sheet), found.rows
     if span.start >= found.total > 0:
         raise invalid(f"there are only {count(found.total, 'row')}", f"Ask for rows within 1-{found.total}.")
@@ -96,12 +104,17 @@ async def _table(call: Call, view: View, node: Node, wanted: range | None, colum
     end = span.start + len(rows)
     text = [" | ".join(map(bare, row)) for row in ([found.header] if found.header else []) + rows]
     text.insert(0, f"rows {span.start + 1}-{end} of {found.total}" if rows else "no rows")
+    more = []
     if wanted is None and end == span.stop < found.total:
         ref = renderer(call, view.window).ref(node)
-        text.append(f"... more rows: read {ref} --rows {end + 1}-{min(found.total, end + len(_PAGE))}")
-    return Result(
-        {"header": found.header, "rows": rows, "first_row": span.start + 1, "total": found.total}, "\n".join(text)
-    )
+        more.append(f"more rows: read {ref} --rows {end + 1}-{min(found.total, end + len(_PAGE))}")
+    elif sheet and wanted is None:
+        gaps.append(f"cells below row {span.stop}, or past a run of empty columns, were not read: use --range")
+    width = max(map(len, rows), default=0)
+    if node.grid and not sheet and columns is None and node.grid.columns > width > 0:
+        gaps.append(f"only {width} of {node.grid.columns} columns were read: use --range")
+    data = {"header": found.header, "rows": rows, "first_row": span.start + 1, "total": found.total, "incomplete": more}
+    return with_gaps(Result(data, "\n".join(text + [f"... {line}" for line in more])), gaps)
 
 
 def _rows_in_tree(table: Node, span: range, columns: range | None) -> Rows:
@@ -125,27 +138,35 @@ def _rows_of(node: Node) -> Iterator[Node]:
             yield child
 
 
-async def _document(call: Call, view: View, node: Node) -> str:
+async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]:
+    """The text, and its gaps."""
     accessibility = call.backend.accessibility
     if State.PASSWORD in node.states:
         raise unsupported("a password is never read", "Go on without its value.")
     if node.role in (Role.TEXTFIELD, Role.TERMINAL) and (state := await accessibility.texts.text(node)):
-        return state.text
+        return state.text, []
     if node.role is Role.DOCUMENT and (whole := await accessibility.texts.document(node)) is not None:
-        return whole
+        return whole, []
     wide = await look(call, view.window, Reach(offscreen=True))
-    return "\n".join(_prose(wide.same(node) or node))
+    node = wide.same(node) or node
+    values, gaps = await whole_values(call, wide, list(node.walk()))
+    gaps += window_gaps(wide) + tree_gaps(call, wide, node) + await row_gaps(call, wide, node)
+    return "\n".join(_prose(node, values)), gaps
 
 
-def _prose(node: Node) -> Iterator[str]:
+def _prose(node: Node, values: dict[str, str]) -> Iterator[str]:
     if node.role is Role.ROW:
-        yield " | ".join(" ".join(cell.words()) for cell in node.children)
+        yield " | ".join(_words(cell, values) for cell in node.children)
         return
-    own = ": ".join(filter(None, [node.name, node.value]))
+    own = ": ".join(filter(None, [node.name, values[node.id]]))
     if own and not (node.children and node.role in COLLECTIONS | {Role.DOCUMENT, Role.GROUP, Role.WINDOW}):
         yield own
     for child in node.children:
-        yield from _prose(child)
+        yield from _prose(child, values)
+
+
+def _words(cell: Node, values: dict[str, str]) -> str:
+    return " ".join(text for node in cell.walk() for text in (node.name, values[node.id]) if text)
 
 
 def _page(text: str, wanted: range | None) -> Result:
@@ -161,7 +182,6 @@ def _page(text: str, wanted: range | None) -> Result:
             break
         taken.append(line)
     end, shown = span.start + len(taken), "\n".join(taken)
-    more = (
-        f"\n... {count(len(lines) - end, 'more line')}: add --rows {end + 1}-{len(lines)}" if end < len(lines) else ""
-    )
-    return Result({"text": shown, "first_row": span.start + 1, "total": len(lines)}, printable(shown) + more)
+    more = [f"{count(len(lines) - end, 'more line')}: add --rows {end + 1}-{len(lines)}"] * (end < len(lines))
+    data = {"text": shown, "first_row": span.start + 1, "total": len(lines), "incomplete": [] if wanted else more}
+    return Result(data, "\n... ".join([printable(shown), *more]))

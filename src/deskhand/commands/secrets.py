@@ -4,8 +4,9 @@ import getpass
 import sys
 from typing import Annotated
 
+from deskhand import frames
 from deskhand.guard import secrets
-from deskhand.model import invalid
+from deskhand.model import invalid, too_much
 from deskhand.model.text import bare, quote, shorten
 from deskhand.registry import About, Call, Kind, Place, Result, command
 
@@ -20,7 +21,9 @@ def _value(name: str) -> str:
     try:
         if sys.stdin.isatty():
             return getpass.getpass(f"Value of {name}: ")
-        return sys.stdin.buffer.read().decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+        if len(given := sys.stdin.buffer.read(frames.LARGEST + 1)) > frames.LARGEST:
+            raise too_much(f"the input is over {frames.LARGEST >> 20} MB", "Pipe in only the value.")
+        return given.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
     except (UnicodeDecodeError, EOFError):
         raise invalid("no UTF-8 text came on standard input", "Pipe the value in, or type it when asked.") from None
 

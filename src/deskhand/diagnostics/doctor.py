@@ -9,7 +9,7 @@ from deskhand import backends, places
 from deskhand.backends.protocols import Finding
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
-from deskhand.model import Code, DeskhandError, failed
+from deskhand.model import Code, DeskhandError
 from deskhand.registry.replies import error_from
 
 
@@ -20,9 +20,11 @@ def report(findings: list[Finding], *, strict: bool = False) -> Result:
     ]
     healthy = all(each.ok for each in findings)
     if strict and not healthy:
-        raise failed("\n".join(["not every part works", *lines]), "Make the fixes named.")
+        raise DeskhandError(Code.ACTION_FAILED, "\n".join(["not every part works", *lines]), "Make the fixes named.")
     checks = [{"part": each.part, "ok": each.ok, "detail": each.detail, "fix": each.fix} for each in findings]
-    return Result({"healthy": healthy, "checks": checks}, "\n".join(lines))
+    failed = ", ".join(each.part for each in findings if not each.ok)
+    failure = DeskhandError(Code.ACTION_FAILED, f"not every part works: {failed}", "Make the fixes in `data.checks`.")
+    return Result({"healthy": healthy, "checks": checks}, "\n".join(lines), failure=None if healthy else failure)
 
 
 async def prerequisites(call: Call) -> list[Finding]:
@@ -36,7 +38,7 @@ def run_in_host(call: Call, *words: str) -> Result | DeskhandError:
         [sys.executable, "-m", "deskhand", "--json", *desktop, *words], capture_output=True, check=False
     )
     answer = json.loads(done.stdout)
-    return Result(answer["data"], "") if answer["ok"] else error_from(answer["error"])
+    return Result(answer["data"], "") if "data" in answer else error_from(answer["error"])
 
 
 def consents(offer: str) -> bool:

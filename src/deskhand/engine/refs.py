@@ -42,6 +42,9 @@ class Refs:
     def get(self, number: int) -> RefTarget | None:
         return self._targets.get(number)
 
+    def nodes_in(self, window: str) -> list[Node]:
+        return [target.node for target in self._targets.values() if target.window == window]
+
     def was_given(self, number: int) -> bool:
         return 0 < number <= self._last
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from deskhand.model import DeskhandError
+
 
 @dataclass(slots=True)
 class Picture:
@@ -17,6 +19,8 @@ class Result:
     data: dict[str, Any]
     text: str
     pictures: list[Picture] = field(default_factory=list)
+    # Set if a part failed, such as a step of a batch. The call then counts as failed, and still gives all of the above.
+    failure: DeskhandError | None = None
 
 
 class Exit(Result):

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -60,6 +61,8 @@ class Session:
     used: float = field(default_factory=time.time)
     refs: Refs = field(init=False)
     last_window: Window | None = None
+    # The latest that were used, closed ones too, once for each title that they had.
+    used_windows: deque[Window] = field(default_factory=lambda: deque(maxlen=100))
     # The route on which a button is held down.
     holding: Input | None = None
     # Added once to the next reply.

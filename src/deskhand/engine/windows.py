@@ -76,9 +76,9 @@ def _runs(window: Window, path: str) -> bool:
     return False
 
 
-async def windows_of(call: Call, app: str) -> list[Window]:
+async def windows_of(call: Call, app: str, among: list[Window] | None = None) -> list[Window]:
     """The windows of every running app that answers to a name. Empty if there is none."""
-    windows = await top_windows(call)
+    windows = await top_windows(call) if among is None else among
     wanted = fold(app.removesuffix(".desktop"))
     if not wanted:
         raise invalid("the app's name is empty", "See what is running: list-apps")
@@ -180,6 +180,8 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
 
 def use(call: Call, window: Window) -> Window:
     call.session.last_window = window
+    if not any((each.id, each.title) == (window.id, window.title) for each in call.session.used_windows):
+        call.session.used_windows.append(window)
     return window
 
 

@@ -9,12 +9,12 @@ import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from deskhand import places
+from deskhand import frames, places
 from deskhand.engine.result import Result
 from deskhand.host.command_line import CommandLine, Output
 from deskhand.host.dispatch import as_deskhand_error, dispatch
 from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
-from deskhand.model import DeskhandError
+from deskhand.model import Code, DeskhandError
 from deskhand.registry import Place
 from deskhand.system import thin
 
@@ -45,10 +45,10 @@ def run(argv: list[str], forward: Callable[[list[str]], int | None]) -> int:
     line = _command_line(argv)
     try:
         if line.parse().place in (Place.CLIENT, Place.FRONT) and line.wants_input:
-            line.give_input(sys.stdin.buffer.read())
+            line.give_input(sys.stdin.buffer.read(frames.LARGEST + 1))
         request = line.request()
     except DeskhandError as error:
-        return _print(line.output(error, misused=True))
+        return _print(line.output(error, misused=error.code is not Code.LIMIT_EXCEEDED))
     try:
         request = dataclasses.replace(request, folder=Path.cwd())
         if request.command.place is Place.FRONT:

@@ -182,7 +182,8 @@ async def _receive(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
 def _result(reply: dict[str, Any] | None) -> Result:
     if reply is None:
         raise host_ended()
-    if error := reply.get("error"):
-        raise error_from(error)
+    error = error_from(reply["error"]) if "error" in reply else None
+    if error and "data" not in reply:
+        raise error
     pictures = [Picture(base64.b64decode(each["base64"]), each["media_type"]) for each in reply["pictures"]]
-    return Result(reply["data"], reply["text"], pictures)
+    return Result(reply["data"], reply["text"], pictures, error)

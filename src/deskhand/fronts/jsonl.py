@@ -1,12 +1,9 @@
 """`exec` and `serve`: a request in JSON, a line of JSON in reply."""
 
-import asyncio
-import concurrent.futures
 import json
 import math
 import os
 import sys
-import threading
 from typing import Any, BinaryIO
 
 from deskhand.engine.call import Call
@@ -14,14 +11,11 @@ from deskhand.engine.result import Exit, Result
 from deskhand.fronts.adapters import native, vendors
 from deskhand.fronts.adapters.driver import Answer, Driver
 from deskhand.fronts.client import Client
+from deskhand.fronts.request_lines import LONGEST_LINE, ONE_A_LINE, RequestLines
 from deskhand.host.dispatch import as_deskhand_error
 from deskhand.model import invalid, too_much
 from deskhand.model.text import found_at
 from deskhand.registry.replies import envelope
-
-# Room for the longest text that can be typed, with every character escaped.
-_LONGEST_LINE = 16 << 20
-_ONE_A_LINE = "Send one JSON object a line, in UTF-8, with no comments or trailing commas."
 
 
 async def exec(call: Call, request: str, adapter: str) -> Exit:
@@ -34,14 +28,13 @@ async def exec(call: Call, request: str, adapter: str) -> Exit:
 
 async def serve(call: Call, adapter: str, files: str | None) -> Exit:
     async with Client.serving(call, confined=True, files=files) as client:
-        driver = Driver(client.call)
-        # Never closed: after an interrupt, a thread is still reading it.
-        requests = open(0, "rb", closefd=False)  # noqa: SIM115
+        driver, lines = Driver(client.call), RequestLines()
         with _own_output() as output:
-            while line := await _next_line(requests):
-                if len(line) > _LONGEST_LINE or line.decode("utf-8-sig", "replace").strip():
-                    _write(output, await _reply(driver, adapter, line))
-    return Exit()
+            async for line in lines:
+                _write(output, await _reply(driver, adapter, line))
+            if lines.refusal:
+                _write(output, envelope("serve", lines.refusal))
+    return Exit(1 if lines.refusal else 0)
 
 
 def _own_output() -> BinaryIO:
@@ -55,24 +48,6 @@ def _write(output: BinaryIO, reply: dict[str, Any], indent: int | None = None) -
     # In ASCII, since some readers end a line at U+2028.
     output.write(json.dumps(reply, indent=indent, separators=None if indent else (",", ":")).encode() + b"\n")
     output.flush()
-
-
-def _next_line(requests: BinaryIO) -> asyncio.Future[bytes]:
-    """Of a line that is too long, only the start. The loop's own threads would keep an interrupt from ending us."""
-    found: concurrent.futures.Future[bytes] = concurrent.futures.Future()
-    found.set_running_or_notify_cancel()
-
-    def read() -> None:
-        try:
-            line = rest = requests.readline(_LONGEST_LINE + 1)
-            while len(rest) > _LONGEST_LINE and not rest.endswith(b"\n"):
-                rest = requests.readline(_LONGEST_LINE + 1)
-            found.set_result(line)
-        except OSError as error:
-            found.set_exception(error)
-
-    threading.Thread(target=read, daemon=True).start()
-    return asyncio.wrap_future(found)
 
 
 async def _reply(driver: Driver, adapter: str, line: bytes) -> dict[str, Any]:
@@ -90,15 +65,15 @@ async def _reply(driver: Driver, adapter: str, line: bytes) -> dict[str, Any]:
 
 
 def _parse(line: bytes) -> Any:
-    if len(line) > _LONGEST_LINE:
-        raise too_much(f"the request is over {_LONGEST_LINE >> 20} MB", "Send it in parts.")
+    if len(line) > LONGEST_LINE:
+        raise too_much(f"the request is over {LONGEST_LINE >> 20} MB", "Send it in parts.")
     try:
         return json.loads(line.decode("utf-8-sig"), parse_float=_finite, parse_constant=_finite)
     except RecursionError:
         raise too_much("the request is nested too deeply", "No request needs more than a few levels.") from None
     except ValueError as error:
         found = found_at(error.doc, str(error)) if isinstance(error, json.JSONDecodeError) else ""
-        raise invalid(f"the request is not JSON: {error}{found}", _ONE_A_LINE) from None
+        raise invalid(f"the request is not JSON: {error}{found}", ONE_A_LINE) from None
 
 
 def _finite(text: str) -> float:

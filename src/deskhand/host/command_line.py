@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from deskhand import commands
+from deskhand import commands, frames
 from deskhand.engine.result import Exit, Result
 from deskhand.host.dispatch import Request
-from deskhand.model import DeskhandError, invalid
+from deskhand.model import DeskhandError, invalid, too_much
 from deskhand.model.text import quote, shorten
 from deskhand.registry import OPTIONS, Command
 from deskhand.registry.help import unknown, usage
@@ -95,6 +95,8 @@ class CommandLine:
 
     def give_input(self, content: bytes) -> None:
         assert self._command and self._command.stdin
+        if len(content) > frames.LARGEST:
+            raise too_much(f"the input is over {frames.LARGEST >> 20} MB", "Send less.")
         try:
             self._arguments[self._command.stdin] = content.decode("utf-8-sig")
         except UnicodeDecodeError as error:
@@ -108,7 +110,7 @@ class CommandLine:
         if isinstance(answer, Exit):
             return Output(b"", b"", answer.status)
         flags = self._flagged
-        status = 0 if isinstance(answer, Result) else 2 if misused else 1
+        status = 2 if misused else 0 if isinstance(answer, Result) and not answer.failure else 1
         if self.format == "json" or {"--json", "--pretty", "--compact"} & set(flags):
             layout: dict[str, Any] = {"indent": 2} if "--pretty" in flags else {"separators": (",", ":")}
             # PowerShell decodes what it captures by the console's code page, which leaves only ASCII whole.

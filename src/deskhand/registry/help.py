@@ -54,6 +54,7 @@ With `--json`, or `DESKHAND_FORMAT=json`, the reply is one line; `--pretty` inde
     {"version":"1.0","ok":false,"command":"click","error":{"code":"STALE_REF","message":"...","suggestion":"...",\
 "log":[...]}}""",
     "errors": f"""The exit status is 0 when done, 1 for an error and 2 for a bad command line. \
+A `batch` with a failed step and a check with a FAIL are errors that keep their text and their `data`. \
 Each error has a code, a message, a next step and the call's log: what it waited for, and which routes it tried. \
 In text, only `--verbose` prints the log. On success, `--verbose` adds it too, in JSON as `data.log`.
 

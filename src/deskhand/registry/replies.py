@@ -12,7 +12,9 @@ ENVELOPE_VERSION = "1.0"
 
 def outcome(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
     if isinstance(answer, Result):
-        return {"ok": True, "command": name, "data": answer.data}
+        return (outcome(name, answer.failure) if answer.failure else {"ok": True, "command": name}) | {
+            "data": answer.data
+        }
     error = {"code": str(answer.code), "message": answer.message, "suggestion": answer.suggestion, "log": answer.log}
     delivered = {} if answer.delivered is None else {"delivered": answer.delivered}
     return {"ok": False, "command": name, "error": error | delivered}

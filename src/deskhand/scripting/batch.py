@@ -6,7 +6,7 @@ import pydantic
 
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
-from deskhand.model import DeskhandError, invalid, too_much
+from deskhand.model import Code, DeskhandError, invalid, too_much
 from deskhand.model.text import count, found_at
 from deskhand.registry import named
 from deskhand.registry.declaration import LONGEST_LIST
@@ -57,4 +57,18 @@ async def run_batch(call: Call, source: str, *, stop_on_error: bool) -> Result:
             break
     failed, skipped = sum(not each["ok"] for each in results), len(planned) - len(results)
     lines.append(f"{count(len(planned), 'step')}: {len(results) - failed} done, {failed} failed, {skipped} left out")
-    return Result({"results": results, "failed": failed, "skipped": skipped} | notice, "\n".join(lines), pictures)
+    data = {"results": results, "failed": failed, "skipped": skipped} | notice
+    return Result(data, "\n".join(lines), pictures, _failure(results, lines[-1]))
+
+
+def _failure(results: list[dict[str, Any]], summary: str) -> DeskhandError | None:
+    """It has the first failed step's code. The step's message stays in `results`, where secrets are masked."""
+    number, first = next(((n, each) for n, each in enumerate(results, 1) if not each["ok"]), (0, None))
+    if not first:
+        return None
+    error = DeskhandError(
+        Code(first["error"]["code"]),
+        f"step {number} failed. {summary}",
+        "See `data.results`. The other steps stay done, so do not repeat the whole batch.",
+    )
+    return error.changed(delivered=any((each.get("error") or each["data"]).get("delivered") for each in results))

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from deskhand.engine.call import Call, Origin
+from deskhand.engine.observe.gaps import gap_lines
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import describe_window
 from deskhand.model import Code, DeskhandError, Window, invalid
@@ -34,6 +35,7 @@ class Transcript:
         self._output: list[str] = []
         self._pictures: list[Picture] = []
         self._steps: list[dict[str, Any]] = []
+        self._told_gaps: set[str] = set()
         self._disturbed: dict[str, None] = {}
         # Actions move the session's baselines, but the caller has seen only these.
         self._delivered = False
@@ -85,11 +87,19 @@ class Transcript:
                 self._steps.pop()
             if emit:
                 self.show(answer.text)
+            self._tell_gaps(step, answer, shown=answer.text if emit else "")
         if isinstance(log := answer.data.get("log"), list) and ("effect" in answer.data or not emit):
             self.show(with_log(_listed(step | {"effect": answer.data.get("effect", "done")}), log))
         if emit:
             self._pictures = [*self._pictures, *answer.pictures][-_MOST_PICTURES:]
         return answer
+
+    def _tell_gaps(self, step: dict[str, Any], answer: Result, shown: str) -> None:
+        """A read gives the script a plain value, so the caller is told here what it left out, once."""
+        gaps = [gap for gap in answer.data.get("incomplete", ()) if gap not in self._told_gaps]
+        self._told_gaps.update(gaps)
+        if not any(gap in shown for gap in gaps) and gaps:
+            self.show(_listed(step | {"effect": "done"}) + gap_lines(gaps))
 
     async def _perform(self, command: str, arguments: dict[str, Any], emit: bool) -> Result | DeskhandError:
         if command != "snapshot":

@@ -90,6 +90,10 @@ class AtspiTables:
             ]
         return [each._replace(states=each.states | {State.OFFSCREEN}) for each in found]
 
+    def searched_rows(self, table: Node) -> int:
+        columns = max(1, table.grid.columns) if table.grid else 1
+        return _MAX_SEARCHED // columns if columns <= MAX_COLUMNS else 0
+
     async def entered(self, cell: Node) -> str | None:
         attributes = await (await self._bus.element(cell)).call(ACCESSIBLE, "GetAttributes") or {}
         return f"={attributes['Formula'].removeprefix('=')}" if attributes.get("Formula") else None

@@ -12,7 +12,7 @@ from deskhand.backends.macos.browser_trees import BrowserTrees
 from deskhand.backends.macos.elements import Elements, Entry
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.roles import WEB_AREA
-from deskhand.backends.macos.tables import Table
+from deskhand.backends.macos.tables import SEARCHED_ROWS, Table
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
@@ -142,6 +142,9 @@ class MacAccessibility:
 
     async def search(self, table: Node, wanted: str) -> list[Node]:
         return await self._table(table, lambda each: each.search(wanted)) or []
+
+    def searched_rows(self, table: Node) -> int:
+        return SEARCHED_ROWS
 
     async def entered(self, cell: Node) -> str | None:
         """AX has no attribute for a formula."""

@@ -14,7 +14,7 @@ from deskhand.model.text import fold
 
 _BATCH = 50
 # Each cell costs round trips to the app's main thread, and a selector that matches nothing searches again and again.
-_SEARCHED_ROWS, _SEARCH_SECONDS = 1_000, 15
+SEARCHED_ROWS, _SEARCH_SECONDS = 1_000, 15
 _MAX_FOUND = 20
 
 
@@ -56,7 +56,7 @@ class Table:
 
     def search(self, wanted: str) -> list[Node]:
         found, limit = [], time.monotonic() + _SEARCH_SECONDS
-        for start in range(0, min(self.total, _SEARCHED_ROWS), _BATCH):
+        for start in range(0, min(self.total, SEARCHED_ROWS), _BATCH):
             rows = self._read(range(start, start + _BATCH))
             found += [cell for row in rows for cell in _cells(row) if fold(wanted) in fold(cell.name)]
             if time.monotonic() > limit:

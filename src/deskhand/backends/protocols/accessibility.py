@@ -78,6 +78,9 @@ class Tables(Protocol):
     async def search(self, table: Node, wanted: str) -> list[Node]:
         """The cells or items anywhere in a table or long list whose names hold a text."""
 
+    def searched_rows(self, table: Node) -> int:
+        """How many rows, from the first, `search` reads in full."""
+
     async def entered(self, cell: Node) -> str | None:
         """The formula in a sheet's cell, if it holds one."""
 

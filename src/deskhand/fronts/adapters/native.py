@@ -24,6 +24,7 @@ async def answer(driver: Driver, request: Any) -> Answer:
         arguments = as_declared(fields, [each.name for each in command.parameters])
         if name in ("menu_list", "menu_click") and ("path" in arguments) != (name == "menu_click"):
             raise invalid("menu_click needs a path, and menu_list takes none", 'Give one as in "File > Save As".')
-        return Answer(command.name, (await driver.run(command.name, arguments)).data)
+        result = await driver.run(command.name, arguments)
+        return Answer(command.name, result.data, result.failure)
     except DeskhandError as error:
         return Answer(command.name if command else action, None, error)

@@ -1,6 +1,7 @@
 """What the blocking and the awaited handles share."""
 
 import os
+import warnings
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -24,6 +25,8 @@ class SharedClient:
 
     async def __call__(self, command: str, arguments: dict[str, Any], *, emit: bool = False) -> Result:
         result = await self.client.call(command, arguments)
+        if gaps := result.data.get("incomplete"):  # a plain value has no room for them
+            warnings.warn(f"{command} is incomplete: {'; '.join(gaps)}", stacklevel=1)
         # Launching or acting gives the session a baseline, yet a window's first snapshot is to be whole.
         if command == "snapshot" and emit and (window := result.data["window"]) not in self._seen:
             self._seen.add(window)

@@ -43,4 +43,4 @@ def content(answer: Result | DeskhandError, *, verbose: bool = False) -> types.C
     text = answer.text
     if "base64" in answer.data:
         text = with_log("the picture follows", answer.data["log"]) if "log" in answer.data else "the picture follows"
-    return types.CallToolResult(content=[_text("\n".join([*notes, text])), *images])
+    return types.CallToolResult(content=[_text("\n".join([*notes, text])), *images], is_error=bool(answer.failure))

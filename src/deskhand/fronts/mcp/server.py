@@ -19,6 +19,7 @@ from deskhand.fronts.mcp import login
 from deskhand.fronts.mcp.content import content
 from deskhand.fronts.mcp.look import look
 from deskhand.fronts.mcp.tools import CORE, INSTRUCTIONS, everything
+from deskhand.fronts.request_lines import RequestLines
 from deskhand.model import DeskhandError, invalid
 from deskhand.model.text import quote, shorten
 from deskhand.version import __version__
@@ -84,7 +85,9 @@ async def mcp(call: Call, *, tools: str, files: str | None) -> Exit:
             login.adopt()
     except DeskhandError as error:  # told to each call, since few clients show why a server did not start
         startup_error = error
-    async with Client.serving(call, confined=True, files=files) as client, stdio_server() as (reader, writer):
+    lines = RequestLines()
+    texts: Any = (line.decode(errors="replace") async for line in lines)  # the SDK only iterates over its input
+    async with Client.serving(call, confined=True, files=files) as client, stdio_server(texts) as (reader, writer):
         served = _Tools(client, everything() if tools == "all" else CORE, startup_error, call.options.verbose)
         server = Server(
             "deskhand",
@@ -94,4 +97,6 @@ async def mcp(call: Call, *, tools: str, files: str | None) -> Exit:
             on_call_tool=served.call,
         )
         await server.run(reader, writer, server.create_initialization_options())
+    if lines.refusal:
+        raise lines.refusal
     return Exit()

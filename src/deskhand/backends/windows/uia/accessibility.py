@@ -179,6 +179,9 @@ class UiaAccessibility:
 
         return await self._walk(table, collect)
 
+    def searched_rows(self, table: Node) -> int:
+        return _MAX_SEARCHED // max(1, table.grid.columns) if table.grid and table.role is Role.TABLE else 0
+
     async def entered(self, cell: Node) -> str | None:
         return await self._query(cell, lambda element: element.now(Property.SpreadsheetItemFormula) or None)
 
