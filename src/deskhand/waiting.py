@@ -34,7 +34,7 @@ class Deadline:
 
     def __init__(self, seconds: float, *, is_strict: bool = False) -> None:
         self.seconds = seconds
-        # True for a timeout that the caller gave, which bounds the whole call. A default one gives way to progress.
+        # True for a timeout that the caller gave, which bounds the whole call. The default, and 0, give way to progress.
         self.is_strict = is_strict
         self._outer = _CURRENT.get()  # of the script or batch that this call is a step of
         self._entries: deque[_Entry] = deque(maxlen=_MAX_LOG_ENTRIES)
@@ -66,8 +66,7 @@ class Deadline:
 
     @property
     def is_overdue(self) -> bool:
-        """Whether the caller's own timeout has passed. A timeout of 0 means only "do not wait"."""
-        return self.is_strict and 0 < self.seconds < self.now() - self._start
+        return self.is_strict and self.seconds < self.now() - self._start
 
     @property
     def is_nested(self) -> bool:

@@ -1,38 +1,29 @@
 """Screenshots, and the text in them."""
 
 import asyncio
-import base64 as encoding
 import re
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from PIL.Image import Image
 from pydantic import BeforeValidator, Field
 
-from deskhand.backends.protocols import PICTURE_NOTE
 from deskhand.engine.coordinates import (
-    check_display,
     printed_bounds,
-    screen_area,
-    screen_projection,
     targets_screen,
-    window_projection,
 )
 from deskhand.engine.locate.ocr_text import ocr_window
 from deskhand.engine.observe import screenshots
 from deskhand.engine.observe.marks import draw_marks, find_marks
 from deskhand.engine.observe.read import heading, look, renderer, with_ocr
-from deskhand.engine.observe.redact import capture_screen
 from deskhand.engine.observe.report import since_baseline
-from deskhand.engine.windows import choose_window, require_screen
-from deskhand.model import Rect, Window, invalid
-from deskhand.model.geometry import Projection, default_projection, parse_region
+from deskhand.engine.query.pictures import capture_region, picture_reply
+from deskhand.engine.windows import choose_window
+from deskhand.model import Rect, invalid
+from deskhand.model.geometry import Projection, default_projection
 from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.text import count, quote
 from deskhand.registry import About, Call, Kind, Result, command
 from deskhand.registry.spellings import region_as_text
 
-_SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 _LARGEST_SIDE = 8192
 _MAX_ZOOM = 4
 
@@ -68,13 +59,13 @@ async def screenshot(
     With no app named or used yet, it is of the screen.
     """
     size = _canvas(canvas) if canvas else None
-    window, image, area = await _capture(
+    window, image, area = await capture_region(
         call, region, call.options.screen or call.session.last_window is None, zooms=False
     )
     projection = screenshots.fitted(area, max_width, size)
     found = await find_marks(call, window, projection) if marks else []
     image, drawn = await asyncio.to_thread(draw_marks, image, projection.image[2:], found) if found else (image, [])
-    result = await _deliver(call, window, image, projection, size, path, format, quality, base64)
+    result = await picture_reply(call, window, image, projection, size, path, format, quality, base64)
     if marks:
         result.data["marks"] = [
             {"ref": ref, "role": str(node.role), "name": node.name, "bounds": box._asdict()} for ref, node, box in drawn
@@ -99,11 +90,11 @@ async def zoom(
     base64: Base64 = False,
 ) -> Result:
     """Take an enlarged picture of a region. Later points are still pixels of the latest screenshot."""
-    window, image, area = await _capture(call, region, targets_screen(call), zooms=True)
+    window, image, area = await capture_region(call, region, targets_screen(call), zooms=True)
     factor = max(1, min(_MAX_ZOOM, 1024 // max(area.width, area.height)))
     larger = Rect(0, 0, area.width * factor, area.height * factor)
     size = default_projection(larger) if max_width is None else screenshots.fitted(larger, max_width, None)
-    return await _deliver(call, window, image, Projection(area, size.image), None, path, format, quality, base64)
+    return await picture_reply(call, window, image, Projection(area, size.image), None, path, format, quality, base64)
 
 
 def _canvas(text: str) -> tuple[int, int]:
@@ -112,65 +103,6 @@ def _canvas(text: str) -> tuple[int, int]:
         message = f"{quote(text)} is not a size"
         raise invalid(message, f"Give WIDTHxHEIGHT, each at most {_LARGEST_SIDE}, as in 1280x800.")
     return int(found[1]), int(found[2])
-
-
-async def _capture(
-    call: Call, region: str | None, of_screen: bool, *, zooms: bool
-) -> tuple[Window | None, Image, Rect]:
-    """A region counts in pixels of the default picture of the whole, or if it `zooms`, of the latest screenshot."""
-    asked = parse_region(region) if region else None
-    await require_screen(call)
-    named = call.options.app is not None or call.options.window is not None
-    window = await choose_window(call) if named or not (of_screen or call.options.display) else None
-    if window:
-        image, area = await screenshots.shoot_window(call, window)
-    else:
-        area = await screen_area(call)
-        image = await capture_screen(call, area)
-    if not asked:
-        return window, image, area
-    if call.options.coord == "image":
-        if zooms:
-            projection = window_projection(call, window) if window else await screen_projection(call)
-        else:
-            projection = default_projection(window.bounds if window else area)
-        asked = projection.rect_to_screen(asked)
-    await check_display(call, asked)
-    part = asked.overlap(area)
-    if not part:
-        message = f"that region is outside the {'window' if window else 'screen'}"
-        raise invalid(message, "Take a screenshot of all of it.")
-    return window, image.crop(part.moved(-area.x, -area.y).corners), part
-
-
-async def _deliver(
-    call: Call,
-    window: Window | None,
-    image: Image,
-    projection: Projection,
-    canvas: tuple[int, int] | None,
-    path: str | None,
-    kind: str | None,
-    quality: int | None,
-    inline: bool,
-) -> Result:
-    kind = _SUFFIXES.get(f".{kind}" if kind else Path(path or "").suffix.lower())
-    picture = await asyncio.to_thread(screenshots.encode, image, projection.image[2:], canvas, kind, quality)
-    width, height = canvas or projection.image[2:]
-    data: dict[str, Any] = {
-        "path": str(screenshots.save(call, picture, path)) if path is not None or not inline else None,
-        "width": width,
-        "height": height,
-        "scale": round(projection.scale, 4),
-        "format": picture.media_type.removeprefix("image/"),
-        "window": window and window.id,
-    }
-    text = f"{data['path']}\n{width}x{height} of {window.id if window else 'the screen'}, scale {data['scale']:g}"
-    if note := image.info.get(PICTURE_NOTE):
-        data["note"], text = note, f"{text}\n{note}"
-    if inline:
-        text = data["base64"] = encoding.b64encode(picture.content).decode()
-    return Result(data, text, [picture])
 
 
 @command(Kind.READ)

@@ -8,11 +8,11 @@ from deskhand.backends.protocols import Reach
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.targets import located, rows_out_of_view
-from deskhand.engine.observe.absence import is_visible, resolve_to_read
-from deskhand.engine.observe.gaps import gap_lines, search_gaps, with_gaps
 from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, look, renderer, track_self_changes, with_ocr
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
-from deskhand.engine.observe.search import holds, whole_values
+from deskhand.engine.query.absence import is_visible, resolve_to_read
+from deskhand.engine.query.gaps import gap_lines, search_gaps, with_gaps
+from deskhand.engine.query.search import holds, whole_values
 from deskhand.engine.windows import choose_window
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.diff import clip

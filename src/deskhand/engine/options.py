@@ -63,9 +63,8 @@ class Options:
     timeout: Annotated[
         Milliseconds | None,
         About(
-            "The most that the call may take, in ms, its time in the queue included."
-            " Typing goes on while it makes progress. By default a call waits"
-            " 5000 for its target, unless stated, and then takes what it needs."
+            "The most that the call may take, in ms, but for typing that makes progress. "
+            "Default: wait 5000 for the target, unless stated. 0: do not wait for it."
         ),
     ] = None
     verbose: Annotated[bool, About("Add the call's log: what it waited for, and which routes it tried.")] = False

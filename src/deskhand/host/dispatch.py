@@ -52,7 +52,7 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
     if options.policy is not None:  # in full, as the steps of a script may start from another folder
         options = replace(options, policy=str(request.folder / os.path.expanduser(options.policy)))
     timeout_ms = command.timeout if options.timeout is None else options.timeout
-    call = Call(options, request.folder, Deadline(timeout_ms / 1000, is_strict=options.timeout is not None))
+    call = Call(options, request.folder, Deadline(timeout_ms / 1000, is_strict=bool(options.timeout)))
     caller = context.caller if context else caller_of(agent_of(os.getpid()))
     middleware = Middleware(call, command, request.arguments, caller, context.host_guard if context else None)
     token = MIDDLEWARE.set(middleware)

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from deskhand.engine.call import Call, Origin
-from deskhand.engine.observe.gaps import gap_lines
+from deskhand.engine.query.gaps import gap_lines
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import describe_window
 from deskhand.model import Code, DeskhandError, Window, invalid

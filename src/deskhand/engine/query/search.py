@@ -3,8 +3,8 @@
 import contextlib
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.gaps import label, row_gaps, tree_gaps, window_gaps
 from deskhand.engine.observe.read import look
+from deskhand.engine.query.gaps import label, row_gaps, tree_gaps, window_gaps
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window
 from deskhand.model import DeskhandError, Node

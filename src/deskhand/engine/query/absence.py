@@ -6,8 +6,8 @@ import os
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import is_plain_name
 from deskhand.engine.locate.targets import resolve, window_of
-from deskhand.engine.observe.gaps import gap_lines, search_gaps, tree_gaps, window_gaps
 from deskhand.engine.observe.read import EVERYTHING, look, renderer
+from deskhand.engine.query.gaps import gap_lines, search_gaps, tree_gaps, window_gaps
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import current, titled, top_windows, windows_of
 from deskhand.model import Code, DeskhandError, State

@@ -3,10 +3,10 @@
 import time
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.gaps import window_gaps, with_gaps
 from deskhand.engine.observe.read import lines, look, track_self_changes
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.observe.screenshots import differ, try_capture
+from deskhand.engine.query.gaps import window_gaps, with_gaps
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, current, describe_window

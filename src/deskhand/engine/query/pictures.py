@@ -1,0 +1,84 @@
+"""Capturing what a screenshot command names, and making its reply."""
+
+import asyncio
+import base64 as encoding
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+
+from deskhand.backends.protocols import PICTURE_NOTE
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import (
+    check_display,
+    screen_area,
+    screen_projection,
+    window_projection,
+)
+from deskhand.engine.observe import screenshots
+from deskhand.engine.observe.redact import capture_screen
+from deskhand.engine.result import Result
+from deskhand.engine.windows import choose_window, require_screen
+from deskhand.model import Rect, Window, invalid
+from deskhand.model.geometry import Projection, default_projection, parse_region
+
+_SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+
+
+async def capture_region(
+    call: Call, region: str | None, of_screen: bool, *, zooms: bool
+) -> tuple[Window | None, Image, Rect]:
+    """A region counts in pixels of the default picture of the whole, or if it `zooms`, of the latest screenshot."""
+    asked = parse_region(region) if region else None
+    await require_screen(call)
+    named = call.options.app is not None or call.options.window is not None
+    window = await choose_window(call) if named or not (of_screen or call.options.display) else None
+    if window:
+        image, area = await screenshots.shoot_window(call, window)
+    else:
+        area = await screen_area(call)
+        image = await capture_screen(call, area)
+    if not asked:
+        return window, image, area
+    if call.options.coord == "image":
+        if zooms:
+            projection = window_projection(call, window) if window else await screen_projection(call)
+        else:
+            projection = default_projection(window.bounds if window else area)
+        asked = projection.rect_to_screen(asked)
+    await check_display(call, asked)
+    part = asked.overlap(area)
+    if not part:
+        message = f"that region is outside the {'window' if window else 'screen'}"
+        raise invalid(message, "Take a screenshot of all of it.")
+    return window, image.crop(part.moved(-area.x, -area.y).corners), part
+
+
+async def picture_reply(
+    call: Call,
+    window: Window | None,
+    image: Image,
+    projection: Projection,
+    canvas: tuple[int, int] | None,
+    path: str | None,
+    kind: str | None,
+    quality: int | None,
+    inline: bool,
+) -> Result:
+    kind = _SUFFIXES.get(f".{kind}" if kind else Path(path or "").suffix.lower())
+    picture = await asyncio.to_thread(screenshots.encode, image, projection.image[2:], canvas, kind, quality)
+    width, height = canvas or projection.image[2:]
+    data: dict[str, Any] = {
+        "path": str(screenshots.save(call, picture, path)) if path is not None or not inline else None,
+        "width": width,
+        "height": height,
+        "scale": round(projection.scale, 4),
+        "format": picture.media_type.removeprefix("image/"),
+        "window": window and window.id,
+    }
+    text = f"{data['path']}\n{width}x{height} of {window.id if window else 'the screen'}, scale {data['scale']:g}"
+    if note := image.info.get(PICTURE_NOTE):
+        data["note"], text = note, f"{text}\n{note}"
+    if inline:
+        text = data["base64"] = encoding.b64encode(picture.content).decode()
+    return Result(data, text, [picture])
