@@ -34,7 +34,7 @@ class Deadline:
 
     def __init__(self, seconds: float, *, is_strict: bool = False) -> None:
         self.seconds = seconds
-        # True for a timeout that the caller gave, which bounds the whole call. The default, and 0, give way to progress.
+        # A timeout that the caller gave bounds the whole call. The default, and 0, give way to progress.
         self.is_strict = is_strict
         self._outer = _CURRENT.get()  # of the script or batch that this call is a step of
         self._entries: deque[_Entry] = deque(maxlen=_MAX_LOG_ENTRIES)
