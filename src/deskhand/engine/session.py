@@ -30,6 +30,8 @@ class WindowState:
     projection: Projection | None = None
     # A field that was edited without being given the focus. Keys that follow are meant for it.
     pending_focus: Node | None = None
+    # Where `hover` left the pointer, until a click moves it on.
+    hovered: Node | None = None
     ocr_cache: OcrCache = field(default_factory=OcrCache)
     _cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
 

@@ -89,7 +89,8 @@ class Renderer:
             end = min(node.grid.rows, (start // _PAGE + 1) * _PAGE)
             yield f"{count(node.grid.rows - rows, 'more row')}: read {self.ref(node)} --rows {start}-{end}"
         elif node.omitted:
-            yield f"{node.omitted} more out of view: snapshot {self.ref(node)} --all"
+            at_least = "at least " * (State.VIRTUAL in node.states)
+            yield f"{at_least}{node.omitted} more out of view: snapshot {self.ref(node)} --all"
 
     def _row(self, row: Node) -> str:
         cells = [self._cell(cell) for cell in row.children]

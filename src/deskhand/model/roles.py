@@ -69,6 +69,8 @@ class State(StrEnum):
     MULTILINE = auto()
     SELECTABLE = auto()
     HORIZONTAL = auto()
+    # A list that has elements for only some of the rows that are out of view.
+    VIRTUAL = auto()
     # Text that OCR read. No back end knows such an element.
     RECOGNIZED = auto()
 

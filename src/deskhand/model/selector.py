@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 from deskhand.model.errors import DeskhandError, invalid, too_much
 from deskhand.model.geometry import Point, parse_point
-from deskhand.model.node import Node
+from deskhand.model.node import Key, Node
 from deskhand.model.render import LONGEST_NAME, LONGEST_VALUE
 from deskhand.model.roles import PRINTED_STATES, Role, State, role_named
 from deskhand.model.text import QUOTED, fold, quote, shorten, unquote
 
-_REF = re.compile(r"@([eo])([0-9]{1,12})(?:\s.*)?", re.DOTALL)
+# A ref, the rest of its line in a snapshot, and a selector for what lies inside it.
+_REF = re.compile(rf'@([eo])([0-9]{{1,12}})(?=[\s>]|$)((?:{QUOTED}|[^">])*+)(?:>(.*))?', re.DOTALL)
+# What `find` and a menu bar print after an element.
+_LINE_END = re.compile(rf"|in [a-z]+(?: {QUOTED})?|(?<=menubar):.*", re.DOTALL)
 _STATE = "|".join(PRINTED_STATES)
 _STEP = re.compile(
     rf"""\s*(?P<role>[A-Za-z]+)?
@@ -33,9 +36,23 @@ _ALSO = {Role.BUTTON: Role.TOGGLEBUTTON, Role.WINDOW: Role.DIALOG, Role.DIALOG: 
 class Ref(NamedTuple):
     number: int
     letter: str = "e"
+    # What was written after it, which must be its own line of a snapshot.
+    line: str = ""
 
     def __str__(self) -> str:
         return f"@{self.letter}{self.number}"
+
+    def agrees_with(self, node: Node) -> bool:
+        """Whether `line` names this element. Its value and states may have changed since."""
+        # A shell may have eaten the quotes.
+        if not self.line or fold(self.line) in (fold(node.name), fold(f"{node.role} {node.name}")):
+            return True
+        found = _STEP.match(self.line)
+        if not found or found["nth"] or not _LINE_END.fullmatch(self.line, found.end()):
+            return False
+        role = role_named(found["role"] or "")
+        step = Step(role, unquote(found["name"]) if found["name"] else None, bool(found["partial"]))
+        return bool(role or not found["role"]) and step.fits(node)
 
 
 def ref_letter(node: Node) -> str:
@@ -49,8 +66,12 @@ class Step(NamedTuple):
     value: str | None = None
     states: frozenset[State] = frozenset()
     nth: int | None = None
+    # For a step that was written as a ref, once that has been looked up.
+    key: Key | None = None
 
     def fits(self, node: Node) -> bool:
+        if self.key:
+            return node.key == self.key
         if self.role and node.role is not self.role and node.role is not _ALSO.get(self.role):
             return False
         if self.value is not None and self.value not in (node.value or "", shorten(node.value or "", LONGEST_VALUE)):
@@ -65,6 +86,8 @@ class Step(NamedTuple):
 class Selector(NamedTuple):
     steps: tuple[Step, ...]
     text: str
+    # The ref that it starts with. Only the engine can turn that into a first step.
+    within: Ref | None = None
 
     def __str__(self) -> str:
         return self.text
@@ -85,8 +108,9 @@ Target = Ref | Point | Selector
 
 def parse_target(text: str) -> Target:
     text = text.strip()
-    if found := _REF.fullmatch(text):
-        return Ref(int(found[2]), found[1])
+    if len(text) <= _MAX_LENGTH and (found := _REF.fullmatch(text)):
+        ref = Ref(int(found[2]), found[1], found[3].strip())
+        return ref if found[4] is None else parse_selector(found[4])._replace(text=text, within=ref)
     if re.fullmatch(r"@\w*", text):
         raise _malformed(text, "a ref is @e or @o, and a number")
     return parse_point(text) or parse_selector(text)
@@ -112,6 +136,8 @@ def parse_selector(text: str) -> Selector:
 def _parse_step(part: str, whole: str) -> Step:
     if not part:
         raise _malformed(whole, "a part of it is empty")
+    if _REF.fullmatch(part):
+        raise _malformed(whole, "a ref can only be the first part of an action's target")
     found = _STEP.fullmatch(part)
     role = role_named(found["role"]) if found and found["role"] else None
     if found and (role or not found["role"]):

@@ -104,7 +104,8 @@ class Observer:
         if not self._acted_on:
             await self._set_window(element.view.window)
         on_control = self._command.clicks and element.node.role in CONTROLS and element.node.name
-        wanted = isinstance(target, Ref) or (isinstance(target, Point) and on_control)
+        has_ref = isinstance(target, Ref) or (isinstance(target, Selector) and target.within)
+        wanted = has_ref or (isinstance(target, Point) and on_control)
         if target and wanted and (type(target), target) not in self._names:
             with contextlib.suppress(DeskhandError):
                 if name := await selector_for(self._call, element):
@@ -224,7 +225,9 @@ class Observer:
         if isinstance(given, list):
             return [self._plain(each) for each in given]
         if isinstance(given, Selector):
-            return str(given)
+            name = self._names.get((Selector, given))
+            self._step.unplaced |= bool(given.within and not name)
+            return name or str(given)
         if isinstance(given, Ref | Point):
             if name := self._names.get((type(given), given)):
                 return name

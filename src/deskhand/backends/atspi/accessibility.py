@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import FOCUSED
 from deskhand.backends.atspi.controls import AtspiControls
+from deskhand.backends.atspi.hit_test import AtspiHitTest
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
@@ -24,7 +25,8 @@ class AtspiAccessibility:
 
     def parts(self) -> Accessibility:
         bus, tables = self._bus, AtspiTables(self._bus, self._reader)
-        return Accessibility(self, AtspiTexts(bus), tables, AtspiControls(bus), AtspiScrolling(bus), AtspiPages(bus))
+        texts, controls, hit_test = AtspiTexts(bus), AtspiControls(bus), AtspiHitTest(bus, self._matcher)
+        return Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test)
 
     async def toolkit(self, window: Window) -> Toolkit:
         peer = self._matcher.known_peer(window)

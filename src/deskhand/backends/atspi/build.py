@@ -50,6 +50,8 @@ def build(item: Item, peer: Peer) -> Node:
         role, states, item.opaque = Role.COMBOBOX, states - {State.CHECKABLE, State.CHECKED}, True
     if item.opaque:
         states |= {State.OPAQUE}
+    if item.virtual:
+        states |= {State.VIRTUAL}
     return Node(
         node_id,
         role,

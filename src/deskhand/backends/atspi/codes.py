@@ -29,6 +29,7 @@ class Kind(IntEnum):
     VIEWPORT = 68
     WINDOW = 69
     PARAGRAPH = 73
+    PAGE = 84
     SPREADSHEET = 92
     WEB_DOCUMENT = 95
     STATIC = 116

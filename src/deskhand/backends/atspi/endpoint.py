@@ -1,8 +1,10 @@
 """Calls to one app. A dead app is told from a hung one here, and nowhere else."""
 
 import contextlib
+import glob
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -29,10 +31,22 @@ def is_busy(pid: int) -> bool:
     return status(pid) in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
+def has_running_thread(pid: int) -> bool:
+    """In a process, or in any of its descendants."""
+    for task in glob.glob(f"/proc/{pid}/task/*"):
+        with contextlib.suppress(OSError):
+            if Path(task, "stat").read_bytes().rpartition(b") ")[2][:1] in b"RD":
+                return True
+            if any(has_running_thread(int(child)) for child in Path(task, "children").read_bytes().split()):
+                return True
+    return False
+
+
 class Endpoint:
     """A call that the app cannot answer, as for an element that has gone, gives None."""
 
     toolkit: ToolkitTraits
+    has_hit_tested = False
 
     def __init__(self, bus: Connection, name: str, pid: int) -> None:
         self.name = name

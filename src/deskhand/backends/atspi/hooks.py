@@ -11,6 +11,7 @@ from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.traits import ToolkitTraits
+from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.protocols import InputKind, Reach, Rows, Undelivered
 from deskhand.model import Node, Point, Rect, Role, Window
 from deskhand.model.roles import CONTROLS
@@ -103,6 +104,19 @@ class Toolkit(ToolkitTraits):
     async def list_rows(self, element: Element, wanted: range, read: ReadSubtrees) -> Rows | None:
         """The rows of a list whose tree holds only some of them."""
         return None
+
+    # Hit tests. `path` leads from the window down to the target
+
+    def hit_test_root(self, path: Sequence[Node]) -> Node | None:
+        """The element to ask what lies at a point. None by default, since most hit tests ignore what is on top."""
+        return None
+
+    async def prepare_hit_test(self, peer: Endpoint, request: Ask) -> None:
+        """See to it that the next answer to this request is up to date."""
+
+    def is_cover(self, hit: Node, path: Sequence[Node]) -> bool:
+        """Whether a hit on something that is no part of the target proves that a click would miss."""
+        return all(node.id != hit.id for node in path)
 
     # Acting
 

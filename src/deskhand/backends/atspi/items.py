@@ -70,6 +70,7 @@ class Item:
     cut: int = 0
     label: str | None = None
     opaque: bool = False
+    virtual: bool = False
     ready: Node | None = None
 
     def has(self, flag: int) -> bool:

@@ -19,6 +19,7 @@ from deskhand.model.roles import COLLECTIONS, ITEMS
 
 # With more children than this, those that show are searched for rather than listed.
 LONG_LIST = 400
+_MAX_POOL = 2_000
 MAX_NODES = 20_000
 _NAMELESS = frozenset({Kind.FILLER, Kind.VIEWPORT, 48, 50})
 _LEAVES = frozenset({Role.SCROLLBAR, Role.SEPARATOR, Role.SLIDER, Role.PROGRESSBAR, Role.TERMINAL, Role.IMAGE})
@@ -213,7 +214,9 @@ class Walk:
     def _on_count(self, item: Item, count: int | None) -> None:
         item.count = count or 0
         native_table = item.role is Role.TABLE and self._toolkit.has_tables
-        if not item.in_page and (native_table or item.count > LONG_LIST):
+        # A grid without the Table interface has a pool of cells, which their positions do not put in order.
+        is_long = item.count > LONG_LIST and not (item.role is Role.TABLE and item.count <= _MAX_POOL)
+        if not item.in_page and (native_table or is_long):
             item.paths = []
             self.large.append(item)
         elif item.paths is None and item.count:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from deskhand.model import Node, Window
+from deskhand.model import Node, Point, Window
 
 
 class NoTree(Exception):
@@ -133,6 +133,14 @@ class Pages(Protocol):
         """The URL of the innermost web page round an element. None outside any, and empty if it is not known."""
 
 
+class HitTest(Protocol):
+    async def cover(self, window: Window, path: Sequence[Node], point: Point) -> Node | None:
+        """What a click at a point would reach instead of the last of `path`, which leads down from the window.
+
+        None if it would reach that element, and also if the app cannot tell.
+        """
+
+
 class Accessibility(NamedTuple):
     trees: Trees
     texts: Texts
@@ -140,3 +148,4 @@ class Accessibility(NamedTuple):
     controls: Controls
     scrolling: Scrolling
     pages: Pages
+    hit_test: HitTest | None = None

@@ -40,6 +40,8 @@ class Traits(NamedTuple):
     # Whether items of its menu bar are disabled just because it is in the background.
     menus_need_focus: bool = False
     file_dialog: FileDialog = FileDialog()
+    # Whether the blank part of a row may count as the background of its list.
+    rows_need_label: bool = False
 
 
 class Launched(Protocol):

@@ -1,4 +1,4 @@
-"""Bringing an element under the pointer: scrolling it into view, and choosing a point on it."""
+"""Bringing an element under the pointer: scrolling it into view, and choosing a point that hits it."""
 
 import contextlib
 import math
@@ -7,10 +7,11 @@ from dataclasses import replace
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
 from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.points import covered, free_point
 from deskhand.engine.coordinates import check_display
 from deskhand.engine.observe.read import look
 from deskhand.engine.view import View
-from deskhand.model import Modifier, Node, Point, Rect, Role, State, failed, invalid, unsupported
+from deskhand.model import Code, DeskhandError, Modifier, Node, Point, Rect, Role, State, failed, invalid, unsupported
 from deskhand.model.cells import parse_address
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
@@ -34,7 +35,7 @@ async def aim(scene: Scene, how: Aim = Aim.AT_POINT) -> Scene:
     if how is Aim.IN_VIEW:
         return scene
     try:
-        point = scene.element.point or spot(scene.node)
+        scene, point = (scene, scene.element.point) if scene.element.point else await _wait_until_clear(scene)
     except Undelivered as why:
         raise unsupported(f"{describe(scene.node)}: {why}", "Act on a point.") from None
     await check_point(scene, point)
@@ -42,17 +43,47 @@ async def aim(scene: Scene, how: Aim = Aim.AT_POINT) -> Scene:
     return replace(scene, point=point)
 
 
-def spot(node: Node) -> Point:
-    """Where a person would click an element."""
-    box = node.bounds
-    if not box:
-        raise Undelivered("it has no place on the screen")
-    # The room that a layout gives a checkbox past its label often takes no clicks, and a field's steppers lie right.
-    if node.role in (Role.CHECKBOX, Role.RADIOBUTTON, Role.INCREMENTOR) or State.COLLAPSED in node.states:
-        return Point(box.x + min(box.width // 2, 12), box.y + box.height // 2)
-    if State.EXPANDED in node.states and node.role is Role.TOGGLEBUTTON:
-        return Point(box.x + min(box.width // 2, 12), box.y + min(box.height // 2, 10))
-    return box.center
+async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
+    found = await free_point(scene, scene.view, scene.node)
+    if isinstance(found, Point):
+        return scene, found
+    await _scroll_clear(scene, found)
+    view, node = scene.view, scene.node
+    # The tree may still have a layer that has just gone, so look again however short the timeout.
+    async for _ in retry("the target to be uncovered", at_least=scene.traits.lag):
+        view = await look(scene.call, scene.window)
+        now = view.same(node)
+        if not now or (now.key, now.name) != (node.key, node.name):
+            message = f"{describe(node)} was covered, and then changed or went; nothing was sent"
+            raise failed(message, "Take a snapshot.")
+        if now.bounds and State.DISABLED not in now.states - node.states:
+            found = await free_point(scene, view, now)
+            if isinstance(found, Point):
+                return scene.rebased(view, now), found
+    raise covered(view, node, found)
+
+
+async def _scroll_clear(scene: Scene, cover: Node) -> None:
+    """Move the target from under a bar at the edge of what scrolls, towards the middle."""
+    area, box = scroller(scene.view, scene.node), scene.node.bounds
+    if not box or not area.bounds or not cover.bounds or cover.bounds.holds(area.bounds.center):
+        return
+    edge = min(cover.bounds.y - area.bounds.y, area.bounds.bottom - cover.bounds.bottom)
+    notches = round((box.center.y - area.bounds.center.y) / _NOTCH_PIXELS)
+    if edge > _NOTCH_PIXELS or not notches:
+        return
+    step = wheel(scene, area, area.bounds.center, 0, notches // 2 or notches)
+    try:
+        await (await deliver(scene, replace(step, is_preparation=True))).settle()
+    except DeskhandError as error:
+        if error.code not in (Code.ACTION_NOT_SUPPORTED, Code.FOREGROUND_REQUIRED):
+            raise
+    last = None
+    async for _ in retry("scrolling to end", 0, at_least=_SMOOTH_SCROLL_SECONDS + scene.traits.lag, interval=0.1):
+        now = (await look(scene.call, scene.window)).same(scene.node)
+        if not now or box != now.bounds == last:
+            break
+        last = now.bounds
 
 
 async def check_point(scene: Scene, point: Point) -> None:

@@ -3,13 +3,13 @@
 import contextlib
 
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.engine.act.aim import spot
 from deskhand.engine.act.deliver import Sender
 from deskhand.engine.act.plan import Scene
+from deskhand.engine.act.points import require_free_point
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import look, pending_focus
 from deskhand.engine.options import Route
-from deskhand.model import Node, Role, State, failed
+from deskhand.model import DeskhandError, Node, Role, State, failed
 from deskhand.model.render import describe
 from deskhand.waiting import retry
 
@@ -67,7 +67,11 @@ async def give_focus(sender: Sender, node: Node) -> None:
                 return True
         return False
 
+    was_edited = pending_focus(scene.call, scene.view) == node
     set_pending_focus(scene, None)
+    if await _is_placeholder(scene, node):
+        await _open_editor(sender, node, may_be_open=was_edited)
+        return
     if await is_focused(0):
         return
     caret = await accessibility.texts.text(node) if node.role is not Role.CELL else None
@@ -79,11 +83,10 @@ async def give_focus(sender: Sender, node: Node) -> None:
         editable_combo = node.role is Role.COMBOBOX and State.EDITABLE in node.states
         if not (node.role in _SAFE_TO_CLICK or editable_combo) or not sender.can(InputKind.CLICK):
             raise
-        await sender.click(spot(node))
+        await sender.click(await require_free_point(scene, scene.view, node))
         await sender.settle()
         if not await is_focused(timeout) and node.role in (Role.TEXTFIELD, Role.INCREMENTOR):
-            message = f"{describe(node)} did not take the focus when clicked, so no key was sent"
-            raise failed(message, "Take a snapshot: something may cover it.") from None
+            raise _not_focused(node) from None
     now = await accessibility.texts.text(node) if caret else None
     if caret and now and now != caret:
         with contextlib.suppress(Undelivered):
@@ -91,3 +94,37 @@ async def give_focus(sender: Sender, node: Node) -> None:
             async for _ in retry("the caret to return", 0, at_least=scene.traits.lag):
                 if await accessibility.texts.text(node) == caret:
                     break
+
+
+async def _is_placeholder(scene: Scene, node: Node) -> bool:
+    """Whether it is a field that a document only draws. What it says of the focus is then true of the document."""
+    if node.role is not Role.TEXTFIELD or State.PASSWORD in node.states or scene.traits.web:
+        return False
+    in_document = any(each.role is Role.DOCUMENT for each in scene.view.whole.path_to(node.id))
+    return in_document and await scene.accessibility.texts.text(node) is None
+
+
+async def _open_editor(sender: Sender, node: Node, *, may_be_open: bool) -> None:
+    """A click puts an editor in the field's place. That is not in the tree, but takes the focus from all that is."""
+    scene = sender.scene
+
+    async def is_open(seconds: float) -> bool:
+        await sender.settle()
+        async for _ in retry("the field's editor", 0, at_least=seconds):
+            focused = (await look(scene.call, scene.window)).focused()
+            if not focused or focused.id == node.id:
+                return True
+        return False
+
+    if may_be_open and await is_open(0):
+        return
+    if not sender.can(InputKind.CLICK):
+        raise Undelivered("only a click gives it the focus")
+    await sender.click(await require_free_point(scene, scene.view, node))
+    if not await is_open(_FOCUS_SECONDS):
+        raise _not_focused(node)
+
+
+def _not_focused(node: Node) -> DeskhandError:
+    message = f"{describe(node)} did not take the focus when clicked, so no key was sent"
+    return failed(message, "Take a snapshot: something may cover it.")

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.engine.act.aim import aim, check_point, spot
+from deskhand.engine.act.aim import aim, check_point
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver, wait_for_rest
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.points import covered, free_point, require_free_point, spot
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate.targets import resolve
@@ -17,6 +18,7 @@ from deskhand.engine.observe.settle import ONE_FRAME
 from deskhand.engine.view import View
 from deskhand.model import Button, Modifier, Node, Point, Role, State, invalid, selector
 from deskhand.model.roles import CONTROLS
+from deskhand.waiting import retry
 
 # With no tree, nothing says whether a click opens a menu. So wait a little for the person to rest, then go on.
 _BLIND_REST_SECONDS = 2
@@ -27,9 +29,30 @@ _FRAME_SECONDS = 0.017
 
 def activation(scene: Scene, node: Node) -> Step:
     """A plain click on an element, by any route."""
-    return Step(
-        InputKind.CLICK, lambda sender: sender.click(spot(node)), lambda: scene.accessibility.controls.press(node)
-    )
+    aimed = scene.point if node is scene.node else None
+
+    async def by_input(sender: Sender) -> None:
+        await sender.click(aimed or await require_free_point(scene, scene.view, node))
+        _set_hovered(scene, None)
+
+    async def by_accessibility() -> None:
+        if node.bounds and not aimed:
+            await require_free_point(scene, scene.view, node)
+        await _press(scene, node)
+
+    return Step(InputKind.CLICK, by_input, by_accessibility)
+
+
+def _set_hovered(scene: Scene, node: Node | None) -> None:
+    scene.call.session.window_state(scene.window).hovered = node
+
+
+async def _press(scene: Scene, node: Node) -> None:
+    """A page's menu may take the item that the pointer was over last, whichever one is pressed."""
+    hovered = scene.call.session.window_state(scene.window).hovered
+    if scene.traits.web and hovered and hovered.id != node.id and node.bounds and scene.view.same(hovered):
+        raise Undelivered("the pointer was left on another element, and must move to this one")
+    await scene.accessibility.controls.press(node)
 
 
 async def before_menu(scene: Scene) -> None:
@@ -48,7 +71,9 @@ class Click:
 
     async def __call__(self, scene: Scene) -> Delivery:
         in_closed_menu = scene.node.role is Role.MENUITEM and State.OFFSCREEN in scene.node.states
-        scene = await aim(scene, Aim.NOWHERE if in_closed_menu else Aim.AT_POINT)
+        # Where a menu's item has no known place, its accessibility action still works.
+        unplaced = scene.node.role is Role.MENUITEM and not scene.node.bounds and not scene.traits.web
+        scene = await aim(scene, Aim.NOWHERE if in_closed_menu or unplaced else Aim.AT_POINT)
         node = scene.node
 
         async def hover(sender: Sender) -> None:
@@ -58,6 +83,7 @@ class Click:
         async def by_input(sender: Sender) -> None:
             async with sender.holding(self.held):
                 await sender.click(scene.point or spot(node), self.button, self.count)
+            _set_hovered(scene, None)
 
         async def check(after: View) -> ReadBack:
             toggled = (now := after.same(node)) and State.CHECKED in now.states ^ node.states
@@ -85,7 +111,7 @@ class Click:
         if scene.element.point and (sent_clicks_work or scene.node.role not in CONTROLS):
             raise Undelivered("only a pointer can click a point")
         if self.button is Button.LEFT:
-            await scene.accessibility.controls.press(scene.node)
+            await _press(scene, scene.node)
         elif sent_clicks_work:
             raise Undelivered("a click opens the menu where it is wanted")
         else:
@@ -116,6 +142,7 @@ class Hover:
             await sender.hands.move(scene.point)
             await sender.settle()
             await sender.hands.move(scene.point)
+            _set_hovered(scene, scene.node)
 
         return await _deliver_on_held_route(scene, InputKind.CLICK, self.held, send)
 
@@ -175,13 +202,21 @@ async def _waypoint(scene: Scene, target: selector.Target) -> Point:
     if isinstance(target, Point):
         point = (await place(scene.call, target, scene.window))[1]
     else:
+        point = await _wait_for_free_point(scene, target)
+    await check_point(scene, point)
+    return point
+
+
+async def _wait_for_free_point(scene: Scene, target: selector.Target) -> Point:
+    """Without scrolling, which would move the start of the drag."""
+    async for _ in retry("the drag's way to be uncovered"):
         element = await resolve(scene.call, target)
         if element.view.window.id != scene.window.id or not element.node.bounds:
             message = f"{target} is out of view, or in another window"
             raise invalid(message, "Drag between things that show in one window.")
-        point = element.node.bounds.center
-    await check_point(scene, point)
-    return point
+        if isinstance(found := await free_point(scene, element.view, element.node), Point):
+            return found
+    raise covered(element.view, element.node, found)
 
 
 def _between(path: list[Point]) -> list[Point]:

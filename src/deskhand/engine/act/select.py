@@ -4,12 +4,13 @@ import contextlib
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
-from deskhand.engine.act.aim import aim, spot
+from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation, before_menu
+from deskhand.engine.act.points import spot
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.targets import rows_out_of_view
 from deskhand.engine.observe.read import look
@@ -73,6 +74,9 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
     combo, controls = scene.node, scene.accessibility.controls
     if combo.value == wanted:
         return Already("it was chosen already")
+    if combo.bounds and not scene.view.popups:
+        scene = await aim(scene)
+        combo = scene.node
 
     def among(options: list[Node]) -> Node:
         return pick(options, wanted, describe(combo))

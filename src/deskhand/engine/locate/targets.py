@@ -8,13 +8,13 @@ from deskhand.engine.locate import ocr_text
 from deskhand.engine.observe.read import EVERYTHING, look, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
-from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed, invalid
 from deskhand.model.cells import parse_address
 from deskhand.model.errors import ambiguous, stale_ref
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS, INTERACTIVE, role_named
 from deskhand.model.selector import Ref, Selector, Step, Target, ref_letter
-from deskhand.model.text import fold
+from deskhand.model.text import fold, shorten
 from deskhand.waiting import retry
 
 _LISTED = 10
@@ -33,6 +33,7 @@ _LANDMARKS = COLLECTIONS | {
 async def window_of(call: Call, target: Target | None) -> Window:
     if isinstance(target, Point):
         return (await place(call, target))[0]
+    target = target.within if isinstance(target, Selector) else target
     if not isinstance(target, Ref):
         return await choose_window(call)
     ref_target = call.session.refs.get(target.number)
@@ -42,6 +43,11 @@ async def window_of(call: Call, target: Target | None) -> Window:
             f"{target} "
             + ("is from before the host restarted, or too old" if given else "was never given in this session"),
             "Take a snapshot, and use a ref from it.",
+        )
+    if not target.agrees_with(ref_target.node):
+        raise invalid(
+            f"{target} is {describe(ref_target.node)}, not {shorten(target.line, 100)}",
+            f"Give the ref alone. For something inside it, write: {target} > {shorten(target.line, 100)}",
         )
     window = await current(call, ref_target.window)
     if window is None:
@@ -137,6 +143,18 @@ async def rows_out_of_view(call: Call, view: View, step: Step) -> list[Element]:
     return found
 
 
+async def _far_matches(call: Call, view: View, selector: Selector) -> list[Element]:
+    *outer, last = selector.steps
+    far = await rows_out_of_view(call, view, last)
+    if outer:
+        inside = {node.id for each in Selector(tuple(outer), "").matches(view.tree) for node in each.walk()}
+        far = [element for element in far if element.table and element.table.id in inside]
+    if not far or not last.nth:
+        return far
+    shown = [Element(view, node) for node in Selector((*outer, last._replace(nth=None)), "").matches(view.tree)]
+    return sorted(shown + far, key=lambda element: element.node.row or 0)[last.nth - 1 : last.nth]
+
+
 def _best(selector: Selector, tree: Node, to_act: bool) -> list[Node]:
     found = selector.matches(tree)
     last = selector.steps[-1]
@@ -152,12 +170,15 @@ def _best(selector: Selector, tree: Node, to_act: bool) -> list[Node]:
 
 
 async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool) -> Element:
+    if selector.within:
+        outer = (await _by_ref(call, view, selector.within)).node
+        selector = selector._replace(steps=(Step(key=outer.key), *selector.steps), within=None)
     searched, found = view, _best(selector, view.tree, to_act)
     if ocr_text.is_plain_name(selector) and (not found or view.is_empty):
         view = searched = await with_ocr(call, view)
         found = ocr_text.narrowed(view, selector, _best(selector, view.tree, to_act))
     if not found and not view.problem:
-        if len(far := await rows_out_of_view(call, view, selector.steps[-1])) == 1:
+        if len(far := await _far_matches(call, view, selector)) == 1:
             return far[0]
         found = [element.node for element in far]
     if not found and not view.problem:

@@ -1,12 +1,17 @@
 """What Chromium 156 and Firefox ESR 153 have in common. The trait `web` turns on the general handling of pages."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
-from deskhand.model import Role
+from deskhand.model import Node, Role
+from deskhand.model.roles import CONTROLS, FIELDS
+
+# A page hides the real checkbox under a picture of one, or behind its label. Neither is taller than this.
+_STAND_IN_HEIGHT = 48
 
 
 class Browser(Toolkit):
@@ -21,6 +26,18 @@ class Browser(Toolkit):
                 batch.read_selected(combo, path)
 
         batch.add(calls.child(combo.path, 0), combo, on_list)
+
+    def hit_test_root(self, path: Sequence[Node]) -> Node | None:
+        """Only a page's hit test is true. What a canvas holds is a description, and lies nowhere."""
+        in_canvas = any(node.role is Role.CANVAS for node in path[:-1])
+        return None if in_canvas else next((node for node in path[:-1] if node.role is Role.DOCUMENT), None)
+
+    def is_cover(self, hit: Node, path: Sequence[Node]) -> bool:
+        role = path[-1].role
+        if role in (Role.CHECKBOX, Role.RADIOBUTTON) and hit.bounds and hit.bounds.height <= _STAND_IN_HEIGHT:
+            return False
+        # A layer may have no element of its own, and then the hit is on an ancestor.
+        return role in CONTROLS or role in FIELDS or super().is_cover(hit, path)
 
     async def menu_for(self, element: Element, kind: int, name: str | None) -> Element | None:
         if codes.role(kind) is Role.COMBOBOX:

@@ -11,14 +11,17 @@ from collections.abc import Sequence
 
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT, Kind, utf16_length
 from deskhand.backends.atspi.elements import PRESSES, Element
-from deskhand.backends.atspi.endpoint import Endpoint
+from deskhand.backends.atspi.endpoint import Endpoint, has_running_thread
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.linux.toolkits.browser import Browser
 from deskhand.backends.protocols import InputKind, NoTree
 from deskhand.model import Node, Rect, Role, Window
+from deskhand.waiting import retry
 
 _PROGRAMS = ("chrome", "chromium", "brave", "msedge", "microsoft-edge", "vivaldi", "electron")
+# A page that animates never rests.
+_HIT_TEST_SECONDS = 0.15
 _MEMORY_USE = re.compile(r" - [^-]+ - [0-9][0-9.,]*\s[KMG]B$")
 
 
@@ -72,6 +75,13 @@ class Chromium(Browser):
     def check_tree(self, root: Node) -> None:
         if not any(node.name for child in root.children for node in child.walk()):
             raise NoTree(f"this Chromium app is still building its tree. Try again, or start it {self.how_to_enable}")
+
+    async def prepare_hit_test(self, peer: Endpoint, request: Ask) -> None:
+        """It answers with a guess, or with the last hit, and only then asks the page's process."""
+        await peer.one(request)
+        async for _ in retry("the page's hit test", 0, at_least=_HIT_TEST_SECONDS, interval=0.002):
+            if not has_running_thread(peer.pid):
+                break
 
     def fix_selection(self, text: str, ends: list[int]) -> list[int]:
         """It converts these from UTF-16 units to characters twice."""

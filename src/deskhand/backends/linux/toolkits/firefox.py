@@ -10,12 +10,15 @@ import re
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.codes import COMPONENT
 from deskhand.backends.atspi.elements import PRESSES, Element
+from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import NOTCH_PIXELS
 from deskhand.backends.atspi.items import Item
+from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.linux.toolkits.browser import Browser
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.model import Node, Role, State
 from deskhand.model.roles import CONTROLS, FIELDS
+from deskhand.waiting import retry
 
 _NO_PROSE = FIELDS | {Role.IMAGE, Role.SEPARATOR, Role.SCROLLBAR, Role.TABLE, Role.ROW, Role.LIST, Role.CHECKBOX}
 
@@ -46,6 +49,14 @@ class Firefox(Browser):
             if index < len(paths) and paths[index] in built:
                 mixed.append(built.pop(paths[index]))
         return item.name or "", mixed + list(built.values())
+
+    async def prepare_hit_test(self, peer: Endpoint, request: Ask) -> None:
+        """It starts to track what is on top at the first request. It does not see a layer that has no element."""
+        if not peer.has_hit_tested:
+            peer.has_hit_tested = True
+            async for _ in retry("the page's first hit test", 0, at_least=self.lag):
+                if calls.path_of(await peer.one(request)) not in (None, request.path):
+                    break
 
     async def press(self, element: Element, node: Node) -> None:
         """It takes no sent clicks, but almost any element has an action."""

@@ -5,6 +5,8 @@ Handled for all apps:
 - It has no bulk reply until a client opens its socket, and sends events only for elements that were read before.
 - One element is both a submenu and its item. An expander is a toggle button. A slider's description is its value.
 - A grid lists its children backwards. A row that is out of view has no position.
+
+Its hit test is not used: it goes by rectangles alone, and may name the lower of two widgets.
 """
 
 from deskhand.backends.atspi import calls, codes
@@ -28,6 +30,11 @@ class Gtk3(Toolkit):
 
     def matches(self, name: str, version: str, app: str) -> bool:
         return name.lower() == "gtk"
+
+    def fix_item(self, item: Item) -> None:
+        """In Evince 43, each field of a PDF's form has the focus whenever its page has."""
+        if item.role is Role.TEXTFIELD and item.parent and item.parent.kind == Kind.PAGE:
+            item.flags = (item.flags or 0) & ~codes.FOCUSED
 
     def has_prose(self, item: Item) -> bool:
         """An icon view's items have no names."""

@@ -14,7 +14,7 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.linux.toolkits import gtk4_hidden, gtk4_lists
-from deskhand.model import Point, Rect, Role
+from deskhand.model import Node, Point, Rect, Role
 from deskhand.model.roles import CONTROLS
 
 _CLASS_NAME = re.compile(r"[A-Z][a-z0-9]+(?:[A-Z][a-z0-9]*)+|\w+\+\w+")
@@ -67,6 +67,10 @@ class Gtk4(Toolkit):
 
     def is_opaque_drop_down(self, item: Item, name: str, value: str | None) -> bool:
         return item.role is Role.COMBOBOX and value is None
+
+    def hit_test_root(self, path: Sequence[Node]) -> Node | None:
+        """It names what is on top. For a field's inner text, or what is disabled, it names an ancestor or nothing."""
+        return path[0]
 
     async def menu_for(self, element: Element, kind: int, name: str | None) -> Element | None:
         return element if codes.role(kind) is Role.MENU or name == "GtkPopover" else None

@@ -14,6 +14,9 @@ from deskhand.model import Point, Rect, Role
 from deskhand.model.roles import COLLECTIONS
 
 _MAX_DEPTH = 40
+_BORDER = 2
+# A list with this many elements may have any number of rows.
+POOL = 200
 
 
 async def drop_hidden(peer: Endpoint, plane: Plane, items: list[Item], reach: Reach) -> None:
@@ -30,6 +33,7 @@ async def drop_hidden(peer: Endpoint, plane: Plane, items: list[Item], reach: Re
                     parent.children = [child for child in parent.children if child.path == front]
                     break
         elif parent.role in COLLECTIONS:
+            parent.virtual = (parent.count or 0) >= POOL
             rows = [(child.path, child.box) for child in parent.children if child.box and not child.offscreen]
             away = dict(rows).keys() - set(await rows_in_view(peer, shifted, parent.path, rows))
             for child in parent.children:
@@ -71,11 +75,15 @@ async def _child_at_point(
     return None
 
 
+def _follows(earlier: Rect, later: Rect) -> bool:
+    return (later.y, later.x) > (earlier.y, earlier.x) and not earlier.grown(*[-_BORDER] * 4).overlap(later)
+
+
 async def rows_in_view(peer: Endpoint, plane: Plane, parent: str, rows: Sequence[tuple[str, Rect]]) -> list[str]:
     """Of rows that all claim a place in the view, those that have it: one run with rising positions."""
     runs: list[list[tuple[str, Rect]]] = []
     for row in rows:
-        if runs and (row[1].y, row[1].x) > (runs[-1][-1][1].y, runs[-1][-1][1].x):
+        if runs and _follows(runs[-1][-1][1], row[1]):
             runs[-1].append(row)
         else:
             runs.append([row])

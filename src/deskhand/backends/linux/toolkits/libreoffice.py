@@ -4,6 +4,8 @@ Handled for all apps:
 - A sheet has two thousand million children, and sets ENABLED but not SENSITIVE. Calc grabs the pointer at a press.
 - The engine allows for these: a unit field's range is in another unit, a shortcut may be applied after the key that
   follows it, dialogs have another app name than main windows, and Calc gives a formula only up to its first colon.
+
+Its hit test is not used: for the buttons of one toolbar it names those of another.
 """
 
 import time

@@ -5,18 +5,22 @@ Handled for all apps:
 - A closed drop-down's list says that it shows. A table makes a new header element for each request.
 - Its window coordinates are wrong for tabs. It sends a ping's reply with the mask StructureNotify.
 - Its file dialog rewrites an unfocused name field from the selected files. The engine allows for that.
+
+Its hit test is not used: it goes by rectangles alone, and may name the lower of two widgets.
 """
 
 import contextlib
 import html
 import re
+from collections.abc import Sequence
 
 import psutil
 
 from deskhand.backends.atspi import codes
+from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
-from deskhand.backends.atspi.items import Item
+from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.model import Node, Point, Rect, Role, State
 
@@ -32,6 +36,7 @@ class Qt(Toolkit):
     how_to_enable = "with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"
     background = (InputKind.KEYS, InputKind.CLICK)
     tree_lag, press_seconds = 0, 0.106
+    rows_need_label = True  # as in Dolphin 22.12, whose hit test gives the row for its blank part too
     quiet_focus = tuple(Role)
     has_socket = closed_items_visible = adds_selection = False
     synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True
@@ -43,6 +48,14 @@ class Qt(Toolkit):
             if "QT_XCB_NO_XI2" in psutil.Process(pid).environ():
                 return frozenset(InputKind)
         return frozenset(self.background)
+
+    def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
+        """A scroll area is three plain widgets, one in another, and all its content says that it shows."""
+        viewport = parent.visible
+        is_content = item.kind == parent.kind == Kind.FILLER and parent.parent and len(parent.paths or ()) == 1
+        if is_content and viewport and parent.box and parent.box.union(box) != parent.box and box.overlap(viewport):
+            parent.role, item.clip, item.scrolls = Role.SCROLLAREA, viewport, True
+        return box
 
     def fix_item(self, item: Item) -> None:
         if item.role is Role.TABLIST:

@@ -1,0 +1,111 @@
+"""Choosing the point at which a click reaches an element, by asking the app what lies there."""
+
+import re
+
+from PIL import ImageChops
+
+from deskhand.backends.protocols import Undelivered
+from deskhand.engine.act.plan import Scene
+from deskhand.engine.observe.screenshots import try_capture
+from deskhand.engine.view import View
+from deskhand.model import DeskhandError, Node, Point, Rect, Role, State, failed
+from deskhand.model.geometry import Projection
+from deskhand.model.render import describe
+from deskhand.model.text import quote, shorten
+from deskhand.waiting import note
+
+_ROWS = (Role.CELL, Role.LISTITEM, Role.TREEITEM)
+# A page shrinks a control to this, where it shows a picture in its place.
+_HIDDEN_SIZE = 2
+_INSET = 4
+_INK_CONTRAST = 40
+# Ink with gaps no wider than a space. It must be wider than an arrow or a checkbox to be a label.
+_INK_RUN, _MIN_LABEL = re.compile(rb"\xff(?:\x00{0,8}\xff)*"), 20
+
+
+def spot(node: Node) -> Point:
+    """Where a person would click an element."""
+    box = node.bounds
+    if not box:
+        raise Undelivered("it has no place on the screen")
+    # The room that a layout gives a checkbox past its label often takes no clicks, and a field's steppers lie right.
+    if node.role in (Role.CHECKBOX, Role.RADIOBUTTON, Role.INCREMENTOR) or State.COLLAPSED in node.states:
+        return Point(box.x + min(box.width // 2, 12), box.y + box.height // 2)
+    if State.EXPANDED in node.states and node.role is Role.TOGGLEBUTTON:
+        return Point(box.x + min(box.width // 2, 12), box.y + min(box.height // 2, 10))
+    return box.center
+
+
+async def free_point(scene: Scene, view: View, node: Node) -> Point | Node:
+    """A point that hits the element or, if there is none, what covers it."""
+    first, box = await _label_in_pixels(scene, node) or spot(node), node.bounds
+    hit_test, path = scene.accessibility.hit_test, view.whole.path_to(node.id)
+    if not hit_test or not box or len(path) < 2 or min(box[2:]) <= _HIDDEN_SIZE or view.window.minimized:
+        return first
+    # A pop-up is a window of its own, of which the hit test knows nothing.
+    if any(popup.bounds.holds(first) for popup in view.popups):
+        return first
+    if not (cover := await hit_test.cover(view.window, path, first)):
+        return first
+    is_ancestor = any(each.id == cover.id for each in path)
+    for point in _other_points(path[-1], box):
+        under_cover = not is_ancestor and cover.bounds and cover.bounds.holds(point)
+        if not under_cover and not await hit_test.cover(view.window, path, point):
+            note(f"a {cover.role} is at the target's usual point, so taking another")
+            return point
+    return cover
+
+
+def _other_points(node: Node, box: Rect) -> list[Point]:
+    """Its labels, its sides, and then its corners, where a link that wraps begins and ends."""
+    labels = [each.bounds.center for each in node.walk() if each.role is Role.TEXT and each.bounds][:2]
+    across, down = min(_INSET, box.width // 2), min(_INSET, box.height // 2)
+    columns = box.x + across, box.right - 1 - across, box.center.x
+    rows = box.center.y, box.y + down, box.bottom - 1 - down
+    points = dict.fromkeys([*labels, *(Point(x, y) for y in rows for x in columns)])
+    return [point for point in points if box.holds(point)]
+
+
+async def _label_in_pixels(scene: Scene, node: Node) -> Point | None:
+    """The end of a wide row's first words, which the tree does not place. Their start may be a checkbox."""
+    box = node.bounds
+    if not scene.traits.rows_need_label or node.role not in _ROWS or not box or box.width < 3 * box.height:
+        return None
+    picture = None if scene.view.popups else await try_capture(scene.call, scene.window)
+    if not picture:
+        return None
+    half = max(1, min(5, box.height // 4))
+    band = Rect(box.x, box.center.y - half, box.width, 2 * half)
+    area = Projection(scene.window.bounds, Rect(0, 0, *picture.size)).rect_to_image(band)
+    grey = picture.crop(area.corners).convert("L").resize((band.width, band.height))
+    # Backgrounds and rules are the same from one line to the next.
+    edges = ImageChops.difference(grey, ImageChops.offset(grey, 0, 1)).point(lambda step: 255 * (step > _INK_CONTRAST))
+    columns = bytes(255 * bool(inked) for inked in edges.getprojection()[0])
+    runs = [run.span() for run in _INK_RUN.finditer(columns)]
+    end = next((end for start, end in runs if end - start >= _MIN_LABEL), None)
+    return Point(box.x + end - _INSET, box.center.y) if end else None
+
+
+def covered(view: View, node: Node, cover: Node) -> DeskhandError:
+    around = {each.id for each in view.whole.path_to(node.id)}
+    # The hit may be on any part of the cover. All that does not also hold the target belongs to it.
+    outer = next((each for each in view.whole.path_to(cover.id) if each.id not in around), cover)
+    words = " ".join(dict.fromkeys(filter(None, map(str.strip, outer.words())))) if cover.id not in around else ""
+    if not words:
+        what = "a layer with no text"
+    elif outer.name and outer.role is not Role.GROUP:
+        what = describe(outer)
+    else:
+        what = f"a layer that says {quote(shorten(words, 100))}"
+    return failed(
+        f"{describe(node)} is covered by {what}, so it was not pressed",
+        "Close what covers it, or give a longer --timeout. To click there all the same, give a point.",
+    )
+
+
+async def require_free_point(scene: Scene, view: View, node: Node) -> Point:
+    """For a step in the middle of an action, which cannot wait."""
+    found = await free_point(scene, view, node)
+    if not isinstance(found, Point):
+        raise covered(view, node, found)
+    return found
