@@ -36,9 +36,9 @@ def test_a_wait_takes_its_time_from_the_call_and_says_so(clock):
         assert seconds_waited(clock, 5) == 0
         assert seconds_waited(clock, at_least=0.5) == 0.5
     assert deadline.log == [
-        "0 ms: waited 250 ms for a miracle, and gave up",
-        "250 ms: waited 750 ms for a miracle, and gave up",
-        "1000 ms: waited 500 ms for a miracle, and gave up",
+        "0 ms: waited 250 ms for a miracle, until the time was up",
+        "250 ms: waited 750 ms for a miracle, until the time was up",
+        "1000 ms: waited 500 ms for a miracle, until the time was up",
     ]
 
 

@@ -40,7 +40,7 @@ class Deadline:
         self._entries: deque[_Entry] = deque(maxlen=_MAX_LOG_ENTRIES)
         self._created = time.monotonic()
         self._pauses, self._paused_at, self._paused_for = 0, 0.0, 0.0
-        self._closed = False
+        self._closed = self._was_moved = False
         self.restart()
 
     def __enter__(self) -> "Deadline":
@@ -92,7 +92,9 @@ class Deadline:
         """Move the deadline so that this much time is left. Input that was begun must be finished and checked."""
         seconds = min(seconds, _STRICT_RESERVE) if self.is_strict else seconds
         if self.left < seconds:
-            self.note(f"moved the deadline by {round((seconds - self.left) * 1000)} ms, to finish what was begun")
+            if not self._was_moved:
+                self.note("moved the deadline, to finish what was begun")
+            self._was_moved = True
             self._end = self.now() + seconds
 
     @contextmanager
@@ -159,8 +161,6 @@ class retry:
     async def __anext__(self) -> bool:
         now = self._deadline.now
         if self._done:
-            if self._entry:
-                self._entry.text += ", and gave up"
             raise StopAsyncIteration
         if self._attempt_start is not None:
             self._entry = self._entry or self._deadline.note(f"waited for {self._what}")
@@ -171,6 +171,8 @@ class retry:
             self._entry.text = f"waited {round((now() - self._start) * 1000)} ms for {self._what}"
         self._attempt_start = now()
         self._done = self._attempt_start >= self._end
+        if self._done and self._entry:
+            self._entry.text += ", until the time was up"
         return self._done
 
 

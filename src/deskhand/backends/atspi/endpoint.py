@@ -14,6 +14,7 @@ from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT
 from deskhand.backends.atspi.traits import ToolkitTraits
 from deskhand.backends.atspi.wire import TIMEOUT, Ask, Closed, Connection, NoReply
 from deskhand.model.errors import not_responding
+from deskhand.waiting import note
 
 # An action that opens a modal dialog may get its reply only when the dialog closes.
 _ACTION_TIMEOUT = 0.3
@@ -92,6 +93,9 @@ class Endpoint:
         except Closed:
             return [None] * len(batch)
         except NoReply:
+            note(
+                f"waited {round((time.monotonic() - began) * 1000)} ms for a reply, to tell a hung app from a slow one"
+            )
             raise not_responding(f"{self.label} has not answered for {time.monotonic() - began:.1f} s") from None
 
     async def after_events(self, call: Ask) -> Any:

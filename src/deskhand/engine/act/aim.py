@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
+from deskhand.engine.act.hit_test import covered, free_point
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.points import covered, free_point
 from deskhand.engine.coordinates import check_display
 from deskhand.engine.observe.read import look
 from deskhand.engine.view import View

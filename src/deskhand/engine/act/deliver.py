@@ -106,7 +106,7 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
     call.guard.show_cursor(scene.window, _cursor_point(scene, step.kind))
     for route in Route:
         if not call.options.allows(route):
-            note(f"{route} skipped: --tier or --require-background rules it out")
+            note(f"{route} skipped: {'--require-background' if call.options.tier == 'auto' else '--tier'} rules it out")
             continue
         try:
             delivery = await _send(scene, step, route)
@@ -114,14 +114,15 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
             note(f"{route} skipped: {why}")
             reasons.append(f"{route}: {why}")
             continue
-        note(f"delivered via {route}")
+        note(f"delivered via {route}: {step.kind}" + ", to prepare" * step.is_preparation)
         call.sent.record(route, is_preparation=step.is_preparation)
         return delivery
     what = f"{describe(scene.node)}: " + "; ".join(reasons or ["no route is allowed"])
     if step.by_input and call.backend.input.foreground and not call.options.allows(Route.FOREGROUND):
+        needed = "the foreground" if call.options.allows(Route.BACKGROUND) else "keys or the pointer"
         raise DeskhandError(
             Code.FOREGROUND_REQUIRED,
-            f"only the foreground can do this to {what}",
+            f"only {needed} can do this to {what}",
             "Leave out --require-background and --tier, or reach the same end another way.",
         )
     raise unsupported(f"nothing was sent to {what}", "See what it offers: get TARGET --property actions")

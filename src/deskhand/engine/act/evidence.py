@@ -57,7 +57,7 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
         raise not_responding("the app has not taken it in yet")
     for_value = scene.traits.lag + expected.seconds + call.sent.characters * _SECONDS_PER_KEY
     call.deadline.reserve(max(for_value, responses.attribution.longest) + _CLOSING_SECONDS)
-    began, too_early = time.monotonic(), ""
+    began, too_early, holds_foreground = time.monotonic(), "", call.sent.route is Route.FOREGROUND
     async for _ in retry("the effect"):
         after = await read_again(scene)
         if after is None:
@@ -73,6 +73,10 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
             is_over = waited > (for_value if found is Found.WRONG else scene.traits.lag)
         if is_over:
             break
+        if holds_foreground and found is None and waited > WATCH_SECONDS + scene.traits.lag / 2:
+            # All that is left is to see whether a part stays still, and the person need not wait for that.
+            holds_foreground = False
+            await scene.focus_watch.finish()
     else:
         too_early = "the timeout ended the watch"
     assert after

@@ -4,8 +4,8 @@ import contextlib
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.deliver import Sender
+from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Scene
-from deskhand.engine.act.points import require_free_point
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import look, pending_focus
 from deskhand.engine.options import Route

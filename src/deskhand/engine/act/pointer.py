@@ -9,8 +9,8 @@ from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim, check_point
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver, wait_for_rest
 from deskhand.engine.act.focus import set_pending_focus
+from deskhand.engine.act.hit_test import covered, free_point, require_free_point, spot
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.points import covered, free_point, require_free_point, spot
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate.targets import resolve
@@ -216,7 +216,8 @@ async def _wait_for_free_point(scene: Scene, target: selector.Target) -> Point:
             raise invalid(message, "Drag between things that show in one window.")
         if isinstance(found := await free_point(scene, element.view, element.node), Point):
             return found
-    raise covered(element.view, element.node, found)
+        cover = found
+    raise covered(element.view, element.node, cover)
 
 
 def _between(path: list[Point]) -> list[Point]:

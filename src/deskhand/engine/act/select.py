@@ -8,9 +8,9 @@ from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.hit_test import spot
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation, before_menu
-from deskhand.engine.act.points import spot
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.targets import rows_out_of_view
 from deskhand.engine.observe.read import look

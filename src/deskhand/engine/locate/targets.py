@@ -57,7 +57,7 @@ async def window_of(call: Call, target: Target | None) -> Window:
 
 async def resolve(call: Call, target: Target | None, *, to_act: bool = False, seconds: float = math.inf) -> Element:
     """Wait for a target. One that is `to_act` on must also be enabled."""
-    async for last in retry("the target", seconds):
+    async for last in retry("the target to be there and enabled" if to_act else "the target", seconds):
         try:
             element = await _find(call, target, to_act)
         except DeskhandError as error:
