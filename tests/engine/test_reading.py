@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from deskhand.backends.ocr.rapid import RapidRecognizer
 from deskhand.engine.ocr.cache import OcrCache
 from deskhand.model.geometry import Rect
-from deskhand.model.phrases import gives_away, squeezed
+from deskhand.model.phrases import reveals, squeezed
 
 WHOLE = Rect(0, 0, 320, 200)
 FONT = ImageFont.truetype("DejaVuSans.ttf", 13)
@@ -83,4 +83,4 @@ def test_a_label_is_not_cut_at_its_spaces(recognizer, font, size):
     ],
 )
 def test_a_misread_or_cut_secret_is_still_known(text, hidden):
-    assert gives_away(text, "c0rrect-horse-9") == hidden
+    assert reveals(text, "c0rrect-horse-9") == hidden

@@ -14,7 +14,7 @@ from deskhand.engine.guard import Sensitive, blocked
 from deskhand.engine.options import Route
 from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.cells import parse_rows
-from deskhand.model.page import Control, Item, line, said_once
+from deskhand.model.page import Control, Item, line, without_repeats
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.text import count, printable, quote, shorten
 from deskhand.registry import LONGEST_TEXT, About, Call, Kind, Result, Text, command
@@ -83,7 +83,7 @@ async def browser_text(
     text = "\n".join(each for each in taken if isinstance(each, str))
     return Result(
         {"text": text, "controls": controls, "target_id": tab.id, "url": tab.url, "title": tab.title, **facts},
-        "\n  ".join([str(tab), *map(line, said_once(taken)), *more]),
+        "\n  ".join([str(tab), *map(line, without_repeats(taken)), *more]),
     )
 
 

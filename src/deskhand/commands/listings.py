@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from deskhand.commands.observe import snapshot
 from deskhand.engine.coordinates import screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe.read import heading
-from deskhand.engine.windows import admitted, app_windows, choose_window, top_windows, use, window_facts, windows_of
+from deskhand.engine.windows import admitted, app_windows, choose_window, top_windows, use, window_data, windows_of
 from deskhand.model import Code, DeskhandError, Window, WindowKind
 from deskhand.model.text import bare, count, quote
 from deskhand.registry import About, Call, Kind, Result, command
@@ -53,7 +53,7 @@ async def list_windows(call: Call) -> Result:
     windows = [
         each for each in windows if each.kind is not WindowKind.SHELL and (not area or area.overlap(each.bounds))
     ]
-    facts = [window_facts(each) | {"allowed": await call.guard.shows(each)} for each in windows]
+    facts = [window_data(each) | {"allowed": await call.guard.shows(each)} for each in windows]
     lines = [_line(each) + " (not allowed)" * (not fact["allowed"]) for each, fact in zip(windows, facts, strict=True)]
     return Result({"windows": facts}, "\n".join(lines) or "no windows")
 
@@ -81,7 +81,7 @@ async def spaces(call: Call) -> Result:
     for space in await call.backend.windows.spaces():
         own = [window for window in windows if window.space in (None, space.index)]
         data.append(
-            {"index": space.index, "name": space.name, "current": space.current, "windows": [*map(window_facts, own)]}
+            {"index": space.index, "name": space.name, "current": space.current, "windows": [*map(window_data, own)]}
         )
         lines += [
             f"space {space.index} {quote(space.name)}" + " (current)" * space.current,

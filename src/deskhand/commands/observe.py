@@ -8,7 +8,7 @@ from deskhand.backends.protocols import Reach
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.targets import located, rows_out_of_view
-from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, look, renderer, track_self_changes, with_ocr
+from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, read_window, renderer, track_self_changes, with_ocr
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.query.absence import is_visible, resolve_to_read
 from deskhand.engine.query.gaps import gap_lines, search_gaps, with_gaps
@@ -56,7 +56,7 @@ async def snapshot(
     if not had_baseline or not (target or interactive_only):
         since_baseline(call, view)
     if reach != SHOWING:
-        view = await look(call, window, reach)
+        view = await read_window(call, window, reach)
     node = (view.same(element.node) or element.node) if target else view.tree
     tree = interactive(node) if interactive_only else node
     render = renderer(call, window, bounds=include_bounds)
@@ -71,7 +71,7 @@ async def snapshot(
         "truncated": truncated,
         "text": text,
     }
-    return Result(facts | ({"note": view.problem} if view.problem else {}), text)
+    return Result(facts | ({"note": view.no_tree} if view.no_tree else {}), text)
 
 
 @command(Kind.READ)
@@ -93,10 +93,10 @@ async def find(
         raise invalid(f"{quote(role)} is not a role", f"Use one of: {', '.join(Role)}")
     step = Step(role_named(role or ""), name, partial=True)
     wanted = parse_selector(selector) if selector is not None else Selector((step,), "")
-    view = await with_ocr(call, await look(call, await choose_window(call), EVERYTHING), large=True)
+    view = await with_ocr(call, await read_window(call, await choose_window(call), EVERYTHING), large=True)
     require_text(view, Code.ELEMENT_NOT_FOUND)
-    if view.problem and not is_plain_name(wanted):
-        raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.problem}", "Search by name alone.")
+    if view.no_tree and not is_plain_name(wanted):
+        raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.no_tree}", "Search by name alone.")
     nodes = wanted.matches(view.tree) + [far.node for far in await rows_out_of_view(call, view, wanted.steps[-1])]
     nodes = [node for node in nodes if step.fits(node)]
     gaps: list[str] = []

@@ -11,7 +11,7 @@ from deskhand.engine.act.arrange import Arrange, bring_to_front
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
 from deskhand.engine.options import Route
-from deskhand.engine.windows import choose_window, current, window_facts
+from deskhand.engine.windows import choose_window, current, window_data
 from deskhand.model import Code, DeskhandError, Rect, Window, invalid
 from deskhand.registry import About, Call, Kind, Result, command
 
@@ -31,7 +31,7 @@ async def _manage(call: Call, title: str | None, change: Arrange) -> Result:
     window = await choose_window(call)
     result = await perform(call, Plan(None, change, ignores_dialog=True))
     now = await current(call, window.id)
-    result.data["window"] = window_facts(now) if now else None
+    result.data["window"] = window_data(now) if now else None
     return result
 
 

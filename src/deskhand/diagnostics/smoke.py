@@ -13,7 +13,7 @@ from deskhand.backends.protocols import Finding, need
 from deskhand.diagnostics.demo import run_demo
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import screen_area
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.windows import require_screen, top_windows
 from deskhand.model import Chord, Code, DeskhandError, WindowKind, failed
 from deskhand.model.text import count
@@ -35,10 +35,10 @@ async def smoke_test(call: Call, *, full: bool, input: bool) -> list[Finding]:
     async def tree() -> str:
         found = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
         found = [each for each in found if await call.guard.shows(each)][:5]
-        views = [await look(call, window) for window in found]
-        if views and all(view.problem for view in views):
-            raise failed(f"no window has one: {views[0].problem}", "deskhand setup")
-        working = sum(not view.problem for view in views)
+        views = [await read_window(call, window) for window in found]
+        if views and all(view.no_tree for view in views):
+            raise failed(f"no window has one: {views[0].no_tree}", "deskhand setup")
+        working = sum(not view.no_tree for view in views)
         return f"{working} of the front {len(views)} have one" if views else "no window to try"
 
     async def capture() -> str:

@@ -13,12 +13,12 @@ from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, 
 from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.observe.report import introduce, read_new_window, sibling_windows
+from deskhand.engine.observe.report import new_window_lines, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
-from deskhand.engine.windows import app_names, current, describe_window, require_screen, top_windows, use, window_facts
+from deskhand.engine.windows import app_names, current, describe_window, require_screen, top_windows, use, window_data
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, timed_out, unsupported
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.waiting import retry
@@ -47,7 +47,7 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
         if not activate:
             watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
         window = await _first_window(call, entry, started, earlier, running) if wait else None
-        lines = await introduce(call, window) if window else []
+        lines = await new_window_lines(call, window) if window else []
         if window and call.options.screen:
             call.session.screen.clicked = window
         if window and activate and await call.guard.shows(window):
@@ -62,7 +62,7 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
         lines,
         disturbed,
         pid=window.pid if window else started.pid,
-        window=window_facts(window) if window else None,
+        window=window_data(window) if window else None,
         **({"cdp_url": await adopt(call, profile, window)} if profile and window else {}),
     )
     if window and call.options.screenshot and await call.guard.shows(window):
@@ -146,7 +146,7 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
                 break
         lines = [f"- {describe_window(window)}" for window in earlier if all(window.id != each.id for each in left)]
         for window in asking:
-            lines += await introduce(call, window)
+            lines += await new_window_lines(call, window)
     finally:
         disturbed = await watch.finish()
     if left and not asking:
@@ -192,5 +192,5 @@ async def click_dock(call: Call, automation: Automation, name: str) -> Result:
             moved = not before or before.id != now.id
             disturbed = {Disturbance.FOCUS, Disturbance.STACKING} if moved else set()
             evidence = Evidence(INTENDED if moved else UNCHANGED)
-            return await conclude(call, evidence, await introduce(call, now), disturbed)
+            return await conclude(call, evidence, await new_window_lines(call, now), disturbed)
     return await conclude(call, Evidence(UNKNOWN), [], {Disturbance.FOCUS})

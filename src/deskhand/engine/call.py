@@ -14,7 +14,7 @@ from deskhand.engine.result import Result
 from deskhand.engine.session import Session
 from deskhand.engine.view import Element
 from deskhand.model import DeskhandError, Node, Window
-from deskhand.model.page import TabFacts
+from deskhand.model.page import TabInfo
 from deskhand.model.selector import Target
 from deskhand.waiting import Deadline
 
@@ -33,7 +33,7 @@ class Tracer(Protocol):
     def fills(self, field: Node) -> None:
         """The call's text is meant for this field."""
 
-    def in_tab(self, tab: TabFacts) -> None:
+    def in_tab(self, tab: TabInfo) -> None:
         """A browser's tab was chosen."""
 
     def password(self) -> None:

@@ -83,7 +83,7 @@ async def place(call: Call, point: Point, window: Window | None = None) -> tuple
     await check_display(call, Rect(*point, 1, 1))
     windows = await call.backend.windows.windows()
     if window is None:
-        there = [each for each in await on_show(call, windows) if framed(each).holds(point)]
+        there = [each for each in await visible_windows(call, windows) if framed(each).holds(point)]
         if not there:
             raise DeskhandError(Code.WINDOW_NOT_FOUND, "no app's window is at that point", "See them: list-windows")
         hosts = [each for each in windows if each.pid == there[0].pid and each.kind is not WindowKind.POPUP]
@@ -91,7 +91,7 @@ async def place(call: Call, point: Point, window: Window | None = None) -> tuple
     return window, point
 
 
-async def on_show(call: Call, windows: list[Window]) -> list[Window]:
+async def visible_windows(call: Call, windows: list[Window]) -> list[Window]:
     """Those that are not minimized or on a workspace that is out of sight. Each display may show one of its own."""
     spaces = await call.backend.windows.spaces() if any(each.space is not None for each in windows) else []
     current = {None, *(each.index for each in spaces if each.current)}

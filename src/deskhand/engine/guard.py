@@ -6,7 +6,7 @@ from typing import Protocol
 
 from deskhand.model import Code, DeskhandError, InstalledApp, Node, Point, Window
 
-TELL = "Do not look for another way in. Tell the person what you needed."
+GIVE_UP = "Do not look for another way in. Tell the person what you needed."
 
 
 class Sensitive(StrEnum):
@@ -24,7 +24,7 @@ class Sensitive(StrEnum):
 
 
 def blocked(what: str) -> DeskhandError:
-    return DeskhandError(Code.BLOCKED_URL, f"the policy blocks {what}", TELL)
+    return DeskhandError(Code.BLOCKED_URL, f"the policy blocks {what}", GIVE_UP)
 
 
 class Guard(Protocol):

@@ -46,7 +46,7 @@ class View:
     # Before pruning, with the wrappers that scroll.
     whole: Node
     # Why there is no tree, if there is none.
-    problem: str | None = None
+    no_tree: str | None = None
     # What was read from pixels, if anything was. Its elements are in `tree` too.
     ocr: OcrResult | None = None
 
@@ -61,7 +61,7 @@ class View:
 
     def changes_since(self, earlier: "View") -> list[Change]:
         """None between a tree and pixels, which cannot be compared."""
-        if bool(earlier.problem) != bool(self.problem) or (earlier.is_empty and bool(earlier.ocr) != bool(self.ocr)):
+        if bool(earlier.no_tree) != bool(self.no_tree) or (earlier.is_empty and bool(earlier.ocr) != bool(self.ocr)):
             return []
         return find_changes(earlier.tree, self.tree, earlier.whole, self.whole)
 

@@ -19,7 +19,7 @@ def describe_window(window: Window) -> str:
     return f"{kind} {quote(shorten(window.title, 300))} {window.id}"
 
 
-def window_facts(window: Window) -> dict[str, Any]:
+def window_data(window: Window) -> dict[str, Any]:
     plain = ("id", "title", "app_name", "pid", "focused", "modal", "minimized", "maximized", "space")
     return {name: getattr(window, name) for name in plain} | {
         "kind": str(window.kind),

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
-from deskhand.engine.guard import TELL, Sensitive, blocked
+from deskhand.engine.guard import GIVE_UP, Sensitive, blocked
 from deskhand.guard import confirm_cmd, cursor, edits, questions
 from deskhand.guard.apps import App, is_own
 from deskhand.guard.consent import could_not_ask, how_to_approve
@@ -104,7 +104,7 @@ class CallGuard:
         self.app = app.name
         if self._acts and app.grants_the_screen:
             message = f"{bare(app.name)} asks the person what may see and control the screen, and only they may answer"
-            raise denied(message, TELL)
+            raise denied(message, GIVE_UP)
         if self._verdict(app) is Verdict.ASK:
             await self._ask_about(app)
             if self._acts and self._verdict(app) is Verdict.ALLOW:
@@ -121,9 +121,11 @@ class CallGuard:
             return DeskhandError(Code.APP_NOT_APPROVED, message, f"Try again once they have, or have run: {how}")
         verdict, why, path = self._rules.judge(app)
         if verdict is not Verdict.REFUSE:
-            return DeskhandError(Code.APP_NOT_APPROVED, f"the person denied you {name}", f"{TELL} They can run: {how}")
+            return DeskhandError(
+                Code.APP_NOT_APPROVED, f"the person denied you {name}", f"{GIVE_UP} They can run: {how}"
+            )
         way = f" They can run: {how}" if path == self._rules.layers[0][0] else ""
-        return denied(f"{name} {why} ({path})", TELL + way)
+        return denied(f"{name} {why} ({path})", GIVE_UP + way)
 
     async def _ask_about(self, app: App) -> None:
         host_guard, caller, session = self._host_guard, self._caller, self._call.session
@@ -195,7 +197,7 @@ class CallGuard:
         with self._waiting_for(f"the person's answer whether you may {kind}"):
             answer = await self._answer(questions.about_action(caller, kind, detail), kind)
         if answer == questions.DENY:
-            raise DeskhandError(Code.CONFIRM_DENIED, f"the person did not let you {kind}", TELL)
+            raise DeskhandError(Code.CONFIRM_DENIED, f"the person did not let you {kind}", GIVE_UP)
         if answer == questions.FOR_SESSION:
             session.state(Grants).actions.add(kind)
         if self._acts:
@@ -235,7 +237,7 @@ class CallGuard:
                 bare(who) + (f" at {bare(where)}" if where else "")
                 for who, where in ((secret.app, secret.origin), (app.name, origin))
             )
-            raise denied(f"the secret {name} is for {wanted}, and this is {found}", TELL)
+            raise denied(f"the secret {name} is for {wanted}, and this is {found}", GIVE_UP)
         return secret.value
 
     async def _prompt_open(self) -> bool:

@@ -5,7 +5,7 @@ import contextlib
 import time
 
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import framed, on_show
+from deskhand.engine.coordinates import framed, visible_windows
 from deskhand.guard.ui_client import TrayClient
 from deskhand.model import DeskhandError, Point, Rect, Window
 
@@ -32,7 +32,7 @@ def show(call: Call, tray: TrayClient, name: str, window: Window, point: Point |
 async def _uncovered_area(call: Call, window: Window, spot: Point) -> Rect | None:
     """A part of a window, round a spot, that nothing covers."""
     room = window.bounds
-    for each in await on_show(call, await call.backend.windows.windows()):
+    for each in await visible_windows(call, await call.backend.windows.windows()):
         if each.id == window.id:
             return room if room.holds(spot) else None
         if cover := framed(each).overlap(room):

@@ -14,7 +14,7 @@ import pydantic
 
 from deskhand.guard.storage import Record, Store
 from deskhand.model import Code, DeskhandError, invalid
-from deskhand.model.phrases import gives_away
+from deskhand.model.phrases import reveals
 from deskhand.model.text import printable, quote, shorten
 
 _SERVICE = "deskhand"
@@ -159,7 +159,7 @@ class Vault:
                     self._loaded = listed
 
     def mask_ocr(self, recognized: str) -> str:
-        return MASK if any(gives_away(recognized, form) for form in self._forms) else recognized
+        return MASK if any(reveals(recognized, form) for form in self._forms) else recognized
 
     def masked(self, value: Any) -> Any:
         if not self._forms:

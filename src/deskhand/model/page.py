@@ -16,7 +16,7 @@ _LONGEST_CHANGES = 4000
 _NTH = re.compile(r"(.*\S)\s+#([1-9]\d{0,5})", re.DOTALL)
 
 
-class TabFacts(NamedTuple):
+class TabInfo(NamedTuple):
     id: str
     # Both are None where the policy blocks the page.
     title: str | None
@@ -87,7 +87,7 @@ def split_nth(selector: str) -> tuple[str, int | None]:
     return (found[1], int(found[2])) if found else (selector, None)
 
 
-def said_once(items: Sequence[Item]) -> list[Item]:
+def without_repeats(items: Sequence[Item]) -> list[Item]:
     """Without the lines that hold nothing but the names of the controls that follow them."""
     kept: list[Item] = []
     for index, item in enumerate(items):
@@ -109,7 +109,7 @@ def _without_nth(item: Item) -> Item:
 
 
 def diff(before: Sequence[Item], after: Sequence[Item]) -> list[str]:
-    before, after = said_once(before), said_once(after)
+    before, after = without_repeats(before), without_repeats(after)
     gone, new = unmatched(before, after, _without_nth), unmatched(after, before, _without_nth)
     old_places, new_places = ({each.target for each in side if isinstance(each, Control)} for side in (gone, new))
 

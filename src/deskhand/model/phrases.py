@@ -103,7 +103,7 @@ def squeezed(text: str) -> str:
     return "".join(fold(text.translate({ord("I"): "l", ord("|"): "l"})).split())
 
 
-def gives_away(text: str, secret: str) -> bool:
+def reveals(text: str, secret: str) -> bool:
     """Whether a text holds most of a secret or a long piece of it, allowing for misread letters."""
     text, secret = squeezed(text), squeezed(secret)
     for start in range(max(1, len(text) - len(secret) + 1)):

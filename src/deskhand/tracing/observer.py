@@ -10,7 +10,7 @@ from PIL import Image
 
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
-from deskhand.engine.observe.screenshots import shoot_window
+from deskhand.engine.observe.screenshots import capture_window
 from deskhand.engine.result import Result
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import current, require_screen
@@ -19,7 +19,7 @@ from deskhand.guard.secrets import Vault
 from deskhand.model import DeskhandError, Modifier, Node, Point, Rect, Role, State, Window, WindowKind
 from deskhand.model.geometry import default_projection
 from deskhand.model.keys import parse_keys
-from deskhand.model.page import TabFacts
+from deskhand.model.page import TabInfo
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 from deskhand.model.selector import Ref, Selector, Target, parse_target
@@ -131,7 +131,7 @@ class Observer:
     def fills(self, field: Node) -> None:
         self._field = field
 
-    def in_tab(self, tab: TabFacts) -> None:
+    def in_tab(self, tab: TabInfo) -> None:
         self._step.tab = Tab(id=tab.id, url=self._masked(tab.url))
 
     def password(self) -> None:
@@ -142,7 +142,7 @@ class Observer:
             # A trace asks the person for nothing.
             if self._call.backend.pixels.is_cheap() and await self._call.guard.shows(window):
                 await require_screen(self._call)
-                return await shoot_window(self._call, window)
+                return await capture_window(self._call, window)
         return None
 
     async def shots(self, answer: Result | DeskhandError) -> tuple[Shot | None, Shot | None]:

@@ -1,7 +1,7 @@
 """A selector that will find an element again, in another run and in a window of another size."""
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import EVERYTHING, look
+from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import Element
 from deskhand.model import Node, Role
 from deskhand.model.render import describe
@@ -18,7 +18,7 @@ async def selector_for(call: Call, element: Element) -> str | None:
     if not trees[0].path_to(node.id) or any(each.omitted for each in trees[0].walk()):
         # What is out of view here may show in a larger window.
         trees.append(
-            (await look(call, element.view.window, EVERYTHING._replace(menus=node.role is Role.MENUITEM))).tree
+            (await read_window(call, element.view.window, EVERYTHING._replace(menus=node.role is Role.MENUITEM))).tree
         )
     return name_among(node, [tree for tree in trees if tree.path_to(node.id)])
 

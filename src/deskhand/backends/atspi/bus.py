@@ -6,10 +6,10 @@ from typing import Protocol
 
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.codes import APPLICATION, ROOT
+from deskhand.backends.atspi.dbus import Closed, Connection, NoReply, Request, get
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
-from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply, get
 from deskhand.backends.protocols import NoTree, Undelivered
 from deskhand.model import Node, Role
 
@@ -38,7 +38,7 @@ class Peer(Endpoint):
         name, version, label = (str(reply or "") for reply in await self.many(batch))
         self.toolkit, self.label = detector.by_name(name, version, label), label or self.label
         if self.toolkit.has_socket:
-            self._address = await self.one(Ask(ROOT, APPLICATION, "GetApplicationBusAddress")) or ""
+            self._address = await self.one(Request(ROOT, APPLICATION, "GetApplicationBusAddress")) or ""
         # The app's own socket skips the bus daemon, and an app may build its bulk reply only once that is open.
         self._direct = self._direct or await self._connect()
         self._identified = True

@@ -3,39 +3,39 @@
 from typing import Any
 
 from deskhand.backends.atspi.codes import ACCESSIBLE, NULL, TABLE, TEXT
-from deskhand.backends.atspi.wire import PROPERTIES, Ask
+from deskhand.backends.atspi.dbus import PROPERTIES, Request
 
 
-def role(path: str) -> Ask:
-    return Ask(path, ACCESSIBLE, "GetRole")
+def role(path: str) -> Request:
+    return Request(path, ACCESSIBLE, "GetRole")
 
 
-def state(path: str) -> Ask:
-    return Ask(path, ACCESSIBLE, "GetState")
+def state(path: str) -> Request:
+    return Request(path, ACCESSIBLE, "GetState")
 
 
-def name(path: str) -> Ask:
-    return Ask(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "Name"))
+def name(path: str) -> Request:
+    return Request(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "Name"))
 
 
-def count(path: str) -> Ask:
-    return Ask(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "ChildCount"))
+def count(path: str) -> Request:
+    return Request(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "ChildCount"))
 
 
-def children(path: str) -> Ask:
-    return Ask(path, ACCESSIBLE, "GetChildren")
+def children(path: str) -> Request:
+    return Request(path, ACCESSIBLE, "GetChildren")
 
 
-def child(path: str, index: int) -> Ask:
-    return Ask(path, ACCESSIBLE, "GetChildAtIndex", "i", (index,))
+def child(path: str, index: int) -> Request:
+    return Request(path, ACCESSIBLE, "GetChildAtIndex", "i", (index,))
 
 
-def cell(table: str, row: int, column: int) -> Ask:
-    return Ask(table, TABLE, "GetAccessibleAt", "ii", (row, column))
+def cell(table: str, row: int, column: int) -> Request:
+    return Request(table, TABLE, "GetAccessibleAt", "ii", (row, column))
 
 
-def text(path: str, start: int = 0, end: int = -1) -> Ask:
-    return Ask(path, TEXT, "GetText", "ii", (start, end))
+def text(path: str, start: int = 0, end: int = -1) -> Request:
+    return Request(path, TEXT, "GetText", "ii", (start, end))
 
 
 def path_of(reply: Any) -> str | None:

@@ -7,8 +7,8 @@ from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.calls import path_of
 from deskhand.backends.atspi.codes import ACCESSIBLE, TABLE
+from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.items import Batch, Item, Plane
-from deskhand.backends.atspi.wire import Ask, get
 from deskhand.model import Grid, Node, Point, Rect, Role, State
 from deskhand.model.cells import address, parse_address
 
@@ -86,7 +86,7 @@ class Table:
         return Node(f"{self._id}#{number}", Role.ROW, bounds=bounds, children=tuple(cells))
 
     async def headers(self, columns: range, clip: Rect | None = None) -> dict[int, Node]:
-        found = await self._peer.many([Ask(self._path, TABLE, "GetColumnHeader", "i", (n,)) for n in columns])
+        found = await self._peer.many([Request(self._path, TABLE, "GetColumnHeader", "i", (n,)) for n in columns])
         items = {column: Item(ref[1]) for column, ref in zip(columns, found, strict=True) if path_of(ref)}
         for item in items.values():
             self._batch.add(calls.name(item.path), item, "name")
@@ -109,9 +109,9 @@ class Table:
             # A row that is out of view may have no position, which rules out a binary search.
             for down in (4, 12, 30, 60):
                 hit = await self._peer.one(self._plane.at(self._path, Point(area.x + 20, area.y + down)))
-                index = await self._peer.one(Ask(hit[1], ACCESSIBLE, "GetIndexInParent")) if path_of(hit) else None
+                index = await self._peer.one(Request(hit[1], ACCESSIBLE, "GetIndexInParent")) if path_of(hit) else None
                 if index is not None and index >= 0:
-                    row = await self._peer.one(Ask(self._path, TABLE, "GetRowAtIndex", "i", (index,)))
+                    row = await self._peer.one(Request(self._path, TABLE, "GetRowAtIndex", "i", (index,)))
                     if row is not None and row >= 0:
                         start = max(0, row - 4)
                         break

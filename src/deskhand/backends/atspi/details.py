@@ -4,9 +4,9 @@ from typing import Any
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, VALUE, Kind
+from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.atspi.walk import Walk
-from deskhand.backends.atspi.wire import Ask, get
 from deskhand.model import Point, Role
 from deskhand.model.render import LONGEST_VALUE
 from deskhand.model.roles import COLLECTIONS, CONTROLS, FIELDS
@@ -67,12 +67,12 @@ class Details:
     def _request_name(self, item: Item) -> None:
         role = item.role
         if not item.in_page and (role in FIELDS or (not item.name and (role in COLLECTIONS or role is Role.CHECKBOX))):
-            self._batch.add(Ask(item.path, ACCESSIBLE, "GetRelationSet"), item, _on_label)
+            self._batch.add(Request(item.path, ACCESSIBLE, "GetRelationSet"), item, _on_label)
         # An icon's tooltip is its description.
         if not item.name and item.description is None and (role in CONTROLS or role in FIELDS):
             self._batch.add(get(item.path, ACCESSIBLE, "Description"), item, "description")
         if not item.name and role is Role.TEXTFIELD:
-            self._batch.add(Ask(item.path, ACCESSIBLE, "GetAttributes"), item, _on_placeholder)
+            self._batch.add(Request(item.path, ACCESSIBLE, "GetAttributes"), item, _on_placeholder)
 
 
 def _on_placeholder(item: Item, attributes: Any) -> None:

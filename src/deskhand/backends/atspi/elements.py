@@ -7,9 +7,9 @@ from dbus_fast import Variant
 
 from deskhand.backends.atspi import codes
 from deskhand.backends.atspi.codes import ACCESSIBLE, ACTION, NULL, ROOT, SELECTION, VALUE, Kind
+from deskhand.backends.atspi.dbus import Request, get, put
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Plane
-from deskhand.backends.atspi.wire import Ask, get, put
 from deskhand.backends.protocols import Undelivered
 from deskhand.model import Rect, Role
 from deskhand.model.node import MAX_DEPTH
@@ -22,13 +22,13 @@ class Element(NamedTuple):
     path: str
 
     async def call(self, interface: str, member: str, signature: str = "", *body: Any) -> Any:
-        return await self.peer.one(Ask(self.path, interface, member, signature, body))
+        return await self.peer.one(Request(self.path, interface, member, signature, body))
 
     async def get(self, interface: str, name: str) -> Any:
         return await self.peer.one(get(self.path, interface, name))
 
     async def act(self, interface: str, member: str, signature: str = "", *body: Any) -> None:
-        if not await self.peer.act(Ask(self.path, interface, member, signature, body)):
+        if not await self.peer.act(Request(self.path, interface, member, signature, body)):
             raise Undelivered(f"{self.peer.toolkit.name} refused {member}")
 
     async def offers(self, interface: str) -> bool:
@@ -75,7 +75,9 @@ class Element(NamedTuple):
     async def actions(self) -> list[str]:
         # GetActions would give the names translated.
         count = await self.get(ACTION, "NActions") if await self.offers(ACTION) else 0
-        names = await self.peer.many([Ask(self.path, ACTION, "GetName", "i", (index,)) for index in range(count or 0)])
+        names = await self.peer.many(
+            [Request(self.path, ACTION, "GetName", "i", (index,)) for index in range(count or 0)]
+        )
         return [name or "" for name in names]
 
     async def perform(self, wanted: Sequence[str]) -> None:

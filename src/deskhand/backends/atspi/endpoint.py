@@ -11,8 +11,8 @@ import psutil
 
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT
+from deskhand.backends.atspi.dbus import TIMEOUT, Closed, Connection, NoReply, Request
 from deskhand.backends.atspi.traits import ToolkitTraits
-from deskhand.backends.atspi.wire import TIMEOUT, Ask, Closed, Connection, NoReply
 from deskhand.model.errors import not_responding
 from deskhand.waiting import note
 
@@ -72,16 +72,16 @@ class Endpoint:
 
     async def _answers_on(self, direct: Connection) -> bool:
         """Behind a proxy, the pid on the bus is not the app's."""
-        app = await direct.one(self.name, Ask(ROOT, ACCESSIBLE, "GetApplication"))
+        app = await direct.one(self.name, Request(ROOT, ACCESSIBLE, "GetApplication"))
         return bool(app and app[0] == self.name)
 
-    async def one(self, call: Ask) -> Any:
+    async def one(self, call: Request) -> Any:
         return (await self.many([call]))[0]
 
-    async def many(self, batch: Sequence[Ask], timeout: float = TIMEOUT) -> list[Any]:
+    async def many(self, batch: Sequence[Request], timeout: float = TIMEOUT) -> list[Any]:
         return await self._over(self._direct if self._direct and not self._direct.closed else self._bus, batch, timeout)
 
-    async def _over(self, connection: Connection, batch: Sequence[Ask], timeout: float) -> list[Any]:
+    async def _over(self, connection: Connection, batch: Sequence[Request], timeout: float) -> list[Any]:
         began = time.monotonic()
 
         def keep_waiting() -> bool:
@@ -98,11 +98,11 @@ class Endpoint:
             )
             raise not_responding(f"{self.label} has not answered for {time.monotonic() - began:.1f} s") from None
 
-    async def after_events(self, call: Ask) -> Any:
+    async def after_events(self, call: Request) -> Any:
         """Events come over the bus, so a reply over the bus comes after all that were sent before it."""
         return (await self._over(self._bus, [call], TIMEOUT))[0]
 
-    async def send(self, call: Ask) -> None:
+    async def send(self, call: Request) -> None:
         """Make a call whose reply may never come. The reply to the next one proves it done."""
         if self._direct:
             await self.act(call)
@@ -111,7 +111,7 @@ class Endpoint:
             self._bus.send(self.name, call)
         await self.one(calls.count(ROOT))
 
-    async def act(self, call: Ask) -> bool:
+    async def act(self, call: Request) -> bool:
         """Make a call that may run the app's own code. False only if the app did nothing.
 
         That code may open a modal dialog and block the connection, so the call gets one of its own.

@@ -12,8 +12,8 @@ from dbus_fast import Message
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import REGISTRY, Bus
 from deskhand.backends.atspi.codes import ROOT, role
+from deskhand.backends.atspi.dbus import Closed, Connection, NoReply, Request
 from deskhand.backends.atspi.matching import Matcher
-from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply
 from deskhand.backends.protocols import NoTree
 from deskhand.model import Role, Window
 
@@ -134,8 +134,8 @@ class Events:
                 await bus.call_daemon("RemoveMatch", _rule(name))
 
 
-def _registry(member: str, event: str) -> Ask:
-    return Ask("/org/a11y/atspi/registry", REGISTRY, member, "s", (event,))
+def _registry(member: str, event: str) -> Request:
+    return Request("/org/a11y/atspi/registry", REGISTRY, member, "s", (event,))
 
 
 def _rule(name: str) -> str:

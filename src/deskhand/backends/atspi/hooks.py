@@ -7,11 +7,11 @@ from PIL.Image import Image
 
 from deskhand.backends.atspi import codes, scrollbars
 from deskhand.backends.atspi.codes import VALUE, Kind
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.traits import ToolkitTraits
-from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.protocols import InputKind, Reach, Rows, Undelivered
 from deskhand.model import Node, Point, Rect, Role, Window
 from deskhand.model.roles import CONTROLS
@@ -111,7 +111,7 @@ class Toolkit(ToolkitTraits):
         """The element to ask what lies at a point. None by default, since most hit tests ignore what is on top."""
         return None
 
-    async def prepare_hit_test(self, peer: Endpoint, request: Ask) -> None:
+    async def prepare_hit_test(self, peer: Endpoint, request: Request) -> None:
         """See to it that the next answer to this request is up to date."""
 
     def is_cover(self, hit: Node, path: Sequence[Node]) -> bool:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import COMPONENT, SELECTION
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.endpoint import Endpoint
-from deskhand.backends.atspi.wire import Ask
 from deskhand.model import Node, Point, Rect, Role
 
 _NOWHERE = -(1 << 30)
@@ -22,8 +22,8 @@ class Plane(NamedTuple):
     y: float = 0
     scale: float = 1
 
-    def extents(self, path: str) -> Ask:
-        return Ask(path, COMPONENT, "GetExtents", "u", (self.system,))
+    def extents(self, path: str) -> Request:
+        return Request(path, COMPONENT, "GetExtents", "u", (self.system,))
 
     def rect(self, extents: Sequence[int] | None) -> Rect | None:
         if not extents or extents[0] < _NOWHERE or extents[2] < 0 or extents[3] < 0:
@@ -32,9 +32,9 @@ class Plane(NamedTuple):
         scale = self.scale
         return Rect(round(self.x + x * scale), round(self.y + y * scale), round(width * scale), round(height * scale))
 
-    def at(self, path: str, point: Point) -> Ask:
+    def at(self, path: str, point: Point) -> Request:
         place = round((point.x - self.x) / self.scale), round((point.y - self.y) / self.scale)
-        return Ask(path, COMPONENT, "GetAccessibleAtPoint", "iiu", (*place, self.system))
+        return Request(path, COMPONENT, "GetAccessibleAtPoint", "iiu", (*place, self.system))
 
     def shifted(self, by: tuple[int, int]) -> "Plane":
         return self._replace(x=self.x + by[0], y=self.y + by[1])
@@ -89,10 +89,10 @@ class Batch:
 
     def __init__(self, peer: Endpoint) -> None:
         self._peer = peer
-        self._calls: list[Ask] = []
+        self._calls: list[Request] = []
         self._targets: list[tuple[Item, str | Callable[[Item, Any], None]]] = []
 
-    def add(self, call: Ask, item: Item, target: str | Callable[[Item, Any], None]) -> None:
+    def add(self, call: Request, item: Item, target: str | Callable[[Item, Any], None]) -> None:
         self._calls.append(call)
         self._targets.append((item, target))
 
@@ -113,4 +113,4 @@ class Batch:
             if path := calls.path_of(reply):
                 self.add(calls.name(path), combo, lambda combo, name: setattr(combo, "text", name or combo.text))
 
-        self.add(Ask(parent, SELECTION, "GetSelectedChild", "i", (0,)), combo, on_option)
+        self.add(Request(parent, SELECTION, "GetSelectedChild", "i", (0,)), combo, on_option)

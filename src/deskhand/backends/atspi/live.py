@@ -30,9 +30,9 @@ from typing import Any
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.cells import Cells
 from deskhand.backends.atspi.codes import SHOWING
+from deskhand.backends.atspi.dbus import TIMEOUT, Request
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.atspi.walk import Bulk
-from deskhand.backends.atspi.wire import TIMEOUT, Ask
 from deskhand.model import Node, Rect, Role
 
 # Worth repeating in one batch before the walk. Other calls depend on replies that may have changed.
@@ -47,10 +47,10 @@ class CachingPeer(Peer):
     def __init__(self, peer: Peer) -> None:
         self.name, self.pid, self.toolkit, self.label = peer.name, peer.pid, peer.toolkit, peer.label
         self.real = peer
-        self.replies: dict[str, dict[Ask, Any]] = {}
+        self.replies: dict[str, dict[Request, Any]] = {}
         self.used: set[str] = set()
 
-    async def many(self, batch: Sequence[Ask], timeout: float = TIMEOUT) -> list[Any]:
+    async def many(self, batch: Sequence[Request], timeout: float = TIMEOUT) -> list[Any]:
         replies = self.replies
         missing = [call for call in batch if call not in replies.get(call.path, ())]
         if missing:
@@ -138,8 +138,8 @@ class LiveTree:
         comparable = node and len(tables) == len(self.tables) and not self.peer.toolkit.web
         comparable = comparable and not (self.bulk and stale & self.bulk.entries.keys())
         bulk_is_stale = self.bulk and (floating or len(stale) > len(self.bulk.entries) // 2)
-        prefetch: dict[Ask, Any] = {}
-        rest: dict[Ask, Any] = {}
+        prefetch: dict[Request, Any] = {}
+        rest: dict[Request, Any] = {}
         for path in stale:
             if self.bulk:
                 self.bulk.entries.pop(path, None)
@@ -155,7 +155,7 @@ class LiveTree:
             self.bulk = None
         self.peer.used = set()
 
-    async def _unchanged(self, replies: dict[Ask, Any]) -> bool:
+    async def _unchanged(self, replies: dict[Request, Any]) -> bool:
         return await self.peer.many([*replies]) == [*replies.values()]
 
     def store(self, node: Node, items: list[Item]) -> None:
@@ -177,7 +177,7 @@ class LiveTree:
             del replies[path]
 
 
-def _survives_repaint(call: Ask) -> bool:
+def _survives_repaint(call: Request) -> bool:
     return call.member in ("GetRole", "GetRelationSet") or "Description" in call.body
 
 

@@ -3,9 +3,9 @@
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import DOCUMENT, EDITABLE_TEXT, TEXT, utf16_length
+from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
-from deskhand.backends.atspi.wire import Ask, get
 from deskhand.backends.protocols import TextState, Undelivered
 from deskhand.model import Node, State
 
@@ -22,7 +22,11 @@ class AtspiTexts:
         if State.PASSWORD in node.states or not await field.offers(TEXT):
             return None
         path = field.path
-        batch = [get(path, TEXT, "CharacterCount"), get(path, TEXT, "CaretOffset"), Ask(path, TEXT, "GetNSelections")]
+        batch = [
+            get(path, TEXT, "CharacterCount"),
+            get(path, TEXT, "CaretOffset"),
+            Request(path, TEXT, "GetNSelections"),
+        ]
         length, caret, selections = await field.peer.many(batch)
         if (text := await _first(toolkit, field, length)) is None:
             return None
@@ -51,10 +55,10 @@ class AtspiTexts:
         else:
             if last > first:
                 await field.act(EDITABLE_TEXT, "DeleteText", "ii", first, last)
-            insert = Ask(field.path, EDITABLE_TEXT, "InsertText", "isi", (first, text, toolkit.insert_length(text)))
+            insert = Request(field.path, EDITABLE_TEXT, "InsertText", "isi", (first, text, toolkit.insert_length(text)))
             if not await field.peer.act(insert) and last == first:
                 raise Undelivered(f"{toolkit.name} refused the text")
-        await field.peer.send(Ask(field.path, TEXT, "SetCaretOffset", "i", (first + _units(toolkit, text),)))
+        await field.peer.send(Request(field.path, TEXT, "SetCaretOffset", "i", (first + _units(toolkit, text),)))
 
     async def select_text(self, node: Node, start: int, end: int) -> None:
         toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)
@@ -62,11 +66,11 @@ class AtspiTexts:
             raise Undelivered("it holds no text")
         first, last = _units(toolkit, text[:start]), _units(toolkit, text[:end])
         if first == last:
-            call = Ask(field.path, TEXT, "SetCaretOffset", "i", (first,))
+            call = Request(field.path, TEXT, "SetCaretOffset", "i", (first,))
         elif not toolkit.adds_selection or await field.call(TEXT, "GetNSelections"):
-            call = Ask(field.path, TEXT, "SetSelection", "iii", (0, first, last))
+            call = Request(field.path, TEXT, "SetSelection", "iii", (0, first, last))
         else:
-            call = Ask(field.path, TEXT, "AddSelection", "ii", (first, last))
+            call = Request(field.path, TEXT, "AddSelection", "ii", (first, last))
         await field.peer.send(call)
 
 

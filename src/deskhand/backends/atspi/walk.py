@@ -10,8 +10,8 @@ from typing import Any
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import Kind
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.items import Batch, Item, Plane
-from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.protocols import Reach
 from deskhand.model import Rect, Role
 from deskhand.model.node import MAX_DEPTH
@@ -41,7 +41,7 @@ class Bulk:
     @classmethod
     async def fetch(cls, peer: Peer) -> "Bulk":
         bulk = cls()
-        for entry in await peer.one(Ask("/org/a11y/atspi/cache", "org.a11y.atspi.Cache", "GetItems")) or ():
+        for entry in await peer.one(Request("/org/a11y/atspi/cache", "org.a11y.atspi.Cache", "GetItems")) or ():
             if len(entry) == 10:  # before 2.18 an entry had another shape
                 bulk.entries[entry[0][1]] = entry
                 bulk.children.setdefault(entry[2][1], []).append((entry[3], entry[0][1]))

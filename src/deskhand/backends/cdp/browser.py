@@ -9,7 +9,7 @@ from deskhand.backends.cdp.connection import Connection, Json, Refused
 from deskhand.backends.cdp.endpoints import Endpoint, http_get, not_devtools
 from deskhand.backends.cdp.tab import Tab
 from deskhand.model import Code, DeskhandError
-from deskhand.model.page import TabFacts
+from deskhand.model.page import TabInfo
 
 FOCUS_EMULATION_SECONDS = 300.0
 
@@ -36,12 +36,12 @@ class Browser:
         assert self._connection
         return self._connection
 
-    async def tabs(self, seconds: float) -> list[TabFacts]:
+    async def tabs(self, seconds: float) -> list[TabInfo]:
         """Most recently in front first. Only the HTTP listing has that order."""
         listed = await asyncio.to_thread(http_get, self.endpoint, "/json/list", seconds)
         try:
             return [
-                TabFacts(each["id"], html.unescape(each["title"]), each["url"])
+                TabInfo(each["id"], html.unescape(each["title"]), each["url"])
                 for each in listed
                 if each["type"] in ("page", "webview") and not each["url"].startswith("devtools:")
             ]
@@ -59,7 +59,7 @@ class Browser:
                 except Refused:
                     raise closed() from None
                 self._tabs[name] = Tab(name, reply["sessionId"])
-                self.connection.tell("Inspector.enable", None, reply["sessionId"])
+                self.connection.post("Inspector.enable", None, reply["sessionId"])
             return self._tabs[name]
 
     async def send(self, method: str, params: Json, seconds: float) -> Json:
@@ -69,7 +69,7 @@ class Browser:
             raise DeskhandError(Code.APP_NOT_RESPONDING, "the browser does not answer", "Wait.") from None
 
     @contextlib.asynccontextmanager
-    async def screening(self, blocks: Callable[[str], bool] | None, seconds: float) -> AsyncIterator[dict[str, str]]:
+    async def block_urls(self, blocks: Callable[[str], bool] | None, seconds: float) -> AsyncIterator[dict[str, str]]:
         """Keep every tab and frame from requesting a blocked page. Yields the URLs that were stopped, by frame.
 
         Each page request waits for our answer, so if this were always on, a hung host would stall the browser.
@@ -83,7 +83,7 @@ class Browser:
             await self.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]}, seconds)
             yield self._stopped
         finally:
-            self.connection.tell("Fetch.disable")
+            self.connection.post("Fetch.disable")
 
     def extend_focus_emulation(self) -> None:
         """A tab that was acted on runs as if it had the focus, which costs power. That ends some time after this."""
@@ -93,16 +93,16 @@ class Browser:
 
     def _end_focus_emulation(self) -> None:
         for tab in self._tabs.values():
-            self.connection.tell("Emulation.setFocusEmulationEnabled", {"enabled": False}, tab.session)
+            self.connection.post("Emulation.setFocusEmulationEnabled", {"enabled": False}, tab.session)
 
     def _screen(self, params: Json) -> None:
         request, url = {"requestId": params["requestId"]}, params["request"]["url"]
         if self._blocks(url):
             self._stopped[params["frameId"]] = url
             # "Aborted" is the only reason for which the tab keeps its page and shows no error.
-            self.connection.tell("Fetch.failRequest", request | {"errorReason": "Aborted"})
+            self.connection.post("Fetch.failRequest", request | {"errorReason": "Aborted"})
         else:
-            self.connection.tell("Fetch.continueRequest", request)
+            self.connection.post("Fetch.continueRequest", request)
 
     def _on_event(self, event: str, params: Json, session: str | None) -> None:
         if event == "Fetch.requestPaused":

@@ -58,7 +58,7 @@ class Connection:
         return not self._reader.done()
 
     async def send(self, method: str, params: Json | None = None, session: str | None = None) -> Json:
-        number = self.tell(method, params, session)
+        number = self.post(method, params, session)
         future = self._pending[number] = asyncio.get_running_loop().create_future()
         try:
             reply = await future if self.alive else {}
@@ -71,7 +71,7 @@ class Connection:
         result: Json = reply["result"]
         return result
 
-    def tell(self, method: str, params: Json | None = None, session: str | None = None) -> int:
+    def post(self, method: str, params: Json | None = None, session: str | None = None) -> int:
         """Send a request without waiting for its reply, and return its id."""
         request: Json = {"id": (number := next(self._ids)), "method": method, "params": params or {}}
         self._outbox.put_nowait(json.dumps(request | {"sessionId": session} if session else request))

@@ -11,7 +11,7 @@ from typing import Any
 
 from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.connection import Json, Refused
-from deskhand.backends.cdp.tab import Doings, Tab
+from deskhand.backends.cdp.tab import Tab, TabActivity
 from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.page import Dialog
 from deskhand.model.text import quote, shorten
@@ -126,13 +126,13 @@ class Page:
             returnByValue=True,
         )
         if "exceptionDetails" in reply:
-            message = f"the page could not be read: {quote(shorten(thrown(reply), 200))}"
+            message = f"the page could not be read: {quote(shorten(exception_text(reply), 200))}"
             raise failed(message, "Use the browser's window instead: snapshot")
         return json.loads(reply["result"]["value"])
 
-    def tell(self, frame: Frame, name: str) -> None:
+    def post(self, frame: Frame, name: str) -> None:
         params = {"functionDeclaration": _CALL, "executionContextId": frame.context, "arguments": [{"value": name}]}
-        self.browser.connection.tell("Runtime.callFunctionOn", params, frame.session)
+        self.browser.connection.post("Runtime.callFunctionOn", params, frame.session)
 
     async def call_each(self, frames: list[Frame], name: str, *values: Any) -> dict[Frame, Any]:
         """Frames that have gone are left out."""
@@ -151,23 +151,23 @@ class Page:
         owner = await self.send("DOM.resolveNode", parent.session, backendNodeId=node, executionContextId=context)
         return await self.call(parent, name, *values, element=owner["object"]["objectId"])
 
-    async def wake(self, awake: bool = True) -> None:
+    async def emulate_focus(self, awake: bool = True) -> None:
         """Emulate the focus. A background tab draws no frames, so each pointer move would take seconds."""
         await self.send("Emulation.setFocusEmulationEnabled", enabled=awake)
 
     async def listen(self, frames: list[Frame]) -> None:
-        """Start recording events in the tab's `doings`."""
+        """Start recording events in the tab's `activity`."""
         self._listening = True
         for session in {self.tab.session, *(frame.session for frame in frames)}:
-            self.browser.connection.tell("Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 0}, session)
+            self.browser.connection.post("Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 0}, session)
         with contextlib.suppress(Halted):
             # Requests are answered in order, so the above has now taken effect.
             await self.send("Page.enable", enableFileChooserOpenedEvent=True)
-        self.tab.doings = Doings(arriving=self.tab.doings.arriving and bool(self.tab.dialog))
+        self.tab.activity = TabActivity(is_loading_page=self.tab.activity.is_loading_page and bool(self.tab.dialog))
 
     def stop_listening(self) -> None:
         for session in [self.tab.session, *self.tab.parents] * self._listening:
-            self.browser.connection.tell("Network.disable", None, session)
+            self.browser.connection.post("Network.disable", None, session)
 
     async def mouse(self, frame: Frame, kind: str, x: float, y: float) -> None:
         """The point is in the outermost frame of the same session."""
@@ -178,10 +178,10 @@ class Page:
         """All events are queued at once, so that no key stays down if this is cancelled."""
         *events, last = [event for character in text for event in _key_events(character)]
         for event in events:
-            self.browser.connection.tell("Input.dispatchKeyEvent", event, self.tab.session)
+            self.browser.connection.post("Input.dispatchKeyEvent", event, self.tab.session)
         await self.send("Input.dispatchKeyEvent", **last)
 
-    def halt(self) -> DeskhandError:
+    def halted_error(self) -> DeskhandError:
         """The error that explains a halted page."""
         if self.tab.closed:
             return closed()
@@ -200,7 +200,7 @@ def _key_events(character: str) -> list[Json]:
     return [{"type": "keyDown", "text": text, **params}, {"type": "keyUp", **params}]
 
 
-def thrown(reply: Json) -> str:
+def exception_text(reply: Json) -> str:
     details = reply["exceptionDetails"]
     error = details.get("exception", {})
     return str(error.get("description") or error.get("value") or details["text"])

@@ -8,7 +8,7 @@ from deskhand.model.page import Dialog, Item
 
 
 @dataclass(slots=True)
-class Doings:
+class TabActivity:
     """What has happened in a tab since an action began."""
 
     navigated: bool = False
@@ -20,10 +20,10 @@ class Doings:
     download: str | None = None
     # The HTTP status of its new page.
     status: int | None = None
-    unanswered: set[str] = field(default_factory=set)
+    open_requests: set[str] = field(default_factory=set)
     loading: set[str] = field(default_factory=set)
     # A new page is loading and not yet parsed. The tab answers nothing meanwhile.
-    arriving: bool = False
+    is_loading_page: bool = False
 
 
 class Tab:
@@ -34,7 +34,7 @@ class Tab:
         # A frame from another site runs in another process, and has a session of its own. Maps each to its parent.
         self.parents: dict[str, str] = {}
         self.prepared: set[str] = set()
-        self.doings = Doings()
+        self.activity = TabActivity()
         self.dialog: Dialog | None = None
         # The page before the action that opened the dialog, since it cannot be read while that is open.
         self.before_dialog: list[Item] = []
@@ -57,38 +57,38 @@ class Tab:
             case "Inspector.targetCrashed" | "Inspector.targetReloadedAfterCrash":
                 self.crashed = event == "Inspector.targetCrashed"
             case _:
-                self._record(event, params, self.doings)
+                self._record(event, params, self.activity)
         (self.halted.set if self.dialog or self.closed or self.crashed else self.halted.clear)()
 
-    def _record(self, event: str, params: Json, doings: Doings) -> None:
+    def _record(self, event: str, params: Json, activity: TabActivity) -> None:
         match event:
             case "Page.frameStartedLoading":
-                doings.loading.add(params["frameId"])
-                doings.arriving |= params["frameId"] == self.id
+                activity.loading.add(params["frameId"])
+                activity.is_loading_page |= params["frameId"] == self.id
             case "Page.frameStoppedLoading" | "Page.frameDetached":
                 self._stopped_loading(params["frameId"])
-            case "Page.domContentEventFired" if doings.navigated:
-                doings.arriving = False
+            case "Page.domContentEventFired" if activity.navigated:
+                activity.is_loading_page = False
             case "Page.frameNavigated" if params["frame"]["id"] == self.id:
-                doings.navigated = doings.replaced = True
+                activity.navigated = activity.replaced = True
             case "Page.navigatedWithinDocument" if params["frameId"] == self.id:
-                doings.navigated = True
+                activity.navigated = True
             case "Page.windowOpen":
-                doings.opened_tab = True
+                activity.opened_tab = True
             case "Page.fileChooserOpened":
-                doings.opened_chooser = True
+                activity.opened_chooser = True
             case "Page.downloadWillBegin":
-                doings.download = params["suggestedFilename"]
+                activity.download = params["suggestedFilename"]
             case "Network.requestWillBeSent" | "Network.webSocketFrameSent":
-                doings.requested = True
+                activity.requested = True
                 if params.get("type") in ("Document", "XHR", "Fetch"):
-                    doings.unanswered.add(params["requestId"])
+                    activity.open_requests.add(params["requestId"])
             # Not loadingFinished, which never comes for a body that the page does not read.
             case "Network.responseReceived" | "Network.loadingFailed":
-                doings.unanswered.discard(params["requestId"])
+                activity.open_requests.discard(params["requestId"])
                 if "response" in params and params["type"] == "Document" and params.get("frameId") == self.id:
-                    doings.status = params["response"]["status"]
+                    activity.status = params["response"]["status"]
 
     def _stopped_loading(self, frame: str) -> None:
-        self.doings.loading.discard(frame)
-        self.doings.arriving &= frame != self.id
+        self.activity.loading.discard(frame)
+        self.activity.is_loading_page &= frame != self.id

@@ -7,7 +7,7 @@ from typing import Any
 from dbus_fast import Variant
 
 from deskhand.backends.atspi.bus import Bus
-from deskhand.backends.atspi.wire import Ask, Closed, Connection, NoReply, get, put
+from deskhand.backends.atspi.dbus import Closed, Connection, NoReply, Request, get, put
 from deskhand.backends.linux import toolkits
 from deskhand.backends.protocols import NoTree
 
@@ -25,7 +25,7 @@ class SessionBus:
         self._given_address = environment.get("AT_SPI_BUS_ADDRESS")
         self._connection: Connection | None = None
 
-    async def _call(self, peer: str, request: Ask, timeout: float = 10) -> Any:
+    async def _call(self, peer: str, request: Request, timeout: float = 10) -> Any:
         with contextlib.suppress(Closed, NoReply):
             if not self._connection or self._connection.closed:
                 self._connection = await Connection.open(self._address, bus=True)
@@ -33,7 +33,7 @@ class SessionBus:
         return None
 
     async def accessibility_address(self) -> str | None:
-        return await self._call(_A11Y, Ask(_A11Y_PATH, _A11Y, "GetAddress"))  # type: ignore[no-any-return]
+        return await self._call(_A11Y, Request(_A11Y_PATH, _A11Y, "GetAddress"))  # type: ignore[no-any-return]
 
     async def accessibility_bus(self, fallback: Callable[[], str | None] = lambda: None) -> Bus:
         async def address() -> str | None:
@@ -53,9 +53,11 @@ class SessionBus:
     async def locked(self) -> bool:
         # Only those that run are called: a call to another name would start its program.
         daemon = "org.freedesktop.DBus"
-        running = await self._call(daemon, Ask("/org/freedesktop/DBus", daemon, "ListNames")) or ()
+        running = await self._call(daemon, Request("/org/freedesktop/DBus", daemon, "ListNames")) or ()
         for name in _LOCKERS:
-            if name in running and await self._call(name, Ask("/" + name.replace(".", "/"), name, "GetActive"), 0.5):
+            if name in running and await self._call(
+                name, Request("/" + name.replace(".", "/"), name, "GetActive"), 0.5
+            ):
                 return True
         return False
 

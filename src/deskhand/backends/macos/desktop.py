@@ -55,7 +55,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         name="macos",
         windows=windows,
         apps=MacApps(environment, windows),
-        accessibility=Accessibility(*[accessibility] * 6),
+        accessibility=Accessibility(*(accessibility,) * 6),
         activity=activity,
         input=Routes(seat, background, foreground, synthetic, Modifier.SUPER),
         pixels=Pixels(MacCapture(windows), VisionRecognizer(), hides_cursor=True),

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import psutil
 
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT
+from deskhand.backends.atspi.dbus import get
 from deskhand.backends.atspi.endpoint import is_busy, status
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
-from deskhand.backends.atspi.wire import get
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import AsyncIterator, Mapping
 
-from deskhand.backends.atspi.wire import get
+from deskhand.backends.atspi.dbus import get
 from deskhand.backends.protocols import Finding, Remedy
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.desktop import gather

@@ -34,7 +34,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         name="windows",
         windows=windows,
         apps=WindowsApps(environment, threads, posting.traits),
-        accessibility=Accessibility(*[accessibility] * 6),
+        accessibility=Accessibility(*(accessibility,) * 6),
         activity=activity,
         input=Routes(seat, background, foreground),
         pixels=Pixels(

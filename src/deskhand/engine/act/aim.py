@@ -9,7 +9,7 @@ from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
 from deskhand.engine.act.hit_test import covered, free_point
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.coordinates import check_display
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Modifier, Node, Point, Rect, Role, State, failed, invalid, unsupported
 from deskhand.model.cells import parse_address
@@ -51,7 +51,7 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
     view, node = scene.view, scene.node
     # The tree may still have a layer that has just gone, so look again however short the timeout.
     async for _ in retry("the target to be uncovered", at_least=scene.traits.lag):
-        view = await look(scene.call, scene.window)
+        view = await read_window(scene.call, scene.window)
         now = view.same(node)
         if not now or (now.key, now.name) != (node.key, node.name):
             message = f"{describe(node)} was covered, and then changed or went; nothing was sent"
@@ -80,7 +80,7 @@ async def _scroll_clear(scene: Scene, cover: Node) -> None:
             raise
     last = None
     async for _ in retry("scrolling to end", 0, at_least=_SMOOTH_SCROLL_SECONDS + scene.traits.lag, interval=0.1):
-        now = (await look(scene.call, scene.window)).same(scene.node)
+        now = (await read_window(scene.call, scene.window)).same(scene.node)
         if not now or box != now.bounds == last:
             break
         last = now.bounds
@@ -127,7 +127,7 @@ def wheel(scene: Scene, area: Node, point: Point, dx: int, dy: int, held: tuple[
 async def _wait_until_shown(scene: Scene, seconds: float) -> tuple[Scene | None, View]:
     """The scene if its target has come into view, and the window as it was last read."""
     async for _ in retry("the target to show", seconds):
-        view = await look(scene.call, scene.window)
+        view = await read_window(scene.call, scene.window)
         if (now := view.same(scene.node)) and now.bounds and now.name == scene.node.name:
             return scene.rebased(view, now), view
     return None, view
@@ -183,7 +183,7 @@ async def _way_to(scene: Scene, view: View, rows_per_notch: float) -> tuple[Node
             return table, 0
         rows = node.row - table.grid.first - len(table.children) // 2
         return table, round(rows / rows_per_notch) or (1 if rows > 0 else -1)
-    wide = (await look(scene.call, scene.window, Reach(offscreen=True))).whole
+    wide = (await read_window(scene.call, scene.window, Reach(offscreen=True))).whole
     area = next((each for each in reversed(wide.path_to(node.id)[:-1]) if each.bounds and _scrolls(each)), None)
     if not area or not area.bounds:
         return None, 0

@@ -13,7 +13,7 @@ from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
-from deskhand.engine.windows import describe_window, require_screen, top_windows, window_facts
+from deskhand.engine.windows import describe_window, require_screen, top_windows, window_data
 from deskhand.model import Window, failed
 from deskhand.waiting import retry
 
@@ -63,7 +63,7 @@ async def bring_to_front(call: Call, window: Window) -> Result:
     disturbed = {Disturbance.FOCUS} if any(each.focused and each.id != now.id for each in before) else set()
     disturbed |= {Disturbance.STACKING} if [each.id for each in before] != [each.id for each in after] else set()
     evidence = Evidence(UNCHANGED if window.focused and not disturbed else INTENDED)
-    result = await conclude(call, evidence, [], disturbed, window=window_facts(now))
+    result = await conclude(call, evidence, [], disturbed, window=window_data(now))
     if call.options.screenshot:
         await attach_screenshot(call, now, result)
     return result

@@ -9,7 +9,7 @@ from deskhand.backends.protocols import Hands, Input, InputKind, Undelivered, ne
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_unmoved
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
@@ -131,7 +131,7 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
 async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
     call = scene.call
     if route is Route.ACCESSIBILITY:
-        if not step.by_accessibility or scene.view.problem:
+        if not step.by_accessibility or scene.view.no_tree:
             raise Undelivered("it has no way to do this")
         delivery = await _begin(scene, step)
         await step.by_accessibility()
@@ -166,7 +166,7 @@ async def _read_when_still(sender: Sender) -> View:
     await sender.settle()
     # A page's tree follows its pixels by a moment, and nothing says whether there is anything to follow.
     async for _ in retry("the page's tree", 0, at_least=scene.traits.lag / 3 if scene.traits.web else 0):
-        view = await look(scene.call, scene.window)
+        view = await read_window(scene.call, scene.window)
     return view
 
 

@@ -9,7 +9,7 @@ import psutil
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import NO_READ_BACK, Ending, Evidence, Found
-from deskhand.engine.observe.read import look, renderer
+from deskhand.engine.observe.read import read_window, renderer
 from deskhand.engine.observe.report import report, sibling_windows
 from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
@@ -192,7 +192,7 @@ async def read_again(scene: Scene) -> View | None:
     # A closing window loses its tree before it goes.
     async for _ in retry("an emptied window to close", 0 if scene.view.is_empty else _CLOSING_SECONDS):
         window = await current(call, scene.window.id)
-        view = await look(call, window) if window else None
+        view = await read_window(call, window) if window else None
         if not view or not view.is_empty:
             return view
     return view if await current(call, scene.window.id) else None

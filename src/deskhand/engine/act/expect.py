@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from deskhand.engine.act.verdict import Evidence, Found, wrong
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import look, with_ocr
+from deskhand.engine.observe.read import read_window, with_ocr
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, State, Window
@@ -18,7 +18,7 @@ async def shows_expected(call: Call, window: Window) -> View | None:
     selector = parse_selector(call.options.expect)
     for each in await sibling_windows(call, window):
         try:
-            view = await look(call, each) if await call.guard.shows(each) else None
+            view = await read_window(call, each) if await call.guard.shows(each) else None
         except DeskhandError as error:
             if error.code is not Code.APP_NOT_RESPONDING:
                 raise

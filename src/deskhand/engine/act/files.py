@@ -14,7 +14,7 @@ from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.text import replace_text
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, Found, ReadBack, wrong
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
@@ -38,7 +38,7 @@ class ChooseFile:
     async def __call__(self, scene: Scene) -> Delivery:
         dialog, file, choosers = scene.window, self.file, scene.call.backend.extras.choosers
         lists = dialog.kind is WindowKind.DIALOG and any(node.role in COLLECTIONS for node in scene.view.tree.walk())
-        blind_keys = scene.traits.file_dialog.blind_keys if scene.view.problem else None
+        blind_keys = scene.traits.file_dialog.blind_keys if scene.view.no_tree else None
         if not (choosers.is_file_dialog(dialog) if choosers else lists or blind_keys):
             message = f"{describe_window(dialog)} is not an Open or Save dialog"
             raise DeskhandError(Code.WINDOW_NOT_FOUND, message, 'Open one first, as with: menu "File > Save As"')
@@ -92,7 +92,7 @@ async def _traces(scene: Scene, file: Path) -> _Traces:
     for window in await sibling_windows(call, scene.window):
         if window.kind is WindowKind.NORMAL and window.id != scene.window.id:
             is_owner = window.id == scene.window.owner and await call.guard.shows(window)
-            texts += [window.title, *((await look(call, window)).tree.words()[1:] if is_owner else ())]
+            texts += [window.title, *((await read_window(call, window)).tree.words()[1:] if is_owner else ())]
     name = re.compile(rf"(?<!\w){re.escape(file.stem)}(?!\w)")
     return _Traces(file.stat().st_mtime_ns if file.is_file() else None, sum(len(name.findall(each)) for each in texts))
 

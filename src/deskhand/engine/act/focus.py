@@ -7,7 +7,7 @@ from deskhand.engine.act.deliver import Sender
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Scene
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import look, pending_focus
+from deskhand.engine.observe.read import pending_focus, read_window
 from deskhand.engine.options import Route
 from deskhand.model import DeskhandError, Node, Role, State, failed
 from deskhand.model.render import describe
@@ -45,13 +45,13 @@ async def key_receiver(scene: Scene) -> Node | None:
     if found := pending_focus(call, scene.view) or scene.view.focused():
         return found
     source = call.backend.input.background
-    if scene.view.problem or not source or InputKind.KEYS not in scene.traits.background:
+    if scene.view.no_tree or not source or InputKind.KEYS not in scene.traits.background:
         return None
     # Most toolkits say where the focus is only in a window that has it.
     async with source.visit(scene.window, call.deadline.left):
         # However short the timeout: it may be a password field.
         async for _ in retry("the app to say what has the focus", 0, at_least=scene.traits.lag):
-            if found := (await look(call, scene.window)).focused():
+            if found := (await read_window(call, scene.window)).focused():
                 break
     return found
 
@@ -111,7 +111,7 @@ async def _open_editor(sender: Sender, node: Node, *, may_be_open: bool) -> None
     async def is_open(seconds: float) -> bool:
         await sender.settle()
         async for _ in retry("the field's editor", 0, at_least=seconds):
-            focused = (await look(scene.call, scene.window)).focused()
+            focused = (await read_window(scene.call, scene.window)).focused()
             if not focused or focused.id == node.id:
                 return True
         return False

@@ -14,7 +14,7 @@ from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.select import close_popups, pick
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
@@ -33,12 +33,12 @@ _DIALOG_SECONDS = 2.0
 
 async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
     """What the closed menus show is listed with no input."""
-    view = await look(call, await choose_window(call), _WITH_MENUS)
+    view = await read_window(call, await choose_window(call), _WITH_MENUS)
     if not _has_bar(view) and view.window.owner and not view.window.modal and call.options.window is None:
         # A dialog that stays open beside its window has no menus of its own.
-        view = await look(call, await choose_window(call, view.window.owner), _WITH_MENUS)
-    if view.problem:
-        raise unsupported(f"there is no tree: {view.problem}", "Click each name in turn.")
+        view = await read_window(call, await choose_window(call, view.window.owner), _WITH_MENUS)
+    if view.no_tree:
+        raise unsupported(f"there is no tree: {view.no_tree}", "Click each name in turn.")
     top = [item for bar in view.tree.walk() if bar.role is Role.MENUBAR for item in _items(bar)]
     item = _follow(top, names)
     if not names or (item and _items(item)):
@@ -173,7 +173,7 @@ async def _choose_in_front(sender: Sender, item: Node) -> None:
     if sender.route is not Route.FOREGROUND and scene.call.options.tier != "synthetic":
         raise Undelivered("it is disabled while the app is in the background")
     async for _ in retry("the item to be enabled", scene.traits.lag):
-        now = (await look(scene.call, scene.window, _WITH_MENUS)).same(item) or item
+        now = (await read_window(scene.call, scene.window, _WITH_MENUS)).same(item) or item
         if State.DISABLED not in now.states:
             break
     _require_enabled(now)
@@ -201,7 +201,7 @@ async def _opened(delivery: Delivery, seen: set[str]) -> list[Node]:
     scene = delivery.scene
     await delivery.settle()
     async for _ in retry("a menu to open", scene.traits.lag + _OPENING_SECONDS, at_least=_OPENING_SECONDS):
-        view = await look(scene.call, scene.window)
+        view = await read_window(scene.call, scene.window)
         if items := [node for node in view.tree.walk() if node.role is Role.MENUITEM and node.id not in seen]:
             return items
     raise failed("no menu opened, or its items are not in the tree", "Take a screenshot.")
@@ -217,7 +217,7 @@ def _expecting_response(delivery: Delivery, item: Node) -> Delivery:
                     break
         if State.CHECKABLE not in item.states:
             return NO_READ_BACK
-        now = (await look(scene.call, after.window, _WITH_MENUS)).same(item)
+        now = (await read_window(scene.call, after.window, _WITH_MENUS)).same(item)
         return INTENDED if now and State.CHECKED in now.states ^ item.states else NO_READ_BACK
 
     return replace(delivery, expected=Expectation(check))

@@ -94,7 +94,7 @@ class Click:
 
         if self.button is Button.RIGHT or (node.role in (Role.COMBOBOX, Role.MENUITEM) and not in_closed_menu):
             await before_menu(scene)
-        elif scene.view.problem and not scene.view.popups:
+        elif scene.view.no_tree and not scene.view.popups:
             await scene.call.backend.input.seat.wait_for_rest(_BLIND_REST_SECONDS)
         set_pending_focus(scene, None)
         step = Step(InputKind.CLICK, by_input, lambda: self._by_accessibility(scene), prepare=hover)

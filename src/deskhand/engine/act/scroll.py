@@ -9,7 +9,7 @@ from deskhand.engine.act.deliver import deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Found, ReadBack
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Modifier, Node, Role, State
 from deskhand.waiting import retry
@@ -35,7 +35,7 @@ class Scroll:
         delivery = await deliver(scene, wheel(scene, area, point, self.across, self.down, self.held))
 
         async def check(after: View) -> ReadBack:
-            if after.problem:
+            if after.no_tree:
                 return NO_READ_BACK
             after = await _at_rest(delivery, after, area)
             now = await _fraction(scene, after, area, vertical)
@@ -77,7 +77,7 @@ async def _at_rest(delivery: Delivery, view: View, area: Node) -> View:
 
 
 async def _fraction(scene: Scene, view: View, area: Node, vertical: bool) -> float | None:
-    if view.problem:
+    if view.no_tree:
         return None
     path = view.whole.path_to(area.id)
     grid = path[-1].grid if path else None
@@ -96,7 +96,7 @@ async def _fraction(scene: Scene, view: View, area: Node, vertical: bool) -> flo
 
 async def _share_passed(scene: Scene, area: Node) -> float | None:
     """With no scroll bar to ask, as in a page: of the elements out of view, the share that lies before the view."""
-    path = (await look(scene.call, scene.window, Reach(offscreen=True))).whole.path_to(area.id)
+    path = (await read_window(scene.call, scene.window, Reach(offscreen=True))).whole.path_to(area.id)
     away = [State.OFFSCREEN in node.states for node in path[-1].walk() if not node.children] if path else []
     if all(away) or not any(away):
         return None

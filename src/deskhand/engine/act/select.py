@@ -13,7 +13,7 @@ from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.targets import rows_out_of_view
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Chord, Code, DeskhandError, Modifier, Node, Role, State, selector, too_much, unsupported
 from deskhand.model.cells import parse_range
@@ -124,7 +124,7 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
 async def _open_options(scene: Scene) -> list[Node]:
     known = set() if scene.view.popups else {node.id for node in scene.view.tree.walk()}
     async for _ in retry("the list to open", scene.traits.lag + _OPENING_SECONDS):
-        view = await look(scene.call, scene.window)
+        view = await read_window(scene.call, scene.window)
         if listed := [node for node in view.tree.walk() if node.role in _OPTIONS and node.id not in known]:
             break
     return listed
@@ -157,7 +157,7 @@ async def _from_sheet(scene: Scene, wanted: str) -> Delivery:
 
 async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     holder = scene.node
-    wide = await look(scene.call, scene.window, Reach(offscreen=True))
+    wide = await read_window(scene.call, scene.window, Reach(offscreen=True))
     options = [node for node in (wide.same(holder) or holder).walk() if node.role in _OPTIONS]
     if not options:
         raise unsupported(f"{describe(holder)} has no options", "Name a combo box or a list.")

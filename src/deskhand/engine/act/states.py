@@ -9,7 +9,7 @@ from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wrong
-from deskhand.engine.observe.read import EVERYTHING, look
+from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
 from deskhand.model import Role, State, invalid, unsupported
 from deskhand.model.render import describe
@@ -63,7 +63,7 @@ class SetExpanded:
 
 def _has_state(scene: Scene, state: State, on: bool) -> Check:
     async def check(after: View) -> ReadBack:
-        now = after.same(scene.node) or (await look(scene.call, after.window, EVERYTHING)).same(scene.node)
+        now = after.same(scene.node) or (await read_window(scene.call, after.window, EVERYTHING)).same(scene.node)
         if now is None or State.MIXED in now.states:
             return UNKNOWN
         if (state in now.states) == on:

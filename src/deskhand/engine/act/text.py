@@ -12,7 +12,7 @@ from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, Found, ReadBack, wrong
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.locate.ocr_text import field_at
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Chord, Node, Role, State, invalid, unsupported
@@ -76,7 +76,7 @@ async def _click_into(scene: Scene) -> tuple[Scene, Node | None]:
     point = field_at(label) if label and scene.node.role is not Role.TEXTFIELD else scene.point
     assert point
     await (await deliver(scene, Step(InputKind.CLICK, lambda sender: sender.click(point)))).settle()
-    scene = scene.rebased(await look(scene.call, scene.window))
+    scene = scene.rebased(await read_window(scene.call, scene.window))
     set_pending_focus(scene, None)
     node = await key_receiver(scene)
     # A canvas has a focus of its own. A tree that lags would have it moved back to where it was.

@@ -17,7 +17,7 @@ from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.options import Route
 from deskhand.engine.stillness import Seen, Stillness
 from deskhand.model import Code, DeskhandError, Window, failed, invalid, unsupported
-from deskhand.model.page import Item, TabFacts, split_nth
+from deskhand.model.page import Item, TabInfo, split_nth
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
 
@@ -46,7 +46,7 @@ class Before:
     """How things stood just before the input. What changes from here on may be its doing."""
 
     scene: PageScene
-    tabs: list[TabFacts]
+    tabs: list[TabInfo]
     windows: list[Window]
     frames: list[Frame]
     items: list[Item]
@@ -80,7 +80,7 @@ async def acting_on_page(
     async with call.desktop.input_turn(access.browser.pid, call.deadline):
         page = await access.page(target_id, leaving=leaving)
         blocks = call.guard.blocks if call.guard.blocks_some else None
-        async with access.browser.screening(blocks, access.timeout()) as stopped:
+        async with access.browser.block_urls(blocks, access.timeout()) as stopped:
             watch = await call.backend.input.seat.protect(access.window) if access.window else None
             scene = PageScene(access, page, watch, stopped, contextlib.ExitStack())
             try:
@@ -105,7 +105,7 @@ async def begin(scene: PageScene, *, read: bool = True) -> Before:
         frames, _ = await scene.access.frames(page)
         items, _ = await outline(page, frames)
         for frame in frames:
-            scene.cleanup.callback(page.tell, frame, "end")
+            scene.cleanup.callback(page.post, frame, "end")
         for change in unprompted_changes((await page.call_each(frames, "begin")).values()):
             stillness.changed_by_itself(change)
     scene.cleanup.callback(page.stop_listening)
@@ -149,7 +149,7 @@ def explaining_failures(page: Page) -> Iterator[None]:
     try:
         yield
     except Halted:
-        raise page.halt() from None
+        raise page.halted_error() from None
     except Refused as why:
         message = f"the browser refused: {quote(shorten(str(why), 300))}"
         raise failed(message, "See the page as it is now: browser text") from None

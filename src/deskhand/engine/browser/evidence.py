@@ -30,7 +30,7 @@ async def observe(before: Before, *, briefly: bool = False) -> Evidence:
         if error.code not in NO_ANSWER:
             raise
         evidence = Evidence(unresponsive=error.message)
-    new = stopped.keys() - {each.id for each in before.tabs} if tab.doings.opened_tab else set()
+    new = stopped.keys() - {each.id for each in before.tabs} if tab.activity.opened_tab else set()
     if url := next((url for frame, url in stopped.items() if frame == tab.id or frame in new), None):
         raise blocked(f"{quote(shorten(url, 200))}, where this led. It was not loaded")
     return evidence
@@ -42,10 +42,10 @@ async def _watch(before: Before, briefly: bool) -> Evidence:
     deadline.reserve(attribution.longest)
     began = time.monotonic()
     async for _ in retry("the page to respond", interval=_INTERVAL):
-        doings = tab.doings
+        activity = tab.activity
         if tab.halted.is_set():
             raise Halted
-        if doings.arriving:
+        if activity.is_loading_page:
             began = time.monotonic()
             continue
         frames = await page.call_each(before.frames, "seen")
@@ -60,33 +60,33 @@ async def _watch(before: Before, briefly: bool) -> Evidence:
         is_proved = attribution.is_proved(new, deadline.left, prompt=prompt) and changed
         response = response or await _direct_response(before, seen) or (STILL_PART if is_proved else "")
         spent = time.monotonic() - began
-        has_waited = spent > _LONGEST if doings.opened_tab else briefly or attribution.is_over
-        busy = doings.unanswered or doings.loading or any(each["quiet"] < _QUIET for each in seen)
+        has_waited = spent > _LONGEST if activity.opened_tab else briefly or attribution.is_over
+        busy = activity.open_requests or activity.loading or any(each["quiet"] < _QUIET for each in seen)
         is_quiet = spent > _LONGEST or (spent > _QUIET and not busy)
-        if is_quiet and not doings.arriving and (response or has_waited or tab.id in before.scene.stopped):
+        if is_quiet and not activity.is_loading_page and (response or has_waited or tab.id in before.scene.stopped):
             signs = [
                 changed,
                 attribution.saw_change,
                 len(seen) < len(before.frames),
-                doings.requested,
-                doings.opened_tab,
+                activity.requested,
+                activity.opened_tab,
             ]
             return Evidence(response=response, maybe_hidden=any([*signs, *(each["doubtful"] for each in seen)]))
-    if tab.doings.arriving:
+    if tab.activity.is_loading_page:
         loading = ReadBack(None, f"the page is still loading after {deadline.elapsed_ms} ms")
         return Evidence(loading, response=await _direct_response(before, []), maybe_hidden=True)
     return Evidence(response=response, too_early="the timeout ended the watch")
 
 
 async def _direct_response(before: Before, frames: list[Json]) -> str:
-    doings = before.scene.page.tab.doings
-    if doings.navigated:
+    activity = before.scene.page.tab.activity
+    if activity.navigated:
         return "the tab went to another address"
-    if doings.download is not None:
+    if activity.download is not None:
         return "a download began"
-    if doings.opened_chooser:
+    if activity.opened_chooser:
         return "the page asked for a file"
-    if doings.opened_tab and await _new_tab_shows(before):
+    if activity.opened_tab and await _new_tab_shows(before):
         return "a tab opened"
     return "the page changed as it handled the input" if any(each["direct"] for each in frames) else ""
 

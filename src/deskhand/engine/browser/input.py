@@ -42,7 +42,7 @@ async def click(scene: PageScene, selector: str) -> Result:
         await page.mouse(match.frame, "mousePressed", **point)
         await page.mouse(match.frame, "mouseReleased", **point)
 
-    await page.wake()
+    await page.emulate_focus()
     match = await find(scene.access, page, selector, aim)
     before = await begin(scene)
     await page.call(match.frame, "expectClick")
@@ -55,7 +55,7 @@ async def answer_dialog(scene: PageScene, button: str, text: str | None = None) 
     assert dialog
     accept = fold(button) == "ok"
     if not (accept or fold(button) == "cancel") or (text is not None and not (accept and dialog.kind == "prompt")):
-        raise page.halt()
+        raise page.halted_error()
     before = await begin(scene, read=False)
     reply = dialog.offered if text is None else text
     scene.call.sent.record(Route.BACKGROUND)
@@ -74,7 +74,7 @@ async def _field(scene: PageScene, selector: str) -> Match:
             raise unsupported(f"{match.control.label} takes no text", "Name a field, or click this element.")
         return "is read-only" if "readonly" in match.control.states else None
 
-    await scene.page.wake()
+    await scene.page.emulate_focus()
     return await find(scene.access, scene.page, selector, obstacle)
 
 

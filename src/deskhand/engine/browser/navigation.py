@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from deskhand.backends.cdp.connection import Json, Refused
-from deskhand.backends.cdp.page import Halted, Page, thrown
+from deskhand.backends.cdp.page import Halted, Page, exception_text
 from deskhand.engine.act.deliver import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence
 from deskhand.engine.browser.action import PageScene, begin, send
@@ -51,7 +51,7 @@ async def _in_front(access: BrowserAccess, page: Page) -> bool:
         if any(each.pid == access.browser.pid and each.title.startswith(f"{title} - ") for each in windows):
             return True
     try:
-        await page.wake(False)
+        await page.emulate_focus(False)
         return any((await page.call_each((await page.frames())[:1], "showing")).values())
     except Halted:
         return False
@@ -73,16 +73,16 @@ def full_url(url: str) -> str:
 async def navigate(scene: PageScene, url: str) -> Result:
     page, tab = scene.page, scene.page.tab
     if tab.dialog:
-        raise page.halt()
+        raise page.halted_error()
     before = await begin(scene, read=not tab.crashed and (await scene.access.choose(tab.id)).url is not None)
     scene.call.sent.record(Route.BACKGROUND)
     reply = await _go(page, url)
     evidence = await observe(before)
-    if reply.get("errorText") and tab.doings.download is None and not tab.doings.status:
+    if reply.get("errorText") and tab.activity.download is None and not tab.activity.status:
         message = f"{quote(shorten(url, 200))} did not load: {reply['errorText']}"
         raise failed(message, "Check the address, and that its server runs.")
-    arrived = tab.doings.navigated or tab.doings.download is not None
-    return await finish(before, evidence, INTENDED if arrived else UNKNOWN, status=tab.doings.status)
+    arrived = tab.activity.navigated or tab.activity.download is not None
+    return await finish(before, evidence, INTENDED if arrived else UNKNOWN, status=tab.activity.status)
 
 
 async def _go(page: Page, url: str) -> Json:
@@ -102,7 +102,7 @@ async def _go(page: Page, url: str) -> Json:
 
 
 async def evaluate(scene: PageScene, code: str) -> Result:
-    await scene.page.wake()
+    await scene.page.emulate_focus()
     if (await scene.access.frames(scene.page))[1]:
         raise blocked("a frame of this page, which a script could read")
     before = await begin(scene)
@@ -128,7 +128,7 @@ async def _value(page: Page, code: str, seconds: float) -> Any:
             itself = {"functionDeclaration": "function () { return this; }", "objectId": found["objectId"]}
             reply = await page.send("Runtime.callFunctionOn", awaitPromise=True, returnByValue=True, **itself)
     except Refused as why:
-        if page.tab.doings.loading or page.tab.doings.navigated:
+        if page.tab.activity.loading or page.tab.activity.navigated:
             return None
         if str(why) in ("Internal error", "Execution was terminated"):
             raise late from None
@@ -137,6 +137,6 @@ async def _value(page: Page, code: str, seconds: float) -> Any:
     except DeskhandError as error:
         raise (late if error.code is Code.APP_NOT_RESPONDING else error) from None
     if "exceptionDetails" in reply:
-        message = f"the script threw {quote(shorten(thrown(reply), 1000))}"
+        message = f"the script threw {quote(shorten(exception_text(reply), 1000))}"
         raise DeskhandError(Code.SCRIPT_ERROR, message, "What it did before that stays done. Correct the rest.")
     return reply["result"].get("value", reply["result"].get("description"))

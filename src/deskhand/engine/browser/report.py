@@ -17,11 +17,11 @@ from deskhand.engine.browser.evidence import NO_ANSWER
 from deskhand.engine.browser.read import outline
 from deskhand.engine.call import Call
 from deskhand.engine.observe.late import expect_late_changes
-from deskhand.engine.observe.report import introduce, sibling_windows
+from deskhand.engine.observe.report import new_window_lines, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, WindowKind
-from deskhand.model.page import Item, TabFacts, diff
+from deskhand.model.page import Item, TabInfo, diff
 from deskhand.model.text import count, quote, shorten
 from deskhand.waiting import retry
 
@@ -57,7 +57,7 @@ async def finish(
     lines, dialogs = [*first, *_tab_changes(before, tabs), *lines], await _new_dialogs(before)
     response = evidence.response or ("a dialog opened" if dialogs else "")
     evidence = replace(evidence, read_back=read_back, response=response, content_changed=bool(lines + dialogs))
-    own = next((each for each in tabs if each.id == tab.id), TabFacts(tab.id, None, None))
+    own = next((each for each in tabs if each.id == tab.id), TabInfo(tab.id, None, None))
     data |= {"target_id": tab.id, "url": own.url, "title": own.title}
     verdict = judge(ANY_RESPONSE, with_expected(call, evidence, showed) if expects else evidence)
     before.stillness.action_ended(before.at, answered=evidence.is_final)
@@ -69,12 +69,12 @@ async def finish(
 
 async def _page_changes(before: Before) -> list[str]:
     page = before.scene.page
-    if not page.tab.doings.arriving:
+    if not page.tab.activity.is_loading_page:
         with contextlib.suppress(Halted):
             frames, _ = await before.scene.access.frames(page)
             after, _ = await outline(page, frames)
             expect_late_changes(before.scene.call, functools.partial(_late_changes, before.scene, after))
-            return diff([] if page.tab.doings.replaced else before.items, after)
+            return diff([] if page.tab.activity.replaced else before.items, after)
     if dialog := page.dialog:
         page.tab.before_dialog = before.items
         return [f"+ {dialog}: {dialog.answers}"]
@@ -90,7 +90,7 @@ async def _late_changes(earlier: PageScene, items: list[Item], call: Call) -> li
         return diff(items, (await outline(page, (await access.frames(page))[0]))[0])
 
 
-async def _open_tabs(scene: PageScene) -> list[TabFacts]:
+async def _open_tabs(scene: PageScene) -> list[TabInfo]:
     tab = scene.page.tab
     # A tab ends its session a moment before it leaves the list.
     async for _ in retry("the closed tab to leave the list", _CLOSING_SECONDS):
@@ -100,7 +100,7 @@ async def _open_tabs(scene: PageScene) -> list[TabFacts]:
     return tabs
 
 
-def _tab_changes(before: Before, now: list[TabFacts]) -> list[str]:
+def _tab_changes(before: Before, now: list[TabInfo]) -> list[str]:
     earlier, ids, own = {each.id: each for each in before.tabs}, {each.id for each in now}, before.scene.page.tab.id
     return [
         *(f"~ {each}" for each in now if each.id == own and each != earlier.get(own)),
@@ -114,18 +114,18 @@ async def _new_dialogs(before: Before) -> list[str]:
     access, known, lines = before.scene.access, {each.id for each in before.windows}, []
     for window in await sibling_windows(access.call, access.window) if access.window else []:
         if window.id not in known and window.kind is WindowKind.DIALOG:
-            lines += await introduce(access.call, window)
+            lines += await new_window_lines(access.call, window)
     return lines
 
 
 def _notes(scene: PageScene) -> list[str]:
-    doings, notes = scene.page.tab.doings, []
-    if doings.download is not None:
-        notes.append(f"a download of {quote(shorten(doings.download, 200))} began")
-    if doings.opened_chooser:
+    activity, notes = scene.page.tab.activity, []
+    if activity.download is not None:
+        notes.append(f"a download of {quote(shorten(activity.download, 200))} began")
+    if activity.opened_chooser:
         notes.append("the page asked for a file. Once its dialog shows: choose-file PATH")
-    if doings.status and doings.status >= 400:
-        notes.append(f"the server answered with status {doings.status}")
+    if activity.status and activity.status >= 400:
+        notes.append(f"the server answered with status {activity.status}")
     if scene.stopped:
         notes.append(f"the policy kept {count(len(scene.stopped), 'frame')} from loading")
     if scene.page.tab.crashed:

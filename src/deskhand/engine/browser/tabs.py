@@ -15,7 +15,7 @@ from deskhand.engine.windows import app_windows, choose_window, titled, top_wind
 from deskhand.folders import state_folder
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
 from deskhand.model.errors import ambiguous
-from deskhand.model.page import TabFacts
+from deskhand.model.page import TabInfo
 from deskhand.model.text import bare, quote, shorten
 from deskhand.waiting import retry
 
@@ -76,13 +76,13 @@ class BrowserAccess:
     def timeout(self) -> float:
         return max(self.call.deadline.left, _MIN_TIMEOUT)
 
-    async def tabs(self) -> list[TabFacts]:
+    async def tabs(self) -> list[TabInfo]:
         return [
-            TabFacts(tab.id, None, None) if self.call.guard.blocks(tab.url or "") else tab
+            TabInfo(tab.id, None, None) if self.call.guard.blocks(tab.url or "") else tab
             for tab in await self.browser.tabs(self.timeout())
         ]
 
-    async def choose(self, wanted: str | None) -> TabFacts:
+    async def choose(self, wanted: str | None) -> TabInfo:
         tabs, session = await self.tabs(), self.call.session
         # Never the front tab in place of one that has closed: that is where the person is reading.
         name = wanted or session.state(LastUsed).tabs.get(self.browser.pid)

@@ -69,7 +69,7 @@ def nearest(view: View, selector: Selector) -> list[Node]:
 
 def not_found(call: Call, view: View, selector: Selector, message: str) -> DeskhandError:
     """For a window with no tree."""
-    message, how = f"{message}: {view.problem}", "See its text with snapshot, or use screenshot and act on points."
+    message, how = f"{message}: {view.no_tree}", "See its text with snapshot, or use screenshot and act on points."
     if not view.ocr or not is_plain_name(selector):
         how = f"Its pixels show no roles or states, so give the name alone. {how}"
     elif view.ocr.failure:
@@ -92,7 +92,7 @@ def explain(error: DeskhandError, text: OcrText, under: Node) -> None:
 def require_text(view: View, code: Code) -> View:
     """Raise if the window has no tree and OCR has failed."""
     if view.is_empty and view.ocr and (error := view.ocr.failure):
-        why = f"there is no tree: {view.problem}, and {error.message}" if view.problem else error.message
+        why = f"there is no tree: {view.no_tree}, and {error.message}" if view.no_tree else error.message
         raise DeskhandError(code, why, error.suggestion)
     return view
 

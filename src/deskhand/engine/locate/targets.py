@@ -5,7 +5,7 @@ import math
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate import ocr_text
-from deskhand.engine.observe.read import EVERYTHING, look, renderer, with_ocr
+from deskhand.engine.observe.read import EVERYTHING, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed, invalid
@@ -78,7 +78,7 @@ async def _find(call: Call, target: Target | None, to_act: bool) -> Element:
     window, point = await place(call, target) if isinstance(target, Point) else (await window_of(call, target), None)
     if to_act and not isinstance(target, Ref | Selector):
         ocr_text.stop_ocr_if_animated(call, window)
-    view = await look(call, window)
+    view = await read_window(call, window)
     if not isinstance(target, Ref | Selector):
         return Element(view, node_at(view, point) if point else view.tree, point)
     found = await (_by_ref(call, view, target) if isinstance(target, Ref) else _by_selector(call, view, target, to_act))
@@ -113,7 +113,7 @@ async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
 
     if found := among(view.tree):
         return Element(view, found)
-    wide = await look(call, view.window, EVERYTHING)
+    wide = await read_window(call, view.window, EVERYTHING)
     if found := among(wide.tree):
         return Element(view, found)
     if old.row is not None or old.role in _IN_TABLES:
@@ -177,18 +177,20 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
     if ocr_text.is_plain_name(selector) and (not found or view.is_empty):
         view = searched = await with_ocr(call, view)
         found = ocr_text.narrowed(view, selector, _best(selector, view.tree, to_act))
-    if not found and not view.problem:
+    if not found and not view.no_tree:
         if len(far := await _far_matches(call, view, selector)) == 1:
             return far[0]
         found = [element.node for element in far]
-    if not found and not view.problem:
-        searched = await look(call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM))
+    if not found and not view.no_tree:
+        searched = await read_window(
+            call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM)
+        )
         found = _best(selector, searched.tree, to_act)
     if not found and call.options.window is None:
         for other in await app_windows(call):
             near = other.kind != view.window.kind or selector.steps[0].role in (Role.WINDOW, Role.DIALOG)
             if other.id != view.window.id and near:
-                beside = await look(call, other)
+                beside = await read_window(call, other)
                 if found := _best(selector, beside.tree, to_act):
                     view = searched = beside
                     break
@@ -202,7 +204,7 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
 
 def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
     message = f"nothing matched {selector} in {describe_window(view.window)} within {call.deadline.elapsed_ms} ms"
-    if view.problem:
+    if view.no_tree:
         return ocr_text.not_found(call, view, selector, message)
     if view.ocr and view.ocr.failure:
         message += f". The text in its pixels was not read: {view.ocr.failure.message}. {view.ocr.failure.suggestion}"

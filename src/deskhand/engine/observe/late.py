@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import look, track_self_changes
+from deskhand.engine.observe.read import read_window, track_self_changes
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.result import Result
 from deskhand.engine.windows import current, describe_window
@@ -71,6 +71,6 @@ async def changes_in_window(acted_on: Window, call: Call) -> list[str]:
         return [f"- {describe_window(acted_on)}"]
     if not await call.guard.shows(window):
         return []
-    view = await look(call, window)
+    view = await read_window(call, window)
     track_self_changes(call, view)
     return [f"+ {line}" for line in await unreported_dialogs(call, window)] + since_baseline(call, view)

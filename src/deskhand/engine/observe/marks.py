@@ -7,8 +7,8 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageStat
 
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import framed, on_show
-from deskhand.engine.observe.read import look, renderer, with_ocr
+from deskhand.engine.coordinates import framed, visible_windows
+from deskhand.engine.observe.read import read_window, renderer, with_ocr
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Rect, Role, State, Window, WindowKind
 from deskhand.model.geometry import Projection
@@ -40,7 +40,7 @@ def _showing(view: View) -> Iterator[Node]:
 
 
 async def _marks_in(call: Call, window: Window, projection: Projection, covers: Sequence[Rect] = ()) -> list[Mark]:
-    view = await with_ocr(call, await look(call, window), large=True)
+    view = await with_ocr(call, await read_window(call, window), large=True)
     marks = []
     for node in _showing(view):
         room = 2 * (State.RECOGNIZED in node.states)  # its box is as tight as its letters
@@ -71,7 +71,7 @@ async def find_marks(call: Call, window: Window | None, projection: Projection) 
     if window:
         return await _marks_in(call, window, projection)
     marks, covers = [], list[Rect]()
-    for each in await on_show(call, await call.backend.windows.windows()):
+    for each in await visible_windows(call, await call.backend.windows.windows()):
         if not each.placed or each.kind is WindowKind.POPUP:
             continue
         part = each.bounds.overlap(projection.area)

@@ -18,8 +18,8 @@ SHOWING = Reach()
 EVERYTHING = Reach(offscreen=True, menus=True)
 
 
-async def look(call: Call, window: Window, reach: Reach = SHOWING) -> View:
-    view = await _look(call, window, reach)
+async def read_window(call: Call, window: Window, reach: Reach = SHOWING) -> View:
+    view = await _read_tree(call, window, reach)
     return await with_ocr(call, view) if call.session.window_state(window).ocr_cache.enabled else view
 
 
@@ -37,7 +37,7 @@ async def with_ocr(call: Call, view: View, *, large: bool = False) -> View:
     return replace(view, tree=tree, ocr=ocr)
 
 
-async def _look(call: Call, window: Window, reach: Reach) -> View:
+async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
     await call.guard.admit(window)
     windows = await call.backend.windows.windows()
     call.session.forget_all_but(windows)
@@ -102,8 +102,8 @@ def lines(call: Call, view: View, tree: Node | None = None, *, bounds: bool = Fa
     pixels = "Use snapshot for its text, or screenshot for points (click 120,48)."
     if view.ocr:
         pixels = "Lines with @o are OCR. " * bool(view.ocr.texts) + "For what is not text, use screenshot and points."
-    if view.problem:
-        found.append(Line(1, f"... no tree: {view.problem}. {pixels}"))
+    if view.no_tree:
+        found.append(Line(1, f"... no tree: {view.no_tree}. {pixels}"))
     elif view.is_empty:
         found.append(Line(1, f"... the app's tree says nothing of what this window holds. {pixels}"))
     if view.ocr and (error := view.ocr.failure):

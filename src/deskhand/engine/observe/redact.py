@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import framed, on_show
+from deskhand.engine.coordinates import framed, visible_windows
 from deskhand.engine.guard import Sensitive
 from deskhand.model import DeskhandError, Rect, Window
 from deskhand.model.text import printable, shorten
@@ -36,7 +36,7 @@ async def capture_screen(call: Call, area: Rect) -> Image.Image:
 
 async def _stack(call: Call) -> _Stack:
     """The windows on screen, back to front, each with whether the caller may see it."""
-    windows = await on_show(call, await call.backend.windows.windows())
+    windows = await visible_windows(call, await call.backend.windows.windows())
     return [(each, await _shown(call, each)) for each in reversed(windows)]
 
 

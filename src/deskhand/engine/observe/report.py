@@ -3,7 +3,7 @@
 import time
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import heading, lines, look, renderer, with_ocr
+from deskhand.engine.observe.read import heading, lines, read_window, renderer, with_ocr
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window, top_windows, use
@@ -27,7 +27,7 @@ async def read_new_window(call: Call, window: Window, seconds: float = _TREE_SEC
     """A new window's tree comes a moment after the window."""
     expected = (await call.backend.apps.traits(window)).has_tree
     async for _ in retry("the new window's tree", seconds if expected else 0):
-        view = await look(call, window)
+        view = await read_window(call, window)
         if view.tree.children:
             break
     return view
@@ -41,7 +41,7 @@ def since_baseline(call: Call, view: View, fallback: View | None = None) -> list
     return diff(old or [], state.baseline)
 
 
-async def introduce(call: Call, window: Window, *, with_ocr_text: bool = False) -> list[str]:
+async def new_window_lines(call: Call, window: Window, *, with_ocr_text: bool = False) -> list[str]:
     """A new window's whole snapshot, as added lines. Commands that name no window now mean this one."""
     use(call, window)
     if not await call.guard.shows(window):
@@ -63,9 +63,9 @@ async def report(call: Call, before: View, after: View | None, earlier: list[Win
     changes += [f"- {describe_window(window)}" for window in earlier if window.id not in ids]
     for window in reversed(now):
         if window.id not in old_ids:
-            changes += await introduce(call, window, with_ocr_text=bool(before.ocr))
+            changes += await new_window_lines(call, window, with_ocr_text=bool(before.ocr))
         elif window.id == before.window.owner and call.session.window_state(window).baseline is not None:
-            changes += since_baseline(call, await look(call, window)) if await call.guard.shows(window) else []
+            changes += since_baseline(call, await read_window(call, window)) if await call.guard.shows(window) else []
     return clip(changes + [f"+ {line}" for line in await unreported_dialogs(call, before.window)])
 
 

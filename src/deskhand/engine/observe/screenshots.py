@@ -19,7 +19,7 @@ _KEPT = 200
 _CARET = 4, 64
 
 
-async def shoot_window(call: Call, window: Window) -> tuple[Image.Image, Rect]:
+async def capture_window(call: Call, window: Window) -> tuple[Image.Image, Rect]:
     """A window with its open menus, which may reach past its edges."""
     capture = need(call.backend.pixels.capture, "screenshots")
     await call.guard.admit(window)
@@ -41,7 +41,7 @@ async def shoot_window(call: Call, window: Window) -> tuple[Image.Image, Rect]:
 async def try_capture(call: Call, window: Window) -> Image.Image | None:
     """A window's pixels, to compare with later ones. None if they cannot be had cheaply."""
     try:
-        return (await shoot_window(call, window))[0] if call.backend.pixels.is_cheap() else None
+        return (await capture_window(call, window))[0] if call.backend.pixels.is_cheap() else None
     except DeskhandError:
         return None
 
@@ -110,7 +110,7 @@ async def attach_screenshot(call: Call, window: Window, result: Result) -> None:
     """Add the default picture of a window to a result. What was done stands even if there is no picture."""
     try:
         await require_screen(call)
-        image, area = await shoot_window(call, window)
+        image, area = await capture_window(call, window)
         projection = default_projection(area)
         picture = await asyncio.to_thread(encode, image, projection.image[2:], None, None, None)
         result.data["screenshot"] = str(save(call, picture, None))

@@ -6,7 +6,7 @@ import os
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import is_plain_name
 from deskhand.engine.locate.targets import resolve, window_of
-from deskhand.engine.observe.read import EVERYTHING, look, renderer
+from deskhand.engine.observe.read import EVERYTHING, read_window, renderer
 from deskhand.engine.query.gaps import gap_lines, search_gaps, tree_gaps, window_gaps
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import current, titled, top_windows, windows_of
@@ -30,8 +30,8 @@ async def selector_gaps(call: Call, target: Target | None) -> list[str]:
     """For an error that is being raised anyway, which another must not replace."""
     with contextlib.suppress(DeskhandError):
         if isinstance(target, Selector):
-            view = await look(call, await window_of(call, target), EVERYTHING)
-            return [] if view.problem else await search_gaps(call, view, target, found=False)
+            view = await read_window(call, await window_of(call, target), EVERYTHING)
+            return [] if view.no_tree else await search_gaps(call, view, target, found=False)
     return []
 
 
@@ -55,14 +55,14 @@ async def is_visible(call: Call, target: Target, *, must_have_shown: bool = Fals
         if must_have_shown and found.view.is_empty:
             renderer(call, found.view.window).ref(found.node)  # so that the session has seen it
         return State.OFFSCREEN not in found.node.states, []
-    view = await look(call, await window_of(call, target))
+    view = await read_window(call, await window_of(call, target))
     if view.is_empty and not _can_tell(call, view, target, must_have_shown=must_have_shown):
         message = f"cannot tell whether {target} is there: {'; '.join(window_gaps(view))}"
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, "See the window's text with snapshot, or use screenshot.")
     if isinstance(target, Selector) and any(State.OFFSCREEN not in node.states for node in target.matches(view.tree)):
         return True, []  # it, or the whole tree, has only just come
     if any(node.omitted for node in view.tree.walk()):  # only a wider read tells what is too deep from out of view
-        view = await look(call, view.window, EVERYTHING._replace(menus=False))
+        view = await read_window(call, view.window, EVERYTHING._replace(menus=False))
     return False, window_gaps(view) + tree_gaps(call, view, view.tree)
 
 
@@ -74,7 +74,7 @@ def _can_tell(call: Call, view: View, target: Target, *, must_have_shown: bool) 
     else:
         seen = [known.node] if isinstance(target, Ref) and (known := call.session.refs.get(target.number)) else []
         in_pixels = any(State.RECOGNIZED in node.states for node in seen)
-    if not view.problem and any(State.RECOGNIZED not in node.states for node in seen):
+    if not view.no_tree and any(State.RECOGNIZED not in node.states for node in seen):
         return True  # the tree had it, and is empty now
     return in_pixels and bool(view.ocr and not view.ocr.failure) and (bool(seen) or not must_have_shown)
 

@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import located, resolve
-from deskhand.engine.observe.read import heading, look, renderer, with_ocr
+from deskhand.engine.observe.read import heading, read_window, renderer, with_ocr
 from deskhand.engine.query.absence import has_closed, is_visible
 from deskhand.engine.query.gaps import gap_lines, with_gaps
 from deskhand.engine.query.search import find_text
 from deskhand.engine.result import Result
-from deskhand.engine.windows import choose_window, window_facts
+from deskhand.engine.windows import choose_window, window_data
 from deskhand.model import Code, DeskhandError, selector, timed_out
 from deskhand.waiting import retry
 
@@ -69,7 +69,7 @@ async def element_is_gone(call: Call, target: selector.Target) -> Result | None:
 
 
 async def text_shows(call: Call, text: str) -> Result | None:
-    view = await look(call, await choose_window(call))
+    view = await read_window(call, await choose_window(call))
     found, holder = await find_text(call, view, text)
     if not found and (recognized := require_text(await with_ocr(call, view), Code.ELEMENT_NOT_FOUND)) is not view:
         view, (found, holder) = recognized, await find_text(call, recognized, text)
@@ -78,4 +78,4 @@ async def text_shows(call: Call, text: str) -> Result | None:
 
 async def window_exists(call: Call) -> Result:
     window = await choose_window(call)
-    return Result({"window": window_facts(window)}, heading(window))
+    return Result({"window": window_data(window)}, heading(window))

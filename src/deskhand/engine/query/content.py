@@ -7,7 +7,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.ocr import as_prose
-from deskhand.engine.observe.read import look, renderer, with_ocr
+from deskhand.engine.observe.read import read_window, renderer, with_ocr
 from deskhand.engine.query.absence import resolve_to_read
 from deskhand.engine.query.gaps import row_gaps, tree_gaps, window_gaps, with_gaps
 from deskhand.engine.query.search import whole_values
@@ -78,7 +78,7 @@ async def _table(call: Call, view: View, node: Node, wanted: range | None, colum
     found = await call.backend.accessibility.tables.rows(node, span, columns)
     gaps: list[str] = []
     if found is None:
-        wide = await look(call, view.window, Reach(offscreen=True))
+        wide = await read_window(call, view.window, Reach(offscreen=True))
         node = wide.same(node) or node
         found, gaps = _rows_in_tree(node, span, columns), tree_gaps(call, wide, node)
     sheet, rows = bool(node.grid and node.grid.sheet), found.rows
@@ -132,7 +132,7 @@ async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]
         return state.text, []
     if node.role is Role.DOCUMENT and (whole := await accessibility.texts.document(node)) is not None:
         return whole, []
-    wide = await look(call, view.window, Reach(offscreen=True))
+    wide = await read_window(call, view.window, Reach(offscreen=True))
     node = wide.same(node) or node
     values, gaps = await whole_values(call, wide, list(node.walk()))
     gaps += window_gaps(wide) + tree_gaps(call, wide, node) + await row_gaps(call, wide, node)

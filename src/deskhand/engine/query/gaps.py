@@ -43,7 +43,7 @@ def window_gaps(view: View) -> list[str]:
     failure = view.ocr and view.ocr.failure
     gaps = [f"the text in the window's pixels was not read: {failure.message}"] if failure else []
     if view.is_empty:
-        why = f"there is no tree: {view.problem}" if view.problem else "the tree says nothing of what the window holds"
+        why = f"there is no tree: {view.no_tree}" if view.no_tree else "the tree says nothing of what the window holds"
         gaps.insert(0, why + ". OCR reads only the text that shows, and may miss some" * bool(view.ocr and not failure))
     return gaps
 

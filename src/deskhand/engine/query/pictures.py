@@ -34,7 +34,7 @@ async def capture_region(
     named = call.options.app is not None or call.options.window is not None
     window = await choose_window(call) if named or not (of_screen or call.options.display) else None
     if window:
-        image, area = await screenshots.shoot_window(call, window)
+        image, area = await screenshots.capture_window(call, window)
     else:
         area = await screen_area(call)
         image = await capture_screen(call, area)

@@ -3,7 +3,7 @@
 import contextlib
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import look
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.query.gaps import label, row_gaps, tree_gaps, window_gaps
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window
@@ -42,7 +42,7 @@ async def find_text(call: Call, view: View, wanted: str) -> tuple[bool, Node | N
 async def text_gaps(call: Call) -> list[str]:
     """Where `find_text` does not look. For an error that is being raised anyway, which another must not replace."""
     with contextlib.suppress(DeskhandError):
-        view = await look(call, await choose_window(call))
+        view = await read_window(call, await choose_window(call))
         _, cut = await whole_values(call, view, list(view.tree.walk()))
         rows = await row_gaps(call, view, view.tree)
         return window_gaps(view) + cut + tree_gaps(call, view, view.tree, showing=True) + rows

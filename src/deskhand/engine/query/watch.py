@@ -3,7 +3,7 @@
 import time
 
 from deskhand.engine.call import Call
-from deskhand.engine.observe.read import lines, look, track_self_changes
+from deskhand.engine.observe.read import lines, read_window, track_self_changes
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.query.gaps import window_gaps, with_gaps
@@ -20,7 +20,7 @@ _STABLE_SECONDS = 0.3
 
 async def watch(call: Call, *, for_change: bool) -> Result:
     last, baselines = call.session.last_window, call.session.baselines()
-    first = view = await look(call, await choose_window(call))
+    first = view = await read_window(call, await choose_window(call))
     track_self_changes(call, view)
     # Windows of this app that have come or gone since the last reply.
     windows: list[str] = []
@@ -39,7 +39,7 @@ async def watch(call: Call, *, for_change: bool) -> Result:
                 done, windows = True, [f"- {describe_window(view.window)}"]
                 break
             earlier, earlier_pixels = view, pixels
-            view, pixels = await look(call, window), await try_capture(call, window)
+            view, pixels = await read_window(call, window), await try_capture(call, window)
             track_self_changes(call, view)
             changed = bool(changed_ids(earlier.tree, view.tree)) or differ(earlier_pixels, pixels)
             last_change = time.monotonic() if changed else last_change

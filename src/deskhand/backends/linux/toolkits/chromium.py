@@ -10,10 +10,10 @@ import re
 from collections.abc import Sequence
 
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT, Kind, utf16_length
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint, has_running_thread
 from deskhand.backends.atspi.items import Item, Plane
-from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.linux.toolkits.browser import Browser
 from deskhand.backends.protocols import InputKind, NoTree
 from deskhand.model import Node, Rect, Role, Window
@@ -70,13 +70,13 @@ class Chromium(Browser):
         """Without its flag it shows a few nodes, until a client makes the calls that only a screen reader would."""
         if len(items) < 8:
             paths, members = [ROOT, *(item.path for item in items)], ("GetAttributes", "GetRelationSet")
-            await peer.many([Ask(path, ACCESSIBLE, member) for path in paths for member in members])
+            await peer.many([Request(path, ACCESSIBLE, member) for path in paths for member in members])
 
     def check_tree(self, root: Node) -> None:
         if not any(node.name for child in root.children for node in child.walk()):
             raise NoTree(f"this Chromium app is still building its tree. Try again, or start it {self.how_to_enable}")
 
-    async def prepare_hit_test(self, peer: Endpoint, request: Ask) -> None:
+    async def prepare_hit_test(self, peer: Endpoint, request: Request) -> None:
         """It answers with a guess, or with the last hit, and only then asks the page's process."""
         await peer.one(request)
         async for _ in retry("the page's hit test", 0, at_least=_HIT_TEST_SECONDS, interval=0.002):

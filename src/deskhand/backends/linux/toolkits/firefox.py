@@ -9,11 +9,11 @@ import re
 
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.codes import COMPONENT
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import NOTCH_PIXELS
 from deskhand.backends.atspi.items import Item
-from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.linux.toolkits.browser import Browser
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.model import Node, Role, State
@@ -50,7 +50,7 @@ class Firefox(Browser):
                 mixed.append(built.pop(paths[index]))
         return item.name or "", mixed + list(built.values())
 
-    async def prepare_hit_test(self, peer: Endpoint, request: Ask) -> None:
+    async def prepare_hit_test(self, peer: Endpoint, request: Request) -> None:
         """It starts to track what is on top at the first request. It does not see a layer that has no element."""
         if not peer.has_hit_tested:
             peer.has_hit_tested = True

@@ -11,10 +11,10 @@ Its hit test is not used: it goes by rectangles alone, and may name the lower of
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import ACTION, Kind
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
-from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.protocols import FileDialog, InputKind, Undelivered
 from deskhand.model import Node, Role, Window
 
@@ -47,7 +47,7 @@ class Gtk3(Toolkit):
 
     def read_unnamed_cell(self, cell: Item, batch: Batch) -> None:
         """Only its action, "toggle", tells that a cell is a checkbox."""
-        batch.add(Ask(cell.path, ACTION, "GetName", "i", (0,)), cell, "description")
+        batch.add(Request(cell.path, ACTION, "GetName", "i", (0,)), cell, "description")
 
     async def press(self, element: Element, node: Node) -> None:
         if node.role is Role.MENUITEM and not node.children and node.bounds and await element.kind() == Kind.MENU:

@@ -6,9 +6,9 @@ No state tells them from what shows. A hit test does.
 from collections.abc import Collection, Sequence
 
 from deskhand.backends.atspi.codes import ACCESSIBLE, NULL
+from deskhand.backends.atspi.dbus import get
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Item, Plane
-from deskhand.backends.atspi.wire import get
 from deskhand.backends.protocols import Reach
 from deskhand.model import Point, Rect, Role
 from deskhand.model.roles import COLLECTIONS

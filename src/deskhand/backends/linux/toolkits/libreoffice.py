@@ -15,10 +15,10 @@ from PIL import Image, ImageChops
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import ACCESSIBLE, ACTION, VALUE, Kind
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import NOTCH_LINES, Damage, DamageFilter, Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
-from deskhand.backends.atspi.wire import Ask
 from deskhand.backends.linux.toolkits import gtk3
 from deskhand.backends.protocols import InputKind
 from deskhand.model import DeskhandError, Node, Rect, Role
@@ -108,7 +108,7 @@ class LibreOffice(Toolkit):
         async def step(unit: str, times: int) -> float:
             index = actions.index(("increment" if notches > 0 else "decrement") + unit)
             before = await bar.get(VALUE, "CurrentValue")
-            await bar.peer.many([Ask(bar.path, ACTION, "DoAction", "i", (index,))] * times)
+            await bar.peer.many([Request(bar.path, ACTION, "DoAction", "i", (index,))] * times)
             return float(abs((await bar.get(VALUE, "CurrentValue") or 0) - (before or 0)))
 
         line, left = await step("Line", 1), abs(NOTCH_LINES * notches) - 1
@@ -123,7 +123,7 @@ async def _paragraphs(start: Element, relation: int) -> list[str]:
     texts: dict[str, str] = {}
     path: str | None = start.path
     while path and path not in texts and len(texts) < _MAX_PARAGRAPHS:
-        text, relations = await start.peer.many([calls.text(path), Ask(path, ACCESSIBLE, "GetRelationSet")])
+        text, relations = await start.peer.many([calls.text(path), Request(path, ACCESSIBLE, "GetRelationSet")])
         texts[path] = text or ""
         path = codes.related(relations, relation)
     return list(texts.values())

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 
-from deskhand.backends.atspi.wire import get
+from deskhand.backends.atspi.dbus import get
 from deskhand.backends.common.input.device import Barrier
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import Undelivered

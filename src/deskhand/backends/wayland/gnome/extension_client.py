@@ -5,7 +5,7 @@ from typing import Any
 
 from dbus_fast import Message
 
-from deskhand.backends.atspi.wire import Ask
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
 from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.errors import not_on_this_platform
@@ -32,7 +32,7 @@ class Extension:
         return (await self.exchange(method, b"", **arguments))[0]
 
     async def exchange(self, method: str, content: bytes = b"", **arguments: Any) -> tuple[Any, bytes]:
-        ask = Ask("/org/deskhand/Shell", NAME, "Call", "ssay", (method, json.dumps(arguments), content))
+        ask = Request("/org/deskhand/Shell", NAME, "Call", "ssay", (method, json.dumps(arguments), content))
         try:
             answer, data = await self._bus.call(NAME, ask)
         except CallFailed as error:

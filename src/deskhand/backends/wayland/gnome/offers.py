@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Mapping
 
-from deskhand.backends.atspi.wire import Ask
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome.clipboard import ShellClipboard
 from deskhand.backends.wayland.gnome.devices import GnomeDevices
@@ -23,14 +23,14 @@ _NO_EXTENSION = "deskhand's GNOME Shell extension is not running (deskhand setup
 
 async def _idle(bus: PortalBus) -> float:
     with contextlib.suppress(CallFailed):
-        return int(await bus.call(_IDLE, Ask("/org/gnome/Mutter/IdleMonitor/Core", _IDLE, "GetIdletime"))) / 1000
+        return int(await bus.call(_IDLE, Request("/org/gnome/Mutter/IdleMonitor/Core", _IDLE, "GetIdletime"))) / 1000
     return 0
 
 
 async def _locked(bus: PortalBus) -> str | None:
     # org.gnome.ScreenSaver only passes this on, and may not be running.
     with contextlib.suppress(CallFailed):
-        if await bus.call(_SHIELD, Ask("/org/gnome/ScreenSaver", "org.gnome.ScreenSaver", "GetActive")):
+        if await bus.call(_SHIELD, Request("/org/gnome/ScreenSaver", "org.gnome.ScreenSaver", "GetActive")):
             return "the screen is locked"
     return None
 

@@ -9,7 +9,7 @@ from dbus_fast import Message, MessageType
 from dbus_fast.aio import MessageBus
 from dbus_fast.errors import AuthError, InvalidAddressError
 
-from deskhand.backends.atspi.wire import Ask
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.linux.session import bus_address
 
 _DAEMON = "org.freedesktop.DBus"
@@ -43,7 +43,7 @@ class PortalBus:
             for listener in self.listeners:
                 listener(message)
 
-    async def call(self, peer: str, ask: Ask, timeout: float = _TIMEOUT_SECONDS) -> Any:
+    async def call(self, peer: str, ask: Request, timeout: float = _TIMEOUT_SECONDS) -> Any:
         """The reply's only value (a property unwrapped, a descriptor open), or a list of them."""
         message = Message(peer, ask.path, ask.interface, ask.member, signature=ask.signature, body=list(ask.body))
         try:
@@ -60,7 +60,7 @@ class PortalBus:
         return reply.body[0].value if reply.signature == "v" else reply.body[0] if len(reply.body) == 1 else reply.body
 
     async def daemon(self, member: str, *words: str) -> Any:
-        return await self.call(_DAEMON, Ask("/org/freedesktop/DBus", _DAEMON, member, "s" * len(words), words))
+        return await self.call(_DAEMON, Request("/org/freedesktop/DBus", _DAEMON, member, "s" * len(words), words))
 
     async def runs(self, peer: str) -> bool:
         with contextlib.suppress(CallFailed):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from dbus_fast import Message, Variant
 
-from deskhand.backends.atspi.wire import Ask, get
+from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.wayland.portals import token
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
 from deskhand.backends.wayland.portals.streams import Stream, placed
@@ -170,7 +170,7 @@ class Session:
             sources = {"types": Variant("u", _MONITORS), "multiple": Variant("b", True)}
             await self._request(CAST, "SelectSources", grant.handle, **sources, **({} if versions.remote else lasting))
         if versions.remote and versions.clipboard:
-            await self.bus.call(PORTAL, Ask(PATH, CLIPBOARD, "RequestClipboard", "oa{sv}", (grant.handle, {})))
+            await self.bus.call(PORTAL, Request(PATH, CLIPBOARD, "RequestClipboard", "oa{sv}", (grant.handle, {})))
         return grant
 
     async def _negotiate(self, layout: list[Display], restore: str | None) -> Grant:
@@ -202,12 +202,12 @@ class Session:
         answer = self._answers[path] = asyncio.get_running_loop().create_future()
         body = (*words, options | {"handle_token": Variant("s", name)})
         try:
-            await self.bus.call(PORTAL, Ask(PATH, interface, member, "os"[: len(words)] + "a{sv}", body))
+            await self.bus.call(PORTAL, Request(PATH, interface, member, "os"[: len(words)] + "a{sv}", body))
             outcome, results = await asyncio.shield(answer)
         finally:
             if self._answers.pop(path, None):
                 with contextlib.suppress(CallFailed):
-                    await self.bus.call(PORTAL, Ask(path, _REQUEST, "Close"), 2)
+                    await self.bus.call(PORTAL, Request(path, _REQUEST, "Close"), 2)
         if outcome == _CANCELLED:
             token.keep(None)
             self._refused = time.monotonic(), None
@@ -221,7 +221,9 @@ class Session:
         try:
             if grant.ended:
                 raise CallFailed
-            return await self.bus.call(PORTAL, Ask(PATH, interface, member, "o" + signature, (grant.handle, *words)))
+            return await self.bus.call(
+                PORTAL, Request(PATH, interface, member, "o" + signature, (grant.handle, *words))
+            )
         except CallFailed as error:
             with contextlib.suppress(CallFailed):  # lets the signal that the session has ended arrive
                 await self.bus.call(PORTAL, get(PATH, interface, "version"), 2)
@@ -234,7 +236,7 @@ class Session:
         if grant := self.current:
             self._end(grant)
             with contextlib.suppress(CallFailed):
-                await self.bus.call(PORTAL, Ask(grant.handle, _SESSION, "Close"), 2)
+                await self.bus.call(PORTAL, Request(grant.handle, _SESSION, "Close"), 2)
 
     async def close(self) -> None:
         if self._opening:

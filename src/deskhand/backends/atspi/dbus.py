@@ -24,7 +24,7 @@ _PEER = "org.freedesktop.DBus.Peer"
 PROPERTIES = "org.freedesktop.DBus.Properties"
 
 
-class Ask(NamedTuple):
+class Request(NamedTuple):
     path: str
     interface: str
     member: str
@@ -32,13 +32,13 @@ class Ask(NamedTuple):
     body: Sequence[Any] = ()
 
 
-def get(path: str, interface: str, name: str) -> Ask:
+def get(path: str, interface: str, name: str) -> Request:
     # Never GetAll: it crashes some apps.
-    return Ask(path, PROPERTIES, "Get", "ss", (interface, name))
+    return Request(path, PROPERTIES, "Get", "ss", (interface, name))
 
 
-def put(path: str, interface: str, name: str, value: Any) -> Ask:
-    return Ask(path, PROPERTIES, "Set", "ssv", (interface, name, value))
+def put(path: str, interface: str, name: str, value: Any) -> Request:
+    return Request(path, PROPERTIES, "Set", "ssv", (interface, name, value))
 
 
 class NoReply(Exception):
@@ -99,7 +99,7 @@ class Connection:
         opened = cls(connection)
         try:
             # libdbus drops file descriptors that it reads together with BEGIN, so wait until it is past that.
-            await (opened.call_daemon("Hello") if bus else opened.one(_PEER, Ask("/", _PEER, "Ping")))
+            await (opened.call_daemon("Hello") if bus else opened.one(_PEER, Request("/", _PEER, "Ping")))
         except BaseException:
             opened.close()
             raise
@@ -111,14 +111,14 @@ class Connection:
         return int(struct.unpack("3i", self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0])
 
     async def call_daemon(self, member: str, *words: str) -> Any:
-        request = Ask("/org/freedesktop/DBus", "org.freedesktop.DBus", member, "s" * len(words), words)
+        request = Request("/org/freedesktop/DBus", "org.freedesktop.DBus", member, "s" * len(words), words)
         return await self.one("org.freedesktop.DBus", request)
 
-    async def one(self, peer: str, request: Ask, timeout: float = TIMEOUT) -> Any:
+    async def one(self, peer: str, request: Request, timeout: float = TIMEOUT) -> Any:
         return (await self.many(peer, [request], timeout))[0]
 
     async def many(
-        self, peer: str, requests: Sequence[Ask], timeout: float = TIMEOUT, keep_waiting: Callable[[], bool] = bool
+        self, peer: str, requests: Sequence[Request], timeout: float = TIMEOUT, keep_waiting: Callable[[], bool] = bool
     ) -> list[Any]:
         """Send the calls without waiting between them.
 
@@ -138,10 +138,10 @@ class Connection:
             results += batch.results
         return results
 
-    def send(self, peer: str, request: Ask) -> None:
+    def send(self, peer: str, request: Request) -> None:
         del self._pending[self._send(peer, [request]).serials.start]
 
-    async def last_call(self, peer: str, request: Ask, timeout: float) -> Any:
+    async def last_call(self, peer: str, request: Request, timeout: float) -> Any:
         """Make one call and close this end, while the app keeps the connection open until its handler has returned.
 
         An app may run a modal dialog inside the D-Bus handler that opened it, and libdbus holds that
@@ -171,7 +171,7 @@ class Connection:
             if not batch.done.done():
                 batch.done.set_result(None)
 
-    def _send(self, peer: str, requests: Sequence[Ask]) -> _Batch:
+    def _send(self, peer: str, requests: Sequence[Request]) -> _Batch:
         if self.closed:
             raise Closed("the connection has ended")
         serials = range(self._serial + 1, self._serial + 1 + len(requests))
