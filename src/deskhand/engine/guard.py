@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import Protocol
 
 from deskhand.model import Code, DeskhandError, InstalledApp, Node, Point, Window
@@ -15,6 +16,10 @@ class Sensitive(StrEnum):
     FORCE_CLOSE = "end an app by force"
     CLIPBOARD_GET = "read the clipboard"
     CLIPBOARD_SET = "replace the clipboard"
+    CLIPBOARD_PASTE = "paste from the clipboard"
+    OVERWRITE_FILE = "overwrite a file"
+    HIDDEN_FILE = "use a hidden file"
+    CLOSE_QUESTION = "decide what happens to unsaved work"
     PASSWORD_FIELD = "type into a password field"
     PAGE_SCRIPT = "run a script in a web page"
     WHOLE_SCREEN = "see the whole screen"
@@ -58,8 +63,11 @@ class Guard(Protocol):
     async def secret_for(self, name: str, subject: Window | InstalledApp, url: str | None) -> str:
         """A secret's value for a password field in this app, and in the frame at this address."""
 
-    async def confirm(self, kind: Sensitive, detail: str) -> None:
-        """Return only if a sensitive action may go ahead."""
+    async def confirm(self, kind: Sensitive, detail: str, *, file: Path | None = None) -> None:
+        """Return only if a sensitive action may go ahead.
+
+        `detail` is a sentence or two for the person. If the action is about a `file`, it should name that too.
+        """
 
     async def wait_until_clear(self) -> None:
         """Return only when input may be sent: there is no pause, and no prompt is open."""

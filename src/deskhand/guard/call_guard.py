@@ -7,6 +7,7 @@ import math
 import shlex
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import NoTree, Reach
@@ -41,6 +42,8 @@ class CallGuard:
     ) -> None:
         # The app that the call last touched, for the audit log.
         self.app: str | None = None
+        # The file that a sensitive action was about, likewise.
+        self.file: Path | None = None
         self._host_guard = host_guard
         self._rules = rules
         self._caller = caller
@@ -175,15 +178,17 @@ class CallGuard:
             )
         return self._pages.setdefault(key, False)
 
-    async def confirm(self, kind: Sensitive, detail: str) -> None:
+    async def confirm(self, kind: Sensitive, detail: str, *, file: Path | None = None) -> None:
         caller, session = self._caller, self._call.session
+        self.file = file or self.file
         if self._call.tracer and kind is Sensitive.PASSWORD_FIELD:
             self._call.tracer.password()
         for argv in dict.fromkeys(policy.confirm_cmd for _, policy in self._rules.layers if policy.confirm_cmd):
             request = {"version": 1, "kind": kind.name.lower(), "command": self._command.name, "detail": detail}
+            about = {"file": str(file) if file else None, "caller": dataclasses.asdict(caller)}
             place = {"app": self.app, "desktop": self._host_guard.private, "session": session.name}
             with self._waiting_for("the policy's confirm_cmd"):
-                await confirm_cmd.require_yes(argv, request | place | {"caller": dataclasses.asdict(caller)})
+                await confirm_cmd.require_yes(argv, request | place | about)
         if self._rules.own.confirm_cmd or kind in session.state(Grants).actions:
             return
         if not self._host_guard.asks(self._rules):
