@@ -70,7 +70,7 @@ async def _extension(environment: Mapping[str, str], session: Session) -> Findin
         installing.install(environment, shell)
 
     offer = (
-        f"Install and switch on a GNOME Shell extension in {installing.folder(environment)}. It lets your programs list"
+        f"Install and switch on a GNOME Shell extension in {installing.folder(environment)}. It lets deskhand list"
         " and arrange windows and, while you share the screen, read windows' pixels and the clipboard"
     )
     detail = "from another version of deskhand" if runs else "switched off" if current else "not installed"

@@ -1,6 +1,10 @@
 """Calls to deskhand's shell extension."""
 
+import contextlib
 import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from dbus_fast import Message
@@ -14,8 +18,10 @@ NAME, SHELL = "org.deskhand.Shell1", "org.gnome.Shell"
 
 
 class Extension:
-    def __init__(self, bus: PortalBus) -> None:
+    def __init__(self, bus: PortalBus, environment: Mapping[str, str]) -> None:
         self._bus = bus
+        self._run_folder = Path(environment.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
+        self._key = ""
         self.runs = False
         # Whether it has started or ended since `connect`.
         self.changed = False
@@ -24,6 +30,9 @@ class Extension:
         self._bus.listeners.append(self._on_signal)
         await self._bus.daemon("AddMatch", f"type='signal',member='NameOwnerChanged',arg0='{NAME}'")
         self.runs = await self._bus.runs(NAME)
+        # The extension writes a new key each time that it starts. Without it, each call fails and says why.
+        with contextlib.suppress(OSError):
+            self._key = (self._run_folder / f"deskhand-shell-{await self._bus.daemon('GetId')}.key").read_text()
 
     def _on_signal(self, message: Message) -> None:
         self.changed |= message.member == "NameOwnerChanged" and message.body[0] == NAME
@@ -32,7 +41,8 @@ class Extension:
         return (await self.exchange(method, b"", **arguments))[0]
 
     async def exchange(self, method: str, content: bytes = b"", **arguments: Any) -> tuple[Any, bytes]:
-        ask = Request("/org/deskhand/Shell", NAME, "Call", "ssay", (method, json.dumps(arguments), content))
+        given = json.dumps(arguments | {"key": self._key})
+        ask = Request("/org/deskhand/Shell", NAME, "Call", "ssay", (method, given, content))
         try:
             answer, data = await self._bus.call(NAME, ask)
         except CallFailed as error:

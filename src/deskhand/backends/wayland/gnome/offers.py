@@ -42,7 +42,7 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
         return Parts(lacking=dict.fromkeys(("pixels", "devices", "clipboard"), f"{why}, and so no portals"))
     versions = await Versions.of(bus)
     session = Session(bus, versions, compositor.displays)
-    link = Extension(bus)
+    link = Extension(bus, environment)
     await link.connect()
     parts = Parts(owned=(session, bus), alive=lambda: not link.changed)
     gnome, extension = await bus.runs(SHELL), link if link.runs else None

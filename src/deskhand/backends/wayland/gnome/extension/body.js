@@ -6,6 +6,8 @@ const INTERFACE = `<node><interface name="${NAME}"><method name="Call">
     <arg type="s" direction="in"/><arg type="s" direction="in"/><arg type="ay" direction="in"/>
     <arg type="s" direction="out"/><arg type="ay" direction="out"/>
 </method></interface></node>`;
+const DAEMON = ['org.freedesktop.DBus', '/org/freedesktop/DBus', 'org.freedesktop.DBus'];
+const HOST_LOCK = /\/screen-[0-9a-f]{8}\.alive( \(deleted\))?$/;
 const AWAKE_SECONDS = 60;
 const QUIET_MS = 40;
 const ANIMATION_MS = 3000;
@@ -110,9 +112,53 @@ class IBusKeys {
     }
 }
 
+// Any program on the bus can call the extension, so each call must show that it comes from a host. It brings a key
+// from a file that only the user can read and that no sandbox is given. And its process has a host's lock file open.
+class Gate {
+    constructor(bus) {
+        this._bus = bus;
+        this._key = `${GLib.uuid_string_random()}${GLib.uuid_string_random()}`;
+        this._lastHost = null;
+        // Named after the bus, since one user may have two sessions.
+        const [id] = bus.call_sync(...DAEMON, 'GetId', null, null, Gio.DBusCallFlags.NONE, -1, null).deepUnpack();
+        this._file = Gio.File.new_for_path(`${GLib.get_user_runtime_dir()}/deskhand-shell-${id}.key`);
+        const flags = Gio.FileCreateFlags.PRIVATE | Gio.FileCreateFlags.REPLACE_DESTINATION;
+        this._file.replace_contents(new TextEncoder().encode(this._key), null, false, flags, null);
+    }
+
+    close() {
+        GLib.unlink(this._file.get_path());
+    }
+
+    admit(sender, key) {
+        // The bus never gives a connection's name to another.
+        if (key !== this._key || sender !== this._lastHost && !this._isHost(sender))
+            throw new Error("only deskhand's host may call this");
+        this._lastHost = sender;
+    }
+
+    // Synchronous, so that a host's first calls keep their order. It is the bus that answers, and not the caller.
+    _isHost(sender) {
+        const [pid] = this._bus.call_sync(...DAEMON, 'GetConnectionUnixProcessID', new GLib.Variant('(s)', [sender]),
+            null, Gio.DBusCallFlags.NONE, -1, null).deepUnpack();
+        const open = Gio.File.new_for_path(`/proc/${pid}/fd`).enumerate_children(
+            'standard::name,standard::symlink-target', Gio.FileQueryInfoFlags.NOFOLLOW_SYMLINKS, null);
+        try {
+            for (let each; (each = open.next_file(null));) {
+                if (HOST_LOCK.test(each.get_attribute_byte_string('standard::symlink-target') ?? ''))
+                    return true;
+            }
+            return false;
+        } finally {
+            open.close(null);
+        }
+    }
+}
+
 // Each public method takes its arguments as one object, and may give bytes beside its answer.
 class Service {
-    constructor() {
+    constructor(bus) {
+        this._gate = new Gate(bus);
         this._awake = new Map();
         this._shared = new Set();
         this._ibus = new IBusKeys();
@@ -132,6 +178,7 @@ class Service {
     }
 
     _close() {
+        this._gate.close();
         this._ibus.close();
         this._access.disconnect(this._hearing);
         global.display.get_selection().disconnect(this._copying);
@@ -303,9 +350,11 @@ class Service {
 
     async CallAsync([method, json, given], invocation) {
         try {
+            const {key, ...args} = JSON.parse(json);
+            this._gate.admit(invocation.get_sender(), key);
             if (!/^[a-z]/.test(method))
                 throw new Error('no such method');
-            const answer = await this[method](JSON.parse(json), given) ?? null;
+            const answer = await this[method](args, given) ?? null;
             const bytes = GLib.Variant.new_from_bytes(new GLib.VariantType('ay'), answer?.bytes ?? new GLib.Bytes([]), true);
             delete answer?.bytes;
             invocation.return_value(GLib.Variant.new_tuple([GLib.Variant.new_string(JSON.stringify(answer)), bytes]));
@@ -321,7 +370,7 @@ class Deskhand {
         const flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION;
         const address = Gio.dbus_address_get_for_bus_sync(Gio.BusType.SESSION, null);
         this._bus = Gio.DBusConnection.new_for_address_sync(address, flags, null, null);
-        this._service = new Service();
+        this._service = new Service(this._bus);
         this._object = Gio.DBusExportedObject.wrapJSObject(INTERFACE, this._service);
         this._object.export(this._bus, '/org/deskhand/Shell');
         this._name = Gio.bus_own_name_on_connection(this._bus, NAME, Gio.BusNameOwnerFlags.NONE, null, null);
