@@ -35,6 +35,8 @@ class Outcome(Generic[Input, Value]):
     # For `deskhand trace show`. None if there is none, as when the desktop did not start.
     trace: Path | None
     seconds: float
+    # The folder that holds what was saved to the desktop's HOME, on the machine that ran the job. None if nothing was.
+    kept: Path | None = None
 
 
 def run(
@@ -67,8 +69,10 @@ def run(
             trace = folder / f"{number:0{len(str(len(given) - 1))}}.jsonl" if folder and done.trace else None
             if trace and done.trace:
                 trace.write_bytes(done.trace)
-            outcomes[number] = Outcome(given[number], done.value, done.error, done.code, trace, done.seconds)
+            outcomes[number] = Outcome(given[number], done.value, done.error, done.code, trace, done.seconds, done.kept)
             failures += done.error is not None
+            if progress and done.kept:
+                print("\r" * sys.stderr.isatty() + f"fleet: input {number} left files in {done.kept}", file=sys.stderr)
             if progress:
                 _print_progress(len(outcomes), len(given), failures, time.monotonic() - began)
     return [outcomes[number] for number in range(len(given))]

@@ -25,3 +25,10 @@ def state_folder() -> Path:
     folder = Path(home).absolute() / "state" if home else platformdirs.user_state_path("deskhand")
     system.make_private(folder)
     return folder
+
+
+def homes_folder() -> Path:
+    """Holds the HOME of each private desktop. Unlike the rest of the state folder, it is for apps to read and write."""
+    folder = state_folder().resolve() / "desktops"
+    system.make_private(folder)
+    return folder

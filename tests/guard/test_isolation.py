@@ -7,7 +7,7 @@ def states(report):
     return {part: facts["state"] for part, facts in report["parts"].items()}
 
 
-def test_a_private_desktop_keeps_all_but_files_apart(desk):
+def test_a_private_desktop_keeps_all_but_ordinary_files_apart(desk):
     report = desk("isolation")
     assert {part for part, state in states(report).items() if state != "separate"} == {"files"}
     assert report["desktop"] == desk.name

@@ -129,20 +129,20 @@ def test_a_named_session_that_expires_is_told_once(new_desk, limit):
         assert "notice" not in desk("list-windows")
 
 
-def test_the_default_desktop_leaves_by_itself_unless_a_file_would_go_with_it(own_home):
+def test_the_default_desktop_leaves_by_itself_and_the_next_call_is_told_where_its_files_are(own_home):
     desktop = desktops.start("default")
     saved = Path(desktop.environment["HOME"], "Documents", "notes.txt")
     saved.parent.mkdir()
     saved.write_text("kept")
     try:
-        with short_lived_host("default") as host:
-            assert host.wait(60) == 0
-        assert not until(lambda: not desktop.keeper(), 2) and saved.read_text() == "kept"
-        saved.unlink()
         with short_lived_host("default"):
             assert until(lambda: not desktop.keeper(), 60)
+        assert saved.read_text() == "kept"
+        with Desktop("default") as later:
+            assert str(desktop.home) in later.call("list-windows")["notice"]
+            assert "notice" not in later.call("list-windows")
     finally:
-        desktops.stop(desktop)
+        desktops.stop(desktops.find("default") or desktop)
 
 
 def test_a_scripts_names_outlast_its_idle_worker(new_desk):

@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from deskhand import desktops, places
+from deskhand.desktops import homes
 from deskhand.folders import run_folder
 from deskhand.guard.takeover import Takeover
 from deskhand.guard.ui_client import persons_ui
@@ -29,24 +30,35 @@ def _line(desktop: desktops.PrivateDesktop) -> str:
     return f"{desktop.name}: {desktop.size} on {desktop.environment['DISPLAY']}"
 
 
+def _with_kept(data: dict[str, Any], text: str, kept: list[homes.Kept]) -> Result:
+    facts = [{"desktop": each.desktop, "home": str(each.home)} for each in kept]
+    return Result(data | {"kept": facts}, "\n".join([text, *(each.tell() for each in kept)]))
+
+
 @command(Kind.ADMIN, "desktop start", place=Place.CLIENT)
 async def desktop_start(
     call: Call, name: Name = None, *, size: Annotated[str, About("WIDTHxHEIGHT.")] = desktops.DEFAULT_SIZE
 ) -> Result:
-    """Start a private desktop, unless it runs already. Its apps get a HOME of their own, but it is no sandbox."""
+    """Start a private desktop, unless it runs already. Its apps get a HOME of their own.
+
+    They cannot reach the hidden files and folders of your HOME, but can reach your other files and the network.
+    """
     desktop = desktops.start(_name(call, name), size)
-    return Result(_facts(desktop), f"{_line(desktop)}\nUse it with --desktop {desktop.name}")
+    text = f"{_line(desktop)}\nUse it with --desktop {desktop.name}"
+    return _with_kept(_facts(desktop), text, homes.untold(desktop.name))
 
 
 @command(Kind.ADMIN, "desktop stop", place=Place.CLIENT)
 async def desktop_stop(call: Call, name: Name = None) -> Result:
-    """Stop a private desktop with all its apps, and delete its HOME."""
+    """Stop a private desktop with all its apps, and say where the files saved in its HOME are kept."""
     desktop = desktops.find(name := _name(call, name))
     if desktop:
         if (takeover := Takeover(name)).on:
             raise takeover.refusal()
         desktops.stop(desktop)
-    return Result({"name": name, "stopped": bool(desktop)}, f"stopped {name}" if desktop else f"{name} was not running")
+    kept = homes.untold(name) or ([] if desktop else homes.kept(name)[-1:])
+    text = f"stopped {name}" if desktop else f"{name} was not running"
+    return _with_kept({"name": name, "stopped": bool(desktop)}, text, kept)
 
 
 @command(Kind.ADMIN, "desktop view", place=Place.CLIENT, timeout=60_000)
@@ -72,6 +84,7 @@ async def desktop_view(call: Call, name: Name = None) -> Result:
 
 @command(Kind.ADMIN, "desktop list", place=Place.CLIENT)
 async def desktop_list(call: Call) -> Result:
-    """List the private desktops that run."""
+    """List the private desktops that run, and the files kept from those that have ended."""
     running = desktops.running()
-    return Result({"desktops": [*map(_facts, running)]}, "\n".join(map(_line, running)) or "no private desktop runs")
+    text = "\n".join(map(_line, running)) or "no private desktop runs"
+    return _with_kept({"desktops": [*map(_facts, running)]}, text, homes.kept())

@@ -8,7 +8,7 @@ from deskhand.backends.protocols import Finding
 from deskhand.diagnostics import doctor as checks
 from deskhand.diagnostics.demo import GREETING, run_demo
 from deskhand.diagnostics.doctor import consents, prerequisites, report
-from deskhand.diagnostics.isolation import report_isolation
+from deskhand.diagnostics.isolation import hidden_files, report_isolation
 from deskhand.diagnostics.smoke import smoke_test
 from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system import thin
@@ -38,6 +38,8 @@ async def doctor(
         )
         if isinstance(answer, Result):
             findings += [Finding(**check) for check in answer.data["checks"]]
+            if private := places.private_name(call.options.desktop):
+                findings.append(hidden_files(private))
         else:
             findings.append(Finding("desktop", False, answer.message, answer.suggestion))
     return report(findings)

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Annotated
 
+from deskhand.desktops import choosing
 from deskhand.engine.act.files import ChooseFile
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
@@ -23,4 +24,10 @@ async def choose_file(
     # A handle or a server that is bound to a window means that window's dialog.
     if call.options.window and (showing := blocker(await choose_window(call), await top_windows(call))):
         call.options = dataclasses.replace(call.options, app=None, window=showing.id)
-    return await perform(call, Plan(None, ChooseFile(file)))
+    private = call.host and call.host.facts()["desktop"]
+    home = choosing.admit(private, file) if private else None
+    result = await perform(call, Plan(None, ChooseFile(file)))
+    if home:
+        result.data["kept_in"] = str(home)
+        result.text += f"\nthe file is in this desktop's HOME, and stays there when the desktop stops: {home}"
+    return result

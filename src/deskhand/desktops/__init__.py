@@ -19,7 +19,9 @@ import psutil
 from filelock import FileLock
 
 from deskhand import places, processes
+from deskhand.desktops import homes
 from deskhand.folders import run_folder
+from deskhand.hiding.launcher import Hiding
 from deskhand.model import DeskhandError, invalid, timed_out, too_much
 from deskhand.model.errors import no_display, not_on_this_platform
 
@@ -43,13 +45,13 @@ class PrivateDesktop:
         """The process that owns the desktop, unless it has ended, or its pid has passed to another."""
         return processes.find(self.pid, self.started)
 
-    def has_documents(self) -> bool:
-        """Whether its HOME, which is deleted with it, has a file other than the apps' hidden settings."""
-        for _, folders, files in os.walk(self.environment["HOME"]):
-            folders[:] = [name for name in folders if not name.startswith(".")]
-            if any(not name.startswith(".") for name in files):
-                return True
-        return False
+    @property
+    def home(self) -> Path:
+        return Path(self.environment["HOME"])
+
+    @property
+    def hiding(self) -> Hiding:
+        return Hiding.of(self.environment)
 
     def spawn(self, argv: Sequence[str], environment: dict[str, str], log: Path) -> int:
         """Start a program that ends with the desktop, as does all that it starts. Returns its pid."""
@@ -88,8 +90,9 @@ def require(name: str) -> PrivateDesktop:
     desktop = find(name)
     if desktop is None:
         names = ", ".join(other.name for other in running()) or "none"
+        kept = "".join(f"; {each.tell()}" for each in homes.kept(name)[-1:])
         raise _unavailable(
-            f"no private desktop is named {name} (running: {names})", f"Start it: deskhand desktop start {name}"
+            f"no private desktop is named {name} (running: {names}){kept}", f"Start it: deskhand desktop start {name}"
         )
     return desktop
 
@@ -132,16 +135,17 @@ def start(name: str, size: str = DEFAULT_SIZE, owner_pipe: int | None = None) ->
         if len(_names()) >= MOST and len(running()) >= MOST:
             raise too_much(f"{MOST:,} private desktops are running", "Stop some: deskhand desktop stop NAME")
         folder = tempfile.mkdtemp(prefix="deskhand-desktop-", dir="/tmp")  # short: it holds sockets
-        plan = json.dumps({"folder": folder, "record": str(record), "size": size, "owner_pipe": owner_pipe})
-        with open(os.path.join(folder, "desktop.log"), "a+", errors="replace") as log:
+        homes.tidy_abandoned()
+        with open(os.path.join(folder, "desktop.log"), "a+", errors="replace") as log, homes.new(name) as (home, lock):
+            plan = {"folder": folder, "home": str(home), "record": str(record), "size": size, "owner_pipe": owner_pipe}
             with subprocess.Popen(
-                [sys.executable, "-m", "deskhand.desktops.keeper", plan],
+                [sys.executable, "-m", "deskhand.desktops.keeper", json.dumps(plan)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 cwd="/",
                 start_new_session=True,
-                pass_fds=[] if owner_pipe is None else [owner_pipe],
+                pass_fds=[lock] if owner_pipe is None else [lock, owner_pipe],
             ) as keeper:
                 assert keeper.stdout
                 keeper.stdout.readline()
@@ -153,7 +157,7 @@ def start(name: str, size: str = DEFAULT_SIZE, owner_pipe: int | None = None) ->
 
 
 def stop(desktop: PrivateDesktop) -> None:
-    """End the desktop with its host and its apps, and remove its folder."""
+    """End the desktop with its host and its apps, and remove all but the files saved in its HOME."""
     if keeper := desktop.keeper():
         keeper.terminate()
     limit = time.monotonic() + _STOP_SECONDS

@@ -23,6 +23,9 @@ from typing import Any
 
 import psutil
 
+from deskhand.desktops import homes
+from deskhand.hiding.launcher import METHODS, Hiding, Popen, Unavailable, users_homes
+
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _ANY_ADDRESS = 0xFFFF
@@ -49,8 +52,10 @@ def _prctl(option: int, value: int) -> None:
     ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
-def _spawn(argv: list[str], environment: dict[str, str], *fds: int) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
+def _spawn(
+    argv: list[str], environment: dict[str, str], *fds: int, popen: Popen = subprocess.Popen
+) -> "subprocess.Popen[bytes]":
+    return popen(
         argv,
         env=environment,
         stdout=sys.stderr,
@@ -59,23 +64,27 @@ def _spawn(argv: list[str], environment: dict[str, str], *fds: int) -> "subproce
     )
 
 
-def _spawn_until_ready(argv: list[str], environment: dict[str, str]) -> tuple[int, str]:
+def _spawn_until_ready(
+    argv: list[str], environment: dict[str, str], popen: Popen = subprocess.Popen
+) -> tuple[int, str]:
     """Start a program that writes a line to the descriptor `{fd}` once it serves."""
     reading, writing = os.pipe()
-    process = _spawn([word.replace("{fd}", str(writing)) for word in argv], environment, writing)
-    os.close(writing)
     with open(reading) as pipe:
+        try:
+            process = _spawn([word.replace("{fd}", str(writing)) for word in argv], environment, writing, popen=popen)
+        finally:
+            os.close(writing)
         line = pipe.readline().strip() if select.select([pipe], [], [], _START_SECONDS)[0] else ""
     if not line:
         raise SystemExit(f"{argv[0]} did not start")
     return process.pid, line
 
 
-def _prepare(folder: Path) -> dict[str, str]:
+def _prepare(folder: Path, home: Path) -> dict[str, str]:
     """Make the desktop's folders, and return an environment that holds nothing of the person's session."""
-    for name in ("home/.config/gtk-3.0", "home/.config/gtk-4.0"):
-        (folder / name).mkdir(parents=True)
-        (folder / name / "settings.ini").write_text(_GTK_SETTINGS)
+    for name in (".config/gtk-3.0", ".config/gtk-4.0"):
+        (home / name).mkdir(parents=True)
+        (home / name / "settings.ini").write_text(_GTK_SETTINGS)
     for name in ("run", "tmp"):
         (folder / name).mkdir(mode=0o700)
     (folder / "openbox.xml").write_text(_OPENBOX)
@@ -89,7 +98,7 @@ def _prepare(folder: Path) -> dict[str, str]:
     return {
         "LANG": "C.UTF-8",
         **{name: value for name, value in os.environ.items() if name.startswith(kept)},
-        "HOME": str(folder / "home"),
+        "HOME": str(home),
         "TMPDIR": str(folder / "tmp"),
         "XDG_RUNTIME_DIR": str(folder / "run"),
         "XAUTHORITY": str(folder / "Xauthority"),
@@ -101,16 +110,30 @@ def _prepare(folder: Path) -> dict[str, str]:
     }
 
 
-def _start(folder: Path, size: str) -> tuple[int, dict[str, str]]:
-    environment = _prepare(folder)
+def _start_bus(folder: Path, home: Path, environment: dict[str, str]) -> tuple[str, Hiding]:
+    """Its address, and the first method of hiding that works here. The services that the bus starts inherit that."""
+    bus = ["dbus-daemon", "--session", "--nofork", "--print-address={fd}", f"--address=unix:path={folder}/run/bus"]
+    # The HOMEs of earlier desktops are among these, so that an app can open what was kept.
+    writable, reasons = [str(home.parents[1]), str(folder.resolve())], []
+    for method in METHODS:
+        hiding = Hiding(method, users_homes(), writable)
+        try:
+            return _spawn_until_ready(bus, environment, hiding.popen)[1], hiding
+        except Unavailable as error:
+            reasons.append(str(error))
+    return _spawn_until_ready(bus, environment)[1], Hiding(None, users_homes(), writable, "; ".join(reasons))
+
+
+def _start(folder: Path, home: Path, size: str) -> tuple[int, dict[str, str]]:
+    environment = _prepare(folder, home)
     server = ["Xvfb", "-displayfd", "{fd}", "-screen", "0", f"{size}x24", "-noreset", "-nolisten", "tcp", "-s", "0"]
     server_pid, number = _spawn_until_ready([*server, "-auth", environment["XAUTHORITY"]], environment)
     environment["DISPLAY"] = f":{number}"
-    bus = ["dbus-daemon", "--session", "--nofork", "--print-address={fd}", f"--address=unix:path={folder}/run/bus"]
-    environment["DBUS_SESSION_BUS_ADDRESS"] = _spawn_until_ready(bus, environment)[1]
     # openbox closes inherited descriptors, so it says through a file that it is managing windows.
     manager = ["openbox", "--sm-disable", "--config-file", f"{folder}/openbox.xml", "--startup", f"touch {folder}/up"]
     process, limit = _spawn(manager, environment), time.monotonic() + _START_SECONDS
+    environment["DBUS_SESSION_BUS_ADDRESS"], hiding = _start_bus(folder, home, environment)
+    environment |= hiding.as_environment()
     while not (folder / "up").exists():
         if process.poll() is not None or time.monotonic() > limit:
             raise SystemExit("openbox did not start")
@@ -182,11 +205,11 @@ def _end_descendants() -> None:
 
 
 def main(plan: dict[str, Any]) -> None:
-    folder, record = Path(plan["folder"]), Path(plan["record"])
+    folder, home, record = Path(plan["folder"]), Path(plan["home"]), Path(plan["record"])
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
-        server_pid, environment = _start(folder, plan["size"])
+        server_pid, environment = _start(folder, home, plan["size"])
         listener = socket.create_server(str(folder / "keeper"), family=socket.AF_UNIX)
         facts = {"pid": os.getpid(), "started": psutil.Process().create_time(), "environment": environment}
         draft = record.with_suffix(".draft")
@@ -198,6 +221,7 @@ def main(plan: dict[str, Any]) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         _end_descendants()
         shutil.rmtree(folder, ignore_errors=True)
+        homes.tidy(home)
         for leftover in record.parent.glob(f"{record.stem}.*"):
             leftover.unlink(missing_ok=True)
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from deskhand import backends
-from deskhand.backends.protocols import InputKind
+from deskhand import backends, desktops
+from deskhand.backends.protocols import Finding, InputKind
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.engine.windows import top_windows
@@ -20,6 +20,9 @@ async def report_isolation(call: Call) -> Result:
     private = call.host.facts()["desktop"] if call.host else None
     parts = dict(_PRIVATE) if private else _of_shared(call)
     parts["files"] = "shared", "apps run as the user, with the user's files and network"
+    if private:
+        hidden = hidden_files(private)
+        parts["hidden files"] = "separate" if hidden.ok else "shared", hidden.detail
     apps = await _apps(call)
     offered = backends.doctor_checks().installed(private=True)
     where = f"the private desktop {private}" if private else "the person's desktop"
@@ -29,7 +32,7 @@ async def report_isolation(call: Call) -> Result:
         lines.append(f"{bare(app['app_name'])} ({app['toolkit']}) takes {takes} in the background")
     if not private:
         lines.append(
-            "A private desktop keeps all but files apart: pass --desktop default"
+            "A private desktop keeps all but ordinary files apart: pass --desktop default"
             if offered.ok
             else f"No private desktop can start: {offered.detail}. {offered.fix}"
         )
@@ -41,6 +44,23 @@ async def report_isolation(call: Call) -> Result:
         "private_desktops": offered.ok,
     }
     return Result(data, "\n".join(lines))
+
+
+def hidden_files(private: str) -> Finding:
+    """Whether that desktop keeps the hidden files and folders of the user's HOME from its apps."""
+    hiding = desktops.require(private).hiding
+    homes = " and ".join(hiding.homes)
+    if not hiding.method:
+        detail = (
+            "its apps can read and write those of HOME, such as ~/.ssh: neither a mount namespace nor Landlock is in"
+            f" use ({hiding.reason})"
+        )
+        fix = "Allow unprivileged user namespaces, or use Linux 5.13 or newer with Landlock. Then restart the desktop."
+        return Finding("hidden files", False, detail, fix)
+    detail = f"its apps cannot read or write those of {homes}, except to run programs installed there"
+    if hiding.method == "landlock":
+        detail += ". With Landlock alone, they can see their names, and can make no file directly in HOME"
+    return Finding("hidden files", True, detail)
 
 
 def _of_shared(call: Call) -> dict[str, tuple[str, str]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from deskhand import desktops
+from deskhand.desktops import homes
 from deskhand.fronts.library.blocking import Desktop
 from deskhand.model import Code, DeskhandError
 from deskhand.model.errors import not_on_this_platform
@@ -24,6 +25,7 @@ class Done(NamedTuple):
     code: Code | None = None
     trace: bytes | None = None
     seconds: float = 0.0
+    kept: Path | None = None
 
 
 # `run_job` with its arguments bound, which also keeps Dask from searching an input for tasks of its own.
@@ -41,11 +43,12 @@ def run_job(
     work: Callable[[Desktop, Any], Any], given: Any, size: str, *, traced: bool, running: set[str] | None = None
 ) -> Done:
     """The desktop's name is in `running` while it is up."""
-    began = time.monotonic()
+    began, home = time.monotonic(), None
     with tempfile.TemporaryDirectory(prefix="deskhand-job-") as folder:
         trace = Path(folder, "trace.jsonl")
         try:
             with Desktop.private(size) as desktop, contextlib.ExitStack() as ending:
+                home = desktop.home
                 if running is not None and desktop.name:
                     running.add(desktop.name)
                     ending.callback(running.discard, desktop.name)
@@ -55,6 +58,7 @@ def run_job(
                 done = Done(work(desktop, given))
         except (Exception, SystemExit) as error:
             done = _failed(error)
+        done = done._replace(kept=homes.left_in(home) if home else None)
         return done._replace(trace=trace.read_bytes() if trace.exists() else None, seconds=time.monotonic() - began)
 
 

@@ -13,6 +13,7 @@ from urllib.request import url2pathname
 import platformdirs
 
 from deskhand.backends.protocols import Apps, Launched, Traits
+from deskhand.desktops import homes
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.windows import app_names
 from deskhand.folders import run_folder, state_folder
@@ -48,6 +49,8 @@ def _real(base: Path, given: str) -> Path:
 def path_for_app(base: Path, given: str) -> Path:
     """A file that an app is to open or save: any but deskhand's own."""
     path = _real(base, given)
+    if homes.holds(path):
+        return path
     own = (run_folder(), state_folder(), platformdirs.user_config_path("deskhand"), os.environ.get("DESKHAND_HOME"))
     if any(path.is_relative_to(os.path.realpath(folder)) for folder in own if folder):
         raise denied(f"{quote(shorten(given, 200))} is in one of deskhand's own folders", "Use another folder.")

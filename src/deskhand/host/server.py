@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from deskhand import backends, desktops, frames, places
+from deskhand.desktops import homes
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.session import Session
 from deskhand.folders import run_folder, state_folder
@@ -37,6 +38,8 @@ class Server:
         self._socket = places.host_socket(private)
         self._log = run_folder() / f"{places.host_key(private)}.log"
         self._sessions = Sessions(state_folder() / "sessions" / places.host_key(private), self._release_unused)
+        # What an earlier desktop of this name left when it idled out or was killed.
+        self._untold = homes.untold(private) if private is not None else []
         self._host_guard = HostGuard(private, decide)
         self._idle_seconds = idle_seconds
         self._began = self._last_used = time.monotonic()
@@ -78,8 +81,14 @@ class Server:
 
     def context(self, agent: Agent) -> HostContext:
         return HostContext(
-            self, lambda name: self._sessions.get(name, agent), self._open, self._host_guard, caller_of(agent)
+            self, lambda name: self._session(name, agent), self._open, self._host_guard, caller_of(agent)
         )
+
+    def _session(self, name: str | None, agent: Agent) -> Session:
+        session = self._sessions.get(name, agent)
+        while self._untold:
+            session.notice = ". ".join(filter(None, [session.notice, self._untold.pop().tell()]))
+        return session
 
     async def _open(self) -> Desktop:
         async with self._opening:
@@ -156,10 +165,10 @@ class Server:
             keeper.terminate()
 
     async def _is_unused_default(self) -> bool:
-        """The default desktop started by itself, and so leaves by itself, unless that would lose an app or a file."""
+        """The default desktop started by itself, and so leaves by itself, unless that would close an app."""
         if not (self._desktop and self._private and self._private.name == places.DEFAULT_DESKTOP):
             return False
-        return not await self._desktop.backend.windows.windows() and not self._private.has_documents()
+        return not await self._desktop.backend.windows.windows()
 
     async def _wait_for_end(self) -> bool:
         """True if the host is leaving because it is idle."""

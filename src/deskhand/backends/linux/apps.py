@@ -17,6 +17,7 @@ from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.common import launching
 from deskhand.backends.linux import entries, toolkits
 from deskhand.backends.protocols import Launched, Traits
+from deskhand.hiding.launcher import Popen
 from deskhand.model import InstalledApp, Window, failed
 
 
@@ -48,7 +49,13 @@ class _Process:
 
 
 class LinuxApps:
-    def __init__(self, environment: Mapping[str, str], toolkit: Callable[[Window], Awaitable[Toolkit]]) -> None:
+    def __init__(
+        self,
+        environment: Mapping[str, str],
+        toolkit: Callable[[Window], Awaitable[Toolkit]],
+        popen: Popen = subprocess.Popen,
+    ) -> None:
+        self._popen = popen
         self._environment = environment
         self._toolkit = toolkit
 
@@ -66,7 +73,7 @@ class LinuxApps:
         flags = toolkits.prepare_launch(app.command[0], environment)
         stderr = tempfile.TemporaryFile()  # noqa: SIM115
         try:
-            process = subprocess.Popen(
+            process = self._popen(
                 [*app.command, *flags, *arguments],
                 env=environment,
                 cwd=folder,

@@ -1,5 +1,6 @@
 """An X11 desktop's parts, put together."""
 
+import subprocess
 from collections.abc import Mapping
 
 from deskhand.backends.atspi.accessibility import AtspiAccessibility
@@ -20,6 +21,7 @@ from deskhand.backends.x11.devices import XTestDevice
 from deskhand.backends.x11.keyboard import Keyboard, check_keys
 from deskhand.backends.x11.seat import X11Seat
 from deskhand.backends.x11.windows import X11Windows
+from deskhand.hiding.launcher import Hiding
 
 
 async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Backend:
@@ -46,7 +48,9 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     return Backend(
         name="x11",
         windows=windows,
-        apps=LinuxApps(environment, accessibility.toolkit),
+        apps=LinuxApps(
+            environment, accessibility.toolkit, Hiding.of(environment).popen if private else subprocess.Popen
+        ),
         accessibility=accessibility.parts(),
         activity=activity,
         input=Routes(seat, sent.route, foreground),

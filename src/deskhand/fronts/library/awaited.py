@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self, Unpack, cast
 
 from deskhand import desktops
@@ -36,6 +37,8 @@ class AsyncApp(_Awaited, AsyncAppMethods[AsyncElement]):
 class AsyncDesktop(_Awaited, AsyncDesktopMethods[AsyncElement]):
     """`Desktop`, with every method awaited. It belongs to the event loop that first uses it."""
 
+    home: Path | None = None
+
     def __init__(self, name: str | None = None, *, session: str | None = None) -> None:
         self._shared_client, self._handle = SharedClient(name, session), handles.Handle("Desktop")
         self.name = self._shared_client.client.desktop
@@ -48,6 +51,7 @@ class AsyncDesktop(_Awaited, AsyncDesktopMethods[AsyncElement]):
         private = await asyncio.to_thread(ending.enter_context, desktops.throwaway(size))
         try:
             async with cls(private.name) as desktop:
+                desktop.home = private.home
                 yield desktop
         finally:
             await asyncio.to_thread(ending.close)

@@ -6,6 +6,7 @@ import functools
 import os
 import threading
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack, cast
 
 from deskhand import desktops
@@ -65,6 +66,9 @@ class Desktop(_Blocking, DesktopMethods[Element]):
     It connects at the first call. A call that fails raises `DeskhandError`.
     """
 
+    # The HOME of a desktop from `private`. It outlasts the desktop if files were saved in it.
+    home: Path | None = None
+
     def __init__(self, name: str | None = None, *, session: str | None = None) -> None:
         self._shared_client, self._handle = SharedClient(name, session), handles.Handle("Desktop")
         self.name = self._shared_client.client.desktop
@@ -74,6 +78,7 @@ class Desktop(_Blocking, DesktopMethods[Element]):
     def private(cls, size: str = desktops.DEFAULT_SIZE) -> Iterator[Self]:
         """A new private desktop, which ends with the block, as do its apps."""
         with desktops.throwaway(size) as private, cls(private.name) as desktop:
+            desktop.home = private.home
             yield desktop
 
     def app(self, name: File | None = None, /, *args: File, **options: Unpack[Options]) -> App:
