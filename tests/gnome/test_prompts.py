@@ -39,7 +39,7 @@ def test_only_the_person_answers_a_prompt_and_pause_stops_input(asking):
     pid = asking.spawn(SYSTEM_PYTHON, APPS / "form_gtk3.py", log.path)
     app, now = ("--app", f"pid:{pid}"), ("--tier", "foreground", "--timeout", 30_000)
     assert until(lambda: (asking.window(pid) or {}).get("focused"), 60)
-    asking.fails("CALLER_NOT_APPROVED", "list-apps")
+    asking.fails("CALLER_NOT_APPROVED", "list-apps", "--timeout", 0)
     assert until(lambda: own_window(asking), 60)
     assert asking.window(pid)["focused"]
     say_yes(asking)

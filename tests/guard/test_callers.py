@@ -19,21 +19,21 @@ serve(lambda caller: {"friend": True, "foe": False}.get(caller.name))
 def test_ten_calls_give_one_prompt_and_approval_follows_the_program(screen):
     with screen.as_agent("tools/helper/1.2.3/helper.py") as script:
         calls = [screen.later(screen.code, "list-apps") for _ in range(10)]
-        assert [call.result() for call in calls] == ["CALLER_NOT_APPROVED"] * 10
-        assert screen("status")["caller"]["standing"] == "waiting"
         screen.find("Allow")
-        assert all(fact in screen.words() for fact in (str(script), os.path.realpath(sys.executable), "not signed"))
+        assert screen("status")["caller"]["standing"] == "waiting"
+        assert all(fact in screen.words() for fact in (str(script), os.path.realpath(sys.executable)))
+        assert "sign" not in screen.words().lower() and "terminal" not in screen.words()
         screen.answer("Allow")
-        assert until(lambda: screen.code("list-apps") == "ok")
+        assert [call.result() for call in calls] == ["ok"] * 10
         assert not screen.prompts()
         screen("stop")
     with screen.as_agent("tools/helper/2.0.0-beta.1/helper.py"):
         screen.agent += ["env", "sh", "-c", '"$@"; exit $?', "-"]
         assert screen.code("list-apps") == "ok"
     with screen.as_agent("elsewhere/helper/1.2.3/helper.py"):
-        assert screen.code("list-apps") == "CALLER_NOT_APPROVED"
+        call = screen.later(screen.code, "list-apps")
         screen.answer("Don't Allow")
-        assert until(lambda: screen("status")["caller"]["standing"] == "refused")
+        assert call.result() == "CALLER_NOT_APPROVED" and screen("status")["caller"]["standing"] == "refused"
         assert "was refused" in screen.fails("CALLER_NOT_APPROVED", "list-apps").message
         assert not screen.prompts()
         screen.set_policy('approval = "allow-all"')
@@ -78,7 +78,7 @@ def test_a_session_cannot_be_borrowed(screen):
 
 def test_the_callers_commands_ask_only_to_loosen(screen):
     with screen.as_agent("asker.py"):
-        assert screen.code("list-apps") == "CALLER_NOT_APPROVED"
+        assert screen.code("list-apps", "--timeout", 0) == "CALLER_NOT_APPROVED"
     assert until(screen.prompts)
     screen("callers", "deny", "asker")
     assert until(lambda: not screen.prompts())

@@ -185,7 +185,7 @@ def test_every_command_through_every_front_is_guarded(screen):
         def others(results, code, spared=()):
             return [each for each in results if each[2] != code and (each[1] not in spared or TITLE in each[3])]
 
-        screen.set_standing("waiting", fronts.forking.pid)
+        screen.set_standing("refused", fronts.forking.pid)
         assert others(fronts.of_commands(REACHING), "CALLER_NOT_APPROVED") == []
         assert others(fronts.of_adapters(), "CALLER_NOT_APPROVED", {"key_up"}) == []
 

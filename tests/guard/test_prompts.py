@@ -15,7 +15,7 @@ APP = "Form_gtk3.py"
 
 def stranger(screen, name="stranger"):
     with screen.as_agent(f"{name}.py"):
-        assert screen.code("list-apps") == "CALLER_NOT_APPROVED"
+        assert screen.code("list-apps", "--timeout", 0) == "CALLER_NOT_APPROVED"
 
 
 def standing(screen, name="stranger"):
@@ -105,7 +105,7 @@ def test_each_button_of_the_panel(screen):
     screen.tool("xdotool", "windowmove", "--sync", window[2:], 0, 30)
     assert screen.code("click", 'button "Pause"', "--window", window) == "SELF_TARGET_REFUSED"
     assert screen.code("window", "close", "--window", window) == "SELF_TARGET_REFUSED"
-    assert until(lambda: "click in deskhand: SELF_TARGET_REFUSED" in screen.words())
+    assert until(lambda: "Tried to click in deskhand, but deskhand's own windows are for you" in screen.words())
 
     screen.press("Pause")
     assert until(lambda: screen("status")["paused"])

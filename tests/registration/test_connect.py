@@ -223,3 +223,13 @@ def test_any_member_of_any_document_can_be_set_or_removed(document, path, value,
     table.pop(path[-1], None)
     table |= {} if value is None else {path[-1]: value}
     assert jsonc.loads(jsonc.put(text, tuple(path), value)) == document
+
+
+def test_trace_stays_in_the_entry_until_it_is_turned_off(connect, tmp_path):
+    def arguments(*flags):
+        assert connect("cursor", *flags).returncode == 0
+        return json.loads((tmp_path / ".cursor/mcp.json").read_text())["mcpServers"]["deskhand"]["args"]
+
+    assert arguments("--trace") == arguments("--trace") == arguments() == ["mcp", "--trace"]
+    assert arguments("--no-trace") == ["mcp"]
+    assert "Give one of them" in connect("cursor", "--trace", "--no-trace").stderr

@@ -123,7 +123,7 @@ def test_a_new_caller_waits_for_the_person_whose_prompt_takes_no_input_from_agen
         return next((each for each in backend.now() if each.app_name == "deskhand"), None)
 
     try:
-        screen.fails("CALLER_NOT_APPROVED", "list-windows")
+        screen.fails("CALLER_NOT_APPROVED", "list-windows", "--timeout", 0)
         shown = until(prompt, 90)
         assert (shown.kind, shown.focused) == ("dialog", False)
         (tmp_path / "other").mkdir()

@@ -42,6 +42,7 @@ async def mcp(
     *,
     tools: Annotated[Literal["core", "all"], About("`all` adds a tool for each command.")] = "core",
     files: Files = None,
+    trace: Annotated[bool, About("Record the agent's steps, in all its sessions. See them: `trace list`.")] = False,
 ) -> Result:
     """Serve the Model Context Protocol on standard input and output, with the tools `run`, `look` and `reset`."""
     raise NotImplementedError
@@ -88,23 +89,32 @@ ClientName = Annotated[
 
 @command(Kind.ADMIN, place=Place.CLIENT)
 async def connect(
-    call: Call, client: ClientName, *, print: Annotated[bool, About("Show the entry, and write nothing.")] = False
+    call: Call,
+    client: ClientName,
+    *,
+    print: Annotated[bool, About("Show the entry, and write nothing.")] = False,
+    trace: Annotated[bool, About("Record all that this client does, for the panel or `trace list`.")] = False,
+    no_trace: Annotated[bool, About("Stop doing so.")] = False,
 ) -> Result:
     """Register the MCP server in a client's configuration file. Nothing else in the file changes.
 
     With --desktop, the client works on that private desktop. With --policy, it is held to that file too.
     """
+    if trace and no_trace:
+        raise invalid("both --trace and --no-trace were given", "Give one of them.")
     known = CLIENTS[client]
     path = known.file()
     settings = Settings(path, "") if print else Settings.read(path)
     policy = call.path(call.options.policy) if call.options.policy else None
     if policy and not policy.is_file():
         raise invalid(f"there is no policy file at {policy}", "Write it first, or leave out --policy.")
-    changed = register(settings, known, call.options.desktop or os.environ.get("DESKHAND_DESKTOP"), policy)
+    desktop = call.options.desktop or os.environ.get("DESKHAND_DESKTOP")
+    changed = register(settings, known, desktop, policy, trace=trace if trace or no_trace else None)
     facts = {"client": client, "path": str(path), "changed": changed and not print}
     if print:
         return Result(facts | {"config": settings.text}, settings.text.strip())
     if not changed:
         return Result(facts, f"{known.title} is connected already, in {path}")
     settings.save()
-    return Result(facts, f"connected {known.title}, in {path}\nRestart it to load deskhand.")
+    traces = "\nIts steps will be recorded. See them in `deskhand panel`, or with `deskhand trace list`." * trace
+    return Result(facts, f"connected {known.title}, in {path}\nRestart it to load deskhand.{traces}")

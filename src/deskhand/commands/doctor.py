@@ -10,6 +10,8 @@ from deskhand.diagnostics.demo import GREETING, run_demo
 from deskhand.diagnostics.doctor import consents, prerequisites, report
 from deskhand.diagnostics.isolation import hidden_files, report_isolation
 from deskhand.diagnostics.smoke import smoke_test
+from deskhand.diagnostics.wording import for_reader
+from deskhand.guard.middleware import current_caller
 from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system import thin
 
@@ -34,7 +36,7 @@ async def doctor(
         answer = (
             await call.origin.perform("smoke", {"input": False})
             if call.host
-            else checks.run_in_host(call, "smoke", "--no-input")
+            else await checks.smoke_in_host(call, current_caller())
         )
         if isinstance(answer, Result):
             findings += [Finding(**check) for check in answer.data["checks"]]
@@ -42,7 +44,7 @@ async def doctor(
                 findings.append(hidden_files(private))
         else:
             findings.append(Finding("desktop", False, answer.message, answer.suggestion))
-    return report(findings)
+    return report(for_reader(call, findings))
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)
@@ -67,7 +69,7 @@ async def setup(
     finally:
         if restart or rebuild:
             checks.run_in_host(call, "stop")
-    return report(await prerequisites(call), strict=True)
+    return report(for_reader(call, await prerequisites(call)), strict=True)
 
 
 @command(Kind.ADMIN, place=Place.CLIENT)
@@ -95,7 +97,7 @@ async def permissions(
     for finding in await backends.doctor_checks().permissions(os.environ):
         if request and finding.remedy and consents(finding.remedy.offer):
             await finding.remedy.apply()
-    return report(await backends.doctor_checks().permissions(os.environ))
+    return report(for_reader(call, await backends.doctor_checks().permissions(os.environ)))
 
 
 @command(Kind.ADMIN)

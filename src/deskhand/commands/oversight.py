@@ -54,6 +54,7 @@ async def log(call: Call, *, lines: Annotated[int, Field(ge=1, le=100_000), Abou
     text = [
         f"{local_time(entry):%Y-%m-%d %H:%M:%S} {bare(entry['caller'])}"
         + f" pid:{entry.get('pid')}" * bool(entry.get("pid"))
+        + f" signer:{bare(entry.get('signer', ''))}" * bool(entry.get("signer"))
         + f" {summary(entry)}"
         for entry in entries
     ]

@@ -1,21 +1,22 @@
 """Traces: a record of a session's steps, to look at or to repeat."""
 
 import asyncio
+import contextlib
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from deskhand.folders import state_folder
 from deskhand.guard.middleware import current_caller
-from deskhand.model import invalid
-from deskhand.model.text import count, quote
+from deskhand.model import DeskhandError, invalid
+from deskhand.model.text import bare, count, quote
 from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.tracing import files
 from deskhand.tracing.state import Tracing
-from deskhand.version import __version__
 
 # Each command imports its part of `tracing` as it runs, so that a host that traces nothing loads none of it.
-Which = Annotated[str | None, About("A trace's file. Default: this session's, else the one that you started last.")]
+Which = Annotated[str | None, About("A trace's file. Default: this session's, your last, or the last recording.")]
 
 
 @command(Kind.ADMIN, "trace start", all_fronts=True, ordered=True)
@@ -26,17 +27,14 @@ async def trace_start(
     max_mb: Annotated[int, Field(ge=1, le=200), About("The most that the file may take, in megabytes.")] = 50,
 ) -> Result:
     """Record this session's steps, each with its diff, route, timing and pictures. The file outlasts the desktop."""
-    from deskhand.tracing.format import MEGABYTE, Header
-    from deskhand.tracing.recorder import Recorder
+    from deskhand.tracing.recorder import begin
 
     if (running := call.session.state(Tracing).recorder) and not running.ended:
         raise invalid(f"this session is being traced already, into {running.path}", "End that first: trace stop")
     now = datetime.now(UTC)
     file = files.new_path(call, path, now)
-    desktop = call.host.facts()["desktop"] if call.host else None
-    head = Header(started=now, deskhand=__version__, caller=current_caller().name, desktop=desktop)
     try:
-        call.session.state(Tracing).recorder = Recorder(file, head, max_mb * MEGABYTE)
+        call.session.state(Tracing).recorder = begin(call, current_caller(), file, now, max_mb, is_own=True)
     except FileExistsError:
         raise invalid(f"{quote(str(file))} exists", "Name a new file, or none.") from None
     files.note_started(file)
@@ -56,6 +54,21 @@ async def trace_stop(call: Call) -> Result:
     )
 
 
+@command(Kind.ADMIN, "trace list", place=Place.CLIENT)
+async def trace_list(call: Call) -> Result:
+    """List the traces in deskhand's own folder, oldest first: every agent's own, and those that you had recorded."""
+    from deskhand.tracing.format import heading
+
+    traces: list[dict[str, Any]] = []
+    lines = []
+    for path in sorted((state_folder() / "traces").glob("*/*.jsonl"), key=lambda each: each.name):
+        with contextlib.suppress(DeskhandError, OSError):
+            head = heading(path)
+            traces.append({"path": str(path), **head.model_dump(mode="json", include={"started", "caller", "desktop"})})
+            lines.append(f"{head.started.astimezone():%Y-%m-%d %H:%M:%S} {bare(head.caller)}: {path}")
+    return Result({"traces": traces}, "\n".join(lines) or "there are no traces")
+
+
 @command(Kind.ADMIN, "trace show", place=Place.HOST, all_fronts=True)
 async def trace_show(
     call: Call,
@@ -67,7 +80,7 @@ async def trace_show(
     from deskhand.tracing.format import read
     from deskhand.tracing.page import page
 
-    source = files.find(call, trace)
+    source = files.find(call, trace, or_recording=True)
     recorded = await asyncio.to_thread(read, source)
     text = await asyncio.to_thread(page, recorded)
     written = files.write_output(call, output or str(source.with_suffix(".trace.html")), text, source)
@@ -87,7 +100,7 @@ async def trace_export(
     from deskhand.tracing.export import Script
     from deskhand.tracing.format import read
 
-    source = files.find(call, trace)
+    source = files.find(call, trace, or_recording=True)
     script = await asyncio.to_thread(lambda: Script(read(source)))
     data = {"path": None, "script": script.text(), "actions": script.actions, "notes": script.notes}
     if output is None:

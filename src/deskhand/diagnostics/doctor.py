@@ -1,6 +1,9 @@
 """Checking prerequisites, asking before a fix, and reporting findings."""
 
+import asyncio
+import contextlib
 import json
+import math
 import os
 import subprocess
 import sys
@@ -9,8 +12,13 @@ from deskhand import backends, places
 from deskhand.backends.protocols import Finding
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
+from deskhand.guard import decisions
+from deskhand.guard.decisions import Standing
+from deskhand.guard.identity import Caller
+from deskhand.guard.questions import one_line
 from deskhand.model import Code, DeskhandError
 from deskhand.registry.replies import error_from
+from deskhand.waiting import Deadline, retry
 
 
 def report(findings: list[Finding], *, strict: bool = False) -> Result:
@@ -39,6 +47,24 @@ def run_in_host(call: Call, *words: str) -> Result | DeskhandError:
     )
     answer = json.loads(done.stdout)
     return Result(answer["data"], "") if "data" in answer else error_from(answer["error"])
+
+
+async def smoke_in_host(call: Call, caller: Caller) -> Result | DeskhandError:
+    """On a first run this waits for the reader's click, and says so."""
+    running = asyncio.create_task(asyncio.to_thread(run_in_host, call, "smoke", "--no-input"))
+    with contextlib.suppress(DeskhandError), Deadline(math.inf):  # the host tells of a damaged file
+        async for _ in retry("the host"):
+            if running.done():
+                break
+            if places.private_name(call.options.desktop) is None and _is_waiting(caller):
+                asks = f"A prompt on your screen asks whether {one_line(caller.name)} may use your desktop."
+                print(f"{asks} Waiting for your answer...", file=sys.stderr, flush=True)
+                break
+    return await running
+
+
+def _is_waiting(caller: Caller) -> bool:
+    return decisions.store().read().standing(caller) is Standing.WAITING
 
 
 def consents(offer: str) -> bool:

@@ -130,7 +130,9 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
         if window.pid == first.pid:
             await call.guard.admit(window)
     if force:
-        await call.guard.confirm(Sensitive.FORCE_CLOSE, f"Work that is not saved in {first.app_name} would be lost.")
+        titles = ", ".join(quote(shorten(window.title, 200)) for window in earlier if window.title)
+        detail = f"Work that is not saved in {first.app_name} would be lost." + f" It has open: {titles}" * bool(titles)
+        await call.guard.confirm(Sensitive.FORCE_CLOSE, detail)
     watch = await call.backend.input.seat.protect(first)
     try:
         call.sent.record(Route.BACKGROUND)

@@ -97,6 +97,8 @@ class Call:
     folder: Path
     deadline: Deadline
     sent: Sent = field(default_factory=Sent)
+    # The files that the caller named, for the log. One that was refused is here as it was given.
+    files: list[str] = field(default_factory=list)
     # The host and the guard fill these in. A command that runs in the client has none of them.
     host: Host | None = None
     own_origin: Origin | None = field(default_factory=ORIGIN.get)
@@ -132,4 +134,7 @@ class Call:
 
     def path(self, given: str) -> Path:
         """A file that the caller named. A confined caller is refused any outside its folders."""
-        return self.own_origin.path(self, given) if self.own_origin else self.folder / Path(given).expanduser()
+        self.files.append(given)
+        path = self.own_origin.path(self, given) if self.own_origin else self.folder / Path(given).expanduser()
+        self.files[-1] = str(path)
+        return path

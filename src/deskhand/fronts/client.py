@@ -44,6 +44,7 @@ class Client:
         confined: bool = False,
         files: str | os.PathLike[str] | None = None,
         defaults: Mapping[str, Any] | None = None,
+        trace: bool = False,
     ) -> None:
         """`defaults` are shared options, such as `session`, for the calls that give none of their own."""
         folder = None if files is None else Path(files).expanduser().absolute()
@@ -59,6 +60,7 @@ class Client:
             "defaults": ({"session": session} if session else {}) | defaults,
             "confined": confined,
             "files": folder and str(folder),
+            "trace": trace,
         }
         self._numbers = itertools.count(1)
         self._waiting: dict[int, _PendingCall] = {}
@@ -68,9 +70,9 @@ class Client:
         self._listening: asyncio.Task[None] | None = None
 
     @classmethod
-    def serving(cls, call: Call, *, confined: bool, files: str | None = None) -> Self:
+    def serving(cls, call: Call, *, confined: bool, files: str | None = None, trace: bool = False) -> Self:
         """For a front's command: the options on its command line hold for every call."""
-        return cls(call.options.desktop, confined=confined, files=files, defaults=chosen(call.options))
+        return cls(call.options.desktop, confined=confined, files=files, defaults=chosen(call.options), trace=trace)
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,19 +1,21 @@
-"""The audit log, which `deskhand log` prints: a JSON line for each call, with nothing that was typed or read."""
+"""The audit log, which `deskhand log` prints: a JSON line for each call, with no text that was typed or read."""
 
 import contextlib
 import json
 import os
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, BinaryIO
 
 from deskhand.folders import state_folder
 from deskhand.guard import storage
 from deskhand.model.text import bare, shorten
 from deskhand.system.current import system
 
+PERSON = "the person"
 LARGEST = 2 << 20
 _OLDER = 3
-# Far more than one entry takes.
+# More than all but a few entries take.
 _ENTRY = 2048
 
 
@@ -50,9 +52,19 @@ class AuditLog:
             if len(entries) >= number or not path.exists():
                 continue
             with path.open("rb") as file:
-                file.seek(max(0, path.stat().st_size - number * _ENTRY))
-                entries[:0] = filter(None, map(_entry, file))
+                entries[:0] = _tail(file, number - len(entries))
         return entries[-number:]
+
+
+def _tail(file: BinaryIO, number: int) -> list[dict[str, Any]]:
+    """At least that many entries from the end, if there are as many."""
+    size, length = file.seek(0, os.SEEK_END), number * _ENTRY
+    while True:
+        file.seek(max(0, size - length))
+        entries = list(filter(None, map(_entry, file)))
+        if len(entries) >= number or length >= size:
+            return entries
+        length *= 4
 
 
 def _entry(line: bytes) -> dict[str, Any] | None:
@@ -63,11 +75,11 @@ def _entry(line: bytes) -> dict[str, Any] | None:
     return None
 
 
-def note_choice(where: str, subject: str, choice: str) -> None:
+def note_choice(where: str, subject: str, choice: str, files: Sequence[str] = ()) -> None:
     """What the person chose in a prompt, the panel or the tray."""
-    facts = {"caller": "the person", "pid": None, "command": where, "subject": shorten(subject, 300)}
+    facts = {"caller": PERSON, "pid": None, "command": where, "subject": shorten(subject, 300)}
     with contextlib.suppress(OSError):  # their choice holds all the same
-        AuditLog().add(facts | {"outcome": choice})
+        AuditLog().add(facts | {"outcome": choice} | ({"files": files} if files else {}))
 
 
 def local_time(entry: dict[str, Any]) -> datetime:
@@ -78,4 +90,5 @@ def summary(entry: dict[str, Any]) -> str:
     where = f" in {bare(entry['app'])}" if entry.get("app") else ""
     route = f" via {entry['route']}" if entry.get("route") else ""
     subject = f" {bare(entry['subject'])}" if entry.get("subject") else ""
-    return f"{entry['command']}{subject}{where}: {entry['outcome']}{route}"
+    named = "".join(f" {bare(name)}" for name in (*entry.get("files", ()), *entry.get("sites", ())))
+    return f"{entry['command']}{subject}{named}{where}: {entry['outcome']}{route}"

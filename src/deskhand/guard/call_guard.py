@@ -13,12 +13,13 @@ from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
 from deskhand.engine.guard import GIVE_UP, Sensitive, blocked
-from deskhand.guard import confirm_cmd, cursor, edits, questions
+from deskhand.guard import confirm_cmd, cursor, edits, patience, questions
 from deskhand.guard.apps import App, is_own
 from deskhand.guard.consent import could_not_ask, how_to_approve
 from deskhand.guard.decisions import Grants, Standing
 from deskhand.guard.host_guard import POLL, HostGuard
 from deskhand.guard.identity import Caller
+from deskhand.guard.named_files import Named
 from deskhand.guard.policy import Approval, denied
 from deskhand.guard.rules import Rules, Verdict
 from deskhand.guard.secrets import origin_of
@@ -29,7 +30,6 @@ from deskhand.model.text import bare, quote, shorten
 from deskhand.registry import Command
 from deskhand.waiting import Deadline, retry
 
-_ANSWER_SECONDS = 45.0
 _PROMPT_SECONDS = 5.0
 _STOP_KEY_SECONDS = 1.0
 # The key is not polled between calls, so two sightings this close count as one hold.
@@ -44,6 +44,8 @@ class CallGuard:
         self.app: str | None = None
         # The file that a sensitive action was about, likewise.
         self.file: Path | None = None
+        # What the call gives an app to open, for the prompt about that app.
+        self.opens = Named()
         self._host_guard = host_guard
         self._rules = rules
         self._caller = caller
@@ -113,21 +115,25 @@ class CallGuard:
             if self._acts and self._verdict(app) is Verdict.ALLOW:
                 await self.wait_until_clear()
         if (verdict := self._verdict(app)) is not Verdict.ALLOW:
-            raise self._refusal(app, verdict)
+            raise self._refusal(app, verdict, subject)
         if self._call.tracer and isinstance(subject, Window):
             await self._call.tracer.touched(subject)
 
-    def _refusal(self, app: App, verdict: Verdict) -> DeskhandError:
+    def _refusal(self, app: App, verdict: Verdict, subject: Window | InstalledApp) -> DeskhandError:
         name, how = bare(shorten(app.name, 100)), f"deskhand allow {shlex.quote(questions.one_line(app.name, 100))}"
         if verdict is Verdict.ASK:
             message = f"the person has not answered whether you may use {name}"
             return DeskhandError(Code.APP_NOT_APPROVED, message, f"Try again once they have, or have run: {how}")
         verdict, why, path = self._rules.judge(app)
+        options, code = self._call.options, Code.POLICY_DENIED if verdict is Verdict.REFUSE else Code.APP_NOT_APPROVED
+        if isinstance(subject, Window) and subject.focused and not (options.app or options.window):
+            # The agent did not ask for this app. Most often it is the terminal that the agent itself runs in.
+            message = f"no app was named, and the focused one, {name}, is {app.blocked or 'one'} that you may not use"
+            return DeskhandError(code, message, "Name another app with --app, or start one: launch APP")
         if verdict is not Verdict.REFUSE:
-            return DeskhandError(
-                Code.APP_NOT_APPROVED, f"the person denied you {name}", f"{GIVE_UP} They can run: {how}"
-            )
-        way = f" They can run: {how}" if path == self._rules.layers[0][0] else ""
+            return DeskhandError(code, f"the person denied you {name}", f"{GIVE_UP} They can run: {how}")
+        # An agent passes advice on, and should not talk the person into giving it a terminal.
+        way = f" They can run: {how}" if path == self._rules.layers[0][0] and not app.blocked else ""
         return denied(f"{name} {why} ({path})", GIVE_UP + way)
 
     async def _ask_about(self, app: App) -> None:
@@ -143,9 +149,9 @@ class CallGuard:
             if answer == questions.ALWAYS:
                 edits.allow([app.name], for_all=False).apply()
 
-        prompt = host_guard.ask((id(session), app), questions.about_app(caller, app.name), record)
-        with self._waiting_for(f"the person's answer about {questions.one_line(app.name)}"):
-            await asyncio.wait([prompt.task], timeout=_ANSWER_SECONDS)
+        prompt = host_guard.ask((id(session), app), questions.about_app(caller, app.name, self.opens), record)
+        with self._waiting_for(f"the person's answer about {questions.one_line(app.name)}"), patience.waiting() as left:
+            await asyncio.wait([prompt.task], timeout=left)
         if prompt.task.done() and (why := prompt.task.result()):
             message = f"could not ask the person about {bare(app.name)}: {why}"
             raise DeskhandError(Code.APP_NOT_APPROVED, message, how_to_approve())
@@ -200,7 +206,7 @@ class CallGuard:
                 "Ask the person. If they agree, send the call without its safety check.",
             )
         with self._waiting_for(f"the person's answer whether you may {kind}"):
-            answer = await self._answer(questions.about_action(caller, kind, detail), kind)
+            answer = await self._answer(questions.about_action(caller, kind, detail, file), kind)
         if answer == questions.DENY:
             raise DeskhandError(Code.CONFIRM_DENIED, f"the person did not let you {kind}", GIVE_UP)
         if answer == questions.FOR_SESSION:
@@ -211,8 +217,8 @@ class CallGuard:
     async def _answer(self, question: questions.Question, kind: Sensitive) -> str:
         assert self._host_guard.ui
         try:
-            with contextlib.suppress(TimeoutError):
-                if answer := await asyncio.wait_for(self._host_guard.ui.ask(question), _ANSWER_SECONDS):
+            with contextlib.suppress(TimeoutError), patience.waiting() as left:
+                if answer := await asyncio.wait_for(self._host_guard.ui.ask(question), left):
                     return answer
         except CouldNotAsk as why:
             raise could_not_ask(why, how_to_approve()) from None

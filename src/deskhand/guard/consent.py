@@ -41,5 +41,6 @@ async def _agrees(question: questions.Question) -> bool:
 def _agrees_in_terminal(question: questions.Question) -> bool:
     if not sys.stdin or not sys.stdin.isatty():
         raise could_not_ask("there is no display and no terminal", "Ask them to run this command in a terminal.")
-    print(f"{question.detail}\n{question.headline} [y/N] ", end="", file=sys.stderr, flush=True)
+    lines = filter(None, [question.detail, question.warning, f"{question.headline} [y/N] "])
+    print("\n".join(lines), end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -31,6 +31,7 @@ from deskhand.waiting import retry
 # True admits a caller, False refuses it, and None leaves it to the person.
 DecideCaller = Callable[[Caller], bool | Awaitable[bool | None] | None]
 POLL = 0.02
+_ANSWER_POLL = 0.1
 _DISMISS_SECONDS = 0.5
 
 
@@ -38,7 +39,6 @@ _DISMISS_SECONDS = 0.5
 class OpenPrompt:
     """A prompt that stays when the call that caused it has been answered."""
 
-    shown: asyncio.Event
     # Ends once the answer has been acted on: with None, or with why the person could not be asked.
     task: "asyncio.Task[str | None]"
 
@@ -146,7 +146,7 @@ class HostGuard:
         async def run() -> str | None:
             assert self.ui
             try:
-                if answer := await self.ui.ask(question, shown):
+                if answer := await self.ui.ask(question):
                     record(answer)
             except CouldNotAsk as why:
                 return str(why)
@@ -155,12 +155,10 @@ class HostGuard:
                 return f"their answer could not be saved: {error}"
             finally:
                 del self._open_prompts[topic]
-                shown.set()
             return None
 
         if topic not in self._open_prompts:
-            shown = asyncio.Event()
-            self._open_prompts[topic] = OpenPrompt(shown, asyncio.create_task(run()))
+            self._open_prompts[topic] = OpenPrompt(asyncio.create_task(run()))
         return self._open_prompts[topic]
 
     async def standing(self, caller: Caller, rules: Rules) -> Standing | None:
@@ -174,19 +172,44 @@ class HostGuard:
             return Standing.ALLOWED
         return Standing.WAITING if known is Standing.WAITING else None
 
-    async def admit(self, caller: Caller, rules: Rules) -> None:
-        standing = await self.standing(caller, rules)
-        if standing is Standing.ALLOWED:
-            return
-        how = f"deskhand callers allow {caller.id}"
+    async def admit(self, caller: Caller, standing: Standing | None, seconds: float) -> None:
+        """Return only if a caller is let in, waiting that long for the person's answer if need be."""
+        prompt: OpenPrompt | None = None
+        self._running += 1
+        try:
+            async for _ in retry("the person's answer", seconds, interval=_ANSWER_POLL):
+                if prompt:  # they may also answer in the panel, or by a command
+                    standing = self.decisions.read().standing(caller)
+                if standing is Standing.ALLOWED:
+                    return
+                self._refuse_unless_askable(caller, standing)
+                if prompt and prompt.task.done() and (why := prompt.task.result()):
+                    raise _not_approved(f"could not ask the person about {caller.name}: {why}", how_to_approve())
+                if self.stopping or (prompt and standing is None):
+                    break
+                prompt = self._ask_about(caller, standing)  # again, if an earlier call's prompt has just expired
+        finally:
+            self._running -= 1
+        raise _not_approved(
+            f"the person has not yet let {caller.name} use their desktop",
+            "A prompt is on their screen. Try again once they have answered it, or have run: "
+            f"deskhand callers allow {caller.id}",
+        )
+
+    def _refuse_unless_askable(self, caller: Caller, standing: Standing | None) -> None:
         if standing is Standing.REFUSED:
-            raise _not_approved(f"{caller.name} was refused", f"Do not try again. Only the person can change it: {how}")
+            raise _not_approved(
+                f"{caller.name} was refused",
+                f"Do not try again. Only the person can change it: deskhand callers allow {caller.id}",
+            )
         if not caller.path:
             raise _not_approved(
                 "the system does not say which program is calling",
                 "Call from a program of this user on this machine, or use a private desktop: --desktop default",
             )
-        if standing is None:
+
+    def _ask_about(self, caller: Caller, standing: Standing | None) -> OpenPrompt:
+        if standing is not Standing.WAITING:
             with self.decisions.edit() as kept:
                 kept.note(caller, Standing.WAITING).standing = Standing.WAITING
         known = self.decisions.read().callers[caller.id]
@@ -194,14 +217,7 @@ class HostGuard:
         def record(answer: str) -> None:
             edits.standing(known, Standing.ALLOWED if answer == questions.ALLOW else Standing.REFUSED).apply()
 
-        prompt = self.ask(caller.id, questions.about_caller(caller), record)
-        await prompt.shown.wait()
-        if prompt.task.done() and (why := prompt.task.result()):
-            raise _not_approved(f"could not ask the person about {caller.name}: {why}", how_to_approve())
-        raise _not_approved(
-            f"the person has not yet let {caller.name} use their desktop",
-            f"A prompt is on their screen. Try again once they have answered it, or have run: {how}",
-        )
+        return self.ask(caller.id, questions.about_caller(caller), record)
 
     @contextlib.contextmanager
     def working(self, session: Session) -> Iterator[None]:

@@ -10,19 +10,24 @@ from typing import Any
 from deskhand.engine.call import Call
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.result import Result
+from deskhand.guard import patience
+from deskhand.guard.apps import is_own
 from deskhand.guard.audit import AuditLog
 from deskhand.guard.call_guard import CallGuard
-from deskhand.guard.decisions import Grants
+from deskhand.guard.decisions import Grants, Standing
 from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
+from deskhand.guard.named_files import Named, limited, named_by
 from deskhand.model import Code, DeskhandError
 from deskhand.model.text import shorten
 from deskhand.registry import Command
+from deskhand.waiting import Deadline, wait_for
 
 # The log gives the length of these arguments, never their content.
 _MEASURED = ("text", "value", "keys", "code", "steps")
 # And these in full: what a Manage command was about.
 _SUBJECTS = ("apps", "mode", "caller")
+_FOCUS_SECONDS = 0.5
 
 
 @dataclass(slots=True)
@@ -43,7 +48,9 @@ class Middleware:
         assert host_guard
         rules = host_guard.rules(named_policy(call))
         call.own_desktop = await desktop()  # first, since with no display there is nobody to ask
-        await host_guard.admit(self.caller, rules)
+        if (standing := await host_guard.standing(self.caller, rules)) is not Standing.ALLOWED:
+            await self._wait_to_be_let_in(host_guard, standing)
+            rules = host_guard.rules(named_policy(call))
         if acts and (input_error := host_guard.input_error()):
             raise input_error
         if (
@@ -55,6 +62,7 @@ class Middleware:
         call_guard = call.own_guard = self.call_guard = CallGuard(
             host_guard, rules, self.caller, call, self.command, acts=acts
         )
+        call_guard.opens = self._opens
         with host_guard.working(call.session):
             with call.deadline.paused():
                 await host_guard.vault.load_secrets()
@@ -70,6 +78,23 @@ class Middleware:
                 if error.code is Code.PAUSED and acts:
                     error.message += self._progress() if began else ". Nothing was sent"
                 raise
+
+    async def _wait_to_be_let_in(self, host_guard: HostGuard, standing: Standing | None) -> None:
+        call = self.call
+
+        async def focus_is_back() -> bool:
+            windows = await call.backend.windows.windows()
+            return not any(is_own(each) for each in windows if each.focused) and any(each.focused for each in windows)
+
+        with call.deadline.paused(), patience.waiting() as left, Deadline(left) as own:
+            await host_guard.admit(self.caller, standing, 0 if call.options.timeout == 0 else left)
+            call.deadline.note(f"waited {own.elapsed_ms} ms for the person to let you in")
+            # Their click gave the prompt the focus, and a call that names no app means the focused one.
+            await wait_for("the prompt to close", focus_is_back, _FOCUS_SECONDS)
+
+    @property
+    def _opens(self) -> Named:
+        return named_by(self.command, self.arguments, self.call.folder)
 
     def _progress(self) -> str:
         text = self.arguments.get("text") or self.arguments.get("value")
@@ -97,6 +122,7 @@ class Middleware:
             "caller": self.caller.name,
             "caller_id": self.caller.id,
             "pid": self.caller.pid,
+            "signer": self.caller.signer,
             "desktop": self.host_guard and self.host_guard.private,
             "app": self.call_guard and self.call_guard.app,
             "command": self.command.name,
@@ -106,11 +132,21 @@ class Middleware:
         for name in _SUBJECTS if not self.call_guard else ():
             if given := self.arguments.get(name):
                 facts["subject"] = shorten(", ".join(given) if isinstance(given, list) else str(given), 300)
+        facts |= {name: value for name, value in self._particulars(answer).items() if value}
         lengths = {f"{name}_length": len(text) for name in _MEASURED if (text := self.arguments.get(name))}
         try:
             (self.host_guard.audit_log if self.host_guard else AuditLog()).add(facts | lengths)
         except (OSError, DeskhandError) as error:  # the command has run, and its answer must still be told
             logging.getLogger("deskhand").error("the log could not be written: %s", error)
+
+    def _particulars(self, answer: Result | DeskhandError | None) -> dict[str, Any]:
+        """The fields that an entry has only where they apply."""
+        opens, asked_about = self._opens, self.call_guard and self.call_guard.file
+        files = limited([*opens.files, *self.call.files, *([str(asked_about)] if asked_about else [])])
+        named = {"files": files, "sites": opens.sites}
+        return (self.host_guard.vault.masked(named) if self.host_guard else named) | {
+            "effect": isinstance(answer, Result) and answer.data.get("effect"),
+        }
 
 
 MIDDLEWARE: ContextVar[Middleware] = ContextVar("middleware")

@@ -74,12 +74,10 @@ class UiClient:
         with contextlib.closing(connection):
             yield connection
 
-    async def ask(self, question: Question, shown: asyncio.Event | None = None) -> str | None:
+    async def ask(self, question: Question) -> str | None:
         """The button that the person chose, or None if the prompt expired."""
         async with self.connection() as connection:
             connection.send(ask=question.model_dump())
-            if shown:
-                shown.set()
             answer: str | None = (await connection.receive())["answer"]
             return answer
 

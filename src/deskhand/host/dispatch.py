@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from deskhand.host.callers import agent_of, caller_of
 from deskhand.model import Code, DeskhandError, invalid
 from deskhand.registry import Command, Kind, Place
 from deskhand.registry.replies import with_log
+from deskhand.tracing.recordings import Recordings
 from deskhand.tracing.state import Tracing
 from deskhand.waiting import Deadline
 
@@ -45,6 +46,7 @@ class HostContext:
     desktop: Callable[[], Awaitable[Desktop]]
     host_guard: HostGuard
     caller: Caller
+    recordings: Recordings = field(default_factory=Recordings)
 
 
 async def dispatch(request: Request, context: HostContext | None) -> Result | DeskhandError:
@@ -104,11 +106,19 @@ async def _run(request: Request, context: HostContext | None, middleware: Middle
         )
     acts = command.kind is Kind.INPUT and not command.has_steps
     guarded = functools.partial(middleware.run_guarded, context.desktop, work, acts=acts)
-    traced = (trace := call.session.state(Tracing).recorder) and not trace.ended and command.kind is not Kind.ADMIN
-    result = await (trace.record(call, command, request.arguments, guarded) if trace and traced else guarded())
+    result = await (guarded() if command.kind is Kind.ADMIN else _traced(request, context, call, guarded))
     if call.session.notice:
         result.data["notice"], call.session.notice = call.session.notice, None
     return result
+
+
+async def _traced(request: Request, context: HostContext, call: Call, work: Callable[[], Awaitable[Result]]) -> Result:
+    both = call.session.state(Tracing).recorder, context.recordings.recorder(call, context.caller)
+    if not (recorders := [each for each in both if each and not each.ended]):
+        return await work()
+    from deskhand.tracing.recorder import record  # a host that traces nothing loads none of it
+
+    return await record(recorders, call, request.command, request.arguments, work)
 
 
 def as_deskhand_error(error: Exception) -> DeskhandError:

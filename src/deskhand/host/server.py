@@ -23,6 +23,7 @@ from deskhand.host.dispatch import HostContext
 from deskhand.host.sessions import Sessions
 from deskhand.model import DeskhandError
 from deskhand.system.current import system
+from deskhand.tracing.recordings import Recordings
 
 IDLE_SECONDS = 60.0
 _SWEEP_SECONDS = 2.0
@@ -41,6 +42,7 @@ class Server:
         # What an earlier desktop of this name left when it idled out or was killed.
         self._untold = homes.untold(private) if private is not None else []
         self._host_guard = HostGuard(private, decide)
+        self._recordings = Recordings()
         self._idle_seconds = idle_seconds
         self._began = self._last_used = time.monotonic()
         self._desktop: Desktop | None = None
@@ -81,7 +83,12 @@ class Server:
 
     def context(self, agent: Agent) -> HostContext:
         return HostContext(
-            self, lambda name: self._session(name, agent), self._open, self._host_guard, caller_of(agent)
+            self,
+            lambda name: self._session(name, agent),
+            self._open,
+            self._host_guard,
+            caller_of(agent),
+            self._recordings,
         )
 
     def _session(self, name: str | None, agent: Agent) -> Session:

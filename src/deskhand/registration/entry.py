@@ -13,7 +13,9 @@ _NAME = "deskhand"
 _SESSION_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
 
 
-def register(settings: Settings, client: Client, desktop: str | None, policy: Path | None = None) -> bool:
+def register(
+    settings: Settings, client: Client, desktop: str | None, policy: Path | None = None, *, trace: bool | None = None
+) -> bool:
     """Add the entry, or bring it up to date and keep what its owner has added. False if it was right already."""
     keys: tuple[str, ...] = (client.table, _NAME)
     # OpenCode 2 keeps its servers a level deeper. It reads the older form too, so all other files get that.
@@ -27,6 +29,8 @@ def register(settings: Settings, client: Client, desktop: str | None, policy: Pa
     if policy:
         at = arguments.index("--policy") if "--policy" in arguments else len(arguments)
         arguments[at : at + 2] = ["--policy", str(policy)]
+    if trace is not None and trace != ("--trace" in arguments):
+        arguments = [*arguments, "--trace"] if trace else [each for each in arguments if each != "--trace"]
     entry |= {"command": [program, *arguments]} if client.joined else {"command": program, "args": arguments}
 
     variables = settings.table(*keys, client.environment)

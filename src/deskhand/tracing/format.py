@@ -164,6 +164,11 @@ def read(path: Path) -> Trace:
     return trace
 
 
+def heading(path: Path) -> Header:
+    with path.open("rb") as file:
+        return _head(quote(str(path)), file.readline(_LONGEST_HEAD))
+
+
 def _head(name: str, text: bytes) -> Header:
     try:
         fields = json.loads(text.decode("utf-8-sig"))

@@ -47,7 +47,7 @@ class Shot(NamedTuple):
 
 class Observer:
     def __init__(
-        self, call: Call, declared: Command, step: Step, arguments: Mapping[str, Any], passwords: Vault
+        self, call: Call, declared: Command, step: Step, arguments: Mapping[str, Any], passwords: list[Vault]
     ) -> None:
         self._command = declared
         self._call = call
@@ -165,8 +165,8 @@ class Observer:
         if (typed := self._command.typed) in self._arguments and self._may_be_password(typed, answer):
             text = self._arguments.pop(typed)
             step.withheld.append(typed)
-            if self._is_password:
-                self._passwords.hide(text)
+            for vault in self._passwords if self._is_password else ():
+                vault.hide(text)
         for name, given in self._arguments.items():
             plain = self._plain(given)
             if self._masked(plain) == plain:
@@ -218,7 +218,9 @@ class Observer:
 
     def _masked(self, value: Any) -> Any:
         host_guard = current_host_guard()
-        return self._passwords.masked(host_guard.vault.masked(value) if host_guard else value)
+        for vault in [*([host_guard.vault] if host_guard else []), *self._passwords]:
+            value = vault.masked(value)
+        return value
 
     def _plain(self, given: Any) -> Any:
         """An argument as JSON, with a target as another session would have to give it."""

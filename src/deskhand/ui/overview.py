@@ -1,9 +1,11 @@
 """What the tray and the panel both list, with the changes that each row offers."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from deskhand.guard import audit, decisions, edits, questions, storage
 from deskhand.guard.apps import key
@@ -12,10 +14,19 @@ from deskhand.guard.edits import Change
 from deskhand.guard.pause import Pause
 from deskhand.guard.policy import Policy, parse
 from deskhand.guard.questions import one_line
-from deskhand.guard.rules import own_path
+from deskhand.guard.rules import Files, own_path
 from deskhand.model import DeskhandError
+from deskhand.tracing import recordings
+from deskhand.ui.activity import Line, describe
 
 _RECENT = 50
+RECORD, STOP_RECORDING = "Record", "Stop Recording"
+_STANDINGS = {
+    Standing.WAITING: "waiting for your answer",
+    Standing.ALLOWED: "allowed",
+    Standing.REFUSED: "refused",
+    Standing.UNASKED: "let in without asking",
+}
 _ACTIONS: dict[Standing, dict[str, Standing | None]] = {
     Standing.WAITING: {questions.DONT_ALLOW: Standing.REFUSED, questions.ALLOW: Standing.ALLOWED},
     Standing.ALLOWED: {"Revoke": Standing.REFUSED},
@@ -42,6 +53,8 @@ class Row:
     state: str
     changes: Mapping[str, Callable[[], Change]] = field(compare=False)
     detail: str = ""
+    # An agent's latest recording.
+    recording: Path | None = None
 
     @property
     def actions(self) -> list[Action]:
@@ -54,8 +67,9 @@ class Overview:
     agents: list[Row] = field(default_factory=list)
     apps: list[Row] = field(default_factory=list)
     # Newest first.
-    activity: list[str] = field(default_factory=list)
+    activity: list[Line] = field(default_factory=list)
     problem: str = ""
+    stop_key: str = ""
 
     @property
     def switch(self) -> Action:
@@ -66,9 +80,32 @@ class Overview:
         )
 
 
-def _agent(known: KnownCaller) -> Row:
-    changes = {text: partial(edits.standing, known, new) for text, new in _ACTIONS[known.standing].items()}
-    return Row(one_line(known.name), known.standing, changes, one_line(f"{known.path} {known.script}", 400))
+def _agent(caller_id: str, name: str, known: KnownCaller | None, recorded: Mapping[str, str]) -> Row:
+    """One that is not `known` was never asked about, as on a private desktop. It is in the log alone."""
+    is_on, changes = caller_id in recorded, dict[str, Callable[[], Change]]()
+    if is_on or not known or known.standing is not Standing.REFUSED:
+        changes[STOP_RECORDING if is_on else RECORD] = partial(recordings.switch, caller_id, name, on=not is_on)
+    if known:
+        changes |= {text: partial(edits.standing, known, new) for text, new in _ACTIONS[known.standing].items()}
+    state = _STANDINGS[known.standing if known else Standing.UNASKED] + ", being recorded" * is_on
+    signer = known and (f"(signed by {known.signer})" if known.signer else questions.UNSIGNED and "(not signed)")
+    detail = one_line(f"{known.path} {known.script} {signer}", 400) if known else ""
+    return Row(one_line(name), state, changes, detail, recordings.latest(caller_id))
+
+
+def _agents(callers: dict[str, KnownCaller], entries: list[dict[str, Any]]) -> list[Row]:
+    recorded = recordings.store().read().callers
+    lately = {each["caller_id"]: each["caller"] for each in entries if each.get("caller_id") and each.get("app")}
+    names = {each.id: each.name for each in callers.values()}
+    names |= {caller_id: name for caller_id, name in sorted((recorded | lately).items()) if caller_id not in names}
+    return [_agent(caller_id, name, callers.get(caller_id), recorded) for caller_id, name in names.items()]
+
+
+def _stop_key(policy: Policy) -> str:
+    if os.environ.get("WAYLAND_DISPLAY"):
+        return "Wayland has no stop key: use Pause"
+    keys = sorted(Files().rules(policy).stop_keys)
+    return f"Stop key: hold {' or '.join(keys)} for a second to pause" if keys else "No stop key is set"
 
 
 def _apps(policy: Policy, callers: list[KnownCaller], used: list[str]) -> Iterator[Row]:
@@ -94,16 +131,14 @@ def read() -> Overview:
     overview = Overview(Pause().on)
     try:
         entries = audit.AuditLog().last(_RECENT)[::-1]
-        overview.activity = [
-            one_line(f"{audit.local_time(entry):%H:%M:%S} {entry['caller']}: {audit.summary(entry)}", 160)
-            for entry in entries
-        ]
+        overview.activity = list(map(describe, entries))
         record = decisions.store().read()
         callers = list(record.callers.values())
-        overview.agents = list(map(_agent, callers))
+        overview.agents = _agents(record.callers, entries)
         used = [entry["app"] for entry in entries if entry.get("app") and entry["outcome"] == "ok"]
         policy, withheld = record.in_force(parse(own_path(), storage.content_of(own_path())))
         overview.apps = list(_apps(policy, callers, used))
+        overview.stop_key = _stop_key(policy)
         if withheld:
             overview.problem = one_line(f"In the policy file, but not agreed to: {'; '.join(withheld)}", 500)
     except (DeskhandError, OSError) as error:

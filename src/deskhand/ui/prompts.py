@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QPlainTextEdit,
 from deskhand import backends
 from deskhand.guard.audit import note_choice
 from deskhand.guard.questions import TITLE, Question
-from deskhand.ui.widgets import label
+from deskhand.ui.widgets import label, warning
 
 Reply = Callable[[str | None], None]
 _WIDTH, _MARGIN = 480, 32
@@ -36,6 +36,8 @@ class Prompt(QDialog):
             column.addWidget(box)
         else:
             column.addWidget(label(question.detail))
+        if question.warning:
+            column.addWidget(warning(question.warning))
         column.addLayout(self._facts())
         column.addLayout(self._buttons())
         width = max(_WIDTH, column.minimumSize().width())
@@ -114,10 +116,11 @@ class Prompts:
         if asked := self._open.pop(question, None):
             asked.expiry.stop()
             if choice:
-                note_choice("prompt", " ".join([question.headline, *question.detail.split("\n")[1:]]), choice)
+                subject = f"{question.headline} {'; '.join(question.changes)}".strip()
+                note_choice("prompt", subject, choice, question.files)
+            self._advance()  # first, as the call that waited goes on at once, and must not find the prompt still there
             for reply in asked.replies:
                 reply(choice)
-            self._advance()
 
     def _advance(self) -> None:
         if self._showing and self._showing[0] not in self._open:

@@ -35,7 +35,7 @@ class Service:
     def __init__(self, address: str) -> None:
         self._prompts = Prompts()
         self._cursors = Cursors()
-        self._panel = Panel(self._apply_change)
+        self._panel = Panel(self._from_panel)
         self._tray = Tray(self._from_tray, self._open_panel)
         self._tray.menu.aboutToShow.connect(lambda: self._tray.fill(overview.read()))
         self._failure = ""
@@ -104,9 +104,16 @@ class Service:
 
     def _from_tray(self, action: overview.Action) -> None:
         """Many desktops draw the menu themselves. A host cannot then keep agents off it, so a prompt must follow."""
+        self._apply_or_ask(action, "The tray's menu was used to", is_trusted=self._tray.menu.is_own_window)
+
+    def _from_panel(self, action: overview.Action) -> None:
+        self._apply_or_ask(action, "The panel was used to", is_trusted=True)
+
+    def _apply_or_ask(self, action: overview.Action, source: str, *, is_trusted: bool) -> None:
+        """A button has no room to say what allowing a terminal means, so that leads to a prompt wherever it is."""
         with contextlib.suppress(DeskhandError, OSError):  # told when it is carried out
-            if not self._tray.menu.is_own_window and (loosens := action.change().loosens):
-                question = questions.about_loosening("The tray's menu was used to", loosens)
+            question = questions.about_loosening(source, action.change().loosens)
+            if question.changes and (question.warning or not is_trusted):
                 self._prompts.ask(
                     question, lambda choice: self._apply_change(action) if choice == questions.ALLOW else None
                 )

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from deskhand.model.text import shorten
 from deskhand.ui.overview import Action, Overview, Row
 from deskhand.ui.panel import STATES
 from deskhand.ui.widgets import icon
 
 _RECENT = 10
-_WIDEST = 60
+_WIDEST, _LONGEST_LINE = 60, 110
 
 
 class _Menu(QMenu):
@@ -45,14 +46,21 @@ class Tray(QSystemTrayIcon):
             old.deleteLater()
         self.menu.clear()
         self._add_action(self.menu, overview.switch)
+        if overview.stop_key:
+            self._add_line(self.menu, overview.stop_key)
         self.menu.addSeparator()
         for title, rows in (("Agents", overview.agents), ("Apps", overview.apps)):
             self._list(self.menu.addMenu(title), rows)
         recent = self.menu.addMenu("Recent Activity")
-        for line in overview.activity[:_RECENT] or ["None"]:
-            recent.addAction(_escaped(line)).setEnabled(False)
+        lines = [shorten(f"{each.time}  {each.who}: {each.what}", _LONGEST_LINE) for each in overview.activity]
+        for line in lines[:_RECENT] or ["None"]:
+            self._add_line(recent, line)
         self.menu.addSeparator()
-        self.menu.addAction("Open Panel").triggered.connect(lambda: self._open_panel())
+        self._add_line(self.menu, "Open Panel")
+
+    def _add_line(self, menu: QMenu, text: str) -> None:
+        """It opens the panel. A disabled item would be too faint to read."""
+        menu.addAction(_escaped(text)).triggered.connect(lambda: self._open_panel())
 
     def _list(self, menu: QMenu, rows: list[Row]) -> None:
         for row in rows:

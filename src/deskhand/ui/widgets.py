@@ -37,8 +37,7 @@ def label(text: str, *, bold: bool = False) -> QLabel:
     """Text from outside is shown as it is, never as markup."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(_LONG_WORD.sub("\\g<0>\u200b", text))
-    made.setAccessibleName(text)
+    set_text(made, text)
     made.setWordWrap(True)
     font = made.font()
     font.setBold(bold)
@@ -46,6 +45,13 @@ def label(text: str, *, bold: bool = False) -> QLabel:
     return made
 
 
+def warning(text: str) -> QLabel:
+    """Its colours are its own, so that it is legible under a light or a dark theme."""
+    made = label(text)
+    made.setStyleSheet("background: #fdf0d5; color: #4a2c00; border-left: 4px solid #c2570c; padding: 8px;")
+    return made
+
+
 def set_text(widget: QLabel, text: str) -> None:
-    widget.setText(text)
+    widget.setText(_LONG_WORD.sub("\\g<0>\u200b", text))
     widget.setAccessibleName(text)

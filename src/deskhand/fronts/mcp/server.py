@@ -78,7 +78,7 @@ async def _report(context: ServerRequestContext[Any], updates: asyncio.Queue[str
         await context.session.report_progress(number, message=message)
 
 
-async def mcp(call: Call, *, tools: str, files: str | None) -> Exit:
+async def mcp(call: Call, *, tools: str, files: str | None, trace: bool) -> Exit:
     startup_error = None
     try:
         if not call.options.desktop:
@@ -87,7 +87,8 @@ async def mcp(call: Call, *, tools: str, files: str | None) -> Exit:
         startup_error = error
     lines = RequestLines()
     texts: Any = (line.decode(errors="replace") async for line in lines)  # the SDK only iterates over its input
-    async with Client.serving(call, confined=True, files=files) as client, stdio_server(texts) as (reader, writer):
+    client = Client.serving(call, confined=True, files=files, trace=trace)
+    async with client, stdio_server(texts) as (reader, writer):
         served = _Tools(client, everything() if tools == "all" else CORE, startup_error, call.options.verbose)
         server = Server(
             "deskhand",

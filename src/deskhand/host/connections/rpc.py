@@ -1,6 +1,6 @@
 """A lasting connection, on which a front sends many calls without waiting for their replies.
 
-    client  HELLO     {build, folder, defaults, confined, files}
+    client  HELLO     {build, folder, defaults, confined, files, trace}
     host    READY, or OUTDATED
     client  CALL      {id, command, args, folder}    a confined connection keeps its first folder
     client  CANCEL    {id}                           no reply follows
@@ -16,6 +16,7 @@ import base64
 import contextlib
 import dataclasses
 import json
+import time
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ import pydantic
 
 from deskhand import frames
 from deskhand.engine.result import Result
+from deskhand.guard import patience
 from deskhand.host.connections import heartbeat, receive
 from deskhand.host.dispatch import HostContext, Request, as_deskhand_error
 from deskhand.host.origin import ClientOrigin
@@ -37,6 +39,7 @@ class Hello(pydantic.BaseModel):
     defaults: dict[str, Any] = {}
     confined: bool = True
     files: Path | None = None
+    trace: bool = False
 
     @classmethod
     def read(cls, payload: bytes) -> "Hello":
@@ -58,6 +61,7 @@ class RpcConnection:
         self, hello: Hello, context: HostContext, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
         self._origin = ClientOrigin(context, hello.files or hello.folder, hello.defaults, hello.confined, hello.files)
+        self._recording = context.recordings.of(context.caller) if hello.trace else contextlib.nullcontext()
         self._reader = reader
         self._writer = writer
         self._running: dict[int, asyncio.Task[None]] = {}
@@ -70,6 +74,10 @@ class RpcConnection:
         return bool(self._running)
 
     async def serve(self) -> None:
+        with self._recording:
+            await self._serve()
+
+    async def _serve(self) -> None:
         self._writer.write(frames.pack(frames.READY))
         try:
             while True:
@@ -117,8 +125,11 @@ class RpcConnection:
         self, number: int, origin: ClientOrigin, request: Request, earlier: set[asyncio.Task[None]]
     ) -> None:
         with heartbeat(self._writer):
+            arrived = time.monotonic()
             if earlier:
                 await asyncio.wait(earlier)
+            if origin.confined:
+                patience.share(arrived)
             self._reply(number, request.command.name, await origin.send(request))
         with contextlib.suppress(ConnectionError):
             await self._writer.drain()
