@@ -183,6 +183,7 @@ def test_a_prompt_says_what_allowing_a_terminal_means(screen):
 def test_a_prompt_about_a_file_names_it(kind, headline):
     question = questions.about_action(AGENT, kind, "", Path.home() / "letters/{0}.txt")
     assert question.headline == f"Let agent {headline}" and question.facts[0] == ("File", "~/letters/{0}.txt")
+    assert ("other files too" in question.detail) == (kind is Sensitive.OVERWRITE_FILE)
 
 
 def test_the_tray_names_the_stop_key_that_is_in_force(home):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pydantic
 
 from deskhand import backends
+from deskhand.engine.guard import Sensitive
 from deskhand.guard.apps import App
 from deskhand.guard.decisions import KnownCaller
 from deskhand.guard.identity import Caller
@@ -107,12 +108,13 @@ def about_app(caller: Caller, app: str, opens: Named) -> Question:
 
 def about_action(caller: Caller, what: str, detail: str, file: Path | None = None) -> Question:
     files = (str(file),) if file else ()
+    scope = f" {FOR_SESSION} lets it overwrite other files too." * (what == Sensitive.OVERWRITE_FILE)
     if file:
         what = what.replace("a hidden file", "the hidden file {}").replace("a file", "{}")
         what = what.replace("{}", one_line(file.name))
     return Question(
         headline=f"Let {one_line(caller.name)} {one_line(what, 120)}?",
-        detail=one_line(detail, LONGEST_DETAIL) + f" {FOR_SESSION} holds for other such files too." * bool(file),
+        detail=one_line(detail, LONGEST_DETAIL) + scope,
         facts=(*_file_facts(files), *facts_of(caller)),
         files=files,
         choices=(DENY, FOR_SESSION, ONCE),
