@@ -59,14 +59,14 @@ def test_an_idle_tab_loses_its_emulated_focus_and_a_later_dialog_is_still_answer
 
         other = await connection.send("Target.createTarget", {"url": "about:blank"})
         await becomes("hidden")
-        await page.wake()
+        await page.emulate_focus()
         await becomes("visible")
         monkeypatch.setattr(browsers, "FOCUS_EMULATION_SECONDS", 0.1)
-        await page.wake()
+        await page.emulate_focus()
         await becomes("hidden")
         await connection.send("Target.closeTarget", other)
         await becomes("visible")
-        connection.tell("Runtime.evaluate", {"expression": "tell('late', confirm('Still there?'))"}, session)
+        connection.post("Runtime.evaluate", {"expression": "tell('late', confirm('Still there?'))"}, session)
         await page.tab.halted.wait()
         await page.send("Page.handleJavaScriptDialog", halted=True, accept=True)
 

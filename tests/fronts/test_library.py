@@ -23,7 +23,7 @@ def test_the_public_names_are_few():
 
 
 def test_importing_the_package_loads_nothing_else():
-    code = "import sys; before = set(sys.modules); import deskhand; print(*set(sys.modules) - before)"
+    code = "import sys; before = set(sys.modules); import deskhand; print(*sorted(set(sys.modules) - before))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "deskhand deskhand.version\n"
 
 

@@ -16,6 +16,7 @@ from deskhand.guard.decisions import Grants
 from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.model import Code, DeskhandError
+from deskhand.model.errors import copy_error
 from deskhand.model.text import shorten
 from deskhand.registry import Command
 
@@ -85,8 +86,8 @@ class Middleware:
             return answer
         masked = self.host_guard.vault.masked
         if isinstance(answer, DeskhandError):
-            return answer.changed(
-                message=masked(answer.message), suggestion=masked(answer.suggestion), log=masked(answer.log)
+            return copy_error(
+                answer, message=masked(answer.message), suggestion=masked(answer.suggestion), log=masked(answer.log)
             )
         answer.data, answer.text = masked(answer.data), masked(answer.text)
         return answer

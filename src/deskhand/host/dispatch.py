@@ -20,6 +20,7 @@ from deskhand.guard.identity import Caller
 from deskhand.guard.middleware import MIDDLEWARE, Middleware
 from deskhand.host.callers import agent_of, caller_of
 from deskhand.model import Code, DeskhandError, invalid
+from deskhand.model.errors import copy_error
 from deskhand.registry import Command, Kind, Place
 from deskhand.registry.replies import with_log
 from deskhand.tracing.state import Tracing
@@ -74,15 +75,17 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
 def _with_delivery(error: DeskhandError, call: Call) -> DeskhandError:
     """An error that comes after the input has gone out must never invite a retry."""
     if not call.sent.delivered:
-        return error.changed(delivered=bool(error.delivered))
+        return copy_error(error, delivered=bool(error.delivered))
     advice = "Take a snapshot to see where things stand." if _RETRY.search(error.suggestion) else error.suggestion
-    return error.changed(delivered=True, suggestion=f"Input was delivered, so do not just repeat the call. {advice}")
+    return copy_error(
+        error, delivered=True, suggestion=f"Input was delivered, so do not just repeat the call. {advice}"
+    )
 
 
 def _add_log(answer: Result | DeskhandError, call: Call) -> Result | DeskhandError:
     log = call.deadline.log
     if isinstance(answer, DeskhandError):
-        return answer.changed(log=log + answer.log)  # a script's error has its failed step's log already
+        return copy_error(answer, log=log + answer.log)  # a script's error has its failed step's log already
     if call.options.verbose:
         answer.data.setdefault("log", log)  # `status` has a field of that name
         answer.text = with_log(answer.text, log)

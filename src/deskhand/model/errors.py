@@ -51,15 +51,16 @@ class DeskhandError(Exception):
         # For an input command, whether any of its input was sent. None for any other.
         self.delivered: bool | None = None
 
-    def changed(self, **fields: object) -> "DeskhandError":
-        """A copy, since one error may end several calls."""
-        error = DeskhandError(self.code, self.message, self.suggestion)
-        vars(error).update(vars(self) | fields)
-        error.args = error.code, error.message, error.suggestion
-        return error
-
     def __str__(self) -> str:
         return f"{self.code}: {self.message}\n{self.suggestion}"
+
+
+def copy_error(error: DeskhandError, **changes: object) -> DeskhandError:
+    """An error is not changed in place, since one may end several calls."""
+    copy = DeskhandError(error.code, error.message, error.suggestion)
+    vars(copy).update(vars(error) | changes)
+    copy.args = copy.code, copy.message, copy.suggestion
+    return copy
 
 
 # The commonest errors. Each takes what happened, and what to do next.

@@ -5,6 +5,7 @@ from typing import Any
 
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError
+from deskhand.model.errors import copy_error
 from deskhand.model.text import printable
 
 ENVELOPE_VERSION = "1.0"
@@ -27,7 +28,7 @@ def envelope(name: str, answer: Result | DeskhandError) -> dict[str, Any]:
 def error_from(fields: Mapping[str, Any]) -> DeskhandError:
     """The error of an envelope."""
     error = DeskhandError(Code(fields["code"]), fields["message"], fields["suggestion"])
-    return error.changed(log=fields["log"], delivered=fields.get("delivered"))
+    return copy_error(error, log=fields["log"], delivered=fields.get("delivered"))
 
 
 def with_log(text: str, log: Sequence[str]) -> str:

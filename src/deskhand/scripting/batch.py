@@ -7,6 +7,7 @@ import pydantic
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, invalid, too_much
+from deskhand.model.errors import copy_error
 from deskhand.model.text import count, found_at
 from deskhand.registry import named
 from deskhand.registry.declaration import LONGEST_LIST
@@ -71,4 +72,4 @@ def _failure(results: list[dict[str, Any]], summary: str) -> DeskhandError | Non
         f"step {number} failed. {summary}",
         "See `data.results`. The other steps stay done, so do not repeat the whole batch.",
     )
-    return error.changed(delivered=any((each.get("error") or each["data"]).get("delivered") for each in results))
+    return copy_error(error, delivered=any((each.get("error") or each["data"]).get("delivered") for each in results))

@@ -16,6 +16,7 @@ import pydantic_monty as monty
 from deskhand.engine.call import Call, Origin
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, invalid, timed_out, too_much
+from deskhand.model.errors import copy_error
 from deskhand.model.text import character, printable, shorten
 from deskhand.registry.help import for_scripts
 from deskhand.scripting import handles
@@ -230,7 +231,7 @@ class _Run:
             error = DeskhandError(Code.SCRIPT_ERROR, text, advice(text))
         source = f"{printable(shorten(inner.source_line.strip(), 120))}\n" if inner and inner.source_line else ""
         message = (f"line {line}: {source}" if line else "") + error.message
-        return error.changed(message=message)
+        return copy_error(error, message=message)
 
 
 def _too_much_memory() -> DeskhandError:

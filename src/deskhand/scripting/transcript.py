@@ -10,6 +10,7 @@ from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import describe_window
 from deskhand.model import Code, DeskhandError, Window, invalid
 from deskhand.model.diff import clip, diff
+from deskhand.model.errors import copy_error
 from deskhand.model.text import bare, count, printable, shorten
 from deskhand.registry import OPTIONS, Kind, named
 from deskhand.registry.help import signature
@@ -74,7 +75,7 @@ class Transcript:
                 answer.suggestion = f"Write it as: {signature(declared)}"
             if arguments.get("verbose"):  # shown now, since the script may catch the error
                 self.show(with_log(_listed(step), answer.log))
-            raise answer.changed(log=[f"{command}: {line}" for line in answer.log])
+            raise copy_error(answer, log=[f"{command}: {line}" for line in answer.log])
         if "effect" in answer.data:
             step |= {
                 key: answer.data[key]
@@ -172,7 +173,7 @@ class Transcript:
             parts += [f"Actions so far, which stay done{self._disturbed_text()}:", *_list(self._steps)]
         parts += ["Output:", output] if (output := self._text()) else []
         parts += ["Changes:", changes] if changes else []
-        return error.changed(message="\n".join(parts), delivered=self._delivered)
+        return copy_error(error, message="\n".join(parts), delivered=self._delivered)
 
 
 def _as_text(command: str, arguments: dict[str, Any]) -> str:

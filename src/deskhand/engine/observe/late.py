@@ -11,6 +11,7 @@ from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.result import Result
 from deskhand.engine.windows import current, describe_window
 from deskhand.model import DeskhandError, Window
+from deskhand.model.errors import copy_error
 from deskhand.model.text import count
 
 _HEADING = "since the last reply:"
@@ -40,7 +41,7 @@ async def with_late_changes(call: Call, work: Callable[[], Awaitable[Result]], *
     try:
         result = await work()
     except DeskhandError as error:
-        raise error.changed(message=f"{error.message}\n{section}") from None
+        raise copy_error(error, message=f"{error.message}\n{section}") from None
     result.data["since_last_reply"] = "\n".join(lines)
     if in_text:
         result.text = f"{section}\n{result.text}"

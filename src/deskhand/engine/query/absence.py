@@ -11,6 +11,7 @@ from deskhand.engine.query.gaps import gap_lines, search_gaps, tree_gaps, window
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import current, titled, top_windows, windows_of
 from deskhand.model import Code, DeskhandError, State
+from deskhand.model.errors import copy_error
 from deskhand.model.selector import Ref, Selector, Target
 
 _NOT_FOUND = Code.ELEMENT_NOT_FOUND, Code.STALE_REF
@@ -23,7 +24,7 @@ async def resolve_to_read(call: Call, target: Target | None) -> Element:
     except DeskhandError as error:
         if error.code is not Code.ELEMENT_NOT_FOUND:
             raise
-        raise error.changed(message=error.message + gap_lines(await selector_gaps(call, target))) from None
+        raise copy_error(error, message=error.message + gap_lines(await selector_gaps(call, target))) from None
 
 
 async def selector_gaps(call: Call, target: Target | None) -> list[str]:
