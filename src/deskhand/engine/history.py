@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable
 
 from deskhand.engine.stillness import SAME_CHANGE_SECONDS, Seen, Stillness
 from deskhand.engine.view import View
+from deskhand.model import Rect
 from deskhand.model.changes import Change, element_of, parts_at
+from deskhand.model.roles import COLLECTIONS
 
 
 class History:
@@ -20,14 +22,17 @@ class History:
         earlier, now, self._view = self._view, time.monotonic(), view
         if view is earlier:
             return []
-        self._read_at = now
+        leeway, self._read_at = now - self._read_at, now
         if earlier and view.tree == earlier.tree:
             return []
         known = self._first_seen
         self._first_seen = {
             node.id: known.get(node.id, now) for tree in (view.whole, view.tree) for node in tree.walk()
         }
-        return [(each, self._seen(each.parts, now)) for each in (view.changes_since(earlier) if earlier else [])]
+        return [
+            (each, self._seen(each.parts, now)._replace(leeway=leeway, element=each.now.id if each.now else ""))
+            for each in (view.changes_since(earlier) if earlier else [])
+        ]
 
     def acted(self, view: View) -> None:
         """Take a view whose changes may be an action's doing."""
@@ -47,6 +52,17 @@ class History:
         announced = frozenset[str]().union(*parts.values())
         for _, seen in self.advance(view):
             self.stillness.changed_by_itself(seen._replace(parts=seen.parts - announced))
+
+    def lists_were_drawn(self, repaints_since: Callable[[float], Iterable[tuple[float, Rect]]]) -> None:
+        """Where rows come and go with no event, a repaint inside their list is the only sign between two reads."""
+        repaints = list(repaints_since(self._read_at + SAME_CHANGE_SECONDS)) if self._view else []
+        for node in self._view.whole.walk() if self._view and repaints else ():
+            box = node.bounds if node.role in COLLECTIONS else None
+            if times := [when for when, area in repaints if box.overlap(area) == area] if box else []:
+                self.stillness.may_have_changed(self._seen(frozenset({node.id}), max(times)))
+
+    def has(self, part: str) -> bool:
+        return element_of(part) in self._first_seen
 
     def _seen(self, parts: frozenset[str], when: float) -> Seen:
         return Seen(parts, max(self._first_seen.get(element_of(each), when) for each in parts), when)

@@ -9,7 +9,7 @@ A change between actions undoes this knowledge, and if it comes again and again,
 import itertools
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,6 +31,10 @@ class Seen(NamedTuple):
     # Since when those parts have been watched.
     known_since: float
     when: float
+    # How much earlier it may have happened, if only a read has shown it.
+    leeway: float = 0.0
+    # The element that came or changed.
+    element: str = ""
 
 
 @dataclass(slots=True)
@@ -38,13 +42,14 @@ class _Part:
     last_change: float
     # Since it last changed between actions.
     longest_still: float = 0.0
-    has_moved: bool = False
-    # When it did so with no action that could explain it.
+    # Whether each of its changes came in the very moment of an input.
+    only_prompt: bool = True
+    # When it changed with no action that could explain it.
     ticks: list[float] = field(default_factory=list)
 
     def wait_needed(self, prompt: bool) -> float:
         gap = max((later - earlier for earlier, later in itertools.pairwise(self.ticks)), default=0.0)
-        least = _STILL_SECONDS_IF_PROMPT if prompt and not self.has_moved else _STILL_SECONDS
+        least = _STILL_SECONDS_IF_PROMPT if prompt and self.only_prompt else _STILL_SECONDS
         needed = min(max(least, _GAPS * gap), _MAX_STILL_SECONDS)
         left = 0.0 if self.longest_still >= needed else max(0.0, self.last_change + needed - time.monotonic())
         return math.inf if left and len(self.ticks) > 2 else left
@@ -62,9 +67,10 @@ class Stillness:
     def action_ended(self, began: float, *, answered: bool) -> None:
         self._action, self._was_answered = (began, time.monotonic()), answered
 
-    def changed_in_action(self, change: Seen) -> None:
+    def changed_in_action(self, change: Seen, *, prompt: bool = False) -> None:
         for part in self._take(change):
-            part.longest_still = max(part.longest_still, change.when - part.last_change)
+            part.longest_still = max(part.longest_still, change.when - change.leeway - part.last_change)
+            part.only_prompt &= prompt
             part.last_change = change.when
 
     def changed_by_itself(self, change: Seen) -> None:
@@ -75,8 +81,13 @@ class Stillness:
             )
             ticks = [each for each in part.ticks[-_KEPT_CHANGES:] if change.when - each < _MAX_STILL_SECONDS]
             is_tick = not is_late and (not ticks or change.when - ticks[-1] > SAME_CHANGE_SECONDS)
-            part.ticks, part.has_moved = ticks + [change.when] * is_tick, True
+            part.ticks, part.only_prompt = ticks + [change.when] * is_tick, False
             part.longest_still, part.last_change = 0.0, change.when
+
+    def may_have_changed(self, change: Seen) -> None:
+        """They must be still for the usual span again, but do not count as tickers."""
+        for part in self._take(change):
+            part.longest_still, part.last_change = 0.0, max(part.last_change, change.when)
 
     def moves(self, parts: Iterable[str]) -> bool:
         return any((part := self._parts.get(name)) and part.ticks and part.wait_needed(True) for name in parts)
@@ -97,6 +108,7 @@ class _Candidate(NamedTuple):
     prompt: bool
     # What else changed in the same read.
     beside: frozenset[str]
+    elements: set[str]
 
 
 class Attribution:
@@ -111,11 +123,17 @@ class Attribution:
         self.longest = watch_seconds + _STILL_SECONDS + 0.5
         # Set once there is no use in watching any longer.
         self.is_over = False
+        # The parts whose change has proved the action.
+        self.proof = frozenset[str]()
 
     @property
     def saw_change(self) -> bool:
         """Also one that was undone since."""
         return bool(self._candidates)
+
+    def drop_gone(self, exists: Callable[[str], bool]) -> None:
+        """A part that has gone never changes again, which must not pass for being still."""
+        self._candidates |= {parts: None for parts in self._candidates if not all(map(exists, parts))}
 
     def is_proved(self, new: list[Seen], time_left: float, *, prompt: bool) -> bool:
         """`new` is what changed since the last read, and `prompt` whether that was in the moment of the input."""
@@ -124,18 +142,22 @@ class Attribution:
         for each in new:
             if elapsed > self._watch_seconds and self._candidates:
                 stillness.changed_by_itself(each)
-                self._candidates[each.parts] = None
-            else:
-                stillness.changed_in_action(each)
-                self._candidates.setdefault(each.parts, _Candidate(prompt, together))
-        wait = min(
-            (
-                stillness.wait_needed(parts, prompt=candidate.prompt)
-                for parts, candidate in self._candidates.items()
-                # What comes late and together with a ticker's change may be that ticker's, as when a countdown ends.
-                if candidate and (candidate.prompt or not stillness.moves(candidate.beside))
-            ),
-            default=math.inf,
-        )
+                # A log's first line is a new element, and its second a change in that element.
+                sources = [parts for parts, it in self._candidates.items() if it and each.element in it.elements]
+                self._candidates |= dict.fromkeys([each.parts, *sources])
+                continue
+            candidate = self._candidates.setdefault(each.parts, _Candidate(prompt, together, set()))
+            stillness.changed_in_action(each, prompt=bool(candidate and candidate.prompt))
+            if candidate and each.element:
+                candidate.elements.add(each.element)
+        waits = {
+            parts: stillness.wait_needed(parts, prompt=candidate.prompt)
+            for parts, candidate in self._candidates.items()
+            # What comes late and together with a ticker's change may be that ticker's, as when a countdown ends.
+            if candidate and (candidate.prompt or not stillness.moves(candidate.beside))
+        }
+        wait = min(waits.values(), default=math.inf)
+        if not wait and not self.proof:
+            self.proof = min(waits, key=waits.__getitem__)
         self.is_over = elapsed > self._watch_seconds and wait >= min(self.longest - elapsed, time_left)
         return not wait

@@ -49,6 +49,11 @@ class Bulk:
         return bulk
 
 
+def _is_in_native_pane(item: Item) -> bool:
+    parent = item.parent
+    return bool(parent and parent.kind == Kind.SCROLL_PANE and not item.in_page and not parent.offscreen)
+
+
 class Walk:
     def __init__(self, peer: Peer, plane: Plane, reach: Reach, popups: Iterable[Rect] = ()) -> None:
         self.peer = peer
@@ -134,8 +139,8 @@ class Walk:
             return item.has(codes.VISIBLE) or not self._toolkit.closed_items_visible
         if not item.has(codes.VISIBLE) or not item.scrolls or parent.role in _CLOSING:
             return False
-        if parent.kind == Kind.SCROLL_PANE and not item.in_page and not parent.offscreen:  # a bar that is not needed
-            return False
+        if _is_in_native_pane(item):  # a bar that is not needed, unless it is the content, which comes first
+            return item.path in (parent.paths or ())[:1]
         # A page's element that is itself out of view, or has no size, can hold one that floats into view.
         return (item.in_page and self._shows_below(item.path, 0)) or self._scrolled_away(item)
 
@@ -159,7 +164,12 @@ class Walk:
         parent, box = item.parent, item.box
         if not parent:
             return True
-        if box:
+        if _is_in_native_pane(item) and not item.has(self._showing):
+            # Once it is scrolled by more than its own size, GTK 3's viewport says that it is out of view itself.
+            if item.kind != Kind.VIEWPORT:
+                return False
+            box = item.box = parent.box
+        elif box:
             box = self._toolkit.fix_box(item, parent, box, self.plane, self._popups)
             box = item.box = box if item.shift == (0, 0) else box.moved(*item.shift)
         if role is Role.MENU or parent.role in _MENUS or parent.role is Role.COMBOBOX:

@@ -12,7 +12,7 @@ from deskhand.backends.protocols.extras import Automation, Choosers
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
-from deskhand.model import Modifier, Window
+from deskhand.model import Modifier, Rect, Window
 from deskhand.model.errors import not_on_this_platform
 
 
@@ -59,6 +59,8 @@ class Extras:
     quick_settle: QuickSettle | None = None
     # When an app's elements announced a change of content after a given time, by node id, oldest first.
     change_events: Callable[[Window, float], list[tuple[float, str]]] = lambda window, since: []
+    # When and where a window drew after a given time, if its app does not announce the rows that come and go.
+    silent_repaints: Callable[[Window, float], list[tuple[float, Rect]]] = lambda window, since: []
     choosers: Choosers | None = None
     automation: Automation | None = None
 

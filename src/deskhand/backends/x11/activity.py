@@ -139,6 +139,12 @@ class X11Activity:
             else None
         )
 
+    def silent_repaints(self, window: Window, since: float) -> list[tuple[float, Rect]]:
+        followed, corner = self._followed.get(xid(window)), window.outlines[0]
+        if not followed or self._events.announces_rows(window):
+            return []
+        return [(when, area.moved(corner.x, corner.y)) for when, area in followed.drawn if when > since]
+
     def _unfollow(self, number: int) -> None:
         followed = self._followed.pop(number)
         if self._x.lost:

@@ -55,5 +55,5 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         lifetime=Lifetime(
             (sent, foreground, seat, clipboard, bus, session, x), lambda: not x.lost, sent.release_unused
         ),
-        extras=Extras(activity, events.changes),
+        extras=Extras(activity, events.changes, activity.silent_repaints),
     )

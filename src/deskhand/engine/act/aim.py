@@ -142,7 +142,7 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         await scene.accessibility.scrolling.reveal(node)
         await asked.settle()
         shown, view = await _wait_until_shown(scene, lag)
-    rows_per_notch = 3.0
+    rows_per_notch, turned = 3.0, 0
     for _ in range(_MAX_SCROLLS):
         if shown:
             break
@@ -150,13 +150,17 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         across = _columns_to(area, node) if area else 0
         if not area or not area.bounds or not (notches or across):
             break
+        notches = turned or notches
         step = wheel(scene, area, area.bounds.center, across, notches)
         await (await deliver(scene, replace(step, is_preparation=True))).settle()
         earlier, (shown, view) = view, await _wait_until_shown(scene, 0)
-        if not shown and view.whole == earlier.whole:
+        if not shown and _same_in(area, earlier, view):
             shown, view = await _wait_until_shown(scene, lag)
-            if view.whole == earlier.whole:
-                break
+            if _same_in(area, earlier, view):
+                if turned or area.grid:
+                    break
+                # The tree's order need not be that on the screen, so go back the other way, most of a page at a time.
+                turned = max(1, area.bounds.height // _NOTCH_PIXELS // 2) * (-1 if notches > 0 else 1)
         grid = moved.grid if (moved := view.same(area)) else None
         if notches and area.grid and grid and grid.first != area.grid.first:
             rows_per_notch = abs((grid.first - area.grid.first) / notches)
@@ -164,6 +168,12 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         return shown
     message = f"{describe(node)} is out of view, and scrolling did not bring it in"
     raise failed(message, "Open what holds it (for a menu's item: menu PATH), or scroll and take a snapshot.")
+
+
+def _same_in(area: Node, before: View, after: View) -> bool:
+    """The rest of the window may change by itself."""
+    was, now = (view.whole.path_to(area.id)[-1:] or [view.whole] for view in (before, after))
+    return was == now
 
 
 def _columns_to(sheet: Node, cell: Node) -> int:

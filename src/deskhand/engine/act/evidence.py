@@ -18,11 +18,11 @@ from deskhand.engine.stillness import Attribution
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
 from deskhand.model import Code, DeskhandError, Role, State
-from deskhand.model.changes import Change
+from deskhand.model.changes import Change, element_of
 from deskhand.model.errors import not_responding
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
-from deskhand.waiting import retry, wait_for
+from deskhand.waiting import note, retry, wait_for
 
 # How long to watch before saying that nothing changed. The tree's lag is added.
 WATCH_SECONDS = 1.0
@@ -85,7 +85,7 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
     return replace(
         evidence,
         content_changed=responses.attribution.saw_change or bool(after.changes_since(scene.view)),
-        maybe_hidden=found is None and await _pixels_may_differ(delivery),
+        maybe_hidden=found is None and (_changed_out_of_view(delivery, after) or await _pixels_may_differ(delivery)),
         too_early=too_early,
     ), after
 
@@ -112,9 +112,14 @@ class _Responses:
         new = history.advance(after)
         if any(self._is_target(change) and not history.stillness.moves(change.parts) for change, _ in new):
             return "the target changed"
+        attribution.drop_gone(history.has)
         prompt, self._has_read = bool(new) and self._is_prompt(), True
         is_proved = attribution.is_proved([seen for _, seen in new], self._scene.call.deadline.left, prompt=prompt)
-        return STILL_PART if is_proved else ""
+        if not is_proved:
+            return ""
+        parts = (after.whole.path_to(element_of(part))[-1:] for part in sorted(attribution.proof))
+        note(f"the part that was still: {', '.join(dict.fromkeys(node.role for path in parts for node in path))}")
+        return STILL_PART
 
     def _is_prompt(self) -> bool:
         """A read takes a while, so the app's events are the better clock."""
@@ -201,6 +206,13 @@ async def read_again(scene: Scene) -> View | None:
 async def windows_changed(scene: Scene) -> bool:
     now = await sibling_windows(scene.call, scene.window)
     return {window.id for window in now} != {window.id for window in scene.app_windows}
+
+
+def _changed_out_of_view(delivery: Delivery, after: View) -> bool:
+    """Whether an element that does not show all that it holds has announced a change."""
+    events = delivery.scene.call.backend.extras.change_events(after.window, delivery.since)
+    senders = {element for _, element in events} - {delivery.scene.node.id}
+    return any(node.id in senders and any(each.omitted for each in node.walk()) for node in after.whole.walk())
 
 
 async def _pixels_may_differ(delivery: Delivery) -> bool:

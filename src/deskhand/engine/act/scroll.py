@@ -11,7 +11,7 @@ from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Found, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import Modifier, Node, Role, State
+from deskhand.model import Modifier, Node, Point, Role, State
 from deskhand.waiting import retry
 
 _EDGES = {(True, True): "bottom", (True, False): "top", (False, True): "right", (False, False): "left"}
@@ -39,7 +39,10 @@ class Scroll:
                 return NO_READ_BACK
             after = await _at_rest(delivery, after, area)
             now = await _fraction(scene, after, area, vertical)
-            moved = now != before or _layout(after, area) != _layout(scene.view, area)
+            if before is not None and now is not None and now != before:
+                moved = (now > before) == onward
+            else:
+                moved = _has_shifted(_places(scene.view, area), _places(after, area), vertical, onward)
             found = Found.INTENDED if moved else None if now is None else Found.UNCHANGED
             edge = _EDGES[vertical, onward] if now == onward else None
             return ReadBack(found, data={"scrolled": moved if found else None, "after": now, "edge": edge})
@@ -58,18 +61,31 @@ async def scroll_into_view(scene: Scene) -> Delivery | Already:
     return Delivery(await aim(scene, Aim.IN_VIEW), data={"scrolled": True}).expecting(check)
 
 
-def _layout(view: View, area: Node) -> list[object]:
-    found = view.whole.path_to(area.id)
-    return [(node.id, node.bounds) for node in found[-1].walk() if node.role is not Role.SCROLLBAR] if found else []
+def _places(view: View, area: Node) -> dict[str, Point]:
+    """Where the area's elements lie within it. So it is no scrolling when the area itself moves."""
+    now = next(iter(view.whole.path_to(area.id)[-1:]), None)
+    if not now or not (box := now.bounds):
+        return {}
+    inside = (node for child in now.children for node in child.walk() if node.role is not Role.SCROLLBAR)
+    return {node.id: Point(node.bounds.x - box.x, node.bounds.y - box.y) for node in inside if node.bounds}
+
+
+def _has_shifted(before: dict[str, Point], after: dict[str, Point], vertical: bool, onward: bool) -> bool:
+    """Rows that merely come and go, as in a log, shift nothing, or shift it the other way."""
+    steps = [after[name][vertical] - before[name][vertical] for name in before.keys() & after.keys()]
+    if any(steps):
+        return (sum(steps) < 0) == onward
+    return bool(before.keys() - after.keys() and after.keys() - before.keys())
 
 
 async def _at_rest(delivery: Delivery, view: View, area: Node) -> View:
     scene, last, since = delivery.scene, None, 0.0
     async for _ in retry("scrolling to stop", _SMOOTH_SCROLL_SECONDS):
-        now = _layout(view, area), await scene.accessibility.scrolling.position(area)
+        now = _places(view, area), await scene.accessibility.scrolling.position(area)
         if now != last:
             last, since = now, time.monotonic()
-        elif time.monotonic() - since > scene.traits.lag / 2:
+        # A browser reports new places only twice a second.
+        elif time.monotonic() - since > (scene.traits.lag if scene.traits.web else scene.traits.lag / 2):
             break
         await delivery.settle()
         view = await read_again(scene) or view

@@ -37,6 +37,7 @@ class Qt(Toolkit):
     background = (InputKind.KEYS, InputKind.CLICK)
     tree_lag, press_seconds = 0, 0.106
     rows_need_label = True  # as in Dolphin 22.12, whose hit test gives the row for its blank part too
+    announces_rows = False  # seen in 6.4
     quiet_focus = tuple(Role)
     has_socket = closed_items_visible = adds_selection = False
     synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True

@@ -1,0 +1,63 @@
+"""Whether a change is taken for an action's answer, on a clock that the test turns."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from deskhand.engine import stillness
+from deskhand.engine.stillness import Attribution, Seen, Stillness
+
+LABEL, PANEL = frozenset({"label"}), frozenset({"panel children"})
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(stillness, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    return clock
+
+
+def proved_at(clock, known, began, changes, *, prompt=False, gone=()):
+    """Watch an action in steps of 0.1 s. The window has been known since 0."""
+    clock.now = began
+    watch = Attribution(known, 1.0)
+    while not watch.is_over:
+        clock.now = round(clock.now + 0.1, 1)
+        watch.drop_gone(lambda part: part not in gone)
+        if watch.is_proved([each for each in changes if each.when == clock.now], 60, prompt=prompt):
+            return clock.now
+    return None
+
+
+def test_a_part_that_was_long_still_proves_at_once_and_a_new_one_once_it_has_stayed(clock):
+    assert proved_at(clock, Stillness(), 6, [Seen(LABEL, 0, 6.5)]) == 6.5
+    assert proved_at(clock, Stillness(), 0, [Seen(LABEL, 0, 0.5)]) == 5.5
+    assert proved_at(clock, Stillness(), 0, [Seen(LABEL, 0, 0.5), Seen(LABEL, 0, 4.5)]) is None
+
+
+def test_a_part_that_has_gone_is_not_still(clock):
+    assert proved_at(clock, Stillness(), 0, [Seen(LABEL, 0, 0.5)], gone=LABEL) is None
+
+
+def test_a_new_element_that_goes_on_changing_proves_nothing(clock):
+    came, grew = Seen(PANEL, 0, 0.5, element="label"), Seen(LABEL, 0.5, 4.5, element="label")
+    assert proved_at(clock, Stillness(), 0, [came]) == 5.5
+    assert proved_at(clock, Stillness(), 0, [came, grew]) is None
+
+
+def test_the_time_between_two_reads_does_not_count_as_still(clock):
+    assert proved_at(clock, Stillness(), 5, [Seen(LABEL, 0, 5.5, leeway=1.5), Seen(LABEL, 0, 9.5)]) is None
+
+
+def test_a_repaint_costs_a_list_its_stillness_but_does_not_make_it_a_ticker(clock):
+    known = Stillness()
+    for when in (7, 8, 9, 10):
+        known.may_have_changed(Seen(LABEL, 0, when))
+    assert proved_at(clock, known, 10, [Seen(LABEL, 0, 10.5)]) == 15.5
+
+
+def test_the_shorter_span_is_only_for_a_part_that_has_always_changed_with_the_input(clock):
+    assert proved_at(clock, Stillness(), 4, [Seen(LABEL, 0, 4.1)], prompt=True) == 4.1
+    known = Stillness()
+    known.changed_in_action(Seen(LABEL, 0, 0.1))
+    assert proved_at(clock, known, 4, [Seen(LABEL, 0, 4.1), Seen(LABEL, 0, 8.1)], prompt=True) is None
