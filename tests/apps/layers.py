@@ -18,11 +18,21 @@ def in_qt():
 
     button("Wide", window).setGeometry(0, 0, 300, 40)
     button("Floating", window).setGeometry(100, 0, 100, 40)
+    button("Pay", window).setGeometry(0, 200, 100, 40)
+    widgets.QLabel("Please wait", window).setGeometry(0, 200, 300, 40)
+    # It lets clicks through, and only holds a notice in its corner.
+    clear = widgets.QWidget(window)
+    clear.setGeometry(0, 0, 300, 400)
+    clear.setAttribute(
+        importlib.import_module(f"PyQt{toolkit[-1]}.QtCore").Qt.WidgetAttribute.WA_TransparentForMouseEvents
+    )
+    widgets.QLabel("Saved", clear).move(240, 370)
     layout, pane = widgets.QVBoxLayout(rows), widgets.QScrollArea(window)
     for name in ROWS:
         layout.addWidget(button(name, rows))
     pane.setWidget(rows)
     pane.setGeometry(0, 50, 300, 130)
+    clear.raise_()
     window.resize(300, 400)
     window.show()
     app.exec()

@@ -22,7 +22,9 @@ def test_what_is_covered_is_refused(desk, page):
     for action in (
         ("click", 'button "Order"'),
         ("click", 'button "Order"', "--raw"),
+        ("perform-action", 'button "Order"', "press"),
         ("check", 'checkbox "Gift"'),
+        ("check", 'checkbox "Terms"'),
         ("select", 'combobox "Size"', "Large"),
         ("menu", "--context", 'button "Order"', "Back"),
         ("menu", "Order > Now"),
@@ -58,6 +60,36 @@ def test_what_can_be_reached_is_hit(desk, page):
     assert page.got("click", "Merge")
 
 
+@pytest.mark.slow
+def test_a_page_is_listed_as_it_shows_and_hit_as_it_moves(desk, page):
+    assert until(lambda: 'checkbox "Switch"' in desk.text("snapshot"))
+    assert "Drawer" not in desk.text("snapshot")
+    # This name is also a word for a role.
+    desk("check", "Switch", "--require-background")
+    assert page.got("Switch")
+
+    desk("click", "Ask")
+    assert until(lambda: 'button "Yes"' in desk.text("snapshot"))
+    assert "is covered by" in desk.fails("ACTION_FAILED", "click", "Free", *BRIEFLY).message
+    desk("click", "Yes")
+    assert page.got("click", "Yes")
+
+    # One has a button in its middle, one moves as the pointer arrives, and one is in a pane under the footer.
+    for name in ("Item", "Shy", "Nested"):
+        desk("click", name, "--raw", "--timeout", 10_000)
+        assert page.got("click", name)
+
+
+def test_a_capitalized_word_is_a_name_and_no_role(form):
+    app = form("gtk3")
+    for target in ("Button", "Button Press", "CHECKBOX"):
+        app.fails("ELEMENT_NOT_FOUND", "click", target, "--timeout", 0)
+    assert not app.all("pressed")
+    for target in ('Button "Press"', "button Press"):
+        app("click", target)
+    assert until(lambda: len(app.all("pressed")) == 2)
+
+
 def test_no_part_of_a_target_is_dropped(form):
     app = form("gtk3")
     press, outer = app.ref('button "Press"'), app.ref("window")
@@ -76,12 +108,12 @@ def test_no_part_of_a_target_is_dropped(form):
 def test_layers_and_panes_in_native_windows(desk, toolkit):
     log = Log(fresh(desk, "layers") / "log")
     desk.launch(SYSTEM_PYTHON, APPS / "layers.py", log.path, toolkit)
-    desk("click", 'button "Floating"', "--raw")
+    desk("click", 'button "Floating"', "--raw", *BRIEFLY)
     assert log.got("click", "Floating")
-    if toolkit == "gtk4":
-        desk("click", 'button "Wide"', "--raw")
-        assert log.got("click", "Wide")
-        assert "Please wait" in desk.fails("ACTION_FAILED", "click", 'button "Pay"', *BRIEFLY).message
+    desk("click", 'button "Wide"', "--raw", *BRIEFLY)
+    assert log.got("click", "Wide")
+    assert "Please wait" in desk.fails("ACTION_FAILED", "click", 'button "Pay"', *BRIEFLY).message
+    assert "Pay" not in log.all("click")
     if toolkit.startswith("qt"):
         assert "Row 7" not in desk.text("snapshot")
         for name in ("Row 7", "Row 19", "Row 0"):

@@ -140,7 +140,9 @@ def _parse_step(part: str, whole: str) -> Step:
         raise _malformed(whole, "a ref can only be the first part of an action's target")
     found = _STEP.fullmatch(part)
     role = role_named(found["role"]) if found and found["role"] else None
-    if found and (role or not found["role"]):
+    # Roles are written small. `Table` and `Window` are what a button or a menu says.
+    is_name = found and not found["name"] and not found["value"] and is_capitalized(found["role"] or "")
+    if found and (role or not found["role"]) and not is_name:
         name, value = (unquote(found[field]) if found[field] else None for field in ("name", "value"))
         states = frozenset(State(word.strip()) for word in (found["states"] or "").split(",") if word)
         step = Step(role, name, bool(found["partial"]), value, states)
@@ -153,6 +155,10 @@ def _parse_step(part: str, whole: str) -> Step:
     if found["nth"] and int(found["nth"]) < 1:
         raise _malformed(whole, "matches count from #1")
     return step._replace(nth=int(found["nth"])) if found["nth"] else step
+
+
+def is_capitalized(word: str) -> bool:
+    return word.istitle() or word.isupper()
 
 
 def _malformed(text: str, why: str) -> DeskhandError:

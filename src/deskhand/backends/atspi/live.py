@@ -133,7 +133,8 @@ class LiveTree:
         tables, self.tables = self.tables, {path: kept for path, kept in self.tables.items() if path not in stale}
         replies = self.peer.replies
         stale |= replies.keys() - self._items.keys() - self._hidden.keys()
-        floating = any(not item.has(SHOWING) for path, item in self._items.items() if item.in_page and path in stale)
+        sized = (item for path, item in self._items.items() if item.in_page and item.box and path in stale)
+        floating = any(not item.has(SHOWING) for item in sized)
         # Unless the bulk reply or a table had a part in it, the tree follows from the replies alone.
         comparable = node and len(tables) == len(self.tables) and not self.peer.toolkit.web
         comparable = comparable and not (self.bulk and stale & self.bulk.entries.keys())

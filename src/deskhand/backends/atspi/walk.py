@@ -20,6 +20,8 @@ from deskhand.model.roles import COLLECTIONS, ITEMS
 # With more children than this, those that show are searched for rather than listed.
 LONG_LIST = 400
 _MAX_POOL = 2_000
+_MAX_PROBED = 16
+_SLIVER, _SCROLL_BAR = 4, 16
 MAX_NODES = 20_000
 _NAMELESS = frozenset({Kind.FILLER, Kind.VIEWPORT, 48, 50})
 _LEAVES = frozenset({Role.SCROLLBAR, Role.SEPARATOR, Role.SLIDER, Role.PROGRESSBAR, Role.TERMINAL, Role.IMAGE})
@@ -47,6 +49,22 @@ class Bulk:
                 bulk.children.setdefault(entry[2][1], []).append((entry[3], entry[0][1]))
                 bulk.has_page |= entry[7] == Kind.WEB_DOCUMENT
         return bulk
+
+
+def _shows_without_size(item: Item) -> bool:
+    role, box = codes.role(item.kind), item.box
+    if item.has(codes.SHOWING) or not item.parent:
+        return False
+    thickness = min(box.width, box.height) if box else 0
+    if role in (Role.CHECKBOX, Role.RADIOBUTTON):
+        return thickness <= _SLIVER and item.parent.kind == Kind.LABEL and item.parent.has(codes.SHOWING)
+    return role is Role.GROUP and not thickness
+
+
+def _is_under_scroll_bar(item: Item) -> bool:
+    """A page's closed drawer waits just past its right edge, and the page's rectangle includes the bar there."""
+    box, clip = item.box, item.clip
+    return bool(box and clip and clip.right - _SCROLL_BAR <= box.x < clip.right < box.right - _SCROLL_BAR)
 
 
 class Walk:
@@ -100,7 +118,8 @@ class Walk:
                 if item.flags is None:
                     batch.add(calls.state(item.path), item, Item.set_flags)
             await batch.send()
-            level = [item for item in level if self._may_show(item)]
+            sizeless = await self._sizeless(level)
+            level = [item for item in level if item in sizeless or self._may_show(item)]
             for item in level:
                 if item.kind is None:
                     batch.add(calls.role(item.path), item, "kind")
@@ -112,6 +131,25 @@ class Walk:
             await batch.send()
             self.items += level
             level = [child for item in level for child in self._children(item)]
+
+    async def _sizeless(self, level: list[Item]) -> set[Item]:
+        """A page says that what has no size does not show, wherever it is. Two kinds matter all the same.
+
+        One is the wrapper of a dialog or a menu that floats. The other is a checkbox for which a picture stands in.
+        To ask every row of a long page would be slow, and such a wrapper is nearly always among the last.
+        """
+        hidden: dict[Item, list[Item]] = {}
+        for item in level:
+            unseen = item.in_page and item.has(codes.VISIBLE) and not item.has(self._showing | codes.DEFUNCT)
+            if unseen and item.parent and not item.offscreen and item.parent.role not in _CLOSING:
+                hidden.setdefault(item.parent, []).append(item)
+        asked = [item for items in hidden.values() for item in items[-_MAX_PROBED:]]
+        for item in asked:
+            if item.kind is None:
+                self.batch.add(calls.role(item.path), item, "kind")
+            self.batch.add(self.plane.extents(item.path), item, self._on_box)
+        await self.batch.send()
+        return {item for item in asked if _shows_without_size(item)}
 
     def _on_box(self, item: Item, extents: Any) -> None:
         item.box = self.plane_of(item).rect(extents)
@@ -159,7 +197,9 @@ class Walk:
         parent, box = item.parent, item.box
         if not parent:
             return True
-        if box:
+        if item.in_page and role in (Role.CHECKBOX, Role.RADIOBUTTON) and _shows_without_size(item):
+            item.box = parent.box
+        elif box:
             box = self._toolkit.fix_box(item, parent, box, self.plane, self._popups)
             box = item.box = box if item.shift == (0, 0) else box.moved(*item.shift)
         if role is Role.MENU or parent.role in _MENUS or parent.role is Role.COMBOBOX:
@@ -180,6 +220,8 @@ class Walk:
                 item.box = None
             elif not item.visible and not (item.scrolls and self._scrolled_away(item)):
                 return False
+        if item.in_page and not item.offscreen and _is_under_scroll_bar(item) and not self._scrolled_away(item):
+            return False
         if item.offscreen and role in (Role.SCROLLBAR, Role.SEPARATOR):
             return False
         parent.children.append(item)

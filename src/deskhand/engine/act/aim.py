@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
-from deskhand.engine.act.hit_test import covered, free_point
+from deskhand.engine.act.hit_test import covered, free_point, whole_cover
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.coordinates import check_display
 from deskhand.engine.observe.read import read_window
@@ -47,7 +47,7 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
     found = await free_point(scene, scene.view, scene.node)
     if isinstance(found, Point):
         return scene, found
-    await _scroll_clear(scene, found)
+    await _scroll_clear(scene, whole_cover(scene.view, scene.node, found))
     view, node = scene.view, scene.node
     # The tree may still have a layer that has just gone, so look again however short the timeout.
     async for _ in retry("the target to be uncovered", at_least=scene.traits.lag):
@@ -65,7 +65,10 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
 
 async def _scroll_clear(scene: Scene, cover: Node) -> None:
     """Move the target from under a bar at the edge of what scrolls, towards the middle."""
-    area, box = scroller(scene.view, scene.node), scene.node.bounds
+    # A pane may lie under a bar of the page round it, and then it is the page that must move.
+    area, box = scroller(scene.view, cover), scene.node.bounds
+    if not _scrolls(area) or not area.path_to(scene.node.id):
+        area = scroller(scene.view, scene.node)
     if not box or not area.bounds or not cover.bounds or cover.bounds.holds(area.bounds.center):
         return
     edge = min(cover.bounds.y - area.bounds.y, area.bounds.bottom - cover.bounds.bottom)

@@ -6,11 +6,13 @@ from PIL import ImageChops
 
 from deskhand.backends.protocols import Undelivered
 from deskhand.engine.act.plan import Scene
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.view import View
 from deskhand.model import DeskhandError, Node, Point, Rect, Role, State, failed
 from deskhand.model.geometry import Projection
 from deskhand.model.render import describe
+from deskhand.model.roles import CONTROLS, FIELDS
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import note
 
@@ -18,6 +20,7 @@ _ROWS = (Role.CELL, Role.LISTITEM, Role.TREEITEM)
 # A page shrinks a control to this, where it shows a picture in its place.
 _HIDDEN_SIZE = 2
 _INSET = 4
+_LONE_NUMBER = re.compile(r"\b\d+\b")
 _INK_CONTRAST = 40
 # Ink with gaps no wider than a space. It must be wider than an arrow or a checkbox to be a label.
 _INK_RUN, _MIN_LABEL = re.compile(rb"\xff(?:\x00{0,8}\xff)*"), 20
@@ -36,24 +39,36 @@ def spot(node: Node) -> Point:
     return box.center
 
 
-async def free_point(scene: Scene, view: View, node: Node) -> Point | Node:
+async def free_point(scene: Scene, view: View, node: Node, preferred: Point | None = None) -> Point | Node:
     """A point that hits the element or, if there is none, what covers it."""
-    first, box = await _label_in_pixels(scene, node) or spot(node), node.bounds
+    first, box = preferred or await _label_in_pixels(scene, node) or spot(node), node.bounds
     hit_test, path = scene.accessibility.hit_test, view.whole.path_to(node.id)
-    if not hit_test or not box or len(path) < 2 or min(box[2:]) <= _HIDDEN_SIZE or view.window.minimized:
+    if not box or len(path) < 2 or min(box[2:]) <= _HIDDEN_SIZE or view.window.minimized:
         return first
+    points, inner = [first, *_other_points(path[-1], box)], _inner_controls(node)
+    first, *others = [point for point in points if not any(each.holds(point) for each in inner)] or points
     # A pop-up is a window of its own, of which the hit test knows nothing.
-    if any(popup.bounds.holds(first) for popup in view.popups):
+    if not hit_test or any(popup.bounds.holds(first) for popup in view.popups):
         return first
     if not (cover := await hit_test.cover(view.window, path, first)):
         return first
     is_ancestor = any(each.id == cover.id for each in path)
-    for point in _other_points(path[-1], box):
+    for point in others:
         under_cover = not is_ancestor and cover.bounds and cover.bounds.holds(point)
         if not under_cover and not await hit_test.cover(view.window, path, point):
             note(f"a {cover.role} is at the target's usual point, so taking another")
             return point
     return cover
+
+
+def _inner_controls(node: Node) -> list[Rect]:
+    """Where a click would go to a part that acts for itself, such as a row's Remove button.
+
+    A part that says all that the whole says, such as the link that fills a list's item, stands for it.
+    """
+    words = set(node.words())
+    controls = (each for each in node.walk() if each.role in CONTROLS or each.role in FIELDS)
+    return [each.bounds for each in controls if each.bounds and set(each.words()) != words]
 
 
 def _other_points(node: Node, box: Rect) -> list[Point]:
@@ -86,10 +101,14 @@ async def _label_in_pixels(scene: Scene, node: Node) -> Point | None:
     return Point(box.x + end - _INSET, box.center.y) if end else None
 
 
-def covered(view: View, node: Node, cover: Node) -> DeskhandError:
+def whole_cover(view: View, node: Node, hit: Node) -> Node:
+    """The hit may be on any part of the cover. All that does not also hold the target belongs to it."""
     around = {each.id for each in view.whole.path_to(node.id)}
-    # The hit may be on any part of the cover. All that does not also hold the target belongs to it.
-    outer = next((each for each in view.whole.path_to(cover.id) if each.id not in around), cover)
+    return next((each for each in view.whole.path_to(hit.id) if each.id not in around and each.bounds), hit)
+
+
+def covered(view: View, node: Node, cover: Node) -> DeskhandError:
+    around, outer = {each.id for each in view.whole.path_to(node.id)}, whole_cover(view, node, cover)
     words = " ".join(dict.fromkeys(filter(None, map(str.strip, outer.words())))) if cover.id not in around else ""
     if not words:
         what = "a layer with no text"
@@ -103,9 +122,35 @@ def covered(view: View, node: Node, cover: Node) -> DeskhandError:
     )
 
 
-async def require_free_point(scene: Scene, view: View, node: Node) -> Point:
+async def require_free_point(scene: Scene, view: View, node: Node, preferred: Point | None = None) -> Point:
     """For a step in the middle of an action, which cannot wait."""
-    found = await free_point(scene, view, node)
+    found = await free_point(scene, view, node, preferred)
     if not isinstance(found, Point):
         raise covered(view, node, found)
     return found
+
+
+async def point_now(scene: Scene, node: Node, aimed: Point | None) -> Point:
+    """Aim again just before the button goes down.
+
+    Since the first aim, the call may have waited for the person, and the pointer's arrival may have moved things.
+    """
+    if aimed and scene.element.point and node is scene.node:
+        return aimed
+    if not scene.view.same(node) or not node.bounds:
+        return aimed or spot(node)
+    view = await read_window(scene.call, scene.window)
+    # An app may build an element anew when the pointer comes over it.
+    twins = (each for each in view.tree.walk() if (each.role, each.name) == (node.role, node.name))
+    now = view.same(node) or next((each for each in twins if each.bounds == node.bounds), None)
+    if not now or not now.bounds or _is_in_another_row(node, now):
+        raise failed(f"{describe(node)} went just as it was to be pressed; nothing was sent", "Take a snapshot.")
+    return await require_free_point(scene, view, now, aimed if now.bounds == node.bounds else None)
+
+
+def _is_in_another_row(before: Node, now: Node) -> bool:
+    """Toolkits reuse rows. One that has only gained words, or in which a number has changed, is still the same."""
+    old, new = (set(_LONE_NUMBER.sub("", node.context).split("\n")) for node in (before, now))
+    if before.role in _ROWS and before.name != now.name:
+        return before.name not in now.name
+    return bool(before.context) and not old <= new

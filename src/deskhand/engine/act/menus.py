@@ -8,6 +8,7 @@ from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again, windows_changed
 from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.hit_test import point_now
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import activation, before_menu
@@ -188,7 +189,7 @@ def _context_menu(scene: Scene) -> Step:
 
     async def by_input(sender: Sender) -> None:
         if scene.point and sender.can(InputKind.CLICK):
-            return await sender.click(scene.point, Button.RIGHT)
+            return await sender.click(await point_now(scene, scene.node, scene.point), Button.RIGHT)
         if scene.element.point or State.FOCUSABLE not in scene.node.states:
             raise Undelivered("only a pointer can open its menu")
         await give_focus(sender, scene.node)

@@ -9,7 +9,7 @@ from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim, check_point
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver, wait_for_rest
 from deskhand.engine.act.focus import set_pending_focus
-from deskhand.engine.act.hit_test import covered, free_point, require_free_point, spot
+from deskhand.engine.act.hit_test import covered, free_point, point_now, require_free_point, spot
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.coordinates import place
@@ -32,7 +32,7 @@ def activation(scene: Scene, node: Node) -> Step:
     aimed = scene.point if node is scene.node else None
 
     async def by_input(sender: Sender) -> None:
-        await sender.click(aimed or await require_free_point(scene, scene.view, node))
+        await sender.click(await point_now(scene, node, aimed))
         _set_hovered(scene, None)
 
     async def by_accessibility() -> None:
@@ -81,8 +81,9 @@ class Click:
             await sender.hands.move(scene.point or spot(node))
 
         async def by_input(sender: Sender) -> None:
+            point = await point_now(scene, node, scene.point)
             async with sender.holding(self.held):
-                await sender.click(scene.point or spot(node), self.button, self.count)
+                await sender.click(point, self.button, self.count)
             _set_hovered(scene, None)
 
         async def check(after: View) -> ReadBack:
@@ -158,7 +159,7 @@ class SetButton:
 
         async def send(sender: Sender) -> None:
             if scene.point:
-                await sender.hands.move(scene.point)
+                await sender.hands.move(await point_now(scene, scene.node, scene.point) if self.down else scene.point)
             await sender.hands.button(self.button, self.down)
             session.holding = sender.source
 
@@ -178,9 +179,12 @@ class Drag:
 
     async def __call__(self, scene: Scene) -> Delivery:
         assert scene.point
-        path = [scene.point, *[await _waypoint(scene, target) for target in self.through]]
+        way = [await _waypoint(scene, target) for target in self.through]
 
         async def by_input(sender: Sender) -> None:
+            path = [await point_now(scene, scene.node, scene.point)]
+            path += [await point_now(scene, node, point) if node else point for node, point in way]
+            scene.call.session.screen.pointer = path[-1]
             async with sender.holding(self.held):
                 await sender.hands.move(path[0])
                 await sender.hands.button(self.button, True)
@@ -193,21 +197,19 @@ class Drag:
                     await sender.hands.button(self.button, False)
 
         set_pending_focus(scene, None)
-        delivery = await deliver(scene, Step(InputKind.DRAG, by_input))
-        scene.call.session.screen.pointer = path[-1]
-        return delivery
+        return await deliver(scene, Step(InputKind.DRAG, by_input))
 
 
-async def _waypoint(scene: Scene, target: selector.Target) -> Point:
+async def _waypoint(scene: Scene, target: selector.Target) -> tuple[Node | None, Point]:
     if isinstance(target, Point):
-        point = (await place(scene.call, target, scene.window))[1]
+        node, point = None, (await place(scene.call, target, scene.window))[1]
     else:
-        point = await _wait_for_free_point(scene, target)
+        node, point = await _wait_for_free_point(scene, target)
     await check_point(scene, point)
-    return point
+    return node, point
 
 
-async def _wait_for_free_point(scene: Scene, target: selector.Target) -> Point:
+async def _wait_for_free_point(scene: Scene, target: selector.Target) -> tuple[Node | None, Point]:
     """Without scrolling, which would move the start of the drag."""
     async for _ in retry("the drag's way to be uncovered"):
         element = await resolve(scene.call, target)
@@ -215,7 +217,7 @@ async def _wait_for_free_point(scene: Scene, target: selector.Target) -> Point:
             message = f"{target} is out of view, or in another window"
             raise invalid(message, "Drag between things that show in one window.")
         if isinstance(found := await free_point(scene, element.view, element.node), Point):
-            return found
+            return None if element.text else element.node, found
         cover = found
     raise covered(element.view, element.node, cover)
 

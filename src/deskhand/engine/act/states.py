@@ -6,6 +6,7 @@ from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.hit_test import point_now
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wrong
@@ -50,7 +51,7 @@ class SetExpanded:
 
         async def by_input(sender: Sender) -> None:
             if node.role is not Role.TREEITEM:
-                return await sender.click(point)
+                return await sender.click(await point_now(scene, node, point))
             try:
                 await give_focus(sender, node)
             except Undelivered:
@@ -85,4 +86,6 @@ class NamedAction:
                 f"{describe(node)} has no action {quote(self.name)}",
                 f"Use one of: {', '.join(map(quote, offered))}" if offered else "It has none. Use click.",
             )
+        if node.bounds:
+            scene = await aim(scene)
         return await deliver(scene, Step(InputKind.CLICK, by_accessibility=lambda: controls.perform(node, self.name)))

@@ -13,7 +13,7 @@ from deskhand.model.cells import parse_address
 from deskhand.model.errors import ambiguous, stale_ref
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS, INTERACTIVE, role_named
-from deskhand.model.selector import Ref, Selector, Step, Target, ref_letter
+from deskhand.model.selector import Ref, Selector, Step, Target, is_capitalized, ref_letter
 from deskhand.model.text import fold, shorten
 from deskhand.waiting import retry
 
@@ -159,7 +159,8 @@ def _best(selector: Selector, tree: Node, to_act: bool) -> list[Node]:
     found = selector.matches(tree)
     last = selector.steps[-1]
     word, _, rest = (last.name or "").partition(" ")
-    if not found and not last.role and rest and '"' not in selector.text and (role := role_named(word)):
+    role = None if is_capitalized(word) else role_named(word)
+    if not found and not last.role and rest and '"' not in selector.text and role:
         # A shell has eaten the quotes of `button "Save"`.
         found = selector._replace(steps=(*selector.steps[:-1], last._replace(role=role, name=rest))).matches(tree)
     if to_act:

@@ -9,9 +9,18 @@ from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
 from deskhand.model import Node, Role
 from deskhand.model.roles import CONTROLS, FIELDS
+from deskhand.model.text import fold
 
-# A page hides the real checkbox under a picture of one, or behind its label. Neither is taller than this.
-_STAND_IN_HEIGHT = 48
+# A page hides the real checkbox under a picture of one, or behind its label. Neither is taller than this,
+# and a picture is no wider.
+_STAND_IN_HEIGHT, _STAND_IN_WIDTH = 48, 120
+
+
+def _stands_in(hit: Node, path: Sequence[Node]) -> bool:
+    if not hit.bounds or hit.bounds.height > _STAND_IN_HEIGHT:
+        return False
+    words, name = fold(" ".join(hit.words())), fold(path[-1].name)
+    return hit.bounds.width <= _STAND_IN_WIDTH or words in name or name in words
 
 
 class Browser(Toolkit):
@@ -34,7 +43,7 @@ class Browser(Toolkit):
 
     def is_cover(self, hit: Node, path: Sequence[Node]) -> bool:
         role = path[-1].role
-        if role in (Role.CHECKBOX, Role.RADIOBUTTON) and hit.bounds and hit.bounds.height <= _STAND_IN_HEIGHT:
+        if role in (Role.CHECKBOX, Role.RADIOBUTTON) and _stands_in(hit, path):
             return False
         # A layer may have no element of its own, and then the hit is on an ancestor.
         return role in CONTROLS or role in FIELDS or super().is_cover(hit, path)

@@ -6,7 +6,7 @@ Handled for all apps:
 - One element is both a submenu and its item. An expander is a toggle button. A slider's description is its value.
 - A grid lists its children backwards. A row that is out of view has no position.
 
-Its hit test is not used: it goes by rectangles alone, and may name the lower of two widgets.
+Its own hit test may name the lower of two widgets, so the order of siblings is used instead.
 """
 
 from deskhand.backends.atspi import calls, codes
@@ -26,6 +26,7 @@ class Gtk3(Toolkit):
     how_to_enable = "without NO_AT_BRIDGE=1"
     background = tuple(InputKind)
     tree_lag = 0
+    stacks_in_order = True
     synchronous = bulk = blocks_in_dialogs = selects_through_parent = scrolls_in_pixels = shadowless_dialogs = True
 
     def matches(self, name: str, version: str, app: str) -> bool:

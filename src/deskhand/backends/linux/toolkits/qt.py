@@ -6,7 +6,7 @@ Handled for all apps:
 - Its window coordinates are wrong for tabs. It sends a ping's reply with the mask StructureNotify.
 - Its file dialog rewrites an unfocused name field from the selected files. The engine allows for that.
 
-Its hit test is not used: it goes by rectangles alone, and may name the lower of two widgets.
+Its own hit test may name the lower of two widgets, so the order of siblings is used instead.
 """
 
 import contextlib
@@ -37,6 +37,7 @@ class Qt(Toolkit):
     background = (InputKind.KEYS, InputKind.CLICK)
     tree_lag, press_seconds = 0, 0.106
     rows_need_label = True  # as in Dolphin 22.12, whose hit test gives the row for its blank part too
+    stacks_in_order = True
     quiet_focus = tuple(Role)
     has_socket = closed_items_visible = adds_selection = False
     synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True
