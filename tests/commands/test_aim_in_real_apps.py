@@ -51,15 +51,20 @@ def test_a_long_folder_lists_what_shows_and_that_file_goes(desk, view):
 def test_a_wide_row_is_hit_on_its_name(desk):
     folder = fresh(desk, "files")
     (folder / "Archive").mkdir()
-    for name in ("a.txt", "b.txt"):
+    (folder / "y").mkdir()
+    for name in ("a.txt", "b.txt", "x", "z"):
         (folder / name).write_text(name)
     desk.launch("dolphin", folder)
     desk("press", "ctrl+3")
     desk("wait", "--element", "a.txt", "--timeout", 60_000)
     desk("drag", "b.txt", "Archive", "--modifiers", "shift", "--tier", "foreground")
     assert until((folder / "Archive/b.txt").exists)
-    desk("menu", "--context", "a.txt", "Move to Trash")
-    assert until(lambda: not (folder / "a.txt").exists())
+    desk("drag", "x", "y")
+    desk("click", 'menuitem ~"Move Here"')
+    assert until((folder / "y/x").exists)
+    for name in ("a.txt", "z"):
+        desk("menu", "--context", name, "Move to Trash")
+        assert until(lambda name=name: not (folder / name).exists())
 
 
 def test_keys_reach_a_field_that_only_claims_the_focus(desk):

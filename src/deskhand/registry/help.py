@@ -27,7 +27,8 @@ TOPICS = {
 - `120,48`: a pixel of this session's latest screenshot of that window or screen; before any, of a default one. \
 With `--coord screen`, a point on the screen.
 
-Names match whatever their case, Unicode form, mnemonic marks, or trailing colon or ellipsis. A selector waits until \
+Names match whatever their case, Unicode form, mnemonic marks, or trailing colon or ellipsis. A word alone is a \
+name if it is capitalized (`Table`), or is no role. A selector waits until \
 exactly one enabled element matches. If none shows, one that is out of view is scrolled to.
 
 Roles: {", ".join(Role)}.

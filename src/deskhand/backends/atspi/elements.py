@@ -13,6 +13,7 @@ from deskhand.backends.atspi.items import Plane
 from deskhand.backends.protocols import Undelivered
 from deskhand.model import Rect, Role
 from deskhand.model.node import MAX_DEPTH
+from deskhand.waiting import retry
 
 PRESSES = ("click", "press", "jump", "check", "uncheck", "toggle", "select", "switch", "open", "showMenu", "activate")
 
@@ -73,6 +74,12 @@ class Element(NamedTuple):
         return at
 
     async def actions(self) -> list[str]:
+        peer = self.peer
+        if peer.toolkit.late_actions and not peer.has_asked_for_actions:
+            peer.has_asked_for_actions = True
+            async for _ in retry("the app's first list of actions", 0, at_least=peer.toolkit.lag):
+                if await self.get(ACTION, "NActions"):
+                    break
         # GetActions would give the names translated.
         count = await self.get(ACTION, "NActions") if await self.offers(ACTION) else 0
         names = await self.peer.many(

@@ -47,7 +47,7 @@ class Endpoint:
     """A call that the app cannot answer, as for an element that has gone, gives None."""
 
     toolkit: ToolkitTraits
-    has_hit_tested = False
+    has_hit_tested = has_asked_for_actions = False
 
     def __init__(self, bus: Connection, name: str, pid: int) -> None:
         self.name = name

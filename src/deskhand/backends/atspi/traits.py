@@ -44,6 +44,7 @@ class ToolkitTraits:
 
     # Acting
     blocks_in_dialogs = False  # a call that opens a modal dialog blocks the connection that it came on
+    late_actions = False  # it starts to gather its elements' actions at the first request, and says none meanwhile
     edits = True  # EditableText works
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection

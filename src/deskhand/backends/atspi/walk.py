@@ -57,7 +57,8 @@ def _shows_without_size(item: Item) -> bool:
         return False
     thickness = min(box.width, box.height) if box else 0
     if role in (Role.CHECKBOX, Role.RADIOBUTTON):
-        return thickness <= _SLIVER and item.parent.kind == Kind.LABEL and item.parent.has(codes.SHOWING)
+        in_label = item.parent.kind == Kind.LABEL and item.parent.has(codes.SHOWING)
+        return thickness <= _SLIVER and (in_label or bool(thickness and item.visible))
     return role is Role.GROUP and not thickness
 
 
@@ -197,7 +198,7 @@ class Walk:
         parent, box = item.parent, item.box
         if not parent:
             return True
-        if item.in_page and role in (Role.CHECKBOX, Role.RADIOBUTTON) and _shows_without_size(item):
+        if item.in_page and parent.kind == Kind.LABEL and role is not Role.GROUP and _shows_without_size(item):
             item.box = parent.box
         elif box:
             box = self._toolkit.fix_box(item, parent, box, self.plane, self._popups)

@@ -18,8 +18,9 @@ from deskhand.waiting import note
 
 _ROWS = (Role.CELL, Role.LISTITEM, Role.TREEITEM)
 # A page shrinks a control to this, where it shows a picture in its place.
-_HIDDEN_SIZE = 2
+_HIDDEN_SIZE = 4
 _INSET = 4
+_SHORT_NAME = 4
 _LONE_NUMBER = re.compile(r"\b\d+\b")
 _INK_CONTRAST = 40
 # Ink with gaps no wider than a space. It must be wider than an arrow or a checkbox to be a label.
@@ -97,8 +98,10 @@ async def _label_in_pixels(scene: Scene, node: Node) -> Point | None:
     edges = ImageChops.difference(grey, ImageChops.offset(grey, 0, 1)).point(lambda step: 255 * (step > _INK_CONTRAST))
     columns = bytes(255 * bool(inked) for inked in edges.getprojection()[0])
     runs = [run.span() for run in _INK_RUN.finditer(columns)]
-    end = next((end for start, end in runs if end - start >= _MIN_LABEL), None)
-    return Point(box.x + end - _INSET, box.center.y) if end else None
+    # A short name is no wider than an arrow or a checkbox, and is told from those by lying further in.
+    past_arrow = 2 * box.height if len(node.name) <= _SHORT_NAME else box.width
+    label = next(((start, end) for start, end in runs if end - start >= _MIN_LABEL or start >= past_arrow), None)
+    return Point(box.x + max(label[0], label[1] - _INSET), box.center.y) if label else None
 
 
 def whole_cover(view: View, node: Node, hit: Node) -> Node:

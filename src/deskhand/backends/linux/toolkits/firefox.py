@@ -29,7 +29,7 @@ class Firefox(Browser):
     environment = ("GNOME_ACCESSIBILITY=1",)
     how_to_enable = "with GNOME_ACCESSIBILITY=1"
     background = (InputKind.KEYS,)
-    utf16 = True
+    utf16 = late_actions = True
 
     def has_prose(self, item: Item) -> bool:
         return item.in_page and item.role not in _NO_PROSE and not (item.name and item.role in CONTROLS)
