@@ -40,7 +40,7 @@ def test_a_form_reads_the_same_in_every_toolkit_and_keeps_its_password(form, too
     assert text.count("Name") == text.count("Amount") == text.count("Paid") == 1
     assert "Item 3" in text
     assert "Item 100" not in text
-    assert re.search(r"\.\.\. 1\d\d more", text)
+    assert re.search(r"\.\.\. (at least )?1\d\d more", text)
     rows = app("read", "Items", "--rows", "150-151")["rows"]
     assert [row[0].removeprefix("• ") for row in rows] == ["Item 150", "Item 151"]
 
