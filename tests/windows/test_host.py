@@ -97,7 +97,9 @@ def test_the_start_menus_shortcuts_are_the_installed_apps(tmp_path, monkeypatch)
     link.QueryInterface(pythoncom.IID_IPersistFile).Save(str(folder / "Zoë's tool.lnk"), 0)
     (folder / "damaged.lnk").write_text("not a shortcut")
     monkeypatch.setenv("APPDATA", str(tmp_path))
-    found = {app.name: app.command for app in asyncio.run(threads.Threads().ask("apps", entries.installed, seconds=60))}
+    found = {
+        app.name: app.command for app in asyncio.run(threads.Threads().call("apps", entries.installed, seconds=60))
+    }
     assert found["Zoë's tool"] == (sys.executable, "-c", "two words") and "damaged" not in found
 
 

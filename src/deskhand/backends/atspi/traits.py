@@ -44,11 +44,13 @@ class ToolkitTraits:
 
     # Acting
     blocks_in_dialogs = False  # a call that opens a modal dialog blocks the connection that it came on
+    late_actions = False  # it starts to gather its elements' actions at the first request, and says none meanwhile
     edits = True  # EditableText works
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
     selects_through_parent = False  # tabs and rows have no action of their own
     announces_rows = True  # a list sends an event when a row comes or goes
+    stacks_in_order = False  # of two siblings that overlap, the later is on top. This replaces its own hit test
     rows_need_label = False  # the blank part of a row may count as the background of its list
     quiet_focus: tuple[Role, ...] = ()  # the roles for which GrabFocus leaves the person's focus alone
     scrolls_in_pixels = False  # otherwise a scroll bar counts lines or rows
