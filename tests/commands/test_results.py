@@ -14,6 +14,8 @@ PAGE = """<meta charset=utf-8><title>Results</title>
 <script>const tell = name => fetch("/", {method: "POST", body: JSON.stringify([name, true])})</script>
 <button onclick="tell('slow'); setTimeout(() => { out.textContent = 'Finished'; tell('finished') }, 3000)">Slow</button>
 <button onclick="tell('inert')">Inert</button>
+<button onclick="notes.innerHTML = '<p>Stored'">Store</button><div id=notes></div>
+<button onclick="setTimeout(() => notes.firstChild.remove(), 600)">Expire</button>
 <label>Phone <input oninput="value = value.replace(/^([0-9]{3})([0-9]{3})([0-9]{4})$/, '($1) $2-$3')"></label>
 <p id=out>Waiting</p>"""
 
@@ -48,6 +50,12 @@ def test_an_expected_element_is_waited_for(desk, page):
     clicked = desk("click", "Slow", "--expect", 'text "Finished"', "--timeout", 30_000)
     assert (clicked["effect"], clicked["evidence"]) == ("confirmed", 'text "Finished" showed')
     assert "Finished" in clicked["changes"]
+
+
+def test_a_notice_that_goes_after_a_click_does_not_prove_it(desk, page):
+    assert desk("click", "Store")["effect"] == "confirmed"
+    clicked = desk("click", "Expire")
+    assert clicked["effect"] == "unconfirmed" and '- text "Stored"' in clicked["changes"]
 
 
 def test_a_reply_says_whether_anything_was_delivered(form):

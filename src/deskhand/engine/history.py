@@ -29,10 +29,12 @@ class History:
         self._first_seen = {
             node.id: known.get(node.id, now) for tree in (view.whole, view.tree) for node in tree.walk()
         }
-        return [
-            (each, self._seen(each.parts, now)._replace(leeway=leeway, element=each.now.id if each.now else ""))
-            for each in (view.changes_since(earlier) if earlier else [])
-        ]
+        found = []
+        for change in view.changes_since(earlier) if earlier else []:
+            seen = self._seen(change.parts, now)._replace(leeway=leeway, element=change.now.id if change.now else "")
+            came = known.get(change.was.id, now) if change.was and not change.now else 0.0
+            found.append((change, seen._replace(is_newcomer=came > seen.known_since)))
+        return found
 
     def acted(self, view: View) -> None:
         """Take a view whose changes may be an action's doing."""

@@ -35,6 +35,8 @@ class Seen(NamedTuple):
     leeway: float = 0.0
     # The element that came or changed.
     element: str = ""
+    # Whether an element has gone that came later than its container.
+    is_newcomer: bool = False
 
 
 @dataclass(slots=True)
@@ -134,6 +136,9 @@ class Attribution:
     def drop_gone(self, exists: Callable[[str], bool]) -> None:
         """A part that has gone never changes again, which must not pass for being still."""
         self._candidates |= {parts: None for parts in self._candidates if not all(map(exists, parts))}
+
+    def drop_proof(self) -> None:
+        self._candidates[self.proof], self.proof = None, frozenset()
 
     def is_proved(self, new: list[Seen], time_left: float, *, prompt: bool) -> bool:
         """`new` is what changed since the last read, and `prompt` whether that was in the moment of the input."""

@@ -314,7 +314,7 @@ function makeHelper() {
       for (const node of record.addedNodes) addedAt.set(node, now);
       // Observers run as each listener returns, so a change that comes during the event was made by that listener.
       const direct = Boolean(action?.event?.eventPhase);
-      if (!direct) noteUnprompted(element, now);
+      if (!direct && !mayHaveExpired(record)) noteUnprompted(element, now);
       if (action && action.changes.size < MAX_CHANGES) {
         const change = action.changes.get(element) ?? { records: new Map(), direct: false };
         const part = record.attributeName ?? change.records.size;
@@ -325,6 +325,12 @@ function makeHelper() {
         action.changes.set(element, change);
       }
     }
+  }
+
+  // A notice goes by itself, so its going proves nothing. Rows of a list, and what holds the target, are no notices.
+  function mayHaveExpired({ addedNodes, removedNodes, target: parent }) {
+    if (!action || addedNodes.length || !removedNodes.length || parent.matches?.("ul, ol, tbody, [role=list], [role=listbox]")) return false;
+    return [...removedNodes].every((node) => addedAt.has(node) && !node.contains(target ?? null));
   }
 
   function noteUnprompted(element, now) {

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import Disturbance
-from deskhand.engine.act.evidence import windows_changed
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.reply import conclude
+from deskhand.engine.act.responses import windows_changed
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Ending, Evidence, Expectation, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.observe.screenshots import attach_screenshot

@@ -8,30 +8,24 @@ import psutil
 
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.responses import WATCH_SECONDS, Responses, caret_line
 from deskhand.engine.act.verdict import NO_READ_BACK, Ending, Evidence, Found
-from deskhand.engine.observe.read import read_window, renderer
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.report import report, sibling_windows
 from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
-from deskhand.engine.stillness import Attribution
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
-from deskhand.model import Code, DeskhandError, Role, State
-from deskhand.model.changes import Change, element_of
+from deskhand.model import Code, DeskhandError
 from deskhand.model.errors import not_responding
-from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
-from deskhand.waiting import note, retry, wait_for
+from deskhand.waiting import retry, wait_for
 
-# How long to watch before saying that nothing changed. The tree's lag is added.
-WATCH_SECONDS = 1.0
-STILL_PART = "a part that was still has changed"
 _CLOSING_SECONDS = 0.5
 # A browser takes keys in at once, and its page works through them later.
 _SECONDS_PER_KEY = 0.02
 _MAX_REREADS = 3
-_PROMPT_SECONDS = 0.03
 
 
 async def observe(delivery: Delivery, *, briefly: bool = False) -> tuple[Evidence, list[str]]:
@@ -43,7 +37,7 @@ async def observe(delivery: Delivery, *, briefly: bool = False) -> tuple[Evidenc
         lines = await report(scene.call, scene.view, after, scene.app_windows)
         stillness = scene.call.session.window_state(scene.window).history.stillness
         stillness.action_ended(delivery.since, answered=evidence.is_final)
-        return evidence, lines + (await _caret_line(delivery) if after else [])
+        return evidence, lines + (await caret_line(delivery) if after else [])
     except DeskhandError as error:
         if error.code is not Code.APP_NOT_RESPONDING:
             raise
@@ -52,7 +46,7 @@ async def observe(delivery: Delivery, *, briefly: bool = False) -> tuple[Evidenc
 
 async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | None]:
     scene, expected, call = delivery.scene, delivery.expected, delivery.scene.call
-    responses = _Responses(delivery)
+    responses = Responses(delivery)
     if not await settle(call, scene.window, delivery.since, expected.quiet_seconds):
         raise not_responding("the app has not taken it in yet")
     for_value = scene.traits.lag + expected.seconds + call.sent.characters * _SECONDS_PER_KEY
@@ -66,7 +60,10 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
         found, waited = read_back.found, time.monotonic() - began
         evidence = Evidence(read_back, response=await responses.find(after) if found is None else "")
         if evidence.is_final:
-            return evidence, await _finished_view(delivery, after)
+            finished = await _finished_view(delivery, after)
+            if not finished or responses.still_shows(finished):
+                return evidence, finished
+            evidence, after = Evidence(read_back), finished
         if found is None:
             is_over = briefly or responses.attribution.is_over
         else:
@@ -88,69 +85,6 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
         maybe_hidden=found is None and (_changed_out_of_view(delivery, after) or await _pixels_may_differ(delivery)),
         too_early=too_early,
     ), after
-
-
-class _Responses:
-    """Looks in each new view for a change that can be tied to the action."""
-
-    def __init__(self, delivery: Delivery) -> None:
-        self._delivery, self._scene = delivery, delivery.scene
-        self._history = self._scene.call.session.window_state(self._scene.window).history
-        self._has_read = False
-        self.attribution = Attribution(self._history.stillness, WATCH_SECONDS + self._scene.traits.lag / 2)
-
-    async def find(self, after: View) -> str:
-        before, history, attribution = self._scene.view, self._history, self.attribution
-        if await windows_changed(self._scene):
-            return "a window opened or closed"
-        if [each.id for each in before.popups] != [each.id for each in after.popups]:
-            return "a menu opened or closed"
-        if await _caret_line(self._delivery):
-            return "the caret or the selection changed"
-        if await self._scene.focus_watch.copied():
-            return "the app copied to the clipboard"
-        new = history.advance(after)
-        if any(self._is_target(change) and not history.stillness.moves(change.parts) for change, _ in new):
-            return "the target changed"
-        attribution.drop_gone(history.has)
-        prompt, self._has_read = bool(new) and self._is_prompt(), True
-        is_proved = attribution.is_proved([seen for _, seen in new], self._scene.call.deadline.left, prompt=prompt)
-        if not is_proved:
-            return ""
-        parts = (after.whole.path_to(element_of(part))[-1:] for part in sorted(attribution.proof))
-        note(f"the part that was still: {', '.join(dict.fromkeys(node.role for path in parts for node in path))}")
-        return STILL_PART
-
-    def _is_prompt(self) -> bool:
-        """A read takes a while, so the app's events are the better clock."""
-        scene, sent_at = self._scene, self.attribution.began
-        if self._has_read and time.monotonic() - sent_at > scene.traits.lag / 2:
-            return False
-        times = [
-            when - sent_at for when, _ in scene.call.backend.extras.change_events(scene.window, self._delivery.since)
-        ]
-        return any(-_PROMPT_SECONDS < each < scene.traits.lag / 5 for each in times) if times else not self._has_read
-
-    def _is_target(self, change: Change) -> bool:
-        """Its state, or a value that input sets. Its name may be a countdown, and so is judged like any other part."""
-        view, was, now = self._scene.view, change.was, change.now
-        target = self._scene.node if self._scene.node is not view.tree else view.focused()
-        if not (target and was and now and now.id == target.id):
-            return False
-        takes_input = State.EDITABLE in now.states or now.role in (Role.SLIDER, Role.INCREMENTOR, Role.COMBOBOX)
-        return bool((was.states ^ now.states) - {State.FOCUSED}) or (takes_input and was.value != now.value)
-
-
-async def _caret_line(delivery: Delivery) -> list[str]:
-    """Only while the text is the same, since a log moves its own caret as it grows."""
-    if not delivery.caret:
-        return []
-    scene, (node, was) = delivery.scene, delivery.caret
-    now = await scene.accessibility.texts.text(node)
-    if not now or now == was or now.text != was.text:
-        return []
-    where = f"caret at {now.start}" if now.start == now.end else f"selection {now.start}-{now.end}"
-    return [f"~ {renderer(scene.call, scene.window).ref(node)} {describe(node)}: {where}"]
 
 
 async def _finished_view(delivery: Delivery, view: View) -> View | None:
@@ -201,11 +135,6 @@ async def read_again(scene: Scene) -> View | None:
         if not view or not view.is_empty:
             return view
     return view if await current(call, scene.window.id) else None
-
-
-async def windows_changed(scene: Scene) -> bool:
-    now = await sibling_windows(scene.call, scene.window)
-    return {window.id for window in now} != {window.id for window in scene.app_windows}
 
 
 def _changed_out_of_view(delivery: Delivery, after: View) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from deskhand.backends.protocols import InputKind, TextState, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
-from deskhand.engine.act.evidence import windows_changed
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.responses import windows_changed
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, Found, ReadBack, wrong
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.locate.ocr_text import field_at

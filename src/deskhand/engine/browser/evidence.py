@@ -4,7 +4,7 @@ import time
 
 from deskhand.backends.cdp.connection import Json
 from deskhand.backends.cdp.page import Halted
-from deskhand.engine.act.evidence import STILL_PART, WATCH_SECONDS
+from deskhand.engine.act.responses import STILL_PART, WATCH_SECONDS
 from deskhand.engine.act.verdict import Evidence, ReadBack
 from deskhand.engine.browser.action import Before, unprompted_changes
 from deskhand.engine.guard import blocked

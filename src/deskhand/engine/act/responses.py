@@ -1,0 +1,112 @@
+"""Finding, in the views after an action, a change that can be tied to it."""
+
+import time
+
+from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.observe.read import renderer
+from deskhand.engine.observe.report import sibling_windows
+from deskhand.engine.stillness import Attribution, Seen
+from deskhand.engine.view import View
+from deskhand.model import Node, Role, State
+from deskhand.model.changes import Change, element_of
+from deskhand.model.render import describe
+from deskhand.model.roles import COLLECTIONS
+from deskhand.waiting import note
+
+# How long to watch before saying that nothing changed. The tree's lag is added.
+WATCH_SECONDS = 1.0
+STILL_PART = "a part that was still has changed"
+_PROMPT_SECONDS = 0.03
+
+
+class Responses:
+    def __init__(self, delivery: Delivery) -> None:
+        self._delivery, self._scene = delivery, delivery.scene
+        self._history = self._scene.call.session.window_state(self._scene.window).history
+        self._has_read = False
+        self.attribution = Attribution(self._history.stillness, WATCH_SECONDS + self._scene.traits.lag / 2)
+
+    async def find(self, after: View) -> str:
+        before, history, attribution = self._scene.view, self._history, self.attribution
+        if await windows_changed(self._scene):
+            return "a window opened or closed"
+        if [each.id for each in before.popups] != [each.id for each in after.popups]:
+            return "a menu opened or closed"
+        if await caret_line(self._delivery):
+            return "the caret or the selection changed"
+        if await self._scene.focus_watch.copied():
+            return "the app copied to the clipboard"
+        new = history.advance(after)
+        if any(self._is_target(change) and not history.stillness.moves(change.parts) for change, _ in new):
+            return "the target changed"
+        attribution.drop_gone(history.has)
+        prompt, self._has_read = bool(new) and self._is_prompt(), True
+        candidates = []
+        for change, seen in new:
+            if change.was and not change.now and self._may_have_expired(change.was, seen, prompt):
+                history.stillness.changed_in_action(seen)
+            else:
+                candidates.append(seen)
+        if not attribution.is_proved(candidates, self._scene.call.deadline.left, prompt=prompt):
+            return ""
+        parts = (after.whole.path_to(element_of(part))[-1:] for part in sorted(attribution.proof))
+        note(f"the part that was still: {', '.join(dict.fromkeys(node.role for path in parts for node in path))}")
+        return STILL_PART
+
+    def still_shows(self, view: View) -> bool:
+        """A read that the app overtook can show a change that never was. If so, it is dropped as a proof."""
+        proof = self.attribution.proof
+        if not proof or any(change.parts & proof for change in view.changes_since(self._scene.view)):
+            return True
+        self.attribution.drop_proof()
+        return False
+
+    def _may_have_expired(self, gone: Node, seen: Seen, prompt: bool) -> bool:
+        """A notice goes by itself, and so does what a browser shows beside the page for a hovered link."""
+        whole, target = self._scene.view.whole, self._scene.node
+        around_target, around = whole.path_to(target.id), whole.path_to(gone.id)
+        if any(node.id == gone.id for node in around_target):
+            return False
+        if _in_document(around_target) and self._scene.traits.web and around and not _in_document(around):
+            return True
+        return not prompt and seen.is_newcomer and not any(node.role in COLLECTIONS for node in around)
+
+    def _is_prompt(self) -> bool:
+        """A read takes a while, so the app's events are the better clock."""
+        scene, sent_at = self._scene, self.attribution.began
+        if self._has_read and time.monotonic() - sent_at > scene.traits.lag / 2:
+            return False
+        times = [
+            when - sent_at for when, _ in scene.call.backend.extras.change_events(scene.window, self._delivery.since)
+        ]
+        return any(-_PROMPT_SECONDS < each < scene.traits.lag / 5 for each in times) if times else not self._has_read
+
+    def _is_target(self, change: Change) -> bool:
+        """Its state, or a value that input sets. Its name may be a countdown, and so is judged like any other part."""
+        view, was, now = self._scene.view, change.was, change.now
+        target = self._scene.node if self._scene.node is not view.tree else view.focused()
+        if not (target and was and now and now.id == target.id):
+            return False
+        takes_input = State.EDITABLE in now.states or now.role in (Role.SLIDER, Role.INCREMENTOR, Role.COMBOBOX)
+        return bool((was.states ^ now.states) - {State.FOCUSED}) or (takes_input and was.value != now.value)
+
+
+def _in_document(path: list[Node]) -> bool:
+    return any(node.role is Role.DOCUMENT for node in path)
+
+
+async def caret_line(delivery: Delivery) -> list[str]:
+    """Only while the text is the same, since a log moves its own caret as it grows."""
+    if not delivery.caret:
+        return []
+    scene, (node, was) = delivery.scene, delivery.caret
+    now = await scene.accessibility.texts.text(node)
+    if not now or now == was or now.text != was.text:
+        return []
+    where = f"caret at {now.start}" if now.start == now.end else f"selection {now.start}-{now.end}"
+    return [f"~ {renderer(scene.call, scene.window).ref(node)} {describe(node)}: {where}"]
+
+
+async def windows_changed(scene: Scene) -> bool:
+    now = await sibling_windows(scene.call, scene.window)
+    return {window.id for window in now} != {window.id for window in scene.app_windows}
