@@ -19,6 +19,7 @@ from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.guard.named_files import Named, limited, named_by
 from deskhand.model import Code, DeskhandError
+from deskhand.model.errors import copy_error
 from deskhand.model.text import shorten
 from deskhand.registry import Command
 from deskhand.waiting import Deadline, wait_for
@@ -110,8 +111,8 @@ class Middleware:
             return answer
         masked = self.host_guard.vault.masked
         if isinstance(answer, DeskhandError):
-            return answer.changed(
-                message=masked(answer.message), suggestion=masked(answer.suggestion), log=masked(answer.log)
+            return copy_error(
+                answer, message=masked(answer.message), suggestion=masked(answer.suggestion), log=masked(answer.log)
             )
         answer.data, answer.text = masked(answer.data), masked(answer.text)
         return answer

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
-from deskhand.engine.act.hit_test import covered, free_point
+from deskhand.engine.act.hit_test import covered, free_point, whole_cover
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.coordinates import check_display
 from deskhand.engine.observe.read import read_window
@@ -47,7 +47,7 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
     found = await free_point(scene, scene.view, scene.node)
     if isinstance(found, Point):
         return scene, found
-    await _scroll_clear(scene, found)
+    await _scroll_clear(scene, whole_cover(scene.view, scene.node, found))
     view, node = scene.view, scene.node
     # The tree may still have a layer that has just gone, so look again however short the timeout.
     async for _ in retry("the target to be uncovered", at_least=scene.traits.lag):
@@ -65,7 +65,10 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
 
 async def _scroll_clear(scene: Scene, cover: Node) -> None:
     """Move the target from under a bar at the edge of what scrolls, towards the middle."""
-    area, box = scroller(scene.view, scene.node), scene.node.bounds
+    # A pane may lie under a bar of the page round it, and then it is the page that must move.
+    area, box = scroller(scene.view, cover), scene.node.bounds
+    if not _scrolls(area) or not area.path_to(scene.node.id):
+        area = scroller(scene.view, scene.node)
     if not box or not area.bounds or not cover.bounds or cover.bounds.holds(area.bounds.center):
         return
     edge = min(cover.bounds.y - area.bounds.y, area.bounds.bottom - cover.bounds.bottom)
@@ -142,7 +145,7 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         await scene.accessibility.scrolling.reveal(node)
         await asked.settle()
         shown, view = await _wait_until_shown(scene, lag)
-    rows_per_notch = 3.0
+    rows_per_notch, turned = 3.0, 0
     for _ in range(_MAX_SCROLLS):
         if shown:
             break
@@ -150,13 +153,17 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         across = _columns_to(area, node) if area else 0
         if not area or not area.bounds or not (notches or across):
             break
+        notches = turned or notches
         step = wheel(scene, area, area.bounds.center, across, notches)
         await (await deliver(scene, replace(step, is_preparation=True))).settle()
         earlier, (shown, view) = view, await _wait_until_shown(scene, 0)
-        if not shown and view.whole == earlier.whole:
+        if not shown and _same_in(area, earlier, view):
             shown, view = await _wait_until_shown(scene, lag)
-            if view.whole == earlier.whole:
-                break
+            if _same_in(area, earlier, view):
+                if turned or area.grid:
+                    break
+                # The tree's order need not be that on the screen, so go back the other way, most of a page at a time.
+                turned = max(1, area.bounds.height // _NOTCH_PIXELS // 2) * (-1 if notches > 0 else 1)
         grid = moved.grid if (moved := view.same(area)) else None
         if notches and area.grid and grid and grid.first != area.grid.first:
             rows_per_notch = abs((grid.first - area.grid.first) / notches)
@@ -164,6 +171,12 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         return shown
     message = f"{describe(node)} is out of view, and scrolling did not bring it in"
     raise failed(message, "Open what holds it (for a menu's item: menu PATH), or scroll and take a snapshot.")
+
+
+def _same_in(area: Node, before: View, after: View) -> bool:
+    """The rest of the window may change by itself."""
+    was, now = (view.whole.path_to(area.id)[-1:] or [view.whole] for view in (before, after))
+    return was == now
 
 
 def _columns_to(sheet: Node, cell: Node) -> int:
