@@ -10,6 +10,7 @@ from deskhand.engine.browser import navigation
 from deskhand.engine.browser.action import acting_on_page, explaining_failures
 from deskhand.engine.browser.read import find, outline
 from deskhand.engine.browser.tabs import LastUsed, open_browser
+from deskhand.engine.files import admit_hidden, file_in_address
 from deskhand.engine.guard import Sensitive, blocked
 from deskhand.engine.options import Route
 from deskhand.model import Code, DeskhandError, invalid
@@ -25,7 +26,7 @@ CdpUrl = Annotated[
     About("A browser's DevTools port on the loopback. Default: the one used last, else that of `launch --cdp`."),
 ]
 TargetId = Annotated[
-    str | None, About("A tab's id, or the start of it. Default: the tab used last, else the one in front.")
+    str | None, About("A tab's id, or the start of it. Default: the tab used last, else yours, else the one in front.")
 ]
 Css = Annotated[
     str,
@@ -128,6 +129,7 @@ async def browser_navigate(
     url = call.origin.address(call, navigation.full_url(url))
     if call.guard.blocks(url):
         raise blocked(quote(shorten(url, 200)))
+    await admit_hidden(call, filter(None, [file_in_address(url)]))
     async with acting_on_page(browser, target_id, leaving=True) as scene:
         return await navigation.navigate(scene, url)
 

@@ -30,7 +30,7 @@ async def clipboard_get(
             {"text": content}, "the clipboard holds no text or image" if content is None else printable(content)
         )
     picture = await asyncio.to_thread(screenshots.encode, content, content.size, None, "png", None)
-    saved = screenshots.save(call, picture, path)
+    saved = await screenshots.save(call, picture, path)
     data = {"text": None, "path": str(saved), "width": content.width, "height": content.height}
     return Result(data, f"{saved}\nan image, {content.width}x{content.height}", [picture])
 

@@ -26,7 +26,7 @@ async def set_value(
 
     It does not press Return in a text field. For one that acts only then, as an address bar does, `press Return` next.
     """
-    return await perform(call, Plan(target, SetValue(value)))
+    return await perform(call, Plan(target, SetValue(value), text=value))
 
 
 @command(Kind.INPUT)

@@ -11,9 +11,11 @@ from deskhand.diagnostics.doctor import consents, prerequisites, report
 from deskhand.diagnostics.isolation import hidden_files, report_isolation
 from deskhand.diagnostics.smoke import smoke_test
 from deskhand.diagnostics.wording import for_reader
-from deskhand.guard.middleware import current_caller
+from deskhand.guard.middleware import admit_output, current_caller
 from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system import thin
+
+_DEMO_PICTURE = "deskhand-demo.png"
 
 
 @command(
@@ -122,7 +124,7 @@ async def isolation(call: Call) -> Result:
 
 @command(Kind.ADMIN, place=Place.CLIENT)
 async def demo(
-    call: Call, *, output: Annotated[str, About("Where to leave the screenshot.")] = "deskhand-demo.png"
+    call: Call, *, output: Annotated[str, About("Where to leave the screenshot.")] = _DEMO_PICTURE
 ) -> Result:
     """Type into a real text editor, save, and check the file's bytes.
 
@@ -130,6 +132,8 @@ async def demo(
     and a sum in its calculator follows. Each command and its reply are printed on standard error.
     """
     picture = call.path(output)
+    if output != _DEMO_PICTURE:
+        await admit_output(call, picture)
     await run_demo(lambda line: thin.write(2, f"{line}\n".encode(errors="backslashreplace")), picture, call)
     return Result(
         {"text": GREETING, "screenshot": str(picture)},

@@ -26,7 +26,7 @@ async def choose_file(
         call.options = dataclasses.replace(call.options, app=None, window=showing.id)
     private = call.host and call.host.facts()["desktop"]
     home = choosing.admit(private, file) if private else None
-    result = await perform(call, Plan(None, ChooseFile(file)))
+    result = await perform(call, Plan(None, ChooseFile(file), names_file=True))
     if home:
         result.data["kept_in"] = str(home)
         result.text += f"\nthe file is in this desktop's HOME, and stays there when the desktop stops: {home}"

@@ -42,7 +42,7 @@ async def type_(
         raise invalid("there is no text to type", "Give it last: type TARGET TEXT. To empty a field: set-value T ''")
     if target is None:
         await use_clicked_window(call)
-    return await perform(call, Plan(target, Type(text or "", target is not None, secret)))
+    return await perform(call, Plan(target, Type(text or "", target is not None, secret), text=text or ""))
 
 
 @command(Kind.INPUT, aliases=("key",), element_as=None, typed="keys")
@@ -58,7 +58,7 @@ async def press(
     wanted = chords(call, keys) * repeat
     check_count(len(wanted))
     await use_clicked_window(call)
-    return await perform(call, Plan(None, PressKeys(wanted)))
+    return await perform(call, Plan(None, PressKeys(wanted), keys=wanted))
 
 
 @command(Kind.INPUT, typed="keys")
@@ -68,13 +68,13 @@ async def hold_key(
     """Hold keys down together for a time."""
     wanted = chords(call, keys)
     await use_clicked_window(call)
-    return await perform(call, Plan(None, HoldKeys(wanted, ms / 1000)))
+    return await perform(call, Plan(None, HoldKeys(wanted, ms / 1000), keys=wanted))
 
 
 @command(Kind.INPUT)
 async def focus(call: Call, target: Target) -> Result:
     """Put a window's keyboard focus on an element. The person's focus stays where it is."""
-    return await perform(call, Plan(target, take_focus, Aim.IN_VIEW))
+    return await perform(call, Plan(target, take_focus, Aim.IN_VIEW, text=""))
 
 
 @command(Kind.INPUT)
@@ -86,4 +86,4 @@ async def select_text(
     end: Annotated[int | None, Field(ge=0), About("The character after the last. Default: the end.")] = None,
 ) -> Result:
     """Select part of a field's text. With --start and --end equal, places the caret."""
-    return await perform(call, Plan(target, SelectText(start, end)))
+    return await perform(call, Plan(target, SelectText(start, end), text=""))

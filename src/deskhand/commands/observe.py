@@ -6,6 +6,7 @@ from pydantic import Field
 
 from deskhand.backends.protocols import Reach
 from deskhand.engine.coordinates import printed_bounds
+from deskhand.engine.locate.documents import stay_in_document
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.targets import located, rows_out_of_view
 from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, read_window, renderer, track_self_changes, with_ocr
@@ -93,7 +94,10 @@ async def find(
         raise invalid(f"{quote(role)} is not a role", f"Use one of: {', '.join(Role)}")
     step = Step(role_named(role or ""), name, partial=True)
     wanted = parse_selector(selector) if selector is not None else Selector((step,), "")
-    view = await with_ocr(call, await read_window(call, await choose_window(call), EVERYTHING), large=True)
+    window = await choose_window(call)
+    if call.options.handle:
+        await stay_in_document(call, await read_window(call, window), None, to_act=False)
+    view = await with_ocr(call, await read_window(call, window, EVERYTHING), large=True)
     require_text(view, Code.ELEMENT_NOT_FOUND)
     if view.no_tree and not is_plain_name(wanted):
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.no_tree}", "Search by name alone.")

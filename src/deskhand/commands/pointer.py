@@ -46,7 +46,7 @@ def _click_command(
             result.data["note"] = _ON_FRAME
             result.text += f"\nnote: {_ON_FRAME}"
             return result
-        return await perform(call, Plan(target, Click(button, count, held, raw)))
+        return await perform(call, Plan(target, Click(button, count, held, raw), activates=count > 1))
 
     click.__doc__ = about
     return command(Kind.INPUT, name, clicks=usual_count < 3)(click)
@@ -65,7 +65,7 @@ _click_command(
 @command(Kind.INPUT, aliases=("hover",))
 async def move(call: Call, target: Target, *, modifiers: Modifiers = "") -> Result:
     """Move the pointer onto an element or a point, as the app sees it."""
-    return await perform(call, Plan(target, Hover(held_keys(call, modifiers)), Aim.AT_POINT))
+    return await perform(call, Plan(target, Hover(held_keys(call, modifiers)), Aim.AT_POINT, is_harmless=True))
 
 
 @command(Kind.INPUT, element_as="targets")

@@ -36,7 +36,9 @@ async def scroll(
     )
     if not across and not down:
         raise invalid("that scrolls nowhere", "Give --dx or --dy a number other than 0.")
-    result = await perform(call, Plan(target, Scroll(across, down, held_keys(call, modifiers)), Aim.AT_POINT))
+    result = await perform(
+        call, Plan(target, Scroll(across, down, held_keys(call, modifiers)), Aim.AT_POINT, is_harmless=True)
+    )
     head, _, rest = result.text.partition("\n")
     result.text = "\n".join(filter(None, [head, _summary(result.data), rest]))
     return result
@@ -56,4 +58,4 @@ def _summary(report: dict[str, object]) -> str:
 @command(Kind.INPUT)
 async def scroll_to(call: Call, target: Target) -> Result:
     """Scroll until an element is in view."""
-    return await perform(call, Plan(target, scroll_into_view))
+    return await perform(call, Plan(target, scroll_into_view, is_harmless=True))

@@ -83,7 +83,7 @@ async def trace_show(
     source = files.find(call, trace, or_recording=True)
     recorded = await asyncio.to_thread(read, source)
     text = await asyncio.to_thread(page, recorded)
-    written = files.write_output(call, output or str(source.with_suffix(".trace.html")), text, source)
+    written = await files.write_output(call, output or str(source.with_suffix(files.PAGE_ENDING)), text, source)
     notes = recorded.caveats()
     lines = [str(written), count(len(recorded.steps), "step"), *(f"note: {note}" for note in notes)]
     return Result({"path": str(written), "steps": len(recorded.steps), "notes": notes}, "\n".join(lines))
@@ -105,6 +105,6 @@ async def trace_export(
     data = {"path": None, "script": script.text(), "actions": script.actions, "notes": script.notes}
     if output is None:
         return Result(data, script.text().removesuffix("\n"))
-    written = str(files.write_output(call, output, script.text(), source))
+    written = str(await files.write_output(call, output, script.text(), source))
     lines = [written, count(script.actions, "action"), *(f"note: {note}" for note in script.notes)]
     return Result(data | {"path": written}, "\n".join(lines))

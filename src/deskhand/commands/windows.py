@@ -29,7 +29,7 @@ async def focus_window(call: Call, *, title: Title = None) -> Result:
 async def _manage(call: Call, title: str | None, change: Arrange) -> Result:
     call.options = dataclasses.replace(call.options, window=title or call.options.window)
     window = await choose_window(call)
-    result = await perform(call, Plan(None, change, ignores_dialog=True))
+    result = await perform(call, Plan(None, change, ignores_dialog=True, is_harmless=True, closes=change.closes))
     now = await current(call, window.id)
     result.data["window"] = window_data(now) if now else None
     return result

@@ -12,11 +12,14 @@ from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack
 from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
 from deskhand.engine.call import Call
+from deskhand.engine.files import admit_hidden, files_in_arguments
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.locate.documents import before_launch, note_launch
 from deskhand.engine.observe.report import new_window_lines, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
+from deskhand.engine.own import Own
 from deskhand.engine.result import Result
 from deskhand.engine.windows import app_names, current, describe_window, require_screen, top_windows, use, window_data
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, timed_out, unsupported
@@ -34,6 +37,9 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
     await call.guard.admit(entry)
     earlier = await top_windows(call)
     running = [window for window in earlier if app_names(entry) & set(map(fold, (window.app_name, *window.aliases)))]
+    files = list(files_in_arguments(call.folder, args))
+    await admit_hidden(call, files)
+    held = await before_launch(call, running)
     profile = None
     if cdp:  # with a profile of its own, it hands over to no copy that runs
         (entry, profile), running = with_devtools(call, entry, args), []
@@ -42,12 +48,16 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
     try:
         started = await call.backend.apps.launch(entry, args, call.folder)
         call.sent.record(Route.FOREGROUND if activate else Route.BACKGROUND)
+        for file in files:
+            call.session.state(Own).files.add(file)
         alive = {pid: each for pid, each in call.desktop.started.items() if psutil.pid_exists(pid)}
         call.desktop.started = alive | {started.pid: started}
         if not activate:
             watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
         window = await _first_window(call, entry, started, earlier, running) if wait else None
         lines = await new_window_lines(call, window) if window else []
+        if window:
+            await note_launch(call, window, earlier, held)
         if window and call.options.screen:
             call.session.screen.clicked = window
         if window and activate and await call.guard.shows(window):
@@ -147,6 +157,9 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
             if asking or not left:
                 break
         lines = [f"- {describe_window(window)}" for window in earlier if all(window.id != each.id for each in left)]
+        own = call.session.state(Own)
+        own.windows |= {window.id for window in asking}
+        own.closing |= {window.id: True for window in asking}
         for window in asking:
             lines += await new_window_lines(call, window)
     finally:

@@ -60,6 +60,9 @@ class Origin(Protocol):
     def address(self, call: "Call", url: str) -> str:
         """An address for a browser to load. A confined caller is refused those that `launch` would refuse."""
 
+    def opens(self, file: Path) -> bool:
+        """Whether a real path lies in the folder of `--files`."""
+
     def progress(self, message: str) -> None: ...
 
     def within(self, call: "Call") -> "Origin":
@@ -107,6 +110,8 @@ class Call:
     own_guard: Guard | None = None
     # Set while the session is traced.
     tracer: Tracer | None = None
+    # The window that the call used last.
+    window: Window | None = None
 
     @property
     def origin(self) -> Origin:

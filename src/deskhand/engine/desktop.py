@@ -18,6 +18,8 @@ class Desktop:
         self.browsers: dict[int, Browser] = {}
         # The apps that `launch` started as its own children, by pid. Only their exit status can be known.
         self.started: dict[int, Launched] = {}
+        # By window id and then by session, when that session last sent input there.
+        self.acted_at: dict[str, dict[str, float]] = {}
         self._locks: weakref.WeakValueDictionary[int, asyncio.Lock] = weakref.WeakValueDictionary()
 
     @asynccontextmanager

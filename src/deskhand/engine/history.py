@@ -17,6 +17,10 @@ class History:
         self._read_at = 0.0
         self._first_seen: dict[str, float] = {}
 
+    @property
+    def latest(self) -> View | None:
+        return self._view
+
     def advance(self, view: View) -> list[tuple[Change, Seen]]:
         """Take the next view, and give what has changed since the last."""
         earlier, now, self._view = self._view, time.monotonic(), view

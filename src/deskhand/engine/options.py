@@ -39,9 +39,14 @@ class Options:
         str | None,
         About(
             "The window: an id, a title or a unique part of one. Default: the app's modal dialog, "
-            "else its focused window, else the one used last.",
+            "else the one used last, else its focused one.",
             "--window-id",
         ),
+    ] = None
+    handle: Annotated[
+        str | None,
+        Field(min_length=1, max_length=64),
+        About("Any name. Calls that give it stay in the document of its `launch`, or of its first read."),
     ] = None
     session: Annotated[str | None, About("A named session. Default: one for each calling agent.")] = None
     desktop: Annotated[str | None, About("A private desktop. Default: the person's, or `default` with no screen.")] = (

@@ -9,9 +9,11 @@ from typing import Any
 import psutil
 
 from deskhand.engine.call import Call
+from deskhand.engine.own import Own
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
 from deskhand.model.errors import ambiguous, no_display
 from deskhand.model.text import bare, fold, quote, shorten
+from deskhand.model.window import related
 
 
 def describe_window(window: Window) -> str:
@@ -101,10 +103,28 @@ async def windows_of(call: Call, app: str, among: list[Window] | None = None) ->
     ]
 
 
+def main_window(window: Window, windows: list[Window]) -> Window:
+    """The window that a dialog belongs to, through any other dialogs. One with no owner is its own."""
+    by_id = {each.id: each for each in windows}
+    while (window.kind is WindowKind.DIALOG or window.modal) and window.owner in by_id:
+        window = by_id.pop(window.owner or "")
+    return window
+
+
+def _last_window(call: Call, windows: list[Window]) -> Window | None:
+    """The one that the call's handle used last, or else its session. It may have closed."""
+    binding, by_id = call.session.state(Own).handles.get(call.options.handle or ""), {each.id: each for each in windows}
+    if not binding or not binding.places:
+        return call.session.last_window
+    main = next((by_id[each.window.id] for each in reversed(binding.places) if each.window.id in by_id), None)
+    used = by_id.get(binding.window or "")
+    return used if used and main and related(used, main, windows) else main or binding.places[-1].window
+
+
 async def app_windows(call: Call, app: str | None = None) -> list[Window]:
     """The windows of the one app that a call means."""
-    app, last = app or call.options.app, call.session.last_window
-    windows = await top_windows(call)
+    app, windows = app or call.options.app, await top_windows(call)
+    last = _last_window(call, windows)
     if app is not None:
         found = await windows_of(call, app)
         if not found:
@@ -169,17 +189,22 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
                 "Name one that is open, or wait for it: wait --window TITLE",
             )
         return use(call, await admitted(call, found[0]))
-    windows, last = await app_windows(call), call.session.last_window
+    windows, everything = await app_windows(call), await top_windows(call)
+    last = _last_window(call, everything)
     usable = [window for window in windows if window.kind is not WindowKind.SHELL] or windows
     used = next((window for window in usable if last and window.id == last.id), None)
     # The person may be at work in another window of the same app.
-    chosen = used or next((window for window in usable if window.focused), None)
+    focused = next((window for window in usable if window.focused), None)
+    latest = call.session.state(Own).latest.get(usable[0].pid)
+    at_work = next((window for window in usable if latest and window.id == latest.window.id), None)
+    is_beside = at_work and focused and main_window(focused, everything).id == at_work.id
+    chosen = used or (focused if is_beside else at_work or focused)
     chosen = chosen or next((window for window in usable if last and window.id == last.owner), usable[0])
-    return use(call, await admitted(call, blocker(chosen, await top_windows(call)) or chosen))
+    return use(call, await admitted(call, blocker(chosen, everything) or chosen))
 
 
 def use(call: Call, window: Window) -> Window:
-    call.session.last_window = window
+    call.session.last_window = call.window = window
     if not any((each.id, each.title) == (window.id, window.title) for each in call.session.used_windows):
         call.session.used_windows.append(window)
     return window

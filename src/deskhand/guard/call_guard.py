@@ -185,34 +185,44 @@ class CallGuard:
         return self._pages.setdefault(key, False)
 
     async def confirm(self, kind: Sensitive, detail: str, *, file: Path | None = None) -> None:
-        caller, session = self._caller, self._call.session
+        # A command that runs in the client has no session.
+        caller, session = self._caller, self._call.own_session
+        grants = session.state(Grants) if session else Grants()
+        # A yes to one hidden file says nothing of the others.
+        grant = f"{kind}: {file}" if kind is Sensitive.HIDDEN_FILE else kind
         self.file = file or self.file
         if self._call.tracer and kind is Sensitive.PASSWORD_FIELD:
             self._call.tracer.password()
         for argv in dict.fromkeys(policy.confirm_cmd for _, policy in self._rules.layers if policy.confirm_cmd):
             request = {"version": 1, "kind": kind.name.lower(), "command": self._command.name, "detail": detail}
             about = {"file": str(file) if file else None, "caller": dataclasses.asdict(caller)}
-            place = {"app": self.app, "desktop": self._host_guard.private, "session": session.name}
+            place = {"app": self.app, "desktop": self._host_guard.private, "session": session and session.name}
             with self._waiting_for("the policy's confirm_cmd"):
                 await confirm_cmd.require_yes(argv, request | place | about)
-        if self._rules.own.confirm_cmd or kind in session.state(Grants).actions:
+        if self._rules.own.confirm_cmd or grant in grants.actions:
             return
         if not self._host_guard.asks(self._rules):
-            if kind is not Sensitive.SAFETY_CHECK:
-                return
-            # The vendor is told that a person agreed, so silence cannot stand for a yes.
-            raise could_not_ask(
-                "no prompts are shown here, and the policy has no confirm_cmd",
-                "Ask the person. If they agree, send the call without its safety check.",
-            )
+            self._decide_unasked(kind, file)
+            return
         with self._waiting_for(f"the person's answer whether you may {kind}"):
             answer = await self._answer(questions.about_action(caller, kind, detail, file), kind)
         if answer == questions.DENY:
             raise DeskhandError(Code.CONFIRM_DENIED, f"the person did not let you {kind}", GIVE_UP)
         if answer == questions.FOR_SESSION:
-            session.state(Grants).actions.add(kind)
+            grants.actions.add(grant)
         if self._acts:
             await self.wait_until_clear()
+
+    def _decide_unasked(self, kind: Sensitive, file: Path | None) -> None:
+        why, origin = "no prompts are shown here, and the policy has no confirm_cmd", self._call.own_origin
+        if kind is Sensitive.SAFETY_CHECK:
+            # The vendor is told that a person agreed, so silence cannot stand for a yes.
+            raise could_not_ask(why, "Ask the person. If they agree, send the call without its safety check.")
+        if kind is Sensitive.HIDDEN_FILE and not (file and origin and origin.opens(file)):
+            raise denied(
+                f"{quote(shorten(str(file), 200))} is among the person's hidden files, and they cannot be asked: {why}",
+                f"{GIVE_UP} They can open its folder with --files DIR, on mcp, serve or run.",
+            )
 
     async def _answer(self, question: questions.Question, kind: Sensitive) -> str:
         assert self._host_guard.ui

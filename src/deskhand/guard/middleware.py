@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from deskhand import places
 from deskhand.engine.call import Call
 from deskhand.engine.desktop import Desktop
+from deskhand.engine.files import admit_writing
 from deskhand.engine.result import Result
 from deskhand.guard import patience
 from deskhand.guard.apps import is_own
@@ -159,6 +161,16 @@ def current_caller() -> Caller:
 
 def current_host_guard() -> HostGuard | None:
     return MIDDLEWARE.get().host_guard
+
+
+async def admit_output(call: Call, file: Path) -> None:
+    """As `admit_writing`, for a command that needs no desktop, and so has no guard until it has something to ask."""
+    middleware = MIDDLEWARE.get()
+    if not call.own_guard and file.is_file():
+        host_guard = middleware.host_guard or HostGuard(places.private_name(call.options.desktop))
+        rules = host_guard.rules(named_policy(call))
+        call.own_guard = CallGuard(host_guard, rules, middleware.caller, call, middleware.command, acts=False)
+    await admit_writing(call, file)
 
 
 def named_policy(call: Call) -> Path | None:

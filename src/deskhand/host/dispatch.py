@@ -11,6 +11,7 @@ from typing import Any
 
 from deskhand.engine.call import Call, Host
 from deskhand.engine.desktop import Desktop
+from deskhand.engine.locate.documents import with_documents
 from deskhand.engine.observe.late import with_late_changes
 from deskhand.engine.options import Options
 from deskhand.engine.result import Result
@@ -108,6 +109,8 @@ async def _run(request: Request, context: HostContext | None, middleware: Middle
             with_late_changes, call, work, in_text=command.kind is Kind.INPUT or bool(command.diff_flags)
         )
     acts = command.kind is Kind.INPUT and not command.has_steps
+    if not command.has_steps:
+        work = functools.partial(with_documents, call, work, acts=acts)
     guarded = functools.partial(middleware.run_guarded, context.desktop, work, acts=acts)
     result = await (guarded() if command.kind is Kind.ADMIN else _traced(request, context, call, guarded))
     if call.session.notice:

@@ -41,6 +41,9 @@ class ClientOrigin:
             confinement.file_or_address(call.folder, url)
         return url
 
+    def opens(self, file: Path) -> bool:
+        return self.files is not None and file.is_relative_to(self.files.resolve())
+
     def progress(self, message: str) -> None:
         if self.listener:
             self.listener(message)

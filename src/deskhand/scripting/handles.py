@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -52,6 +53,8 @@ class Handle:
     kind: HandleKind
     options: Mapping[str, Any] = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)
+    # The name under which the session knows the document of an app's handle, and of the elements found through it.
+    document: str | None = None
 
 
 @functools.cache
@@ -104,7 +107,7 @@ async def invoke(perform: Perform, handle: Handle, name: str, words: Sequence[An
     if command.name == "screenshot" and not {"app", "window"} & {*handle.options, *given}:
         given.setdefault("screen", True)
     if handle.kind == "Element" and not command.element_as:
-        await perform("focus", {**handle.options, "target": handle.facts["ref"]})
+        await perform("focus", {**_defaults(handle, Kind.INPUT), "target": handle.facts["ref"]})
     data = (await perform(command.name, _defaults(handle, command.kind) | given, emit=emit)).data
     if command.name == "find":
         return [_element(handle, match) for match in data["matches"]]
@@ -127,7 +130,8 @@ def _given(value: Any) -> Any:
 
 
 def _defaults(handle: Handle, kind: Kind) -> dict[str, Any]:
-    return {name: value for name, value in handle.options.items() if kind is Kind.INPUT or name not in INPUT_OPTIONS}
+    options = {**({"handle": handle.document} if handle.document else {}), **handle.options}
+    return {name: value for name, value in options.items() if kind is Kind.INPUT or name not in INPUT_OPTIONS}
 
 
 def _bind(command: Command, handle: Handle, words: list[Any], named: dict[str, Any]) -> dict[str, Any]:
@@ -160,7 +164,7 @@ def _bind(command: Command, handle: Handle, words: list[Any], named: dict[str, A
 
 
 def _element(owner: Handle, node: Mapping[str, Any]) -> Handle:
-    return Handle("Element", owner.options, {name: node[name] for name in FACTS})
+    return Handle("Element", owner.options, {name: node[name] for name in FACTS}, owner.document)
 
 
 async def _find(perform: Perform, handle: Handle, words: list[Any], named: dict[str, Any]) -> Handle:
@@ -183,14 +187,15 @@ async def _app(perform: Perform, desktop: Handle, words: list[Any], named: dict[
     if named.keys() - {each.name for each in OPTIONS} or not (name or named.get("window")):
         message = "app takes a name, files, and options for every call"
         raise invalid(message, 'As in: desktop.app("mousepad", "notes.txt"), or desktop.app(window="Invoice")')
-    handle = Handle("App", {**desktop.options, **named, **({"app": name} if name else {})})
+    document = named.pop("handle", None) or secrets.token_hex(6)
+    handle = Handle("App", {**desktop.options, **named, **({"app": name} if name else {})}, document=document)
     if not name or (not files and await _runs(perform, name)):
         await perform("wait", _defaults(handle, Kind.READ))
         return handle
     timeout = {"timeout": named["timeout"]} if "timeout" in named else {}
-    started = await perform("launch", {"app": name, "args": files, **timeout})
+    started = await perform("launch", {"app": name, "args": files, "handle": document, **timeout})
     # By pid, since another copy of the app may be running.
-    return Handle("App", {**handle.options, "app": f"pid:{started.data['pid']}"})
+    return Handle("App", {**handle.options, "app": f"pid:{started.data['pid']}"}, document=document)
 
 
 async def _runs(perform: Perform, name: Any) -> bool:

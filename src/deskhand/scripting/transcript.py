@@ -177,7 +177,11 @@ class Transcript:
 
 
 def _as_text(command: str, arguments: dict[str, Any]) -> str:
-    own = [value for name, value in arguments.items() if name not in _OPTION_NAMES or command == "launch"]
+    own = [
+        value
+        for name, value in arguments.items()
+        if name not in _OPTION_NAMES or (command == "launch" and name != "handle")
+    ]
     return " ".join([command, *(shorten(repr(value), 60) for value in own if value not in (None, []))])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deskhand.engine.call import Call
 from deskhand.folders import state_folder
-from deskhand.guard.middleware import current_caller
+from deskhand.guard.middleware import admit_output, current_caller
 from deskhand.model import DeskhandError, invalid
 from deskhand.model.text import quote
 from deskhand.tracing.state import Tracing
@@ -16,6 +16,7 @@ from deskhand.tracing.state import Tracing
 RECORDED = "recorded-"
 _KEPT = 20
 _LATEST = "latest"
+PAGE_ENDING = ".trace.html"
 
 
 def _own_folder() -> Path:
@@ -44,10 +45,12 @@ def find(call: Call, given: str | None = None, *, or_recording: bool = False) ->
     raise invalid("you have started no trace", "Start one: trace start. Or give a file from: deskhand trace list")
 
 
-def write_output(call: Call, given: str, text: str, source: Path) -> Path:
+async def write_output(call: Call, given: str, text: str, source: Path) -> Path:
     output = _allowed(call, given)
     if output.exists() and output.samefile(source):
         raise invalid(f"{quote(given)} is the trace itself", "Give --output another file.")
+    if output != source.with_suffix(PAGE_ENDING):
+        await admit_output(call, output)
     write_private(output, text)
     return output
 
@@ -79,5 +82,5 @@ def prune(folder: Path) -> None:
     for old in sorted(folder.glob("*.jsonl"))[:-_KEPT]:
         with contextlib.suppress(FileNotFoundError):
             if old.stat().st_mtime < horizon:
-                old.with_suffix(".trace.html").unlink(missing_ok=True)
+                old.with_suffix(PAGE_ENDING).unlink(missing_ok=True)
                 old.unlink()

@@ -30,7 +30,18 @@ from deskhand.tracing.format import Step, StepError, StepWindow, Tab
 from deskhand.tracing.selectors import selector_for
 
 # These say who was calling, or what its points counted, and not what was done.
-_UNRECORDED = ("session", "desktop", "display", "screen", "coord", "policy", "screenshot", "no_overlay", "verbose")
+_UNRECORDED = (
+    "handle",
+    "session",
+    "desktop",
+    "display",
+    "screen",
+    "coord",
+    "policy",
+    "screenshot",
+    "no_overlay",
+    "verbose",
+)
 _LONGEST_DIFF, _LONGEST_READ, _LONGEST_LOG_LINE = 20_000, 4_000, 500
 _NAVIGATION_KEYS = frozenset(
     {

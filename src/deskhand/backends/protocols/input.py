@@ -82,6 +82,9 @@ class Seat(Protocol):
     async def wait_for_rest(self, seconds: float) -> bool:
         """Wait until the person has not touched keyboard or pointer for a moment."""
 
+    async def person_idle(self) -> float:
+        """Seconds since the person's last input, not counting ours."""
+
     async def person_holds(self, key: str) -> bool:
         """Whether a key is down, and not by our doing."""
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from deskhand.backends.protocols import Hands, Input, InputKind, Undelivered, need
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.call import Call
+from deskhand.engine.locate.documents import require_same_document
 from deskhand.engine.locate.ocr_text import require_unmoved
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.screenshots import try_capture
@@ -103,6 +104,8 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
         message = f"the time ran out after {call.deadline.elapsed_ms} ms, while the action was being prepared"
         raise timed_out(message, "Take a snapshot, or give a longer --timeout.")
     await call.guard.wait_until_clear()
+    if not call.sent.route:
+        await require_same_document(call, scene.view)
     call.guard.show_cursor(scene.window, _cursor_point(scene, step.kind))
     for route in Route:
         if not call.options.allows(route):
@@ -146,6 +149,8 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
     async with source.visit(scene.window, time_left(at_least=_MIN_REST_WAIT)) as hands:
         if scene.element.text and not call.sent.route:
             await require_unmoved(call, scene.view, scene.element.text)
+        if route is Route.FOREGROUND and not call.sent.route:
+            await require_same_document(call, scene.view)
         sender = Sender(scene, route, source, hands, time.monotonic())
         try:
             if step.prepare:

@@ -8,25 +8,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.engine.act.confirm import confirm_choice
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.text import replace_text
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, Found, ReadBack, wrong
+from deskhand.engine.files import admit_hidden
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
+from deskhand.engine.own import Own
 from deskhand.engine.view import View
 from deskhand.engine.windows import current, describe_window
 from deskhand.model import Code, DeskhandError, Node, Role, State, Window, WindowKind, failed, unsupported
+from deskhand.model.dialogs import FileDialog, name_field
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
 from deskhand.model.text import quote
 from deskhand.waiting import retry
 
-_NAME_FIELD = re.compile(r"name|location", re.IGNORECASE)
-_SEARCH_FIELD = re.compile(r"search|filter|look in", re.IGNORECASE)
 # A dialog checks the path, and an app may load or write the file, before the dialog goes.
 _CLOSING_SECONDS = 3
 
@@ -42,12 +44,16 @@ class ChooseFile:
         if not (choosers.is_file_dialog(dialog) if choosers else lists or blind_keys):
             message = f"{describe_window(dialog)} is not an Open or Save dialog"
             raise DeskhandError(Code.WINDOW_NOT_FOUND, message, 'Open one first, as with: menu "File > Save As"')
+        own = scene.call.session.state(Own).files
+        await admit_hidden(scene.call, [file])
+        opening = await confirm_choice(scene, FileDialog(dialog, scene.view.tree).saves, file)
+        own.chosen[dialog.id] = file
         if choosers:
             step = Step(InputKind.KEYS, lambda sender: choosers.file(dialog, file, sender.hands))
         elif blind_keys:
             step = Step(InputKind.KEYS, lambda sender: _type_blind(sender, str(file), *blind_keys))
         else:
-            field = _name_field(scene.view) or await _show_name_field(scene)
+            field = name_field(scene.view.tree) or await _show_name_field(scene)
             await (await replace_text(scene, field, str(file), commit=False)).settle()
             await _wait_until_enabled(scene)
             step = _submit(scene, field, str(file))
@@ -64,6 +70,8 @@ class ChooseFile:
             async for _ in retry("the file to be written or shown", _CLOSING_SECONDS):
                 now = await _traces(scene, file)
                 if (now.written and now.written != earlier.written) or now.mentions > earlier.mentions:
+                    if opening:
+                        own.add(opening)
                     return INTENDED
                 if any(each.kind is WindowKind.DIALOG for each in await _new_windows(scene)):
                     break
@@ -109,16 +117,6 @@ async def _type_blind(sender: Sender, path: str, first: str, then: str) -> None:
     await sender.press(then)
 
 
-def _name_field(view: View) -> Node | None:
-    fields = [
-        node
-        for node in view.tree.walk()
-        if node.role in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE in node.states
-        if not _SEARCH_FIELD.search(node.name)
-    ]
-    return next((node for node in fields if _NAME_FIELD.search(node.name)), fields[0] if fields else None)
-
-
 async def _show_name_field(scene: Scene) -> Node:
     asked = await deliver(
         scene,
@@ -126,7 +124,7 @@ async def _show_name_field(scene: Scene) -> Node:
     )
     async for _ in retry("a field for the path", scene.traits.lag + 1):
         await asked.settle()
-        if (view := await read_again(scene)) and (field := _name_field(view)):
+        if (view := await read_again(scene)) and (field := name_field(view.tree)):
             return field
     raise unsupported("this dialog has no field for a path", "Click the file in its list.")
 

@@ -1,16 +1,21 @@
 """An action, one way through its stages: locate, aim, deliver, observe, judge."""
 
+import asyncio
 import functools
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.confirm import confirm_action, note_answer
 from deskhand.engine.act.evidence import observe
 from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
+from deskhand.engine.act.own_focus import keep_focus, note_focus
 from deskhand.engine.act.plan import Already, Delivery, Plan, Scene
 from deskhand.engine.act.reply import in_order, reply, require_success
 from deskhand.engine.act.verdict import ANY_RESPONSE, Evidence, Found, ReadBack, judge
 from deskhand.engine.call import Call
+from deskhand.engine.locate.documents import note_action
 from deskhand.engine.locate.ocr_text import explain
 from deskhand.engine.locate.targets import resolve, window_of
 from deskhand.engine.observe.late import changes_in_window, expect_late_changes
@@ -23,11 +28,13 @@ from deskhand.engine.windows import blocker, current, describe_window, top_windo
 from deskhand.model import DeskhandError, failed
 from deskhand.waiting import note
 
+_LEARN_SECONDS = 2
+
 
 async def perform(call: Call, plan: Plan) -> Result:
     async with call.desktop.input_turn((await window_of(call, plan.target)).pid, call.deadline):
         scene = await _locate(call, plan)
-        async with _giving_back_on_error(scene):
+        async with _giving_back_on_error(scene), _minding_what_is_own(scene, plan):
             # What shows already can prove nothing.
             expects = bool(call.options.expect) and not await shows_expected(call, scene.window)
             done = await plan.do(await aim(scene, plan.aim))
@@ -65,7 +72,7 @@ async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tup
 
 async def _locate(call: Call, plan: Plan) -> Scene:
     """Wait for the target, and start to watch over the person's focus."""
-    element = await resolve(call, plan.target, to_act=True)
+    element = await resolve(call, plan.target, to_act=True, any_document=plan.ignores_dialog)
     view, window = element.view, element.view.window
     if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):
         message = f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent"
@@ -78,6 +85,30 @@ async def _locate(call: Call, plan: Plan) -> Scene:
     if call.tracer:
         await call.tracer.acting(element, pending_focus(call, view) or view.focused())
     return Scene(call, element, traits, windows, await call.backend.input.seat.protect(window))
+
+
+@asynccontextmanager
+async def _minding_what_is_own(scene: Scene, plan: Plan) -> AsyncIterator[None]:
+    """Keep the action from what is the person's, and afterwards learn what it has made the session's."""
+    call = scene.call
+    if plan.target is None and (plan.keys or plan.text is not None):
+        await keep_focus(scene)
+    opening, since = await confirm_action(scene, plan), time.monotonic()
+
+    async def learn() -> None:
+        with suppress(DeskhandError, TimeoutError):  # the action's own result tells of an app that hangs
+            if call.sent.route and (plan.may_open or not plan.ignores_dialog):
+                note_focus(scene, plan)
+                async with asyncio.timeout(_LEARN_SECONDS):
+                    await note_answer(scene, plan, opening)
+                    await note_action(call, scene.element, scene.app_windows, since, may_open=plan.may_open)
+
+    try:
+        yield
+    except DeskhandError:
+        await learn()
+        raise
+    await learn()
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
 """The frozen values that pass from one stage of an action to the next. `perform.py` runs the stages."""
 
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
@@ -16,7 +16,7 @@ from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import Element, View
-from deskhand.model import Node, Point, Window
+from deskhand.model import Chord, Node, Point, Window
 from deskhand.model.selector import Target
 
 
@@ -113,3 +113,20 @@ class Plan:
     aim: Aim = Aim.NOWHERE
     # Whether it may go ahead while a modal dialog blocks the window, as moving the window may.
     ignores_dialog: bool = False
+
+    # The rest say what the input is, for the checks that come before it.
+    text: str | None = None
+    keys: Sequence[Chord] = ()
+    # It answers nothing and opens nothing, as scrolling or moving a window.
+    is_harmless: bool = False
+    # It asks the window to close.
+    closes: bool = False
+    # It opens a list's row, as a double click does.
+    activates: bool = False
+    # It gives a file dialog a path, and makes the checks for that itself.
+    names_file: bool = False
+
+    @property
+    def may_open(self) -> bool:
+        """Whether another document may show because of it."""
+        return self.closes or not (self.is_harmless or (self.text is not None and "\n" not in self.text))

@@ -13,6 +13,7 @@ from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.browser.read import outline
 from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.call import Call
+from deskhand.engine.locate.documents import note_page_action
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.options import Route
 from deskhand.engine.stillness import Seen, Stillness
@@ -89,6 +90,8 @@ async def acting_on_page(
             except BaseException:
                 await scene.give_back()
                 raise
+            if access.window and call.sent.route:
+                await note_page_action(call, access.window)
 
 
 async def begin(scene: PageScene, *, read: bool = True) -> Before:

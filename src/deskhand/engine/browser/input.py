@@ -10,6 +10,7 @@ from deskhand.engine.browser.action import PageScene, begin, send
 from deskhand.engine.browser.evidence import observe
 from deskhand.engine.browser.read import Match, find
 from deskhand.engine.browser.report import finish
+from deskhand.engine.browser.tabs import LastUsed
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
@@ -56,6 +57,9 @@ async def answer_dialog(scene: PageScene, button: str, text: str | None = None) 
     accept = fold(button) == "ok"
     if not (accept or fold(button) == "cancel") or (text is not None and not (accept and dialog.kind == "prompt")):
         raise page.halted_error()
+    if accept and dialog.kind == "beforeunload" and page.tab.id not in scene.call.session.state(LastUsed).opened:
+        detail = f"{shorten(dialog.url, 200)} may hold unsaved work. The agent would leave it, in a tab of yours."
+        await scene.call.guard.confirm(Sensitive.CLOSE_QUESTION, detail)
     before = await begin(scene, read=False)
     reply = dialog.offered if text is None else text
     scene.call.sent.record(Route.BACKGROUND)

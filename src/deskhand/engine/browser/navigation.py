@@ -13,6 +13,7 @@ from deskhand.engine.browser.action import PageScene, begin, send
 from deskhand.engine.browser.evidence import observe
 from deskhand.engine.browser.report import finish
 from deskhand.engine.browser.tabs import BrowserAccess
+from deskhand.engine.files import file_in_address, is_hidden
 from deskhand.engine.guard import blocked
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
@@ -74,7 +75,9 @@ async def navigate(scene: PageScene, url: str) -> Result:
     page, tab = scene.page, scene.page.tab
     if tab.dialog:
         raise page.halted_error()
-    before = await begin(scene, read=not tab.crashed and (await scene.access.choose(tab.id)).url is not None)
+    now = (await scene.access.choose(tab.id)).url
+    file = file_in_address(now or "")
+    before = await begin(scene, read=not tab.crashed and now is not None and not (file and is_hidden(file)))
     scene.call.sent.record(Route.BACKGROUND)
     reply = await _go(page, url)
     evidence = await observe(before)

@@ -15,6 +15,7 @@ from deskhand.engine.act.verdict import ANY_RESPONSE, NO_READ_BACK, Evidence, Re
 from deskhand.engine.browser.action import Before, PageScene, explaining_failures, shows_expected
 from deskhand.engine.browser.evidence import NO_ANSWER
 from deskhand.engine.browser.read import outline
+from deskhand.engine.browser.tabs import LastUsed
 from deskhand.engine.call import Call
 from deskhand.engine.observe.late import expect_late_changes
 from deskhand.engine.observe.report import new_window_lines, sibling_windows
@@ -54,6 +55,7 @@ async def finish(
             tabs = []
         elif not evidence.unresponsive:
             notes.append("the page is too busy to be read, so its changes are not shown")
+    call.session.state(LastUsed).opened |= {each.id for each in tabs} - {each.id for each in before.tabs}
     lines, dialogs = [*first, *_tab_changes(before, tabs), *lines], await _new_dialogs(before)
     response = evidence.response or ("a dialog opened" if dialogs else "")
     evidence = replace(evidence, read_back=read_back, response=response, content_changed=bool(lines + dialogs))

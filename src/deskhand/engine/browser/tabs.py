@@ -10,6 +10,7 @@ from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.endpoints import Endpoint, unavailable
 from deskhand.backends.cdp.page import Frame, Page
 from deskhand.engine.call import Call
+from deskhand.engine.files import admit_hidden, file_in_address
 from deskhand.engine.guard import blocked
 from deskhand.engine.windows import app_windows, choose_window, titled, top_windows, use, windows_of
 from deskhand.folders import state_folder
@@ -28,6 +29,8 @@ class LastUsed:
 
     browser: tuple[int, int] | None = None
     tabs: dict[int, str] = field(default_factory=dict)
+    # The ids of the tabs that it opened.
+    opened: set[str] = field(default_factory=set)
 
 
 def profiles_home(call: Call) -> Path:
@@ -51,7 +54,9 @@ async def adopt(call: Call, profile: Path, window: Window) -> str:
     """Make a browser that has just started the session's own. Returns its DevTools address."""
     async for _ in retry("the DevTools port", _MIN_TIMEOUT):
         if (port := profiles.port(profile)) and (found := endpoints.listener(port, [window.pid])):
-            call.session.state(LastUsed).browser = window.pid, port
+            last = call.session.state(LastUsed)
+            last.browser = window.pid, port
+            last.opened |= {tab.id for tab in await Browser(*found).tabs(_MIN_TIMEOUT)}
             return f"http://{found[1]}"
     raise DeskhandError(
         Code.CDP_UNAVAILABLE,
@@ -86,7 +91,8 @@ class BrowserAccess:
         tabs, session = await self.tabs(), self.call.session
         # Never the front tab in place of one that has closed: that is where the person is reading.
         name = wanted or session.state(LastUsed).tabs.get(self.browser.pid)
-        found = [tab for tab in tabs if tab.id.lower().startswith(name.lower())] if name else tabs[:1]
+        first = ([tab for tab in tabs if tab.id in session.state(LastUsed).opened] or tabs)[:1]
+        found = [tab for tab in tabs if tab.id.lower().startswith(name.lower())] if name else first
         if len(found) != 1:
             why = f"{len(found) or 'no'} tabs match {quote(shorten(wanted, 100))}" if wanted else closed().message
             raise DeskhandError(
@@ -116,6 +122,8 @@ class BrowserAccess:
                 allowed.append(frame)
         if frames and not allowed:
             raise blocked("the page that the tab now shows")
+        # A folder's listing has links to its hidden files.
+        await admit_hidden(self.call, filter(None, (file_in_address(frame.url) for frame in allowed)), again=False)
         return allowed, len(frames) - len(allowed)
 
 

@@ -5,6 +5,7 @@ import math
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate import ocr_text
+from deskhand.engine.locate.documents import stay_in_document
 from deskhand.engine.observe.read import EVERYTHING, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
@@ -55,11 +56,13 @@ async def window_of(call: Call, target: Target | None) -> Window:
     return use(call, await admitted(call, window))
 
 
-async def resolve(call: Call, target: Target | None, *, to_act: bool = False, seconds: float = math.inf) -> Element:
-    """Wait for a target. One that is `to_act` on must also be enabled."""
+async def resolve(
+    call: Call, target: Target | None, *, to_act: bool = False, any_document: bool = False, seconds: float = math.inf
+) -> Element:
+    """Wait for a target. One that is `to_act` on must also be enabled, and in the session's document."""
     async for last in retry("the target to be there and enabled" if to_act else "the target", seconds):
         try:
-            element = await _find(call, target, to_act)
+            element = await _find(call, target, to_act, any_document)
         except DeskhandError as error:
             if last or error.code is not Code.ELEMENT_NOT_FOUND:
                 raise
@@ -74,14 +77,21 @@ async def resolve(call: Call, target: Target | None, *, to_act: bool = False, se
     raise AssertionError
 
 
-async def _find(call: Call, target: Target | None, to_act: bool) -> Element:
+async def _find(call: Call, target: Target | None, to_act: bool, any_document: bool) -> Element:
     window, point = await place(call, target) if isinstance(target, Point) else (await window_of(call, target), None)
     if to_act and not isinstance(target, Ref | Selector):
         ocr_text.stop_ocr_if_animated(call, window)
-    view = await read_window(call, window)
+    view = await stay_in_document(
+        call, await read_window(call, window), target, to_act=to_act, any_document=any_document
+    )
     if not isinstance(target, Ref | Selector):
         return Element(view, node_at(view, point) if point else view.tree, point)
     found = await (_by_ref(call, view, target) if isinstance(target, Ref) else _by_selector(call, view, target, to_act))
+    if (
+        found.view.window.id != window.id
+        and await stay_in_document(call, found.view, target, to_act=to_act) is not found.view
+    ):
+        return await _find(call, target, to_act, any_document)
     view = found.view
     if not (text := found.text or (view.ocr and view.ocr.texts.get(found.node.id))):
         return found

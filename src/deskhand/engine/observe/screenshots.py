@@ -9,6 +9,7 @@ from PIL import Image, ImageChops
 
 from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
+from deskhand.engine.files import admit_writing
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import require_screen
 from deskhand.model import DeskhandError, Rect, Window, WindowKind
@@ -93,9 +94,10 @@ def remember(call: Call, window: Window | None, projection: Projection) -> None:
         call.session.window_state(window).projection = projection._replace(area=relative)
 
 
-def save(call: Call, picture: Picture, path: str | None) -> Path:
+async def save(call: Call, picture: Picture, path: str | None) -> Path:
     if path is not None:
         goal = call.path(path)
+        await admit_writing(call, goal)
     else:
         folder = call.session.folder
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -113,7 +115,7 @@ async def attach_screenshot(call: Call, window: Window, result: Result) -> None:
         image, area = await capture_window(call, window)
         projection = default_projection(area)
         picture = await asyncio.to_thread(encode, image, projection.image[2:], None, None, None)
-        result.data["screenshot"] = str(save(call, picture, None))
+        result.data["screenshot"] = str(await save(call, picture, None))
     except (DeskhandError, OSError) as error:
         result.data["screenshot"] = None
         result.text += f"\nno screenshot: {error.message if isinstance(error, DeskhandError) else error}"

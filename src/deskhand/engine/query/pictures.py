@@ -69,7 +69,7 @@ async def picture_reply(
     picture = await asyncio.to_thread(screenshots.encode, image, projection.image[2:], canvas, kind, quality)
     width, height = canvas or projection.image[2:]
     data: dict[str, Any] = {
-        "path": str(screenshots.save(call, picture, path)) if path is not None or not inline else None,
+        "path": str(await screenshots.save(call, picture, path)) if path is not None or not inline else None,
         "width": width,
         "height": height,
         "scale": round(projection.scale, 4),

@@ -13,6 +13,7 @@ class Options(TypedDict, total=False):
     emit: bool
     app: str
     window: str
+    handle: str
     session: str
     display: str
     screen: bool
