@@ -12,9 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import documents
+from tests.support import documents, forms
 from tests.support.desk import APPS, DESKHAND, Desk, until
-from tests.support.forms import Form
 from tests.support.marks import slow
 
 SECRET = "made-up secret"
@@ -50,7 +49,9 @@ def furnish(home):
     (home / ".local/opt/app").symlink_to("app-2")
     write(home / ".local/bin/app", f"#!/bin/sh\nexec {home}/.local/opt/app/app\n", 0o755)
     (home / ".local/bin/tool").symlink_to(venv / "bin/tool")
-    write(home / ".ssh/helper", "#!/bin/sh\n", 0o755)
+    # Neither a script among the secrets nor one that it names opens them.
+    write(home / ".ssh/helper", f"#!/bin/sh\ncat {home}/.ssh/id_test\n", 0o755)
+    (home / ".ssh/id_test").chmod(0o700)
     (home / ".local/bin/helper").symlink_to(home / ".ssh/helper")
 
 
@@ -145,6 +146,7 @@ def test_a_service_that_the_bus_starts_is_held_to_the_same(box):
     assert until(output.exists) and output.read_text() == "milk"
 
 
+@pytest.mark.slow
 def test_an_editor_saves_ordinary_files_and_is_refused_hidden_ones(box):
     box.launch("mousepad", box.real / "notes.txt")
     box("set-value", "textfield", "milk, tea")
@@ -161,6 +163,15 @@ def test_an_editor_saves_ordinary_files_and_is_refused_hidden_ones(box):
         copy = box.real / "Documents/copy.txt"
     box("choose-file", copy)
     assert copy.read_text() == "dear"
+    box.end(box.pids)
+
+
+def test_a_confined_script_uses_the_desktops_own_home_though_that_lies_in_a_hidden_folder(box):
+    write(box.home / "first.txt", "one")
+    box("run", f"a = desktop.app('mousepad', '{box.home}/first.txt')\na.menu('File > Save As')")
+    box.pids += [window["pid"] for window in box("list-windows")["windows"]]
+    box("run", f"a.choose_file('{box.home}/second.txt')")
+    assert (box.home / "second.txt").read_text() == "one"
     box.end(box.pids)
 
 
@@ -205,8 +216,10 @@ def test_libreoffice_saves_in_place(box):
 
 
 @pytest.mark.parametrize("toolkit", [slow("chromium"), slow("firefox")])
-def test_a_browser_works_and_does_not_show_a_hidden_file(box, toolkit):
-    app = Form(box, toolkit)
+def test_a_browser_works_and_does_not_show_a_hidden_file(box, toolkit, monkeypatch):
+    if box.landlock:  # it is refused namespaces too, and so has no sandbox of its own
+        monkeypatch.setattr(forms, "_CHROMIUM", [*forms._CHROMIUM, "--no-sandbox"])
+    app = forms.Form(box, toolkit)
     app("type", 'textfield "Name"', "Zoë")
     assert app.got("name", "Zoë")
     for name, shown in (("notes.txt", "milk"), (".netrc", "denied")):

@@ -3,10 +3,11 @@
 A tool's folder often holds its logins too, as ~/.cargo does. So only the parts that hold programs are named.
 """
 
+import contextlib
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from deskhand.hiding.paths import entries, is_within
 
@@ -76,9 +77,12 @@ class _Search:
                 self.add(os.path.join(os.path.dirname(folder), name))
 
     def add_program(self, path: str) -> None:
-        if path in self._seen or not os.path.isfile(path) or not os.access(path, os.X_OK):
+        if path in self._seen:
             return
         self._seen.add(path)
+        # The mode alone does not tell: on some disks every file is executable.
+        if not (top := _top_of_executable(path)).startswith((b"#!", b"\x7fELF")):
+            return
         real = self.resolve(path)
         self.found.add(real)
         # A virtual environment's Python is a link, and needs what lies around both of its ends.
@@ -88,20 +92,17 @@ class _Search:
                 self.add_prefix(folder)
             elif self._is_unpacked_app(os.path.realpath(folder)):
                 self.add(folder)
-        for named in _named_in_script(real):
-            self.add_program(named)
+        # A script names its interpreter, and may name the program that it stands for.
+        for named in _ABSOLUTE_PATH.findall(top) if top.startswith(b"#!") else ():
+            self.add_program(os.fsdecode(named))
 
     def _is_unpacked_app(self, folder: str) -> bool:
         """As ~/.local/opt/app is. A folder such as ~/.aws is not, just because a script lies in it."""
         return os.path.dirname(folder) not in self._homes or any(each.endswith(".so") for each in entries(folder))
 
 
-def _named_in_script(path: str) -> Iterator[str]:
-    """The paths at the top of a script. Among them are its interpreter, and the program that it may stand for."""
-    try:
-        with open(path, "rb") as file:
-            top = file.read(_SCRIPT_BYTES)
-    except OSError:
-        return
-    if top.startswith(b"#!"):
-        yield from map(os.fsdecode, _ABSOLUTE_PATH.findall(top))
+def _top_of_executable(path: str) -> bytes:
+    if os.path.isfile(path) and os.access(path, os.X_OK):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return file.read(_SCRIPT_BYTES)
+    return b""
