@@ -11,7 +11,7 @@ from deskhand.diagnostics.doctor import consents, prerequisites, report
 from deskhand.diagnostics.isolation import hidden_files, report_isolation
 from deskhand.diagnostics.smoke import smoke_test
 from deskhand.diagnostics.wording import for_reader
-from deskhand.guard.middleware import admit_output, current_caller
+from deskhand.guard.middleware import admit_output
 from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system import thin
 
@@ -35,11 +35,7 @@ async def doctor(
     findings = await prerequisites(call)
     if findings[0].ok:
         # In the host, a new process would be another caller, and would wait for the host that waits for it.
-        answer = (
-            await call.origin.perform("smoke", {"input": False})
-            if call.host
-            else await checks.smoke_in_host(call, current_caller())
-        )
+        answer = await call.origin.perform("smoke", {"input": False}) if call.host else await checks.smoke_in_host(call)
         if isinstance(answer, Result):
             findings += [Finding(**check) for check in answer.data["checks"]]
             if private := places.private_name(call.options.desktop):

@@ -14,7 +14,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.guard import decisions
 from deskhand.guard.decisions import Standing
-from deskhand.guard.identity import Caller
+from deskhand.guard.middleware import current_caller
 from deskhand.guard.questions import one_line
 from deskhand.model import Code, DeskhandError
 from deskhand.registry.replies import error_from
@@ -49,22 +49,23 @@ def run_in_host(call: Call, *words: str) -> Result | DeskhandError:
     return Result(answer["data"], "") if "data" in answer else error_from(answer["error"])
 
 
-async def smoke_in_host(call: Call, caller: Caller) -> Result | DeskhandError:
+async def smoke_in_host(call: Call) -> Result | DeskhandError:
     """On a first run this waits for the reader's click, and says so."""
     running = asyncio.create_task(asyncio.to_thread(run_in_host, call, "smoke", "--no-input"))
     with contextlib.suppress(DeskhandError), Deadline(math.inf):  # the host tells of a damaged file
         async for _ in retry("the host"):
             if running.done():
                 break
-            if places.private_name(call.options.desktop) is None and _is_waiting(caller):
-                asks = f"A prompt on your screen asks whether {one_line(caller.name)} may use your desktop."
+            if places.private_name(call.options.desktop) is None and _is_waiting():
+                asks = f"A prompt on your screen asks whether {one_line(current_caller().name)} may use your desktop."
                 print(f"{asks} Waiting for your answer...", file=sys.stderr, flush=True)
                 break
     return await running
 
 
-def _is_waiting(caller: Caller) -> bool:
-    return decisions.store().read().standing(caller) is Standing.WAITING
+def _is_waiting() -> bool:
+    callers = decisions.store().read().callers.values()
+    return any(each.standing is Standing.WAITING and each.id == current_caller().id for each in callers)
 
 
 def consents(offer: str) -> bool:
