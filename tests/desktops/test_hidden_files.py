@@ -82,11 +82,11 @@ def box(request):
         yield desk
 
 
-def begin(desk, script, program="sh", **options):
+def begin(desk, script, program="sh"):
     """Launch a script as an app. The function that is returned waits for what it printed."""
     output = desk.home / secrets.token_hex(4)
     words = f"R={desk.real}; ({script}) >{output}.part 2>/dev/null; mv {output}.part {output}"
-    desk("launch", program, "--no-wait", "--", "-c", words, **options)
+    desk("launch", program, "--no-wait", "--", "-c", words)
     return lambda: until(output.exists, 60) and output.read_text()
 
 
@@ -94,7 +94,12 @@ def test_hidden_files_cannot_be_read_by_any_path(box):
     names = (*SECRETS, ".bashrc", "keys/id_test", "Documents/../.netrc")
     script = "; ".join(f"cat $R/{name} /proc/{os.getpid()}/root$R/{name}" for name in names)
     assert begin(box, f"{script}; cat $R/notes.txt $R/Documents/letter.txt")() == "milkdear"
-    assert begin(box, "cat id_test ../.netrc; echo ran", cwd=box.real / ".ssh")() == "ran\n"
+
+
+def test_an_app_that_starts_in_a_hidden_folder_finds_nothing_there(box):
+    write(box.home / "reader", "#!/bin/sh\ncat id_test ../.netrc >~/read.part; mv ~/read.part ~/read\n", 0o755)
+    box("launch", box.home / "reader", "--no-wait", cwd=box.real / ".ssh")
+    assert until((box.home / "read").exists, 60) and (box.home / "read").read_text() == ""
 
 
 def test_hidden_files_cannot_be_changed_made_or_removed(box):
