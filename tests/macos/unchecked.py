@@ -23,7 +23,7 @@ _METHODS = {
     "NSError": "code localizedDescription",
     "NSEvent": "charactersByApplyingModifiers_",
     "NSNumber": "numberWithUnsignedInt_",
-    "NSPasteboard": "generalPasteboard changeCount clearContents stringForType_ dataForType_",
+    "NSPasteboard": "generalPasteboard changeCount clearContents stringForType_ dataForType_ types",
     "NSRunningApplication": """runningApplicationWithProcessIdentifier_ runningApplicationsWithBundleIdentifier_
         processIdentifier activationPolicy bundleIdentifier bundleURL""",
     "NSScreen": "screens",

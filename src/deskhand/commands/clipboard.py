@@ -1,11 +1,12 @@
-"""The clipboard, which the agent shares with the person."""
+"""Reading what a session has copied, and reading and replacing the person's clipboard."""
 
 import asyncio
 from typing import Annotated
 
 from PIL import Image, UnidentifiedImageError
 
-from deskhand.backends.protocols import Disturbance, need
+from deskhand.backends.protocols import Disturbance, Selection, need
+from deskhand.engine.act.clipboard import OwnContent, replacing_clipboard
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.verdict import INTENDED, Evidence
 from deskhand.engine.guard import Sensitive
@@ -20,19 +21,28 @@ _MAX_PIXELS = 8192 * 8192
 
 @command(Kind.READ, returns=("path", "text"), confidential=True)
 async def clipboard_get(
-    call: Call, path: Annotated[str | None, About("Where to save an image. Default: the session's folder.")] = None
+    call: Call,
+    path: Annotated[str | None, About("Where to save an image. Default: the session's folder.")] = None,
+    *,
+    shared: Annotated[bool, About("The person's clipboard, even if this session has copied something.")] = False,
 ) -> Result:
-    """Get the clipboard's text, or save its image as PNG."""
-    await call.guard.confirm(Sensitive.CLIPBOARD_GET, "The clipboard holds what you copied last, in any app.")
-    content = await need(call.backend.clipboard, "a clipboard").get()
+    """Get the text that this session copied, or else the person's clipboard. An image is saved as PNG."""
+    saved, own = call.desktop.selections.get(Selection.CLIPBOARD), call.session.state(OwnContent)
+    if saved:
+        await saved.collect()
+    if saved and not shared and own.has_copied:
+        content = saved.board.decode(own[Selection.CLIPBOARD])
+    else:
+        await call.guard.confirm(Sensitive.CLIPBOARD_GET, "The clipboard holds what you copied last, in any app.")
+        content = await need(call.backend.clipboard, "a clipboard").get()
     if not isinstance(content, Image.Image):
         return Result(
             {"text": content}, "the clipboard holds no text or image" if content is None else printable(content)
         )
     picture = await asyncio.to_thread(screenshots.encode, content, content.size, None, "png", None)
-    saved = await screenshots.save(call, picture, path)
-    data = {"text": None, "path": str(saved), "width": content.width, "height": content.height}
-    return Result(data, f"{saved}\nan image, {content.width}x{content.height}", [picture])
+    file = await screenshots.save(call, picture, path)
+    data = {"text": None, "path": str(file), "width": content.width, "height": content.height}
+    return Result(data, f"{file}\nan image, {content.width}x{content.height}", [picture])
 
 
 @command(Kind.INPUT, stdin="text", takes_paths=True)
@@ -48,7 +58,8 @@ async def clipboard_set(
     content = text if text is not None else await asyncio.to_thread(_load, call, image or "")
     clipboard = need(call.backend.clipboard, "a clipboard")
     await call.guard.confirm(Sensitive.CLIPBOARD_SET, "What you copied last would be lost.")
-    await clipboard.set(content)
+    async with replacing_clipboard(call):
+        await clipboard.set(content)
     call.sent.record(Route.BACKGROUND)
     found = await clipboard.get()
     same = (

@@ -9,6 +9,7 @@ from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.locate.documents import stay_in_document
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.targets import located, rows_out_of_view
+from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, read_window, renderer, track_self_changes, with_ocr
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.query.absence import is_visible, resolve_to_read
@@ -136,6 +137,8 @@ async def get(
     """Get one property of an element."""
     element = await resolve_to_read(call, target)
     node, value = element.node, None
+    if property in ("text", "value"):
+        require_no_terminal(element.view.window, node)
     match property:
         case "text" | "value":
             value = await _text_of(call, node)

@@ -70,7 +70,9 @@ def _of_shared(call: Call) -> dict[str, tuple[str, str]]:
         **dict.fromkeys(("pointer", "keyboard"), ("partly", f"{quiet} leave it alone, and {rest}")),
         "focus": ("partly", "a dialog or the foreground route may take it for a moment, and `disturbed` says so"),
         "screen": ("shared", "the person sees the agent's windows"),
-        "clipboard": ("shared", "copying in an app replaces what the person copied"),
+        "clipboard": ("partly", "each session has its own, and the person's is put back after a copy")
+        if call.backend.boards
+        else ("shared", "copying in an app replaces what the person copied"),
         "settings": ("shared", "apps use the person's own settings and logins"),
     }
 

@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager
 
 from deskhand.backends.cdp.browser import Browser
 from deskhand.backends.protocols import Backend, Launched
+from deskhand.engine.passwords import PasswordFields
+from deskhand.engine.saved_clipboard import SavedSelection
 from deskhand.model import timed_out
 from deskhand.waiting import Deadline
 
@@ -20,6 +22,9 @@ class Desktop:
         self.started: dict[int, Launched] = {}
         # By window id and then by session, when that session last sent input there.
         self.acted_at: dict[str, dict[str, float]] = {}
+        self.passwords = PasswordFields()
+        self.selections = {name: SavedSelection(name, board) for name, board in backend.boards.items()}
+        self.clipboard_turn = asyncio.Lock()
         self._locks: weakref.WeakValueDictionary[int, asyncio.Lock] = weakref.WeakValueDictionary()
 
     @asynccontextmanager

@@ -43,6 +43,9 @@ class Guard(Protocol):
     async def refuses(self, window: Window) -> bool:
         """Whether `admit` would refuse without asking."""
 
+    async def allows_terminals(self, window: Window) -> bool:
+        """Whether the caller may use a terminal inside a window that it may use."""
+
     async def admit(self, subject: Window | InstalledApp) -> None:
         """Return only if this call may touch an app, asking the person if need be."""
 

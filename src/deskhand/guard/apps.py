@@ -57,6 +57,10 @@ class App(NamedTuple):
         return cls(name, keys, next((kind for kind, names in _PATTERNS.items() if any(map(names.match, keys))), None))
 
     @property
+    def is_terminal(self) -> bool:
+        return self.blocked == "a terminal"
+
+    @property
     def grants_the_screen(self) -> bool:
         """Whether it is a portal, which takes no input whatever the lists say: an agent would answer for itself."""
         return any(map(_PORTALS.fullmatch, self.keys))

@@ -21,7 +21,7 @@ from deskhand.guard.host_guard import POLL, HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.guard.named_files import Named
 from deskhand.guard.policy import Approval, denied
-from deskhand.guard.rules import Rules, Verdict
+from deskhand.guard.rules import Rules, Verdict, names_terminal
 from deskhand.guard.secrets import origin_of
 from deskhand.guard.ui_client import CouldNotAsk
 from deskhand.model import Code, DeskhandError, InstalledApp, Node, Point, Role, State, Window, WindowKind
@@ -93,6 +93,9 @@ class CallGuard:
 
     async def refuses(self, window: Window) -> bool:
         return await self._window_verdict(window) is Verdict.REFUSE
+
+    async def allows_terminals(self, window: Window) -> bool:
+        return (await self._app(window)).is_terminal or all(names_terminal(each) for _, each in self._rules.layers)
 
     async def admit(self, subject: Window | InstalledApp) -> None:
         await self.admit_app(subject)
@@ -244,7 +247,7 @@ class CallGuard:
         return self._host_guard.vault.mask_ocr(recognized)
 
     async def secret(self, name: str, window: Window, field: Node) -> str:
-        if State.PASSWORD not in field.states:
+        if State.PASSWORD not in field.states or State.REVEALED in field.states:
             raise denied(f"{describe(field)} is not a password field", "A secret goes nowhere else.")
         return await self.secret_for(name, window, await self._call.backend.accessibility.pages.address(field))
 

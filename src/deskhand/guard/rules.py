@@ -38,6 +38,11 @@ def _judge(policy: Policy, app: App) -> tuple[Verdict, str]:
     return Verdict.ASK if policy.approval is Approval.ASK else Verdict.ALLOW, ""
 
 
+def names_terminal(policy: Policy) -> bool:
+    """Whoever may use one terminal has a shell, so that allows the terminals inside other apps too."""
+    return any(app.is_terminal and not app.among(policy.deny) for app in map(App.of, policy.allow))
+
+
 @dataclass(frozen=True)
 class Rules:
     """Each policy judges alone, and the strictest answer holds. So a further file can only tighten."""

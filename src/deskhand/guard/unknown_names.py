@@ -13,7 +13,7 @@ from deskhand.model.text import bare
 
 def unknown_names(names: Iterable[str]) -> dict[str, str]:
     """Maps each name that matches no app to a note that says so."""
-    unknown = [name for name in names if not shutil.which(key(name))]
+    unknown = [name for name in names if not shutil.which(key(name)) and key(name) != "terminal"]
     if not unknown:
         return {}
     installed = {key(name) for app in backends.installed_apps() for name in (app.name, app.id, *app.aliases)}

@@ -183,8 +183,8 @@ class Server:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._stopping.wait(), min(_SWEEP_SECONDS, self._idle_seconds))
                 return False
-            clipboard = self._desktop and self._desktop.backend.lifetime.alive() and self._desktop.backend.clipboard
-            if await self._sessions.sweep() or self._connections or (clipboard and clipboard.holding):
+            backend = self._desktop.backend if self._desktop and self._desktop.backend.lifetime.alive() else None
+            if await self._sessions.sweep() or self._connections or (backend and backend.holds_clipboard):
                 self._last_used = time.monotonic()
             elif time.monotonic() - self._last_used > self._idle_seconds:
                 self.stop()

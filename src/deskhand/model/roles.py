@@ -62,6 +62,8 @@ class State(StrEnum):
     OFFSCREEN = auto()
     # The toolkit does not say what this shows. A screenshot does.
     OPAQUE = auto()
+    # A terminal that the policy does not allow.
+    BLOCKED = auto()
     # The rest say what an element can do. A person does not see them, so a snapshot does not print them.
     CHECKABLE = auto()
     EDITABLE = auto()
@@ -71,6 +73,8 @@ class State(StrEnum):
     HORIZONTAL = auto()
     # A list that has elements for only some of the rows that are out of view.
     VIRTUAL = auto()
+    # A password field that the app shows as an ordinary one. No back end knows this.
+    REVEALED = auto()
     # Text that OCR read. No back end knows such an element.
     RECOGNIZED = auto()
 

@@ -54,7 +54,7 @@ def cocoa(mac):
         return _later(done, running(app))
 
     def write(content, kind):
-        mac.pasteboard[kind] = content
+        mac.pasteboard[kind] = content.encode() if isinstance(content, str) else content
         return True
 
     def read(kind):
@@ -84,8 +84,9 @@ def cocoa(mac):
         clearContents=clear,
         setString_forType_=write,
         setData_forType_=write,
-        stringForType_=read,
+        stringForType_=lambda kind: (found := read(kind)) and found.decode(),
         dataForType_=read,
+        types=lambda: list(mac.pasteboard),
     )
     return {
         "NSURL": URL,

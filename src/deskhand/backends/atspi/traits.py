@@ -48,6 +48,7 @@ class ToolkitTraits:
     edits = True  # EditableText works
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
+    deselects = True  # it deselects its text when another program takes the primary selection
     selects_through_parent = False  # tabs and rows have no action of their own
     announces_rows = True  # a list sends an event when a row comes or goes
     stacks_in_order = False  # of two siblings that overlap, the later is on top. This replaces its own hit test

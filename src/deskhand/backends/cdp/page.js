@@ -14,13 +14,22 @@ function makeHelper() {
   const OPAQUE = ["textarea", "select", "iframe", "noscript", "canvas", "video", "audio", "object"];
   const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
   const EVENTS = [...POINTER, "keydown", "keypress", "keyup", "input", "submit"];
-  const BURST_MS = 300, WATCH_MS = 60000, MAX_ITEMS = 50000, MAX_CHANGES = 2000;
+  // For a password that was on show before the page was first read. engine/passwords.py has the same pattern.
+  const PASSWORD_LABEL = new RegExp(
+    "^((your|current|old|new|confirm|repeat|retype|master|enter|wi-fi) )*" +
+      "(password|passphrase|passwort|mot de passe|contraseña|senha|wachtwoord|пароль|密码|パスワード):? ?\\*?$",
+  );
+  const BURST_MS = 300, WATCH_MS = 60000, MAX_ITEMS = 50000, MAX_CHANGES = 2000, MAX_GONE = 50;
 
   let target = null, intended = null, action = null, observer = null, watchedSince = 0, watchTimer = 0, labelled = null;
   // Each changed element's id, and when each new one was added.
   const ids = new WeakMap(), addedAt = new WeakMap();
   // By id, the last few changes that no listener of our input made. The element that changed longest ago is first.
   const unprompted = new Map();
+  // Each field that has ever been a password field: its name and place, and the fields that did not come in its place.
+  const passwords = new Map();
+  // The password fields that were seen in the window's accessibility tree.
+  let hints = [];
 
   // Finding
 
@@ -35,8 +44,9 @@ function makeHelper() {
   const fold = (name) => collapse(name.normalize("NFKC")).toLowerCase().replace(/(?<=\S) ?(:|\.\.\.)$/, "");
   const isField = (element) => element.matches("textarea, select") || [...TYPED_INPUTS, ...VALUE_INPUTS].includes(element.localName === "input" && element.type);
   const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
-  const isPassword = (element) =>
+  const isMasked = (element) =>
     isField(element) && (element.type === "password" || getComputedStyle(element).webkitTextSecurity !== "none");
+  const isPassword = (element) => passwords.has(element) || isMasked(element);
 
   function within(node, outer) {
     while (node && node !== outer) node = parentOf(node);
@@ -87,9 +97,32 @@ function makeHelper() {
     return holding.filter((each) => !outer.has(each) && (part ? bare(textOf(each)).includes(wanted) : bare(textOf(each)) === wanted));
   }
 
+  // "Show password" changes a field's type, or puts another field in its place.
+  function notePasswords(among) {
+    const all = matching("input", among).filter((each) => TYPED_INPUTS.includes(each.type));
+    const showing = new Set(all.filter(isVisible)), absent = [...passwords].filter(([each]) => !showing.has(each));
+    for (const field of all) {
+      const name = fold(nameOf(field)), box = field.getBoundingClientRect();
+      const x = box.x + box.width / 2 + scrollX, y = box.y + box.height / 2 + scrollY;
+      const replaces = ([old, was]) => {
+        const inPlace = Math.abs(x - was.x) < box.width / 2 && Math.abs(y - was.y) < box.height / 2;
+        const isSame = (name && name === was.name) || ["id", "name"].some((key) => field[key] && field[key] === old[key]);
+        // Under another name it may be the next step of a form, which starts empty.
+        return !was.others.has(field) && (isSame || (field.value && field.value === old.value) || (inPlace && (field.value || !name)));
+      };
+      const fits = (hint) => hint.title === document.title && (name ? name === fold(hint.name) : hint.length && hint.length === [...field.value].length);
+      const isLabelled = PASSWORD_LABEL.test(name) || /\b(current|new)-password\b/.test(field.autocomplete);
+      if (!isPassword(field) && !isLabelled && !hints.some(fits) && !(showing.has(field) && absent.some(replaces))) continue;
+      if (showing.has(field) || !passwords.has(field)) passwords.set(field, { name, x, y, others: new WeakSet(showing) });
+    }
+    for (const [, was] of absent) was.others = new WeakSet(showing);
+    for (const [old] of absent.filter(([each]) => !each.isConnected).slice(0, -MAX_GONE)) passwords.delete(old);
+  }
+
   // Finds the visible matches of selectors. It caches, so make a new one for each request.
   function finder() {
     const among = roots(), byCss = new Map(), byAttribute = new Map(), byName = new Map();
+    notePasswords(among);
     const visible = (css) => {
       // A search of the page for each of thousands of links would take seconds.
       const [, all, attribute, value] = /^([a-z]+\[(name|href))="([^"\\]*)"\]$/.exec(css) ?? [];
@@ -194,6 +227,7 @@ function makeHelper() {
       disabled: isDisabled(element),
       readonly: element.readOnly === true,
       password: isPassword(element),
+      revealed: isPassword(element) && !isMasked(element),
     };
     return {
       role: roleOf(shown),
@@ -383,8 +417,9 @@ function makeHelper() {
     find(selector) {
       const among = roots();
       try {
+        const find = finder();
         if (probesPassword(selector, among)) return { fault: "could spell out a password" };
-        const visible = finder()(selector), hidden = visible.length || "name" in parse(selector) ? 0 : matching(selector, among).length;
+        const visible = find(selector), hidden = visible.length || "name" in parse(selector) ? 0 : matching(selector, among).length;
         return { hidden, count: visible.length, first: visible.slice(0, 10).map(describe) };
       } catch (error) {
         if (error.name === "SyntaxError") return { fault: "is not a selector" };
@@ -419,12 +454,13 @@ function makeHelper() {
     },
 
     aim, through, enter, setValue, readBack, end,
+    hint: (given) => void (hints = given),
     focus: () => target.focus(),
     parsed: () => document.readyState !== "loading",
     showing: () => document.visibilityState === "visible",
 
     // In one step, so that the focus cannot move to another frame in between.
-    fill: (text) => enter(text, true) && isPassword(target) && document.execCommand("insertText", false, text),
+    fill: (text) => enter(text, true) && isMasked(target) && document.execCommand("insertText", false, text),
 
     begin() {
       watch();

@@ -7,12 +7,16 @@ import os
 
 from PIL import Image
 
+from deskhand.backends.protocols.clipboard import Board, Data, Formats
 from deskhand.model import Code, DeskhandError, too_much
 
 _TEXTS = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain")
 IMAGES = ("image/png", "image/jpeg", "image/bmp")
 # Those that can be read, best first.
 KINDS = (*_TEXTS, *IMAGES)
+# X11's oldest kind of text.
+_LATIN_1 = "STRING"
+_READABLE = (*_TEXTS, _LATIN_1, *IMAGES)
 _MAX_BYTES = 100_000_000
 TIMEOUT_SECONDS = 2.5
 
@@ -30,6 +34,35 @@ def offers(content: str | Image.Image) -> dict[str, bytes]:
 
 def decoded(kind: str, content: bytes) -> str | Image.Image:
     return Image.open(io.BytesIO(content)) if kind in IMAGES else content.decode(errors="replace")
+
+
+def decode(formats: Formats) -> str | Image.Image | None:
+    kind = next((each for each in _READABLE if each in formats), None)
+    if kind == _LATIN_1:
+        return formats[kind].content.decode("latin-1")
+    return decoded(kind, formats[kind].content) if kind else None
+
+
+class BoardClipboard:
+    """Text and images, on a selection whose formats are media types."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    @property
+    def holding(self) -> bool:
+        return self._board.holding
+
+    async def get(self) -> str | Image.Image | None:
+        offered = await self._board.formats()
+        kind = next((each for each in _READABLE if each in offered), None)
+        return decode({kind: await self._board.read(kind) or Data(b"")}) if kind else None
+
+    async def set(self, content: str | Image.Image) -> None:
+        offered = offers(content) | (
+            {_LATIN_1: content.encode("latin-1", "replace")} if isinstance(content, str) else {}
+        )
+        await self._board.write({kind: Data(each) for kind, each in offered.items()})
 
 
 def check_size(content: bytearray) -> None:

@@ -5,10 +5,12 @@ import contextlib
 import io
 
 import AppKit
+import Foundation
 import objc
 from PIL import Image
 
 from deskhand.backends.macos.vision import as_data
+from deskhand.backends.protocols.clipboard import Data, Exclusive, Formats, Version
 from deskhand.model import Code, DeskhandError, failed
 
 # Older apps paste only TIFF.
@@ -16,8 +18,46 @@ _IMAGES = {"png": AppKit.NSPasteboardTypePNG, "tiff": AppKit.NSPasteboardTypeTIF
 
 
 class MacClipboard:
+    """Also a `Board`, for the pasteboard's first item."""
+
     # The pasteboard's server keeps what was set.
-    holding = False
+    holding = knows_readers = False
+
+    @property
+    def reads_freely(self) -> bool:
+        """From macOS 15.4 on, the person may be asked at each read."""
+        board = AppKit.NSPasteboard.generalPasteboard()
+        return not hasattr(board, "accessBehavior") or (
+            board.accessBehavior() == AppKit.NSPasteboardAccessBehaviorAlwaysAllow
+        )
+
+    async def version(self) -> Version:
+        return Version(int(AppKit.NSPasteboard.generalPasteboard().changeCount()))
+
+    async def formats(self) -> list[str]:
+        with objc.autorelease_pool():
+            return [str(kind) for kind in AppKit.NSPasteboard.generalPasteboard().types() or ()]
+
+    async def read(self, name: str) -> Data | None:
+        def work() -> Data | None:
+            with objc.autorelease_pool():
+                data = AppKit.NSPasteboard.generalPasteboard().dataForType_(name)
+                return None if data is None else Data(bytes(data))
+
+        return await asyncio.to_thread(work)
+
+    async def write(self, formats: Formats, exclusive: Exclusive | None = None) -> None:
+        with objc.autorelease_pool():
+            board = AppKit.NSPasteboard.generalPasteboard()
+            board.clearContents()
+            for kind, (content, *_) in (exclusive.formats if exclusive else formats).items():
+                board.setData_forType_(Foundation.NSData.dataWithBytes_length_(content, len(content)), kind)
+
+    def decode(self, formats: Formats) -> str | Image.Image | None:
+        if text := formats.get(AppKit.NSPasteboardTypeString):
+            return text.content.decode(errors="replace")
+        picture = next((formats[kind] for kind in _IMAGES.values() if kind in formats), None)
+        return Image.open(io.BytesIO(picture.content)) if picture else None
 
     async def get(self) -> str | Image.Image | None:
         # An app may give its data only when asked, and hang then.

@@ -24,7 +24,7 @@ from deskhand.backends.macos.threads import RunLoop, Threads
 from deskhand.backends.macos.vision import VisionRecognizer
 from deskhand.backends.macos.window_cache import WindowCache
 from deskhand.backends.macos.windows import MacWindows
-from deskhand.backends.protocols import Accessibility, Backend, Extras, Lifetime, Pixels, Routes
+from deskhand.backends.protocols import Accessibility, Backend, Extras, Lifetime, Pixels, Routes, Selection
 from deskhand.folders import run_folder
 from deskhand.model import Modifier
 from deskhand.model.errors import no_display, not_on_this_platform
@@ -59,7 +59,8 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         activity=activity,
         input=Routes(seat, background, foreground, synthetic, Modifier.SUPER),
         pixels=Pixels(MacCapture(windows), VisionRecognizer(), hides_cursor=True),
-        clipboard=MacClipboard(),
+        clipboard=(clipboard := MacClipboard()),
+        boards={Selection.CLIPBOARD: clipboard},
         lifetime=Lifetime(
             (background, synthetic, foreground, seat, browsers, activity, tap, cache, loop, calls),
             release_unused=browsers.disable_unused,

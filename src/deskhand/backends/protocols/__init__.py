@@ -9,7 +9,7 @@ from deskhand.backends.protocols.accessibility import Accessibility, NoTree, Pos
 from deskhand.backends.protocols.activity import Activity
 from deskhand.backends.protocols.apps import Apps, FileDialog, InputKind, Launched, Traits
 from deskhand.backends.protocols.backend import Backend, Closing, Extras, Lifetime, Pixels, Routes, need
-from deskhand.backends.protocols.clipboard import Clipboard
+from deskhand.backends.protocols.clipboard import Board, Clipboard, Selection
 from deskhand.backends.protocols.doctor import Doctor, Finding, Helper, Remedy
 from deskhand.backends.protocols.extras import Automation, DockItem
 from deskhand.backends.protocols.input import Disturbance, FocusWatch, Hands, Input, Undelivered

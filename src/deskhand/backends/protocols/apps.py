@@ -42,6 +42,8 @@ class Traits(NamedTuple):
     file_dialog: FileDialog = FileDialog()
     # Whether the blank part of a row may count as the background of its list.
     rows_need_label: bool = False
+    # Whether it may deselect its text when another program takes the primary selection.
+    deselects: bool = False
 
 
 class Launched(Protocol):

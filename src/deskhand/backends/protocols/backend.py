@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 from deskhand.backends.protocols.accessibility import Accessibility
 from deskhand.backends.protocols.activity import Activity, QuickSettle
 from deskhand.backends.protocols.apps import Apps
-from deskhand.backends.protocols.clipboard import Clipboard
+from deskhand.backends.protocols.clipboard import Board, Clipboard, Selection
 from deskhand.backends.protocols.extras import Automation, Choosers
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
@@ -89,8 +89,15 @@ class Backend:
     clipboard: Clipboard | None
     lifetime: Lifetime
     extras: Extras = Extras()
+    # The selections that can be saved and put back.
+    boards: Mapping[Selection, Board] = field(default_factory=dict)
     # Maps each feature that is missing on this desktop to the reason.
     missing: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def holds_clipboard(self) -> bool:
+        """Whether this process serves what is on the clipboard."""
+        return any(each.holding for each in (self.clipboard, *self.boards.values()) if each)
 
     async def close(self) -> None:
         for part in self.lifetime.owned:

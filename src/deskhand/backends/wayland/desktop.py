@@ -25,7 +25,7 @@ from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.keyboard import check_keys
 from deskhand.model import Window
 
-_PARTS = ("shell", "pixels", "devices", "clipboard", "copies", "idle", "drawn", "intercepts")
+_PARTS = ("shell", "pixels", "devices", "clipboard", "boards", "copies", "idle", "drawn", "intercepts")
 
 
 async def gather(environment: Mapping[str, str], compositor: Compositor) -> Parts:
@@ -86,6 +86,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
             is_cheap=lambda: not parts.pixels or parts.pixels.is_cheap,
         ),
         clipboard=parts.clipboard,
+        boards=parts.boards or {},
         lifetime=Lifetime(
             (*filter(None, [foreground]), seat, xwayland, *parts.owned, bus, session, compositor),
             lambda: not compositor.lost and parts.alive(),

@@ -3,14 +3,14 @@
 Coordinates are the compositor's logical points. No part may show a dialog before it is first used.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from PIL.Image import Image
 
 from deskhand.backends.common.input.device import Device
-from deskhand.backends.protocols import Clipboard, Closing, Windows
+from deskhand.backends.protocols import Board, Clipboard, Closing, Selection, Windows
 from deskhand.model import Point, Rect, Window
 
 # Maps each part that a caller would miss to what `doctor` and `status` call it.
@@ -52,6 +52,7 @@ class Parts:
     pixels: Pixels | None = None
     devices: Device | None = None
     clipboard: Clipboard | None = None
+    boards: Mapping[Selection, Board] | None = None
     # A number that changes whenever the clipboard does.
     copies: Callable[[], Awaitable[int]] | None = None
     # Seconds since the seat's last input, ours included. Anything over half a second may be rounded up.

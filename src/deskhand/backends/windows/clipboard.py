@@ -3,13 +3,14 @@
 import contextlib
 import ctypes
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from PIL import Image
 
 from deskhand.backends.common.transfer import encoded
-from deskhand.backends.windows import api, com
+from deskhand.backends.protocols.clipboard import Data, Exclusive, Formats, Version
+from deskhand.backends.windows import api, com, handles
 from deskhand.backends.windows.threads import Threads
 from deskhand.model import failed
 from deskhand.system.win32 import must
@@ -18,6 +19,9 @@ from deskhand.waiting import retry
 T = TypeVar("T")
 CF_DIB, CF_UNICODETEXT, GMEM_MOVEABLE, HWND_MESSAGE = 8, 13, 0x2, -3
 _OPEN_TIMEOUT = 2
+# These are handles to drawings or to the owner's objects, and no blocks of memory. Windows makes a bitmap from CF_DIB.
+_HANDLES = frozenset({2, 3, 9, 14, 0x80, 0x82, 0x83, 0x8E, *range(0x200, 0x400)})
+_OF_THE_OWNER = ("DataObject", "Ole Private Data")
 
 
 @contextlib.contextmanager
@@ -48,12 +52,24 @@ def _content(kind: int) -> bytes | None:
         return ctypes.string_at(address, api.GlobalSize(block))
 
 
+def _decoded(content: Callable[[int], bytes | None]) -> str | Image.Image | None:
+    if (text := content(CF_UNICODETEXT)) is not None:
+        return com.from_utf16(text).partition("\0")[0].replace("\r\n", "\n")
+    picture = content(api.RegisterClipboardFormat("PNG")) or content(CF_DIB)
+    return Image.open(io.BytesIO(picture), formats=("PNG", "DIB")) if picture else None
+
+
 def _get() -> str | Image.Image | None:
     with _opened():
-        if (text := _content(CF_UNICODETEXT)) is not None:
-            return com.from_utf16(text).partition("\0")[0].replace("\r\n", "\n")
-        picture = _content(api.RegisterClipboardFormat("PNG")) or _content(CF_DIB)
-    return Image.open(io.BytesIO(picture), formats=("PNG", "DIB")) if picture else None
+        return _decoded(_content)
+
+
+def _formats() -> list[str]:
+    found, kind, left_out = [], 0, _HANDLES | set(map(api.RegisterClipboardFormat, _OF_THE_OWNER))
+    with _opened():
+        while kind := api.EnumClipboardFormats(kind):
+            found += [] if kind in left_out else [str(kind)]
+    return found
 
 
 def _set(content: str | Image.Image) -> None:
@@ -62,6 +78,10 @@ def _set(content: str | Image.Image) -> None:
     else:
         png = api.RegisterClipboardFormat("PNG")
         offers = {png: encoded(content, "PNG"), CF_DIB: encoded(content.convert("RGB"), "DIB")}
+    _write(offers)
+
+
+def _write(offers: Mapping[int, bytes]) -> None:
     with _opened():
         must(api.EmptyClipboard())
         for kind, offered in offers.items():
@@ -74,10 +94,15 @@ def _set(content: str | Image.Image) -> None:
 
 
 class Win32Clipboard:
-    holding = False
+    """Also a `Board`, whose formats are named by their numbers."""
+
+    holding = knows_readers = False
+    reads_freely = True
 
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
+        # An owner may render a format only when it is read, which Windows counts as a change.
+        self._rendered = 0
 
     async def _run(self, work: Callable[[], T]) -> T:
         async for _ in retry("the clipboard", _OPEN_TIMEOUT, at_least=_OPEN_TIMEOUT):
@@ -90,3 +115,30 @@ class Win32Clipboard:
 
     async def set(self, content: str | Image.Image) -> None:
         await self._run(lambda: _set(content))
+
+    async def version(self) -> Version:
+        owner = api.GetClipboardOwner()
+        return Version(
+            int(api.GetClipboardSequenceNumber()) - self._rendered, handles.thread_and_pid(owner)[1] if owner else 0
+        )
+
+    async def formats(self) -> list[str]:
+        return await self._run(_formats)
+
+    async def read(self, name: str) -> Data | None:
+        def work() -> bytes | None:
+            with _opened(), contextlib.suppress(OSError):
+                before = api.GetClipboardSequenceNumber()
+                content = _content(int(name))
+                self._rendered += api.GetClipboardSequenceNumber() - before
+                return content
+            return None
+
+        return Data(content) if (content := await self._run(work)) else None
+
+    async def write(self, formats: Formats, exclusive: Exclusive | None = None) -> None:
+        offered = exclusive.formats if exclusive else formats
+        await self._run(lambda: _write({int(name): each.content for name, each in offered.items()}))
+
+    def decode(self, formats: Formats) -> str | Image.Image | None:
+        return _decoded({int(name): each.content for name, each in formats.items()}.get)

@@ -6,7 +6,7 @@ from deskhand import places
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
-from deskhand.backends.protocols import Accessibility, Backend, Lifetime, Pixels, Routes
+from deskhand.backends.protocols import Accessibility, Backend, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.windows import keys, ocr
 from deskhand.backends.windows.activity import WinEventActivity
 from deskhand.backends.windows.apps import WindowsApps
@@ -40,6 +40,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         pixels=Pixels(
             WindowsCapture(threads, windows), ocr.WindowsRecognizer(threads, reader) if reader else None, goes_unseen
         ),
-        clipboard=Win32Clipboard(threads),
+        clipboard=(clipboard := Win32Clipboard(threads)),
+        boards={Selection.CLIPBOARD: clipboard},
         lifetime=Lifetime((background, foreground, seat, activity, pump, threads)),
     )

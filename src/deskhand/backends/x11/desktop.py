@@ -8,13 +8,14 @@ from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
+from deskhand.backends.common.transfer import BoardClipboard
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes
+from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.background import SentEvents
 from deskhand.backends.x11.capture import X11Capture
-from deskhand.backends.x11.clipboard import X11Clipboard
+from deskhand.backends.x11.clipboard import X11Selection
 from deskhand.backends.x11.connection import Connection, data
 from deskhand.backends.x11.cursors import CursorlessCapture, Cursors
 from deskhand.backends.x11.devices import XTestDevice
@@ -44,7 +45,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     await foreground.release()
     await sent.route.recover(windows.now())
     keyboard.recover()
-    clipboard = X11Clipboard(environment)
+    boards = {each: X11Selection(environment, each) for each in Selection}
     return Backend(
         name="x11",
         windows=windows,
@@ -55,9 +56,10 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         activity=activity,
         input=Routes(seat, sent.route, foreground),
         pixels=Pixels(CursorlessCapture(capture, windows, Cursors(x)), hides_cursor=capture.sees_covered),
-        clipboard=clipboard,
+        clipboard=BoardClipboard(boards[Selection.CLIPBOARD]),
+        boards=boards,
         lifetime=Lifetime(
-            (sent, foreground, seat, clipboard, bus, session, x), lambda: not x.lost, sent.release_unused
+            (sent, foreground, seat, *boards.values(), bus, session, x), lambda: not x.lost, sent.release_unused
         ),
         extras=Extras(activity, events.changes, activity.silent_repaints),
     )

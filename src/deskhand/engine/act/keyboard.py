@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deskhand.backends.protocols import InputKind
+from deskhand.engine.act.checks import CheckedKeys
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
@@ -20,7 +21,10 @@ class PressKeys:
 
     async def __call__(self, scene: Scene) -> Delivery:
         earlier = pending_focus(scene.call, scene.view) or scene.view.focused()
-        delivery = await deliver(scene, _to_pending_focus(scene, lambda sender: sender.press(self.keys)))
+        checked = CheckedKeys(scene, earlier)
+        delivery = await checked.deliver(
+            _to_pending_focus(scene, lambda sender: checked.press(sender, self.keys)), self.keys
+        )
 
         async def focus_moved(after: View) -> ReadBack:
             now = after.focused()
@@ -35,12 +39,15 @@ class HoldKeys:
     seconds: float
 
     async def __call__(self, scene: Scene) -> Delivery:
+        checked = CheckedKeys(scene, pending_focus(scene.call, scene.view) or scene.view.focused())
+
         async def by_input(sender: Sender) -> None:
+            await checked.before_holding(sender, self.keys)
             for chord in self.keys:
                 await sender.hands.key(chord, True)
             await asyncio.sleep(self.seconds)  # the route releases them afterwards
 
-        return await deliver(scene, _to_pending_focus(scene, by_input))
+        return await checked.deliver(_to_pending_focus(scene, by_input), self.keys)
 
 
 def _to_pending_focus(scene: Scene, by_input: ByInput) -> Step:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.checks import before_choosing
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
@@ -58,6 +59,8 @@ class ChooseItem:
     closed_item: Node | None = None
 
     async def __call__(self, scene: Scene) -> Delivery | Result:
+        labels = self.names if self.from_context else self.names[1:]
+        await before_choosing(scene, [*labels, self.closed_item.name] if self.closed_item else labels)
         try:
             if self.closed_item and (delivery := await _choose_closed(scene, self.closed_item)):
                 return _expecting_response(delivery, self.closed_item)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.clipboard import own_clipboard
 from deskhand.engine.act.confirm import confirm_action, note_answer
 from deskhand.engine.act.evidence import observe
 from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
@@ -18,6 +19,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.locate.documents import note_action
 from deskhand.engine.locate.ocr_text import explain
 from deskhand.engine.locate.targets import resolve, window_of
+from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.late import changes_in_window, expect_late_changes
 from deskhand.engine.observe.read import pending_focus, track_self_changes
 from deskhand.engine.observe.report import sibling_windows
@@ -32,8 +34,10 @@ _LEARN_SECONDS = 2
 
 
 async def perform(call: Call, plan: Plan) -> Result:
-    async with call.desktop.input_turn((await window_of(call, plan.target)).pid, call.deadline):
+    meant = await window_of(call, plan.target)
+    async with call.desktop.input_turn(meant.pid, call.deadline), own_clipboard(call, meant, plan.target) as clipboard:
         scene = await _locate(call, plan)
+        clipboard.view = scene.view
         async with _giving_back_on_error(scene), _minding_what_is_own(scene, plan):
             # What shows already can prove nothing.
             expects = bool(call.options.expect) and not await shows_expected(call, scene.window)
@@ -45,8 +49,9 @@ async def perform(call: Call, plan: Plan) -> Result:
             evidence, changes = await _observe(scene, done, expects)
             verdict = judge(expected, evidence)
             require_success(verdict, changes)
-        disturbed = await scene.focus_watch.finish()
+        disturbed = await scene.focus_watch.finish() | clipboard.disturbed
         notes = [f"{call.options.expect} showed before the action"] if call.options.expect and not expects else []
+        notes += await clipboard.notes()
         data = {**done.data, **evidence.read_back.data}
         result = reply(call, verdict, changes, disturbed, notes, default_route=Route.ACCESSIBILITY, **data)
         last = call.session.last_window or scene.window
@@ -74,6 +79,7 @@ async def _locate(call: Call, plan: Plan) -> Scene:
     """Wait for the target, and start to watch over the person's focus."""
     element = await resolve(call, plan.target, to_act=True, any_document=plan.ignores_dialog)
     view, window = element.view, element.view.window
+    require_no_terminal(window, element.node)
     if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):
         message = f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent"
         raise failed(message, f"Finish or cancel the dialog first: snapshot --window {dialog.id}")

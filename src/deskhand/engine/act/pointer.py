@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim, check_point
+from deskhand.engine.act.checks import before_click, before_drop
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver, wait_for_rest
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import covered, free_point, point_now, require_free_point, spot
@@ -75,6 +76,7 @@ class Click:
         unplaced = scene.node.role is Role.MENUITEM and not scene.node.bounds and not scene.traits.web
         scene = await aim(scene, Aim.NOWHERE if in_closed_menu or unplaced else Aim.AT_POINT)
         node = scene.node
+        await before_click(scene, self.button)
 
         async def hover(sender: Sender) -> None:
             """What the pointer's arrival changes is no proof of the click."""
@@ -164,6 +166,7 @@ class SetButton:
             session.holding = sender.source
 
         if self.down:
+            await before_click(scene, self.button)
             set_pending_focus(scene, None)
         delivery = await _deliver_on_held_route(scene, InputKind.DRAG, self.held, send)
         if not self.down:
@@ -180,6 +183,8 @@ class Drag:
     async def __call__(self, scene: Scene) -> Delivery:
         assert scene.point
         way = [await _waypoint(scene, target) for target in self.through]
+        before_drop(scene, way[-1][1])
+        await before_click(scene, self.button)
 
         async def by_input(sender: Sender) -> None:
             path = [await point_now(scene, scene.node, scene.point)]

@@ -2,6 +2,7 @@
 
 import time
 
+from deskhand.engine.act.clipboard import clipboard_use
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.observe.read import renderer
 from deskhand.engine.observe.report import sibling_windows
@@ -34,7 +35,7 @@ class Responses:
             return "a menu opened or closed"
         if await caret_line(self._delivery):
             return "the caret or the selection changed"
-        if await self._scene.focus_watch.copied():
+        if not clipboard_use().has_pasted and await self._scene.focus_watch.copied():
             return "the app copied to the clipboard"
         new = history.advance(after)
         if any(self._is_target(change) and not history.stillness.moves(change.parts) for change, _ in new):

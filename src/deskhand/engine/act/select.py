@@ -44,7 +44,7 @@ def pick(options: list[Node], wanted: str, holder: str) -> Node:
     if not any(option.name for option in options):
         message = f"the app does not say what {holder} offers"
         raise unsupported(message, "Click it, take a screenshot, and use points or keys.")
-    found = exact or [option for option in options if fold(option.name) == fold(wanted)]
+    found = exact or [option for option in options if fold(wanted) in map(fold, _labels(option))]
     if len(found) == 1:
         return found[0]
     if found:
@@ -53,6 +53,11 @@ def pick(options: list[Node], wanted: str, holder: str) -> Node:
     listed = ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
     message = f"{holder} has nothing named {quote(shorten(wanted, 100))}"
     raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, f"Use one of: {listed}")
+
+
+def _labels(option: Node) -> tuple[str, str]:
+    """A menu's item may have its shortcut after a tab."""
+    return option.name, option.name.partition("\t")[0]
 
 
 async def close_popups(scene: Scene) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.checks import before_choosing
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import point_now
@@ -14,6 +15,7 @@ from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
 from deskhand.model import Role, State, invalid, unsupported
 from deskhand.model.render import describe
+from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
 
 
@@ -88,4 +90,5 @@ class NamedAction:
             )
         if node.bounds:
             scene = await aim(scene)
+        await before_choosing(scene, [self.name, *[node.name] * (node.role in CONTROLS)])
         return await deliver(scene, Step(InputKind.CLICK, by_accessibility=lambda: controls.perform(node, self.name)))

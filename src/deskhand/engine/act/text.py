@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, TextState, Undelivered
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_filled
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.responses import windows_changed
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, Found, ReadBack, wrong
-from deskhand.engine.guard import Sensitive
 from deskhand.engine.locate.ocr_text import field_at
+from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
@@ -30,14 +31,6 @@ _EMBEDDED_OBJECT = "\ufffc"
 def require_editable(node: Node) -> None:
     if State.READONLY in node.states:
         raise unsupported(f"{describe(node)} is read-only", "Choose another field.")
-
-
-async def confirm_if_password(scene: Scene, node: Node) -> None:
-    if scene.call.tracer:
-        scene.call.tracer.fills(node)
-    if State.PASSWORD in node.states:
-        where = f"{describe(node)} in {scene.window.app_name}"
-        await scene.call.guard.confirm(Sensitive.PASSWORD_FIELD, f"It would type text of its own into {where}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +53,7 @@ class Type:
             scene = await aim(scene, Aim.IN_VIEW)
             node = scene.node
         if node:
+            require_no_terminal(scene.window, node)
             require_editable(node)
         if self.secret is not None:
             field = node or scene.node
@@ -67,6 +61,7 @@ class Type:
             return await replace_text(scene, field, value, commit=False)
         if node:
             await confirm_if_password(scene, node)
+            note_filled(scene, node)
         return await _insert(scene, node and await _text_holder(scene, node), self.text)
 
 
@@ -103,6 +98,7 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     # In a field of many lines a newline is text. Elsewhere it is the Return key, and may do anything.
     multiline = bool(node and node.role is Role.TEXTFIELD and State.MULTILINE in node.states)
     literal = multiline or not {"\n", "\t"} & set(text)
+    keys = CheckedKeys(scene, node, is_confirmed=True)
 
     async def by_accessibility() -> None:
         if not node or not before or not (literal or node.role in _PARAGRAPHS) or node.role is Role.INCREMENTOR:
@@ -112,11 +108,11 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
 
     async def by_input(sender: Sender) -> None:
         nonlocal before
-        if node:
+        if node and not keys.has_begun:
             await give_focus(sender, node)
             before = before and (await texts.text(node) or before)
         if not node or not _in_sheet(scene, node):
-            await sender.hands.write(text)
+            await keys.write(sender, text)
             return
         for entry, key in re.findall(r"([^\t\n]*)([\t\n]?)", text):
             await sender.hands.write(entry)
@@ -124,7 +120,7 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
             await sender.press([Chord("Delete")] * bool(entry and key) + [Chord(each) for each in key])
 
     readable = bool(node and before and literal and "\t" not in text)
-    delivery = await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
+    delivery = await keys.deliver(Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
     if node and before and literal and (readable or scene.call.sent.route is Route.ACCESSIBILITY):
         return _expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
     return delivery.expecting(_appears(scene, text))
@@ -151,6 +147,7 @@ async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = Tr
     texts = scene.accessibility.texts
     step = Step(InputKind.KEYS, retyping(node, text, commit=commit), lambda: texts.replace_text(node, 0, -1, text))
     delivery = await deliver(scene, replace(step, needs_pixels=False))
+    note_filled(scene, node)
     set_pending_focus(scene, node)
     return _expecting_text(delivery, node, text)
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.checks import confirm_if_password
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus, set_pending_focus
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.select import Select
 from deskhand.engine.act.states import SetChecked
-from deskhand.engine.act.text import compare, confirm_if_password, replace_text, require_editable, retyping
+from deskhand.engine.act.text import compare, replace_text, require_editable, retyping
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
 from deskhand.engine.view import View
 from deskhand.model import Role, State, failed, invalid, unsupported

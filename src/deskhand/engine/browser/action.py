@@ -9,16 +9,18 @@ from typing import Any
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.page import Frame, Halted, Page
 from deskhand.backends.protocols import Disturbance, FocusWatch
+from deskhand.engine.act.clipboard import ClipboardUse, own_clipboard
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.browser.read import outline
 from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.call import Call
 from deskhand.engine.locate.documents import note_page_action
+from deskhand.engine.observe.conceal import covers
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.options import Route
 from deskhand.engine.stillness import Seen, Stillness
 from deskhand.model import Code, DeskhandError, Window, failed, invalid, unsupported
-from deskhand.model.page import Item, TabInfo, split_nth
+from deskhand.model.page import Control, Item, TabInfo, split_nth
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
 
@@ -29,6 +31,7 @@ class PageScene:
     page: Page
     # None for a headless browser.
     focus_watch: FocusWatch | None
+    clipboard: ClipboardUse | None
     # The blocked addresses that were requested, by frame.
     stopped: dict[str, str]
     # What to undo when the action ends.
@@ -39,7 +42,9 @@ class PageScene:
         return self.access.call
 
     async def give_back(self) -> set[Disturbance]:
-        return await self.focus_watch.finish() if self.focus_watch else set()
+        return (
+            await self.focus_watch.finish() | self.clipboard.disturbed if self.focus_watch and self.clipboard else set()
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +86,10 @@ async def acting_on_page(
     async with call.desktop.input_turn(access.browser.pid, call.deadline):
         page = await access.page(target_id, leaving=leaving)
         blocks = call.guard.blocks if call.guard.blocks_some else None
-        async with access.browser.block_urls(blocks, access.timeout()) as stopped:
+        keeping = own_clipboard(call, access.window) if access.window else contextlib.nullcontext()
+        async with access.browser.block_urls(blocks, access.timeout()) as stopped, keeping as clipboard:
             watch = await call.backend.input.seat.protect(access.window) if access.window else None
-            scene = PageScene(access, page, watch, stopped, contextlib.ExitStack())
+            scene = PageScene(access, page, watch, clipboard, stopped, contextlib.ExitStack())
             try:
                 with scene.cleanup, explaining_failures(page):
                     yield scene
@@ -107,6 +113,8 @@ async def begin(scene: PageScene, *, read: bool = True) -> Before:
     if read:
         frames, _ = await scene.access.frames(page)
         items, _ = await outline(page, frames)
+        if window and any(isinstance(each, Control) and "password" in each.states for each in items):
+            await covers(call, window)  # so the window's tree and pictures know the field, should this reveal it
         for frame in frames:
             scene.cleanup.callback(page.post, frame, "end")
         for change in unprompted_changes((await page.call_each(frames, "begin")).values()):

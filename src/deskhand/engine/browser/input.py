@@ -12,6 +12,7 @@ from deskhand.engine.browser.read import Match, find
 from deskhand.engine.browser.report import finish
 from deskhand.engine.browser.tabs import LastUsed
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.observe.conceal import is_terminal_field, terminal_refused
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, failed, invalid, unsupported
@@ -45,6 +46,8 @@ async def click(scene: PageScene, selector: str) -> Result:
 
     await page.emulate_focus()
     match = await find(scene.access, page, selector, aim)
+    if scene.clipboard:
+        await scene.clipboard.before_choosing([match.control.name] * (match.control.role in ("button", "menuitem")))
     before = await begin(scene)
     await page.call(match.frame, "expectClick")
     await send(scene, press())
@@ -89,7 +92,7 @@ def _no_focus(match: Match) -> DeskhandError:
 
 async def type_secret(scene: PageScene, selector: str, name: str) -> Result:
     match, access = await _field(scene, selector), scene.access
-    if "password" not in match.control.states:
+    if "password" not in match.control.states or "revealed" in match.control.states:
         message = f"{match.control.label} is not a password field"
         raise DeskhandError(Code.POLICY_DENIED, message, "A secret goes nowhere else.")
     value = await access.call.guard.secret_for(name, access.app, match.frame.url)
@@ -103,6 +106,12 @@ async def type_secret(scene: PageScene, selector: str, name: str) -> Result:
 
 async def type_text(scene: PageScene, selector: str, text: str, *, replace: bool) -> Result:
     match, page, call = await _field(scene, selector), scene.page, scene.call
+    if (
+        (window := scene.access.window)
+        and is_terminal_field(match.control.name)
+        and not await call.guard.allows_terminals(window)
+    ):
+        raise terminal_refused(window)
     body = text if match.entry == "lines" else text.rstrip("\n\t")
     if match.entry != "lines" and {"\n", "\t"} & set(body):
         message = f"{match.control.label} has one line, so what follows a newline or a tab would go elsewhere"

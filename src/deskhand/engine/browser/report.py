@@ -63,6 +63,7 @@ async def finish(
     data |= {"target_id": tab.id, "url": own.url, "title": own.title}
     verdict = judge(ANY_RESPONSE, with_expected(call, evidence, showed) if expects else evidence)
     before.stillness.action_ended(before.at, answered=evidence.is_final)
+    notes += await scene.clipboard.notes() if scene.clipboard else []
     result = reply(call, verdict, lines + dialogs, await scene.give_back(), notes + _notes(scene), **data)
     if call.options.screenshot and (window := scene.access.window) and tabs:
         await attach_screenshot(call, window, result)

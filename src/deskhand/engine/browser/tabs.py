@@ -124,6 +124,8 @@ class BrowserAccess:
             raise blocked("the page that the tab now shows")
         # A folder's listing has links to its hidden files.
         await admit_hidden(self.call, filter(None, (file_in_address(frame.url) for frame in allowed)), again=False)
+        if hints := self.call.desktop.passwords.hints(self.browser.pid):
+            await page.call_each(allowed, "hint", hints)
         return allowed, len(frames) - len(allowed)
 
 

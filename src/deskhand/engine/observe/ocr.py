@@ -44,7 +44,7 @@ async def recognize(
     """The text in a window and in the pop-ups after it, or only that within some areas of the window."""
     await require_screen(call)
     window, *popups = windows
-    passwords = [node.bounds for node in tree.walk() if State.PASSWORD in node.states and node.bounds]
+    passwords = [node.bounds for node in tree.walk() if node.states & {State.PASSWORD, State.BLOCKED} and node.bounds]
     texts: list[OcrText] = []
     for source in [window, *reversed(popups)]:
         texts = [text for text in texts if not (text.node.bounds and text.node.bounds.overlap(source.bounds))]

@@ -7,11 +7,11 @@ from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.guard import blocked
+from deskhand.engine.observe.conceal import concealed
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
 from deskhand.model import Node, Role, Window, WindowKind
-from deskhand.model.prune import prune
 from deskhand.model.render import Line, Renderer
 
 SHOWING = Reach()
@@ -41,6 +41,7 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
     await call.guard.admit(window)
     windows = await call.backend.windows.windows()
     call.session.forget_all_but(windows)
+    call.desktop.passwords.forget_all_but({each.pid for each in windows})
     window = next((each for each in windows if each.id == window.id), window)
     popups = [
         each
@@ -56,7 +57,7 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
         return View(window, popups, bare, bare, str(why))
     if await call.guard.blocks_page(window, whole):
         raise blocked(f"the page that window {window.id} now shows")
-    return View(window, popups, call.session.window_state(window).cached("pruned", whole, lambda: prune(whole)), whole)
+    return View(window, popups, *await concealed(call, window, whole))
 
 
 def _belongs(popup: Window, window: Window, windows: list[Window]) -> bool:

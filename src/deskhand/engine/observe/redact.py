@@ -1,12 +1,15 @@
 """A picture of the screen, with the apps that the caller may not see painted over."""
 
+import asyncio
+
 from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, visible_windows
 from deskhand.engine.guard import Sensitive
-from deskhand.model import DeskhandError, Rect, Window
+from deskhand.engine.observe.conceal import covers, paint
+from deskhand.model import DeskhandError, Rect, Window, WindowKind
 from deskhand.model.text import printable, shorten
 
 _BACKGROUND, _BLANK, _INK = "#303030", "#606060", "#f0f0f0"
@@ -31,6 +34,22 @@ async def capture_screen(call: Call, area: Rect) -> Image.Image:
     for stack in [before] if after == before else [before, after]:
         if not call.guard.shows_unknown or not all(shown for _, shown in stack):
             _redact(image, area, stack, shows_unknown=call.guard.shows_unknown)
+    return await _conceal(call, image, area, after)
+
+
+async def _conceal(call: Call, image: Image.Image, area: Rect, stack: _Stack) -> Image.Image:
+    """Paint over passwords and terminals, but not over the windows that lie on them."""
+    seen = [
+        (window, [framed(each) for each, _ in stack[at + 1 :]])
+        for at, (window, shown) in enumerate(stack)
+        if shown and window.placed and window.kind is not WindowKind.POPUP and window.bounds.overlap(area)
+    ]
+    seen = [(window, above) for window, above in seen if all(box.union(window.bounds) != box for box in above)]
+    for (_, above), over in zip(seen, await asyncio.gather(*(covers(call, each) for each, _ in seen)), strict=True):
+        before, image = image, paint(image, area, over)
+        for box in above if over else ():
+            corners = box.moved(-area.x, -area.y).corners
+            image.paste(before.crop(corners), corners)
     return image
 
 

@@ -10,6 +10,7 @@ from PIL import Image, ImageChops
 from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
 from deskhand.engine.files import admit_writing
+from deskhand.engine.observe.conceal import covers, paint
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import require_screen
 from deskhand.model import DeskhandError, Rect, Window, WindowKind
@@ -20,11 +21,13 @@ _KEPT = 200
 _CARET = 4, 64
 
 
-async def capture_window(call: Call, window: Window) -> tuple[Image.Image, Rect]:
-    """A window with its open menus, which may reach past its edges."""
+async def capture_window(call: Call, window: Window, *, to_show: bool = True) -> tuple[Image.Image, Rect]:
+    """A window with its open menus, which may reach past its edges. Only a picture `to_show` is made safe to."""
     capture = need(call.backend.pixels.capture, "screenshots")
     await call.guard.admit(window)
     own = await capture.window(window)
+    if to_show:
+        own = paint(own, window.bounds, await covers(call, window))
     everything = await call.backend.windows.windows()
     popups = [each for each in everything if each.kind is WindowKind.POPUP and each.pid == window.pid]
     area = window.bounds
@@ -42,7 +45,7 @@ async def capture_window(call: Call, window: Window) -> tuple[Image.Image, Rect]
 async def try_capture(call: Call, window: Window) -> Image.Image | None:
     """A window's pixels, to compare with later ones. None if they cannot be had cheaply."""
     try:
-        return (await capture_window(call, window))[0] if call.backend.pixels.is_cheap() else None
+        return (await capture_window(call, window, to_show=False))[0] if call.backend.pixels.is_cheap() else None
     except DeskhandError:
         return None
 

@@ -6,6 +6,7 @@ from deskhand.backends.protocols import Reach, Rows
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import resolve
+from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.ocr import as_prose
 from deskhand.engine.observe.read import read_window, renderer, with_ocr
 from deskhand.engine.query.absence import resolve_to_read
@@ -63,6 +64,7 @@ def _content(node: Node, *, anywhere: bool, cells: bool) -> Node:
     readable = [
         each
         for each in inside
+        if State.BLOCKED not in each.states
         if each.role in COLLECTIONS
         or (not cells and (each.role in (Role.DOCUMENT, Role.TERMINAL) or State.MULTILINE in each.states))
     ]
@@ -126,6 +128,7 @@ def _rows_of(node: Node) -> Iterator[Node]:
 async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]:
     """The text, and its gaps."""
     accessibility = call.backend.accessibility
+    require_no_terminal(view.window, node)
     if State.PASSWORD in node.states:
         raise unsupported("a password is never read", "Go on without its value.")
     if node.role in (Role.TEXTFIELD, Role.TERMINAL) and (state := await accessibility.texts.text(node)):

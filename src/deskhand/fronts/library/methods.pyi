@@ -245,8 +245,8 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         """Bring back a minimized window, or give a maximized one its own size."""
     def window_close(self, *, title: str = ..., **options: Unpack[Options]) -> _Data:
         """Ask a window to close. If the app asks a question instead, that is returned."""
-    def clipboard_get(self, path: File = ..., **options: Unpack[Options]) -> _MaybeText:
-        """Get the clipboard's text, or save its image as PNG."""
+    def clipboard_get(self, path: File = ..., *, shared: bool = ..., **options: Unpack[Options]) -> _MaybeText:
+        """Get the text that this session copied, or else the person's clipboard. An image is saved as PNG."""
     def clipboard_set(self, text: str = ..., *, image: File = ..., **options: Unpack[Options]) -> _Data:
         """Put text or an image on the clipboard, in place of what the person had there."""
     def browser_tabs(self, *, cdp_url: str = ..., **options: Unpack[Options]) -> _Listing:

@@ -34,5 +34,5 @@ def prepare_launch(program: str, environment: dict[str, str]) -> list[str]:
 
 def traits(toolkit: Toolkit, window: Window) -> Traits:
     background, has_tree = toolkit.background_input(window.pid), bool(toolkit.how_to_enable)
-    known = Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web)
+    known = Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web, deselects=toolkit.deselects)
     return known._replace(file_dialog=gtk3.file_dialog(window), rows_need_label=toolkit.rows_need_label)

@@ -24,6 +24,7 @@ def _stands_in(hit: Node, path: Sequence[Node]) -> bool:
 
 
 class Browser(Toolkit):
+    deselects = False
     lag, tree_lag = 0.6, 3
     web = bulk = queues_keys = True
     edits = False  # Chromium has no EditableText. Firefox reports success and does nothing

@@ -57,6 +57,7 @@ class _PixelDiff(DamageFilter):
 
 class LibreOffice(Toolkit):
     name = "LibreOffice"
+    deselects = False
     library = rb"/libuno_sal\.so"
     environment = ("SAL_USE_VCLPLUGIN=gtk3",)
     how_to_enable = "with SAL_USE_VCLPLUGIN=gtk3"

@@ -40,7 +40,7 @@ class Qt(Toolkit):
     announces_rows = False  # seen in 6.4
     stacks_in_order = True
     quiet_focus = tuple(Role)
-    has_socket = closed_items_visible = adds_selection = False
+    has_socket = closed_items_visible = adds_selection = deselects = False
     synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True
     insert_length = staticmethod(codes.utf16_length)  # a length in bytes would insert garbage
 

@@ -4,11 +4,13 @@ import contextlib
 from collections.abc import Mapping
 
 from deskhand.backends.atspi.dbus import Request
+from deskhand.backends.protocols import Selection
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome.clipboard import ShellClipboard
 from deskhand.backends.wayland.gnome.devices import GnomeDevices
 from deskhand.backends.wayland.gnome.extension_client import SHELL, Extension
 from deskhand.backends.wayland.gnome.pixels import GnomePixels
+from deskhand.backends.wayland.gnome.selections import BridgedSelection
 from deskhand.backends.wayland.gnome.shell import GnomeShell
 from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
@@ -73,4 +75,7 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
         parts.clipboard = ShellClipboard(session, extension)
     else:
         parts.lacking["clipboard"] = "the desktop has no Clipboard portal" + f", and {_NO_EXTENSION}" * gnome
+    if gnome and environment.get("DISPLAY"):
+        parts.boards = boards = {each: BridgedSelection(environment, each) for each in Selection}
+        parts.owned = [*boards.values(), *parts.owned]
     return parts

@@ -27,9 +27,9 @@ def _method(name: str, number: int, made: Any) -> Callable[..., Any]:
     return send
 
 
-def _declare(name: str, requests: str, events: str = "", **kinds: Any) -> Any:
+def _declare(name: str, requests: str, events: str = "", version: int = 1, **kinds: Any) -> Any:
     """Each message is `name:signature`. `kinds` has, by message, the interface of the object that it brings."""
-    interface: Any = type(name, (Interface,), {"name": name, "version": 1})
+    interface: Any = type(name, (Interface,), {"name": name, "version": version})
     methods: dict[str, object] = {}
     for messages, register in ((requests, interface.request), (events, interface.event)):
         for number, message in enumerate(messages.split()):
@@ -60,14 +60,17 @@ _OFFER = _declare("zwlr_data_control_offer_v1", "receive:sh destroy", "offer:s")
 _SOURCE = _declare("zwlr_data_control_source_v1", "offer:s destroy", "send:sh cancelled")
 _DEVICE = _declare(
     "zwlr_data_control_device_v1",
-    "set_selection:o destroy",
-    "data_offer:n selection:o finished",
+    "set_selection:o destroy set_primary_selection:o",
+    "data_offer:n selection:o finished primary_selection:o",
+    version=2,
     data_offer=_OFFER,
     selection=_OFFER,
+    primary_selection=_OFFER,
 )
 DATA_CONTROL = _declare(
     "zwlr_data_control_manager_v1",
     "create_data_source:n get_data_device:no",
+    version=2,
     create_data_source=_SOURCE,
     get_data_device=_DEVICE,
 )

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from deskhand.backends.common.transfer import BoardClipboard
+from deskhand.backends.protocols import Selection
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.parts import Parts
-from deskhand.backends.wayland.wlroots.clipboard import DataControl
+from deskhand.backends.wayland.wlroots.clipboard import DataControl, selections
 from deskhand.backends.wayland.wlroots.devices import VirtualDevices
 from deskhand.backends.wayland.wlroots.idle import IdleNotices
 from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL, KEYBOARDS, POINTERS, SCREENCOPY
@@ -33,8 +35,10 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
         parts.devices = devices = VirtualDevices(compositor, shell.restore_keyboard if shell else None)
         parts.owned = [devices]
     if compositor.seat and advertised("clipboard", DATA_CONTROL):
-        parts.clipboard = clipboard = DataControl(compositor)
-        parts.copies = clipboard.changes
+        parts.boards = boards = {each: DataControl(environment, compositor, each) for each in selections(compositor)}
+        parts.clipboard = BoardClipboard(boards[Selection.CLIPBOARD])
+        parts.copies = boards[Selection.CLIPBOARD].changes
+        parts.owned = [*parts.owned, *boards.values()]
     if compositor.seat and IdleNotices.offered(compositor):
         parts.idle = IdleNotices(compositor).idle
     return parts
