@@ -175,3 +175,28 @@ def test_a_handle_keeps_to_its_tab_in_a_browser(desk, desktop, person, browser):
     assert "Order" in desk.tool("xdotool", "getwindowname", window) and app.get('textfield "Amount"') == "3"
     app.click('tab ~"Bank"', timeout=30_000)
     assert not app.get('textfield "Amount"')
+
+
+@pytest.mark.slow
+def test_what_a_page_does_by_itself_is_not_taken_for_the_person_who_types_elsewhere(desk, desktop, person):
+    folder = fresh(desk, "pages")
+    (folder / "start.html").write_text(
+        "<input aria-label=A><input aria-label=B><a href=next.html target=_blank>New</a>"
+        "<button onclick=\"setTimeout(() => location = 'next.html', 2500)\">Later</button>"
+        "<script>n = 0; setInterval(() => document.title = ['Start page', 'New message'][n++ % 2], 700)</script>"
+    )
+    (folder / "next.html").write_text("<title>Next one</title><input aria-label=C autofocus>")
+    app = desktop.app(*browser_command(desk, "chromium", (folder / "start.html").as_uri()), timeout=90_000)
+    app.wait(element='textfield "A"', timeout=60_000)
+    with person().typing():
+        app.click('textfield "A"')
+        app.press("Tab")
+        app.type("b")
+        assert app.get('textfield "B"') == "b"
+        for opener in ('link "New"', 'button "Later"'):
+            app.click(opener)
+            app.wait(element='textfield "C"')
+            app.type("c")
+            assert app.get('textfield "C"') == "c"
+            if "link" in opener:
+                app.press("ctrl+w")
