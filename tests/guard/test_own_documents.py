@@ -79,6 +79,7 @@ def test_a_handle_keeps_out_of_the_tab_that_the_person_turns_to(editor, person, 
     assert editor.saved("milk")
 
 
+@pytest.mark.slow
 def test_calls_without_a_handle_go_back_unless_they_name_the_other_document(desk, editor):
     editor = editor()
     editor.other("click", 'tab "letter.txt"')

@@ -67,6 +67,7 @@ def test_saving_over_a_file_of_the_persons_asks_and_over_ones_own_does_not(scree
     screen("click", 'button "Save"')
     assert until(letter.with_name("copy.txt").exists)
     for file in (own, letter.with_name("copy.txt")):
+        assert until(lambda: len(screen("list-windows")["windows"]) == 1)
         screen("menu", "File > Save As")
         screen("choose-file", file)
         screen("click", f'button "{yes}"')
@@ -74,6 +75,7 @@ def test_saving_over_a_file_of_the_persons_asks_and_over_ones_own_does_not(scree
     assert judge.asked() == [] and letter.read_text() == LETTER
 
     judge.agree()
+    assert until(lambda: len(screen("list-windows")["windows"]) == 1)
     screen("menu", "File > Save As")
     screen("choose-file", letter)
     screen("click", f'button "{yes}"')
