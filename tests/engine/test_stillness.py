@@ -6,6 +6,8 @@ import pytest
 
 from deskhand.engine import stillness
 from deskhand.engine.stillness import Attribution, Seen, Stillness
+from deskhand.model import Node, Role
+from deskhand.model.changes import parts_at
 
 LABEL, PANEL = frozenset({"label"}), frozenset({"panel children"})
 
@@ -49,11 +51,15 @@ def test_the_time_between_two_reads_does_not_count_as_still(clock):
     assert proved_at(clock, Stillness(), 5, [Seen(LABEL, 0, 5.5, leeway=1.5), Seen(LABEL, 0, 9.5)]) is None
 
 
-def test_a_repaint_costs_a_list_its_stillness_but_does_not_make_it_a_ticker(clock):
-    known = Stillness()
-    for when in (7, 8, 9, 10):
-        known.may_have_changed(Seen(LABEL, 0, when))
-    assert proved_at(clock, known, 10, [Seen(LABEL, 0, 10.5)]) == 15.5
+def test_a_part_is_not_known_to_be_still_while_it_is_drawn_again(clock):
+    assert proved_at(clock, Stillness(), 10, [Seen(PANEL, 0, 10.1, spot_drawn=9)], prompt=True) == 13.1
+    assert proved_at(clock, Stillness(), 10, [Seen(PANEL, 0, 10.5, window_drawn=9)]) == 15.5
+    assert proved_at(clock, Stillness(), 10, [Seen(PANEL, 0, 10.1, window_drawn=9)], prompt=True) == 10.1
+
+
+def test_an_event_counts_for_the_runs_of_text_in_its_element():
+    line = Node("line", Role.GROUP, children=(Node("line~0", Role.TEXT, "Online"), Node("ok", Role.BUTTON, "OK")))
+    assert parts_at(line, "line") == {"line", "line children", "line~0"}
 
 
 def test_the_shorter_span_is_only_for_a_part_that_has_always_changed_with_the_input(clock):

@@ -7,7 +7,8 @@ from deskhand.engine.stillness import SAME_CHANGE_SECONDS, Seen, Stillness
 from deskhand.engine.view import View
 from deskhand.model import Rect
 from deskhand.model.changes import Change, element_of, parts_at
-from deskhand.model.roles import COLLECTIONS
+
+_KEPT_AREAS = 64
 
 
 class History:
@@ -16,6 +17,8 @@ class History:
         self._view: View | None = None
         self._read_at = 0.0
         self._first_seen: dict[str, float] = {}
+        # When each area was last drawn between two actions, the least recent first.
+        self._drawn: dict[Rect, float] = {}
 
     def advance(self, view: View) -> list[tuple[Change, Seen]]:
         """Take the next view, and give what has changed since the last."""
@@ -33,7 +36,8 @@ class History:
         for change in view.changes_since(earlier) if earlier else []:
             seen = self._seen(change.parts, now)._replace(leeway=leeway, element=change.now.id if change.now else "")
             came = known.get(change.was.id, now) if change.was and not change.now else 0.0
-            found.append((change, seen._replace(is_newcomer=came > seen.known_since)))
+            seen = seen._replace(is_newcomer=came > seen.known_since)
+            found.append((change, self._with_repaints(seen, change, view.window.bounds)))
         return found
 
     def acted(self, view: View) -> None:
@@ -55,13 +59,24 @@ class History:
         for _, seen in self.advance(view):
             self.stillness.changed_by_itself(seen._replace(parts=seen.parts - announced))
 
-    def lists_were_drawn(self, repaints_since: Callable[[float], Iterable[tuple[float, Rect]]]) -> None:
-        """Where rows come and go with no event, a repaint inside their list is the only sign between two reads."""
-        repaints = list(repaints_since(self._read_at + SAME_CHANGE_SECONDS)) if self._view else []
-        for node in self._view.whole.walk() if self._view and repaints else ():
-            box = node.bounds if node.role in COLLECTIONS else None
-            if times := [when for when, area in repaints if box.overlap(area) == area] if box else []:
-                self.stillness.may_have_changed(self._seen(frozenset({node.id}), max(times)))
+    def was_drawn(self, repaints_since: Callable[[float], Iterable[tuple[float, Rect]]]) -> None:
+        """Where elements come and go with no event, a repaint is the only sign of that between two reads."""
+        for when, area in repaints_since(self._read_at + SAME_CHANGE_SECONDS) if self._view else ():
+            self._drawn.pop(area, None)
+            self._drawn[area] = when
+        self._drawn = dict(list(self._drawn.items())[-_KEPT_AREAS:])
+
+    def _with_repaints(self, seen: Seen, change: Change, window: Rect) -> Seen:
+        node = change.now or change.was
+        is_announced = change.was and change.now and len(change.parts) == 1
+        if is_announced or not node or not node.bounds:
+            return seen
+        for area, when in self._drawn.items():
+            if 2 * area.width * area.height > window.width * window.height:
+                seen = seen._replace(window_drawn=when)
+            elif area.overlap(node.bounds):
+                seen = seen._replace(spot_drawn=when)
+        return seen
 
     def has(self, part: str) -> bool:
         return element_of(part) in self._first_seen

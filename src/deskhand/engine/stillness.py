@@ -37,6 +37,10 @@ class Seen(NamedTuple):
     element: str = ""
     # Whether an element has gone that came later than its container.
     is_newcomer: bool = False
+    # For a change that the app would not have announced: when that spot, and when most of the window, was last drawn
+    # between two actions. The same change may have happened then.
+    spot_drawn: float = -math.inf
+    window_drawn: float = -math.inf
 
 
 @dataclass(slots=True)
@@ -69,10 +73,16 @@ class Stillness:
     def action_ended(self, began: float, *, answered: bool) -> None:
         self._action, self._was_answered = (began, time.monotonic()), answered
 
+    @property
+    def awaits_answer(self) -> bool:
+        """Whether the last action's answer may still come."""
+        return not self._was_answered and time.monotonic() - self._action[1] < _LATE_SECONDS
+
     def changed_in_action(self, change: Seen, *, prompt: bool = False) -> None:
         for part in self._take(change):
-            part.longest_still = max(part.longest_still, change.when - change.leeway - part.last_change)
             part.only_prompt &= prompt
+            since = max(part.last_change, change.spot_drawn, -math.inf if part.only_prompt else change.window_drawn)
+            part.longest_still = max(part.longest_still, change.when - change.leeway - since)
             part.last_change = change.when
 
     def changed_by_itself(self, change: Seen) -> None:
@@ -85,11 +95,6 @@ class Stillness:
             is_tick = not is_late and (not ticks or change.when - ticks[-1] > SAME_CHANGE_SECONDS)
             part.ticks, part.only_prompt = ticks + [change.when] * is_tick, False
             part.longest_still, part.last_change = 0.0, change.when
-
-    def may_have_changed(self, change: Seen) -> None:
-        """They must be still for the usual span again, but do not count as tickers."""
-        for part in self._take(change):
-            part.longest_still, part.last_change = 0.0, max(part.last_change, change.when)
 
     def moves(self, parts: Iterable[str]) -> bool:
         return any((part := self._parts.get(name)) and part.ticks and part.wait_needed(True) for name in parts)

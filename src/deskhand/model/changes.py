@@ -23,8 +23,11 @@ def element_of(part: str) -> str:
 
 def parts_at(whole: Node, element: str) -> frozenset[str]:
     """The parts that an event from an element may be about."""
-    lists = {node.id for node in whole.path_to(element) if node.role in COLLECTIONS}
-    return frozenset({element, element + _CHILDREN, *lists})
+    path = whole.path_to(element)
+    lists = {node.id for node in path if node.role in COLLECTIONS}
+    # A run of text sends no events. The element round it does, whose id begins that of the run.
+    runs = {child.id for node in path[-1:] for child in node.children if child.id.startswith(f"{element}~")}
+    return frozenset({element, element + _CHILDREN, *lists, *runs})
 
 
 def find_changes(before: Node, after: Node, whole_before: Node, whole_after: Node) -> list[Change]:

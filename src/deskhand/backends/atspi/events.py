@@ -91,9 +91,9 @@ class Events:
         own = ((element, times) for (pid, element), times in self._changes.items() if pid == window.pid)
         return sorted((when, element) for element, times in own for when in times if when > since)
 
-    def announces_rows(self, window: Window) -> bool:
+    def announces_children(self, window: Window) -> bool:
         peer = self._matcher.known_peer(window)
-        return not peer or peer.toolkit.announces_rows
+        return not peer or peer.toolkit.announces_children
 
     def _notify_unsubscribed(self) -> None:
         for listener in self.on_unsubscribe:

@@ -49,7 +49,7 @@ class ToolkitTraits:
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
     selects_through_parent = False  # tabs and rows have no action of their own
-    announces_rows = True  # a list sends an event when a row comes or goes
+    announces_children = True  # there is an event whenever an element or a row comes or goes
     stacks_in_order = False  # of two siblings that overlap, the later is on top. This replaces its own hit test
     rows_need_label = False  # the blank part of a row may count as the background of its list
     quiet_focus: tuple[Role, ...] = ()  # the roles for which GrabFocus leaves the person's focus alone

@@ -59,7 +59,7 @@ class Extras:
     quick_settle: QuickSettle | None = None
     # When an app's elements announced a change of content after a given time, by node id, oldest first.
     change_events: Callable[[Window, float], list[tuple[float, str]]] = lambda window, since: []
-    # When and where a window drew after a given time, if its app does not announce the rows that come and go.
+    # When and where a window drew after a given time, if its app does not announce all elements that come and go.
     silent_repaints: Callable[[Window, float], list[tuple[float, Rect]]] = lambda window, since: []
     choosers: Choosers | None = None
     automation: Automation | None = None

@@ -141,7 +141,7 @@ class X11Activity:
 
     def silent_repaints(self, window: Window, since: float) -> list[tuple[float, Rect]]:
         followed, corner = self._followed.get(xid(window)), window.outlines[0]
-        if not followed or self._events.announces_rows(window):
+        if not followed or self._events.announces_children(window):
             return []
         return [(when, area.moved(corner.x, corner.y)) for when, area in followed.drawn if when > since]
 

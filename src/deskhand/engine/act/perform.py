@@ -21,7 +21,7 @@ from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.windows import blocker, current, describe_window, top_windows
 from deskhand.model import DeskhandError, failed
-from deskhand.waiting import note
+from deskhand.waiting import note, retry
 
 
 async def perform(call: Call, plan: Plan) -> Result:
@@ -66,6 +66,11 @@ async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tup
 async def _locate(call: Call, plan: Plan) -> Scene:
     """Wait for the target, and start to watch over the person's focus."""
     element = await resolve(call, plan.target, to_act=True)
+    traits = await call.backend.apps.traits(element.view.window)
+    if traits.web and call.session.window_state(element.view.window).history.stillness.awaits_answer:
+        # A page's tree lags. The last action's answer may have come already, and must not pass for this one's.
+        async for _ in retry("the page's tree", 0, at_least=traits.lag / 3):
+            element = await resolve(call, plan.target, to_act=True)
     view, window = element.view, element.view.window
     if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):
         message = f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent"
@@ -73,7 +78,7 @@ async def _locate(call: Call, plan: Plan) -> Scene:
     call.session.refs.reserve()
     track_self_changes(call, view)
     await call.backend.activity.follow(window)
-    traits, windows = await call.backend.apps.traits(window), await sibling_windows(call, window)
+    windows = await sibling_windows(call, window)
     note(f"found the {element.node.role} in {window.id} ({traits.toolkit})")
     if call.tracer:
         await call.tracer.acting(element, pending_focus(call, view) or view.focused())

@@ -67,7 +67,7 @@ def _belongs(popup: Window, window: Window, windows: list[Window]) -> bool:
 def track_self_changes(call: Call, view: View) -> None:
     """Whatever has changed since the session last read the window did so by itself, and is no proof of an action."""
     extras, history = call.backend.extras, call.session.window_state(view.window).history
-    history.lists_were_drawn(functools.partial(extras.silent_repaints, view.window))
+    history.was_drawn(functools.partial(extras.silent_repaints, view.window))
     history.idled(view, functools.partial(extras.change_events, view.window))
 
 

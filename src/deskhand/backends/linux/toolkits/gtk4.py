@@ -27,6 +27,7 @@ class Gtk4(Toolkit):
     library = rb"/libgtk-4\.so"
     environment = ("GTK_A11Y",)
     how_to_enable = "without GTK_A11Y=none"
+    announces_children = False  # only those that a client has read (seen in 4.8)
     lag, tree_lag, press_seconds = 0.3, 0, 0.252
     coordinates = 1  # it has no screen coordinates
     showing = codes.VISIBLE  # it sets SHOWING on no widget
