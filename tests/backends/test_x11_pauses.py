@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from deskhand import backends
-from deskhand.backends.common.input import seat
 from deskhand.model.geometry import Point
 from deskhand.model.keys import Button
 from tests.support.desk import until
@@ -23,10 +22,9 @@ def form(desk, monkeypatch):
     return Form(desk, "gtk3")
 
 
-def test_a_held_button_keeps_the_foreground_until_the_person_returns(desk, form, monkeypatch):
+def test_a_held_button_keeps_the_foreground_until_the_person_returns(desk, form):
     pad = form("get", "Pad", "--property", "bounds", "--coord", "screen")["value"]
     point, person = Point(pad["x"] + 20, pad["y"] + 20), desk.person()
-    monkeypatch.setattr(seat, "_STAY_SECONDS", 0)
 
     async def hold():
         backend = await backends.open_backend(desk.environment, private=desk.private)

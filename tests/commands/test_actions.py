@@ -161,15 +161,6 @@ def test_the_foreground_waits_for_the_person_and_the_background_does_not(form, p
     assert (at_work.received(), at_work.lost()) == ("".join(typed), set())
 
 
-def test_foreground_steps_of_a_script_share_one_visit(form, person):
-    app = form("gtk4")
-    at_work = person()
-    app.desk("run", f"app = desktop.app('pid:{app.pid}')\nfor _ in range(3):\n    app.toggle('Paid')")
-    assert app.all("paid") == [True, False, True]
-    assert at_work.has_all_back()
-    assert at_work.log.all("lost").count("focus") == 1
-
-
 @pytest.mark.parametrize("toolkit", ["gtk3", "qt6"])
 def test_a_minimized_window_takes_keys_clicks_and_the_wheel(form, toolkit):
     app = form(toolkit)

@@ -4,7 +4,9 @@ import re
 
 import pytest
 import xcffib
+import xcffib.xinput
 import xcffib.xproto
+import xcffib.xtest
 
 from tests.support.desk import until
 
@@ -84,9 +86,52 @@ def test_the_stop_key_held_cancels_a_script_and_a_tap_does_not(screen, form):
         assert "held Escape" in call.result().message
         presses = form.all("pressed")
         refused = screen.fails("PAUSED", "click", 'button "Press"', "--window", form.window)
-        assert "Nothing was sent" in refused.message and form.all("pressed") == presses
+        assert "has paused all input" in refused.message and form.all("pressed") == presses
     finally:
         screen.tool("xdotool", "keyup", "Escape")
+    assert screen.code("click", 'button "Press"', "--window", form.window) == "PAUSED"
+
+
+def test_the_stop_key_pauses_between_calls_too_and_shows_it(screen, form):
+    screen("click", 'button "Press"', "--window", form.window)
+    screen.tool("xdotool", "keydown", "Escape")
+    try:
+        assert until(lambda: screen.windows("deskhand paused"), 30)
+    finally:
+        screen.tool("xdotool", "keyup", "Escape")
+    assert "You held Escape" in screen.words()
+    assert screen.code("click", 'button "Press"', "--window", form.window) == "PAUSED"
+    call = screen.later(screen.code, "resume")
+    screen.answer("Allow")
+    assert call.result() == "ok" and until(lambda: not screen.windows("deskhand paused"))
+    screen("click", 'button "Press"', "--window", form.window)
+    assert form.got("pressed", 2)
+
+
+def escape_on(screen, keyboard, down):
+    """Press or release Escape on one of the server's keyboards. The second stands in for a real one."""
+    with screen.inside():
+        x = xcffib.connect(screen.environment["DISPLAY"])
+    x(xcffib.xinput.key).XIQueryVersion(2, 2).reply()
+    devices = x(xcffib.xinput.key).XIQueryDevice(0).reply().infos
+    (device,) = [each.deviceid for each in devices if each.name.to_string() == keyboard]
+    device_key_press = x.core.QueryExtension(15, "XInputExtension").reply().first_event + 1
+    x(xcffib.xtest.key).FakeInput(device_key_press + (not down), 9, 0, 0, 0, 0, device)
+    x.core.GetInputFocus().reply()
+    x.disconnect()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keyboard", ["Virtual core XTEST keyboard", "Xvfb keyboard"])
+def test_the_stop_key_pauses_though_it_was_held_back_from_a_visit(screen, form, keyboard):
+    call = start_typing(screen, form, "foreground")
+    escape_on(screen, keyboard, True)
+    try:
+        call.result()
+        assert until(lambda: screen.windows("deskhand paused"), 30)
+    finally:
+        escape_on(screen, keyboard, False)
+    assert until(lambda: not held(screen))
 
 
 def test_the_agents_own_stop_key_stops_nothing(screen, form):

@@ -123,6 +123,9 @@ class Desk:
 
         return Person(self)
 
+    def person_types(self, text):
+        self.tool("xdotool", "type", "--delay", 25, text)
+
     def paste(self):
         return self.tool("xclip", "-o", "-selection", "clipboard")
 

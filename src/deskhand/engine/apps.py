@@ -3,12 +3,13 @@
 import contextlib
 import math
 import time
+from pathlib import Path
 
 import psutil
 
-from deskhand.backends.protocols import Arrangement, Automation, Disturbance, Launched
-from deskhand.engine.act.deliver import wait_for_rest
+from deskhand.backends.protocols import Arrangement, Automation, Disturbance, Launched, Rest
 from deskhand.engine.act.reply import conclude
+from deskhand.engine.act.sharing import focused_window, wait_for_app, wait_for_rest, wait_while_typing_in
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack
 from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
 from deskhand.engine.call import Call
@@ -29,16 +30,24 @@ from deskhand.waiting import retry
 # How long the running copy of an app gets to open a window, once the second copy has handed over to it and left.
 _HANDOVER_SECONDS = 1.5
 _TREE_SECONDS = 10
+# These have the app among their arguments.
+_STARTERS = {"env", "nice", "nohup", "setsid"}
+# These open a file in whichever app is set for its kind.
+_OPENERS = {"xdg-open", "gio", "kde-open", "exo-open", "open"}
 
 
 async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate: bool, cdp: bool) -> Result:
     entry = await _installed(call, app)
     call.guard.admit_urls(args)
     await call.guard.admit(entry)
-    earlier = await top_windows(call)
-    running = [window for window in earlier if app_names(entry) & set(map(fold, (window.app_name, *window.aliases)))]
     files = list(files_in_arguments(call.folder, args))
     await admit_hidden(call, files)
+    if activate:
+        await wait_for_rest(call, "--activate takes the focus", Rest.TYPING)
+    flags = [] if cdp else await _keep_out_of_persons_window(call, entry, args)
+    await call.guard.wait_until_clear()
+    earlier = await top_windows(call)
+    running = [window for window in earlier if _is_copy(window, entry, args)]
     held = await before_launch(call, running)
     profile = None
     if cdp:  # with a profile of its own, it hands over to no copy that runs
@@ -46,7 +55,7 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
         call.session.state(LastUsed).browser = None
     watch = await call.backend.input.seat.protect(None)
     try:
-        started = await call.backend.apps.launch(entry, args, call.folder)
+        started = await call.backend.apps.launch(entry, [*flags, *args], call.folder)
         call.sent.record(Route.FOREGROUND if activate else Route.BACKGROUND)
         for file in files:
             call.session.state(Own).files.add(file)
@@ -64,6 +73,8 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
             await call.backend.windows.activate(window)
     finally:
         disturbed = await watch.finish()
+    if window and any(each.id == window.id and each.focused and each.title != window.title for each in earlier):
+        disturbed |= {Disturbance.FOCUS}  # it opened in the window that has the focus
     if activate and any(each.focused for each in earlier):
         disturbed |= {Disturbance.FOCUS, Disturbance.STACKING}
     result = await conclude(
@@ -78,6 +89,30 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
     if window and call.options.screenshot and await call.guard.shows(window):
         await attach_screenshot(call, window, result)
     return result
+
+
+def _is_copy(window: Window, entry: InstalledApp, args: list[str]) -> bool:
+    """Whether a window is of the app that is to be launched."""
+    names = app_names(entry)
+    names = {fold(Path(word).name) for word in args} if names & _STARTERS else names
+    return bool(names & {*map(fold, (window.app_name, *window.aliases))})
+
+
+async def _keep_out_of_persons_window(call: Call, entry: InstalledApp, args: list[str]) -> list[str]:
+    """A running app may open a file in the window where the person is. Returns flags against that, or else waits."""
+    seat = call.backend.input.seat
+
+    def may_get_it(window: Window) -> bool:
+        return _is_copy(window, entry, args) or bool(app_names(entry) & _OPENERS)
+
+    focused = await focused_window(call) if await seat.is_attended() else None
+    if not focused or not may_get_it(focused):
+        return []
+    is_persons = focused.pid not in call.desktop.started or await seat.typed_in_focused_window()
+    if is_persons and (flags := call.backend.extras.own_window_flags(entry, args)):
+        return [flag for flag in flags if flag not in args]
+    await wait_while_typing_in(call, may_get_it)
+    return []
 
 
 async def _installed(call: Call, name: str) -> InstalledApp:
@@ -143,6 +178,7 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
         titles = ", ".join(quote(shorten(window.title, 200)) for window in earlier if window.title)
         detail = f"Work that is not saved in {first.app_name} would be lost." + f" It has open: {titles}" * bool(titles)
         await call.guard.confirm(Sensitive.FORCE_CLOSE, detail)
+    await wait_for_app(call, first)
     watch = await call.backend.input.seat.protect(first)
     try:
         call.sent.record(Route.BACKGROUND)

@@ -23,6 +23,7 @@ from deskhand.guard.named_files import Named
 from deskhand.guard.policy import Approval, denied
 from deskhand.guard.rules import Rules, Verdict, names_terminal
 from deskhand.guard.secrets import origin_of
+from deskhand.guard.stop_key import HOLD_SECONDS
 from deskhand.guard.ui_client import CouldNotAsk
 from deskhand.model import Code, DeskhandError, InstalledApp, Node, Point, Role, State, Window, WindowKind
 from deskhand.model.render import describe
@@ -31,9 +32,6 @@ from deskhand.registry import Command
 from deskhand.waiting import Deadline, retry
 
 _PROMPT_SECONDS = 5.0
-_STOP_KEY_SECONDS = 1.0
-# The key is not polled between calls, so two sightings this close count as one hold.
-_SAME_HOLD_SECONDS = 2.0
 
 
 class CallGuard:
@@ -287,16 +285,8 @@ class CallGuard:
             raise input_error
 
     async def _stop_key(self) -> tuple[str, float] | None:
-        """A stop key that the person has down, and for how long."""
-        down = self._host_guard.keys_down
-        for key in self._rules.stop_keys if self._host_guard.ui else ():
-            if await self._call.backend.input.seat.person_holds(key):
-                now = time.monotonic()
-                first, last = down.get(key, (now, now))
-                down[key] = first if now - last < _SAME_HOLD_SECONDS else now, now
-                return key, now - down[key][0]
-            down.pop(key, None)
-        return None
+        stop_key = self._host_guard.stop_key
+        return await stop_key.check(self._call.backend.input.seat, self._rules.stop_keys) if stop_key else None
 
     async def wait_for_stop_key(self) -> None:
         """A short call would be over before a hold could be told from a tap, so it waits to see which it is."""
@@ -308,17 +298,19 @@ class CallGuard:
 
     def stoppable(self) -> contextlib.AbstractAsyncContextManager[None]:
         async def reason() -> DeskhandError | None:
+            held = await self._stop_key()
+            if held and held[1] >= HOLD_SECONDS:
+                return self._stop(held[0])
             if self._acts and (input_error := self._host_guard.input_error()):
                 return input_error
             if self._host_guard.stopping and self._call.deadline.is_paused:
                 return _stopped("deskhand was stopped while this call waited for the person")
-            held = await self._stop_key()
-            return self._stop(held[0]) if held and held[1] >= _STOP_KEY_SECONDS else None
+            return None
 
         return until_stopped(reason, POLL)
 
     def _stop(self, key: str) -> DeskhandError | None:
-        error = _stopped(f"the person held {key} to stop you")
+        error = _stopped(f"the person held {key} to stop you, which has paused all input")
         if not self._command.is_script or not self._call.session.script_ending:
             return error
         self._call.session.stop_script(error)  # it then ends by itself, and tells which steps had run

@@ -23,6 +23,7 @@ from deskhand.guard.policy import Approval, Policy
 from deskhand.guard.questions import Question
 from deskhand.guard.rules import Files, Rules, reconcile
 from deskhand.guard.secrets import Vault
+from deskhand.guard.stop_key import StopKey
 from deskhand.guard.takeover import Takeover
 from deskhand.guard.ui_client import CouldNotAsk, TrayClient, UiClient
 from deskhand.model import Code, DeskhandError
@@ -57,8 +58,7 @@ class HostGuard:
         self.queue = asyncio.Lock()
         # The widenings in the policy file to which the person has not agreed.
         self.held_back: list[str] = []
-        # By stop key, when it was first and last seen down. Calls share this, as one hold may span many.
-        self.keys_down: dict[str, tuple[float, float]] = {}
+        self.stop_key = StopKey(self.pause, self.ui) if self.ui else None
         self.stopping = False
         self._running = 0
         self._decide = decide
@@ -85,6 +85,8 @@ class HostGuard:
     def close(self) -> None:
         if self.tray:
             self.tray.close()
+        if self.stop_key:
+            self.stop_key.close()
         for task in [*(each.task for each in self._open_prompts.values()), *self._holders.values()]:
             task.cancel()
 

@@ -66,6 +66,8 @@ class Middleware:
             host_guard, rules, self.caller, call, self.command, acts=acts
         )
         call_guard.opens = self._opens
+        if host_guard.stop_key:
+            host_guard.stop_key.keep_watching(call.backend.input.seat, rules.stop_keys)
         with host_guard.working(call.session):
             with call.deadline.paused():
                 await host_guard.vault.load_secrets()

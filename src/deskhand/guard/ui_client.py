@@ -1,6 +1,7 @@
 """The client of `deskhand.ui`, the process that shows prompts, the tray icon and the panel on a display.
 
-A request is one JSON line on a connection of its own: `{"ask": ...}`, `{"panel": true}` or `{"tray": ...}`.
+A request is one JSON line on a connection of its own: `{"ask": ...}`, `{"panel": true}`, `{"stopped_by": ...}` or
+ `{"tray": ...}`.
 On the last, a host goes on to send `{"cursor": ...}` for each action.
 """
 

@@ -17,6 +17,7 @@ from deskhand.guard.rules import own_path
 from deskhand.model import DeskhandError
 from deskhand.ui import overview
 from deskhand.ui.cursor import Cursors
+from deskhand.ui.notice import PauseNotice
 from deskhand.ui.panel import Panel
 from deskhand.ui.prompts import Prompts
 from deskhand.ui.tray import Tray
@@ -36,6 +37,7 @@ class Service:
         self._prompts = Prompts()
         self._cursors = Cursors()
         self._panel = Panel(self._from_panel)
+        self._notice = PauseNotice()
         self._tray = Tray(self._from_tray, self._open_panel)
         self._tray.menu.aboutToShow.connect(lambda: self._tray.fill(overview.read()))
         self._failure = ""
@@ -85,6 +87,9 @@ class Service:
                 self._changed()
             elif "cursor" in request:
                 self._cursors.show(request["cursor"])
+            elif "stopped_by" in request:
+                self._notice.announce(request["stopped_by"])
+                _send(connection, shown=True)
             elif "panel" in request:
                 self._open_panel()
                 _send(connection, shown=True)
@@ -143,6 +148,8 @@ class Service:
             (self._files.addPath if path in paths else self._files.removePath)(path)
         state = "paused" if Pause().on else "working" if "working" in self._connections.values() else "idle"
         self._tray.display(state)
+        if state != "paused":
+            self._notice.hide()
         if self._tray.menu.isEmpty():
             self._tray.fill(overview.read())
         # While paused, the icon outlasts the host: it is the way to resume.
@@ -159,6 +166,6 @@ class Service:
             self._prompts.drop_settled(lambda name: name in callers and callers[name].standing is Standing.WAITING)
 
     def _leave_if_unneeded(self) -> None:
-        if not (self._connections or self._panel.isVisible() or self._tray.isVisible()):
+        if not (self._connections or self._panel.isVisible() or self._notice.isVisible() or self._tray.isVisible()):
             self._server.close()
             QCoreApplication.quit()

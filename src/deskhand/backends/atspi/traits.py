@@ -17,6 +17,7 @@ class ToolkitTraits:
 
     # Input
     background: tuple[InputKind, ...] = ()  # the sent events that it takes. Some apps ignore them on purpose
+    needs_sent_focus = True  # it drops sent keys, or takes the real focus at a click, unless it is sent a FocusIn
     queues_keys = False  # a child process handles keys later, so typing must wait for that one too
     needs_unicode_entry = False  # a character beyond U+FFFF must be typed as ctrl+shift+u and its number
 

@@ -304,6 +304,34 @@ function makeHelper() {
     return { empty: !old };
   }
 
+  // Where the person was typing. A field remembers its own selection, and editable content does not.
+  let persons = null;
+
+  function focused() {
+    let element = document.activeElement;
+    while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+    return element;
+  }
+
+  function keepCaret() {
+    const element = focused(), selection = getSelection();
+    const range = element?.isContentEditable && selection.rangeCount ? selection.getRangeAt(0).cloneRange() : null;
+    persons = element && document.hasFocus() && entry(element) ? { element, range } : null;
+    return Boolean(persons);
+  }
+
+  function returnCaret() {
+    const kept = persons;
+    persons = null;
+    if (!kept?.element.isConnected || (document.hasFocus() && focused() === kept.element)) return false;
+    kept.element.focus();
+    if (kept.range) {
+      getSelection().removeAllRanges();
+      getSelection().addRange(kept.range);
+    }
+    return true;
+  }
+
   function setValue(text) {
     const old = target.value;
     let whole = text;
@@ -453,7 +481,7 @@ function makeHelper() {
       return selectors.map((selector) => find(selector).length);
     },
 
-    aim, through, enter, setValue, readBack, end,
+    aim, through, enter, setValue, readBack, end, keepCaret, returnCaret,
     hint: (given) => void (hints = given),
     focus: () => target.focus(),
     parsed: () => document.readyState !== "loading",

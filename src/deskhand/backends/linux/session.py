@@ -50,6 +50,12 @@ class SessionBus:
     async def turn_on(self, name: str) -> None:
         await self._call(_A11Y, put(_A11Y_PATH, _STATUS, name, Variant("b", True)))
 
+    async def call_if_running(self, name: str, request: Request) -> Any:
+        """A call to a name that nobody owns would start its program."""
+        daemon = "org.freedesktop.DBus"
+        running = await self._call(daemon, Request("/org/freedesktop/DBus", daemon, "ListNames")) or ()
+        return await self._call(name, request, 0.5) if name in running else None
+
     async def locked(self) -> bool:
         # Only those that run are called: a call to another name would start its program.
         daemon = "org.freedesktop.DBus"

@@ -66,7 +66,7 @@ class MacSeat(BaseSeat):
         self._windows = windows
         self._events = events
         self._tap = tap
-        self._last_input = -math.inf
+        self._last_hardware = -math.inf
 
     async def windows(self) -> list[Window]:
         return self._windows.now()
@@ -100,12 +100,12 @@ class MacSeat(BaseSeat):
         now, held = time.monotonic(), self.held
         last = now - Quartz.CGEventSourceSecondsSinceLastEventType(_HARDWARE, Quartz.kCGAnyInputEventType)
         if abs(last - self._events.last_sent) > _ECHO:
-            self._last_input = max(self._last_input, last)
+            self._last_hardware = max(self._last_hardware, last)
         if now - self._events.last_sent > _ECHO and not (held.buttons or held.modifiers):
             modifiers = Quartz.CGEventSourceFlagsState(_HARDWARE) & keyboard.flags_of(Modifier)
             if modifiers or any(Quartz.CGEventSourceButtonState(_HARDWARE, button) for button in range(3)):
                 return 0.0
-        return now - max(self._last_input, self._tap.last_key)
+        return now - max(self._last_hardware, self._tap.last_key)
 
     async def person_holds(self, key: str) -> bool:
         # The tap hears nothing under a password field or a terminal's Secure Keyboard Entry, so the keyboard decides.

@@ -12,7 +12,7 @@ from deskhand.backends.protocols.extras import Automation, Choosers
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
-from deskhand.model import Modifier, Rect, Window
+from deskhand.model import InstalledApp, Modifier, Rect, Window
 from deskhand.model.errors import not_on_this_platform
 
 
@@ -61,6 +61,8 @@ class Extras:
     change_events: Callable[[Window, float], list[tuple[float, str]]] = lambda window, since: []
     # When and where a window drew after a given time, if its app does not announce all elements that come and go.
     silent_repaints: Callable[[Window, float], list[tuple[float, Rect]]] = lambda window, since: []
+    # The flags with which an app that is running opens a window of its own, and not a tab in one that is there.
+    own_window_flags: Callable[[InstalledApp, Sequence[str]], list[str]] = lambda app, arguments: []
     choosers: Choosers | None = None
     automation: Automation | None = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from typing import Protocol
 
 from deskhand.model import Button, Chord, Point, Window
@@ -21,6 +21,10 @@ class Hands(Protocol):
 
     @property
     def pressed_any(self) -> bool: ...
+
+    @property
+    def has_focus(self) -> bool:
+        """Whether the window takes itself to have the focus. If not, none of its elements says that it has."""
 
     async def move(self, point: Point) -> None: ...
 
@@ -58,11 +62,30 @@ class Disturbance(StrEnum):
     CLIPBOARD = auto()
 
 
+class Rest(Enum):
+    """How much of a pause by the person a step needs."""
+
+    # Their hands are still right now.
+    MOMENT = auto()
+    # For a menu that is opened and closed within one call.
+    MENU = auto()
+    # They have stopped typing, whatever they do with the pointer.
+    TYPING = auto()
+    # For taking their focus.
+    FULL = auto()
+
+
 class FocusWatch(Protocol):
     """Watches over the person's focus, stacking and pointer during one action."""
 
     def include(self, owns: Callable[[int], bool]) -> None:
         """Count as the app that is acted on each process whose pid passes this test."""
+
+    async def borrow_keyboard(self, *, borrows: bool = True) -> None:
+        """Until the action ends, the person's keys would go astray. Where the platform can, it holds them back."""
+
+    def note(self, lost: Disturbance) -> None:
+        """Add a loss that only the engine can see."""
 
     async def copied(self) -> bool:
         """Whether the app has put something on the clipboard."""
@@ -75,12 +98,20 @@ class Seat(Protocol):
         """With no window, as during a launch, the app is whatever is included later."""
 
     def series(self) -> AbstractAsyncContextManager[None]:
-        """Within this, foreground actions that follow each other closely share one visit."""
+        """Within this, foreground actions that follow each other closely share one visit, if nobody is there."""
 
     async def pointer(self) -> Point: ...
 
-    async def wait_for_rest(self, seconds: float) -> bool:
-        """Wait until the person has not touched keyboard or pointer for a moment."""
+    async def wait_for_rest(self, rest: Rest, seconds: float) -> bool: ...
+
+    async def last_key(self) -> float:
+        """When the person last typed, on the monotonic clock. Where keys are not told apart, any input counts."""
+
+    async def typed_in_focused_window(self) -> bool:
+        """Whether the person is known to have typed there since it got the focus."""
+
+    async def is_attended(self) -> bool:
+        """False for a private desktop that no person has touched."""
 
     async def person_idle(self) -> float:
         """Seconds since the person's last input, not counting ours."""

@@ -31,15 +31,6 @@ async def process_idle(pid: int, seconds: float) -> bool:
     return await wait_until_idle(lambda: _has_work(pid), seconds)
 
 
-async def children_idle(pid: int, seconds: float) -> bool:
-    """A browser reads keys at once, and queues them for a page, which is a process of its own."""
-    try:
-        pages = [child.pid for child in psutil.Process(pid).children(recursive=True)]
-    except psutil.Error:
-        return True
-    return await wait_until_idle(lambda: any(map(is_busy, pages)), seconds)
-
-
 async def threads_idle(pid: int, seconds: float) -> bool:
     """Wait until every thread of a process and of its children sleeps."""
     try:

@@ -6,6 +6,7 @@ from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.linux.apps import LinuxApps
+from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
@@ -25,7 +26,10 @@ from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.keyboard import check_keys
 from deskhand.model import Window
 
-_PARTS = ("shell", "pixels", "devices", "clipboard", "boards", "copies", "idle", "drawn", "intercepts")
+_PARTS = (
+    *("shell", "pixels", "devices", "clipboard", "boards", "copies"),
+    *("idle", "notices", "keep_unfocused", "drawn", "intercepts"),
+)
 
 
 async def gather(environment: Mapping[str, str], compositor: Compositor) -> Parts:
@@ -72,6 +76,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     reader = Reader(events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
     seat = WaylandSeat(windows, shell, parts, session.locked)
+    await seat.last_key()  # some compositors tell of the person only from now on
     foreground = ForegroundInput(seat, activity, parts.devices, check_keys) if parts.devices else None
     has_x = bool(environment.get("DISPLAY"))
     return Backend(
@@ -92,6 +97,6 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
             lambda: not compositor.lost and parts.alive(),
             xwayland.release_unused,
         ),
-        extras=Extras(change_events=events.changes),
+        extras=Extras(change_events=events.changes, own_window_flags=own_window_flags),
         missing=parts.missing(),
     )

@@ -2,7 +2,8 @@
 
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.linux import toolkits
-from deskhand.backends.wayland.activity import children_idle, process_idle
+from deskhand.backends.linux.pacing import Pacer
+from deskhand.backends.wayland.activity import process_idle
 from deskhand.model import Button, Window
 
 # The kernel's numbers.
@@ -15,10 +16,10 @@ US_KEYS = {key: first + index for _, first, keys in _ROWS for index, key in enum
 
 class WaylandDevice(Device):
     _pid = 0
-    _paced = False
+    _pacer = Pacer(0)
 
     async def begin(self, window: Window) -> None:
-        self._pid, self._paced = window.pid, True
+        self._pid, self._pacer = window.pid, Pacer(window.pid)
 
     def needs_unicode_entry(self) -> bool:
         return toolkits.by_libraries(self._pid).needs_unicode_entry
@@ -28,6 +29,4 @@ class WaylandDevice(Device):
         await process_idle(self._pid, seconds)
 
     async def pace(self, seconds: float) -> None:
-        # A page that never rests is waited for only once.
-        queues = self._paced and toolkits.by_libraries(self._pid).queues_keys
-        self._paced = queues and await children_idle(self._pid, seconds)
+        await self._pacer.wait(seconds)

@@ -4,6 +4,7 @@ Coordinates are the compositor's logical points. No part may show a dialog befor
 """
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -46,6 +47,17 @@ class Pixels(Protocol):
         """Whether a picture is quick and asks the person nothing, so that it can serve as evidence for any action."""
 
 
+class InputNotices(Protocol):
+    """Word of each input as it happens, by which the person's can be told from ours."""
+
+    is_ours: Callable[[], bool]
+    # When the person's latest input began, on the monotonic clock.
+    last_began: float
+
+    def listening_closely(self) -> AbstractContextManager[None]:
+        """Within this, input is noticed even if it follows ours at once."""
+
+
 @dataclass(slots=True)
 class Parts:
     shell: Shell | None = None
@@ -55,8 +67,11 @@ class Parts:
     boards: Mapping[Selection, Board] | None = None
     # A number that changes whenever the clipboard does.
     copies: Callable[[], Awaitable[int]] | None = None
-    # Seconds since the seat's last input, ours included. Anything over half a second may be rounded up.
+    # Seconds since the seat's last input, ours included unless there are `notices`.
     idle: Callable[[], Awaitable[float]] | None = None
+    notices: InputNotices | None = None
+    # Has the compositor give no focus to the new windows of just these processes.
+    keep_unfocused: Callable[[set[int]], Awaitable[None]] | None = None
     # When a window last drew, on the monotonic clock. Asking keeps it drawing for a minute, even while it is covered.
     drawn: Callable[[Window], Awaitable[float]] | None = None
     # Whether a part of the shell that is in no list of windows would take a click. It waits for animations to end.

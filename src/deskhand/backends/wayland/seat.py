@@ -1,8 +1,12 @@
-"""The person's keyboard, pointer and screen. A compositor does not tell our input from theirs."""
+"""The person's keyboard, pointer and screen."""
 
+import asyncio
 import contextlib
+import functools
 import math
 from collections.abc import Awaitable, Callable
+
+import psutil
 
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
@@ -10,11 +14,13 @@ from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.wayland.parts import Parts, Shell
 from deskhand.backends.wayland.windows import WaylandWindows, outline
-from deskhand.model import Point, Window
+from deskhand.model import Point, Window, WindowKind
 
 # How long after it was sent our own input may reach the seat's idle clock. Keep it short: what the person types
 # in this time is taken for ours.
 _OWN_LAG = 0.05
+_MAX_NESTED_MENUS = 5
+_CLOSING_SECONDS = 0.3
 
 
 class WaylandSeat(BaseSeat):
@@ -27,12 +33,20 @@ class WaylandSeat(BaseSeat):
         self._shell = shell
         self._parts = parts
         self._locked = locked
+        self._known_pids: set[int] = set()
+        if parts.notices:
+            parts.notices.is_ours = lambda: self.is_sending
 
     def pointer_now(self) -> None:
         """Asking takes the pointer from the window under it for a moment, so that is left to a visit's two ends."""
 
     async def locate_pointer(self) -> Point | None:
-        return await self._shell.pointer()
+        if not self._parts.notices:
+            return await self._shell.pointer()
+        with self.own_input():  # finding it moves it, by nothing
+            found = await self._shell.pointer()
+            await self.person_idle()
+        return found
 
     async def warp(self, point: Point) -> None:
         if self._parts.devices:
@@ -59,11 +73,51 @@ class WaylandSeat(BaseSeat):
         return next((each for each in await self._windows.shown() if outline(each).holds(point)), None)
 
     async def person_idle(self) -> float:
-        return self.unless_ours(await self._parts.idle(), _OWN_LAG) if self._parts.idle else math.inf
+        idle = await self._parts.idle() if self._parts.idle else math.inf
+        return idle if self._parts.notices else self.unless_ours(idle, _OWN_LAG)
+
+    def watching_person(self) -> contextlib.AbstractContextManager[None]:
+        """With only an idle clock, our own input hides theirs. A visit still ends when they move the focus."""
+        return self._parts.notices.listening_closely() if self._parts.notices else self.own_input()
 
     async def person_acted(self, since: float) -> bool:
-        """Our own input hides theirs. A visit still ends when they move the focus."""
-        return False
+        return bool(self._parts.notices and self._parts.notices.last_began > since)
+
+    async def close_menus(self, pid: int) -> None:
+        """A compositor may leave the keyboard with a menu though another window has got the focus."""
+        devices = self._parts.devices
+
+        async def popups() -> list[str]:
+            windows = await self.windows()
+            shown = [each.id for each in windows if each.kind is WindowKind.POPUP and each.pid == pid]
+            return shown if self.menu_has_input(windows, pid) else []
+
+        async def differ_from(earlier: list[str]) -> bool:
+            return await popups() != earlier
+
+        for _ in range(_MAX_NESTED_MENUS):
+            if not devices or not (before := await popups()):
+                return
+            with self.own_input(), contextlib.suppress(Undelivered):
+                await devices.prepare(["Escape"], lambda: asyncio.sleep(0))
+                await devices.key("Escape", True, self.held)
+                await devices.key("Escape", False, self.held)
+            if not await self.wait("the menu to close", functools.partial(differ_from, before), _CLOSING_SECONDS):
+                return
+
+    async def guard_keys(self) -> None:
+        if not self._parts.keep_unfocused:
+            return
+        keepers = [] if self.visit else [each for each in self.keepers if each.persons_window]
+        if launches := [each for each in keepers if each.is_launch and each.acting]:
+            # The process that will have the window may be any that the starter starts.
+            pids = {each.pid for each in self._windows.latest} | set(psutil.pids()) - self._known_pids
+            self._known_pids |= pids
+            for keeper in launches:
+                keeper.pids |= set(filter(keeper.owned, pids))
+        else:
+            self._known_pids = set()
+        await self._parts.keep_unfocused({pid for each in keepers for pid in each.pids})
 
     async def person_holds(self, key: str) -> bool:
         """Only the window with the focus is told of keys."""

@@ -12,13 +12,16 @@ from xcffib import xproto
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.routes import BackgroundInput
+from deskhand.backends.linux import toolkits
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.connection import Connection, clock, reply
 from deskhand.backends.x11.devices import BUTTON_PRESS, BUTTON_RELEASE, BUTTONS, KEY_PRESS, MOTION, X11Device
 from deskhand.backends.x11.keyboard import MASKS, Keyboard, check_keys
+from deskhand.backends.x11.seat import X11Seat
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.backends.x11.xkb import Stroke
-from deskhand.model import Modifier, Point, Window
+from deskhand.model import Modifier, Point, Window, timed_out
+from deskhand.waiting import retry
 
 _ENTER, _LEAVE, _FOCUS_IN, _FOCUS_OUT = range(7, 11)
 _SAME_SCREEN, _SAME_SCREEN_CROSSING = b"\1\0", b"\0\2"
@@ -31,10 +34,13 @@ def _button_bit(button: int) -> int:
 class SentEvents:
     """What the background route remembers between visits."""
 
-    def __init__(self, x: Connection, windows: X11Windows, activity: X11Activity, keyboard: Keyboard) -> None:
+    def __init__(
+        self, x: Connection, windows: X11Windows, activity: X11Activity, keyboard: Keyboard, seat: X11Seat | None = None
+    ) -> None:
         self.x = x
         self.windows = windows
         self.route = BackgroundInput(activity, self._open_device, check_keys, x.journal("SENT"))
+        self._seat = seat
         self._activity = activity
         self._keyboard = keyboard
         # By process, the window that was told it has the focus. Losing that closes menus and commits half-done edits,
@@ -53,11 +59,15 @@ class SentEvents:
 
     @asynccontextmanager
     async def _open_device(self, window: Window, seconds: float) -> AsyncIterator[Device]:
-        number = xid(window)
+        number, composes = xid(window), bool(self._seat and await self._seat.may_compose())
+        tells_focus = not composes or await self._may_tell_focus(window, seconds)
         focused = next((other for other in self.windows.now() if other.focused), None)
         # An app has one idea of where the focus is. If the person is in another of its windows, they get it back.
         persons = xid(focused) if focused and focused.pid == window.pid and focused.id != window.id else None
-        if not focused or focused.id != window.id:
+        if not tells_focus:
+            persons = None
+            self._blur(window.pid)
+        elif not focused or focused.id != window.id:
             if self._fake_focus.get(window.pid) != number:
                 self._blur(window.pid)
             self._fake_focus[window.pid] = number
@@ -68,13 +78,26 @@ class SentEvents:
                 self._send_focus(number, _FOCUS_IN)
                 await self._activity.catch_up(window, seconds)
         try:
-            yield _SentDevice(self, window, self._keyboard)
+            device = _SentDevice(self, window, self._keyboard)
+            device.has_focus = tells_focus
+            yield device
         finally:
             if persons and not self.windows.popups(window.pid):
                 await self._activity.catch_up(window, seconds)
                 self._blur(window.pid)
                 self._send_focus(persons, _FOCUS_IN)
             self.x.sync()
+
+    async def _may_tell_focus(self, window: Window, seconds: float) -> bool:
+        """A FocusIn would cost the person a word that they are composing. So do without it, or wait for the word."""
+        async for _ in retry("the person to finish a word", 0, at_least=seconds):
+            is_focused = any(each.focused and each.id == window.id for each in self.windows.now())
+            if is_focused or self.windows.popups(window.pid) or not (self._seat and await self._seat.composing()):
+                return True
+            if not toolkits.by_libraries(window.pid).needs_sent_focus:
+                return False
+        why = "the person may be half-way through a word in their input method, which would drop it; nothing was sent"
+        raise timed_out(why, "Wait for the person, or give a longer --timeout.")
 
     def _send_focus(self, number: int, kind: int) -> None:
         self.x.send(number, struct.pack("=BBxxIB", kind, xproto.NotifyDetail.Nonlinear, number, 0))

@@ -10,17 +10,21 @@ from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.common.transfer import BoardClipboard
 from deskhand.backends.linux.apps import LinuxApps
+from deskhand.backends.linux.input_method import InputMethod
+from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.background import SentEvents
 from deskhand.backends.x11.capture import X11Capture
 from deskhand.backends.x11.clipboard import X11Selection
+from deskhand.backends.x11.composition import Composition
 from deskhand.backends.x11.connection import Connection, data
 from deskhand.backends.x11.cursors import CursorlessCapture, Cursors
 from deskhand.backends.x11.devices import XTestDevice
 from deskhand.backends.x11.keyboard import Keyboard, check_keys
 from deskhand.backends.x11.seat import X11Seat
+from deskhand.backends.x11.watchdog import Watchdog
 from deskhand.backends.x11.windows import X11Windows
 from deskhand.hiding.launcher import Hiding
 
@@ -40,8 +44,11 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     capture = X11Capture(x, activity)
     accessibility = AtspiAccessibility(bus, matcher, Reader(events, activity, capture))
     keyboard = Keyboard(x)
-    seat, sent = X11Seat(x, windows, keyboard, session.locked), SentEvents(x, windows, activity, keyboard)
-    foreground = ForegroundInput(seat, activity, XTestDevice(x, keyboard, seat.raw_input), check_keys)
+    input_method, watchdog = InputMethod(environment, session), Watchdog(environment)
+    seat = X11Seat(x, windows, keyboard, Composition(x, input_method), session.locked, private=private)
+    sent = SentEvents(x, windows, activity, keyboard, seat)
+    device = XTestDevice(x, keyboard, seat.raw_input, seat.key_guard.hold, watchdog)
+    foreground = ForegroundInput(seat, activity, device, check_keys)
     await foreground.release()
     await sent.route.recover(windows.now())
     keyboard.recover()
@@ -59,7 +66,9 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         clipboard=BoardClipboard(boards[Selection.CLIPBOARD]),
         boards=boards,
         lifetime=Lifetime(
-            (sent, foreground, seat, *boards.values(), bus, session, x), lambda: not x.lost, sent.release_unused
+            (sent, foreground, seat, watchdog, input_method, *boards.values(), bus, session, x),
+            lambda: not x.lost,
+            sent.release_unused,
         ),
-        extras=Extras(activity, events.changes, activity.silent_repaints),
+        extras=Extras(activity, events.changes, activity.silent_repaints, own_window_flags),
     )

@@ -8,11 +8,14 @@ from xcffib import xtest
 
 from deskhand.backends.common.input.device import Barrier, Device
 from deskhand.backends.common.input.held import Held
+from deskhand.backends.linux.pacing import Pacer
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.x11.activity import wait_for_input_method
 from deskhand.backends.x11.connection import Connection
+from deskhand.backends.x11.key_hold import KeyHold
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.raw_input import RawInput
+from deskhand.backends.x11.watchdog import Watchdog
 from deskhand.backends.x11.xkb import Stroke
 from deskhand.model import Button, Modifier, Point, Window
 
@@ -30,6 +33,7 @@ class X11Device(Device):
         self._x = x
         self._keyboard = keyboard
         self._pid = 0
+        self._pacer: Pacer | None = None
         self._layout_read = False
         # The layout may change while a key is down, and its release must name the same keycode.
         self._down: dict[str, Stroke | None] = {}
@@ -70,6 +74,10 @@ class X11Device(Device):
         if self._keyboard.borrower is self:
             await wait_for_input_method(self._x, self._pid)
 
+    async def pace(self, seconds: float) -> None:
+        self._pacer = self._pacer or Pacer(self._pid)
+        await self._pacer.wait(seconds)
+
     async def finish(self, held: Held, barrier: Barrier) -> None:
         await self._keyboard.give_back(self, barrier)
 
@@ -78,16 +86,21 @@ class XTestDevice(X11Device):
     # The server stamps these, and some toolkits take two presses in one millisecond for copies of one.
     double_click_gap = 0.01
 
-    def __init__(self, x: Connection, keyboard: Keyboard, raw_input: RawInput) -> None:
+    def __init__(
+        self, x: Connection, keyboard: Keyboard, raw_input: RawInput, hold: KeyHold, watchdog: Watchdog
+    ) -> None:
         super().__init__(x, keyboard)
         self._raw_input = raw_input
+        self._hold = hold
+        self._watchdog = watchdog
         self._xtest = x.extension(xtest)
         self._clicked = False
 
     async def begin(self, window: Window) -> None:
         if not self._xtest:
             raise Undelivered("the X server has no XTEST extension")
-        self._pid, self._layout_read = window.pid, False
+        self._watchdog.start()
+        self._pid, self._layout_read, self._pacer = window.pid, False, None
         vars(self).pop("_physical", None)
 
     def _read_layout(self) -> None:
@@ -130,8 +143,9 @@ class XTestDevice(X11Device):
 
     def _strike(self, stroke: Stroke, down: bool, held: Held) -> None:
         keycodes = [self._keyboard.modifier(Modifier.SHIFT), stroke.keycode] if stroke.mask else [stroke.keycode]
-        for keycode in keycodes if down else reversed(keycodes):
-            self._press(keycode, down, key=True)
+        with self._hold.letting_through():
+            for keycode in keycodes if down else reversed(keycodes):
+                self._press(keycode, down, key=True)
 
     def _press(self, detail: int, down: bool, *, key: bool) -> None:
         if down:

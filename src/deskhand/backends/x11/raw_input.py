@@ -30,6 +30,8 @@ class RawInput:
         self._ours: Counter[tuple[bool, int]] = Counter()
         self._pointer: Point | None = None
         self._acted = False
+        # Whether what the person did was to press a key.
+        self.typed = False
         self._motions = 0
         x.listeners.append(self._on_event)
 
@@ -37,7 +39,7 @@ class RawInput:
     def watching(self) -> Iterator[None]:
         self._x.sync()
         self._ours.clear()
-        self._acted, self._pointer = False, self._x.pointer()
+        self._acted, self.typed, self._pointer = False, False, self._x.pointer()
         self._select(_RAW)
         try:
             yield
@@ -53,6 +55,7 @@ class RawInput:
         if isinstance(event, xinput.RawKeyPressEvent | xinput.RawButtonPressEvent):
             press = isinstance(event, xinput.RawKeyPressEvent), event.detail
             self._acted |= self._ours[press] < 1
+            self.typed |= press[0] and self._ours[press] < 1
             self._ours[press] -= 1
         elif isinstance(event, xinput.RawMotionEvent):
             self._motions += 1

@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from xcffib import XcffibException, dpms, screensaver, xfixes, xproto
@@ -11,14 +12,18 @@ from deskhand.backends.common.input.focus_keeper import RESTORE_SECONDS, FocusKe
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.protocols import Disturbance
+from deskhand.backends.x11.composition import Composition
 from deskhand.backends.x11.connection import Connection
+from deskhand.backends.x11.idle import IdleClocks
+from deskhand.backends.x11.key_guard import KeyGuard
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.raw_input import RawInput
 from deskhand.backends.x11.windows import PAGER, X11Windows, xid
 from deskhand.model import Point, Window
 
 # How long after it was sent our own input may reach the server's idle clock.
-_OWN_LAG = 0.03
+_OWN_LAG = 0.01
+_MOVES, _INFERIOR = (xproto.NotifyMode.Normal, xproto.NotifyMode.WhileGrabbed), xproto.NotifyDetail.Inferior
 
 
 class _EventKeeper(FocusKeeper):
@@ -33,7 +38,7 @@ class _EventKeeper(FocusKeeper):
         elif isinstance(event, xproto.PropertyNotifyEvent):
             self._restacked |= event.atom == x.atom("_NET_CLIENT_LIST_STACKING")
         elif isinstance(event, xproto.CreateNotifyEvent):
-            if self._person and not event.override_redirect and self._owned(windows.pid(event.window)):
+            if self._person and not event.override_redirect and self.owned(windows.pid(event.window)):
                 # If this is set in time, the window manager does not give the new window the focus.
                 x.set_property(event.window, x.atom("_NET_WM_USER_TIME"), xproto.Atom.CARDINAL, [0])
         elif isinstance(event, xproto.FocusOutEvent) and self._person and event.event == xid(self._person):
@@ -61,10 +66,22 @@ class X11Seat(BaseSeat):
     keeper_class = _EventKeeper
 
     def __init__(
-        self, x: Connection, windows: X11Windows, keyboard: Keyboard, locked: Callable[[], Awaitable[bool]]
+        self,
+        x: Connection,
+        windows: X11Windows,
+        keyboard: Keyboard,
+        composition: Composition,
+        locked: Callable[[], Awaitable[bool]],
+        *,
+        private: bool,
     ) -> None:
-        super().__init__(windows, Held(x.journal("HELD")))
+        super().__init__(windows, Held(x.journal("HELD")), private=private)
         self.raw_input = RawInput(x)
+        self.key_guard = KeyGuard(self, x, windows, keyboard)
+        self.holds_keys = self.key_guard.hold.available
+        self._composition = composition
+        self._clocks = IdleClocks(x)
+        self._focus_moved, self._active_window = -math.inf, x.atom("_NET_ACTIVE_WINDOW")
         self._x = x
         self._windows = windows
         self._keyboard = keyboard
@@ -79,6 +96,37 @@ class X11Seat(BaseSeat):
         for keeper in self.keepers:
             if isinstance(keeper, _EventKeeper):
                 keeper.on_event(event, self._x, self._windows)
+        # A new window has the focus before we listen to it, and then only the window manager tells.
+        if (isinstance(event, xproto.FocusInEvent) and event.mode in _MOVES and event.detail != _INFERIOR) or (
+            isinstance(event, xproto.PropertyNotifyEvent) and event.atom == self._active_window
+        ):
+            self._focus_moved = time.monotonic()
+        elif self.key_guard.on_event(event):
+            self._start_monitor()
+
+    @property
+    def has_work(self) -> bool:
+        return super().has_work or self.is_urgent or bool(self.key_guard.menus)
+
+    @property
+    def is_urgent(self) -> bool:
+        return bool(self.key_guard.hold.still_down or self.key_guard.hold.first_key)
+
+    async def guard_keys(self) -> None:
+        await self.key_guard.update()
+
+    async def close_menus(self, pid: int) -> None:
+        await self.key_guard.close_menus({pid})
+
+    async def may_compose(self) -> bool:
+        """Whether a person is there, with an input method that composes."""
+        return await self.is_attended() and await self._composition.is_possible()
+
+    async def composing(self) -> bool:
+        return await self.is_attended() and await self._composition.is_likely(time.monotonic() - await self.last_key())
+
+    async def typed_in_focused_window(self) -> bool:
+        return await self.last_key() > self._focus_moved
 
     def pointer_now(self) -> Point:
         return self._x.pointer()
@@ -112,22 +160,34 @@ class X11Seat(BaseSeat):
         top = x.core.TranslateCoordinates(x.root, x.root, *point).reply().child
         return any(top in windows.ancestry(xid(each)) for each in (window, *windows.popups(window.pid)))
 
-    def watching_person(self) -> contextlib.AbstractContextManager[None]:
-        return self.raw_input.watching()
+    @contextlib.contextmanager
+    def watching_person(self) -> Iterator[None]:
+        """Raw events tell of the person meanwhile, and the idle clocks count as ours."""
+        with self.own_input(), self.raw_input.watching():
+            try:
+                yield
+            finally:
+                if not self._x.lost and self.raw_input.person_acted():
+                    self.note_person(typed=self.raw_input.typed)
 
     async def person_acted(self, since: float) -> bool:
-        return not self._x.lost and self.raw_input.person_acted()
+        return not self._x.lost and (self.raw_input.person_acted() or self.key_guard.hold.last_key > since)
 
     def _keys_down(self) -> int:
         return int.from_bytes(bytes(self._x.core.QueryKeymap().reply().keys), "little")
 
     async def person_idle(self) -> float:
+        return (await self.idle_times())[0]
+
+    async def idle_times(self) -> tuple[float, float]:
         self._x.refresh()
-        if not self.held.buttons and (self._keys_down() or self._x.buttons_down()):
-            return 0
-        if not self._saver:
-            return math.inf
-        return self.unless_ours(self._saver.QueryInfo(self._x.root).reply().ms_since_user_input / 1000, _OWN_LAG)
+        pointer, keys = (self.unless_ours(idle, _OWN_LAG) for idle in self._clocks.read())
+        if not self.is_sending and not self.held.any():
+            keys = 0 if self._keys_down() else keys
+            pointer = 0 if self._x.buttons_down() else pointer
+        if held_back := self.key_guard.hold.last_key:
+            keys = min(keys, time.monotonic() - held_back)
+        return min(pointer, keys), keys
 
     async def person_holds(self, key: str) -> bool:
         try:

@@ -3,10 +3,11 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import Disturbance
+from deskhand.backends.protocols import Disturbance, Rest
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.responses import windows_changed
+from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Ending, Evidence, Expectation, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.observe.screenshots import attach_screenshot
@@ -47,6 +48,9 @@ class Arrange:
 
 async def bring_to_front(call: Call, window: Window) -> Result:
     await require_screen(call)
+    if not window.focused:
+        await wait_for_rest(call, "this takes the focus", Rest.TYPING)
+        await call.guard.wait_until_clear()
     # This ends any watch that would hand the focus back.
     await (await call.backend.input.seat.protect(window)).finish(put_back=False)
     before = await top_windows(call)

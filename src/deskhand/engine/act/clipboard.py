@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
-from deskhand.backends.protocols import Disturbance, Selection, TextState, Undelivered
+from deskhand.backends.protocols import Disturbance, Rest, Selection, TextState, Undelivered
 from deskhand.backends.protocols.clipboard import Formats
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
@@ -101,7 +101,7 @@ class ClipboardUse:
         return bool(self.view and any(node.grid and node.grid.sheet for node in self.view.tree.walk()))
 
     async def _person_is_active(self) -> bool:
-        return not await self._call.backend.input.seat.wait_for_rest(0)
+        return not await self._call.backend.input.seat.wait_for_rest(Rest.MOMENT, 0)
 
     async def _person_is_in_app(self) -> bool:
         windows = await self._call.backend.windows.windows()

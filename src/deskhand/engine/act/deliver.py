@@ -5,8 +5,9 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import Hands, Input, InputKind, Undelivered, need
+from deskhand.backends.protocols import Hands, Input, InputKind, Rest, Undelivered, need
 from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.sharing import until_person_types, wait_for_app, wait_for_rest
 from deskhand.engine.call import Call
 from deskhand.engine.locate.documents import require_same_document
 from deskhand.engine.locate.ocr_text import require_unmoved
@@ -103,6 +104,8 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
     if call.deadline.is_overdue and call.sent.route and not call.sent.delivered and not step.is_cleanup:
         message = f"the time ran out after {call.deadline.elapsed_ms} ms, while the action was being prepared"
         raise timed_out(message, "Take a snapshot, or give a longer --timeout.")
+    if not call.sent.route:  # a target or a prompt may have taken a while
+        await wait_for_app(call, scene.window)
     await call.guard.wait_until_clear()
     if not call.sent.route:
         await require_same_document(call, scene.view)
@@ -146,7 +149,14 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
         raise Undelivered(f"{scene.traits.toolkit} takes no {step.kind} events in the background")
     if route is Route.FOREGROUND:
         await require_screen(call)
-    async with source.visit(scene.window, time_left(at_least=_MIN_REST_WAIT)) as hands:
+        if not await call.backend.input.seat.wait_for_rest(Rest.FULL, 0):
+            await scene.focus_watch.borrow_keyboard(borrows=False)
+            await wait_for_rest(call, "this needs the foreground")
+            await call.guard.wait_until_clear()
+    async with (
+        until_person_types(scene, route),
+        source.visit(scene.window, time_left(at_least=_MIN_REST_WAIT)) as hands,
+    ):
         if scene.element.text and not call.sent.route:
             await require_unmoved(call, scene.view, scene.element.text)
         if route is Route.FOREGROUND and not call.sent.route:
@@ -207,10 +217,3 @@ def _cursor_point(scene: Scene, kind: InputKind) -> Point | None:
         node = view.same(pending) if pending else view.focused()
     box, aimed = node.bounds if node else None, session.screen.pointer
     return scene.element.point or (None if not box else aimed if aimed and box.holds(aimed) else box.center)
-
-
-async def wait_for_rest(call: Call, why: str) -> None:
-    """For a step that takes the person's keyboard though it sends no real input."""
-    if not await call.backend.input.seat.wait_for_rest(time_left(at_least=_MIN_REST_WAIT)):
-        message = f"{why}, and the person did not pause; nothing was sent"
-        raise timed_out(message, "Wait for the person, or give a longer --timeout.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import psutil
 
+from deskhand.engine.act.caret import give_back
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.responses import WATCH_SECONDS, Responses, caret_line
@@ -73,7 +74,7 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
         if holds_foreground and found is None and waited > WATCH_SECONDS + scene.traits.lag / 2:
             # All that is left is to see whether a part stays still, and the person need not wait for that.
             holds_foreground = False
-            await scene.focus_watch.finish()
+            await give_back(scene)
     else:
         too_early = "the timeout ended the watch"
     assert after

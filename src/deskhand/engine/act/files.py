@@ -154,6 +154,9 @@ def _submit(scene: Scene, field: Node, path: str) -> Step:
 
     async def by_input(sender: Sender) -> None:
         await give_focus(sender, field)
+        # A dialog may take a selected file over a new name, and drop the selection only at an edit with the focus.
+        if not Path(path).exists() and any(State.SELECTED in node.states for node in scene.view.tree.walk()):
+            await texts.replace_text(field, 0, -1, "")
         # A dialog may rewrite a field that lacks the focus from the files that are selected.
         if not await holds_path():
             await texts.replace_text(field, 0, -1, path)

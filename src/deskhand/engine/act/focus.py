@@ -62,6 +62,8 @@ async def give_focus(sender: Sender, node: Node) -> None:
     timeout = _PAGE_FOCUS_SECONDS if scene.traits.web else _FOCUS_SECONDS
 
     async def is_focused(seconds: float) -> bool:
+        if not sender.hands.has_focus:  # the app will not say, so a request or a click has to be trusted
+            return seconds > 0
         async for _ in retry("the focus", seconds, at_least=min(seconds, _FOCUS_SECONDS)):
             if await accessibility.trees.is_focused(node):
                 return True

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.caret import give_back, persons_field
 from deskhand.engine.act.clipboard import own_clipboard
 from deskhand.engine.act.confirm import confirm_action, note_answer
 from deskhand.engine.act.evidence import observe
@@ -14,6 +15,7 @@ from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_e
 from deskhand.engine.act.own_focus import keep_focus, note_focus
 from deskhand.engine.act.plan import Already, Delivery, Plan, Scene
 from deskhand.engine.act.reply import in_order, reply, require_success
+from deskhand.engine.act.sharing import wait_for_app
 from deskhand.engine.act.verdict import ANY_RESPONSE, Evidence, Found, ReadBack, judge
 from deskhand.engine.call import Call
 from deskhand.engine.locate.documents import note_action
@@ -27,7 +29,7 @@ from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.windows import blocker, current, describe_window, top_windows
-from deskhand.model import DeskhandError, failed
+from deskhand.model import DeskhandError, Window, failed
 from deskhand.waiting import note, retry
 
 _LEARN_SECONDS = 2
@@ -35,7 +37,7 @@ _LEARN_SECONDS = 2
 
 async def perform(call: Call, plan: Plan) -> Result:
     meant = await window_of(call, plan.target)
-    async with call.desktop.input_turn(meant.pid, call.deadline), own_clipboard(call, meant, plan.target) as clipboard:
+    async with _turn(call, meant), own_clipboard(call, meant, plan.target) as clipboard:
         scene = await _locate(call, plan)
         clipboard.view = scene.view
         async with _giving_back_on_error(scene), _minding_what_is_own(scene, plan):
@@ -43,13 +45,13 @@ async def perform(call: Call, plan: Plan) -> Result:
             expects = bool(call.options.expect) and not await shows_expected(call, scene.window)
             done = await plan.do(await aim(scene, plan.aim))
             if isinstance(done, Result):
-                done.data["disturbed"] = in_order(await scene.focus_watch.finish())
+                done.data["disturbed"] = in_order(await give_back(scene))
                 return done
             expected = ANY_RESPONSE if isinstance(done, Already) else done.expected
             evidence, changes = await _observe(scene, done, expects)
             verdict = judge(expected, evidence)
             require_success(verdict, changes)
-        disturbed = await scene.focus_watch.finish() | clipboard.disturbed
+        disturbed = await give_back(scene) | clipboard.disturbed
         notes = [f"{call.options.expect} showed before the action"] if call.options.expect and not expects else []
         notes += await clipboard.notes()
         data = {**done.data, **evidence.read_back.data}
@@ -60,6 +62,14 @@ async def perform(call: Call, plan: Plan) -> Result:
         ):
             await attach_screenshot(call, window, result)
         return result
+
+
+@asynccontextmanager
+async def _turn(call: Call, window: Window) -> AsyncIterator[None]:
+    """After other agents' input to the app, and the person's."""
+    async with call.desktop.input_turn(window.pid, call.deadline):
+        await wait_for_app(call, window)
+        yield
 
 
 async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tuple[Evidence, list[str]]:
@@ -95,7 +105,8 @@ async def _locate(call: Call, plan: Plan) -> Scene:
     note(f"found the {element.node.role} in {window.id} ({traits.toolkit})")
     if call.tracer:
         await call.tracer.acting(element, pending_focus(call, view) or view.focused())
-    return Scene(call, element, traits, windows, await call.backend.input.seat.protect(window))
+    field = await persons_field(call, view)
+    return Scene(call, element, traits, windows, await call.backend.input.seat.protect(window), persons_field=field)
 
 
 @asynccontextmanager
@@ -128,7 +139,7 @@ async def _giving_back_on_error(scene: Scene) -> AsyncIterator[None]:
     try:
         yield
     except BaseException as error:
-        disturbed = await scene.focus_watch.finish()
+        disturbed = await give_back(scene)
         if isinstance(error, DeskhandError):
             if scene.element.text:
                 explain(error, scene.element.text, scene.node)

@@ -31,6 +31,8 @@ class Scene:
     focus_watch: FocusWatch
     # Where on the screen to click, once the action has been aimed.
     point: Point | None = None
+    # Where the person was typing, if that is in this very window.
+    persons_field: Node | None = None
 
     @property
     def node(self) -> Node:

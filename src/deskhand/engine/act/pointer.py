@@ -5,13 +5,14 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.backends.protocols import InputKind, Rest, Undelivered
 from deskhand.engine.act.aim import aim, check_point
 from deskhand.engine.act.checks import before_click, before_drop
-from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver, wait_for_rest
+from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import covered, free_point, point_now, require_free_point, spot
 from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.coordinates import place
 from deskhand.engine.locate.targets import resolve
@@ -56,10 +57,11 @@ async def _press(scene: Scene, node: Node) -> None:
     await scene.accessibility.controls.press(node)
 
 
-async def before_menu(scene: Scene) -> None:
+async def before_menu(scene: Scene, *, stays_open: bool = False) -> None:
     """An open menu gets the keyboard, and would take what the person is typing for commands."""
     if not scene.view.popups:
-        await wait_for_rest(scene.call, "this opens a menu")
+        await wait_for_rest(scene.call, "this opens a menu", Rest.FULL if stays_open else Rest.MENU)
+        await scene.focus_watch.borrow_keyboard()
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +98,9 @@ class Click:
             )
 
         if self.button is Button.RIGHT or (node.role in (Role.COMBOBOX, Role.MENUITEM) and not in_closed_menu):
-            await before_menu(scene)
+            await before_menu(scene, stays_open=True)
         elif scene.view.no_tree and not scene.view.popups:
-            await scene.call.backend.input.seat.wait_for_rest(_BLIND_REST_SECONDS)
+            await scene.call.backend.input.seat.wait_for_rest(Rest.MOMENT, _BLIND_REST_SECONDS)
         set_pending_focus(scene, None)
         step = Step(InputKind.CLICK, by_input, lambda: self._by_accessibility(scene), prepare=hover)
         delivery = await deliver(scene, step)

@@ -8,9 +8,10 @@ from typing import Any
 
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.page import Frame, Halted, Page
-from deskhand.backends.protocols import Disturbance, FocusWatch
+from deskhand.backends.protocols import Disturbance, FocusWatch, Rest
 from deskhand.engine.act.clipboard import ClipboardUse, own_clipboard
 from deskhand.engine.act.deliver import RESERVE_SECONDS
+from deskhand.engine.act.sharing import focused_window, has_persons_caret, wait_while_typing_in
 from deskhand.engine.browser.read import outline
 from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.call import Call
@@ -36,15 +37,24 @@ class PageScene:
     stopped: dict[str, str]
     # What to undo when the action ends.
     cleanup: contextlib.ExitStack
+    # The frames that have noted where the person was typing.
+    with_caret: list[Frame] = field(default_factory=list)
 
     @property
     def call(self) -> Call:
         return self.access.call
 
     async def give_back(self) -> set[Disturbance]:
-        return (
-            await self.focus_watch.finish() | self.clipboard.disturbed if self.focus_watch and self.clipboard else set()
-        )
+        moved = False
+        try:
+            with contextlib.suppress(Halted, DeskhandError):
+                moved = bool(self.with_caret) and any(
+                    (await self.page.call_each(self.with_caret, "returnCaret")).values()
+                )
+        finally:
+            disturbed = await self.focus_watch.finish() if self.focus_watch else set()
+        disturbed |= self.clipboard.disturbed if self.clipboard else set()
+        return disturbed | {Disturbance.KEYBOARD} if moved else disturbed
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +95,7 @@ async def acting_on_page(
         raise unsupported(f"this has only the {route} route", "Leave out --tier.")
     async with call.desktop.input_turn(access.browser.pid, call.deadline):
         page = await access.page(target_id, leaving=leaving)
+        await _wait_for_tab(access, page)
         blocks = call.guard.blocks if call.guard.blocks_some else None
         keeping = own_clipboard(call, access.window) if access.window else contextlib.nullcontext()
         async with access.browser.block_urls(blocks, access.timeout()) as stopped, keeping as clipboard:
@@ -100,9 +111,35 @@ async def acting_on_page(
                 await note_page_action(call, access.window)
 
 
+async def _wait_for_tab(access: BrowserAccess, page: Page) -> None:
+    """The person may go on typing in another tab, since input over DevTools moves no focus there."""
+    if access.window and not await access.call.backend.input.seat.wait_for_rest(Rest.TYPING, 0):
+        tabs = await access.tabs()
+        await wait_while_typing_in(access.call, lambda window: _may_show(window, access, page, tabs))
+
+
+def _may_show(window: Window, access: BrowserAccess, page: Page, tabs: list[TabInfo]) -> bool:
+    """A window is named after the tab that it shows. Where that tells nothing, it may be any."""
+    named = [tab.id for tab in tabs if tab.title and window.title.startswith(tab.title)]
+    return window.pid == access.browser.pid and (page.tab.id in named or not named)
+
+
+async def _keep_persons_caret(scene: PageScene, frames: list[Frame]) -> None:
+    call = scene.call
+    window = await focused_window(call) if scene.focus_watch and await call.backend.input.seat.is_attended() else None
+    if not window or not await has_persons_caret(call, window):
+        return
+    if scene.focus_watch and _may_show(window, scene.access, scene.page, await scene.access.tabs()):
+        await scene.focus_watch.borrow_keyboard()
+        scene.with_caret.extend(
+            frame for frame, kept in (await scene.page.call_each(frames, "keepCaret")).items() if kept
+        )
+
+
 async def begin(scene: PageScene, *, read: bool = True) -> Before:
     """A page that is halted or being left is not `read`."""
     call, page, window = scene.call, scene.page, scene.access.window
+    await _wait_for_tab(scene.access, page)  # finding the element may have taken a while
     await call.guard.wait_until_clear()
     if window:
         call.guard.show_cursor(window, None)
@@ -115,6 +152,7 @@ async def begin(scene: PageScene, *, read: bool = True) -> Before:
         items, _ = await outline(page, frames)
         if window and any(isinstance(each, Control) and "password" in each.states for each in items):
             await covers(call, window)  # so the window's tree and pictures know the field, should this reveal it
+        await _keep_persons_caret(scene, frames)
         for frame in frames:
             scene.cleanup.callback(page.post, frame, "end")
         for change in unprompted_changes((await page.call_each(frames, "begin")).values()):

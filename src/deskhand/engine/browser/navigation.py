@@ -7,7 +7,7 @@ from typing import Any
 
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.page import Halted, Page, exception_text
-from deskhand.engine.act.deliver import wait_for_rest
+from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence
 from deskhand.engine.browser.action import PageScene, begin, send
 from deskhand.engine.browser.evidence import observe

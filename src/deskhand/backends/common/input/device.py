@@ -20,6 +20,8 @@ class Device:
     double_click_gap = 0.0
     # True if a chord's modifiers are only flags on its key's event, and are not pressed as keys.
     modifiers_are_flags = False
+    # False if the window is sent input without being told that it has the focus.
+    has_focus = True
 
     @abstractmethod
     async def move(self, point: Point, held: Held) -> None: ...

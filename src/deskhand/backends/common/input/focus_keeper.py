@@ -4,16 +4,18 @@ import contextlib
 import math
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from deskhand.backends.protocols import Disturbance
+from deskhand.backends.protocols import Disturbance, Rest
 from deskhand.model import DeskhandError, Point, Window, WindowKind
 from deskhand.model.window import related
 
 RESTORE_SECONDS = 1
 # A dialog may come up some time after the action that opened it has returned.
 _LINGER_SECONDS = 1.5
+# With a person there, a slow app's new windows are watched for this long. Its others may be theirs to focus by then.
+_LATE_SECONDS = 10
 _ACTIVATE_INTERVAL = 0.1
 
 
@@ -24,7 +26,9 @@ class Visit:
     before: list[Window]
     pointer: Point | None
     moved_to: Point | None = None
-    stay_until: float = 0.0
+    began: float = field(default_factory=time.monotonic)
+    # Whether a route is sending input. It then ends the visit itself if the person comes back.
+    sending: bool = False
     next_step_by: float = 0.0
     # Whether another app needs the foreground.
     displaced: bool = False
@@ -38,7 +42,9 @@ class _Seat(Protocol):
     async def activate(self, window: Window) -> None: ...
     async def clipboard_count(self) -> int: ...
 
-    async def wait_for_rest(self, seconds: float) -> bool: ...
+    async def wait_for_rest(self, rest: Rest, seconds: float) -> bool: ...
+    async def is_attended(self) -> bool: ...
+    async def guard_keys(self) -> None: ...
     async def after_action(self, keeper: "FocusKeeper") -> None: ...
     async def wait(self, what: str, probe: Callable[[], Awaitable[bool]], seconds: float) -> bool: ...
 
@@ -60,12 +66,15 @@ class FocusKeeper:
 
     def __init__(self, seat: _Seat, window: Window | None, windows: list[Window], clipboard_count: int) -> None:
         self.pids = {window.pid} if window else set()
-        self.until = math.inf
+        # It guards the focus until the first of these times, and looks out for new windows until the second.
+        self.until = self.late_until = math.inf
+        self.borrows_keyboard = self.is_launch = False
         self.visited = False
         self._seat = seat
         self._window = window
         self._seen: set[Disturbance] = set()
         self._before = seat.visit.before if seat.visit else stack(windows)
+        self._known = {each.id for each in windows}
         self._pointer = seat.pointer_now()
         self._clipboard_count, self._person_may_have_copied = clipboard_count, False
         self._last_activation = -math.inf
@@ -79,16 +88,33 @@ class FocusKeeper:
     def acting(self) -> bool:
         return self.until == math.inf
 
+    @property
+    def guarding(self) -> bool:
+        return time.monotonic() < self.until
+
+    @property
+    def persons_window(self) -> Window | None:
+        """The window that is to keep the focus."""
+        return self._person
+
+    async def borrow_keyboard(self, *, borrows: bool = True) -> None:
+        self.borrows_keyboard = borrows
+        await self._seat.guard_keys()
+
+    def note(self, lost: Disturbance) -> None:
+        self._seen.add(lost)
+
     def include(self, owns: Callable[[int], bool]) -> None:
         self._owns = owns
+        self.is_launch = True
 
-    def _owned(self, pid: int) -> bool:
+    def owned(self, pid: int) -> bool:
         if pid not in self.pids and self._owns(pid):
             self.pids.add(pid)
         return pid in self.pids
 
     def _is_ours(self, window: Window) -> bool:
-        return self._owned(window.pid) or bool(self._window and window.owner == self._window.id)
+        return self.owned(window.pid) or bool(self._window and window.owner == self._window.id)
 
     def _covers(self, person: Window, stacked: list[Window]) -> bool:
         """Whether a window of the app has come above the person's."""
@@ -106,6 +132,13 @@ class FocusKeeper:
             self._seen.add(Disturbance.POINTER)
         if not person:
             return False
+        known, self._known = self._known, {each.id for each in stacked}
+        if not self.guarding:
+            if not any(self._is_ours(each) and each.id not in known for each in stacked):
+                now = next((each for each in stacked if each.focused), person)
+                self._before, self._person = stacked, None if self._is_ours(now) else now
+                return False
+            self.until = time.monotonic() + _LINGER_SECONDS
         focused = next((each for each in stacked if each.focused and each.id != person.id), None)
         if focused and not seat.visit:
             # A window of ours that gets the focus as the pointer moves was clicked by the person.
@@ -131,7 +164,8 @@ class FocusKeeper:
     async def copied(self) -> bool:
         # A count does not say who wrote it, so it proves nothing if the person was active when it changed.
         if (count := await self._seat.clipboard_count()) != self._clipboard_count:
-            self._clipboard_count, self._person_may_have_copied = count, not await self._seat.wait_for_rest(0)
+            self._clipboard_count = count
+            self._person_may_have_copied = not await self._seat.wait_for_rest(Rest.MOMENT, 0)
             self._seen.add(Disturbance.CLIPBOARD)
         return Disturbance.CLIPBOARD in self._seen and not self._person_may_have_copied
 
@@ -141,13 +175,18 @@ class FocusKeeper:
         async def restored() -> bool:
             return not await self.check(await seat.windows())
 
+        late = 0
         try:
             with contextlib.suppress(DeskhandError):  # the action's own result tells if the desktop has gone
                 if put_back:
                     await seat.after_action(self)
                     await seat.wait("the person's focus", restored, RESTORE_SECONDS)
+                    late = _LATE_SECONDS if self._person and await seat.is_attended() else 0
                 # A count does not say who wrote it, so a copy by the person in this moment counts too.
                 await self.copied()
         finally:
             self.until = time.monotonic() + (_LINGER_SECONDS if put_back else 0)
+            self.late_until = self.until + late
+        with contextlib.suppress(DeskhandError):
+            await seat.guard_keys()
         return self._seen

@@ -17,6 +17,8 @@ from deskhand.model import Button, Chord, Code, DeskhandError, Modifier, Point, 
 # Characters sent before waiting for the app, so that a cancelled call stops soon and no queue overflows. A browser on
 # a busy machine needs 50 ms for each, and must get through them within the timeout.
 _BURST = 40
+# For a slower app the bursts shrink, down to the first of these, so that each takes it about the second.
+_SHORTEST_BURST, _BURST_SECONDS = 8, 0.4
 _BARRIER_SECONDS = 10
 # Two calls that click one spot must not make a double click, so the second waits this long.
 _DOUBLE_CLICK_SECONDS = 0.52
@@ -60,11 +62,13 @@ class DeviceHands:
         self.held = held
         self.written = 0
         self.pressed_any = False
+        self.has_focus = device.has_focus
         self._device = device
         self._activity = activity
         self._chords: list[Chord] = []
-        # Characters sent since the last barrier between bursts.
-        self._unread = 0
+        # Keys sent since the last barrier between bursts, and when that was.
+        self._unread, self._burst_began = 0, 0.0
+        self._burst = _BURST
 
     @property
     def _point(self) -> Point:
@@ -105,6 +109,8 @@ class DeviceHands:
     async def key(self, chord: Chord, down: bool) -> None:
         keys = [chord.key] if chord.key else []
         if down:
+            await self._keep_pace()
+            self._unread += 1
             await self.before_keys()
             await self._device.prepare(keys, self._barrier)
             self._chords.append(chord)
@@ -151,18 +157,25 @@ class DeviceHands:
     async def _type(self, text: str, *, counts: bool) -> None:
         units = re.findall(r"\r\n|.", text, re.DOTALL)
         while units:
-            if self._unread >= _BURST:
-                self._unread = 0
-                await asyncio.sleep(0)  # an app that answers at once must not keep a pause from being noticed
-                await self._barrier()
-                await self._device.pace(_BARRIER_SECONDS)
-            keys = [_KEYS.get(unit, unit) for unit in units[: _BURST - self._unread]]
+            await self._keep_pace()
+            keys = [_KEYS.get(unit, unit) for unit in units[: self._burst - self._unread]]
             ready = await self._device.prepare(keys, self._barrier)
             for is_key, group in itertools.groupby(units[:ready], _KEYS.__contains__):
                 for piece in list(group) if is_key else ["".join(group)]:
                     await self._type_piece(piece, len(piece) * counts)
             self._unread += ready
             del units[:ready]
+
+    async def _keep_pace(self) -> None:
+        """After a full burst, wait until the app has handled it."""
+        if self._unread >= self._burst:
+            await asyncio.sleep(0)  # an app that answers at once must not keep a pause from being noticed
+            await self._barrier()
+            await self._device.pace(_BARRIER_SECONDS)
+            per_key = max(time.monotonic() - self._burst_began, 0.001) / self._unread
+            self._burst, self._unread = max(_SHORTEST_BURST, min(_BURST, int(_BURST_SECONDS / per_key))), 0
+        if not self._unread:
+            self._burst_began = time.monotonic()
 
     async def _type_piece(self, piece: str, count: int) -> None:
         await self.before_keys()

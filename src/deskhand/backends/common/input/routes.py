@@ -14,7 +14,7 @@ from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.common.interrupting import until_stopped
-from deskhand.backends.protocols import Activity, Hands, Undelivered
+from deskhand.backends.protocols import Activity, Hands, Rest, Undelivered
 from deskhand.model import Chord, Code, DeskhandError, Point, Window, failed, timed_out
 
 _ACTIVATE_SECONDS = 3
@@ -85,24 +85,31 @@ class ForegroundInput:
         self._device = device
         self.check_keys = check_keys
         self._lock = asyncio.Lock()
+        seat.release = self.release
 
     @contextlib.asynccontextmanager
     async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
         async with self._lock:
             await self._device.begin(window)
-            if not await self._seat.wait_for_rest(seconds):
+            if not await self._seat.wait_for_rest(Rest.FULL, seconds):
                 why = "this needs the foreground, and the person did not pause; nothing was sent"
                 raise timed_out(why, "Wait for the person, or give a longer --timeout.")
             visit = await self._seat.begin_visit(window)
-            await self._enter(window)
-            hands = _RealHands(window, self._device, self._activity, self._seat, visit)
+            visit.sending = True
             try:
+                await self._enter(window)
+                if await self._seat.person_is_back(visit):
+                    raise _taken_over()
+                hands = _RealHands(window, self._device, self._activity, self._seat, visit)
                 with self._seat.watching_person():
-                    async with until_stopped(hands.taken_over, _WATCH_SECONDS):
-                        yield hands
+                    try:
+                        async with until_stopped(hands.taken_over, _WATCH_SECONDS):
+                            yield hands
+                    finally:
+                        await hands.finish()
+                        await self._activity.catch_up(window, seconds)
             finally:
-                await hands.finish()
-                await self._activity.catch_up(window, seconds)
+                visit.sending = False
 
     async def _enter(self, window: Window) -> None:
         seat = self._seat
@@ -132,12 +139,17 @@ class ForegroundInput:
     async def release(self) -> None:
         seat = self._seat
         if seat.held.any():
-            with contextlib.suppress(DeskhandError):  # the screen is locked, or has gone
+            with seat.own_input(), contextlib.suppress(DeskhandError):  # the screen is locked, or has gone
                 await release_all(self._device, seat.held, seat.pointer_now() or Point(0, 0))
-            seat.last_own_input = time.monotonic()
+                seat.pointer_now()  # a round trip, after which the idle clock has counted the releases
 
     async def close(self) -> None:
         await self.release()
+
+
+def _taken_over() -> DeskhandError:
+    why = "the person used the keyboard or the pointer, which ends a visit to the foreground"
+    return DeskhandError(Code.PAUSED, why, _WAIT_FOR_PERSON)
 
 
 class _RealHands(DeviceHands):
@@ -151,16 +163,15 @@ class _RealHands(DeviceHands):
         self._began = time.monotonic()
 
     async def taken_over(self) -> DeskhandError | None:
-        why = "the person used the keyboard or the pointer, which ends a visit to the foreground"
-        return DeskhandError(Code.PAUSED, why, _WAIT_FOR_PERSON) if await self._seat.person_acted(self._began) else None
+        if not await self._seat.person_acted(self._began):
+            return None
+        self._seat.note_person()
+        return _taken_over()
 
     @contextlib.contextmanager
     def sending(self) -> Iterator[None]:
-        try:
-            with super().sending():
-                yield
-        finally:
-            self._seat.last_own_input = time.monotonic()
+        with self._seat.own_input(), super().sending():
+            yield
 
     async def before_keys(self) -> None:
         seat, pid = self._seat, self.window.pid

@@ -1,7 +1,8 @@
 """The keyboard, pointer and focus that deskhand shares with the person: borrowing them, and giving them back.
 
-A visit lasts from the first real input to an app until the person has their focus and pointer back. It may span
-several actions: the steps of a script, or those between which a menu is open or a button is down.
+A visit lasts from the first real input to an app until the person has their focus and pointer back. That is at the end
+of the action, or at the person's first input. It spans several actions only while a menu is open or a button is down,
+and between the steps of a script on a desktop that nobody attends.
 """
 
 import asyncio
@@ -9,21 +10,21 @@ import contextlib
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextvars import ContextVar
 
 from deskhand.backends.common.input.focus_keeper import RESTORE_SECONDS, FocusKeeper, Visit, find, menu_open, stack
 from deskhand.backends.common.input.held import Held
-from deskhand.backends.protocols import Arrangement, Windows, need
+from deskhand.backends.protocols import Arrangement, Rest, Windows, need
 from deskhand.model import DeskhandError, Point, Window, WindowKind
 from deskhand.model.window import related
 from deskhand.waiting import retry
 
 # Longer than the gap between two words of someone who is typing.
-_REST_SECONDS = 0.5
-# Leaving would close an open menu or spoil a drag, however long the agent thinks. So such a visit lasts at least this
-# long, and then until the person uses the keyboard or the pointer.
-_STAY_SECONDS = 30
+_MOMENT_SECONDS = 0.5
+_POINTER_REST_SECONDS = 1.0
+# Someone who writes stops for a second or two to think, and then goes on without looking up.
+TYPING_REST_SECONDS = 3.0
 # How long a visit waits for a script's next step.
 _NEXT_STEP_SECONDS = 1.0
 _INTERVAL, _IDLE_INTERVAL = 0.02, 0.2
@@ -34,12 +35,20 @@ class BaseSeat(ABC):
     # Seconds between checks while an action runs.
     interval = _INTERVAL
     keeper_class = FocusKeeper
+    # Whether `guard_keys` can hold the person's keys back, and pass them on later.
+    holds_keys = False
 
-    def __init__(self, windows: Windows, held: Held) -> None:
+    def __init__(self, windows: Windows, held: Held, *, private: bool = False) -> None:
         self.held = held
         self.keepers: list[FocusKeeper] = []
         self.visit: Visit | None = None
         self.last_own_input = -math.inf
+        # Releases the keys and buttons that the foreground route holds down.
+        self.release: Callable[[], Awaitable[None]] | None = None
+        # When the person last did anything, and last typed. These are kept since our own input hides theirs.
+        self._last_input = self._last_key = -math.inf
+        self._own_inputs = 0
+        self._private = private
         self._manager = windows
         self._monitor: asyncio.Task[None] | None = None
         self._wake = asyncio.Event()
@@ -59,6 +68,34 @@ class BaseSeat(ABC):
     @abstractmethod
     async def person_idle(self) -> float:
         """Seconds since the person's last input, not counting ours. 0 while they hold a key or a button."""
+
+    async def idle_times(self) -> tuple[float, float]:
+        """`person_idle`, and the same for the keyboard alone. Override this if the platform tells them apart."""
+        idle = await self.person_idle()
+        return idle, idle
+
+    async def composing(self) -> bool:
+        """Whether an input method may hold a half-typed word, which it drops when the focus moves."""
+        return False
+
+    async def typed_in_focused_window(self) -> bool:
+        return False
+
+    async def guard_keys(self) -> None:  # noqa: B027
+        """Keep the person's keys from the apps that are acted on. Called often, and at each change."""
+
+    async def close_menus(self, pid: int) -> None:  # noqa: B027
+        """For a platform on which an open menu keeps the keyboard though the focus moves."""
+
+    @property
+    def has_work(self) -> bool:
+        """Whether the monitor must go on."""
+        return bool(self.keepers or self.visit)
+
+    @property
+    def is_urgent(self) -> bool:
+        """Whether `guard_keys` must be called often, though no action is being watched."""
+        return False
 
     async def windows(self) -> list[Window]:
         """Front first, pop-ups included. It is called often, so it must not wait for an app. Titles may be missing."""
@@ -95,9 +132,45 @@ class BaseSeat(ABC):
     async def person_acted(self, since: float) -> bool:
         return time.monotonic() - since > await self.person_idle()
 
+    @property
+    def is_sending(self) -> bool:
+        return self._own_inputs > 0
+
+    @contextlib.contextmanager
+    def own_input(self) -> Iterator[None]:
+        self._own_inputs += 1
+        try:
+            yield
+        finally:
+            self._own_inputs -= 1
+            self.last_own_input = time.monotonic()
+
     def unless_ours(self, idle: float, lag: float) -> float:
         """For an idle clock that our own input resets too, up to `lag` seconds after it was sent."""
-        return math.inf if time.monotonic() - idle <= self.last_own_input + lag else idle
+        return math.inf if self.is_sending or time.monotonic() - idle <= self.last_own_input + lag else idle
+
+    async def _read_clocks(self) -> None:
+        anything, keys = await self.idle_times()
+        now = time.monotonic()
+        self._last_input, self._last_key = max(self._last_input, now - anything), max(self._last_key, now - keys)
+
+    def note_person(self, *, typed: bool = False) -> None:
+        """They have just done something that the idle clock will not show."""
+        self._last_input = time.monotonic()
+        self._last_key = self._last_input if typed else self._last_key
+
+    async def last_key(self) -> float:
+        await self._read_clocks()
+        return self._last_key
+
+    async def is_attended(self) -> bool:
+        if self._private and self._last_input == -math.inf:
+            await self._read_clocks()
+        return not self._private or self._last_input > -math.inf
+
+    async def person_is_back(self, visit: Visit) -> bool:
+        await self._read_clocks()
+        return self._last_input > visit.began
 
     async def wait(self, what: str, probe: Callable[[], Awaitable[bool]], seconds: float) -> bool:
         """The call's deadline does not cut this short, as the system needs its time."""
@@ -112,9 +185,17 @@ class BaseSeat(ABC):
 
         return await self.wait(what, probe, seconds)
 
-    async def wait_for_rest(self, seconds: float) -> bool:
+    async def wait_for_rest(self, rest: Rest, seconds: float) -> bool:
         async def rests() -> bool:
-            return bool(self.held.buttons) or await self.person_idle() >= _REST_SECONDS
+            await self._read_clocks()
+            idle, since_key = (time.monotonic() - last for last in (self._last_input, self._last_key))
+            if rest is Rest.MOMENT:
+                return idle >= _MOMENT_SECONDS
+            if rest is Rest.TYPING:
+                return since_key >= TYPING_REST_SECONDS
+            # A key that comes while a menu is open for a moment is only late, if it can be held back.
+            keys_are_safe = since_key >= TYPING_REST_SECONDS or (rest is Rest.MENU and self.holds_keys)
+            return idle >= _POINTER_REST_SECONDS and keys_are_safe and not await self.composing()
 
         return await self.wait("the person to pause", rests, seconds)
 
@@ -127,6 +208,7 @@ class BaseSeat(ABC):
         self.keepers = [*(each for each in self.keepers if each.acting), keeper]
         self._start_monitor()
         await keeper.check(windows)  # a menu that is open now may be closed by the action
+        await self.guard_keys()
         return keeper
 
     async def check_keepers(self) -> None:
@@ -140,31 +222,41 @@ class BaseSeat(ABC):
             self._monitor = asyncio.create_task(self._run_monitor())
 
     async def _run_monitor(self) -> None:
-        while self.keepers or self.visit:
-            if self.keepers:
+        while self.has_work:
+            if any(each.guarding for each in self.keepers) or self.visit or self.is_urgent:
                 await asyncio.sleep(self.interval if any(each.acting for each in self.keepers) else _INTERVAL)
             else:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._wake.wait(), _IDLE_INTERVAL)
             self._wake.clear()
-            self.keepers = [each for each in self.keepers if each.until > time.monotonic()]
+            self.keepers = [each for each in self.keepers if each.guarding or each.late_until > time.monotonic()]
             with contextlib.suppress(DeskhandError):  # a window that has gone, or an app that does not answer
                 await self.check_keepers()
                 await self._end_visit_if_over()
+            with contextlib.suppress(DeskhandError):
+                await self.guard_keys()
 
     async def _end_visit_if_over(self) -> None:
         def in_use(visit: Visit) -> bool:
             return any(each.acting and visit.window.pid in each.pids for each in self.keepers)
 
-        if not (visit := self.visit) or in_use(visit):
+        if not (visit := self.visit) or visit.sending:
             return
-        now = time.monotonic()
-        over = (
-            visit.displaced
-            or (now > visit.next_step_by and not await self._must_stay(visit))
-            or (now > visit.stay_until and await self.person_idle() < _REST_SECONDS)
-        )
-        if over and visit is self.visit and not in_use(visit):  # an action may have begun meanwhile
+        if await self.person_is_back(visit):
+            if not visit.sending:
+                await self.yield_to_person()
+        elif not in_use(visit):
+            over = visit.displaced or (time.monotonic() > visit.next_step_by and not await self._must_stay(visit))
+            if over and visit is self.visit and not in_use(visit):  # an action may have begun meanwhile
+                await self._end_visit()
+
+    async def yield_to_person(self) -> None:
+        """End the visit, though that spoils a drag or closes a menu."""
+        if visit := self.visit:
+            with contextlib.suppress(DeskhandError):
+                if self.release:
+                    await self.release()
+                await self.close_menus(visit.window.pid)
             await self._end_visit()
 
     async def _must_stay(self, visit: Visit) -> bool:
@@ -189,10 +281,10 @@ class BaseSeat(ABC):
             elif not self._leaving.locked():
                 break
         visit = self.visit = self.visit or Visit(window, stack(await self.windows()), await self.locate_pointer())
-        visit.stay_until = time.monotonic() + _STAY_SECONDS
         for keeper in self.keepers:
             keeper.visited |= window.pid in keeper.pids
         self._start_monitor()
+        await self.guard_keys()
         return visit
 
     async def after_action(self, keeper: FocusKeeper) -> None:
@@ -200,7 +292,7 @@ class BaseSeat(ABC):
         if not (visit := self.visit):
             return
         await keeper.check(await self.windows())
-        if keeper.visited and _IN_SERIES.get():
+        if keeper.visited and _IN_SERIES.get() and not await self.is_attended():
             visit.next_step_by = time.monotonic() + _NEXT_STEP_SECONDS
         elif visit.window.pid in keeper.pids and not await self._must_stay(visit):
             await self._end_visit()
@@ -213,8 +305,9 @@ class BaseSeat(ABC):
                 with contextlib.suppress(DeskhandError):
                     # If the pointer is not where we left it, the person has it again.
                     if visit.pointer and visit.moved_to and await self.locate_pointer() in (visit.moved_to, None):
-                        await self.warp(visit.pointer)
-                        self.last_own_input = time.monotonic()
+                        await self._read_clocks()
+                        with self.own_input():
+                            await self.warp(visit.pointer)
                 with contextlib.suppress(DeskhandError):
                     if visit.window.minimized and find(await self.windows(), visit.window):
                         await self.minimize(visit.window)
@@ -246,3 +339,6 @@ class BaseSeat(ABC):
         if self._monitor:
             self._monitor.cancel()
         await self._end_visit()
+        self.keepers = []
+        with contextlib.suppress(DeskhandError):
+            await self.guard_keys()

@@ -24,6 +24,7 @@ class Gtk3(Toolkit):
     library = rb"/libgtk-3\.so"
     environment = ("NO_AT_BRIDGE",)
     how_to_enable = "without NO_AT_BRIDGE=1"
+    needs_sent_focus = False
     background = tuple(InputKind)
     tree_lag = 0
     stacks_in_order = True

@@ -68,6 +68,9 @@ class IpcShell:
         except (OSError, asyncio.IncompleteReadError) as error:
             raise no_display("the compositor does not answer", "Try again, which reconnects.") from error
 
+    async def run(self, command: str) -> None:
+        await self._request(_COMMAND, command)
+
     async def _command(self, window: Window, words: str) -> None:
         """What is refused shows in the next list of windows."""
         await self._request(_COMMAND, f"[con_id={int(window.id.removeprefix('w-'))}] {words}")

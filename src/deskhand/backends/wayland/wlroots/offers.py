@@ -12,6 +12,7 @@ from deskhand.backends.wayland.wlroots.devices import VirtualDevices
 from deskhand.backends.wayland.wlroots.idle import IdleNotices
 from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL, KEYBOARDS, POINTERS, SCREENCOPY
 from deskhand.backends.wayland.wlroots.ipc import IpcShell, find_socket
+from deskhand.backends.wayland.wlroots.new_windows import NewWindows
 from deskhand.backends.wayland.wlroots.screencopy import Screencopy
 
 
@@ -26,7 +27,7 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
     shell = None
     if path := find_socket(environment, compositor):
         parts.shell = shell = IpcShell(path, compositor)
-        parts.obstacles = [shell.obstacle]
+        parts.obstacles, parts.keep_unfocused = [shell.obstacle], NewWindows(shell.run).keep_unfocused
     else:
         parts.lacking["shell"] = "the compositor has no i3 socket"
     if advertised("pixels", SCREENCOPY):
@@ -40,5 +41,6 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
         parts.copies = boards[Selection.CLIPBOARD].changes
         parts.owned = [*parts.owned, *boards.values()]
     if compositor.seat and IdleNotices.offered(compositor):
-        parts.idle = IdleNotices(compositor).idle
+        parts.notices = notices = IdleNotices(compositor)
+        parts.idle = notices.idle
     return parts
