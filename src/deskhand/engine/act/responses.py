@@ -9,7 +9,7 @@ from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.stillness import Attribution, Seen
 from deskhand.engine.view import View
 from deskhand.model import Node, Role, State
-from deskhand.model.changes import Change, element_of
+from deskhand.model.changes import Change, element_of, parts_at
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
 from deskhand.waiting import note
@@ -44,7 +44,8 @@ class Responses:
         prompt, self._has_read = bool(new) and self._is_prompt(), True
         candidates = []
         for change, seen in new:
-            if change.was and not change.now and self._may_have_expired(change.was, seen, prompt):
+            has_expired = change.was and not change.now and self._may_have_expired(change.was, seen, prompt)
+            if has_expired or (not (change.was and change.now) and self._only_scrolled(change, after)):
                 history.stillness.changed_in_action(seen)
             else:
                 candidates.append(seen)
@@ -56,7 +57,7 @@ class Responses:
 
     def still_shows(self, view: View) -> bool:
         """A read that the app overtook can show a change that never was. If so, it is dropped as a proof."""
-        proof = self.attribution.proof
+        proof = {near for part in self.attribution.proof for near in parts_at(view.whole, element_of(part))}
         if not proof or any(change.parts & proof for change in view.changes_since(self._scene.view)):
             return True
         self.attribution.drop_proof()
@@ -71,6 +72,18 @@ class Responses:
         if _in_document(around_target) and self._scene.traits.web and around and not _in_document(around):
             return True
         return not prompt and seen.is_newcomer and not any(node.role in COLLECTIONS for node in around)
+
+    def _only_scrolled(self, change: Change, after: View) -> bool:
+        """The target's pane shifts when the target takes the focus, or is still gliding from when it was aimed at."""
+        before, target = self._scene.view, self._scene.node
+        if not (now := after.same(target)) or not now.bounds or now.bounds == target.bounds:
+            return False
+        containers = set(map(element_of, change.parts))
+        was, now_around = (
+            [(node.id, len(node.children) + node.omitted) for node in view.whole.path_to(target.id) if node.omitted]
+            for view in (before, after)
+        )
+        return was == now_around and any(name in containers for name, _ in was)
 
     def _is_prompt(self) -> bool:
         """A read takes a while, so the app's events are the better clock."""

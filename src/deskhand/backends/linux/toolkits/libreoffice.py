@@ -68,6 +68,7 @@ class LibreOffice(Toolkit):
     closed_items_visible = False
     has_sheets = named_cells_have_parts = blocks_in_dialogs = utf16 = True
     damage_filter = _PixelDiff
+    announces_children = False  # not a list's rows (seen in 7.4)
     is_menu_open = staticmethod(gtk3.has_showing_item)
 
     def matches(self, name: str, version: str, app: str) -> bool:
