@@ -130,8 +130,8 @@ def test_nothing_falls_through_to_the_persons_window_when_the_sessions_has_close
     desk.spawn("mousepad", letter)
     app = desktop.app("pid:{pid}".format(**desk("wait", "--window", "letter.txt", "--timeout", 60_000)["window"]))
     desk.session, theirs = f"{desk.session}-2", desk("list-windows")["windows"][0]["id"]
-    own = desk("launch", "mousepad", "--", "--opening-mode=window")["window"]["id"]
-    assert own != theirs
+    desk("menu", "File > New Window", "--window", theirs)
+    (own,) = {window["id"] for window in desk("list-windows")["windows"]} - {theirs}
     desk.tool("wmctrl", "-i", "-c", own[2:])
     assert until(lambda: len(desk("list-windows")["windows"]) == 1)
     assert theirs in desk.fails("ACTION_FAILED", "type", "milk").suggestion

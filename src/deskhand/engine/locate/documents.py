@@ -96,7 +96,7 @@ async def stay_in_document(
     if main.id != view.window.id and view.window.modal and (view.window.id in own.windows or call.options.window):
         return view  # an app turns to the document that it asks about
     if to_act and call.options.window is None and not isinstance(target, Ref | Point):
-        await _require_own_window(call, main)
+        await _require_own_window(call, main, windows)
     place = _place(call, main)
     if any_document or not place or not await call.guard.shows(main):
         return view
@@ -133,7 +133,7 @@ def _names_it(call: Call, place: Place, view: View, target: Target | None) -> bo
     return has_seen and not _binding(call) and (isinstance(target, Point) or bool(ref and view.same(ref.node)))
 
 
-async def _require_own_window(call: Call, window: Window) -> None:
+async def _require_own_window(call: Call, window: Window, windows: list[Window]) -> None:
     """When a window has closed, a call that names none must not fall through to another of the same app."""
     own, binding = call.session.state(Own), _binding(call)
     places = binding.places if binding else [own.latest[window.pid]] if window.pid in own.latest else []
@@ -141,6 +141,8 @@ async def _require_own_window(call: Call, window: Window) -> None:
         return
     last = places[-1]
     is_new = window.id not in last.others
+    # If the session had closed it, its last action would have seen it go.
+    was_taken_away = last.window.id in last.others - {each.id for each in windows}
     if is_new and window.id not in own.windows and last.may_open:
         is_quiet = not await person_acted(call, last.at) and not another_session_acted(call, window, 0)
         if is_quiet or own.files.named_in(window.title):
@@ -151,7 +153,11 @@ async def _require_own_window(call: Call, window: Window) -> None:
         is_taken = any(place.window.id == window.id for place in of_others) and not is_new
         if (window.id in own.windows and not is_taken) or (is_new and last.window.kind is WindowKind.DIALOG):
             return
-    elif window.id in own.windows or window.id in own.places or last.window.kind is WindowKind.DIALOG:
+    elif (
+        window.id in own.windows
+        or (window.id in own.places and not was_taken_away)
+        or last.window.kind is WindowKind.DIALOG
+    ):
         return
     if window.kind is WindowKind.DIALOG and is_new:
         return
