@@ -1,5 +1,7 @@
 """An editor with every way to copy and paste, and a login whose password can be shown. It runs in GTK 3."""
 
+import os
+
 import gi
 
 gi.require_version("Gdk", "3.0")
@@ -54,5 +56,6 @@ button(
     ),
 )
 button("Fill", lambda: key.set_text("hunter2 WOMBAT"))
+name.set_text(os.environ.get("NAME_AT_START", ""))
 window.show_all()
 Gtk.main()

@@ -121,6 +121,15 @@ def test_a_selection_outlasts_giving_the_primary_selection_back(screen, decider)
     assert is_whole(screen, "primary")
 
 
+@slow
+def test_an_app_that_selects_as_it_starts(screen, decider):
+    log = Log(fresh(screen, "selecting") / "log")
+    launched = screen.launch("env", "NAME_AT_START=old", SYSTEM_PYTHON, APPS / "clips_gtk3.py", log.path)
+    assert is_whole(screen, "primary")
+    screen("type", NAME, "new", "--window", launched["window"]["id"])
+    assert log.got("name", "new")
+
+
 def test_any_button_may_copy_and_each_session_has_its_own(screen, decider):
     app, first = Clips(screen), screen.session
     app("click", 'button "Share"')
@@ -166,6 +175,7 @@ def test_a_copy_that_comes_after_the_reply(screen, decider):
     assert until(lambda: is_whole(screen, "clipboard"))
 
 
+@slow
 def test_theirs_outlasts_the_host(screen, decider):
     Clips(screen)("click", 'button "Share"')
     screen("stop")
@@ -174,6 +184,7 @@ def test_theirs_outlasts_the_host(screen, decider):
     assert until(lambda: not screen.processes("deskhand.backends.x11.clipboard"))
 
 
+@slow
 def test_clipboard_set_replaces_theirs_and_is_pasted_unasked(screen, decider):
     app = Clips(screen)
     decider.agree()

@@ -6,6 +6,7 @@ import json
 import pytest
 from PIL import Image
 
+from deskhand.backends.common.input.hands import DeviceHands
 from deskhand.backends.macos import keyboard
 from deskhand.folders import run_folder
 from deskhand.model.geometry import Point, Rect
@@ -235,6 +236,25 @@ def test_an_image_goes_to_the_pasteboard_and_back(mac, host, tmp_path):
     assert mac.pasteboard.keys() == {"NSPasteboardTypePNG", "NSPasteboardTypeTIFF"}
     del mac.pasteboard["NSPasteboardTypePNG"]
     assert Image.open(host("clipboard-get")["path"]).getpixel((6, 4)) == (255, 0, 0, 255)
+
+
+def test_the_pasteboard_is_put_back_after_a_copy_and_a_paste(mac, host, form, monkeypatch):
+    theirs, pasted = {"NSPasteboardTypeString": b"theirs", "com.example.own": b"\0\1"}, []
+    mac.pasteboard = dict(theirs)
+    press = DeviceHands.key
+
+    async def key(hands, chord, down):
+        if down and chord.key == "c":
+            mac.pasteboard, mac.pasteboard_changes = {"NSPasteboardTypeString": b"mine"}, mac.pasteboard_changes + 1
+        elif down:
+            pasted.append(mac.pasteboard)
+        await press(hands, chord, down)
+
+    monkeypatch.setattr(DeviceHands, "key", key)
+    for keys in ("cmd+c", "cmd+v"):
+        host("press", keys=keys, **IN_FORM)
+        assert mac.pasteboard == theirs
+    assert pasted[-1] == {"NSPasteboardTypeString": b"mine"} and host("clipboard-get")["text"] == "mine"
 
 
 def test_a_pasteboard_that_is_refused_is_not_called_empty(mac, host):

@@ -108,5 +108,8 @@ class SwayDesk(WaylandDesk):
         """Small letters, on the US layout."""
         self._order("write", text)
 
+    def copy(self, text):
+        self.spawn("wl-copy", "--foreground", text)
+
     def paste(self):
         return self.tool("wl-paste", "--no-newline")

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from deskhand.backends.protocols import Arrangement, Automation, Disturbance, Launched, Rest
+from deskhand.engine.act.clipboard import own_clipboard
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.sharing import focused_window, wait_for_app, wait_for_rest, wait_while_typing_in
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack
@@ -55,22 +56,25 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
         call.session.state(LastUsed).browser = None
     watch = await call.backend.input.seat.protect(None)
     try:
-        started = await call.backend.apps.launch(entry, [*flags, *args], call.folder)
-        call.sent.record(Route.FOREGROUND if activate else Route.BACKGROUND)
-        for file in files:
-            call.session.state(Own).files.add(file)
-        alive = {pid: each for pid, each in call.desktop.started.items() if psutil.pid_exists(pid)}
-        call.desktop.started = alive | {started.pid: started}
-        if not activate:
-            watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
-        window = await _first_window(call, entry, started, earlier, running) if wait else None
-        lines = await new_window_lines(call, window) if window else []
-        if window:
-            await note_launch(call, window, earlier, held)
-        if window and call.options.screen:
-            call.session.screen.clicked = window
-        if window and activate and await call.guard.shows(window):
-            await call.backend.windows.activate(window)
+        async with own_clipboard(call, None) as clipboard:
+            started = await call.backend.apps.launch(entry, [*flags, *args], call.folder)
+            clipboard.started = started.owns
+            call.sent.record(Route.FOREGROUND if activate else Route.BACKGROUND)
+            for file in files:
+                call.session.state(Own).files.add(file)
+            alive = {pid: each for pid, each in call.desktop.started.items() if psutil.pid_exists(pid)}
+            call.desktop.started = alive | {started.pid: started}
+            if not activate:
+                watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
+            window = await _first_window(call, entry, started, earlier, running) if wait else None
+            clipboard.window = window if window and await call.guard.shows(window) else None
+            lines = await new_window_lines(call, window) if window else []
+            if window:
+                await note_launch(call, window, earlier, held)
+            if window and call.options.screen:
+                call.session.screen.clicked = window
+            if window and activate and await call.guard.shows(window):
+                await call.backend.windows.activate(window)
     finally:
         disturbed = await watch.finish()
     if window and any(each.id == window.id and each.focused and each.title != window.title for each in earlier):

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -67,12 +67,15 @@ def is_private(call: Call) -> bool:
 class ClipboardUse:
     """One action's use of the selections."""
 
-    def __init__(self, call: Call, window: Window, others: set[int], *, deselects: bool) -> None:
+    def __init__(self, call: Call, window: Window | None, others: set[int], *, deselects: bool) -> None:
         self.disturbed: set[Disturbance] = set()
         self.has_pasted = False
         self.in_password = False
         self.view: View | None = None
-        self._call, self._window, self._others = call, window, others
+        # A launch has no window at first, and knows its app by the processes that it has started.
+        self.window = window
+        self.started: Callable[[int], bool] = lambda pid: False
+        self._call, self._others = call, others
         self._selections = call.desktop.selections
         self._own = call.session.state(OwnContent)
         self._allowed: set[Selection] = set()
@@ -88,8 +91,15 @@ class ClipboardUse:
             self._has_sheet,
         )
 
+    @property
+    def _window(self) -> Window:
+        assert self.window
+        return self.window
+
     def _is_app(self, pid: int) -> bool:
         """An app may leave the clipboard to a helper, but an app that it started is another app."""
+        if not self.window:
+            return self.started(pid)
         if pid == self._window.pid or pid in self._others or not pid:
             return pid == self._window.pid
         with contextlib.suppress(psutil.Error):
@@ -105,7 +115,7 @@ class ClipboardUse:
 
     async def _person_is_in_app(self) -> bool:
         windows = await self._call.backend.windows.windows()
-        return any(each.focused and each.pid == self._window.pid for each in windows)
+        return any(each.focused and self._is_app(each.pid) for each in windows)
 
     async def _take_turn(self) -> None:
         """There is one real clipboard, so two sessions cannot copy or paste at once."""
@@ -177,7 +187,9 @@ class ClipboardUse:
 
     async def begin(self, target: Target | None) -> None:
         for saved in self._selections.values():
-            await saved.begin(self._borrower, self._window.pid)
+            await saved.begin(self._borrower, self.window.pid if self.window else 0)
+        if not self.window:
+            return
         await self._select_again()
         known = self._call.session.refs.get(target.number) if isinstance(target, Ref) else None
         name = known.node.name if known else target.steps[-1].name if isinstance(target, Selector) else None
@@ -214,7 +226,7 @@ class ClipboardUse:
         if saved.is_vacant:
             return await saved.put_back()
         with contextlib.suppress(DeskhandError):
-            if not (found := await self._selected_field()):
+            if not self.window or not (found := await self._selected_field()):
                 return None
             window, field, before = found
             await saved.put_back()
@@ -275,10 +287,10 @@ def clipboard_use() -> ClipboardUse:
 
 
 @contextlib.asynccontextmanager
-async def own_clipboard(call: Call, window: Window, target: Target | None = None) -> AsyncIterator[ClipboardUse]:
-    """Surrounds an action on a window."""
-    others = {each.pid for each in await call.backend.windows.windows()} - {window.pid}
-    use = ClipboardUse(call, window, others, deselects=(await call.backend.apps.traits(window)).deselects)
+async def own_clipboard(call: Call, window: Window | None, target: Target | None = None) -> AsyncIterator[ClipboardUse]:
+    """Surrounds an action on a window, or a launch: an app may select a field's text as it starts."""
+    others = {each.pid for each in await call.backend.windows.windows()}
+    use = ClipboardUse(call, window, others, deselects=not window or (await call.backend.apps.traits(window)).deselects)
     token = _USE.set(use)
     try:
         await use.begin(target)
