@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.clips import Clips, Decider
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
-from tests.support.forms import Log, fresh, open_office
+from tests.support.forms import Form, Log, fresh, open_office
 
 NAME, NOTES = 'textfield "Name"', 'textfield "Notes"'
 THEIRS = {
@@ -105,8 +105,9 @@ def test_every_way_pastes_the_sessions_own(screen, decider, toolkit):
     assert decider.asked() == []
 
 
-def test_a_selection_outlasts_giving_the_primary_selection_back(screen, decider):
-    app = Clips(screen)
+@pytest.mark.parametrize("toolkit", ["gtk3", pytest.param("gtk4", marks=slow)])
+def test_a_selection_outlasts_giving_the_primary_selection_back(screen, decider, toolkit):
+    app = Form(screen, toolkit)
     for field in (NAME, NOTES):
         app("type", field, "abcdef")
         app("press", "shift+Left")

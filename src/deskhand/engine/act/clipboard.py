@@ -223,11 +223,11 @@ class ClipboardUse:
     async def _put_back_if_selectable(self, saved: SavedSelection) -> None:
         """The app will deselect its text, which the next action may be about. So note where to select it again."""
         call = self._call
-        if saved.is_vacant:
-            return await saved.put_back()
         with contextlib.suppress(DeskhandError):
             if not self.window or not (found := await self._selected_field()):
-                return None
+                if saved.is_vacant:
+                    await saved.put_back()
+                return
             window, field, before = found
             await saved.put_back()
             await call.backend.activity.catch_up(window, _COPY_SECONDS)
@@ -236,7 +236,6 @@ class ClipboardUse:
                     break
             if after and after != before:
                 call.session.state(_DeselectedByWindow)[window.id] = _Deselected(field, before, after)
-        return None
 
     async def _selected_field(self) -> tuple[Window, Node, TextState] | None:
         call = self._call
