@@ -26,7 +26,7 @@ class AtspiAccessibility:
     def parts(self) -> Accessibility:
         bus, tables = self._bus, AtspiTables(self._bus, self._reader)
         texts, controls, hit_test = AtspiTexts(bus), AtspiControls(bus), AtspiHitTest(bus, self._matcher)
-        return Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test)
+        return Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test, texts)
 
     async def toolkit(self, window: Window) -> Toolkit:
         peer = self._matcher.known_peer(window)

@@ -35,6 +35,11 @@ class AtspiTexts:
             ends = [caret, caret] if caret is not None and caret >= 0 else [_units(toolkit, text)] * 2
         return TextState(text, *(min(len(text), _characters(toolkit, text, end)) for end in sorted(ends)))
 
+    async def is_backward(self, node: Node) -> bool:
+        field = await self._bus.field(node)
+        ends = await field.call(TEXT, "GetSelection", "i", 0)
+        return bool(ends and ends[0] != ends[1] and await field.get(TEXT, "CaretOffset") == min(ends))
+
     async def length(self, node: Node) -> int | None:
         return await (await self._bus.element(node)).get(TEXT, "CharacterCount")  # type: ignore[no-any-return]
 

@@ -141,6 +141,11 @@ class HitTest(Protocol):
         """
 
 
+class Carets(Protocol):
+    async def is_backward(self, node: Node) -> bool:
+        """Whether a field's caret is at the start of its selected text. `select_text` then takes the ends swapped."""
+
+
 class Accessibility(NamedTuple):
     trees: Trees
     texts: Texts
@@ -149,3 +154,4 @@ class Accessibility(NamedTuple):
     scrolling: Scrolling
     pages: Pages
     hit_test: HitTest | None = None
+    carets: Carets | None = None

@@ -54,6 +54,8 @@ class _Deselected(NamedTuple):
     field: Node
     before: TextState
     after: TextState
+    # Shift and an arrow go on from the caret's end of the selection.
+    is_backward: bool
 
 
 class _DeselectedByWindow(dict[str, _Deselected]):
@@ -223,19 +225,22 @@ class ClipboardUse:
     async def _put_back_if_selectable(self, saved: SavedSelection) -> None:
         """The app will deselect its text, which the next action may be about. So note where to select it again."""
         call = self._call
-        with contextlib.suppress(DeskhandError):
+        with contextlib.suppress(DeskhandError, Undelivered):
             if not self.window or not (found := await self._selected_field()):
                 if saved.is_vacant:
                     await saved.put_back()
                 return
             window, field, before = found
+            carets = call.backend.accessibility.carets
+            # An app that misplaces the caret of a backward selection also offers that selection as empty.
+            is_backward = saved.is_vacant or bool(carets and await carets.is_backward(field))
             await saved.put_back()
             await call.backend.activity.catch_up(window, _COPY_SECONDS)
             async for _ in retry("the app to deselect", 0, at_least=_COPY_SECONDS):
                 if (after := await call.backend.accessibility.texts.text(field)) != before:
                     break
             if after and after != before:
-                call.session.state(_DeselectedByWindow)[window.id] = _Deselected(field, before, after)
+                call.session.state(_DeselectedByWindow)[window.id] = _Deselected(field, before, after, is_backward)
 
     async def _selected_field(self) -> tuple[Window, Node, TextState] | None:
         call = self._call
@@ -255,9 +260,8 @@ class ClipboardUse:
         await self._call.guard.admit(self._window)
         with contextlib.suppress(Undelivered):
             if await texts.text(lost.field) == lost.after:
-                # The caret stayed at its end of the selection, from where shift and an arrow go on.
-                anchor = lost.before.end if lost.after.start == lost.before.start else lost.before.start
-                await texts.select_text(lost.field, anchor, lost.after.start)
+                _, start, end = lost.before
+                await texts.select_text(lost.field, *((end, start) if lost.is_backward else (start, end)))
                 async for _ in retry("the selection", 0, at_least=_COPY_SECONDS):
                     if await texts.text(lost.field) == lost.before:
                         break
