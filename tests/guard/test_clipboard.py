@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.clips import Clips, Decider
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
-from tests.support.forms import Log, fresh, open_office
+from tests.support.forms import Form, Log, fresh, open_office
 
 NAME, NOTES = 'textfield "Name"', 'textfield "Notes"'
 THEIRS = {
@@ -105,9 +105,11 @@ def test_every_way_pastes_the_sessions_own(screen, decider, toolkit):
     assert decider.asked() == []
 
 
-def test_a_selection_outlasts_giving_the_primary_selection_back(screen, decider):
-    app = Clips(screen)
-    for field in (NAME, NOTES):
+@pytest.mark.parametrize("toolkit", ["gtk3", pytest.param("gtk4", marks=slow)])
+def test_a_selection_outlasts_giving_the_primary_selection_back(screen, decider, toolkit):
+    app = Form(screen, toolkit)
+    # A text view of GTK 4 gets the same range again, but cannot be told at which end the caret was.
+    for field in (NAME, NOTES) if toolkit == "gtk3" else (NAME,):
         app("type", field, "abcdef")
         app("press", "shift+Left")
         assert held(screen, "primary") == b"their words"
@@ -119,6 +121,15 @@ def test_a_selection_outlasts_giving_the_primary_selection_back(screen, decider)
         app("press", "Delete")
         assert app.got(field[11:-1].lower(), "cdX")
     assert is_whole(screen, "primary")
+
+
+@slow
+def test_an_app_that_selects_as_it_starts(screen, decider):
+    log = Log(fresh(screen, "selecting") / "log")
+    launched = screen.launch("env", "NAME_AT_START=old", SYSTEM_PYTHON, APPS / "clips_gtk3.py", log.path)
+    assert is_whole(screen, "primary")
+    screen("type", NAME, "new", "--window", launched["window"]["id"])
+    assert log.got("name", "new")
 
 
 def test_any_button_may_copy_and_each_session_has_its_own(screen, decider):
@@ -166,6 +177,7 @@ def test_a_copy_that_comes_after_the_reply(screen, decider):
     assert until(lambda: is_whole(screen, "clipboard"))
 
 
+@slow
 def test_theirs_outlasts_the_host(screen, decider):
     Clips(screen)("click", 'button "Share"')
     screen("stop")
@@ -174,6 +186,7 @@ def test_theirs_outlasts_the_host(screen, decider):
     assert until(lambda: not screen.processes("deskhand.backends.x11.clipboard"))
 
 
+@slow
 def test_clipboard_set_replaces_theirs_and_is_pasted_unasked(screen, decider):
     app = Clips(screen)
     decider.agree()

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -54,6 +54,8 @@ class _Deselected(NamedTuple):
     field: Node
     before: TextState
     after: TextState
+    # Shift and an arrow go on from the caret's end of the selection.
+    is_backward: bool
 
 
 class _DeselectedByWindow(dict[str, _Deselected]):
@@ -67,12 +69,15 @@ def is_private(call: Call) -> bool:
 class ClipboardUse:
     """One action's use of the selections."""
 
-    def __init__(self, call: Call, window: Window, others: set[int], *, deselects: bool) -> None:
+    def __init__(self, call: Call, window: Window | None, others: set[int], *, deselects: bool) -> None:
         self.disturbed: set[Disturbance] = set()
         self.has_pasted = False
         self.in_password = False
         self.view: View | None = None
-        self._call, self._window, self._others = call, window, others
+        # A launch has no window at first, and knows its app by the processes that it has started.
+        self.window = window
+        self.started: Callable[[int], bool] = lambda pid: False
+        self._call, self._others = call, others
         self._selections = call.desktop.selections
         self._own = call.session.state(OwnContent)
         self._allowed: set[Selection] = set()
@@ -88,8 +93,15 @@ class ClipboardUse:
             self._has_sheet,
         )
 
+    @property
+    def _window(self) -> Window:
+        assert self.window
+        return self.window
+
     def _is_app(self, pid: int) -> bool:
         """An app may leave the clipboard to a helper, but an app that it started is another app."""
+        if not self.window:
+            return self.started(pid)
         if pid == self._window.pid or pid in self._others or not pid:
             return pid == self._window.pid
         with contextlib.suppress(psutil.Error):
@@ -105,7 +117,7 @@ class ClipboardUse:
 
     async def _person_is_in_app(self) -> bool:
         windows = await self._call.backend.windows.windows()
-        return any(each.focused and each.pid == self._window.pid for each in windows)
+        return any(each.focused and self._is_app(each.pid) for each in windows)
 
     async def _take_turn(self) -> None:
         """There is one real clipboard, so two sessions cannot copy or paste at once."""
@@ -177,7 +189,9 @@ class ClipboardUse:
 
     async def begin(self, target: Target | None) -> None:
         for saved in self._selections.values():
-            await saved.begin(self._borrower, self._window.pid)
+            await saved.begin(self._borrower, self.window.pid if self.window else 0)
+        if not self.window:
+            return
         await self._select_again()
         known = self._call.session.refs.get(target.number) if isinstance(target, Ref) else None
         name = known.node.name if known else target.steps[-1].name if isinstance(target, Selector) else None
@@ -211,20 +225,22 @@ class ClipboardUse:
     async def _put_back_if_selectable(self, saved: SavedSelection) -> None:
         """The app will deselect its text, which the next action may be about. So note where to select it again."""
         call = self._call
-        if saved.is_vacant:
-            return await saved.put_back()
-        with contextlib.suppress(DeskhandError):
-            if not (found := await self._selected_field()):
-                return None
+        with contextlib.suppress(DeskhandError, Undelivered):
+            if not self.window or not (found := await self._selected_field()):
+                if saved.is_vacant:
+                    await saved.put_back()
+                return
             window, field, before = found
+            carets = call.backend.accessibility.carets
+            # An app that misplaces the caret of a backward selection also offers that selection as empty.
+            is_backward = saved.is_vacant or bool(carets and await carets.is_backward(field))
             await saved.put_back()
             await call.backend.activity.catch_up(window, _COPY_SECONDS)
             async for _ in retry("the app to deselect", 0, at_least=_COPY_SECONDS):
                 if (after := await call.backend.accessibility.texts.text(field)) != before:
                     break
             if after and after != before:
-                call.session.state(_DeselectedByWindow)[window.id] = _Deselected(field, before, after)
-        return None
+                call.session.state(_DeselectedByWindow)[window.id] = _Deselected(field, before, after, is_backward)
 
     async def _selected_field(self) -> tuple[Window, Node, TextState] | None:
         call = self._call
@@ -244,9 +260,8 @@ class ClipboardUse:
         await self._call.guard.admit(self._window)
         with contextlib.suppress(Undelivered):
             if await texts.text(lost.field) == lost.after:
-                # The caret stayed at its end of the selection, from where shift and an arrow go on.
-                anchor = lost.before.end if lost.after.start == lost.before.start else lost.before.start
-                await texts.select_text(lost.field, anchor, lost.after.start)
+                _, start, end = lost.before
+                await texts.select_text(lost.field, *((end, start) if lost.is_backward else (start, end)))
                 async for _ in retry("the selection", 0, at_least=_COPY_SECONDS):
                     if await texts.text(lost.field) == lost.before:
                         break
@@ -275,10 +290,10 @@ def clipboard_use() -> ClipboardUse:
 
 
 @contextlib.asynccontextmanager
-async def own_clipboard(call: Call, window: Window, target: Target | None = None) -> AsyncIterator[ClipboardUse]:
-    """Surrounds an action on a window."""
-    others = {each.pid for each in await call.backend.windows.windows()} - {window.pid}
-    use = ClipboardUse(call, window, others, deselects=(await call.backend.apps.traits(window)).deselects)
+async def own_clipboard(call: Call, window: Window | None, target: Target | None = None) -> AsyncIterator[ClipboardUse]:
+    """Surrounds an action on a window, or a launch: an app may select a field's text as it starts."""
+    others = {each.pid for each in await call.backend.windows.windows()}
+    use = ClipboardUse(call, window, others, deselects=not window or (await call.backend.apps.traits(window)).deselects)
     token = _USE.set(use)
     try:
         await use.begin(target)
