@@ -82,8 +82,8 @@ def test_get_state_gives_what_it_can(desk, form):
     assert desk("get-state")["tree"]["name"] == "Form gtk3"
 
 
-def test_every_form_of_wait(form):
-    app = form(environment=["GTK_THEME=Adwaita", f"XDG_CONFIG_HOME={'/nonexistent'}"])  # so that the caret blinks
+def test_every_form_of_wait(form, tmp_path):
+    app = form(environment=["GTK_THEME=Adwaita", f"XDG_CONFIG_HOME={tmp_path}"])  # so that the caret blinks
     desk = app.desk
 
     def meanwhile(act, *words):

@@ -129,7 +129,7 @@ def test_sizes_formats_and_zoom(form):
     app("click", f"{left + 50},{top + 20}")  # still in pixels of the half-size screenshot
     assert until(lambda: app.last("down")) == pytest.approx([100, 40], abs=6)
     app.fails("INVALID_ARGS", "click", "400,10")
-    app.fails("IO_ERROR", "screenshot", "/nonexistent/a.png")
+    app.fails("IO_ERROR", "screenshot", "/dev/null/a.png")
     assert os.path.exists(app("click", "Press", "--screenshot")["screenshot"])
 
 

@@ -40,7 +40,7 @@ async def perform(call: Call, plan: Plan) -> Result:
     async with _turn(call, meant), own_clipboard(call, meant, plan.target) as clipboard:
         scene = await _locate(call, plan)
         clipboard.view = scene.view
-        async with _giving_back_on_error(scene), _minding_what_is_own(scene, plan):
+        async with _giving_back_on_error(scene), _checking_ownership(scene, plan):
             # What shows already can prove nothing.
             expects = bool(call.options.expect) and not await shows_expected(call, scene.window)
             done = await plan.do(await aim(scene, plan.aim))
@@ -110,7 +110,7 @@ async def _locate(call: Call, plan: Plan) -> Scene:
 
 
 @asynccontextmanager
-async def _minding_what_is_own(scene: Scene, plan: Plan) -> AsyncIterator[None]:
+async def _checking_ownership(scene: Scene, plan: Plan) -> AsyncIterator[None]:
     """Keep the action from what is the person's, and afterwards learn what it has made the session's."""
     call = scene.call
     if plan.target is None and (plan.keys or plan.text is not None):
