@@ -192,6 +192,20 @@ def test_a_file_is_not_opened_under_their_fingers(desk, starter):
         assert desk("get", "textfield", "--window", window["id"])["value"] == "".join(typed)
 
 
+def test_a_script_gets_a_window_of_its_own_too(desk):
+    folder = fresh(desk, "texts")
+    theirs, agents = folder / "letter.txt", folder / "list.txt"
+    theirs.touch()
+    agents.touch()
+    desk.spawn("mousepad", theirs)
+    (window,) = until(lambda: [each for each in desk("list-windows")["windows"] if "letter" in each["title"]], 60)
+    desk("focus-window", "--window", window["id"])
+    desk.person_types("a")
+    desk("run", f"app = desktop.app('mousepad', {str(agents)!r})\napp.type('milk')\napp.press('ctrl+s')")
+    assert until(lambda: agents.read_text() == "milk")
+    assert desk("get", "textfield", "--window", window["id"])["value"] == "a"
+
+
 def test_a_killed_host_leaves_no_key_down(desk, form):
     app = form()
     command = desk.argv("hold-key", "x", "--ms", 60_000, "--window", app.window, "--tier", "foreground", *PATIENT)

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -45,7 +46,9 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
     await admit_hidden(call, files)
     if activate:
         await wait_for_rest(call, "--activate takes the focus", Rest.TYPING)
-    flags = [] if cdp else await _keep_out_of_persons_window(call, entry, args)
+    if not cdp:
+        # Part of the command, since a confined caller's arguments may only be files.
+        entry = replace(entry, command=(*entry.command, *await _keep_out_of_persons_window(call, entry, args)))
     await call.guard.wait_until_clear()
     earlier = await top_windows(call)
     running = [window for window in earlier if _is_copy(window, entry, args)]
@@ -57,7 +60,7 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
     watch = await call.backend.input.seat.protect(None)
     try:
         async with own_clipboard(call, None) as clipboard:
-            started = await call.backend.apps.launch(entry, [*flags, *args], call.folder)
+            started = await call.backend.apps.launch(entry, args, call.folder)
             clipboard.started = started.owns
             call.sent.record(Route.FOREGROUND if activate else Route.BACKGROUND)
             for file in files:
