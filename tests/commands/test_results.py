@@ -100,6 +100,20 @@ def test_a_crash_is_not_a_quit(desk):
         assert json.loads(holder.stdout.read())["data"]["evidence"] == "the app crashed"
 
 
+def test_an_app_that_a_script_launched_quits_without_a_false_alarm(desk):
+    desk("run", "app = desktop.app('mousepad')")
+    assert desk("menu", "File > Quit", "--app", "mousepad")["effect"] == "confirmed"
+
+
+@pytest.mark.slow
+def test_typing_in_kate_is_read_back_although_its_status_bar_claims_the_focus(desk):
+    (file := fresh(desk, "kate") / "notes.txt").touch()
+    desk.launch("kate", "--new", file)
+    assert [desk("type", word)["effect"] for word in ("one", " two", " three")] == ["confirmed"] * 3
+    desk("press", "ctrl+s")
+    assert until(lambda: file.read_text().strip() == "one two three")
+
+
 def test_choose_file_is_confirmed_by_the_file_or_the_title(desk):
     folder = fresh(desk, "chosen")
     (folder / "old.txt").write_text("old")

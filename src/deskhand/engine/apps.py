@@ -65,8 +65,10 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
             call.sent.record(Route.FOREGROUND if activate else Route.BACKGROUND)
             for file in files:
                 call.session.state(Own).files.add(file)
-            alive = {pid: each for pid, each in call.desktop.started.items() if psutil.pid_exists(pid)}
-            call.desktop.started = alive | {started.pid: started}
+            # In place, since a confined call has a shallow copy of the desktop.
+            for pid in [pid for pid in call.desktop.started if not psutil.pid_exists(pid)]:
+                del call.desktop.started[pid]
+            call.desktop.started[started.pid] = started
             if not activate:
                 watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
             window = await _first_window(call, entry, started, earlier, running) if wait else None

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from PIL.Image import Image
 
-from deskhand.model import DeskhandError, Node, Point, Rect, State, Window
+from deskhand.model import DeskhandError, Node, Point, Rect, Role, State, Window
 from deskhand.model.changes import Change, find_changes
+from deskhand.model.documents import outside_documents
 from deskhand.model.geometry import Projection
 from deskhand.model.phrases import Phrase
 
@@ -68,6 +69,10 @@ class View:
     def focused(self) -> Node | None:
         # An empty paragraph is pruned away, and takes keys all the same.
         found = next((node for node in reversed(list(self.whole.walk())) if State.FOCUSED in node.states), None)
+        if found and found.role is Role.BUTTON:
+            # A button that passes its focus on to the main text may claim it too, as in Kate's status bar.
+            texts = (node for node in outside_documents(self.whole) if node.role is Role.TEXTFIELD)
+            found = next((node for node in texts if {State.FOCUSED, State.MULTILINE} <= node.states), found)
         return found and (self.same(found) or found)
 
 
