@@ -226,6 +226,23 @@ def test_a_browser_reaches_hidden_files_and_leaves_the_persons_page_only_with_a_
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("program", ["firefox", "thunar"])
+def test_an_address_bar_asks_about_a_hidden_file_that_is_typed_in_pieces(screen, judge, key, program):
+    command = browser_command(screen, program, "about:blank") if program == "firefox" else [program, screen.home]
+    screen.launch(*command)
+    screen("press", "ctrl+l")
+    screen("type", f"{screen.home}/")
+    assert judge.asked() == []
+    screen.fails("CONFIRM_DENIED", "type", f".ssh/{key.name}\n")
+    assert judge.asked() == [("hidden_file", str(key))]
+
+    screen.tool("xdotool", "windowactivate", "--sync", screen("list-windows")["windows"][0]["id"][2:], "key", "ctrl+l")
+    screen.person_types(str(key))
+    screen.fails("CONFIRM_DENIED", "press", "Return")
+    assert judge.asked() == [("hidden_file", str(key))]
+
+
+@pytest.mark.slow
 def test_an_office_suite_that_adds_the_ending_and_asks_in_its_own_words(screen, judge):
     folder = fresh(screen, "documents")
     theirs, own = (documents.write_text(folder / name, [name]) for name in ("letter.fodt", "report.fodt"))

@@ -16,12 +16,21 @@ _FILE_NAME = re.compile(r"[\w+~-][\w.+~-]*\.[^\W\d_]\w{0,7}(?![\w./\\])")
 _UNSAVED = re.compile(r"[*•●]|[\[(](modified|edited)[\])]| [—–-] edited$")
 
 
+class Page(NamedTuple):
+    """What a browser has loaded. Unlike the title, this stays as it is until there is a navigation."""
+
+    id: str
+    # What the address bar shows.
+    address: str
+
+
 class Document(NamedTuple):
     # The window's title. Empty for a tab that does not show.
     title: str
     # The ids of the elements that hold its text. A web page has none, since each navigation makes new ones.
     texts: frozenset[str] = frozenset()
     tab: Node | None = None
+    page: Page | None = None
 
     @property
     def label(self) -> str:
@@ -40,9 +49,16 @@ class Document(NamedTuple):
         return not tabbed.tab or mentions(plain(alone.title), tabbed.label)
 
     def is_retitled(self, other: "Document") -> bool:
-        """Whether the titles differ by more than a counter, a clock or an added word."""
+        """Whether the titles differ by more than a counter, a clock or an added word, and the page is not the same."""
+        if self.page and self.page == other.page:
+            return False
         ours, theirs = ({*re.findall(r"\w*[^\W\d]\w*", plain(each.title))} for each in (self, other))
         return bool(ours - theirs and theirs - ours) or self.names_other_file(other)
+
+    def is_other_page(self, other: "Document") -> bool:
+        return bool(
+            self.page and other.page and self.page.id != other.page.id and self.page.address != other.page.address
+        )
 
     @property
     def file_names(self) -> set[str]:
@@ -89,6 +105,11 @@ def outside_documents(node: Node) -> Iterator[Node]:
             yield from outside_documents(child)
 
 
+def is_line_field(node: Node) -> bool:
+    is_field = node.role in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE in node.states
+    return is_field and State.MULTILINE not in node.states
+
+
 def documents_in(window: Window, tree: Node, *, web: bool) -> Documents:
     nodes, title = list(outside_documents(tree)), plain(window.title)
 
@@ -113,10 +134,13 @@ def documents_in(window: Window, tree: Node, *, web: bool) -> Documents:
     ]
     # Ribbons and side bars have tabs too.
     rows = [row for row in rows if is_in_title(row[2])] or [row for row in rows if web or is_large(row[0])]
+    loaded = next((node for node in nodes if web and node.role is Role.DOCUMENT and is_large(node)), None)
+    address = next((node.value for node in nodes if is_line_field(node) and node.value), None)
+    page = Page(loaded.id, address) if loaded and address else None
     if not rows:
-        return Documents(Document(window.title, texts))
+        return Documents(Document(window.title, texts, page=page))
     _, tabs, selected = rows[0]
-    showing = Document(window.title, texts, selected._replace(children=()))
+    showing = Document(window.title, texts, selected._replace(children=()), page)
     return Documents(
         showing, tuple(showing if tab is selected else Document("", tab=tab._replace(children=())) for tab in tabs)
     )

@@ -21,7 +21,7 @@ from deskhand.engine.own import Own
 from deskhand.engine.windows import current, describe_window, main_window
 from deskhand.model import Chord, Modifier, Node, Role, State, Window, WindowKind
 from deskhand.model.dialogs import FileDialog, Question, cancels, declines, file_dialog, name_field, questions_in
-from deskhand.model.documents import mentions, outside_documents, plain
+from deskhand.model.documents import is_line_field, mentions, outside_documents, plain
 from deskhand.model.roles import COLLECTIONS, CONTROLS
 from deskhand.model.text import quote, shorten
 
@@ -36,8 +36,8 @@ async def confirm_action(scene: Scene, plan: Plan) -> Path | None:
         return None
     if dialog := file_dialog(scene.window, scene.view.tree):
         return None if plan.names_file else await _confirm_accepting(scene, plan, dialog)
-    if plan.text and scene.traits.web:
-        await _confirm_address(scene, plan.text)
+    if plan.text or plan.keys:
+        await _confirm_address(scene, plan)
     if plan.keys and all(chord.key in _MOVES for chord in plan.keys):
         return None
     is_blind = scene.view.is_empty and scene.window.kind is WindowKind.DIALOG
@@ -244,10 +244,24 @@ def _home_of(window: Window) -> Path:
     return Path.home()
 
 
-async def _confirm_address(scene: Scene, text: str) -> None:
-    """What is typed into a browser, and not into its page, may be loaded."""
-    word, node = text.partition("\n")[0].strip(), _receiver(scene)
-    file = file_in_address(word) or (Path(os.path.expanduser(word)) if word.startswith(("/", "~/")) else None)
-    in_page = node and all(each.id != node.id for each in outside_documents(scene.view.whole))
-    if file and "\0" not in word and not in_page:
-        await admit_hidden(scene.call, [file])
+async def _confirm_address(scene: Scene, plan: Plan) -> None:
+    """A browser's address bar, or a file manager's, opens what it holds at Return."""
+    node, (typed, is_ended, _) = _receiver(scene), (plan.text or "").partition("\n")
+    is_entered = bool(node and is_line_field(node) and (is_ended or any(chord.key in _ENTER for chord in plan.keys)))
+    # In a browser, a click on a suggestion loads it too.
+    if not is_entered and not (typed and scene.traits.web):
+        return
+    if node and all(each.id != node.id for each in outside_documents(scene.view.whole)):
+        return
+    words = [typed]
+    if node and (now := await scene.accessibility.texts.text(node)):
+        # With nothing typed, a selected end is the app's completion, which Return accepts.
+        words.append(now.text[: now.start] + typed + now.text[now.end :] if typed else now.text)
+    files = (_file_named(word.strip()) for word in words if "\0" not in word)
+    # Outside a browser, a path that does not exist is more likely a text to search for.
+    meant = [file for file in files if file and (scene.traits.web or os.path.lexists(file))]
+    await admit_hidden(scene.call, meant, again=bool(typed))
+
+
+def _file_named(word: str) -> Path | None:
+    return file_in_address(word) or (Path(os.path.expanduser(word)) if word.startswith(("/", "~/")) else None)
