@@ -85,7 +85,7 @@ class _Unserved(Server):
             raise DeskhandError(Code.PAUSED, "no", "no")
 
         host_guard = types.SimpleNamespace(private="p", audit_log=types.SimpleNamespace(add=len), vault=self)
-        caller = types.SimpleNamespace(name="", id="", pid=0)
+        caller = types.SimpleNamespace(name="", id="", pid=0, signer=None)
         return HostContext(self, refuse, None, host_guard, caller)
 
     def __init__(self):

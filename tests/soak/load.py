@@ -81,7 +81,7 @@ def strain(desk, actions, *, toolkits=NATIVE, rest=0.0):
         form("snapshot")
     time.sleep(IN_USE)
     host, began = psutil.Process(desk("status")["pid"]), time.monotonic()
-    sent, errors = [], []
+    sent, refused, errors = [], [], []
 
     async def work(number, turns):
         form, chance = forms[number % len(forms)], random.Random(f"{number} {turns}")
@@ -94,7 +94,11 @@ def strain(desk, actions, *, toolkits=NATIVE, rest=0.0):
                     if turn % 5 == 0:
                         await desktop.call(chance.choice(["snapshot", "screenshot"]), window=form.window)
                 except DeskhandError as error:
-                    errors.append(f"{form.toolkit} {command} {arguments}: {error}")
+                    # Keys with no target are refused once another session has put the focus in its field.
+                    if command == "press" and not error.delivered and "somebody else" in error.message:
+                        refused.append(command)
+                    else:
+                        errors.append(f"{form.toolkit} {command} {arguments}: {error}")
 
     async def run():
         each, uses = actions // SESSIONS, []
@@ -106,7 +110,7 @@ def strain(desk, actions, *, toolkits=NATIVE, rest=0.0):
     authority = os.environ.get("XAUTHORITY")
     early, late = asyncio.run(run())
     os.environ.update({"XAUTHORITY": authority}) if authority else os.environ.pop("XAUTHORITY")
-    effects = Counter(effect for _, _, effect in sent)
+    effects = Counter(effect for _, _, effect in sent) + Counter(refused=len(refused))
     return Verdict(effects, errors, *_judge(forms, sent), early, late, time.monotonic() - began)
 
 
