@@ -201,3 +201,28 @@ def test_what_a_page_does_by_itself_is_not_taken_for_the_person_who_types_elsewh
             assert app.get('textfield "C"') == "c"
             if "link" in opener:
                 app.press("ctrl+w")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_a_page_may_change_its_title_under_the_persons_eyes_but_they_may_not_replace_it(desk, desktop, person, browser):
+    folder = fresh(desk, "pages")
+    (folder / "chat.html").write_text(
+        "<title>Chat room</title><input aria-label=Text oninput=\"document.title = 'Chat room'\">"
+        "<script>onkeydown = event => { if (event.key == 'F9') document.title = 'Ada wrote' }</script>"
+    )
+    (bank := folder / "bank.html").write_text("<title>Bank</title><input aria-label=Text>")
+    app = desktop.app(*browser_command(desk, browser, (folder / "chat.html").as_uri()), timeout=90_000)
+    app.click('textfield "Text"', timeout=60_000)
+    window = next(each["id"][2:] for each in app.list_windows() if "Chat" in each["title"])
+    desk.tool("xdotool", "windowactivate", "--sync", window, "key", "F9")
+    assert until(lambda: "Ada wrote" in desk.tool("xdotool", "getwindowname", window))
+    app.type('textfield "Text"', "hello", timeout=30_000)
+    assert app.get('textfield "Text"') == "hello"
+
+    desk.tool("xdotool", "key", "ctrl+l")
+    desk.person_types(bank.as_uri())
+    desk.tool("xdotool", "key", "Return")
+    assert until(lambda: "Bank" in desk.tool("xdotool", "getwindowname", window))
+    person()
+    assert "Bank" in refused(lambda: app.type('textfield "Text"', "hello", timeout=30_000)).message

@@ -72,7 +72,9 @@ async def _has_left(call: Call, place: Place, window: Window, now: Documents) ->
     if is_same:
         # Pages and players change their titles by themselves. An editor does not change its file.
         is_other_file = bool(showing.texts) and names_a_file and (by_person or was.names_other_file(showing))
-        return by_session or (by_person and window.focused) or is_other_file
+        # The person may have loaded it and gone on to another app.
+        is_their_page = by_person and was.is_other_page(showing) and (place.window.focused or not place.may_open)
+        return by_session or (by_person and window.focused) or is_other_file or is_their_page
     is_new = not own.opened(window, showing) and not place.documents.find(showing)
     # What an action opens may come after its reply.
     if is_new and place.may_open and (is_own_file or not (by_session or by_person or names_a_file)):
