@@ -138,6 +138,21 @@ def test_nothing_falls_through_to_the_persons_window_when_the_sessions_has_close
     assert app.get("textfield") == LETTER
 
 
+@pytest.mark.slow
+def test_a_handle_gets_the_window_that_opened_its_file_and_not_the_apps_front_one(desk, desktop, person):
+    folder = fresh(desk, "documents")
+    for name, flags in (("behind.txt", []), ("letter.txt", ["--disable-server"])):
+        (folder / name).write_text(LETTER)
+        desk.spawn("mousepad", *flags, folder / name)
+        desk("wait", "--window", name, "--timeout", 60_000)
+    person()
+    (own := folder / "list.txt").write_text("eggs")
+    app = desktop.app("mousepad", own)
+    app.set_value("textfield", "milk")
+    app.press("ctrl+s")
+    assert until(lambda: own.read_text() == "milk") and (folder / "letter.txt").read_text() == LETTER
+
+
 def test_keys_without_a_target_go_to_the_sessions_field(desk, form):
     form = form()
     mine = desk.session

@@ -26,11 +26,14 @@ from deskhand.engine.own import Own
 from deskhand.engine.result import Result
 from deskhand.engine.windows import app_names, current, describe_window, require_screen, top_windows, use, window_data
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, timed_out, unsupported
+from deskhand.model.documents import mentions, plain
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.waiting import retry
 
 # How long the running copy of an app gets to open a window, once the second copy has handed over to it and left.
 _HANDOVER_SECONDS = 1.5
+# The same, if it was given a file and no title shows that yet.
+_OPENING_SECONDS = 5
 _TREE_SECONDS = 10
 # These have the app among their arguments.
 _STARTERS = {"env", "nice", "nohup", "setsid"}
@@ -71,7 +74,7 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
             call.desktop.started[started.pid] = started
             if not activate:
                 watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
-            window = await _first_window(call, entry, started, earlier, running) if wait else None
+            window = await _first_window(call, entry, started, earlier, running, files) if wait else None
             clipboard.window = window if window and await call.guard.shows(window) else None
             lines = await new_window_lines(call, window) if window else []
             if window:
@@ -143,7 +146,7 @@ async def _installed(call: Call, name: str) -> InstalledApp:
 
 
 async def _first_window(
-    call: Call, entry: InstalledApp, started: Launched, earlier: list[Window], running: list[Window]
+    call: Call, entry: InstalledApp, started: Launched, earlier: list[Window], running: list[Window], files: list[Path]
 ) -> Window:
     known, pids = {window.id for window in earlier}, {window.pid for window in running}
     last_alive = time.monotonic()
@@ -169,12 +172,24 @@ async def _first_window(
             last_alive = time.monotonic()
         elif failure := started.failure():
             raise failed(f"{entry.name} ended: {quote(failure)}", "Check its arguments.")
-        elif time.monotonic() - last_alive > _HANDOVER_SECONDS:
-            if running and (same := await current(call, running[0].id)):
-                return use(call, same)
-            raise failed(f"{entry.name} ended without a window", "Launch an app that has one.")
+        elif (waited := time.monotonic() - last_alive) > _HANDOVER_SECONDS:
+            titles = {window.id: window.title for window in running}
+            left = [window for window in await top_windows(call) if window.id in titles]
+            if not left:
+                raise failed(f"{entry.name} ended without a window", "Launch an app that has one.")
+            if taker := _taker(left, titles, files):
+                return use(call, taker)
+            if not files or waited > _OPENING_SECONDS or call.deadline.left < _HANDOVER_SECONDS:
+                return use(call, left[0])
     message = f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms"
     raise timed_out(message, "Do not launch it again. Wait for it: wait --app NAME")
+
+
+def _taker(windows: list[Window], old_titles: dict[str, str], files: list[Path]) -> Window | None:
+    """The window in which a running app has opened what it was handed. That need not be its front one."""
+    changed = [each for each in windows if plain(each.title) != plain(old_titles[each.id])]
+    named = (each for each in (*changed, *windows) for file in files if mentions(plain(each.title), fold(file.name)))
+    return next(named, changed[0] if changed else None)
 
 
 async def close(call: Call, first: Window, *, force: bool) -> Result:
