@@ -41,6 +41,12 @@ def test_a_part_that_has_gone_is_not_still(clock):
     assert proved_at(clock, Stillness(), 0, [Seen(LABEL, 0, 0.5)], gone=LABEL) is None
 
 
+def test_a_part_that_came_back_was_not_still_while_it_was_away(clock):
+    known = Stillness()
+    known.changed_by_itself(Seen(LABEL, 0, 1))
+    assert proved_at(clock, known, 14, [Seen(LABEL, 14.2, 14.5), Seen(LABEL, 14.2, 15.5)]) is None
+
+
 def test_a_new_element_that_goes_on_changing_proves_nothing(clock):
     came, grew = Seen(PANEL, 0, 0.5, element="label"), Seen(LABEL, 0.5, 4.5, element="label")
     assert proved_at(clock, Stillness(), 0, [came]) == 5.5

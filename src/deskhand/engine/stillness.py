@@ -105,7 +105,9 @@ class Stillness:
 
     def _take(self, change: Seen) -> list[_Part]:
         for name in change.parts:
-            self._parts[name] = self._parts.pop(name, _Part(change.known_since))
+            part = self._parts[name] = self._parts.pop(name, _Part(change.known_since))
+            # An element that went and came back was not still while it was away.
+            part.last_change = max(part.last_change, change.known_since)
         while len(self._parts) > _KEPT_PARTS:
             del self._parts[next(iter(self._parts))]
         return [self._parts[name] for name in change.parts]
