@@ -58,6 +58,12 @@ def test_a_notice_that_goes_after_a_click_does_not_prove_it(desk, page):
     assert clicked["effect"] == "unconfirmed" and '- text "Stored"' in clicked["changes"]
 
 
+def test_a_panel_that_a_button_shows_and_hides_proves_each_click(desk):
+    desk.launch("featherpad")
+    desk("snapshot")
+    assert [desk("click", 'button "Jump to"')["effect"] for _ in range(3)] == ["confirmed"] * 3
+
+
 def test_a_reply_says_whether_anything_was_delivered(form):
     app = form()
     assert app("check", "Paid")["delivered"] is True

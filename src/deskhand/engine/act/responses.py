@@ -11,7 +11,7 @@ from deskhand.engine.view import View
 from deskhand.model import Node, Role, State
 from deskhand.model.changes import Change, element_of, parts_at
 from deskhand.model.render import describe
-from deskhand.model.roles import COLLECTIONS
+from deskhand.model.roles import COLLECTIONS, INTERACTIVE
 from deskhand.waiting import note
 
 # How long to watch before saying that nothing changed. The tree's lag is added.
@@ -41,10 +41,11 @@ class Responses:
         if any(self._is_target(change) and not history.stillness.moves(change.parts) for change, _ in new):
             return "the target changed"
         attribution.drop_gone(history.has)
-        prompt, self._has_read = bool(new) and self._is_prompt(), True
+        prompt = bool(new) and self._is_prompt()
+        at_once, self._has_read = prompt or not self._has_read, True
         candidates = []
         for change, seen in new:
-            has_expired = change.was and not change.now and self._may_have_expired(change.was, seen, prompt)
+            has_expired = change.was and not change.now and self._may_have_expired(change.was, seen, at_once)
             if has_expired or (not (change.was and change.now) and self._only_scrolled(change, after)):
                 history.stillness.changed_in_action(seen)
             else:
@@ -63,7 +64,7 @@ class Responses:
         self.attribution.drop_proof()
         return False
 
-    def _may_have_expired(self, gone: Node, seen: Seen, prompt: bool) -> bool:
+    def _may_have_expired(self, gone: Node, seen: Seen, at_once: bool) -> bool:
         """A notice goes by itself, and so does what a browser shows beside the page for a hovered link."""
         whole, target = self._scene.view.whole, self._scene.node
         around_target, around = whole.path_to(target.id), whole.path_to(gone.id)
@@ -71,7 +72,10 @@ class Responses:
             return False
         if _in_document(around_target) and self._scene.traits.web and around and not _in_document(around):
             return True
-        return not prompt and seen.is_newcomer and not any(node.role in COLLECTIONS for node in around)
+        # A notice has buttons and links at most, and is no row of a list.
+        is_input = gone.role in INTERACTIVE - {Role.BUTTON, Role.LINK}
+        is_notice = not is_input and not any(node.role in COLLECTIONS for node in around)
+        return is_notice and seen.is_newcomer and not at_once
 
     def _only_scrolled(self, change: Change, after: View) -> bool:
         """The target's pane shifts when the target takes the focus, or is still gliding from when it was aimed at."""
