@@ -18,7 +18,7 @@ demo-packages:
 	@{ $(PYTHON) -c 'import ensurepip' 2>/dev/null || echo python3-venv; } | sh scripts/install-packages.sh - scripts/packages-demo.txt
 
 test: .venv/ready test-packages
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 4 --dist loadfile
 
 check: .venv/ready
 	$(BIN)/ruff check .

@@ -23,7 +23,8 @@ def test_all_of_a_long_field_is_searched(form, toolkit):
     text = text.replace("line 700\n", "the needle\n")
     app("set-value", "Notes", "-", input=text.encode())
     assert app.got("notes", text)
-    assert "needle" not in app.text("snapshot")
+    # A snapshot has the lines in view, and GTK passes over the middle as it scrolls to the end.
+    assert until(lambda: "needle" not in app.text("snapshot"))
     found = app("find", "--value", "The Needle")
     assert [each["name"] for each in found["matches"]] == ["Notes"] and not found["incomplete"]
     assert app("wait", "--text", "the needle")["found"]

@@ -27,6 +27,7 @@ from deskhand.engine.result import Result
 from deskhand.engine.windows import app_names, current, describe_window, require_screen, top_windows, use, window_data
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, timed_out, unsupported
 from deskhand.model.documents import mentions, plain
+from deskhand.model.errors import not_responding
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.waiting import retry
 
@@ -76,7 +77,7 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
                 watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
             window = await _first_window(call, entry, started, earlier, running, files) if wait else None
             clipboard.window = window if window and await call.guard.shows(window) else None
-            lines = await new_window_lines(call, window) if window else []
+            lines = await _lines_once_loaded(call, window) if window else []
             if window:
                 await note_launch(call, window, earlier, held)
             if window and call.options.screen:
@@ -183,6 +184,17 @@ async def _first_window(
                 return use(call, left[0])
     message = f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms"
     raise timed_out(message, "Do not launch it again. Wait for it: wait --app NAME")
+
+
+async def _lines_once_loaded(call: Call, window: Window) -> list[str]:
+    """An app may answer once, and only then begin to load."""
+    async for is_last in retry("the app to load"):
+        try:
+            return await new_window_lines(call, window)
+        except DeskhandError as error:
+            if is_last or error.code is not Code.APP_NOT_RESPONDING:
+                raise
+    raise not_responding("the app has not finished loading")
 
 
 def _taker(windows: list[Window], old_titles: dict[str, str], files: list[Path]) -> Window | None:
