@@ -30,7 +30,9 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(scope="module")
 def place(platform, own_home):
     desk = make_desk(platform, "conformance")
-    yield desk
+    # These tests run the back end in a host's place, and GNOME's extension knows a host by its open lock file.
+    with open(desk.home / "screen-00000000.alive", "w"):
+        yield desk
     desk.stop()
 
 
