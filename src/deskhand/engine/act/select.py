@@ -11,12 +11,12 @@ from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import spot
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation, before_menu
+from deskhand.engine.act.ranges import select_range
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.targets import rows_out_of_view
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import Chord, Code, DeskhandError, Modifier, Node, Role, State, selector, too_much, unsupported
-from deskhand.model.cells import parse_range
+from deskhand.model import Code, DeskhandError, Node, Role, State, selector, unsupported
 from deskhand.model.errors import ambiguous
 from deskhand.model.render import describe
 from deskhand.model.text import fold, quote, shorten
@@ -24,7 +24,6 @@ from deskhand.waiting import retry
 
 _OPTIONS = frozenset({Role.LISTITEM, Role.TREEITEM, Role.MENUITEM, Role.TAB, Role.CELL, Role.RADIOBUTTON})
 _LISTED = 30
-_LONGEST_RANGE = 1000
 _MAX_NESTED_MENUS = 5
 _OPENING_SECONDS = 1
 
@@ -35,7 +34,7 @@ class Select:
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
         if scene.node.grid and scene.node.grid.sheet:
-            return await _from_sheet(scene, self.option)
+            return await select_range(scene, self.option)
         return await (_from_combo if scene.node.role is Role.COMBOBOX else _from_list)(scene, self.option)
 
 
@@ -133,31 +132,6 @@ async def _open_options(scene: Scene) -> list[Node]:
         if listed := [node for node in view.tree.walk() if node.role in _OPTIONS and node.id not in known]:
             break
     return listed
-
-
-async def _from_sheet(scene: Scene, wanted: str) -> Delivery:
-    sheet, tables = scene.node, scene.accessibility.tables
-    rows, columns = parse_range(wanted)
-    if len(rows) + len(columns) > _LONGEST_RANGE:
-        raise too_much("that range is too long to select", "Type it into the app's name box.")
-    corners = (rows[0], columns[0]), (rows[-1], columns[-1])
-
-    async def by_input(sender: Sender) -> None:
-        if not (first := await tables.cell(sheet, *corners[0])):
-            raise Undelivered("the sheet has no such cell")
-        await give_focus(sender, first)
-        # Stepping out and back ends any selection that there was.
-        await sender.press("Down Up")
-        for key, steps in (("Right", len(columns) - 1), ("Down", len(rows) - 1)):
-            await sender.press([Chord(key, (Modifier.SHIFT,))] * steps)
-
-    async def check(after: View) -> ReadBack:
-        beyond = (rows.stop, columns[-1]), (rows[-1], columns.stop)
-        cells = [await tables.cell(sheet, *where) for where in (*corners, *beyond)]
-        chosen = [bool(cell and cell.states & {State.SELECTED, State.FOCUSED}) for cell in cells]
-        return INTENDED if chosen == [True, True, False, False] else UNKNOWN
-
-    return (await deliver(scene, Step(InputKind.KEYS, by_input))).expecting(check)
 
 
 async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
