@@ -10,7 +10,19 @@ __all__ = ["commands", "named"]
 # The reference lists these topics first, in this order.
 _FIRST = (
     *("observe", "read", "capture", "listings", "wait"),
-    *("pointer", "scroll", "keyboard", "controls", "menus", "files", "apps", "windows", "clipboard", "browser"),
+    *(
+        "pointer",
+        "scroll",
+        "keyboard",
+        "documents",
+        "controls",
+        "menus",
+        "files",
+        "apps",
+        "windows",
+        "clipboard",
+        "browser",
+    ),
     *("manage", "doctor", "desktops", "help"),
 )
 _TOPICS = [*_FIRST, *sorted(module.name for module in pkgutil.iter_modules(__path__))]

@@ -10,7 +10,7 @@ from deskhand.engine.act.focus import use_clicked_window
 from deskhand.engine.act.keyboard import HoldKeys, PressKeys, take_focus
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
-from deskhand.engine.act.text import SelectText, Type
+from deskhand.engine.act.text import Type
 from deskhand.model import invalid
 from deskhand.model.keys import check_count
 from deskhand.model.selector import parse_target
@@ -75,15 +75,3 @@ async def hold_key(
 async def focus(call: Call, target: Target) -> Result:
     """Put a window's keyboard focus on an element. The person's focus stays where it is."""
     return await perform(call, Plan(target, take_focus, Aim.IN_VIEW, text=""))
-
-
-@command(Kind.INPUT)
-async def select_text(
-    call: Call,
-    target: Target,
-    *,
-    start: Annotated[int, Field(ge=0), About("The first character, counted from 0.")] = 0,
-    end: Annotated[int | None, Field(ge=0), About("The character after the last. Default: the end.")] = None,
-) -> Result:
-    """Select part of a field's text. With --start and --end equal, places the caret."""
-    return await perform(call, Plan(target, SelectText(start, end), text=""))

@@ -16,7 +16,7 @@ from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.model import Chord, Node, Role, State, invalid, unsupported
+from deskhand.model import Chord, Node, Role, State, unsupported
 from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
@@ -62,7 +62,7 @@ class Type:
         if node:
             await confirm_if_password(scene, node)
             note_filled(scene, node)
-        return await _insert(scene, node and await _text_holder(scene, node), self.text)
+        return await _insert(scene, node and await text_holder(scene, node), self.text)
 
 
 async def _click_into(scene: Scene) -> tuple[Scene, Node | None]:
@@ -80,7 +80,7 @@ async def _click_into(scene: Scene) -> tuple[Scene, Node | None]:
     return scene, node
 
 
-async def _text_holder(scene: Scene, node: Node) -> Node:
+async def text_holder(scene: Scene, node: Node) -> Node:
     """In a word processor's document, the paragraph that has the caret."""
     if node.role is not Role.DOCUMENT:
         return node
@@ -200,41 +200,3 @@ def _appears(scene: Scene, text: str) -> Check:
         return INTENDED if all(count(after, piece) > count(scene.view, piece) for piece in pieces) else UNKNOWN
 
     return check
-
-
-@dataclass(frozen=True, slots=True)
-class SelectText:
-    start: int
-    # None: the end of the text.
-    end: int | None
-
-    async def __call__(self, scene: Scene) -> Delivery:
-        node, texts = await _text_holder(scene, scene.node), scene.accessibility.texts
-        state = await texts.text(node)
-        if state is None:
-            raise unsupported(f"{describe(node)} holds no text to select", "Name a field.")
-        start, end = self.start, len(state.text) if self.end is None else self.end
-        if not start <= end <= len(state.text):
-            raise invalid(
-                f"{start} to {end} is no range within the {len(state.text)} characters of {describe(node)}",
-                'In a document, name the paragraph, as in text ~"its words", and count from its start.',
-            )
-
-        async def by_input(sender: Sender) -> None:
-            await give_focus(sender, node)
-            await texts.select_text(node, start, end)
-
-        async def by_accessibility() -> None:
-            # A browser moves the focus along with the selection, and would take the person's.
-            if scene.takes_in_background(InputKind.KEYS):
-                raise Undelivered("the field is focused first")
-            await texts.select_text(node, start, end)
-            set_pending_focus(scene, node)
-
-        async def check(after: View) -> ReadBack:
-            now = await texts.text(node)
-            if now and (now.start, now.end) == (start, end):
-                return INTENDED
-            return wrong(f"the selection is {now.start}-{now.end}" if now else "the field has gone")
-
-        return (await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility))).expecting(check)
