@@ -4,9 +4,9 @@ import re
 
 from deskhand.backends.protocols import InputKind
 from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.text import compare
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
 from deskhand.engine.view import View
 from deskhand.model import failed, invalid, unsupported

@@ -13,7 +13,7 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.text import replace_text
+from deskhand.engine.act.replace import replace_text
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, Found, ReadBack, wrong
 from deskhand.engine.files import admit_hidden
 from deskhand.engine.observe.read import read_window

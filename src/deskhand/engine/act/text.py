@@ -1,36 +1,30 @@
 """Putting text into a field, and reading back that it arrived."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from deskhand.backends.protocols import InputKind, TextState, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_filled
-from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.field_text import expecting_text, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.replace import replace_text
 from deskhand.engine.act.responses import windows_changed
-from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, Found, ReadBack, wrong
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, ReadBack
 from deskhand.engine.locate.ocr_text import field_at
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Chord, Node, Role, State, unsupported
-from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
-from deskhand.model.text import quote, shorten
 
 _PARAGRAPHS = (Role.TEXT, Role.HEADING)
 # A shorter text may be part of any word, and counts only as a word of its own.
 _DISTINCTIVE_LENGTH = 8
-_EMBEDDED_OBJECT = "\ufffc"
-
-
-def require_editable(node: Node) -> None:
-    if State.READONLY in node.states:
-        raise unsupported(f"{describe(node)} is read-only", "Choose another field.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,67 +116,13 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     readable = bool(node and before and literal and "\t" not in text)
     delivery = await keys.deliver(Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
     if node and before and literal and (readable or scene.call.sent.route is Route.ACCESSIBILITY):
-        return _expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
+        return expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
     return delivery.expecting(_appears(scene, text))
 
 
 def _in_sheet(scene: Scene, node: Node) -> bool:
     around = [scene.element.table, *scene.view.tree.path_to(node.id)]
     return any(each and each.grid and each.grid.sheet for each in around)
-
-
-def retyping(node: Node, text: str, *, commit: bool = True) -> ByInput:
-    async def by_input(sender: Sender) -> None:
-        await give_focus(sender, node)
-        await sender.press("mod+a" if text else "mod+a BackSpace")
-        await sender.settle()
-        await sender.hands.write(text)
-        if commit and State.MULTILINE not in node.states:
-            await sender.press("Tab")  # a page gets its `change` event when the focus leaves
-
-    return by_input
-
-
-async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = True) -> Delivery:
-    texts = scene.accessibility.texts
-    step = Step(InputKind.KEYS, retyping(node, text, commit=commit), lambda: texts.replace_text(node, 0, -1, text))
-    delivery = await deliver(scene, replace(step, needs_pixels=False))
-    note_filled(scene, node)
-    set_pending_focus(scene, node)
-    return _expecting_text(delivery, node, text)
-
-
-def _expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
-    texts = delivery.scene.accessibility.texts
-
-    async def check(after: View) -> ReadBack:
-        if State.PASSWORD in node.states:
-            return INTENDED if await texts.length(node) == len(wanted) else UNKNOWN
-        now = await texts.text(node)
-        if now is None or _EMBEDDED_OBJECT in now.text:
-            return UNKNOWN
-        # A field that completes what was typed shows its guess as selected.
-        without_guess = now.text[: now.start] + now.text[now.end :]
-        return INTENDED if wanted in (now.text, without_guess) else compare(node, wanted, now.text)
-
-    # An edit through accessibility is one call, which has returned.
-    is_done = delivery.scene.call.sent.route is Route.ACCESSIBILITY
-    return delivery.expecting(check, quiet_seconds=0 if is_done else None)
-
-
-def compare(node: Node, wanted: str, found: str) -> ReadBack:
-    """For a text that is not exactly the one wanted."""
-    if is_reformatted(wanted, found):
-        return ReadBack(Found.INTENDED, f"the app shows it as {quote(shorten(found, 200))}")
-    same = next(
-        (at for at, pair in enumerate(zip(wanted, found, strict=False)) if pair[0] != pair[1]),
-        min(len(wanted), len(found)),
-    )
-    start = max(0, same - 20)
-    where = f" from character {start}" if start else ""
-    return wrong(
-        f"{describe(node)} holds {quote(shorten(found[start:], 80))}{where}, not {quote(shorten(wanted[start:], 80))}"
-    )
 
 
 def _appears(scene: Scene, text: str) -> Check:

@@ -9,11 +9,12 @@ from deskhand.engine.act.aim import aim
 from deskhand.engine.act.cells import set_cell
 from deskhand.engine.act.checks import confirm_if_password
 from deskhand.engine.act.deliver import Step, deliver
+from deskhand.engine.act.field_text import compare, require_editable
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
+from deskhand.engine.act.replace import replace_text, retyping
 from deskhand.engine.act.select import Select
 from deskhand.engine.act.states import SetChecked
-from deskhand.engine.act.text import compare, replace_text, require_editable, retyping
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack
 from deskhand.engine.view import View
 from deskhand.model import Role, State, invalid, unsupported
