@@ -13,7 +13,7 @@ import pytest
 from deskhand import commands
 from deskhand.diagnostics.wording import addressed
 from deskhand.engine.guard import Sensitive
-from deskhand.guard import audit, patience, questions
+from deskhand.guard import audit, prompt_timeout, questions
 from deskhand.guard.identity import Caller
 from deskhand.guard.named_files import named_by
 from deskhand.registry import Kind
@@ -77,19 +77,19 @@ def test_an_mcp_call_with_two_prompts_ends_before_its_client_gives_up(screen, ar
 
 def test_a_confined_call_s_prompts_share_one_limit(monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr(patience, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
-    monkeypatch.setattr(patience, "_BUDGET", type(patience._BUDGET)("budget", default=None))
+    monkeypatch.setattr(prompt_timeout, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    monkeypatch.setattr(prompt_timeout, "_BUDGET", type(prompt_timeout._BUDGET)("budget", default=None))
 
     def limit(*, works, waits):
         clock[0] += works
-        with patience.waiting() as left:
+        with prompt_timeout.waiting() as left:
             clock[0] += waits
         return left
 
     assert [limit(works=5, waits=30), limit(works=5, waits=30)] == [45, 45]
-    patience.share(clock[0] - 5)
+    prompt_timeout.share(clock[0] - 5)
     assert [limit(works=0, waits=10), limit(works=10, waits=20), limit(works=0, waits=2)] == [40, 20, 2]
-    patience.share(clock[0])
+    prompt_timeout.share(clock[0])
     assert [limit(works=100, waits=10), limit(works=100, waits=0)] == [45, 35]
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from deskhand.backends.protocols import Reach
 from deskhand.engine.coordinates import printed_bounds
-from deskhand.engine.locate.documents import stay_in_document
+from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.targets import located, rows_out_of_view
 from deskhand.engine.observe.conceal import require_no_terminal

@@ -15,9 +15,9 @@ from deskhand.engine.act.sharing import focused_window, wait_for_app, wait_for_r
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack
 from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
 from deskhand.engine.call import Call
+from deskhand.engine.documents.record import before_launch, note_launch
 from deskhand.engine.files import admit_hidden, files_in_arguments
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.locate.documents import before_launch, note_launch
 from deskhand.engine.observe.report import new_window_lines, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle

@@ -1,18 +1,12 @@
 """Remembering password fields, since "Show password" turns one into an ordinary field, or puts one in its place."""
 
-import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deskhand.model import Node, Rect, Role, State, Window
+from deskhand.model.passwords import PASSWORD_LABEL
 from deskhand.model.text import fold
-
-# For a password that was on show before its window was first read. page.js has the same pattern.
-_LABEL = re.compile(
-    r"((your|current|old|new|confirm|repeat|retype|master|enter|wi-fi) )*"
-    r"(password|passphrase|passwort|mot de passe|contraseña|senha|wachtwoord|пароль|密码|パスワード):? ?\*?"
-)
 
 
 class Field(NamedTuple):
@@ -79,7 +73,7 @@ class PasswordFields:
             node = each.node
             place = node.bounds and node.bounds.moved(-window.bounds.x, -window.bounds.y)
             if State.PASSWORD not in node.states:
-                is_known = node.id in known or _LABEL.fullmatch(fold(node.name))
+                is_known = node.id in known or PASSWORD_LABEL.fullmatch(fold(node.name))
                 if not is_known and not any([await _replaces(each, place, old, holds_text) for old in absent]):
                     continue
                 found.append(node)

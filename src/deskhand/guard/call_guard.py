@@ -13,7 +13,7 @@ from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
 from deskhand.engine.guard import GIVE_UP, Sensitive, blocked
-from deskhand.guard import confirm_cmd, cursor, edits, patience, questions
+from deskhand.guard import confirm_cmd, cursor, edits, prompt_timeout, questions
 from deskhand.guard.apps import App, is_own
 from deskhand.guard.consent import could_not_ask, how_to_approve
 from deskhand.guard.decisions import Grants, Standing
@@ -151,7 +151,8 @@ class CallGuard:
                 edits.allow([app.name], for_all=False).apply()
 
         prompt = host_guard.ask((id(session), app), questions.about_app(caller, app.name, self.opens), record)
-        with self._waiting_for(f"the person's answer about {questions.one_line(app.name)}"), patience.waiting() as left:
+        awaited = f"the person's answer about {questions.one_line(app.name)}"
+        with self._waiting_for(awaited), prompt_timeout.waiting() as left:
             await asyncio.wait([prompt.task], timeout=left)
         if prompt.task.done() and (why := prompt.task.result()):
             message = f"could not ask the person about {bare(app.name)}: {why}"
@@ -228,7 +229,7 @@ class CallGuard:
     async def _answer(self, question: questions.Question, kind: Sensitive) -> str:
         assert self._host_guard.ui
         try:
-            with contextlib.suppress(TimeoutError), patience.waiting() as left:
+            with contextlib.suppress(TimeoutError), prompt_timeout.waiting() as left:
                 if answer := await asyncio.wait_for(self._host_guard.ui.ask(question), left):
                     return answer
         except CouldNotAsk as why:

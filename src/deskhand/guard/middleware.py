@@ -12,7 +12,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.files import admit_writing
 from deskhand.engine.result import Result
-from deskhand.guard import patience
+from deskhand.guard import prompt_timeout
 from deskhand.guard.apps import is_own
 from deskhand.guard.audit import AuditLog
 from deskhand.guard.call_guard import CallGuard
@@ -91,7 +91,7 @@ class Middleware:
             windows = await call.backend.windows.windows()
             return not any(is_own(each) for each in windows if each.focused) and any(each.focused for each in windows)
 
-        with call.deadline.paused(), patience.waiting() as left, Deadline(left) as own:
+        with call.deadline.paused(), prompt_timeout.waiting() as left, Deadline(left) as own:
             await host_guard.admit(self.caller, standing, 0 if call.options.timeout == 0 else left)
             call.deadline.note(f"waited {own.elapsed_ms} ms for the person to let you in")
             # Their click gave the prompt the focus, and a call that names no app means the focused one.

@@ -11,7 +11,7 @@ from typing import Any
 
 from deskhand.engine.call import Call, Host
 from deskhand.engine.desktop import Desktop
-from deskhand.engine.locate.documents import with_documents
+from deskhand.engine.documents.record import with_documents
 from deskhand.engine.observe.late import with_late_changes
 from deskhand.engine.options import Options
 from deskhand.engine.result import Result

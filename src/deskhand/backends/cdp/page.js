@@ -1,5 +1,5 @@
 // Runs in each frame, in an isolated world. It reads and aims. Keys and clicks are sent by the browser.
-function makeHelper() {
+function makeHelper(passwordLabel) {
   const CONTROLS = `a[href], button, input, select, textarea, summary, [onclick], [contenteditable]:not([contenteditable=false]),
     [role=button], [role=link], [role=checkbox], [role=radio], [role=switch], [role=tab], [role=menuitem], [role=option]`;
   const ROLES = {
@@ -14,11 +14,7 @@ function makeHelper() {
   const OPAQUE = ["textarea", "select", "iframe", "noscript", "canvas", "video", "audio", "object"];
   const POINTER = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
   const EVENTS = [...POINTER, "keydown", "keypress", "keyup", "input", "submit"];
-  // For a password that was on show before the page was first read. engine/passwords.py has the same pattern.
-  const PASSWORD_LABEL = new RegExp(
-    "^((your|current|old|new|confirm|repeat|retype|master|enter|wi-fi) )*" +
-      "(password|passphrase|passwort|mot de passe|contraseña|senha|wachtwoord|пароль|密码|パスワード):? ?\\*?$",
-  );
+  const PASSWORD_LABEL = new RegExp(`^(?:${passwordLabel})$`);
   const BURST_MS = 300, WATCH_MS = 60000, MAX_ITEMS = 50000, MAX_CHANGES = 2000, MAX_GONE = 50;
 
   let target = null, intended = null, action = null, observer = null, watchedSince = 0, watchTimer = 0, labelled = null;

@@ -14,16 +14,18 @@ from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.tab import Tab, TabActivity
 from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.page import Dialog
+from deskhand.model.passwords import PASSWORD_LABEL
 from deskhand.model.text import quote, shorten
 
 _SOURCE = resources.files(__package__).joinpath("page.js").read_text(encoding="utf-8")
-# An isolated world, which the page's scripts can neither see nor patch. It outlives the host, hence the hash.
-_WORLD = f"deskhand-{zlib.crc32(_SOURCE.encode()):08x}"
 # One string of JSON is several times faster to return than thousands of small objects.
 _CALL = f"""function (name, ...values) {{
 {_SOURCE}
-return JSON.stringify((globalThis.helper ??= makeHelper())[name](...values) ?? null);
+globalThis.helper ??= makeHelper({json.dumps(PASSWORD_LABEL.pattern)});
+return JSON.stringify(globalThis.helper[name](...values) ?? null);
 }}"""
+# An isolated world, which the page's scripts can neither see nor patch. It outlives the host, hence the hash.
+_WORLD = f"deskhand-{zlib.crc32(_CALL.encode()):08x}"
 _AUTO_ATTACH: Json = {
     "autoAttach": True,
     "waitForDebuggerOnStart": False,

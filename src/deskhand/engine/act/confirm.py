@@ -12,9 +12,9 @@ import psutil
 
 from deskhand.backends.protocols import Reach
 from deskhand.engine.act.plan import Plan, Scene
+from deskhand.engine.documents.lookup import documents_of
 from deskhand.engine.files import admit_hidden, admit_writing, file_in_address
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.locate.documents import documents_of
 from deskhand.engine.observe.read import pending_focus, read_window
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.own import Own

@@ -9,7 +9,7 @@ from deskhand.backends.protocols import Hands, Input, InputKind, Rest, Undeliver
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.sharing import until_person_types, wait_for_app, wait_for_rest
 from deskhand.engine.call import Call
-from deskhand.engine.locate.documents import require_same_document
+from deskhand.engine.documents.stay import require_same_document
 from deskhand.engine.locate.ocr_text import require_unmoved
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.screenshots import try_capture

@@ -2,7 +2,7 @@
 
 from deskhand.engine.act.focus import key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Plan, Scene
-from deskhand.engine.locate.documents import another_session_acted, person_acted
+from deskhand.engine.documents.lookup import another_session_acted, person_acted
 from deskhand.engine.observe.read import pending_focus, renderer
 from deskhand.engine.own import Focus, Own
 from deskhand.engine.view import View

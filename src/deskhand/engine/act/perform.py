@@ -18,7 +18,7 @@ from deskhand.engine.act.reply import in_order, reply, require_success
 from deskhand.engine.act.sharing import wait_for_app
 from deskhand.engine.act.verdict import ANY_RESPONSE, Evidence, Found, ReadBack, judge
 from deskhand.engine.call import Call
-from deskhand.engine.locate.documents import note_action
+from deskhand.engine.documents.record import note_action
 from deskhand.engine.locate.ocr_text import explain
 from deskhand.engine.locate.targets import resolve, window_of
 from deskhand.engine.observe.conceal import require_no_terminal

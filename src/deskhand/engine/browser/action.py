@@ -15,7 +15,7 @@ from deskhand.engine.act.sharing import focused_window, has_persons_caret, wait_
 from deskhand.engine.browser.read import outline
 from deskhand.engine.browser.tabs import BrowserAccess
 from deskhand.engine.call import Call
-from deskhand.engine.locate.documents import note_page_action
+from deskhand.engine.documents.record import note_page_action
 from deskhand.engine.observe.conceal import covers
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.options import Route

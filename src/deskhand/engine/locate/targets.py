@@ -4,8 +4,8 @@ import math
 
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
+from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate import ocr_text
-from deskhand.engine.locate.documents import stay_in_document
 from deskhand.engine.observe.read import EVERYTHING, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use

@@ -7,12 +7,12 @@ import pydantic
 
 from deskhand.engine.result import Result
 from deskhand.fronts.client import Client
-from deskhand.guard import patience
+from deskhand.guard import prompt_timeout
 from deskhand.model import Code, DeskhandError, invalid, timed_out
 
 _SWITCH = pydantic.TypeAdapter(bool)
 # One look is several calls, each of which may wait for a prompt. Together they must not outlast a client's patience.
-_SECONDS = patience.SECONDS + 3
+_SECONDS = prompt_timeout.SECONDS + 3
 _NEXT = "Name an app or a window to see it, or launch an app with run: desktop.app(NAME)"
 
 

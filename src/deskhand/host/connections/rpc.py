@@ -24,7 +24,7 @@ import pydantic
 
 from deskhand import frames
 from deskhand.engine.result import Result
-from deskhand.guard import patience
+from deskhand.guard import prompt_timeout
 from deskhand.host.connections import heartbeat, receive
 from deskhand.host.dispatch import HostContext, Request, as_deskhand_error
 from deskhand.host.origin import ClientOrigin
@@ -129,7 +129,7 @@ class RpcConnection:
             if earlier:
                 await asyncio.wait(earlier)
             if origin.confined:
-                patience.share(arrived)
+                prompt_timeout.share(arrived)
             self._reply(number, request.command.name, await origin.send(request))
         with contextlib.suppress(ConnectionError):
             await self._writer.drain()

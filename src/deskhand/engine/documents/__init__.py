@@ -1,0 +1,1 @@
+"""Which document a session is in, and which documents are its own. `engine/own.py` holds the state."""
