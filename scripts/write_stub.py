@@ -45,22 +45,22 @@ def type_of(parameter: Parameter, command: str = "") -> str:
     if (command, parameter.name) == ("set-value", "value"):
         return "str | float | bool"
     if parameter.is_list:
-        return "str | int"
+        return "str | int" if parameter.positional else "Sequence[str]"
     return "bool" if parameter.is_switch else "int" if parameter.is_number else "str"
 
 
 def method(kind: HandleKind, name: str, command: Command) -> str:
     slots = [
-        each for each in command.parameters if kind != "Element" or each.is_list or each.name != command.element_as
+        each for each in command.parameters if kind != "Element" or each.takes_rest or each.name != command.element_as
     ]
     words, keywords = ["self"], False
     for each in slots:
         if not (each.positional or each.name == "property" or keywords):
             words.append("*")
             keywords = True
-        keywords |= each.is_list
-        default = "" if each.required or each.is_list else " = ..."
-        words.append(f"{'*' * each.is_list}{each.name}: {type_of(each, command.name)}{default}")
+        keywords |= each.takes_rest
+        default = "" if each.required or each.takes_rest else " = ..."
+        words.append(f"{'*' * each.takes_rest}{each.name}: {type_of(each, command.name)}{default}")
     # These have a parameter with an option's name, which a TypedDict may not repeat.
     overlap = {each.name for each in slots} & {each.name for each in OPTIONS}
     words.append(f"**options: {'Any' if overlap else 'Unpack[Options]'}")

@@ -8,7 +8,7 @@ from deskhand.model import invalid
 from deskhand.registry import About, Call, Kind, Result, command
 
 
-@command(Kind.INPUT, timeout=30_000, takes_paths=True)
+@command(Kind.INPUT, timeout=30_000, takes_paths=True, unconfined_flags=("env",))
 async def launch(
     call: Call,
     app: Annotated[str, About("An installed app's name or id, or a program.")],
@@ -16,10 +16,11 @@ async def launch(
     *,
     wait: Annotated[bool, About("Wait for its window, and show it.")] = True,
     activate: Annotated[bool, About("Let it take the focus.")] = False,
+    env: Annotated[list[str], About("A variable to set for it, as NAME=VALUE. Not over MCP, `serve` or scripts.")] = [],  # noqa: B006
     cdp: Annotated[bool, About("For Chromium and Electron: a new profile, open to the browser commands.")] = False,
 ) -> Result:
     """Start an app with accessibility on, without taking the focus. The default timeout is 30,000 ms."""
-    return await apps.launch(call, app, args, wait=wait, activate=activate, cdp=cdp)
+    return await apps.launch(call, app, args, env=env, wait=wait, activate=activate, cdp=cdp)
 
 
 @command(Kind.INPUT, aliases=("quit",), must_confirm=True)

@@ -32,6 +32,9 @@ _ANY_ADDRESS = 0xFFFF
 _START_SECONDS = 20
 
 _GTK_SETTINGS = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
+# Without a default keyring, the first app that stores a password waits for somebody to choose one for the keyring.
+# This one has none, and goes when the desktop does.
+_KEYRING = "[keyring]\ndisplay-name=Private desktop\nlock-on-idle=false\nlock-after=false\n"
 _PORTAL = "org.freedesktop.portal.Desktop"
 # openbox's own defaults bind keys to running programs and show a root menu that starts a terminal.
 _OPENBOX = """<openbox_config xmlns="http://openbox.org/3.4/rc">
@@ -85,6 +88,9 @@ def _prepare(folder: Path, home: Path) -> dict[str, str]:
     for name in (".config/gtk-3.0", ".config/gtk-4.0"):
         (home / name).mkdir(parents=True)
         (home / name / "settings.ini").write_text(_GTK_SETTINGS)
+    (keyrings := home / ".local/share/keyrings").mkdir(mode=0o700, parents=True)
+    (keyrings / "desktop.keyring").write_text(_KEYRING)
+    (keyrings / "default").write_text("desktop")
     for name in ("run", "tmp"):
         (folder / name).mkdir(mode=0o700)
     (folder / "openbox.xml").write_text(_OPENBOX)

@@ -25,7 +25,17 @@ from deskhand.engine.options import Route
 from deskhand.engine.own import Own
 from deskhand.engine.result import Result
 from deskhand.engine.windows import app_names, current, describe_window, require_screen, top_windows, use, window_data
-from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, timed_out, unsupported
+from deskhand.model import (
+    Code,
+    DeskhandError,
+    InstalledApp,
+    Window,
+    WindowKind,
+    failed,
+    invalid,
+    timed_out,
+    unsupported,
+)
 from deskhand.model.documents import mentions, plain
 from deskhand.model.errors import not_responding
 from deskhand.model.text import bare, fold, quote, shorten
@@ -42,8 +52,11 @@ _STARTERS = {"env", "nice", "nohup", "setsid"}
 _OPENERS = {"xdg-open", "gio", "kde-open", "exo-open", "open"}
 
 
-async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate: bool, cdp: bool) -> Result:
-    entry = await _installed(call, app)
+async def launch(
+    call: Call, app: str, args: list[str], *, env: list[str], wait: bool, activate: bool, cdp: bool
+) -> Result:
+    variables = tuple(map(_variable, env))
+    entry = replace(await _installed(call, app), environment=variables)
     call.guard.admit_urls(args)
     await call.guard.admit(entry)
     files = list(files_in_arguments(call.folder, args))
@@ -76,6 +89,7 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
             if not activate:
                 watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
             window = await _first_window(call, entry, started, earlier, running, files) if wait else None
+            call.desktop.started[started.pid] = started  # it may have had to start again
             clipboard.window = window if window and await call.guard.shows(window) else None
             lines = await _lines_once_loaded(call, window) if window else []
             if window:
@@ -102,6 +116,13 @@ async def launch(call: Call, app: str, args: list[str], *, wait: bool, activate:
     if window and call.options.screenshot and await call.guard.shows(window):
         await attach_screenshot(call, window, result)
     return result
+
+
+def _variable(setting: str) -> tuple[str, str]:
+    name, equals, value = setting.partition("=")
+    if not name or not equals or "\0" in setting:
+        raise invalid(f"{quote(shorten(name, 60))} sets no variable", "Write it as --env NAME=VALUE")
+    return name, value
 
 
 def _is_copy(window: Window, entry: InstalledApp, args: list[str]) -> bool:

@@ -45,6 +45,7 @@ def _parser(name: str) -> _Parser:
     parser.add_argument("--json", "--pretty", action="store_true")
     for each in [*command.options, *(parameter for parameter in command.parameters if not parameter.positional)]:
         action = argparse.BooleanOptionalAction if each.default is True else "store_true" if each.is_switch else "store"
+        action = "append" if each.is_list else action
         parser.add_argument(each.flag, *each.about.aliases, dest=each.name, action=action, default=argparse.SUPPRESS)
     return parser
 

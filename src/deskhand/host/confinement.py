@@ -31,6 +31,9 @@ _SCHEMES = ("http", "https", "mailto")
 def admit(command: Command, arguments: Mapping[str, Any], *, confined: bool) -> None:
     if command.cli_only or any(map(arguments.get, command.cli_only_flags)):
         raise denied(f"{command.name} is for the command line alone", f"Ask the person to run deskhand {command.name}")
+    for name in command.unconfined_flags if confined else ():
+        if arguments.get(name):
+            raise denied(f"`{name}` is not for a confined client, as it could run any code", f"Leave out `{name}`.")
     for name in FIXED if confined else FIXED[:1]:
         if arguments.get(name) is not None:
             raise denied(f"`{name}` was fixed when this connection opened", f"Leave out `{name}`.")

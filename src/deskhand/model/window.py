@@ -49,6 +49,8 @@ class InstalledApp:
     name: str
     command: tuple[str, ...]
     aliases: tuple[str, ...] = ()
+    # Variables that the caller sets for it, over all that deskhand does.
+    environment: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

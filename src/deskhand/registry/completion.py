@@ -18,7 +18,7 @@ def _describe(parser: argparse.ArgumentParser, declared: Command, file: object) 
     for each in [*declared.parameters, *declared.options]:
         names = [each.name] if each.positional else [each.flag, *each.about.aliases]
         shape: dict[str, Any] = {"action": "store_true"} if each.is_switch else {"choices": each.choices or None}
-        shape |= {"nargs": "*"} if each.is_list else {}
+        shape |= {"nargs": "*"} if each.takes_rest else {}
         shape |= {"choices": _topics()} if declared.name == "help" and each.positional else {}
         action = parser.add_argument(*names, help=each.about.text.partition(". ")[0].replace("%", "%%"), **shape)
         if each.name in _FILES and declared.name != "menu":

@@ -80,6 +80,8 @@ class Command:
     all_fronts: bool = False
     # Flags that put something on the person's screen, which other fronts may not pass.
     cli_only_flags: tuple[str, ...] = ()
+    # Flags that could run the caller's own code, which a confined client may not pass.
+    unconfined_flags: tuple[str, ...] = ()
     # The command-line-only commands that it may run as steps.
     may_run: tuple[str, ...] = ()
     # It is queued with the session's input, although it sends none.

@@ -120,8 +120,9 @@ def _literal(parameter: Parameter) -> str:
 def signature(declared: Command) -> str:
     """How a script calls a command."""
     words = [
-        f"*{each.name}" if each.is_list else each.name if each.required else f"{each.name}={_literal(each)}"
+        f"*{each.name}" if each.takes_rest else each.name if each.required else f"{each.name}={_literal(each)}"
         for each in declared.parameters
+        if each.name not in declared.unconfined_flags
     ]
     return f"{declared.method}({', '.join(words)})"
 

@@ -77,6 +77,11 @@ class Parameter:
         return any(typing.get_origin(part) is list for part in self._parts)
 
     @property
+    def takes_rest(self) -> bool:
+        """Whether it takes all the remaining words. A list that is a flag is repeated instead."""
+        return self.is_list and self.positional
+
+    @property
     def is_target(self) -> bool:
         return any(isinstance(part, pydantic.PlainValidator) and part.func is _target for part in self._parts)
 

@@ -148,7 +148,7 @@ def _bind(command: Command, handle: Handle, words: list[Any], named: dict[str, A
         elif command.name == "scroll" and words and words[-1] in _DIRECTIONS:
             given["direction"], words = words[-1], words[:-1]
     for slot in slots:
-        if words and slot.is_list:
+        if words and slot.takes_rest:
             whole = len(words) == 1 and isinstance(words[0], list)
             given[slot.name], words = words[0] if whole else words, []
         elif words and (slot.positional or slot.name in ("property", "context")):

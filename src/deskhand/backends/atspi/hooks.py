@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 
 from PIL.Image import Image
 
@@ -39,7 +40,14 @@ class Toolkit(ToolkitTraits):
         """Whether an app that says this of itself on the bus uses this toolkit."""
         return name == self.bus_name
 
-    def launch_flags(self, program: str) -> list[str]:
+    def launch_environment(self, environment: dict[str, str], *, sandboxed: bool) -> None:
+        """Turn its tree on for an app whose toolkit is not known yet. A sandboxed one sees none of our files."""
+        for name, _, value in (setting.partition("=") for setting in self.environment):
+            environment.pop(name, None)
+            environment.update({name: value} if value else {})
+
+    def launch_flags(self, folders: Sequence[Path]) -> list[str]:
+        """For a program whose files lie in one of these folders."""
         return []
 
     def background_input(self, pid: int) -> frozenset[InputKind]:

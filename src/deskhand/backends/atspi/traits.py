@@ -13,6 +13,7 @@ class ToolkitTraits:
     library = rb"(?!)"  # a pattern for a file in /proc/PID/maps
     bus_name: str | None = None  # its ToolkitName
     environment: tuple[str, ...] = ()  # NAME=value to set, or NAME to unset, for every app that is launched
+    fatal_switch = rb"(?!)"  # a pattern for the last words of an app that ended because its tree was turned on
     how_to_enable = ""  # completes "start it ...". Empty if it never has a tree
 
     # Input

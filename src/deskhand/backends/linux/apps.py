@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import secrets
 import subprocess
 import tempfile
@@ -15,19 +16,33 @@ import psutil
 
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.common import launching
-from deskhand.backends.linux import entries, toolkits
+from deskhand.backends.linux import entries, programs, toolkits
 from deskhand.backends.protocols import Launched, Traits
 from deskhand.hiding.launcher import Popen
 from deskhand.model import InstalledApp, Window, failed
 
+# What toolkits say of the variables that turn other toolkits' trees on.
+_NOISE = re.compile(rb"^(?:Picked up JAVA_TOOL_OPTIONS|Gtk-Message: .* module .(?:gail|atk-bridge)).*\n?", re.MULTILINE)
+Start = Callable[[Sequence[Toolkit], IO[bytes]], "subprocess.Popen[bytes]"]
+
 
 class _Process:
-    def __init__(self, process: "subprocess.Popen[bytes]", mark: str, stderr: IO[bytes]) -> None:
-        self.pid = process.pid
-        self._process = process
+    def __init__(self, start: Start, mark: str) -> None:
+        self._start = start
         self._mark = mark
-        self._stderr = stderr
-        threading.Thread(target=process.wait, daemon=True).start()
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
+        self._run(toolkits.KNOWN)
+
+    def _run(self, switched_on: Sequence[Toolkit]) -> None:
+        self._switched_on = switched_on
+        self._stderr.seek(0)
+        self._stderr.truncate()
+        self._process = self._start(switched_on, self._stderr)
+        self.pid = self._process.pid
+        threading.Thread(target=self._process.wait, daemon=True).start()
+
+    def _last_words(self) -> bytes:
+        return _NOISE.sub(b"", os.pread(self._stderr.fileno(), 1 << 16, 0))
 
     def owns(self, pid: int) -> bool:
         # A starter may hand over and exit, so descent alone does not tell. Its session and environment live on.
@@ -36,12 +51,22 @@ class _Process:
         return False
 
     def running(self) -> bool:
-        return self._process.returncode is None or any(map(self.owns, psutil.pids()))
+        return self._process.returncode is None or any(map(self.owns, psutil.pids())) or self._run_without_tree()
+
+    def _run_without_tree(self) -> bool:
+        """Start again if it was a toolkit's tree that kept the app from starting. Its pixels can still be read."""
+        words = self._last_words() if self._process.returncode else b""
+        harmless = [toolkit for toolkit in self._switched_on if not re.search(toolkit.fatal_switch, words)]
+        if len(harmless) < len(self._switched_on):
+            with contextlib.suppress(OSError):
+                self._run(harmless)
+                return True
+        return False
 
     def failure(self) -> str | None:
         if not self._process.returncode:
             return None
-        stderr = os.pread(self._stderr.fileno(), 1 << 16, 0).decode(errors="replace").strip()[-400:]
+        stderr = self._last_words().decode(errors="replace").strip()[-400:]
         return f"exit status {self._process.returncode}" + (f": {stderr}" if stderr else "")
 
     def __del__(self) -> None:
@@ -67,14 +92,23 @@ class LinuxApps:
 
     async def launch(self, app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
         mark = secrets.token_hex(8)
-        environment = {**launching.inherited(self._environment), launching.MARK: mark}
-        # A start-up time of 0 asks the window manager not to give the first window the focus.
-        environment["DESKTOP_STARTUP_ID"] = f"deskhand-{mark}_TIME0"
-        flags = toolkits.prepare_launch(app.command[0], environment)
-        stderr = tempfile.TemporaryFile()  # noqa: SIM115
-        try:
-            process = self._popen(
-                [*app.command, *flags, *arguments],
+        command, given = [*app.command, *arguments], launching.inherited(self._environment) | dict(app.environment)
+        program = await asyncio.to_thread(programs.find, command, given, folder)
+        # After the words of the app's own entry, and before the caller's, which may hold a `--`.
+        cut = max(program.position + 1, len(app.command))
+
+        def start(switched_on: Sequence[Toolkit], stderr: IO[bytes]) -> "subprocess.Popen[bytes]":
+            # A start-up time of 0 asks the window manager not to give the first window the focus.
+            environment = given | {launching.MARK: mark, "DESKTOP_STARTUP_ID": f"deskhand-{mark}_TIME0"}
+            for toolkit in switched_on:
+                toolkit.launch_environment(environment, sandboxed=bool(program.bundle))
+            # The caller's value wins, unless a toolkit has only added to it.
+            environment |= {
+                name: value for name, value in app.environment if not value or value not in environment.get(name, "")
+            }
+            flags = [flag for toolkit in switched_on for flag in toolkit.launch_flags(program.folders)]
+            return self._popen(
+                [*command[:cut], *flags, *command[cut:]],
                 env=environment,
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
@@ -82,10 +116,11 @@ class LinuxApps:
                 stderr=stderr,
                 start_new_session=True,
             )
+
+        try:
+            return _Process(start, mark)
         except (OSError, ValueError) as error:
-            stderr.close()
             raise failed(f"{app.name} did not start: {error}", "Check the program and its arguments.") from error
-        return _Process(process, mark, stderr)
 
     async def traits(self, window: Window) -> Traits:
         return toolkits.traits(await self._toolkit(window), window)

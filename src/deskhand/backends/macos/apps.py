@@ -105,6 +105,9 @@ class MacApps:
         settings.setAddsToRecentItems_(False)
         settings.setPromptsUserIfNeeded_(False)
         settings.setAllowsRunningApplicationSubstitution_(not isinstance(app, _AtPath))
+        if app.environment:
+            settings.setEnvironment_(dict(app.environment))
+            settings.setCreatesNewApplicationInstance_(True)  # a copy that is running would not get them
         # Files and addresses are opened by an Apple event. Most apps ignore them on their command line.
         documents = [_document(word, folder) for word in arguments]
         if None in documents or app.command[1:]:
@@ -138,7 +141,7 @@ class MacApps:
         try:
             process = subprocess.Popen(
                 helper.apart([*app.command, *arguments]),
-                env=launching.inherited(self._environment),
+                env=launching.inherited(self._environment) | dict(app.environment),
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

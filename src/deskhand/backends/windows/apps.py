@@ -17,7 +17,7 @@ from deskhand.backends.windows import entries
 from deskhand.backends.windows.com import ComError, IUnknown, Method
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import SW_SHOWNOACTIVATE
-from deskhand.model import Code, DeskhandError, InstalledApp, Window, failed
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, failed, unsupported
 from deskhand.system.windows import detach
 
 ApplicationActivationManager = "45ba127d-10a8-46ea-8ab7-56ea9078943c"
@@ -81,6 +81,8 @@ class WindowsApps:
         return InstalledApp(str(found), found.stem, (str(found),)) if found else None
 
     async def launch(self, app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
+        if app.environment and entries.is_from_store(app):
+            raise unsupported(f"{app.name} is a Store app, whose variables Windows sets", "Leave out --env.")
         start = _activate if entries.is_from_store(app) else self._run
         try:
             return await self._threads.call("apps", lambda: start(app, arguments, folder), app.name, 30)
@@ -97,7 +99,7 @@ class WindowsApps:
         mark = secrets.token_hex(8)
         process = detach(
             [*app.command, *arguments],
-            env={**launching.inherited(self._environment), launching.MARK: mark},
+            env={**launching.inherited(self._environment), **dict(app.environment), launching.MARK: mark},
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

@@ -318,7 +318,14 @@ class AsyncAppMethods(
 
 class _Desktop(_App[_Data, _Text, _MaybeText, _Bool, _Value, _Listing, _Elements]):
     def launch(
-        self, app: str, *args: File, wait: bool = ..., activate: bool = ..., cdp: bool = ..., **options: Any
+        self,
+        app: str,
+        *args: File,
+        wait: bool = ...,
+        activate: bool = ...,
+        env: Sequence[str] = ...,
+        cdp: bool = ...,
+        **options: Any,
     ) -> _Data:
         """Start an app with accessibility on, without taking the focus. The default timeout is 30,000 ms."""
 

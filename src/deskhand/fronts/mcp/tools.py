@@ -109,7 +109,8 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
 
 def _of_command(command: Command) -> types.Tool:
     shared = [each for each in command.options if command.kind is not Kind.ADMIN or each.name == "session"]
-    fields = {each.name: _schema(each) for each in (*shared, *command.parameters) if each.name not in FIXED}
+    hidden = (*FIXED, *command.unconfined_flags)
+    fields = {each.name: _schema(each) for each in (*shared, *command.parameters) if each.name not in hidden}
     required = [each.name for each in command.parameters if each.required]
     # One that is given a path writes over that file, so a client must not take it for harmless.
     reads = command.kind is Kind.READ and "path" not in fields

@@ -4,12 +4,15 @@ import re
 from pathlib import Path
 
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
-from deskhand.backends.linux.toolkits import chromium, firefox, gtk3, gtk4, libreoffice, qt, tk
+from deskhand.backends.linux.toolkits import chromium, firefox, gtk2, gtk3, gtk4, libreoffice, qt, swing, tk
 from deskhand.backends.protocols import Traits
 from deskhand.model import Window
 
-# The first match wins. A browser and LibreOffice load GTK too, and Qt may for its theme.
-KNOWN = (firefox.Firefox(), chromium.Chromium(), libreoffice.LibreOffice(), qt.Qt(), gtk4.Gtk4(), gtk3.Gtk3(), tk.Tk())
+# The first match wins. A browser and LibreOffice load GTK too, and Qt and Swing may for their themes.
+KNOWN = (
+    *(firefox.Firefox(), chromium.Chromium(), libreoffice.LibreOffice(), qt.Qt(), swing.Swing()),
+    *(gtk4.Gtk4(), gtk2.Gtk2(), gtk3.Gtk3(), tk.Tk()),
+)
 
 
 def by_libraries(pid: int) -> Toolkit:
@@ -22,14 +25,6 @@ def by_libraries(pid: int) -> Toolkit:
 
 def by_name(name: str, version: str, app: str) -> Toolkit:
     return next((toolkit for toolkit in KNOWN if toolkit.matches(name, version, app)), UNKNOWN)
-
-
-def prepare_launch(program: str, environment: dict[str, str]) -> list[str]:
-    """Turn accessibility on in `environment` for all toolkits, as the app's is not yet known. Returns flags to add."""
-    for name, _, value in (setting.partition("=") for toolkit in KNOWN for setting in toolkit.environment):
-        environment.pop(name, None)
-        environment.update({name: value} if value else {})
-    return [flag for toolkit in KNOWN for flag in toolkit.launch_flags(Path(program).name)]
 
 
 def traits(toolkit: Toolkit, window: Window) -> Traits:

@@ -6,8 +6,10 @@ Handled for all apps:
 - Its file dialog is GTK 3's, with no tree and with Cancel as the default button: see `gtk3.file_dialog`.
 """
 
+import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT, Kind, utf16_length
 from deskhand.backends.atspi.dbus import Request
@@ -19,7 +21,8 @@ from deskhand.backends.protocols import InputKind, NoTree
 from deskhand.model import Node, Rect, Role, Window
 from deskhand.waiting import retry
 
-_PROGRAMS = ("chrome", "chromium", "brave", "msedge", "microsoft-edge", "vivaldi", "electron")
+# Every browser and Electron app that is built on it has one of these beside its program.
+_OWN_FILES = ("resources.pak", "chrome_100_percent.pak", "resources/app.asar")
 # A page that animates never rests.
 _HIT_TEST_SECONDS = 0.15
 _MEMORY_USE = re.compile(r" - [^-]+ - [0-9][0-9.,]*\s[KMG]B$")
@@ -34,8 +37,9 @@ class Chromium(Browser):
     needs_unicode_entry = True  # on Wayland it cuts a key's character to 16 bits
     unscaled_pages = knows_menu_position = True
 
-    def launch_flags(self, program: str) -> list[str]:
-        return ["--force-renderer-accessibility"] if any(name in program for name in _PROGRAMS) else []
+    def launch_flags(self, folders: Sequence[Path]) -> list[str]:
+        found = any(os.path.exists(folder / name) for folder in folders for name in _OWN_FILES)
+        return ["--force-renderer-accessibility"] if found else []
 
     def why_no_tree(self, window: Window) -> str:
         if window.is_file_chooser:
