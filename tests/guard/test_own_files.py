@@ -263,3 +263,17 @@ def test_an_office_suite_that_adds_the_ending_and_asks_in_its_own_words(screen, 
     screen.session = mine
     screen("click", 'button ~"Don"')
     assert judge.asked() == []
+
+
+@pytest.mark.slow
+def test_save_asks_before_it_opens_a_dialog(screen, judge, letter, key):
+    screen.launch("mousepad")
+    screen("type", "milk")
+    for file, kind in ((letter, "overwrite_file"), (key.with_name("new"), "hidden_file")):
+        screen.fails("CONFIRM_DENIED", "save", file)
+        assert judge.asked() == [(kind, str(file))]
+        assert len(screen("list-windows")["windows"]) == 1
+    for _ in range(2):
+        screen("save", letter.with_name("mine.txt"))
+    assert letter.with_name("mine.txt").read_text() == "milk"
+    assert judge.asked() == [] and letter.read_text() == LETTER and not key.with_name("new").exists()

@@ -100,7 +100,9 @@ def write_slides(path, slides):
     )
     names = {"office": "office", "text": "text", "draw": "drawing", "presentation": "presentation"}
     names["svg"] = "svg-compatible"
-    spaces = " ".join(f'xmlns:{short}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for short, name in names.items())
+    spaces = " ".join(
+        f'xmlns:{short}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for short, name in names.items()
+    )
     path.write_text(
         f'<?xml version="1.0" encoding="UTF-8"?>\n<office:document {spaces} office:version="1.3" '
         'office:mimetype="application/vnd.oasis.opendocument.presentation">'
@@ -146,8 +148,8 @@ def write_pdf(path, pages, fields=()):
     for index, (page, name, value) in enumerate(fields):
         top = 640 - 40 * index
         objects.append(
-            f"<< /Type /Annot /Subtype /Widget /FT /Tx /T ({name}) /TU ({name}) /V ({value}) /F 4 /P {4 + 2 * page} 0 R "
-            f"/Rect [72 {top - 24} 320 {top}] /DA (/F 12 Tf 0 g) /MK << /BC [0] >> >>"
+            f"<< /Type /Annot /Subtype /Widget /FT /Tx /T ({name}) /TU ({name}) /V ({value}) /F 4 "
+            f"/P {4 + 2 * page} 0 R /Rect [72 {top - 24} 320 {top}] /DA (/F 12 Tf 0 g) /MK << /BC [0] >> >>"
         )
     text, offsets = "%PDF-1.4\n", []
     for number, each in enumerate(objects, 1):

@@ -4,10 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from deskhand.commands.files import file_for_app
+from deskhand.engine.act import save as saving
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
 from deskhand.engine.act.select_text import SelectText
-from deskhand.registry import About, Call, Kind, Result, Target, command
+from deskhand.registry import About, Call, Kind, Result, Target, Text, command
 
 
 @command(Kind.INPUT)
@@ -20,3 +22,17 @@ async def select_text(
 ) -> Result:
     """Select part of a field's text. With --start and --end equal, places the caret."""
     return await perform(call, Plan(target, SelectText(start, end), text=""))
+
+
+@command(Kind.INPUT, timeout=30_000, paths_for_app=True, takes_paths=True)
+async def save(
+    call: Call,
+    path: Annotated[Text | None, About("Save it as this file, in the format that its ending names.")] = None,
+) -> Result:
+    """Save the document, complete the dialogs on the way, and wait until the file is on disk.
+
+    It keeps the file's format if the app asks, and exports a format that Save As lacks, such as PDF.
+    """
+    if path is None:
+        return await saving.save(call, None)
+    return await file_for_app(call, path, lambda file: saving.save(call, file))

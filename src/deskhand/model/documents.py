@@ -13,7 +13,7 @@ from deskhand.model.window import Window
 _MAIN_PART = 0.2
 _FILE_NAME = re.compile(r"[\w+~-][\w.+~-]*\.[^\W\d_]\w{0,7}(?![\w./\\])")
 # What a title or a tab gains while there is something to save.
-_UNSAVED = re.compile(r"[*•●]|[\[(](modified|edited)[\])]| [—–-] edited$")
+_UNSAVED = re.compile(r"[*•●]|[\[(](modified|edited)[\])]| [—–-] edited$", re.IGNORECASE)
 
 
 class Page(NamedTuple):
@@ -90,6 +90,15 @@ class Documents(NamedTuple):
 
 def plain(title: str) -> str:
     return _UNSAVED.sub("", fold(title)).strip()
+
+
+def unmarked(title: str) -> str:
+    """As it is spelled, without the mark of unsaved changes."""
+    return _UNSAVED.sub("", title).strip()
+
+
+def shows_unsaved(title: str) -> bool:
+    return bool(_UNSAVED.search(title))
 
 
 def mentions(text: str, name: str) -> bool:

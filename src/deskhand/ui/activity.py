@@ -38,6 +38,7 @@ _PHRASES = """
     used|use|a control {in app}: perform-action
     used|use|a menu {in app}: menu
     chose|choose|{named or a file} {in app}: choose-file
+    saved|save|{named or a file} {in app}: save
     opened|open|{named in}{app}: launch, dock click, browser navigate
     closed|close|{app}: close-app
     brought|bring|{app} to the front: focus-window

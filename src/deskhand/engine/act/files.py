@@ -36,6 +36,8 @@ _CLOSING_SECONDS = 3
 @dataclass(frozen=True, slots=True)
 class ChooseFile:
     file: Path
+    # Whether this call has asked about a hidden file already.
+    is_admitted: bool = False
 
     async def __call__(self, scene: Scene) -> Delivery:
         dialog, file, choosers = scene.window, self.file, scene.call.backend.extras.choosers
@@ -45,7 +47,7 @@ class ChooseFile:
             message = f"{describe_window(dialog)} is not an Open or Save dialog"
             raise DeskhandError(Code.WINDOW_NOT_FOUND, message, 'Open one first, as with: menu "File > Save As"')
         own = scene.call.session.state(Own).files
-        await admit_hidden(scene.call, [file])
+        await admit_hidden(scene.call, [file], again=not self.is_admitted)
         opening = await confirm_choice(scene, FileDialog(dialog, scene.view.tree).saves, file)
         own.chosen[dialog.id] = file
         if choosers:

@@ -207,6 +207,8 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         """Put a window's keyboard focus on an element. The person's focus stays where it is."""
     def select_text(self, target: Target, *, start: int = ..., end: int = ..., **options: Unpack[Options]) -> _Data:
         """Select part of a field's text. With --start and --end equal, places the caret."""
+    def save(self, path: File = ..., **options: Unpack[Options]) -> _Data:
+        """Save the document, complete the dialogs on the way, and wait until the file is on disk."""
     def set_value(self, target: Target, value: str | float | bool, **options: Unpack[Options]) -> _Data:
         """Replace the value of a field, slider, cell, combo box or checkbox, and commit the edit."""
     def select(self, target: Target, option: str, **options: Unpack[Options]) -> _Data:

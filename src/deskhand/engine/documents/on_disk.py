@@ -1,0 +1,68 @@
+"""Finding the file that a window shows. Few apps say, so every file that it may be is watched."""
+
+import contextlib
+import html
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import psutil
+
+from deskhand.engine.files import file_in_address
+from deskhand.model import Window
+from deskhand.model.documents import mentions, plain, unmarked
+from deskhand.model.text import fold
+
+# When a file was written, its size, and its inode, which is new if it was replaced in one step.
+Stamp = tuple[int, int, int]
+_TITLE_PARTS = re.compile(r" [—–-] |[()\[\]]")
+# Where the desktop's apps list the files that they have opened.
+_RECENT_FILES = ".local/share/recently-used.xbel"
+
+
+def stamp(file: Path) -> Stamp | None:
+    with contextlib.suppress(OSError, ValueError):
+        if file.is_file():
+            facts = file.stat()
+            return facts.st_mtime_ns, facts.st_size, facts.st_ino
+    return None
+
+
+def with_endings(file: Path) -> list[Path]:
+    """A file, and those that an app would make of it by adding an ending."""
+    if file.suffix:
+        return [file]
+    return [file, *(each for each in file.parent.iterdir() if each.stem == file.name and each.suffix)]
+
+
+def possible_files(window: Window, known: Iterable[Path], folder: Path) -> list[Path]:
+    """The files that fit a window's title, among the `known` ones, those of its app, and those beside them."""
+    home, start, used = Path.home(), folder, list(known)
+    with contextlib.suppress(psutil.Error, OSError, ValueError):
+        process = psutil.Process(window.pid)
+        home, start = Path(process.environ().get("HOME", home)), Path(process.cwd())
+        used += [file_in_address(word) or start / word for word in process.cmdline()[1:]]
+        used += [Path(each.path) for each in process.open_files()]
+    used += _recent(home)
+    parts = [re.sub(r"^~(?=/|$)", lambda _: str(home), each.strip()) for each in _title_parts(window.title)]
+    folders = {folder, start, home, home / "Documents", home / "Desktop", *(each.parent for each in used)}
+    folders |= {Path(part) for part in parts if os.path.isabs(part)}
+    title = plain(window.title)
+    # Some apps leave out the ending.
+    first = next((part.strip() for part in _TITLE_PARTS.split(title) if part.strip()), "")
+    named = [each for each in used if mentions(title, fold(each.name)) or first == fold(each.stem)]
+    named += [each / part for each in folders for part in parts if part]
+    return list(dict.fromkeys(Path(os.path.realpath(each)) for each in named if stamp(each)))
+
+
+def _title_parts(title: str) -> list[str]:
+    """A file's name may hold a dash or brackets itself, so each start of the title counts too."""
+    title = unmarked(title)
+    return [title, *_TITLE_PARTS.split(title), *(title[: each.start()] for each in _TITLE_PARTS.finditer(title))]
+
+
+def _recent(home: Path) -> Iterator[Path]:
+    with contextlib.suppress(OSError):
+        addresses = re.findall(r'<bookmark href="([^"]+)"', (home / _RECENT_FILES).read_text(errors="replace"))
+        yield from filter(None, (file_in_address(html.unescape(each)) for each in addresses))

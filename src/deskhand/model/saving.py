@@ -1,0 +1,69 @@
+"""Recognizing the menu items that save a document, and the dialogs that an app shows on the way."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from deskhand.model.dialogs import Question, cancels, declines
+from deskhand.model.documents import mentions
+from deskhand.model.node import Node
+from deskhand.model.roles import FIELDS, Role, State
+from deskhand.model.text import fold
+
+SAVE = re.compile(r"save( project)?|speichern|enregistrer|guardar|salvar?|opslaan|zapisz|spara|сохранить|保存|저장")
+SAVE_AS = re.compile(
+    r"save( (page|project|file|image))? as|speichern unter|enregistrer sous|(guardar|salvar) como|salva con nome"
+    r"|opslaan als|zapisz jako|spara som|сохранить как|另存为|名前を付けて保存|다른 이름으로 저장"
+)
+EXPORT = re.compile(r"export( as)?|exportieren( nach| als)?|exporter( sous)?|exportar( como)?|esporta( come)?|экспорт")
+_ENDING = re.compile(r"[(*\s;,]\.([a-z0-9]{1,8})(?=[)\s;,]|$)")
+_KEEPS_FORMAT = re.compile(r"\b(keep|continue)\b.*\bformat")
+_ACCEPTS = re.compile(r"ok|export|save")
+_SETTINGS = FIELDS | {Role.CHECKBOX, Role.RADIOBUTTON}
+
+
+class Answer(NamedTuple):
+    button: Node
+    # What the caller is told of it.
+    note: str = ""
+
+
+def menu_item(tree: Node, label: re.Pattern[str]) -> Node | None:
+    """The first enabled item of the menu bar with such a label. One that opens a submenu does not count."""
+    items = (item for bar in tree.walk() if bar.role is Role.MENUBAR for item in bar.walk())
+    usable = (item for item in items if item.role is Role.MENUITEM and not item.children)
+    found = next((item for item in usable if label.fullmatch(fold(item.name.partition("\t")[0]))), None)
+    return found if found and State.DISABLED not in found.states else None
+
+
+def endings_in(file_types: list[str]) -> list[str]:
+    """From the options of a file dialog, such as `Text (*.txt)`."""
+    return list(dict.fromkeys(f".{each}" for name in file_types for each in _ENDING.findall(name.lower())))
+
+
+def buttons(dialog: Node) -> list[Node]:
+    return [node for node in dialog.walk() if node.role is Role.BUTTON and node.name]
+
+
+def answer_for(dialog: Node, file: Path | None, *, replaces: bool) -> Answer | None:
+    """The button that goes on with saving as it was asked for. None for a dialog that needs a decision.
+
+    `file` was given to a file dialog just now, and `replaces` says that it existed.
+    """
+    question, offered = Question(dialog), [each for each in buttons(dialog) if not cancels(each)]
+    text, agreeing = fold(question.text), [each for each in offered if not declines(each)]
+    # The name of the Open Document Format is the same in every language.
+    others = [each for each in offered if "ODF" not in each.name]
+    if len(offered) == 2 and len(others) == 1 and question.is_plain:
+        return Answer(others[0])
+    if _KEEPS_FORMAT.search(text) and len(agreeing) == 1 < len(buttons(dialog)):
+        return Answer(agreeing[0])
+    if not file or question.is_about_closing:
+        return None
+    if replaces and question.is_plain and mentions(text, fold(file.name)) and len(agreeing) == 1 < len(buttons(dialog)):
+        return Answer(agreeing[0])
+    settings = [node for node in dialog.walk() if node.role in _SETTINGS]
+    accepting = [each for each in offered if _ACCEPTS.fullmatch(fold(each.name))]
+    if len(settings) > 1 and len(accepting) == 1 and not any(State.PASSWORD in node.states for node in settings):
+        return Answer(accepting[0], "the format's options were left as the app had them")
+    return None
