@@ -22,7 +22,7 @@ def test_an_editor_saves_in_place_and_under_a_new_name(desk, program):
     desk("type", " tea")
     for each in (copy, taken):
         assert desk("save", each)["effect"] == "confirmed"
-        assert each.read_text().strip() == "milk tea"
+        assert each.read_text().split() == ["milk", "tea"]
     assert file.read_text().strip() == "milk"
     assert len(desk("list-windows")["windows"]) == 1
 

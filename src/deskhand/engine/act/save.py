@@ -146,25 +146,25 @@ class _Saving:
 
     async def _follow(self) -> ReadBack:
         """Complete dialogs until a file is written, or the app does nothing more."""
-        answered, idle_since = 0, time.monotonic()
+        answered, idle_since, was_busy = 0, time.monotonic(), False
         async for _ in retry("the file to be written", at_least=_IDLE_SECONDS):
             dialog = await self._dialog()
             if dialog and answered < _MAX_DIALOGS and await self._complete(dialog):
                 answered, idle_since = answered + 1, time.monotonic()
                 continue
             written = self._written()
-            if dialog and (dialog.is_empty or any(not cancels(each) for each in buttons(dialog.tree))):
-                if written and _facts(written)["bytes"]:
-                    return ReadBack(Found.UNKNOWN, "the file was written, but the app has a message", _facts(written))
-                return wrong(f"the app shows {describe_window(dialog.window)}")
             if written and not dialog and await self._is_finished(written):
                 renamed = f"the app named it {quote(written.name)}" * bool(self._file and written != self._file)
                 return ReadBack(Found.INTENDED, renamed, _facts(written))
             window = await current(self._call, self._before.window.id)
-            if written or dialog or (window and await self._call.backend.activity.busy(window)):
+            shows_progress = dialog and any(node.role is Role.PROGRESSBAR for node in dialog.tree.walk())
+            is_busy = bool(window and await self._call.backend.activity.busy(window))
+            if shows_progress or (written and not dialog) or (is_busy and was_busy):
                 idle_since = time.monotonic()
-            elif time.monotonic() - idle_since > (_DIALOG_SECONDS if self._file else _IDLE_SECONDS):
-                return self._nothing_written(window)
+            elif time.monotonic() - idle_since > (_DIALOG_SECONDS if self._file and not dialog else _IDLE_SECONDS):
+                # A dialog has had time to close, as one does that was answered just now.
+                return _stopped_at(dialog.window, written) if dialog else self._nothing_written(window)
+            was_busy = is_busy
         return ReadBack(Found.UNKNOWN, "the app was still at work when the time ran out")
 
     def _nothing_written(self, window: Window | None) -> ReadBack:
@@ -275,6 +275,12 @@ class _Saving:
             yield
         finally:
             call.options, call.tracer = self._options, tracer
+
+
+def _stopped_at(dialog: Window, written: Path | None) -> ReadBack:
+    if written and _facts(written)["bytes"]:
+        return ReadBack(Found.UNKNOWN, "the file was written, but the app has a message", _facts(written))
+    return wrong(f"the app shows {describe_window(dialog)}")
 
 
 def _facts(file: Path) -> dict[str, str | int]:
