@@ -241,3 +241,26 @@ def test_a_page_may_change_its_title_under_the_persons_eyes_but_they_may_not_rep
     assert until(lambda: "Bank" in desk.tool("xdotool", "getwindowname", window))
     person()
     assert "Bank" in refused(lambda: app.type('textfield "Text"', "hello", timeout=30_000)).message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_a_page_that_the_person_loads_and_leaves_after_a_click_is_theirs(desk, desktop, person, browser):
+    folder = fresh(desk, "pages")
+    gift = "<input type=checkbox aria-label=Gift>"
+    (folder / "order.html").write_text(f"<title>Order</title><input aria-label=Text>{gift}")
+    (bank := folder / "bank.html").write_text("<title>Bank</title><input aria-label=Text>")
+    app = desktop.app(*browser_command(desk, browser, (folder / "order.html").as_uri()), timeout=90_000)
+    app.wait(element='checkbox "Gift"', timeout=60_000)
+    window = next(each["id"][2:] for each in app.list_windows() if "Order" in each["title"])
+    them = person()
+    app.click('checkbox "Gift"', timeout=30_000)
+
+    desk.tool("xdotool", "windowunmap", "--sync", them.window, "mousemove", "--window", window, 400, 400, "click", 1)
+    assert until(lambda: desk.tool("xdotool", "getactivewindow") == window)
+    desk.tool("xdotool", "key", "ctrl+l")
+    desk.person_types(bank.as_uri())
+    desk.tool("xdotool", "key", "Return")
+    assert until(lambda: "Bank" in desk.tool("xdotool", "getwindowname", window))
+    person()
+    assert "Bank" in refused(lambda: app.type('textfield "Text"', "hello", timeout=30_000)).message

@@ -25,7 +25,7 @@ def field_pixels(app, selector):
 def test_a_password_that_is_shown_stays_masked(screen, decider, toolkit):
     app = Clips(screen, toolkit)
     app("click", 'button "Fill"')
-    before = field_pixels(app, KEY)
+    before, labels = field_pixels(app, KEY), app.text("snapshot").count("Key")
     trace = screen.home / f"trace-{toolkit}"
     screen("trace", "start", trace)
     replies = [app.text("check", SHOW), app.text("snapshot"), app.text("find", "textfield"), app.text("read")]
@@ -33,7 +33,7 @@ def test_a_password_that_is_shown_stays_masked(screen, decider, toolkit):
     screen("trace", "stop")
     assert "Show it" in trace.read_text() and "WOMBAT" not in trace.read_text()
     assert not any("WOMBAT" in each for each in replies) and "password" in replies[1]
-    assert field_pixels(app, KEY) == before
+    assert field_pixels(app, KEY) == before and replies[1].count("Key") == labels
     screen.session = "another"
     app.fails("ACTION_NOT_SUPPORTED", "get", KEY)
     app.fails("CONFIRM_DENIED", "type", KEY, "more")
@@ -105,3 +105,15 @@ def test_every_key_that_would_reach_a_password_field_is_sensitive(screen, decide
     # Leaving the field is part of filling it in.
     app("press", "Tab")
     assert decider.asked() == ["password_field"]
+
+
+@slow
+@pytest.mark.parametrize("toolkit", ["gtk3", "qt5"])
+def test_after_a_refusal_half_way_keys_do_not_go_back_to_the_field_that_was_left(screen, decider, toolkit):
+    app = Clips(screen, toolkit)
+    # With the real focus, the window says all along which field has it.
+    screen.tool("xdotool", "windowactivate", "--sync", app.window[2:])
+    app("focus", NAME)
+    app.fails("CONFIRM_DENIED", "type", NAME, "ann\tguess")
+    app.fails("CONFIRM_DENIED", "press", "x")
+    assert app.got("name", "ann")

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 
+import pytest
 from PIL import ImageGrab
 
 from deskhand.guard import questions
@@ -166,3 +167,17 @@ def test_the_tray_shows_the_state_and_its_menu_holds_input_back(screen):
     assert until(lambda: screen.code("click", 'button "Press"', "--app", APP) == "ok")
     assert waiting.result() == "ok" and form.all("pressed") == [1]
     assert until(lambda: shows((0x6B, 0x72, 0x80)))
+
+
+@pytest.mark.slow
+def test_the_panel_is_read_only_with_a_yes(screen):
+    screen.set_policy('deny = ["Diary"]')
+    screen("panel")
+    window = screen.window("deskhand")
+    assert [each["allowed"] for each in screen("list-windows")["windows"]] == [False]
+    reading = screen.later(screen.text, "snapshot", "--window", window)
+    screen.find("Allow for This Session")
+    assert "It could read the panel" in screen.words() and not reading.done()
+    screen.answer("Allow for This Session")
+    assert "Diary" in reading.result()
+    assert screen.code("click", 'button "Pause"', "--window", window) == "SELF_TARGET_REFUSED"

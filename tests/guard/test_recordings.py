@@ -67,6 +67,18 @@ def test_the_panel_opens_a_recording_s_page(screen, tmp_path):
     assert "list-apps" in page.read_text()
 
 
+@pytest.mark.slow
+def test_the_panel_marks_an_agent_that_is_connected_with_trace(screen):
+    name = screen("status")["caller"]["name"]
+    screen("panel")
+    with mcp(screen, "--trace") as agent:
+        agent("run", code="desktop.list_apps()")
+        assert until(lambda: "being recorded" in screen.words())
+        assert f"Record {name}" not in screen.words()
+    screen.find(f"Record {name}")
+    assert "being recorded" not in screen.words()
+
+
 def test_a_server_with_trace_records_an_agent_that_can_neither_stop_nor_spoil_that(screen):
     screen.set_policy(f'allow = ["{APP}"]')
     screen.form()

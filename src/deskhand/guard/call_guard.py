@@ -81,7 +81,7 @@ class CallGuard:
         return Verdict.ALLOW if granted > revoked or not self._host_guard.ui else Verdict.ASK
 
     async def _window_verdict(self, window: Window) -> Verdict:
-        return Verdict.ALLOW if is_own(window) else self._verdict(await self._app(window))
+        return Verdict.ALLOW if _is_prompt(window) else self._verdict(await self._app(window))
 
     async def _app(self, subject: Window | InstalledApp) -> App:
         return await self._host_guard.apps.of(self._call.backend, subject)
@@ -105,7 +105,9 @@ class CallGuard:
             self.app = subject.app_name
             if self._acts:
                 raise _self_target("that window is deskhand's own, and only the person may use it")
-            return
+            # The panel shows the other agents and the lists, and a view all of a private desktop.
+            if _is_prompt(subject):
+                return
         app = await self._app(subject)
         self.app = app.name
         if self._acts and app.grants_the_screen:
@@ -316,6 +318,10 @@ class CallGuard:
             return error
         self._call.session.stop_script(error)  # it then ends by itself, and tells which steps had run
         return None
+
+
+def _is_prompt(window: Window) -> bool:
+    return is_own(window) and window.title == questions.TITLE
 
 
 def _stopped(message: str) -> DeskhandError:

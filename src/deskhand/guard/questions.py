@@ -96,10 +96,12 @@ def about_app(caller: Caller, app: str, opens: Named) -> Question:
     """It gives no window's title: an agent can read a prompt, and may not yet see this app's titles."""
     names = [one_line(name) for name in (*(Path(file).name or file for file in opens.files), *opens.sites)]
     wish = f"It wants to open {', '.join(names)}. " if names else ""
+    scope = f"It could read and control all of {one_line(app)}'s windows, yours too."
+    if app.lower() == "deskhand":
+        scope = "It could read the panel, with your agents and lists, and see any private desktop that you view."
     return Question(
         headline=f"Let {one_line(caller.name)} use {one_line(app)}?",
-        detail=f"{wish}It could read and control all of {one_line(app)}'s windows, yours too. "
-        "Always Allow holds for every agent that you let in.",
+        detail=f"{wish}{scope} Always Allow holds for every agent that you let in.",
         facts=(*_file_facts(opens.files), *facts_of(caller)),
         files=opens.files,
         choices=(DENY, ALWAYS, FOR_SESSION),

@@ -6,6 +6,7 @@ Every call looks here, so this loads none of the recording code until there is s
 import asyncio
 import contextlib
 import logging
+import os
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pydantic
 
+from deskhand import processes
 from deskhand.engine.call import Call
 from deskhand.folders import state_folder
 from deskhand.guard.edits import Change
@@ -58,6 +60,11 @@ def latest(caller_id: str) -> Path | None:
     return max(folder(caller_id).glob("*.jsonl"), default=None)
 
 
+def has_tracing_server(caller_id: str) -> bool:
+    """Whether the caller is connected to any host through a server with --trace."""
+    return any(map(processes.from_pid_file, folder(caller_id).glob("*.host")))
+
+
 class Recordings:
     """Those that one host is writing."""
 
@@ -72,10 +79,18 @@ class Recordings:
     def of(self, caller: Caller) -> Iterator[None]:
         """Record a caller while the block lasts."""
         self._servers[caller.id] += 1
+        # For the panel, which is another process.
+        mark = folder(caller.id) / f"{os.getpid()}.host"
         try:
+            with contextlib.suppress(OSError):  # the first call tells of a folder that cannot be written
+                mark.parent.mkdir(0o700, parents=True, exist_ok=True)
+                processes.write_pid_file(mark)
             yield
         finally:
             self._servers[caller.id] -= 1
+            if not self._servers[caller.id]:
+                with contextlib.suppress(OSError):
+                    mark.unlink()
 
     def _is_wanted(self, caller_id: str) -> bool:
         return self._servers[caller_id] > 0 or caller_id in self._store.read().callers

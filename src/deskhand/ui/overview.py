@@ -83,11 +83,13 @@ class Overview:
 def _agent(caller_id: str, name: str, known: KnownCaller | None, recorded: Mapping[str, str]) -> Row:
     """One that is not `known` was never asked about, as on a private desktop. It is in the log alone."""
     is_on, changes = caller_id in recorded, dict[str, Callable[[], Change]]()
-    if is_on or not known or known.standing is not Standing.REFUSED:
+    by_server = recordings.has_tracing_server(caller_id)
+    if is_on or not (by_server or (known and known.standing is Standing.REFUSED)):
         changes[STOP_RECORDING if is_on else RECORD] = partial(recordings.switch, caller_id, name, on=not is_on)
     if known:
         changes |= {text: partial(edits.standing, known, new) for text, new in _ACTIONS[known.standing].items()}
-    state = _STANDINGS[known.standing if known else Standing.UNASKED] + ", being recorded" * is_on
+    state = _STANDINGS[known.standing if known else Standing.UNASKED]
+    state += ", being recorded, since it is connected with --trace" if by_server else ", being recorded" * is_on
     signer = known and (f"(signed by {known.signer})" if known.signer else questions.UNSIGNED and "(not signed)")
     detail = one_line(f"{known.path} {known.script} {signer}", 400) if known else ""
     return Row(one_line(name), state, changes, detail, recordings.latest(caller_id))

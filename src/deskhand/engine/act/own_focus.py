@@ -53,12 +53,16 @@ def _is_only_field(view: View, node: Node) -> bool:
     return all(each.id == node.id for each in view.tree.walk() if _takes_text(each))
 
 
-def note_focus(scene: Scene, plan: Plan) -> None:
+def note_focus(scene: Scene, plan: Plan, *, has_failed: bool) -> None:
     """After an action. Other documents of the window have a focus of their own, which the app restores."""
     call, own, window = scene.call, scene.call.session.state(Own), scene.window
     if plan.is_harmless:
         return
     view, earlier = call.session.window_state(window).history.latest or scene.view, own.focus.get(window.id)
+    # After a failure, the latest view may be from before the keys that did go out.
+    if has_failed and (plan.may_open or "\t" in (plan.text or "")):
+        own.focus[window.id] = Focus(pending_focus(call, view), is_chosen=False)
+        return
     node, is_edit = pending_focus(call, view) or view.focused(), not plan.may_open
     is_target = plan.target is not None and scene.node.role is Role.TEXTFIELD
     if not node and is_target and "\t" not in (plan.text or ""):

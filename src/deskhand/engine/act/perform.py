@@ -117,10 +117,10 @@ async def _checking_ownership(scene: Scene, plan: Plan) -> AsyncIterator[None]:
         await keep_focus(scene)
     opening, since = await confirm_action(scene, plan), time.monotonic()
 
-    async def learn() -> None:
+    async def learn(*, has_failed: bool) -> None:
         with suppress(DeskhandError, TimeoutError):  # the action's own result tells of an app that hangs
             if call.sent.route and (plan.may_open or not plan.ignores_dialog):
-                note_focus(scene, plan)
+                note_focus(scene, plan, has_failed=has_failed)
                 async with asyncio.timeout(_LEARN_SECONDS):
                     await note_answer(scene, plan, opening)
                     await note_action(call, scene.element, scene.app_windows, since, may_open=plan.may_open)
@@ -128,9 +128,9 @@ async def _checking_ownership(scene: Scene, plan: Plan) -> AsyncIterator[None]:
     try:
         yield
     except DeskhandError:
-        await learn()
+        await learn(has_failed=True)
         raise
-    await learn()
+    await learn(has_failed=False)
 
 
 @asynccontextmanager

@@ -12,6 +12,7 @@ from deskhand.engine.documents.lookup import (
     person_acted,
     place_in,
 )
+from deskhand.engine.documents.visits import VisitWatch, VisitWatches
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.own import Binding, Focus, Own, Place
 from deskhand.engine.result import Result
@@ -111,6 +112,11 @@ def _move(
 ) -> None:
     own, place = call.session.state(Own), Place(window, now, frozenset(each.id for each in windows), True, may_open)
     own.places[window.id] = own.latest[window.pid] = place
+    if may_open and now.showing.page:
+        watches = call.session.state(VisitWatches)
+        if earlier := watches.get(window.id):
+            earlier.stop()
+        watches[window.id] = VisitWatch(call.backend, window)
     if was and was.showing.is_same(now.showing):
         # It may have a new name, which whatever else stands for it must learn.
         own.documents[window.id] = [

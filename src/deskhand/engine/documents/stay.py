@@ -18,6 +18,7 @@ from deskhand.engine.documents.lookup import (
     person_acted,
     place_in,
 )
+from deskhand.engine.documents.visits import VisitWatches
 from deskhand.engine.observe.read import read_window, renderer
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
@@ -48,7 +49,9 @@ async def _has_left(call: Call, place: Place, window: Window, now: Documents) ->
         # Pages and players change their titles by themselves. An editor does not change its file.
         is_other_file = bool(showing.texts) and names_a_file and (by_person or was.names_other_file(showing))
         # The person may have loaded it and gone on to another app.
-        is_their_page = by_person and was.is_other_page(showing) and (place.window.focused or not place.may_open)
+        watch = call.session.state(VisitWatches).get(window.id)
+        may_be_ours = place.may_open and not place.window.focused and watch and watch.came_unvisited(window)
+        is_their_page = by_person and was.is_other_page(showing) and not may_be_ours
         return by_session or (by_person and window.focused) or is_other_file or is_their_page
     is_new = not own.opened(window, showing) and not place.documents.find(showing)
     # What an action opens may come after its reply.

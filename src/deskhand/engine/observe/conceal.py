@@ -71,19 +71,29 @@ async def concealed(call: Call, window: Window, whole: Node) -> tuple[Node, Node
 def _without(whole: Node, revealed: Sequence[Node], blocked: set[str]) -> Node:
     ids = {node.id for node in revealed}
     # A cell or a label may be named after the text of a field that it holds.
-    around = {node.value: {each.id for each in whole.path_to(node.id)} for node in revealed if node.value}
+    around = [(field, {each.id for each in whole.path_to(field.id)}) for field in revealed if field.value]
 
     def safe(node: Node) -> Node:
         if node.id in blocked:
             return node._replace(value=None, cut=0, children=(), states=node.states | {State.BLOCKED})
         name = node.name
-        for password, holders in around.items():
-            if node.id in holders - ids or (len(password) >= _DISTINCTIVE_LENGTH and node.role not in CONTROLS):
-                name = name.replace(password, "") if node.id not in ids else name
+        for field, holders in around if node.id not in ids else ():
+            password = field.value or ""
+            if node.id in holders and password in name:
+                name = _name_without(name, password) or field.name
+            if len(password) >= _DISTINCTIVE_LENGTH and node.role not in CONTROLS and name != field.name:
+                name = name.replace(password, "")
         node = node._replace(name=name, children=tuple(map(safe, node.children)))
         return masked(node) if node.id in ids else node
 
     return safe(whole)
+
+
+def _name_without(name: str, password: str) -> str:
+    """A short password may also be a part of the label, which must stay whole, or the gap would give it away."""
+    whole_words = list(re.finditer(rf"(?<!\S){re.escape(password)}(?!\S)", name))
+    at = whole_words[-1].start() if whole_words else name.rfind(password)
+    return (name[:at] + name[at + len(password) :]).strip()
 
 
 class Cover(NamedTuple):
