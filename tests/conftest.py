@@ -58,6 +58,8 @@ def desk(shared_desk, request):
     # A launch that failed has told no pid, and its app would spoil every later test.
     strays = [window["pid"] for window in shared_desk("list-windows")["windows"]]
     shared_desk.end([pid for pid in {*shared_desk.pids, *strays} if pid not in earlier])
+    if shared_desk.private:
+        shared_desk.clear_selections()
 
 
 @pytest.fixture

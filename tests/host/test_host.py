@@ -215,3 +215,14 @@ def test_on_a_persons_desktop_no_setting_changes(new_desk, tmp_path):
         assert '"ScreenReaderEnabled" variant boolean false' in switches
     finally:
         run("stop")
+
+
+def test_a_command_that_a_dying_host_never_read_goes_to_the_next(desk):
+    desk("list-windows")
+    host = psutil.Process(desk("status")["pid"])
+    host.suspend()
+    with subprocess.Popen(desk.argv("list-windows"), stdout=subprocess.DEVNULL) as client:
+        waiting = psutil.Process(client.pid)
+        assert until(lambda: waiting.net_connections("unix") and waiting.status() == psutil.STATUS_SLEEPING)
+        host.kill()
+    assert client.returncode == 0

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 
 from deskhand import desktops
 
@@ -128,6 +129,17 @@ class Desk:
 
     def paste(self):
         return self.tool("xclip", "-o", "-selection", "clipboard")
+
+    def clear_selections(self):
+        """What one test leaves there would count as the person's in the next."""
+        import xcffib.xproto  # not on Windows, whose tests use this module too
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("XAUTHORITY", self.environment["XAUTHORITY"])
+            x = xcffib.connect(self.environment["DISPLAY"])
+        for name in ("CLIPBOARD", "PRIMARY"):
+            x.core.SetSelectionOwnerChecked(0, x.core.InternAtom(False, len(name), name).reply().atom, 0).check()
+        x.disconnect()
 
     def use_compositor(self):
         """Put a compositing window manager in openbox's place."""

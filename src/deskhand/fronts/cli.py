@@ -49,7 +49,7 @@ def forward(argv: list[str]) -> int | None:
         except OSError:
             return None
         return _relay(host)
-    except (TimeoutError, EOFError) as error:
+    except (TimeoutError, EOFError, ConnectionResetError) as error:
         silent = isinstance(error, TimeoutError)
     finally:
         host.close()  # before the slow import below, so that a host that wakes does not act
@@ -59,7 +59,11 @@ def forward(argv: list[str]) -> int | None:
 
 
 def _relay(host: thin.Channel) -> int | None:
-    while len(header := host.receive(frames.HEADER)) == frames.HEADER:
+    try:
+        header = host.receive(frames.HEADER)
+    except ConnectionResetError:  # it ended before it had read the command
+        return None
+    while len(header) == frames.HEADER:
         kind, size = frames.unpack(header)
         payload = host.receive(size)
         if kind == frames.EXIT and payload:
@@ -72,4 +76,5 @@ def _relay(host: thin.Channel) -> int | None:
             host.send(packed if len(content) <= frames.LARGEST else packed[: frames.HEADER])
         elif kind != frames.ALIVE:
             thin.write(1 if kind == frames.STDOUT else 2, payload)
+        header = host.receive(frames.HEADER)
     raise EOFError

@@ -65,13 +65,10 @@ class Channel:
         self._socket.sendall(content)
 
     def receive(self, size: int) -> bytes:
-        """Fewer bytes only if the other end has gone."""
+        """Fewer bytes only if the other end has gone. `ConnectionResetError` if it left without reading all."""
         received = bytearray()
-        try:
-            while len(received) < size and (more := self._socket.recv(size - len(received))):
-                received += more
-        except ConnectionError:
-            pass
+        while len(received) < size and (more := self._socket.recv(size - len(received))):
+            received += more
         return bytes(received)
 
     def close(self) -> None:
