@@ -18,7 +18,6 @@ from deskhand.registry.parameters import OPTIONS, Parameter
 from deskhand.registry.spellings import unwrapped
 
 Function = TypeVar("Function", bound=Callable[..., Awaitable[Result]])
-_PLAINER = {"extra_forbidden": "there is no such argument", "missing": "this is missing"}
 LONGEST_TEXT = 1_000_000
 LONGEST_LIST = 1_000
 
@@ -146,28 +145,21 @@ class Command:
     def options(self) -> list[Parameter]:
         return [option for option in OPTIONS if self.kind is Kind.INPUT or option.name not in INPUT_OPTIONS]
 
-    @functools.cached_property
-    def model(self) -> type[pydantic.BaseModel]:
-        fields: dict[str, Any] = {
-            each.name: (each.annotation, ... if each.required else each.default)
-            for each in [*self.options, *self.parameters]
-        }
-        config = pydantic.ConfigDict(extra="forbid", coerce_numbers_to_str=True, arbitrary_types_allowed=True)
-        return pydantic.create_model(self.function.__name__, __config__=config, **fields)
-
     def bind(self, arguments: Mapping[str, Any]) -> tuple[dict[str, Any], Options]:
         """Check a caller's arguments, and separate the command's own from the shared options."""
         arguments = {name: self._unwrapped(name, given) for name, given in arguments.items()}
         for name, given in arguments.items():
             _check_size(name, given)
-        try:
-            checked = vars(self.model.model_validate(arguments))
-        except pydantic.ValidationError as error:
-            faults = [
-                f"{fault['loc'][0]}: {_PLAINER.get(fault['type'], fault['msg']).removeprefix('Value error, ')}"
-                for fault in error.errors()
-            ]
-            raise invalid("; ".join(faults), f"See how it is used: deskhand help {self.name}") from None
+        checked, faults = {}, []
+        for name, parameter in {each.name: each for each in (*self.options, *self.parameters)}.items():
+            try:
+                checked[name] = parameter.check(arguments.pop(name)) if name in arguments else parameter.default
+            except pydantic.ValidationError as error:
+                faults += [f"{name}: {fault['msg'].removeprefix('Value error, ')}" for fault in error.errors()]
+            if checked.get(name) is inspect.Parameter.empty:
+                faults.append(f"{name}: this is missing")
+        if faults := faults + [f"{name}: there is no such argument" for name in arguments]:
+            raise invalid("; ".join(faults), f"See how it is used: deskhand help {self.name}")
         options = Options(**{option.name: checked[option.name] for option in self.options})
         return {parameter.name: checked[parameter.name] for parameter in self.parameters}, options
 

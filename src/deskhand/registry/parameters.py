@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import typing
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
@@ -54,6 +55,12 @@ class Parameter:
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
+
+    @functools.cached_property
+    def check(self) -> Callable[[object], Any]:
+        """Made only for a parameter that is given, since making one for each would delay a command's first call."""
+        config = pydantic.ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
+        return pydantic.TypeAdapter(self.annotation, config=config).validate_python
 
     @functools.cached_property
     def _parts(self) -> list[Any]:
