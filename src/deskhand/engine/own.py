@@ -51,6 +51,8 @@ class Place:
     # Whether the last action may yet open a document, as a click may and typing does not.
     may_open: bool = False
     at: float = field(default_factory=time.monotonic)
+    # Whether `documents` come from an earlier read of the window under the same title, and may be out of date.
+    is_assumed: bool = False
 
     @property
     def document(self) -> Document:

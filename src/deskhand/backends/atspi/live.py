@@ -136,7 +136,8 @@ class LiveTree:
         sized = (item for path, item in self._items.items() if item.in_page and item.box and path in stale)
         floating = any(not item.has(SHOWING) for item in sized)
         # Unless the bulk reply or a table had a part in it, the tree follows from the replies alone.
-        comparable = node and len(tables) == len(self.tables) and not self.peer.toolkit.web
+        needs_bulk = self.peer.toolkit.web and (floating or not self.bulk)
+        comparable = node and len(tables) == len(self.tables) and not needs_bulk
         comparable = comparable and not (self.bulk and stale & self.bulk.entries.keys())
         bulk_is_stale = self.bulk and (floating or len(stale) > len(self.bulk.entries) // 2)
         prefetch: dict[Request, Any] = {}

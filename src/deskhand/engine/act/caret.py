@@ -40,9 +40,11 @@ async def _return_caret(scene: Scene, field: Node) -> bool:
     if not scene.call.sent.route or not (window := await focused_window(call)) or window.id != scene.window.id:
         return False
     await call.backend.activity.catch_up(window, _FOCUS_SECONDS)  # or keys that are still queued would follow the focus
+    if await accessibility.trees.is_focused(field):
+        return False
     view = await read_window(call, window)
     same, agents = view.same(field), view.focused()
-    if view.popups or not same or State.OFFSCREEN in same.states or await accessibility.trees.is_focused(field):
+    if view.popups or not same or State.OFFSCREEN in same.states:
         return False
     # The agent's next keys are still meant for the element that it went to.
     state = call.session.window_state(window)

@@ -11,7 +11,7 @@ from deskhand.engine.act.sharing import until_person_types, wait_for_app, wait_f
 from deskhand.engine.call import Call
 from deskhand.engine.documents.stay import require_same_document
 from deskhand.engine.locate.ocr_text import require_unmoved
-from deskhand.engine.observe.read import read_window
+from deskhand.engine.observe.read import read_until_same, read_window
 from deskhand.engine.observe.screenshots import try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
@@ -25,7 +25,6 @@ from deskhand.waiting import note, retry, time_left
 # Input that was begun is finished and checked, even if the call's time has run out.
 RESERVE_SECONDS = 2.5
 # The person must be seen to rest for a moment, however short the timeout.
-_MAX_REREADS = 2
 _MIN_REST_WAIT = 1.0
 _WITH_CARET = (Role.TEXTFIELD, Role.INCREMENTOR, Role.COMBOBOX, Role.TEXT, Role.HEADING, Role.TERMINAL)
 
@@ -183,12 +182,7 @@ async def _read_when_still(sender: Sender) -> View:
     # A page's tree follows its pixels by a moment, and nothing says whether there is anything to follow.
     async for _ in retry("the page's tree", 0, at_least=scene.traits.lag / 3 if scene.traits.web else 0):
         view = await read_window(scene.call, scene.window)
-    # On a busy machine, the app may have answered the pointer's arrival in the middle of that read.
-    for _ in range(_MAX_REREADS):
-        earlier, view = view, await read_window(scene.call, scene.window)
-        if view.tree == earlier.tree:
-            break
-    return view
+    return await read_until_same(view, lambda: read_window(scene.call, scene.window))
 
 
 async def _begin(scene: Scene, step: Step) -> Delivery:

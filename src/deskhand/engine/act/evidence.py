@@ -11,7 +11,7 @@ from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.responses import WATCH_SECONDS, Responses, caret_line
 from deskhand.engine.act.verdict import NO_READ_BACK, Ending, Evidence, Found
-from deskhand.engine.observe.read import read_window
+from deskhand.engine.observe.read import read_until_same, read_window
 from deskhand.engine.observe.report import report, sibling_windows
 from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
@@ -26,7 +26,6 @@ from deskhand.waiting import retry, wait_for
 _CLOSING_SECONDS = 0.5
 # A browser takes keys in at once, and its page works through them later.
 _SECONDS_PER_KEY = 0.02
-_MAX_REREADS = 3
 
 
 async def observe(delivery: Delivery, *, briefly: bool = False) -> tuple[Evidence, list[str]]:
@@ -93,12 +92,7 @@ async def _finished_view(delivery: Delivery, view: View) -> View | None:
     scene = delivery.scene
     if scene.call.sent.route is Route.ACCESSIBILITY and not scene.traits.web:
         return view
-    for _ in range(_MAX_REREADS):
-        later = await read_again(scene)
-        if not later or later.tree == view.tree:
-            return later
-        view = later
-    return view
+    return await read_until_same(view, lambda: read_again(scene))
 
 
 async def _closed(delivery: Delivery) -> Evidence:

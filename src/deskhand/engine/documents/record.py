@@ -222,10 +222,12 @@ async def _note_read(call: Call) -> None:
     # A handle goes on to a new window that it has waited for by name.
     awaited = binding and binding.places and call.options.window and main.id not in binding.places[-1].others
     if handle and (not binding or awaited):
-        now = await documents_of(call, await read_window(call, main))
+        # The handle's first call reads the window anyway.
+        latest = await _latest_view(call, main, is_fresh=True)
+        now, is_assumed = await documents_of(call, latest), latest is session.window_state(main).history.latest
         # A session that is at work in this window means its own document, whichever shows.
         kept = place if place and place.acted and call.options.window is None and now.find(place.document) else None
-        bound = replace(kept) if kept else Place(main, now, others, True)
+        bound = replace(kept or Place(main, now, others, True), is_assumed=is_assumed)
         (binding or _new_binding(call, handle)).places.append(bound)
     elif not (place and place.acted) and (view := session.window_state(main).history.latest):
         if view.window.title == main.title:

@@ -82,6 +82,9 @@ async def stay_in_document(
         return view
     main_view = view if main.id == view.window.id else await read_window(call, main)
     now = await documents_of(call, main_view)
+    if place.is_assumed and main.title == place.window.title and not now.find(place.document):
+        place.documents = now  # it was opened anew before the handle was made
+    place.is_assumed = False
     if not await _has_left(call, place, main, now) or _names_it(call, place, main_view, target):
         return view
     wanted = now.find(place.document)

@@ -1,7 +1,9 @@
 """Reading a window's tree, and rendering it as lines with a session's refs."""
 
 import functools
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
@@ -16,11 +18,23 @@ from deskhand.model.render import Line, Renderer
 
 SHOWING = Reach()
 EVERYTHING = Reach(offscreen=True, menus=True)
+_MAX_REREADS = 3
+
+V = TypeVar("V", View, View | None)
 
 
 async def read_window(call: Call, window: Window, reach: Reach = SHOWING) -> View:
     view = await _read_tree(call, window, reach)
     return await with_ocr(call, view) if call.session.window_state(window).ocr_cache.enabled else view
+
+
+async def read_until_same(view: V, read: Callable[[], Awaitable[V]]) -> V:
+    """A busy app may have changed in the middle of the read that gave a view. None, for a closed window, is final."""
+    for _ in range(_MAX_REREADS):
+        earlier, view = view, await read()
+        if not view or (earlier and view.tree == earlier.tree):
+            break
+    return view
 
 
 async def with_ocr(call: Call, view: View, *, large: bool = False) -> View:
