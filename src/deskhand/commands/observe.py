@@ -38,6 +38,7 @@ async def snapshot(
     all: Annotated[bool, About("Also what is scrolled out of view.")] = False,
     menus: Annotated[bool, About("Also the items of closed menus.")] = False,
     include_bounds: Annotated[bool, About("Add each element's x,y,width,height.")] = False,
+    include_ids: Annotated[bool, About("Add the id that the app gives each element, for selectors.")] = False,
     max_depth: Annotated[int | None, Field(ge=0), About("Leave out what lies deeper.")] = None,
     max_nodes: Annotated[
         int | None, Field(ge=1), About("At most this many lines, in place of 20,000 characters.")
@@ -45,6 +46,7 @@ async def snapshot(
     compact: Annotated[bool, About("The same as --json.")] = False,
 ) -> Result:
     """Show a window, or one element of it, as a tree of text with refs."""
+    call.needs_identifiers |= include_ids
     element = await resolve_to_read(call, target)
     view, reach = element.view, Reach(all or State.OFFSCREEN in element.node.states, menus)
     if max_depth != 0:
@@ -61,12 +63,15 @@ async def snapshot(
         view = await read_window(call, window, reach)
     node = (view.same(element.node) or element.node) if target else view.tree
     tree = interactive(node) if interactive_only else node
-    render = renderer(call, window, bounds=include_bounds)
-    whole = lines(call, view, tree, bounds=include_bounds) if node is view.tree else list(render.lines(tree))
+    render = renderer(call, window, bounds=include_bounds, ids=include_ids)
+    if node is view.tree:
+        whole = lines(call, view, tree, bounds=include_bounds, ids=include_ids)
+    else:
+        whole = list(render.lines(tree))
     shown, truncated = limit(whole, render.ref, max_depth, max_nodes)
     text = "\n".join([*map(str, shown), *await unreported_dialogs(call, window)])
     ids, place = {line.node.id for line in shown if line.node}, printed_bounds(call, window)
-    source = tree, ids, place(window.bounds), call.session.refs.dropped
+    source = tree, ids, place(window.bounds), call.session.refs.dropped, include_ids
     facts |= {
         "tree": call.session.window_state(window).cached("values", source, lambda: render.values(tree, ids, place)),
         "ref_count": sum(line.text.startswith("@") for line in shown),
@@ -102,8 +107,10 @@ async def find(
     require_text(view, Code.ELEMENT_NOT_FOUND)
     if view.no_tree and not is_plain_name(wanted):
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.no_tree}", "Search by name alone.")
-    nodes = wanted.matches(view.tree) + [far.node for far in await rows_out_of_view(call, view, wanted.steps[-1])]
-    nodes = [node for node in nodes if step.fits(node)]
+    nodes = wanted.matches(view.tree, view.whole) + [
+        far.node for far in await rows_out_of_view(call, view, wanted.steps[-1])
+    ]
+    nodes = [node for node in nodes if step.fits(node, loosely=selector is None)]
     gaps: list[str] = []
     if value is not None:
         values, gaps = await whole_values(call, view, nodes)
@@ -131,10 +138,11 @@ async def get(
     target: Target,
     *,
     property: Annotated[
-        Literal["text", "value", "title", "bounds", "center", "role", "states", "actions"], About("What to get.")
+        Literal["text", "value", "title", "bounds", "center", "role", "states", "actions", "id"], About("What to get.")
     ] = "text",
 ) -> Result:
     """Get one property of an element."""
+    call.needs_identifiers |= property == "id"
     element = await resolve_to_read(call, target)
     node, value = element.node, None
     if property in ("text", "value"):
@@ -145,6 +153,8 @@ async def get(
             value = None if property == "value" and node.value is None and node.role is not Role.CELL else value
         case "title":
             value = node.name
+        case "id":
+            value = node.identifier or None
         case "role":
             return Result({"value": str(node.role)}, node.role)
         case "actions" if element.text:

@@ -110,6 +110,8 @@ class Call:
     own_guard: Guard | None = None
     # Set while the session is traced.
     tracer: Tracer | None = None
+    # Whether the trees that it reads must have `Node.identifier`.
+    needs_identifiers: bool = False
     # The window that the call used last.
     window: Window | None = None
 

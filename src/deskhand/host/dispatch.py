@@ -22,6 +22,7 @@ from deskhand.guard.middleware import MIDDLEWARE, Middleware
 from deskhand.host.callers import agent_of, caller_of
 from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.errors import copy_error
+from deskhand.model.selector import names_identifier
 from deskhand.registry import Command, Kind, Place
 from deskhand.registry.replies import with_log
 from deskhand.tracing.recordings import Recordings
@@ -57,6 +58,7 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
         options = replace(options, policy=str(request.folder / os.path.expanduser(options.policy)))
     timeout_ms = command.timeout if options.timeout is None else options.timeout
     call = Call(options, request.folder, Deadline(timeout_ms / 1000, is_strict=bool(options.timeout)))
+    call.needs_identifiers = names_identifier([*request.arguments.values(), options.expect])
     caller = context.caller if context else caller_of(agent_of(os.getpid()))
     middleware = Middleware(call, command, request.arguments, caller, context.host_guard if context else None)
     token = MIDDLEWARE.set(middleware)

@@ -41,6 +41,10 @@ class Node(NamedTuple):
     row: int | None = None
     # Part of `key`: the text of the row around this element, or its own where its id is only a path.
     context: str = ""
+    # What the app's authors call it, in any language: a page's id, an AutomationId. It may not have been read.
+    identifier: str = ""
+    # A guess at what it is for, shown where it has no name.
+    hint: str = ""
 
     @property
     def key(self) -> "Key":

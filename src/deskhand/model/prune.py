@@ -16,6 +16,7 @@ _STEPPERS = frozenset({Role.BUTTON, Role.TOGGLEBUTTON, Role.IMAGE, Role.TEXT, Ro
 # An unnamed picture no larger than this is an icon that decorates something else.
 _ICON = 64
 _CONTEXT_WORDS = 12
+_LONGEST_CAPTION = 120
 
 
 def prune(root: Node) -> Node:
@@ -54,6 +55,8 @@ def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
         return [node], 0
     children, omitted = _prune_children(node, labels)
     name = node.name.strip() or labels.get(node.label or "", "")
+    if State.CLICKABLE in node.states and role in (Role.GROUP, Role.LINK):
+        return _clickable(node._replace(name=name, children=tuple(children), omitted=omitted))
     if role in _LABELLED:
         name = name.removesuffix(":").rstrip() or name
     if role in _NAMED_BY_CONTENT:
@@ -72,16 +75,55 @@ def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
             return [node._replace(name=name, children=(), role=Role.TEXT)] if _had_text(node) else [], 0
         repeats = len(children) == 1 and fold(children[0].name) == fold(name)
         if (not name or repeats) and not (role is Role.SCROLLAREA and omitted):
-            return children, omitted
+            return _in_place_of(node, children), omitted
+    elif role is Role.CELL and not name and [child.role for child in children] == [Role.CELL]:
+        return [children[0]._replace(states=node.states | children[0].states)], 0
     elif role is Role.TABLIST and [(child.role, child.name) for child in children] == [(Role.TAB, "")]:
         return list(children[0].children), omitted + children[0].omitted  # a notebook that hides its one tab
     elif role is Role.TEXT and not name:
         return children, omitted
-    elif not children and not omitted and _is_blank(node, name):
+    elif not children and not omitted and _is_blank(node, name) and State.CLICKABLE not in node.states:
         return [], 0
+    elif role in COLLECTIONS and not node.grid:
+        children = [_as_item(child, role) for child in children]
+    elif role is Role.TEXTFIELD:
+        children = [child for child in children if child.role is not Role.TEXT or State.SEGMENTED not in node.states]
     if role in CONTROLS or role is Role.CELL:
         omitted = 0
     return [node._replace(name=name, children=tuple(children), omitted=omitted)], 0
+
+
+def _clickable(node: Node) -> tuple[list[Node], int]:
+    """An icon or a few words that take a click are a button or a link. What holds more stays a group."""
+    children = [child for child in node.children if not _is_label(child, node.name)]
+    lone = children[0] if len(children) == 1 else None
+    if lone and not node.name:
+        fills = lone.name or lone.role in FIELDS or lone.bounds == node.bounds
+        if lone.role is Role.GROUP or (is_target(lone) and fills):
+            return _in_place_of(node, children), node.omitted
+        if lone.role in (Role.TEXT, Role.IMAGE) and not is_target(lone) and len(lone.name) <= _LONGEST_CAPTION:
+            node, children = node._replace(name=lone.name), list(lone.children)
+    if children or (node.omitted and not node.name):
+        return [node._replace(role=Role.GROUP, children=tuple(children))], 0
+    role = Role.LINK if node.role is Role.LINK and node.name else Role.BUTTON
+    return [node._replace(role=role, children=(), omitted=0)], 0
+
+
+def _in_place_of(wrapper: Node, children: list[Node]) -> list[Node]:
+    """A lone child goes by the id of its wrapper, as the text in a page's status line does."""
+    if wrapper.identifier and len(children) == 1 and not children[0].identifier:
+        return [children[0]._replace(identifier=wrapper.identifier)]
+    return children
+
+
+def _as_item(node: Node, collection: Role) -> Node:
+    """A grid's cell that is in no row, or a list's row, is an item to pick, as a file is."""
+    is_item = node.role is Role.CELL or (node.role is Role.ROW and collection is Role.LIST)
+    return node._replace(states=node.states | {State.CLICKABLE}) if is_item else node
+
+
+def is_target(node: Node) -> bool:
+    return node.role in INTERACTIVE or State.CLICKABLE in node.states
 
 
 def _needs_name(children: list[Node]) -> bool:
@@ -107,14 +149,15 @@ def _is_blank(node: Node, name: str) -> bool:
 
 
 def _is_label(node: Node, name: str) -> bool:
-    return node.role in (Role.TEXT, Role.IMAGE) and not node.children and fold(node.name) == fold(name)
+    plain = node.role in (Role.TEXT, Role.IMAGE) and not node.children and State.CLICKABLE not in node.states
+    return plain and fold(node.name) == fold(name)
 
 
 def _named_by_content(name: str, children: list[Node], outside: bool, node: Node) -> tuple[str, list[Node]]:
     """Fold the text inside a control into its name. A tab may also hold its page, which lies `outside` it."""
 
     def is_caption(child: Node) -> bool:
-        if child.role not in (Role.TEXT, Role.IMAGE) or child.children:
+        if child.role not in (Role.TEXT, Role.IMAGE) or child.children or State.CLICKABLE in child.states:
             return False
         return not outside or not (node.bounds and child.bounds) or node.bounds.overlap(child.bounds) is not None
 
@@ -161,7 +204,8 @@ def _with_context(node: Node, context: str) -> Node:
         return node._replace(context=context)
     if not node.children:
         return node._replace(context=context + node.context) if context else node
-    texts = [row_text(child) if child.role in ITEMS else None for child in node.children]
+    items = ITEMS | {Role.CELL} if node.role in COLLECTIONS else ITEMS
+    texts = [row_text(child) if child.role in items else None for child in node.children]
     # Rows that read alike can be told apart only by position, which holds while their number stays the same.
     twins = Counter(texts)
     total = node.grid.rows if node.grid else len(texts) + node.omitted
@@ -175,8 +219,12 @@ def _with_context(node: Node, context: str) -> Node:
 def row_text(row: Node) -> str:
     if row.name:
         return row.name
-    names = [node.name for node in islice(row.walk(), 4 * _CONTEXT_WORDS) if node.role not in CONTROLS - {Role.LINK}]
+    names = [node.name for node in islice(row.walk(), 4 * _CONTEXT_WORDS) if _is_data(node)]
     return "\n".join(list(filter(None, names))[:_CONTEXT_WORDS])
+
+
+def _is_data(node: Node) -> bool:
+    return node.role not in CONTROLS or node.role is Role.LINK or State.CLICKABLE in node.states
 
 
 def interactive(node: Node) -> Node:
@@ -186,6 +234,8 @@ def interactive(node: Node) -> Node:
         if child.role is Role.TABLE or State.RECOGNIZED in child.states:
             return [child]
         below = [found for grandchild in child.children for found in kept(grandchild)]
+        if State.CLICKABLE in child.states:  # only its text tells it from others
+            return [child]
         if child.role in INTERACTIVE or State.EDITABLE in child.states or child.omitted:
             return [child._replace(children=tuple(below))]
         return below

@@ -32,7 +32,9 @@ class Line(NamedTuple):
 
 def describe(node: Node) -> str:
     """An element as a selector would name it."""
-    return f"{node.role} {quote(shorten(node.name, LONGEST_NAME))}" if node.name else str(node.role)
+    if node.name:
+        return f"{node.role} {quote(shorten(node.name, LONGEST_NAME))}"
+    return f"{node.role} hint={quote(node.hint)}" if node.hint else str(node.role)
 
 
 def printed_states(node: Node) -> list[str]:
@@ -44,11 +46,14 @@ class Renderer:
     ref: Callable[[Node], str]
     # Turns screen rectangles into those to print. None leaves bounds out of the text.
     place: Callable[[Rect], Rect] | None = None
+    with_identifiers: bool = False
 
     def line(self, node: Node, *, with_ref: bool = False) -> str:
         text = describe(node)
         if with_ref or _has_ref(node):
             text = f"{self.ref(node)} {text}"
+        if self.with_identifiers and node.identifier:
+            text += f" id={quote(node.identifier)}"
         if node.value:
             text += f" value={quote(shorten(node.value, LONGEST_VALUE))}"
         if states := printed_states(node):
@@ -97,12 +102,12 @@ class Renderer:
         if len(cells) == 1 and (not cells[0] or role_named(cells[0].split()[0].rstrip(":"))):
             cells[0] = quote(row.children[0].name) if cells[0] == row.children[0].name else cells[0]
         chosen = State.SELECTED in row.states or all(State.SELECTED in cell.states for cell in row.children)
-        return " | ".join(cells) + (" (selected)" if chosen else "")
+        return (f"{self.ref(row)} row: " if _has_ref(row) else "") + " | ".join(cells) + " (selected)" * chosen
 
     def _cell(self, cell: Node) -> str:
         parts = []
         for node in cell.walk():
-            if node.role in (Role.CELL, Role.COLUMNHEADER, Role.TEXT):
+            if node.role in (Role.CELL, Role.COLUMNHEADER, Role.TEXT) and State.CLICKABLE not in node.states:
                 parts.append(bare(shorten(node.name, _LONGEST_CELL)))
             else:
                 parts.append(self.line(node._replace(states=node.states - _ROW_STATES)))
@@ -139,12 +144,14 @@ class Renderer:
             "states": printed_states(node),
             "bounds": place(node.bounds)._asdict() if node.bounds else None,
             "children": [self.values(child, inner, place) for child in node.children if child.id in inner],
+            **({"hint": node.hint} if node.hint and not node.name else {}),
+            **({"id": node.identifier} if self.with_identifiers else {}),
         }
 
 
 def _has_ref(node: Node) -> bool:
     """Text that OCR read may be any control."""
-    return node.role not in _REFLESS or State.RECOGNIZED in node.states
+    return node.role not in _REFLESS or State.RECOGNIZED in node.states or State.CLICKABLE in node.states
 
 
 def _is_closed_menu(node: Node) -> bool:

@@ -71,6 +71,10 @@ class State(StrEnum):
     MULTILINE = auto()
     SELECTABLE = auto()
     HORIZONTAL = auto()
+    # It takes a click, though the app gives it no role that says so.
+    CLICKABLE = auto()
+    # A field for a date or a time, whose children each hold a part of it.
+    SEGMENTED = auto()
     # A list that has elements for only some of the rows that are out of view.
     VIRTUAL = auto()
     # A password field that the app shows as an ordinary one. No back end knows this.

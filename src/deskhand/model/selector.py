@@ -13,11 +13,14 @@ from deskhand.model.text import QUOTED, fold, quote, shorten, unquote
 # A ref, the rest of its line in a snapshot, and a selector for what lies inside it.
 _REF = re.compile(rf'@([eo])([0-9]{{1,12}})(?=[\s>]|$)((?:{QUOTED}|[^">])*+)(?:>(.*))?', re.DOTALL)
 # What `find` and a menu bar print after an element.
-_LINE_END = re.compile(rf"|in [a-z]+(?: {QUOTED})?|(?<=menubar):.*", re.DOTALL)
+_LINE_END = re.compile(rf"|in [a-z]+(?: {QUOTED})?|(?<=menubar):.*|(?<=row):.*", re.DOTALL)
 _STATE = "|".join(PRINTED_STATES)
 _STEP = re.compile(
-    rf"""\s*(?P<role>[A-Za-z]+)?
+    rf"""\s*(?P<role>[A-Za-z]++(?!=))?
     \s*(?:(?:name=)?(?P<partial>~)?\s*(?P<name>{QUOTED}))?
+    # A shell may have eaten the quotes.
+    \s*(?:hint=(?P<hint>{QUOTED}|[^"\#]*[^"\#\s]))?
+    \s*(?:id=(?P<identifier>{QUOTED}|[^\s"]+))?
     \s*(?:value=(?P<value>{QUOTED}))?
     \s*(?:\((?P<states>(?:{_STATE})(?:,\ ?(?:{_STATE}))*)\))?
     # What a snapshot prints after an element, and which does not identify it.
@@ -25,12 +28,14 @@ _STEP = re.compile(
     \s*(?:\#(?P<nth>[0-9]{{1,9}}))?\s*""",
     re.VERBOSE | re.DOTALL,
 )
+_FIELDS = ("name", "value", "identifier", "hint")
 _BARE_STEP = re.compile(r'(?P<partial>~)?(?P<name>[^"]+?)(?: #(?P<nth>[0-9]{1,9}))?', re.DOTALL)
 _PIECE = re.compile(rf'{QUOTED}|[^">]+|.', re.DOTALL)
 _MAX_LENGTH, _MAX_STEPS = 20_000, 32
 _HOW = 'Write a ref (@e12), a point (120,48) or a selector: button "Save", or dialog "Save As" > textfield ~"name" #2'
 # A person calls all of these a button, or a window.
 _ALSO = {Role.BUTTON: Role.TOGGLEBUTTON, Role.WINDOW: Role.DIALOG, Role.DIALOG: Role.ALERT, Role.CELL: Role.TREEITEM}
+_GUESSED = frozenset({Role.BUTTON, Role.LINK, Role.TEXT, Role.IMAGE, Role.GROUP})
 
 
 class Ref(NamedTuple):
@@ -52,7 +57,7 @@ class Ref(NamedTuple):
             return False
         role = role_named(found["role"] or "")
         step = Step(role, unquote(found["name"]) if found["name"] else None, bool(found["partial"]))
-        return bool(role or not found["role"]) and step.fits(node)
+        return bool(role or not found["role"]) and step.fits(node, loosely=True)
 
 
 def ref_letter(node: Node) -> str:
@@ -68,11 +73,19 @@ class Step(NamedTuple):
     nth: int | None = None
     # For a step that was written as a ref, once that has been looked up.
     key: Key | None = None
+    identifier: str | None = None
+    hint: str | None = None
 
-    def fits(self, node: Node) -> bool:
+    def fits(self, node: Node, *, loosely: bool = False) -> bool:
+        """`loosely`, a hint stands for a name, and a role that was only guessed for any that it might have been."""
         if self.key:
             return node.key == self.key
-        if self.role and node.role is not self.role and node.role is not _ALSO.get(self.role):
+        guessed = loosely and State.CLICKABLE in node.states and {self.role, node.role} <= _GUESSED
+        if self.role and node.role is not self.role and node.role is not _ALSO.get(self.role) and not guessed:
+            return False
+        if self.identifier is not None and self.identifier != node.identifier:
+            return False
+        if self.hint is not None and not _is_hint(self.hint, node, loosely):
             return False
         if self.value is not None and self.value not in (node.value or "", shorten(node.value or "", LONGEST_VALUE)):
             return False
@@ -80,7 +93,14 @@ class Step(NamedTuple):
             return self.states <= node.states
         wanted = fold(self.name)
         named = wanted in fold(node.name) if self.partial else wanted == fold(shorten(node.name, LONGEST_NAME))
-        return named and self.states <= node.states
+        return (named or (loosely and _is_hint(self.name, node, loosely))) and self.states <= node.states
+
+
+def _is_hint(text: str, node: Node, loosely: bool) -> bool:
+    """`loosely`, some of its words will do. A hint may gain one with the element's state."""
+    if node.name or not node.hint or not text.strip():
+        return False
+    return f" {fold(text)} " in f" {fold(node.hint)} " if loosely else fold(text) == fold(node.hint)
 
 
 class Selector(NamedTuple):
@@ -92,18 +112,40 @@ class Selector(NamedTuple):
     def __str__(self) -> str:
         return self.text
 
-    def matches(self, root: Node) -> list[Node]:
-        """Every element that fits, in reading order."""
+    def matches(self, root: Node, whole: Node | None = None) -> list[Node]:
+        """Every element that fits, in reading order. An id may also name a wrapper in `whole`, the unpruned tree."""
         found = [root]
         for index, step in enumerate(self.steps):
             inside = {node.id: node for outer in found for node in outer.walk() if index == 0 or node is not outer}
-            found = [node for node in inside.values() if step.fits(node)]
+            outers, found = found, [node for node in inside.values() if step.fits(node)]
+            found = found or [node for node in inside.values() if step.fits(node, loosely=True)]
+            if not found and whole and step.identifier:
+                found = _wrappers(step, outers, root, whole)
             if step.nth:
                 found = found[step.nth - 1 : step.nth]
         return found
 
 
+def _wrappers(step: Step, outers: list[Node], root: Node, whole: Node) -> list[Node]:
+    """What fits among the elements that pruning dropped, each with what is left of its content."""
+    kept = {node.id: node for node in root.walk()}
+
+    def content(node: Node) -> list[Node]:
+        return [each for child in node.children for each in ([kept[child.id]] if child.id in kept else content(child))]
+
+    inside = {node.id: node for outer in outers for each in whole.path_to(outer.id)[-1:] for node in each.walk()}
+    dropped = [node for node in inside.values() if node.id not in kept and step.fits(node)]
+    return [node._replace(children=tuple(content(node)) or node.children) for node in dropped]
+
+
 Target = Ref | Point | Selector
+
+
+def names_identifier(given: object) -> bool:
+    """Whether a command's argument may be a selector with an id in it."""
+    if isinstance(given, list):
+        return any(map(names_identifier, given))
+    return isinstance(given, Selector | str) and "id=" in str(given)
 
 
 def parse_target(text: str) -> Target:
@@ -141,11 +183,11 @@ def _parse_step(part: str, whole: str) -> Step:
     found = _STEP.fullmatch(part)
     role = role_named(found["role"]) if found and found["role"] else None
     # Roles are written small. `Table` and `Window` are what a button or a menu says.
-    is_name = found and not found["name"] and not found["value"] and is_capitalized(found["role"] or "")
+    is_name = found and not any(found.group(*_FIELDS)) and is_capitalized(found["role"] or "")
     if found and (role or not found["role"]) and not is_name:
-        name, value = (unquote(found[field]) if found[field] else None for field in ("name", "value"))
+        name, value, identifier, hint = (text and _unquoted(text) for text in found.group(*_FIELDS))
         states = frozenset(State(word.strip()) for word in (found["states"] or "").split(",") if word)
-        step = Step(role, name, bool(found["partial"]), value, states)
+        step = Step(role, name, bool(found["partial"]), value, states, identifier=identifier, hint=hint)
     elif found and found["name"]:
         raise invalid(f"{found['role']} is not a role", f"Leave the role out, or use one of: {', '.join(Role)}")
     elif found := _BARE_STEP.fullmatch(part):
@@ -155,6 +197,10 @@ def _parse_step(part: str, whole: str) -> Step:
     if found["nth"] and int(found["nth"]) < 1:
         raise _malformed(whole, "matches count from #1")
     return step._replace(nth=int(found["nth"])) if found["nth"] else step
+
+
+def _unquoted(text: str) -> str:
+    return unquote(text) if text.startswith('"') else text
 
 
 def is_capitalized(word: str) -> bool:

@@ -87,6 +87,8 @@ class Script:
         self.actions += command.kind is Kind.INPUT
         _check_arguments(step, command)
         arguments = {name: literal(value) for name, value in step.arguments.items()}
+        for name in (each.name for each in command.parameters if each.is_target and each.name in step.arguments):
+            arguments[name] = literal(_by_identifier(step, step.arguments[name]))
         arguments |= {name: self._from_environment(step, name) for name in step.withheld}
         yield from self._change_folder(step)
         if command.name == "launch":
@@ -182,6 +184,12 @@ class Script:
             f"{quote(shorten(window.app, 60))} was open before step {step.number}: start from the same state"
         )
         yield f"{self._new_handle(window)} = desktop.app({which}, timeout={_TIMEOUT:_})"
+
+
+def _by_identifier(step: Step, target: Any) -> Any:
+    if isinstance(target, list):
+        return [_by_identifier(step, each) for each in target]
+    return step.by_identifier.get(target, target) if isinstance(target, str) else target
 
 
 def _check_arguments(step: Step, command: Command) -> None:

@@ -66,6 +66,8 @@ class Step(pydantic.BaseModel):
     within: int | None = None
     # With the shared options. Each ref is given as a selector, and each point as a pixel of a default screenshot.
     arguments: dict[str, Any] = {}
+    # For a selector in `arguments`, one that names the same element by its id.
+    by_identifier: dict[str, str] = {}
     # The arguments that were left out, as they may hold a password.
     withheld: list[str] = []
     # Whether a target could be given neither as a selector nor as a point of its window.

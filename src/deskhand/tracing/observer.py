@@ -27,7 +27,7 @@ from deskhand.model.text import shorten
 from deskhand.registry import COMMANDS, Command, Kind
 from deskhand.registry.parameters import chosen
 from deskhand.tracing.format import Step, StepError, StepWindow, Tab
-from deskhand.tracing.selectors import selector_for
+from deskhand.tracing.selectors import selector_by_identifier, selector_for
 
 # These say who was calling, or what its points counted, and not what was done.
 _UNRECORDED = (
@@ -121,6 +121,17 @@ class Observer:
             with contextlib.suppress(DeskhandError):
                 if name := await selector_for(self._call, element):
                     self._names[type(target), target] = name
+        if target and self._acts:
+            await self._note_identifier(target, element)
+
+    async def _note_identifier(self, target: Target, element: Element) -> None:
+        name = self._names.get((type(target), target), str(target) if isinstance(target, Selector) else None)
+        # A selector that asks for a value or a state waits for it, which one by id would not.
+        asks = isinstance(target, Selector) and any(step.value is not None or step.states for step in target.steps)
+        if name and not asks and name not in self._step.by_identifier:
+            with contextlib.suppress(DeskhandError):
+                if lasting := await selector_by_identifier(self._call, element):
+                    self._step.by_identifier[name] = lasting
 
     async def acting(self, element: Element, focused: Node | None) -> None:
         self._acted_on, self._field = element.view, focused
@@ -184,6 +195,7 @@ class Observer:
                 step.arguments[name] = plain
             else:
                 step.withheld.append(name)
+        step.by_identifier = dict(pair for pair in step.by_identifier.items() if self._masked([*pair]) == [*pair])
         step.left_in = last.id if last else None
         step.folder = str(self._call.folder) if self._command.takes_paths else None
         if not step.withheld:  # a line may quote an app's error, and that may quote the text

@@ -1,12 +1,16 @@
 """A selector that will find an element again, in another run and in a window of another size."""
 
 from deskhand.engine.call import Call
+from deskhand.engine.observe.identifiers import with_identifiers
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import Element
 from deskhand.model import Node, Role
+from deskhand.model.hints import is_lasting
+from deskhand.model.prune import prune
 from deskhand.model.render import describe
-from deskhand.model.roles import CONTROLS
+from deskhand.model.roles import CONTROLS, ITEMS
 from deskhand.model.selector import parse_selector
+from deskhand.model.text import quote
 
 
 async def selector_for(call: Call, element: Element) -> str | None:
@@ -21,6 +25,25 @@ async def selector_for(call: Call, element: Element) -> str | None:
             (await read_window(call, element.view.window, EVERYTHING._replace(menus=node.role is Role.MENUITEM))).tree
         )
     return name_among(node, [tree for tree in trees if tree.path_to(node.id)])
+
+
+async def selector_by_identifier(call: Call, element: Element) -> str | None:
+    """One that holds in any language. In a row, an id tends to be a position, and the row's text is the safer name."""
+    node = element.node
+    if element.text or element.table or node.role in ITEMS or node is element.view.tree:
+        return None
+    if any(each.role in ITEMS for each in element.view.tree.path_to(node.id)):
+        return None
+    # Out of view, another element may have the same id. That is a second read, so first see whether this one has any.
+    own = (await with_identifiers(call, node._replace(children=()))).identifier or node.identifier
+    if not is_lasting(own):
+        return None
+    whole = element.view.whole
+    if not whole.path_to(node.id) or any(each.omitted for each in whole.walk()):
+        whole = (await read_window(call, element.view.window, EVERYTHING._replace(menus=False))).whole
+    tree = prune(await with_identifiers(call, whole))
+    text = f"{node.role} id={quote(own)}"
+    return text if [each.id for each in parse_selector(text).matches(tree)] == [node.id] else None
 
 
 def name_among(node: Node, trees: list[Node]) -> str | None:

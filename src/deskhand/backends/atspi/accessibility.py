@@ -8,6 +8,7 @@ from deskhand.backends.atspi.codes import FOCUSED
 from deskhand.backends.atspi.controls import AtspiControls
 from deskhand.backends.atspi.hit_test import AtspiHitTest
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
+from deskhand.backends.atspi.identifiers import AtspiIdentifiers
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.atspi.scrolling import AtspiScrolling
@@ -26,7 +27,8 @@ class AtspiAccessibility:
     def parts(self) -> Accessibility:
         bus, tables = self._bus, AtspiTables(self._bus, self._reader)
         texts, controls, hit_test = AtspiTexts(bus), AtspiControls(bus), AtspiHitTest(bus, self._matcher)
-        return Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test, texts)
+        parts = Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test, texts)
+        return parts._replace(identifiers=AtspiIdentifiers(bus))
 
     async def toolkit(self, window: Window) -> Toolkit:
         peer = self._matcher.known_peer(window)

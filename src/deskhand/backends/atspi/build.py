@@ -1,13 +1,17 @@
 """From the items of a walk to the model's nodes."""
 
+from collections.abc import Sequence
+
 from deskhand.backends.atspi import codes
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.items import Item
 from deskhand.model import Node, Role, State
+from deskhand.model.hints import without_glyphs
 from deskhand.model.roles import CONTROLS, FIELDS
 
 _VALUED = FIELDS | {Role.TERMINAL}
+_ACTIVE = CONTROLS | FIELDS
 _DROP_DOWNS = frozenset({Role.COMBOBOX, Role.TOGGLEBUTTON})
 _OFFSCREEN = frozenset({State.OFFSCREEN})
 
@@ -22,6 +26,8 @@ def build(item: Item, peer: Peer) -> Node:
         children = toolkit.page_children(item, node_id, children)
     if role in _VALUED:
         value = item.text
+        if item.in_page and role is Role.TEXTFIELD:  # its text has all that its parts say
+            children, item.omitted = _controls(children), 0
         if role is Role.COMBOBOX:
             value, children = _combo(item, children)
     elif item.text is not None:
@@ -29,7 +35,11 @@ def build(item: Item, peer: Peer) -> Node:
     if item.in_page:
         if role is Role.TEXT and (children or item.kind != Kind.STATIC):
             role, name = Role.GROUP, ""  # a label's name may include the value of the field inside it
-        children = _joined(children)
+        children, name = _joined(children), without_glyphs(name)
+        if item.clickable and role in (Role.GROUP, Role.TEXT):
+            role = Role.LINK if (item.attributes or {}).get("display") == "inline" else Role.GROUP
+        elif item.kind == Kind.DOCUMENT_FRAME and (item.name or "") == "":
+            role = Role.GROUP  # a drawing
     elif role in (Role.GROUP, Role.WINDOW, Role.DIALOG) and len(children) > 1 and not toolkit.web:
         children = _in_reading_order(children)
     if item.kind == Kind.ICON and item.has(codes.SELECTABLE):
@@ -40,7 +50,8 @@ def build(item: Item, peer: Peer) -> Node:
         children = list(children[0].children)
     elif role in (Role.WINDOW, Role.DIALOG) and item.parent and not item.in_page:
         role = Role.GROUP
-    if not name and not item.label and (role in CONTROLS or role in FIELDS) and not _has_words(children):
+    acts = role in CONTROLS or role in FIELDS or item.clickable
+    if not name and not item.label and acts and not _has_words(children):
         # A slider's description may be its value.
         name = toolkit.clean_description(item.description) if item.description and role is not Role.SLIDER else ""
     states = codes.states(item.kind or 0, role, item.flags or 0)
@@ -50,6 +61,10 @@ def build(item: Item, peer: Peer) -> Node:
         role, states, item.opaque = Role.COMBOBOX, states - {State.CHECKABLE, State.CHECKED}, True
     if item.opaque:
         states |= {State.OPAQUE}
+    if item.clickable:
+        states |= {State.CLICKABLE}
+    if item.segmented:
+        states = states - {State.MULTILINE} | {State.SEGMENTED}
     if item.virtual:
         states |= {State.VIRTUAL}
     return Node(
@@ -63,11 +78,16 @@ def build(item: Item, peer: Peer) -> Node:
         item.label and peer.name + item.label,
         omitted=item.omitted,
         cut=item.cut,
+        hint=item.hint,
     )
 
 
 def _has_words(nodes: list[Node]) -> bool:
-    return any(below.role is Role.TEXT and below.name for node in nodes for below in node.walk())
+    return any(below.role is Role.TEXT and below.name.strip() for node in nodes for below in node.walk())
+
+
+def _controls(nodes: Sequence[Node]) -> list[Node]:
+    return [each for node in nodes for each in ([node] if node.role in _ACTIVE else _controls(node.children))]
 
 
 def _combo(item: Item, children: list[Node]) -> tuple[str | None, list[Node]]:

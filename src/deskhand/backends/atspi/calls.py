@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from deskhand.backends.atspi.codes import ACCESSIBLE, NULL, TABLE, TEXT
+from deskhand.backends.atspi.codes import ACCESSIBLE, ACTION, NULL, TABLE, TEXT
 from deskhand.backends.atspi.dbus import PROPERTIES, Request
 
 
@@ -20,6 +20,22 @@ def name(path: str) -> Request:
 
 def count(path: str) -> Request:
     return Request(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "ChildCount"))
+
+
+def identifier(path: str) -> Request:
+    return Request(path, PROPERTIES, "Get", "ss", (ACCESSIBLE, "AccessibleId"))
+
+
+def attributes(path: str) -> Request:
+    return Request(path, ACCESSIBLE, "GetAttributes")
+
+
+def relations(path: str) -> Request:
+    return Request(path, ACCESSIBLE, "GetRelationSet")
+
+
+def first_action(path: str) -> Request:
+    return Request(path, ACTION, "GetName", "i", (0,))
 
 
 def children(path: str) -> Request:

@@ -54,8 +54,14 @@ class Table:
         self._batch = Batch(peer)
 
     async def grid(self) -> Grid | None:
-        rows, columns = await self._peer.many([get(self._path, TABLE, "NRows"), get(self._path, TABLE, "NColumns")])
+        """None unless the Table interface reaches every cell."""
+        asked = [get(self._path, TABLE, "NRows"), get(self._path, TABLE, "NColumns")]
+        asked += [calls.count(self._path)] * self._peer.toolkit.drops_short_row
+        rows, columns, *count = await self._peer.many(asked)
         if rows is None or columns is None:
+            return None
+        # Headers are children too: one for each column, or for each row.
+        if count and 0 < (spare := (count[0] or 0) - rows * columns) < columns and spare != rows:
             return None
         return Grid(rows, columns, sheet=self._peer.toolkit.has_sheets and columns >= _SHEET_COLUMNS)
 

@@ -12,12 +12,15 @@ ACCESSIBLE, ACTION, APPLICATION, COMPONENT, DOCUMENT, EDITABLE_TEXT, SELECTION, 
 )
 ROOT = "/org/a11y/atspi/accessible/root"
 NULL = "/org/a11y/atspi/null"
-LABELLED_BY, FLOWS_TO, FLOWS_FROM = 2, 10, 11
+LABEL_FOR, LABELLED_BY, FLOWS_TO, FLOWS_FROM = 1, 2, 10, 11
+# In a text, this stands for a child.
+EMBEDDED = "\ufffc"
 
 
 class Kind(IntEnum):
     """The roles that need more than a look-up."""
 
+    DATE_EDITOR = 12
     FILLER = 20
     ICON = 26
     LABEL = 29
@@ -29,6 +32,7 @@ class Kind(IntEnum):
     VIEWPORT = 68
     WINDOW = 69
     PARAGRAPH = 73
+    DOCUMENT_FRAME = 82
     PAGE = 84
     SPREADSHEET = 92
     WEB_DOCUMENT = 95
@@ -83,16 +87,17 @@ _CHECKABLE_ROLES = frozenset({7, 8, 44, 45, 62, 130})
 
 CHECKED, DEFUNCT, EDITABLE, ENABLED, EXPANDABLE, EXPANDED, FOCUSED = (1 << n for n in (4, 6, 7, 8, 9, 10, 12))
 PRESSED, SELECTED, SENSITIVE, SHOWING, VISIBLE, MANAGES_DESCENDANTS = (1 << n for n in (20, 23, 24, 25, 30, 31))
+FOCUSABLE, MULTILINE = 1 << 11, 1 << 17
 HORIZONTAL, SELECTABLE, CHECKABLE, READ_ONLY = 1 << 14, 1 << 22, 1 << 41, 1 << 43
 _STATES = {
     1 << 3: State.BUSY,
     CHECKED: State.CHECKED,
     EDITABLE: State.EDITABLE,
     EXPANDED: State.EXPANDED,
-    1 << 11: State.FOCUSABLE,
+    FOCUSABLE: State.FOCUSABLE,
     FOCUSED: State.FOCUSED,
     HORIZONTAL: State.HORIZONTAL,
-    1 << 17: State.MULTILINE,
+    MULTILINE: State.MULTILINE,
     SELECTABLE: State.SELECTABLE,
     SELECTED: State.SELECTED,
     1 << 32: State.MIXED,

@@ -2,16 +2,23 @@
 
 from typing import Any
 
-from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi import calls, clickable, codes, page_fields
 from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, VALUE, Kind
-from deskhand.backends.atspi.dbus import Request, get
+from deskhand.backends.atspi.dbus import get
 from deskhand.backends.atspi.items import Item
+from deskhand.backends.atspi.rich_text import RichText
 from deskhand.backends.atspi.walk import Walk
 from deskhand.model import Point, Role
+from deskhand.model.hints import hint_from
 from deskhand.model.render import LONGEST_VALUE
 from deskhand.model.roles import COLLECTIONS, CONTROLS, FIELDS
+from deskhand.model.text import shorten
 
 _HOLDS_TEXT = frozenset({Role.TEXTFIELD, Role.INCREMENTOR, Role.TERMINAL})
+_BUTTONS = frozenset({Role.BUTTON, Role.TOGGLEBUTTON})
+# Two halves and the line between them.
+_SPLIT_BUTTON = 3
+_LONGEST_HINT = 40
 
 
 class Details:
@@ -21,15 +28,35 @@ class Details:
         self._toolkit = walk.peer.toolkit
 
     async def fill(self, items: list[Item]) -> None:
+        in_page = [item for item in items if item.in_page]
+        if in_page:
+            await self._toolkit.prepare_page(self._walk.peer, in_page)
         for item in items:
             self._toolkit.fix_item(item)
+            if item.in_page:
+                page_fields.recognize(item, self._batch)
             self._request_value(item)
             self._request_name(item)
+        for item in in_page:
+            clickable.request(item, self._batch, text_has_elements=self._toolkit.text_has_elements)
         await self._batch.send()
+        clickable.mark(in_page)
+        for item in in_page:
+            if item.segmented:
+                page_fields.join_segments(item)
+            elif item.role in FIELDS and item.count != 0 and item.text is not None:
+                await self._read_rich_text(item)
+
+    async def _read_rich_text(self, field: Item) -> None:
+        peer = self._walk.peer
+        if codes.EMBEDDED in (field.text or "") or field.cut:
+            own = self._toolkit.clean_text(await peer.one(calls.text(field.path)) or "")
+            text = (await RichText.read(peer, field.path, own)).text
+            field.text, field.cut = text[:LONGEST_VALUE], max(0, len(text) - LONGEST_VALUE)
 
     def _request_value(self, item: Item) -> None:
         batch, role, path = self._batch, item.role, item.path
-        if item.kind == Kind.PASSWORD:
+        if item.kind == Kind.PASSWORD or item.segmented:
             return
         if role in _HOLDS_TEXT or (role is Role.COMBOBOX and item.has(codes.EDITABLE) and self._toolkit.web):
             batch.add(get(path, TEXT, "CharacterCount"), item, self._on_length)
@@ -67,12 +94,24 @@ class Details:
     def _request_name(self, item: Item) -> None:
         role = item.role
         if not item.in_page and (role in FIELDS or (not item.name and (role in COLLECTIONS or role is Role.CHECKBOX))):
-            self._batch.add(Request(item.path, ACCESSIBLE, "GetRelationSet"), item, _on_label)
+            self._batch.add(calls.relations(item.path), item, _on_label)
         # An icon's tooltip is its description.
         if not item.name and item.description is None and (role in CONTROLS or role in FIELDS):
             self._batch.add(get(item.path, ACCESSIBLE, "Description"), item, "description")
         if not item.name and role is Role.TEXTFIELD:
-            self._batch.add(Request(item.path, ACCESSIBLE, "GetAttributes"), item, _on_placeholder)
+            self._batch.add(calls.attributes(item.path), item, _on_placeholder)
+        elif not item.name and not item.in_page and role in _BUTTONS and item.parent:
+            self._batch.add(calls.identifier(item.path), item, self._on_identifier)
+
+    def _on_identifier(self, button: Item, identifier: str | None) -> None:
+        """Failing that, the tooltip of a split button is on the box round its halves."""
+        button.hint, box = hint_from(identifier or ""), button.parent
+        unnamed = not button.description and all(child.role is Role.IMAGE for child in button.children)
+        if unnamed and not button.hint and box and box.role is Role.GROUP and len(box.children) <= _SPLIT_BUTTON:
+            self._batch.add(get(box.path, ACCESSIBLE, "Description"), button, self._on_tooltip)
+
+    def _on_tooltip(self, button: Item, text: str | None) -> None:
+        button.hint = shorten(self._toolkit.clean_description(text or ""), _LONGEST_HINT)
 
 
 def _on_placeholder(item: Item, attributes: Any) -> None:

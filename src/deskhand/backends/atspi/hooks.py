@@ -69,6 +69,9 @@ class Toolkit(ToolkitTraits):
     async def drop_hidden(self, peer: Endpoint, plane: Plane, items: list[Item], reach: Reach) -> None:
         """Remove from a finished walk what only claims to show."""
 
+    async def prepare_page(self, peer: Endpoint, items: list[Item]) -> None:
+        """See to it that the elements of a page tell their actions and attributes."""
+
     def fix_item(self, item: Item) -> None:
         """Correct an item's name, role or states."""
 

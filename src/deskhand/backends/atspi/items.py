@@ -69,6 +69,12 @@ class Item:
     text: str | None = None
     cut: int = 0
     label: str | None = None
+    attributes: dict[str, str] | None = None
+    # The name of its first action.
+    action: str | None = None
+    hint: str = ""
+    clickable: bool = False
+    segmented: bool = False
     opaque: bool = False
     virtual: bool = False
     ready: Node | None = None

@@ -36,7 +36,7 @@ from deskhand.backends.atspi.walk import Bulk
 from deskhand.model import Node, Rect, Role
 
 # Worth repeating in one batch before the walk. Other calls depend on replies that may have changed.
-_PREFETCHED = frozenset({"GetState", "GetExtents", "Get", "GetRelationSet", "GetAttributes"})
+_PREFETCHED = frozenset({"GetState", "GetExtents", "Get", "GetRelationSet", "GetAttributes", "GetName"})
 # What is drawn inside these is all animation, such as a spinner. A progress bar announces its value.
 _ANIMATED, _ANIMATION_HEIGHT, _MARGIN = frozenset({Role.IMAGE, Role.PROGRESSBAR}), 48, 6
 # Of this many hidden children, one comes into view without an event only at an edge of its parent.
@@ -180,7 +180,7 @@ class LiveTree:
 
 
 def _survives_repaint(call: Request) -> bool:
-    return call.member in ("GetRole", "GetRelationSet") or "Description" in call.body
+    return call.member in ("GetRole", "GetRelationSet") or "Description" in call.body or "AccessibleId" in call.body
 
 
 def _ancestors(item: Item | None) -> Iterator[Item]:

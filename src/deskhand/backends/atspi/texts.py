@@ -2,10 +2,11 @@
 
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import Bus
-from deskhand.backends.atspi.codes import DOCUMENT, EDITABLE_TEXT, TEXT, utf16_length
+from deskhand.backends.atspi.codes import DOCUMENT, EDITABLE_TEXT, EMBEDDED, TEXT, utf16_length
 from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
+from deskhand.backends.atspi.rich_text import RichText
 from deskhand.backends.protocols import TextState, Undelivered
 from deskhand.model import Node, State
 
@@ -19,7 +20,7 @@ class AtspiTexts:
             toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)
         except Undelivered:
             return None
-        if State.PASSWORD in node.states or not await field.offers(TEXT):
+        if node.states & {State.PASSWORD, State.SEGMENTED} or not await field.offers(TEXT):
             return None
         path = field.path
         batch = [
@@ -30,10 +31,17 @@ class AtspiTexts:
         length, caret, selections = await field.peer.many(batch)
         if (text := await _first(toolkit, field, length)) is None:
             return None
+        if rich := await self._rich(node, field, text):
+            return TextState(rich.text, *await rich.selection())
         ends = toolkit.fix_selection(text, await field.call(TEXT, "GetSelection", "i", 0) or []) if selections else []
         if not ends or ends[0] == ends[1]:
             ends = [caret, caret] if caret is not None and caret >= 0 else [_units(toolkit, text)] * 2
         return TextState(text, *(min(len(text), _characters(toolkit, text, end)) for end in sorted(ends)))
+
+    async def _rich(self, node: Node, field: Element, text: str) -> RichText | None:
+        peer = self._bus.peer(node)
+        is_rich = peer.toolkit.web and EMBEDDED in text and State.EDITABLE in node.states
+        return await RichText.read(peer, field.path, text) if is_rich else None
 
     async def is_backward(self, node: Node) -> bool:
         field = await self._bus.field(node)
@@ -70,6 +78,9 @@ class AtspiTexts:
         if not await field.offers(TEXT) or (text := await _whole(toolkit, field)) is None:
             raise Undelivered("it holds no text")
         first, last = _units(toolkit, text[:start]), _units(toolkit, text[:end])
+        if rich := await self._rich(node, field, text):
+            path, first, last = rich.locate(start, end)
+            field = Element(field.peer, path)
         if first == last:
             call = Request(field.path, TEXT, "SetCaretOffset", "i", (first,))
         elif not toolkit.adds_selection or await field.call(TEXT, "GetNSelections"):

@@ -36,8 +36,11 @@ class ToolkitTraits:
     closed_items_visible = True  # the items of a closed menu keep VISIBLE, unless the app has hidden them
     sizeless_groups_show = True
     has_tables = True  # its tables implement Table
+    drops_short_row = False  # a grid of icons may not count its last row unless that is full
     has_sheets = False
     named_cells_have_parts = False
+    text_has_elements = False  # each run of a page's text is a child, and is in its parent's text too
+    boxless_is_hidden = False  # an element with no box of its own (display: contents) says that it does not show
     finds_text_at_point = True
     unscaled_pages = False  # pages count in screen pixels even while the window's controls are scaled
     origin_moves = False  # its coordinates may shift with neither an event nor a repaint

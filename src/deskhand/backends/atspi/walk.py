@@ -21,6 +21,8 @@ from deskhand.model.roles import COLLECTIONS, ITEMS
 LONG_LIST = 400
 _MAX_POOL = 2_000
 _MAX_PROBED = 16
+# How many elements with no box may lie one inside the other.
+_MAX_BOXLESS = 2
 _SLIVER, _SCROLL_BAR = 4, 16
 MAX_NODES = 20_000
 _NAMELESS = frozenset({Kind.FILLER, Kind.VIEWPORT, 48, 50})
@@ -149,13 +151,39 @@ class Walk:
             unseen = item.in_page and item.has(codes.VISIBLE) and not item.has(self._showing | codes.DEFUNCT)
             if unseen and item.parent and not item.offscreen and item.parent.role not in _CLOSING:
                 hidden.setdefault(item.parent, []).append(item)
-        asked = [item for items in hidden.values() for item in items[-_MAX_PROBED:]]
+        asked = [item for parent, items in hidden.items() for item in self._worth_asking(parent, items)]
         for item in asked:
             if item.kind is None:
                 self.batch.add(calls.role(item.path), item, "kind")
             self.batch.add(self.plane.extents(item.path), item, self._on_box)
         await self.batch.send()
-        return {item for item in asked if _shows_without_size(item)}
+        found = {item for item in asked if _shows_without_size(item)}
+        if self._toolkit.boxless_is_hidden:
+            for item in await self._holding_what_shows([item for item in asked if item not in found and item.visible]):
+                item.flags = (item.flags or 0) | self._showing
+        return found
+
+    def _worth_asking(self, parent: Item, hidden: list[Item]) -> list[Item]:
+        if not self._toolkit.boxless_is_hidden:
+            return hidden[-_MAX_PROBED:]
+        are_all = len(hidden) == len(parent.paths or ()) <= LONG_LIST
+        return hidden if are_all or len(hidden) <= 2 * _MAX_PROBED else hidden[:_MAX_PROBED] + hidden[-_MAX_PROBED:]
+
+    async def _holding_what_shows(self, items: list[Item]) -> set[Item]:
+        """A rectangle in view is no proof, since a pane that scrolls may have no role, and so clips nothing here."""
+        found: set[Item] = set()
+        level = [(item, item.path) for item in items]
+        for _ in range(_MAX_BOXLESS):
+            listed = await self.peer.many([calls.children(path) for _, path in level])
+            level = [
+                (item, path)
+                for (item, _), children in zip(level, listed, strict=True)
+                for _, path in (children or ())[:_MAX_PROBED]
+            ]
+            states = await self.peer.many([calls.state(path) for _, path in level])
+            found |= {item for (item, _), state in zip(level, states, strict=True) if codes.bits(state) & self._showing}
+            level = [(item, path) for item, path in level if item not in found]
+        return found
 
     def _on_box(self, item: Item, extents: Any) -> None:
         item.box = self.plane_of(item).rect(extents)
@@ -247,7 +275,7 @@ class Walk:
         scrolled = item.parent and item.parent.kind == Kind.SCROLL_PANE and item.kind == Kind.FILLER
         if item.name is None and (scrolled or item.kind not in _NAMELESS):
             batch.add(calls.name(item.path), item, "name")
-        leaf = role in _LEAVES or role is Role.TEXTFIELD or (role in _NATIVE_LEAVES and not item.in_page)
+        leaf = role in _LEAVES or item.kind == Kind.PASSWORD or (role in _NATIVE_LEAVES and not item.in_page)
         in_bar = role is Role.MENU and item.parent and item.parent.role is Role.MENUBAR and not item.in_page
         if in_bar and not self._popups and not self.reach.menus:
             item.paths = []  # closed

@@ -74,6 +74,9 @@ class Basics(NamedTuple):
     mark: Any
     characters: Any
     filename: Any
+    own_identifier: Any
+    page_identifier: Any
+    classes: Any
     position: Any
     size: Any
 
@@ -88,6 +91,12 @@ class Basics(NamedTuple):
     @property
     def name(self) -> str:
         return next((text for text in (self.title, self.description) if text and isinstance(text, str)), "")
+
+    @property
+    def identifier(self) -> str:
+        return next(
+            (text for text in (self.page_identifier, self.own_identifier) if text and isinstance(text, str)), ""
+        )
 
     def role(self, parent: str) -> Role:
         if self.kind == AX.kAXRadioButtonRole and parent == AX.kAXTabGroupRole:
@@ -122,5 +131,5 @@ BASICS = (
     *(AX.kAXHelpAttribute, AX.kAXPlaceholderValueAttribute, AX.kAXTitleUIElementAttribute, AX.kAXEnabledAttribute),
     *(AX.kAXFocusedAttribute, AX.kAXSelectedAttribute, AX.kAXExpandedAttribute, AX.kAXDisclosingAttribute),
     *(AX.kAXMenuItemMarkCharAttribute, AX.kAXNumberOfCharactersAttribute, AX.kAXFilenameAttribute),
-    *(AX.kAXPositionAttribute, AX.kAXSizeAttribute),
+    *(AX.kAXIdentifierAttribute, "AXDOMIdentifier", "AXDOMClassList", AX.kAXPositionAttribute, AX.kAXSizeAttribute),
 )

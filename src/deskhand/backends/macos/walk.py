@@ -12,6 +12,7 @@ from deskhand.backends.macos.elements import Elements, Placement
 from deskhand.backends.macos.roles import BASICS, WEB_AREA, Basics
 from deskhand.backends.protocols import Reach
 from deskhand.model import Grid, Node, Point, Rect, Role, State, Window, WindowKind
+from deskhand.model.hints import hint_from
 from deskhand.model.node import MAX_DEPTH
 from deskhand.model.render import LONGEST_VALUE
 from deskhand.model.roles import CONTROLS, FIELDS
@@ -141,7 +142,10 @@ class Walk:
             bounds,
             label=self._elements.id_of(basics.label) if basics.label else None,
             cut=cut,
+            identifier=basics.identifier,
         )
+        if not node.name and (role in CONTROLS or role in FIELDS):
+            node = node._replace(hint=hint_from(node.identifier, [str(each) for each in basics.classes or ()]))
         if role in _LEAVES:
             return _as_item(node) if item else node
         clip = bounds if role in (Role.SCROLLAREA, Role.DOCUMENT) and sized else placement.clip

@@ -146,6 +146,13 @@ class Carets(Protocol):
         """Whether a field's caret is at the start of its selected text. `select_text` then takes the ends swapped."""
 
 
+class Identifiers(Protocol):
+    """For a platform whose trees come without `Node.identifier`, because that would slow every read."""
+
+    async def read(self, nodes: Sequence[Node]) -> dict[str, str]:
+        """By `Node.id`, for those that have one."""
+
+
 class Accessibility(NamedTuple):
     trees: Trees
     texts: Texts
@@ -155,3 +162,4 @@ class Accessibility(NamedTuple):
     pages: Pages
     hit_test: HitTest | None = None
     carets: Carets | None = None
+    identifiers: Identifiers | None = None

@@ -24,7 +24,7 @@ async def shows_expected(call: Call, window: Window) -> View | None:
                 raise
             return None
         view = await with_ocr(call, view) if view and view.is_empty else view
-        if view and any(State.OFFSCREEN not in node.states for node in selector.matches(view.tree)):
+        if view and any(State.OFFSCREEN not in node.states for node in selector.matches(view.tree, view.whole)):
             return view
     return None
 

@@ -87,12 +87,16 @@ async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tup
 
 async def _locate(call: Call, plan: Plan) -> Scene:
     """Wait for the target, and start to watch over the person's focus."""
-    element = await resolve(call, plan.target, to_act=True, any_document=plan.ignores_dialog)
+    # What is disabled can still be scrolled, and may have a tooltip.
+    target = functools.partial(
+        resolve, call, plan.target, to_act=True, any_document=plan.ignores_dialog, if_disabled=plan.is_harmless
+    )
+    element = await target()
     traits = await call.backend.apps.traits(element.view.window)
     if traits.web and call.session.window_state(element.view.window).history.stillness.awaits_answer:
         # A page's tree lags. The last action's answer may have come already, and must not pass for this one's.
         async for _ in retry("the page's tree", 0, at_least=traits.lag / 3):
-            element = await resolve(call, plan.target, to_act=True, any_document=plan.ignores_dialog)
+            element = await target()
     view, window = element.view, element.view.window
     require_no_terminal(window, element.node)
     if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):

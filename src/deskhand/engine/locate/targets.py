@@ -57,7 +57,13 @@ async def window_of(call: Call, target: Target | None) -> Window:
 
 
 async def resolve(
-    call: Call, target: Target | None, *, to_act: bool = False, any_document: bool = False, seconds: float = math.inf
+    call: Call,
+    target: Target | None,
+    *,
+    to_act: bool = False,
+    any_document: bool = False,
+    if_disabled: bool = False,
+    seconds: float = math.inf,
 ) -> Element:
     """Wait for a target. One that is `to_act` on must also be enabled, and in the session's document."""
     async for last in retry("the target to be there and enabled" if to_act else "the target", seconds):
@@ -67,7 +73,7 @@ async def resolve(
             if last or error.code is not Code.ELEMENT_NOT_FOUND:
                 raise
             continue
-        if not to_act or element.point or State.DISABLED not in element.node.states:
+        if not to_act or if_disabled or element.point or State.DISABLED not in element.node.states:
             if call.tracer:
                 await call.tracer.found(target, element)
             return element
@@ -165,8 +171,9 @@ async def _far_matches(call: Call, view: View, selector: Selector) -> list[Eleme
     return sorted(shown + far, key=lambda element: element.node.row or 0)[last.nth - 1 : last.nth]
 
 
-def _best(selector: Selector, tree: Node, to_act: bool) -> list[Node]:
-    found = selector.matches(tree)
+def _best(selector: Selector, view: View, to_act: bool) -> list[Node]:
+    tree = view.tree
+    found = selector.matches(tree, view.whole)
     last = selector.steps[-1]
     word, _, rest = (last.name or "").partition(" ")
     role = None if is_capitalized(word) else role_named(word)
@@ -184,10 +191,10 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
     if selector.within:
         outer = (await _by_ref(call, view, selector.within)).node
         selector = selector._replace(steps=(Step(key=outer.key), *selector.steps), within=None)
-    searched, found = view, _best(selector, view.tree, to_act)
+    searched, found = view, _best(selector, view, to_act)
     if ocr_text.is_plain_name(selector) and (not found or view.is_empty):
         view = searched = await with_ocr(call, view)
-        found = ocr_text.narrowed(view, selector, _best(selector, view.tree, to_act))
+        found = ocr_text.narrowed(view, selector, _best(selector, view, to_act))
     if not found and not view.no_tree:
         if len(far := await _far_matches(call, view, selector)) == 1:
             return far[0]
@@ -196,13 +203,13 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
         searched = await read_window(
             call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM)
         )
-        found = _best(selector, searched.tree, to_act)
+        found = _best(selector, searched, to_act)
     if not found and call.options.window is None:
         for other in await app_windows(call):
             near = other.kind != view.window.kind or selector.steps[0].role in (Role.WINDOW, Role.DIALOG)
             if other.id != view.window.id and near:
                 beside = await read_window(call, other)
-                if found := _best(selector, beside.tree, to_act):
+                if found := _best(selector, beside, to_act):
                     view = searched = beside
                     break
     if len(found) == 1:

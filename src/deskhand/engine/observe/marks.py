@@ -33,7 +33,7 @@ class Mark(NamedTuple):
 def _showing(view: View) -> Iterator[Node]:
     """What can be acted on, less what an open menu lies over."""
     for node in view.tree.walk():
-        if node.bounds and (node.role in _MARKED or State.RECOGNIZED in node.states):
+        if node.bounds and (node.role in _MARKED or node.states & {State.RECOGNIZED, State.CLICKABLE}):
             under = any(popup.bounds.holds(node.bounds.center) for popup in view.popups)
             if not under or node.role in (Role.MENUITEM, Role.LISTITEM, Role.TEXT):
                 yield node

@@ -10,6 +10,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.guard import blocked
 from deskhand.engine.observe.conceal import concealed
+from deskhand.engine.observe.identifiers import with_identifiers
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
@@ -71,6 +72,8 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
         return View(window, popups, bare, bare, str(why))
     if await call.guard.blocks_page(window, whole):
         raise blocked(f"the page that window {window.id} now shows")
+    if call.needs_identifiers:
+        whole = await with_identifiers(call, whole)
     return View(window, popups, *await concealed(call, window, whole))
 
 
@@ -92,9 +95,9 @@ def pending_focus(call: Call, view: View) -> Node | None:
     return view.same(pending) if pending and not view.popups else None
 
 
-def renderer(call: Call, window: Window, *, bounds: bool = False) -> Renderer:
+def renderer(call: Call, window: Window, *, bounds: bool = False, ids: bool = False) -> Renderer:
     refs = call.session.refs
-    return Renderer(lambda node: refs.name(window.id, node), printed_bounds(call, window) if bounds else None)
+    return Renderer(lambda node: refs.name(window.id, node), printed_bounds(call, window) if bounds else None, ids)
 
 
 def heading(window: Window) -> str:
@@ -103,18 +106,18 @@ def heading(window: Window) -> str:
     return f"{describe_window(window)} {size}" + (f" ({', '.join(states)})" if states else "")
 
 
-def _rendered(call: Call, window: Window, tree: Node, *, bounds: bool) -> list[Line]:
+def _rendered(call: Call, window: Window, tree: Node, *, bounds: bool, ids: bool) -> list[Line]:
     title = heading(window)
 
     def render() -> list[Line]:
-        return list(renderer(call, window, bounds=bounds).lines(tree, heading=title))
+        return list(renderer(call, window, bounds=bounds, ids=ids).lines(tree, heading=title))
 
     source = tree, title, call.session.refs.dropped
-    return render() if bounds else list(call.session.window_state(window).cached("lines", source, render))
+    return render() if bounds or ids else list(call.session.window_state(window).cached("lines", source, render))
 
 
-def lines(call: Call, view: View, tree: Node | None = None, *, bounds: bool = False) -> list[Line]:
-    found = _rendered(call, view.window, tree or view.tree, bounds=bounds)
+def lines(call: Call, view: View, tree: Node | None = None, *, bounds: bool = False, ids: bool = False) -> list[Line]:
+    found = _rendered(call, view.window, tree or view.tree, bounds=bounds, ids=ids)
     pixels = "Use snapshot for its text, or screenshot for points (click 120,48)."
     if view.ocr:
         pixels = "Lines with @o are OCR. " * bool(view.ocr.texts) + "For what is not text, use screenshot and points."

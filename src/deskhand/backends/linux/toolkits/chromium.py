@@ -11,20 +11,21 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT, Kind, utf16_length
+from deskhand.backends.atspi.codes import ACCESSIBLE, ENABLED, FOCUSABLE, READ_ONLY, ROOT, Kind, utf16_length
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint, has_running_thread
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.linux.toolkits.browser import Browser
-from deskhand.backends.protocols import InputKind, NoTree
-from deskhand.model import Node, Rect, Role, Window
+from deskhand.backends.protocols import InputKind, NoTree, Undelivered
+from deskhand.model import Node, Rect, Role, State, Window
 from deskhand.waiting import retry
 
 # Every browser and Electron app that is built on it has one of these beside its program.
 _OWN_FILES = ("resources.pak", "chrome_100_percent.pak", "resources/app.asar")
 # A page that animates never rests.
 _HIT_TEST_SECONDS = 0.15
+_NO_ALT_TEXT = "To get missing image descriptions"
 _MEMORY_USE = re.compile(r" - [^-]+ - [0-9][0-9.,]*\s[KMG]B$")
 
 
@@ -35,7 +36,7 @@ class Chromium(Browser):
     how_to_enable = "with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility"
     background = (InputKind.KEYS, InputKind.CLICK, InputKind.WHEEL)
     needs_unicode_entry = True  # on Wayland it cuts a key's character to 16 bits
-    unscaled_pages = knows_menu_position = True
+    unscaled_pages = text_has_elements = knows_menu_position = True
 
     def launch_flags(self, folders: Sequence[Path]) -> list[str]:
         found = any(os.path.exists(folder / name) for folder in folders for name in _OWN_FILES)
@@ -56,9 +57,13 @@ class Chromium(Browser):
         return Rect(*(round(side / item.density) for side in box.moved(-x, -y))).moved(x, y)
 
     def fix_item(self, item: Item) -> None:
-        """A tab's name ends in its memory use, which does not show and changes by itself."""
         if item.role is Role.TAB and item.name and not item.in_page:
-            item.name = _MEMORY_USE.sub("", item.name)
+            item.name = _MEMORY_USE.sub("", item.name)  # it does not show, and changes by itself
+        elif item.role is Role.IMAGE and item.name and item.name.startswith(_NO_ALT_TEXT):
+            item.name = ""
+        # It takes ENABLED from what is read-only too. What is really disabled takes no focus.
+        if item.has(READ_ONLY) and item.has(FOCUSABLE):
+            item.flags = (item.flags or 0) | ENABLED
 
     def page_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
         """A run of text gets a new element whenever it changes. With its place for an id, it is seen to change."""
@@ -90,6 +95,12 @@ class Chromium(Browser):
     def fix_selection(self, text: str, ends: list[int]) -> list[int]:
         """It converts these from UTF-16 units to characters twice."""
         return [utf16_length(text[:end]) for end in ends]
+
+    async def press(self, element: Element, node: Node) -> None:
+        """Its action makes up the events of a click, with no pointer over the element first."""
+        if State.CLICKABLE in node.states:
+            raise Undelivered("a click does this better")
+        await super().press(element, node)
 
     async def choose(self, combo: Element | None, option: Element) -> None:
         await option.perform([*PRESSES, "doDefault"])

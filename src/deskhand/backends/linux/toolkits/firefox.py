@@ -8,7 +8,7 @@ Handled for all apps:
 import re
 
 from deskhand.backends.atspi import calls
-from deskhand.backends.atspi.codes import COMPONENT
+from deskhand.backends.atspi.codes import COMPONENT, Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
@@ -17,9 +17,11 @@ from deskhand.backends.atspi.items import Item
 from deskhand.backends.linux.toolkits.browser import Browser
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.model import Node, Role, State
+from deskhand.model.hints import without_glyphs
 from deskhand.model.roles import CONTROLS, FIELDS
 from deskhand.waiting import retry
 
+_MAX_ASKED = 50
 _NO_PROSE = FIELDS | {Role.IMAGE, Role.SEPARATOR, Role.SCROLLBAR, Role.TABLE, Role.ROW, Role.LIST, Role.CHECKBOX}
 
 
@@ -29,7 +31,21 @@ class Firefox(Browser):
     environment = ("GNOME_ACCESSIBILITY=1",)
     how_to_enable = "with GNOME_ACCESSIBILITY=1"
     background = (InputKind.KEYS,)
-    utf16 = late_actions = True
+    utf16 = late_actions = boxless_is_hidden = True
+
+    async def prepare_page(self, peer: Endpoint, items: list[Item]) -> None:
+        """It fetches ids, classes and actions from the page's process at the first request, and says none meanwhile."""
+        app = getattr(peer, "real", peer)  # the live tree must not keep these replies
+        shown = [item for item in items if item.kind != Kind.WEB_DOCUMENT]
+        if app.has_asked_for_actions or not shown:
+            return
+        sure = [item for item in shown if item.role in (Role.BUTTON, Role.CHECKBOX, Role.TEXTFIELD)]
+        asked = [calls.first_action(item.path) for item in (sure or shown)[:_MAX_ASKED]]
+        await app.one(calls.attributes(shown[0].path))
+        async for _ in retry("the page's actions", 0, at_least=self.tree_lag if sure else self.lag):
+            if any(await app.many(asked)):
+                break
+        app.has_asked_for_actions = True
 
     def has_prose(self, item: Item) -> bool:
         return item.in_page and item.role not in _NO_PROSE and not (item.name and item.role in CONTROLS)
@@ -44,7 +60,7 @@ class Firefox(Browser):
         paths, states = item.paths or [], frozenset({State.OFFSCREEN} if item.offscreen else ())
         mixed = []
         for index, run in enumerate((item.text or "").split("\ufffc")):
-            if run.strip():
+            if (run := without_glyphs(run)).strip():
                 mixed.append(Node(f"{node_id}~{index}", Role.TEXT, run, None, states, item.visible, context=run))
             if index < len(paths) and paths[index] in built:
                 mixed.append(built.pop(paths[index]))
@@ -63,7 +79,7 @@ class Firefox(Browser):
         if node.role in (Role.TEXTFIELD, Role.INCREMENTOR, Role.DOCUMENT):
             await super().press(element, node)
         else:
-            await element.perform([*PRESSES, "click ancestor"])
+            await element.perform([*PRESSES, "click ancestor", "clickAncestor"])
 
     async def choose(self, combo: Element | None, option: Element) -> None:
         raise Undelivered("Firefox would change the value without telling the page")

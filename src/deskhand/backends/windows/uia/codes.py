@@ -13,6 +13,8 @@ class Property(IntEnum):
     HasKeyboardFocus = 30008
     IsKeyboardFocusable = 30009
     IsEnabled = 30010
+    AutomationId = 30011
+    ClassName = 30012
     HelpText = 30013
     IsPassword = 30019
     NativeWindowHandle = 30020
@@ -21,6 +23,7 @@ class Property(IntEnum):
     IsRequiredForForm = 30025
     IsExpandCollapsePatternAvailable = 30028
     IsGridPatternAvailable = 30030
+    IsInvokePatternAvailable = 30031
     IsRangeValuePatternAvailable = 30033
     IsScrollPatternAvailable = 30034
     IsSelectionItemPatternAvailable = 30036

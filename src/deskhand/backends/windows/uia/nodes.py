@@ -6,11 +6,13 @@ from deskhand.backends.windows.uia.client import Element, optional
 from deskhand.backends.windows.uia.codes import Control, Property
 from deskhand.backends.windows.uia.interfaces import IUIAutomationSelectionPattern
 from deskhand.model import Node, Role, State
+from deskhand.model.hints import hint_from
 from deskhand.model.roles import CONTROLS, FIELDS
 
 ES_MULTILINE = 0x4
 _LONGEST_VALUE = 4000
 _PLAIN = frozenset({Role.TEXT, Role.IMAGE, Role.GROUP, Role.SCROLLBAR, Role.SEPARATOR})
+_MAY_LISTEN = frozenset({Role.GROUP, Role.IMAGE, Role.HEADING})
 _FLAGS = {
     Property.HasKeyboardFocus: State.FOCUSED,
     Property.IsKeyboardFocusable: State.FOCUSABLE,
@@ -95,4 +97,13 @@ def describe(element: Element, role: Role) -> Node:
     elif not name and (role in CONTROLS or role in FIELDS):
         name = element[Property.HelpText] or ""
     cut = max(0, len(value or "") - _LONGEST_VALUE)
-    return Node("", role, name, value and value[:_LONGEST_VALUE], frozenset(states), cut=cut)
+    identifier, in_browser = element[Property.AutomationId] or "", element[Property.FrameworkId] in codes.BROWSERS
+    if in_browser and role in _MAY_LISTEN and element[Property.IsInvokePatternAvailable]:
+        states.add(State.CLICKABLE)
+    hint = ""
+    if State.CLICKABLE in states or role in CONTROLS or role in FIELDS:
+        # In a page, ClassName holds the element's classes. A Win32 control's id is only a number.
+        classes = (element[Property.ClassName] or "").split() if in_browser else []
+        hint = "" if name else hint_from("" if identifier.isdigit() else identifier, classes)
+    value = value and value[:_LONGEST_VALUE]
+    return Node("", role, name, value, frozenset(states), cut=cut, identifier=identifier, hint=hint)

@@ -123,7 +123,8 @@ class Walk:
         if node.role is Role.CELL and sum(each.role in (Role.CELL, Role.TEXT) for each in children) > 1:
             cells = (each._replace(role=Role.CELL) if each.role is Role.TEXT else each for each in children)
             return node._replace(role=Role.ROW, name="", children=tuple(cells))
-        if node.role is Role.GROUP and State.FOCUSABLE in node.states and not children and not node.omitted:
+        is_bare = not children and not node.omitted and State.CLICKABLE not in node.states
+        if node.role is Role.GROUP and State.FOCUSABLE in node.states and is_bare:
             return node._replace(role=Role.CANVAS)  # it takes input and has no parts, so it draws them itself
         if node.role in (Role.LIST, Role.TABLE) and (rows := [each for each in children if each.role in ITEMS]):
             first = self.known[rows[0].id].element

@@ -1,0 +1,52 @@
+"""A page's fields that a browser does not call fields: rich editors with no role, and inputs for dates and times."""
+
+from collections.abc import Iterator
+
+from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi.codes import Kind
+from deskhand.backends.atspi.items import Batch, Item
+from deskhand.model import Role
+
+_SEGMENTS = (Role.INCREMENTOR, Role.TEXTFIELD)
+
+
+def recognize(item: Item, batch: Batch) -> None:
+    """Make such an item a text field. Its parent has been through here already."""
+    if item.role not in (Role.GROUP, Role.TEXT, Role.HEADING) or not item.parent:
+        return
+    editable, focusable = item.has(codes.EDITABLE), item.has(codes.FOCUSABLE)
+    # One for a time may be a plain panel, which is editable though only its parts take the focus.
+    has_parts = editable and not focusable and any(child.role is Role.INCREMENTOR for child in item.children)
+    if item.kind == Kind.DATE_EDITOR or has_parts:
+        item.role, item.segmented = Role.TEXTFIELD, True
+        item.flags = (item.flags or 0) | codes.EDITABLE
+        for segment in _segments(item):
+            batch.add(calls.attributes(segment.path), segment, "attributes")
+        batch.add(calls.text(_holder(item).path), item, "text")
+    elif editable and focusable and not item.parent.has(codes.EDITABLE):
+        item.role, item.flags = Role.TEXTFIELD, (item.flags or 0) | codes.MULTILINE
+
+
+def join_segments(field: Item) -> None:
+    """Give the field its value as it shows, such as 12/24/2031. An empty part shows a placeholder, or says 0."""
+    shown, filled = [], False
+    for segment in _segments(field):
+        attributes = segment.attributes or {}
+        value = attributes.get("valuetext", segment.text or "")
+        blank = attributes.get("placeholder") or segment.text or "--"
+        segment.text = value if value != "0" and value.strip("-") else ""
+        shown.append(segment.text or blank)
+        filled |= bool(segment.text)
+    first, *gaps = (field.text or "").split(codes.EMBEDDED)
+    joined = first + "".join(value + gap for value, gap in zip(shown, gaps, strict=False))
+    field.text = " ".join(joined.split()) if filled else ""
+
+
+def _segments(item: Item) -> Iterator[Item]:
+    for child in item.children:
+        yield from [child] if child.role in _SEGMENTS else _segments(child)
+
+
+def _holder(field: Item) -> Item:
+    """The element whose text has the signs between the parts."""
+    return next((segment.parent for segment in _segments(field) if segment.parent), field)

@@ -1,0 +1,63 @@
+"""What a program's own names for an element say: a hint at what it is for, and whether its id will last."""
+
+import re
+from collections.abc import Sequence
+
+_MAX_WORDS = 3
+_WORD = re.compile(r"(?:[A-Z]+(?![a-z])|[A-Za-z][a-z]*)[0-9]*|[0-9]+")
+# Icon fonts draw their pictures at code points that mean nothing.
+_GLYPH = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
+_PURPOSES = re.compile(
+    r"add|archive|attach|back|bookmark|calendar|cancel|cart|check|clear|close|cog|collapse|copy|cross|delete|dismiss"
+    r"|download|edit|expand|favou?rite|filter|flag|forward|gear|grip|handle|heart|help|like|menu|minus|more|next|pause"
+    r"|pen|pencil|pin|play|plus|prev|previous|print|redo|refresh|reload|remove|reply|retweet|save|search|send|settings"
+    r"|share|sort|star|thumb|times|toggle|trash|undo|upload|vote|xmark|zoom"
+)
+# These name a library, or say only that it is some control.
+_NOISE = re.compile(
+    r"ant|bi|btn|button|clickable|control|css|default|el|fa[blrs]?|form|glyphicon|ic|icons?|im(?:g|age)|input|js|lucide"
+    r"|mat|material|mdi?|mui|ng|outlined?|pointer|q?push|q?tool|regular|root|solid|svg|ui|widget|wrap(?:per)?|lg|sm|xs"
+)
+# A class that only sets a style: `hover:underline`, `px-2`, `text-gray-500`, `ui-corner-all`.
+_STYLE = re.compile(
+    r".*[:\[/].*|-?(?:[mp][trblxyse]?|[whzd]|bg|text|font|border|rounded|shadow|flex|grid|gap|items|justify|inline|cursor"
+    r"|size|min|max|top|left|right|bottom|inset|opacity|overflow|transition|duration|float|pull|col|select|align|ring"
+    r"|shrink|grow|ui-corner|ui-state|ui-helper)-.+|flex|grid|block|inline|relative|absolute|fixed|border|rounded|group"
+    r"|shadow|transition|underline|truncate"
+)
+# What frameworks and bundlers make up, anew for each page load or build: `:r1:`, `ember412`, `css-1q2w3e`, a UUID.
+_MADE_UP = re.compile(
+    r"[:«]|^_[rR]_|[0-9]{5}|(?<![A-Za-z])(?=[0-9a-f]*[0-9][a-f])[0-9a-f]{6}|[0-9][A-Za-z]+[0-9]|^(?:css|sc|jsx)-"
+    r"|^(?:ember|mui|mat|cdk|radix|headlessui|react|rc|ext|yui|gwt|ui-id|el-id|select2|downshift|v|pv|pr|j_id|view)"
+    r"(?:[-_].*)?[-_]?[0-9]"
+)
+
+
+def is_lasting(identifier: str) -> bool:
+    """Whether a person seems to have chosen an id, so that the element will have it in the next run too."""
+    return bool(identifier) and not _MADE_UP.search(identifier)
+
+
+def without_glyphs(text: str) -> str:
+    return text if text.isascii() else _GLYPH.sub("", text)
+
+
+def names_purpose(hint: str) -> bool:
+    return any(map(_PURPOSES.fullmatch, hint.split()))
+
+
+def hint_from(identifier: str, classes: Sequence[str] = ()) -> str:
+    """A few words for an element that has no name. Those that say what it does win, then its id, then its classes."""
+    names = [identifier.rpartition(".")[2], *(name for name in classes if not _STYLE.fullmatch(name))]
+    phrases = [phrase for name in names if (phrase := _phrase(name))]
+    telling = [phrase for phrase in phrases if names_purpose(phrase)]
+    # Classes that follow often tell its state: `star on`.
+    chosen = phrases[:1] if _phrase(names[0]) and not telling else telling + phrases[1:] if telling else phrases
+    return " ".join(list(dict.fromkeys(" ".join(chosen).split()))[:_MAX_WORDS])
+
+
+def _phrase(name: str) -> str:
+    # CSS modules append a hash to the author's name: `Toolbar_close__x7Kp2`.
+    name = re.sub(r"__(?=[\w-]*[0-9A-Z])[\w-]{5}$", "", name)
+    words = [word.lower() for word in _WORD.findall(name)] if is_lasting(name) else []
+    return " ".join(word for word in words if not _NOISE.fullmatch(word))
