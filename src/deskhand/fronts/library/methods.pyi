@@ -46,6 +46,7 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         all: bool = ...,
         menus: bool = ...,
         include_bounds: bool = ...,
+        include_ids: bool = ...,
         max_depth: int = ...,
         max_nodes: int = ...,
         compact: bool = ...,
@@ -60,7 +61,7 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
     def get(
         self,
         target: Target,
-        property: Literal["text", "value", "title", "bounds", "center", "role", "states", "actions"] = ...,
+        property: Literal["text", "value", "title", "bounds", "center", "role", "states", "actions", "id"] = ...,
         **options: Unpack[Options],
     ) -> _Value:
         """Get one property of an element."""
@@ -353,6 +354,7 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
         all: bool = ...,
         menus: bool = ...,
         include_bounds: bool = ...,
+        include_ids: bool = ...,
         max_depth: int = ...,
         max_nodes: int = ...,
         compact: bool = ...,
@@ -362,7 +364,7 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     tree = snapshot
     def get(
         self,
-        property: Literal["text", "value", "title", "bounds", "center", "role", "states", "actions"] = ...,
+        property: Literal["text", "value", "title", "bounds", "center", "role", "states", "actions", "id"] = ...,
         **options: Unpack[Options],
     ) -> _Value:
         """Get one property of an element."""
