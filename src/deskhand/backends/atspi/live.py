@@ -13,7 +13,8 @@ What is invalidated.
 - A repaint invalidates the elements that it overlaps, except their role, relations and description. Repaints inside a
   spinner or a progress bar are ignored, or the cache would never be valid.
 - Hidden children have no rectangle, so they are invalidated with their parent. If there are many, that happens only
-  for a repaint at the parent's edge, where one would scroll into view.
+  for a repaint at the parent's edge, where one would scroll into view, and only once a sibling that shows has moved.
+  The first and the last few do not wait for that, since a drawer or a notice that slides in is among them.
 - Replies about elements outside the walk, such as a combo box's chosen option, are invalidated by any change.
 - A table is cached whole, since its cells' elements come and go. A sheet's cells are cached by place.
 
@@ -41,6 +42,7 @@ _PREFETCHED = frozenset({"GetState", "GetExtents", "Get", "GetRelationSet", "Get
 _ANIMATED, _ANIMATION_HEIGHT, _MARGIN = frozenset({Role.IMAGE, Role.PROGRESSBAR}), 48, 6
 # Of this many hidden children, one comes into view without an event only at an edge of its parent.
 _MANY_CHILDREN, _EDGE = 32, 40
+_AT_EACH_END = _MANY_CHILDREN // 2
 
 
 class CachingPeer(Peer):
@@ -76,6 +78,7 @@ class LiveTree:
         self._animations: list[Rect] = []
         self._areas: dict[Rect, float] = {}
         self._senders: dict[str, float] = {}
+        self._scrolled_at = 0.0
         # The corrections to the app's coordinates. If they change, old and new replies do not fit together.
         self.shifts: set[tuple[int, int]] = set()
 
@@ -113,6 +116,7 @@ class LiveTree:
             _repaint_area(item) for path in senders if (item := self._items.get(path)) and item.role is Role.TEXTFIELD
         ]
         unexplained = [area for area in areas if not any(box and box.overlap(area) == area for box in fields)]
+        if_scrolled: dict[Item, list[str]] = {}
         for item in self._items.values():
             place = _repaint_area(item) or window
             if item.path in stale or any(map(place.overlap, areas)):
@@ -120,10 +124,12 @@ class LiveTree:
                 stale.update(child.path for child in item.children if child.role is Role.COMBOBOX)
                 inner = place.grown(0, 0, -_EDGE, -_EDGE)
                 hidden = [path for path in item.paths or () if path not in self._items]
-                if len(hidden) < _MANY_CHILDREN or any(
-                    place.overlap(area) not in (None, inner.overlap(area)) for area in unexplained
-                ):
+                if len(hidden) < _MANY_CHILDREN:
                     stale.update(hidden)
+                elif any(place.overlap(area) not in (None, inner.overlap(area)) for area in unexplained):
+                    is_sure = self._scrolled_at > horizon or not item.children
+                    stale.update(hidden if is_sure else hidden[:_AT_EACH_END] + hidden[-_AT_EACH_END:])
+                    if_scrolled[item] = hidden
         if self.peer.toolkit.origin_moves:  # only an element's ancestors show whether it has
             stale.update(each.path for path in senders for each in _ancestors(self._items.get(path)))
         self.cells = {
@@ -155,7 +161,22 @@ class LiveTree:
             self.node = node
         elif bulk_is_stale:
             self.bulk = None
+        moved = {
+            call.path
+            for call, old in prefetch.items()
+            if call.member == "GetExtents" and replies[call.path][call] != old
+        }
+        for item, hidden in if_scrolled.items():
+            if any(each.path in moved for each in (item, *item.children)):
+                self._scrolled_at = time.monotonic()
+                self._forget(set(hidden) - stale)
         self.peer.used = set()
+
+    def _forget(self, paths: set[str]) -> None:
+        for path in paths:
+            self.peer.replies.pop(path, None)
+            if self.bulk:
+                self.bulk.entries.pop(path, None)
 
     async def _unchanged(self, replies: dict[Request, Any]) -> bool:
         return await self.peer.many([*replies]) == [*replies.values()]

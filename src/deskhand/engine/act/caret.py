@@ -24,25 +24,28 @@ async def persons_field(call: Call, view: View) -> Node | None:
     return node if node and (node.role is Role.TEXTFIELD or State.EDITABLE in node.states) else None
 
 
-async def give_back(scene: Scene) -> set[Disturbance]:
-    """End the action: the person gets back their field, focus and pointer. Returns what they lost meanwhile."""
+async def give_back(scene: Scene, seen: View | None = None) -> set[Disturbance]:
+    """End the action: the person gets back their field, focus and pointer. Returns what they lost meanwhile.
+
+    `seen` is the window as the action has left it, if that was read just now.
+    """
     try:
         with contextlib.suppress(DeskhandError, Undelivered):  # the window or the field has gone
-            if scene.persons_field and await _return_caret(scene, scene.persons_field):
+            if scene.persons_field and await _return_caret(scene, scene.persons_field, seen):
                 scene.focus_watch.note(Disturbance.KEYBOARD)
     finally:
         disturbed = await scene.focus_watch.finish()
     return disturbed
 
 
-async def _return_caret(scene: Scene, field: Node) -> bool:
+async def _return_caret(scene: Scene, field: Node, seen: View | None) -> bool:
     call, accessibility = scene.call, scene.accessibility
     if not scene.call.sent.route or not (window := await focused_window(call)) or window.id != scene.window.id:
         return False
     await call.backend.activity.catch_up(window, _FOCUS_SECONDS)  # or keys that are still queued would follow the focus
     if await accessibility.trees.is_focused(field):
         return False
-    view = await read_window(call, window)
+    view = seen if seen and seen.window.id == window.id else await read_window(call, window)
     same, agents = view.same(field), view.focused()
     if view.popups or not same or State.OFFSCREEN in same.states:
         return False

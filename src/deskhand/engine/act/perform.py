@@ -51,7 +51,8 @@ async def perform(call: Call, plan: Plan) -> Result:
             evidence, changes = await _observe(scene, done, expects)
             verdict = judge(expected, evidence)
             require_success(verdict, changes)
-        disturbed = await give_back(scene) | clipboard.disturbed
+        seen = call.session.window_state(scene.window).history.latest if evidence.is_final else None
+        disturbed = await give_back(scene, seen) | clipboard.disturbed
         notes = [f"{call.options.expect} showed before the action"] if call.options.expect and not expects else []
         notes += await clipboard.notes()
         data = {**done.data, **evidence.read_back.data}
