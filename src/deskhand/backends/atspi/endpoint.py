@@ -4,7 +4,6 @@ import contextlib
 import glob
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import psutil
@@ -36,11 +35,17 @@ def has_running_thread(pid: int) -> bool:
     """In a process, or in any of its descendants."""
     for task in glob.glob(f"/proc/{pid}/task/*"):
         with contextlib.suppress(OSError):
-            if Path(task, "stat").read_bytes().rpartition(b") ")[2][:1] in b"RD":
+            if _read(f"{task}/stat").rpartition(b") ")[2][:1] in b"RD":
                 return True
-            if any(has_running_thread(int(child)) for child in Path(task, "children").read_bytes().split()):
+            if any(has_running_thread(int(child)) for child in _read(f"{task}/children").split()):
                 return True
     return False
+
+
+def _read(path: str) -> bytes:
+    """Unbuffered, since a browser has a hundred threads to ask."""
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
 
 
 class Endpoint:

@@ -142,10 +142,11 @@ class LiveTree:
         sized = (item for path, item in self._items.items() if item.in_page and item.box and path in stale)
         floating = any(not item.has(SHOWING) for item in sized)
         # Unless the bulk reply or a table had a part in it, the tree follows from the replies alone.
-        needs_bulk = self.peer.toolkit.web and (floating or not self.bulk)
-        comparable = node and len(tables) == len(self.tables) and not needs_bulk
-        comparable = comparable and not (self.bulk and stale & self.bulk.entries.keys())
+        web = self.peer.toolkit.web
         bulk_is_stale = self.bulk and (floating or len(stale) > len(self.bulk.entries) // 2)
+        bulk_had_part = bool(stale & self.bulk.entries.keys()) or floating if self.bulk else web
+        # A browser's stale bulk reply is fetched again in any case, and so can be compared as well.
+        comparable = node and len(tables) == len(self.tables) and (not bulk_had_part or (web and bulk_is_stale))
         prefetch: dict[Request, Any] = {}
         rest: dict[Request, Any] = {}
         for path in stale:
@@ -158,7 +159,7 @@ class LiveTree:
             if placed and path not in senders:
                 replies[path] = {call: reply for call, reply in old.items() if _survives_repaint(call)}
         if await self._unchanged(prefetch) and comparable and await self._unchanged(rest):
-            self.node = node
+            self.node = node if not bulk_had_part or await self._bulk_unchanged() else None
         elif bulk_is_stale:
             self.bulk = None
         moved = {
@@ -181,6 +182,18 @@ class LiveTree:
     async def _unchanged(self, replies: dict[Request, Any]) -> bool:
         return await self.peer.many([*replies]) == [*replies.values()]
 
+    async def _bulk_unchanged(self) -> bool:
+        old, self.bulk = self.bulk, await Bulk.fetch(self.peer.real)
+        if is_same := bool(old and old.digest == self.bulk.digest):
+            self._trim_bulk()
+        return is_same
+
+    def _trim_bulk(self) -> None:
+        """Nothing would invalidate the other entries."""
+        if self.bulk:
+            known = self._items.keys() | self._hidden.keys()
+            self.bulk.entries = {path: entry for path, entry in self.bulk.entries.items() if path in known}
+
     def store(self, node: Node, items: list[Item]) -> None:
         self.node = node
         self._items = {item.path: item for item in items}
@@ -192,9 +205,7 @@ class LiveTree:
             for item in items
             if item.role in _ANIMATED and item.box and min(item.box[2:]) <= _ANIMATION_HEIGHT
         ]
-        if self.bulk:  # nothing would invalidate the other entries
-            known = self._items.keys() | self._hidden.keys()
-            self.bulk.entries = {path: entry for path, entry in self.bulk.entries.items() if path in known}
+        self._trim_bulk()
         replies = self.peer.replies
         for path in replies.keys() - self.peer.used:
             del replies[path]

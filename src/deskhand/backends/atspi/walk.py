@@ -3,6 +3,7 @@
 The app's bulk reply, where there is one, replaces most of those calls.
 """
 
+import marshal
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -41,6 +42,8 @@ class Bulk:
     entries: dict[str, Any] = field(default_factory=dict)
     children: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
     has_page: bool = False
+    # Of a browser's entries as they came, so that a later reply can be compared with them.
+    digest: int = 0
 
     @classmethod
     async def fetch(cls, peer: Peer) -> "Bulk":
@@ -50,6 +53,8 @@ class Bulk:
                 bulk.entries[entry[0][1]] = entry
                 bulk.children.setdefault(entry[2][1], []).append((entry[3], entry[0][1]))
                 bulk.has_page |= entry[7] == Kind.WEB_DOCUMENT
+        if peer.toolkit.web:
+            bulk.digest = hash(marshal.dumps(bulk.entries, 2))
         return bulk
 
 
