@@ -90,7 +90,9 @@ class Session:
         return self.state(ScreenState)
 
     def window_state(self, window: Window) -> WindowState:
-        return self._windows.setdefault(window.id, WindowState())
+        if window.id not in self._windows:
+            self._windows[window.id] = WindowState()
+        return self._windows[window.id]
 
     def window_ids(self) -> set[str]:
         return {*self._windows, *([self.last_window.id] if self.last_window else [])}

@@ -1,6 +1,7 @@
 """Help and the reference page, both from the declarations."""
 
 import difflib
+import functools
 import textwrap
 
 from deskhand.engine.options import INPUT_OPTIONS
@@ -117,6 +118,7 @@ def _literal(parameter: Parameter) -> str:
     return repr(str(parameter.default) if isinstance(parameter.default, str) else parameter.default)
 
 
+@functools.cache
 def signature(declared: Command) -> str:
     """How a script calls a command."""
     words = [

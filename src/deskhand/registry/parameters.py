@@ -79,7 +79,7 @@ class Parameter:
     def is_switch(self) -> bool:
         return any(part is bool for part in self._parts)
 
-    @property
+    @functools.cached_property
     def is_list(self) -> bool:
         return any(typing.get_origin(part) is list for part in self._parts)
 
@@ -88,7 +88,7 @@ class Parameter:
         """Whether it takes all the remaining words. A list that is a flag is repeated instead."""
         return self.is_list and self.positional
 
-    @property
+    @functools.cached_property
     def is_target(self) -> bool:
         return any(isinstance(part, pydantic.PlainValidator) and part.func is _target for part in self._parts)
 

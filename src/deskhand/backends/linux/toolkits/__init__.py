@@ -1,11 +1,12 @@
 """A module for each toolkit, with all that is particular to it. docs/toolkits.md says where a quirk goes."""
 
+import functools
 import re
 from pathlib import Path
 
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
 from deskhand.backends.linux.toolkits import chromium, firefox, gtk2, gtk3, gtk4, libreoffice, qt, swing, tk
-from deskhand.backends.protocols import Traits
+from deskhand.backends.protocols import InputKind, Traits
 from deskhand.model import Window
 
 # The first match wins. A browser and LibreOffice load GTK too, and Qt and Swing may for their themes.
@@ -27,7 +28,13 @@ def by_name(name: str, version: str, app: str) -> Toolkit:
     return next((toolkit for toolkit in KNOWN if toolkit.matches(name, version, app)), UNKNOWN)
 
 
+@functools.lru_cache(maxsize=64)
+def _background_input(toolkit: Toolkit, pid: int, window: str) -> frozenset[InputKind]:
+    """It may read the process's environment. The window's id tells a reused pid apart."""
+    return toolkit.background_input(pid)
+
+
 def traits(toolkit: Toolkit, window: Window) -> Traits:
-    background, has_tree = toolkit.background_input(window.pid), bool(toolkit.how_to_enable)
+    background, has_tree = _background_input(toolkit, window.pid, window.id), bool(toolkit.how_to_enable)
     known = Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web, deselects=toolkit.deselects)
     return known._replace(file_dialog=gtk3.file_dialog(window), rows_need_label=toolkit.rows_need_label)
