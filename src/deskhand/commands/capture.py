@@ -13,7 +13,7 @@ from deskhand.engine.coordinates import (
 from deskhand.engine.locate.ocr_text import ocr_window
 from deskhand.engine.observe import screenshots
 from deskhand.engine.observe.marks import draw_marks, find_marks
-from deskhand.engine.observe.read import heading, read_window, renderer, with_ocr
+from deskhand.engine.observe.read import disclosed, heading, read_window, renderer, with_ocr
 from deskhand.engine.observe.report import since_baseline
 from deskhand.engine.query.pictures import capture_region, picture_reply
 from deskhand.engine.windows import choose_window
@@ -113,7 +113,7 @@ async def ocr(
 
     `snapshot` does this by itself where a window has no tree.
     """
-    view = await read_window(call, await choose_window(call))
+    view = await disclosed(call, await read_window(call, await choose_window(call)))
     window, nodes = view.window, (await ocr_window(call, view, force=force)).nodes
     if view.is_empty:  # this is all that a snapshot would show, so diffs start from here
         since_baseline(call, await with_ocr(call, await read_window(call, window)))

@@ -10,7 +10,16 @@ from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.targets import located, rows_out_of_view
 from deskhand.engine.observe.conceal import require_no_terminal
-from deskhand.engine.observe.read import EVERYTHING, SHOWING, lines, read_window, renderer, track_self_changes, with_ocr
+from deskhand.engine.observe.read import (
+    EVERYTHING,
+    SHOWING,
+    disclosed,
+    lines,
+    read_window,
+    renderer,
+    track_self_changes,
+    with_ocr,
+)
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.query.absence import is_visible, resolve_to_read
 from deskhand.engine.query.gaps import gap_lines, search_gaps, with_gaps
@@ -103,7 +112,8 @@ async def find(
     window = await choose_window(call)
     if call.options.handle:
         await stay_in_document(call, await read_window(call, window), None, to_act=False)
-    view = await with_ocr(call, await read_window(call, window, EVERYTHING), large=True)
+    view = await disclosed(call, await read_window(call, window, EVERYTHING), EVERYTHING)
+    view = await with_ocr(call, view, large=True)
     require_text(view, Code.ELEMENT_NOT_FOUND)
     if view.no_tree and not is_plain_name(wanted):
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.no_tree}", "Search by name alone.")

@@ -35,12 +35,17 @@ async def admit_hidden(call: Call, files: Iterable[Path], *, again: bool = True)
     """Return only if the session may use these files. Not `again`, it is not asked about one that it was allowed."""
     allowed = call.session.state(Own).files.hidden
     for file in dict.fromkeys(files):
-        real = Path(os.path.realpath(file))
-        if (again or real not in allowed) and is_hidden(file) and not _is_in_session_folder(call, file):
+        if needs_yes(call, file, again=again):
+            real = Path(os.path.realpath(file))
             link = f", by way of {_named(file)}" * (Path(os.path.abspath(file)) != real)
             detail = f"It would use {_named(real)}{link}. Your hidden files hold keys, passwords and settings."
             await call.guard.confirm(Sensitive.HIDDEN_FILE, detail, file=real)
             allowed.add(real)
+
+
+def needs_yes(call: Call, file: Path, *, again: bool = False) -> bool:
+    is_allowed = not again and Path(os.path.realpath(file)) in call.session.state(Own).files.hidden
+    return not is_allowed and is_hidden(file) and not _is_in_session_folder(call, file)
 
 
 def _named(file: Path) -> str:

@@ -21,6 +21,7 @@ class Sensitive(StrEnum):
     HIDDEN_FILE = "use a hidden file"
     CLOSE_QUESTION = "decide what happens to unsaved work"
     PASSWORD_FIELD = "type into a password field"
+    PASSWORD_MANAGER = "use a password manager"
     PAGE_SCRIPT = "run a script in a web page"
     WHOLE_SCREEN = "see the whole screen"
     APPLE_EVENT = "run a script that can control any app"

@@ -96,6 +96,8 @@ class Own:
     focus: dict[str, Focus] = field(default_factory=dict)
     # The title that a window had when the session last read it, if that was after its last action there.
     seen: dict[str, str] = field(default_factory=dict)
+    # The password managers that it was allowed in a browser, by the start of their address.
+    password_managers: set[str] = field(default_factory=set)
     # By the name that `--handle` gives.
     handles: dict[str, Binding] = field(default_factory=dict)
 

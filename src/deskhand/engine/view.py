@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from PIL.Image import Image
@@ -50,6 +51,8 @@ class View:
     no_tree: str | None = None
     # What was read from pixels, if anything was. Its elements are in `tree` too.
     ocr: OcrResult | None = None
+    # What it shows and the session was not allowed, as `observe/withheld.py` finds it. The trees lack that.
+    withheld: tuple[Path | str, ...] = ()
 
     @property
     def is_empty(self) -> bool:

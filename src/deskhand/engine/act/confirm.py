@@ -3,12 +3,9 @@
 The question is asked of the action, and not of the command, so it holds for a click, a key and a point alike.
 """
 
-import contextlib
 import os
 import re
 from pathlib import Path
-
-import psutil
 
 from deskhand.backends.protocols import Reach
 from deskhand.engine.act.plan import Plan, Scene
@@ -17,16 +14,21 @@ from deskhand.engine.files import admit_hidden, admit_writing, file_in_address
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe.read import pending_focus, read_window
 from deskhand.engine.observe.report import sibling_windows
+from deskhand.engine.on_disk import home_of, title_parts
 from deskhand.engine.own import Own
+from deskhand.engine.view import Element
 from deskhand.engine.windows import current, describe_window, main_window
-from deskhand.model import Chord, Modifier, Node, Role, State, Window, WindowKind
+from deskhand.model import Chord, Modifier, Node, Role, State, WindowKind
 from deskhand.model.dialogs import FileDialog, Question, cancels, declines, file_dialog, name_field, questions_in
 from deskhand.model.documents import is_line_field, mentions, outside_documents, plain
-from deskhand.model.roles import COLLECTIONS, CONTROLS
-from deskhand.model.text import quote, shorten
+from deskhand.model.roles import COLLECTIONS, CONTROLS, ITEMS
+from deskhand.model.text import fold, quote, shorten
 
 _ENTER = ("Return", "KP_Enter", "\n")
 _MOVES = ("Tab", "Left", "Right", "Up", "Down", "Escape", None)
+_LEAVING_KEYS = re.compile(
+    r"(ctrl|super)\+([wltno1-9\[]|bracketleft|F4|Page_Up|Page_Down|Prior|Next|(shift\+)?Tab)|alt\+([1-9]|Left|Home)|Escape"
+)
 _CLOSING_KEYS = {"w": (Modifier.CTRL, Modifier.SUPER), "q": (Modifier.CTRL, Modifier.SUPER), "F4": tuple(Modifier)}
 
 
@@ -36,6 +38,7 @@ async def confirm_action(scene: Scene, plan: Plan) -> Path | None:
         return None
     if dialog := file_dialog(scene.window, scene.view.tree):
         return None if plan.names_file else await _confirm_accepting(scene, plan, dialog)
+    await admit_hidden(scene.call, _hidden_entries(scene), again=False)
     if plan.text or plan.keys:
         await _confirm_address(scene, plan)
     if plan.keys and all(chord.key in _MOVES for chord in plan.keys):
@@ -60,6 +63,21 @@ async def note_answer(scene: Scene, plan: Plan, opening: Path | None) -> None:
         own.closing |= dict.fromkeys(asks, plan.closes)
     elif scene.window.id in own.closing and not is_main:  # an app asks about one document after another
         own.closing |= dict.fromkeys(asks, own.closing[scene.window.id])
+
+
+def leaves_content(plan: Plan, element: Element, *, web: bool) -> bool:
+    """Whether an action only takes a window away from what it shows, or moves the window."""
+    view, node = element.view, element.node
+    if plan.ignores_dialog or plan.closes:
+        return True
+    if plan.keys and all(_LEAVING_KEYS.fullmatch(str(chord)) for chord in plan.keys):
+        return True
+    receiver = view.focused() if node is view.tree else node
+    if plan.keys or plan.text is not None:
+        # With the page withheld, a browser's only fields are its own, such as the address bar.
+        return bool(web and receiver and is_line_field(receiver))
+    is_button = node.role is Role.BUTTON and fold(node.name) in ("back", "go back", "close", "close tab", "new tab")
+    return node.role is Role.TAB or is_button or (web and is_line_field(node))
 
 
 def _closes(chord: Chord) -> bool:
@@ -215,7 +233,7 @@ async def _path(scene: Scene, dialog: FileDialog, name: str) -> Path | None:
     """None if the dialog's folder cannot be told."""
     if not name or "\0" in name:
         return None
-    home = _home_of(dialog.window)
+    home = home_of(dialog.window)
     if (given := file_in_address(name) or Path(re.sub(r"^~(?=/|$)", lambda _: str(home), name))).is_absolute():
         return given
     folder = _folder(dialog, home)
@@ -235,13 +253,6 @@ def _folder(dialog: FileDialog, home: Path) -> Path | None:
     starts = [home, Path(os.sep)] if names[0] in (home.name, "Home") else [Path(os.sep), home / names[0], home]
     found = [path for start in starts if os.path.isdir(path := start.joinpath(*names[1:]))]
     return found[0] if found else None
-
-
-def _home_of(window: Window) -> Path:
-    """A private desktop's apps have a HOME of their own."""
-    with contextlib.suppress(psutil.Error, OSError, KeyError, ValueError):
-        return Path(psutil.Process(window.pid).environ()["HOME"])
-    return Path.home()
 
 
 async def _confirm_address(scene: Scene, plan: Plan) -> None:
@@ -265,3 +276,15 @@ async def _confirm_address(scene: Scene, plan: Plan) -> None:
 
 def _file_named(word: str) -> Path | None:
     return file_in_address(word) or (Path(os.path.expanduser(word)) if word.startswith(("/", "~/")) else None)
+
+
+def _hidden_entries(scene: Scene) -> list[Path]:
+    """Those that the action would open, move or delete, in a file manager that shows HOME with its hidden files."""
+    home, node = Path.home(), scene.node
+    if title_parts(scene.window.title, home)[0] not in (home.name, "Home", str(home)):
+        return []
+    # Keys and menus apply to what is selected. A click on another entry deselects it.
+    is_entry = node.role in ITEMS or (node is not scene.view.tree and node.name and os.path.lexists(home / node.name))
+    meant = [node] if is_entry else [each for each in scene.view.tree.walk() if State.SELECTED in each.states]
+    names = {below.name for each in meant for below in each.walk() if below.name.startswith(".")}
+    return [entry for entry in home.iterdir() if entry.name in names] if names else []

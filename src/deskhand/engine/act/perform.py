@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.caret import give_back, persons_field
 from deskhand.engine.act.clipboard import own_clipboard
-from deskhand.engine.act.confirm import confirm_action, note_answer
+from deskhand.engine.act.confirm import confirm_action, leaves_content, note_answer
 from deskhand.engine.act.evidence import observe
 from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
 from deskhand.engine.act.own_focus import keep_focus, note_focus
@@ -23,7 +23,7 @@ from deskhand.engine.locate.ocr_text import explain
 from deskhand.engine.locate.targets import resolve, window_of
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.late import changes_in_window, expect_late_changes
-from deskhand.engine.observe.read import pending_focus, track_self_changes
+from deskhand.engine.observe.read import disclosed, pending_focus, track_self_changes
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
@@ -94,6 +94,9 @@ async def _locate(call: Call, plan: Plan) -> Scene:
     )
     element = await target()
     traits = await call.backend.apps.traits(element.view.window)
+    if element.view.withheld and not leaves_content(plan, element, web=traits.web):
+        await disclosed(call, element.view)
+        element = await resolve(call, plan.target, to_act=True, any_document=plan.ignores_dialog)
     if traits.web and call.session.window_state(element.view.window).history.stillness.awaits_answer:
         # A page's tree lags. The last action's answer may have come already, and must not pass for this one's.
         async for _ in retry("the page's tree", 0, at_least=traits.lag / 3):

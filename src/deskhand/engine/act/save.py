@@ -21,13 +21,13 @@ from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
-from deskhand.engine.documents.on_disk import Stamp, possible_files, stamp, with_endings
 from deskhand.engine.files import admit_hidden, admit_writing
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.read import lines, read_window, renderer
 from deskhand.engine.observe.report import read_new_window, report, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
+from deskhand.engine.on_disk import Stamp, possible_files, stamp, with_endings
 from deskhand.engine.options import Route
 from deskhand.engine.own import Own
 from deskhand.engine.result import Result

@@ -13,8 +13,8 @@ from deskhand.engine.browser.action import PageScene, begin, send
 from deskhand.engine.browser.evidence import observe
 from deskhand.engine.browser.report import finish
 from deskhand.engine.browser.tabs import BrowserAccess
-from deskhand.engine.files import file_in_address, is_hidden
 from deskhand.engine.guard import blocked
+from deskhand.engine.observe.withheld import content_at, is_withheld
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.model import Code, DeskhandError, failed, invalid, timed_out, too_much
@@ -76,8 +76,9 @@ async def navigate(scene: PageScene, url: str) -> Result:
     if tab.dialog:
         raise page.halted_error()
     now = (await scene.access.choose(tab.id)).url
-    file = file_in_address(now or "")
-    before = await begin(scene, read=not tab.crashed and now is not None and not (file and is_hidden(file)))
+    before = await begin(
+        scene, read=not tab.crashed and now is not None and not is_withheld(scene.call, content_at(now))
+    )
     scene.call.sent.record(Route.BACKGROUND)
     reply = await _go(page, url)
     evidence = await observe(before)

@@ -10,8 +10,8 @@ from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.endpoints import Endpoint, unavailable
 from deskhand.backends.cdp.page import Frame, Page
 from deskhand.engine.call import Call
-from deskhand.engine.files import admit_hidden, file_in_address
 from deskhand.engine.guard import blocked
+from deskhand.engine.observe.withheld import admit_content, content_at
 from deskhand.engine.windows import app_windows, choose_window, titled, top_windows, use, windows_of
 from deskhand.folders import state_folder
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
@@ -123,7 +123,7 @@ class BrowserAccess:
         if frames and not allowed:
             raise blocked("the page that the tab now shows")
         # A folder's listing has links to its hidden files.
-        await admit_hidden(self.call, filter(None, (file_in_address(frame.url) for frame in allowed)), again=False)
+        await admit_content(self.call, (content_at(frame.url) for frame in allowed))
         if hints := self.call.desktop.passwords.hints(self.browser.pid):
             await page.call_each(allowed, "hint", hints)
         return allowed, len(frames) - len(allowed)

@@ -6,7 +6,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate import ocr_text
-from deskhand.engine.observe.read import EVERYTHING, read_window, renderer, with_ocr
+from deskhand.engine.observe.read import EVERYTHING, disclosed, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed, invalid
@@ -90,6 +90,8 @@ async def _find(call: Call, target: Target | None, to_act: bool, any_document: b
     view = await stay_in_document(
         call, await read_window(call, window), target, to_act=to_act, any_document=any_document
     )
+    if view.withheld and not (to_act and _is_among_controls(call, view, target)):
+        view = await disclosed(call, view)
     if not isinstance(target, Ref | Selector):
         return Element(view, node_at(view, point) if point else view.tree, point)
     found = await (_by_ref(call, view, target) if isinstance(target, Ref) else _by_selector(call, view, target, to_act))
@@ -103,6 +105,13 @@ async def _find(call: Call, target: Target | None, to_act: bool, any_document: b
         return found
     point = ocr_text.point_on(text, target) if to_act else None
     return Element(view, node_at(view, point) if point else text.node, point, text=text)
+
+
+def _is_among_controls(call: Call, view: View, target: Target | None) -> bool:
+    """Whether a target can be found without the content that is withheld. The action then decides whether to ask."""
+    if isinstance(target, Ref):
+        return bool((known := call.session.refs.get(target.number)) and view.same(known.node))
+    return not isinstance(target, Selector) or bool(target.matches(view.tree))
 
 
 def node_at(view: View, point: Point) -> Node:

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from deskhand.backends.protocols import NoTree, Reach, Undelivered
 from deskhand.engine.call import Call
 from deskhand.engine.guard import GIVE_UP
+from deskhand.engine.observe.withheld import withheld_in
 from deskhand.engine.passwords import line_fields, masked
 from deskhand.model import Code, DeskhandError, Node, Rect, Role, State, Window
 from deskhand.model.prune import prune
@@ -98,8 +99,9 @@ def _name_without(name: str, password: str) -> str:
 
 class Cover(NamedTuple):
     box: Rect
-    # How many characters a password has. None for a terminal.
+    # How many characters a password has. None for what is blanked, and labelled.
     dots: int | None = None
+    label: str = "terminal: not allowed"
 
 
 class _LastCovers(dict[str, list[Cover]]):
@@ -115,16 +117,21 @@ async def covers(call: Call, window: Window) -> list[Cover]:
     try:
         async with asyncio.timeout(_READ_SECONDS):
             await backend.activity.follow(window)
-            _, whole = await concealed(call, window, await backend.accessibility.trees.read(window, (), Reach()))
-            found = await _covers_in(call, whole)
+            tree, whole = await concealed(call, window, await backend.accessibility.trees.read(window, (), Reach()))
+            found = await _cover_if_withheld(call, window, tree) or await _covers_in(call, whole)
     except NoTree:
-        return []
+        return await _cover_if_withheld(call, window, Node(window.id, Role.WINDOW))
     except (DeskhandError, Undelivered, TimeoutError):
         # A picture is the only way to see an app that hangs, and such an app has not moved anything.
         known = [Cover(node.bounds, 1) for node in call.desktop.passwords.in_app(window.pid) if node.bounds]
+        known += await _cover_if_withheld(call, window, Node(window.id, Role.WINDOW))
         return known + [each._replace(box=each.box.moved(*window.bounds[:2])) for each in last.get(window.id, ())]
     last[window.id] = [each._replace(box=each.box.moved(-window.bounds.x, -window.bounds.y)) for each in found]
     return found
+
+
+async def _cover_if_withheld(call: Call, window: Window, tree: Node) -> list[Cover]:
+    return [Cover(window.bounds, label="content not allowed")] if await withheld_in(call, window, tree) else []
 
 
 async def _covers_in(call: Call, whole: Node) -> list[Cover]:
@@ -147,11 +154,11 @@ def paint(image: Image.Image, area: Rect, over: Sequence[Cover]) -> Image.Image:
         return image
     image = image.copy()
     draw = ImageDraw.Draw(image)
-    for box, dots in over:
+    for box, dots, label in over:
         box = box.moved(-area.x, -area.y)
         if dots is None:
             image.paste(_BLANK, box.corners)
-            draw.text((box.x + 8, box.y + 6), "terminal: not allowed", _INK, ImageFont.load_default(16))
+            draw.text((box.x + 8, box.y + 6), label, _INK, ImageFont.load_default(16))
             continue
         inner = box.grown(*[-_BORDER] * 4) if min(box.width, box.height) > 2 * _PITCH else box
         image.paste("white", inner.corners)

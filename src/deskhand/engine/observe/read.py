@@ -12,10 +12,12 @@ from deskhand.engine.guard import blocked
 from deskhand.engine.observe.conceal import concealed
 from deskhand.engine.observe.identifiers import with_identifiers
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
+from deskhand.engine.observe.withheld import admit_withheld, withheld_in, without_content
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window
 from deskhand.model import Node, Role, Window, WindowKind
 from deskhand.model.render import Line, Renderer
+from deskhand.model.text import quote, shorten
 
 SHOWING = Reach()
 EVERYTHING = Reach(offscreen=True, menus=True)
@@ -43,7 +45,7 @@ async def with_ocr(call: Call, view: View, *, large: bool = False) -> View:
 
     With `large`, a small canvas is no reason to turn it on.
     """
-    if view.ocr or not areas_without_tree(view.tree, large=large):
+    if view.ocr or view.withheld or not areas_without_tree(view.tree, large=large):
         return view
     tree, ocr = await with_ocr_text(call, view.window, view.popups, view.tree)
     if not (view.is_empty or ocr.texts or ocr.failure or call.session.window_state(view.window).ocr_cache.enabled):
@@ -69,12 +71,23 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
     except NoTree as why:
         role = Role.DIALOG if window.kind is WindowKind.DIALOG else Role.WINDOW
         bare = Node(window.id, role, window.title, bounds=window.bounds)
-        return View(window, popups, bare, bare, str(why))
+        return View(window, popups, bare, bare, str(why), withheld=await withheld_in(call, window, bare))
     if await call.guard.blocks_page(window, whole):
         raise blocked(f"the page that window {window.id} now shows")
     if call.needs_identifiers:
         whole = await with_identifiers(call, whole)
-    return View(window, popups, *await concealed(call, window, whole))
+    tree, whole = await concealed(call, window, whole)
+    if withheld := await withheld_in(call, window, tree):
+        tree, whole = without_content(tree), without_content(whole)
+    return View(window, popups, tree, whole, withheld=withheld)
+
+
+async def disclosed(call: Call, view: View, reach: Reach = SHOWING) -> View:
+    """The view with nothing withheld, once the guard has agreed."""
+    while view.withheld:
+        await admit_withheld(call, view.window, view.withheld)
+        view = await read_window(call, view.window, reach)
+    return view
 
 
 def _belongs(popup: Window, window: Window, windows: list[Window]) -> bool:
@@ -121,7 +134,10 @@ def lines(call: Call, view: View, tree: Node | None = None, *, bounds: bool = Fa
     pixels = "Use snapshot for its text, or screenshot for points (click 120,48)."
     if view.ocr:
         pixels = "Lines with @o are OCR. " * bool(view.ocr.texts) + "For what is not text, use screenshot and points."
-    if view.no_tree:
+    if view.withheld:
+        what = quote(shorten(str(view.withheld[0]), 200))
+        found.append(Line(1, f"... it shows {what}, which is left out. To read or use that is a sensitive action."))
+    elif view.no_tree:
         found.append(Line(1, f"... no tree: {view.no_tree}. {pixels}"))
     elif view.is_empty:
         found.append(Line(1, f"... the app's tree says nothing of what this window holds. {pixels}"))

@@ -17,6 +17,7 @@ from deskhand.engine.coordinates import (
 )
 from deskhand.engine.observe import screenshots
 from deskhand.engine.observe.redact import capture_screen
+from deskhand.engine.observe.withheld import admit_withheld, last_withheld
 from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window, require_screen
 from deskhand.model import Rect, Window, invalid
@@ -35,6 +36,9 @@ async def capture_region(
     window = await choose_window(call) if named or not (of_screen or call.options.display) else None
     if window:
         image, area = await screenshots.capture_window(call, window)
+        if withheld := last_withheld(call, window):
+            await admit_withheld(call, window, withheld)
+            image, area = await screenshots.capture_window(call, window)
     else:
         area = await screen_area(call)
         image = await capture_screen(call, area)

@@ -38,14 +38,14 @@ def with_endings(file: Path) -> list[Path]:
 
 def possible_files(window: Window, known: Iterable[Path], folder: Path) -> list[Path]:
     """The files that fit a window's title, among the `known` ones, those of its app, and those beside them."""
-    home, start, used = Path.home(), folder, list(known)
+    home, start, used = home_of(window), folder, list(known)
     with contextlib.suppress(psutil.Error, OSError, ValueError):
         process = psutil.Process(window.pid)
-        home, start = Path(process.environ().get("HOME", home)), Path(process.cwd())
+        start = Path(process.cwd())
         used += [file_in_address(word) or start / word for word in process.cmdline()[1:]]
         used += [Path(each.path) for each in process.open_files()]
     used += _recent(home)
-    parts = [re.sub(r"^~(?=/|$)", lambda _: str(home), each.strip()) for each in _title_parts(window.title)]
+    parts = title_parts(window.title, home)
     folders = {folder, start, home, home / "Documents", home / "Desktop", *(each.parent for each in used)}
     folders |= {Path(part) for part in parts if os.path.isabs(part)}
     title = plain(window.title)
@@ -56,10 +56,18 @@ def possible_files(window: Window, known: Iterable[Path], folder: Path) -> list[
     return list(dict.fromkeys(Path(os.path.realpath(each)) for each in named if stamp(each)))
 
 
-def _title_parts(title: str) -> list[str]:
+def home_of(window: Window) -> Path:
+    """A private desktop's apps have a HOME of their own."""
+    with contextlib.suppress(psutil.Error, OSError, KeyError, ValueError):
+        return Path(psutil.Process(window.pid).environ()["HOME"])
+    return Path.home()
+
+
+def title_parts(title: str, home: Path) -> list[str]:
     """A file's name may hold a dash or brackets itself, so each start of the title counts too."""
     title = unmarked(title)
-    return [title, *_TITLE_PARTS.split(title), *(title[: each.start()] for each in _TITLE_PARTS.finditer(title))]
+    parts = [*_TITLE_PARTS.split(title), *(title[: each.start()] for each in _TITLE_PARTS.finditer(title)), title]
+    return [re.sub(r"^~(?=/|$)", lambda _: str(home), each.strip()) for each in parts]
 
 
 def _recent(home: Path) -> Iterator[Path]:
