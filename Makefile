@@ -2,10 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TYPESCRIPT := tests/fronts/typescript
-NOT_WINDOWS := (backends/(atspi|linux|macos|wayland|x11)/|deskhand/(desktops|hiding)/|system/.*(linux|macos|posix)|methods\.py)
+NOT_WINDOWS := (backends/(atspi|linux|macos|uno|wayland|x11)/|deskhand/(desktops|hiding)/|system/.*(linux|macos|posix)|methods\.py)
 FOR_A_MAC := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--python-platform aarch64-apple-darwin --only-binary :all:
-NOT_MACOS := (backends/(atspi|linux|wayland|windows|x11)/|deskhand/hiding/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
+NOT_MACOS := (backends/(atspi|linux|uno|wayland|windows|x11)/|deskhand/hiding/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
 
 .PHONY: demo test test-windows check bench matrix truth tasks soak fuzz dist reference promises pins
 

@@ -44,6 +44,8 @@ def type_of(parameter: Parameter, command: str = "") -> str:
         return "str | Sequence[int] | dict[str, int]"
     if (command, parameter.name) == ("set-value", "value"):
         return "str | float | bool"
+    if (command, parameter.name) == ("write", "rows"):
+        return "str | Sequence[Sequence[str | float | bool | None]]"
     if parameter.is_list:
         return "str | int" if parameter.positional else "Sequence[str]"
     return "bool" if parameter.is_switch else "int" if parameter.is_number else "str"

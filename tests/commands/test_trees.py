@@ -102,12 +102,12 @@ def test_gtk4_shows_no_row_or_page_that_has_left_the_view(desk, form):
 
 @pytest.mark.slow
 def test_an_empty_sheet_is_read_without_making_the_app_grow(desk):
-    launched = open_office(desk, write_sheet(fresh(desk, "sheet") / "empty.fods", [[""]]))
+    launched = open_office(desk, write_sheet(fresh(desk, "sheet") / "empty.fods", [[]]))
     desk("wait", "--element", 'cell "A1"', "--timeout", 60_000)
     before = psutil.Process(launched["pid"]).memory_info().rss
     for words in (["snapshot", "--all"], ["find", "--name", "nothing"], ["read"]):
         desk(*words)
-    assert re.search(r"table .* rows 1-\d\d of 1048576\n *\.\.\. 1048\d+ more rows", desk.text("snapshot"))
+    assert re.search(r'table "Sheet Data"\n(?! +(#|\.\.\.) )', desk.text("snapshot"))
     assert psutil.Process(launched["pid"]).memory_info().rss < before * 1.25
     # Its starter hands over to another process and leaves.
     assert psutil.Process(launched["pid"]).name() == "soffice.bin"

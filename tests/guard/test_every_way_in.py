@@ -28,6 +28,7 @@ NO_APP = {
 }
 SAMPLES = {"position": ["9", "9"], "size": ["99", "99"], "region": "0,0,9,9", "text": "a", "property": "value"}
 OWN_SAMPLES = {"launch": {"app": "mousepad"}, "is": {"property": "visible"}, "find": {"selector": "button"}}
+OWN_SAMPLES["write"] = {"rows": "a", "range": "A1"}
 X, Y = 500, 500
 VENDOR_SAMPLES = {
     **dict.fromkeys(("x", "y", "start_x", "start_y", "end_x", "end_y"), X),

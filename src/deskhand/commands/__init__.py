@@ -16,6 +16,7 @@ _FIRST = (
         "keyboard",
         "documents",
         "controls",
+        "sheets",
         "menus",
         "files",
         "apps",

@@ -22,6 +22,7 @@ from deskhand.engine.observe.read import (
 )
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
 from deskhand.engine.query.absence import is_visible, resolve_to_read
+from deskhand.engine.query.cells import find_cells, format_of, formula_of
 from deskhand.engine.query.gaps import gap_lines, search_gaps, with_gaps
 from deskhand.engine.query.search import holds, whole_values
 from deskhand.engine.windows import choose_window
@@ -125,7 +126,9 @@ async def find(
     if value is not None:
         values, gaps = await whole_values(call, view, nodes)
         nodes = [node for node in nodes if holds(values[node.id], value)]
-    gaps += await search_gaps(call, view, wanted, found=bool(nodes), by_value=value is not None)
+    cells, elsewhere = await find_cells(call, view, wanted, step, value)
+    nodes = list({node.id: node for node in (*nodes, *cells)}.values())
+    gaps += elsewhere + await search_gaps(call, view, wanted, found=bool(nodes), by_value=value is not None)
     render, place = renderer(call, view.window), printed_bounds(call, view.window)
     listed = nodes[:_MAX_MATCHES]
     matches = [render.values(node._replace(children=()), set(), place) | {"ref": render.ref(node)} for node in listed]
@@ -148,10 +151,14 @@ async def get(
     target: Target,
     *,
     property: Annotated[
-        Literal["text", "value", "title", "bounds", "center", "role", "states", "actions", "id"], About("What to get.")
+        Literal["text", "value", "title", "bounds", "center", "role", "states", "actions", "id", "formula", "format"],
+        About("What to get."),
     ] = "text",
 ) -> Result:
-    """Get one property of an element."""
+    """Get one property of an element.
+
+    `formula` is a cell's, or none. `format` is the font, weight, colours, style and number format of a cell or text.
+    """
     call.needs_identifiers |= property == "id"
     element = await resolve_to_read(call, target)
     node, value = element.node, None
@@ -161,6 +168,10 @@ async def get(
         case "text" | "value":
             value = await _text_of(call, node)
             value = None if property == "value" and node.value is None and node.role is not Role.CELL else value
+        case "formula":
+            value = await formula_of(call, element)
+        case "format":
+            return await format_of(call, element)
         case "title":
             value = node.name
         case "id":

@@ -2,9 +2,11 @@
 
 from typing import Annotated
 
+from deskhand.engine.query.absence import resolve_to_read
 from deskhand.engine.query.content import read_content
+from deskhand.engine.query.tables import read_by_api
 from deskhand.model import invalid
-from deskhand.model.cells import parse_range, parse_rows
+from deskhand.model.cells import ALL, Block, parse_block, parse_rows
 from deskhand.registry import About, Call, Kind, Result, Target, command
 
 
@@ -14,7 +16,8 @@ async def read(
     target: Target | None = None,
     *,
     rows: Annotated[str | None, About("A table's rows or a document's lines, as in 101-200.")] = None,
-    range: Annotated[str | None, About("A block of cells, as in A1:D20.")] = None,
+    range: Annotated[str | None, About("A block of cells: A1:D20, A:D, or Costs!A1:D20 on another sheet.")] = None,
+    formulas: Annotated[bool, About("Give a cell's formula in place of its result.")] = False,
 ) -> Result:
     """Read a document as text, or a table, list or sheet as rows, out of view too.
 
@@ -23,5 +26,8 @@ async def read(
     """
     if rows and range:
         raise invalid("--rows and --range were both given", "Give one of them.")
-    wanted, columns = parse_range(range) if range else (parse_rows(rows) if rows else None, None)
+    block = parse_block(range) if range else Block(parse_rows(rows) if rows else ALL, ALL)
+    if formulas or block.sheet:
+        return await read_by_api(call, await resolve_to_read(call, target), block, formulas=formulas)
+    wanted, columns = (None if part == ALL else part for part in (block.rows, block.columns))
     return await read_content(call, target, wanted, columns)

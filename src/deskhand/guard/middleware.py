@@ -138,7 +138,8 @@ class Middleware:
             if given := self.arguments.get(name):
                 facts["subject"] = shorten(", ".join(given) if isinstance(given, list) else str(given), 300)
         facts |= {name: value for name, value in self._particulars(answer).items() if value}
-        lengths = {f"{name}_length": len(text) for name in _MEASURED if (text := self.arguments.get(name))}
+        measured = (*_MEASURED, self.command.typed or "")
+        lengths = {f"{name}_length": len(text) for name in measured if (text := self.arguments.get(name))}
         try:
             (self.host_guard.audit_log if self.host_guard else AuditLog()).add(facts | lengths)
         except (OSError, DeskhandError) as error:  # the command has run, and its answer must still be told

@@ -16,8 +16,11 @@ class Grid(NamedTuple):
     rows: int
     columns: int
     first: int = 0
-    # A sheet's cells are named by their address, and keep their identity whatever they hold.
     sheet: bool = False
+    # Its cells are named by their address, and keep their identity whatever they hold: a sheet, or a table in a text.
+    addressed: bool = False
+    # Where the app says so, the cells from the first to the last that hold something. Empty if none does.
+    used: str | None = None
 
 
 # Not a frozen dataclass, which is several times slower to create. A read makes thousands.

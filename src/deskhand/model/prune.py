@@ -51,7 +51,7 @@ def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
     role = node.role
     if role in _DROPPED:
         return [], 0
-    if node.grid and node.grid.sheet:
+    if node.grid and node.grid.addressed:
         return [node], 0
     children, omitted = _prune_children(node, labels)
     name = node.name.strip() or labels.get(node.label or "", "")
@@ -200,7 +200,7 @@ def _stands_before(label: Node, field: Node) -> bool:
 
 def _with_context(node: Node, context: str) -> Node:
     """Stamp everything in a row with the row's text, so that a recycled row is not taken for the old one."""
-    if node.grid and node.grid.sheet:
+    if node.grid and node.grid.addressed:
         return node._replace(context=context)
     if not node.children:
         return node._replace(context=context + node.context) if context else node

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from deskhand.model.cells import column_letters, parse_address
+from deskhand.model.cells import column_letters, parse_address, parse_range
 from deskhand.model.geometry import Rect
 from deskhand.model.node import Node
 from deskhand.model.roles import PRINTED_STATES, Role, State, role_named
@@ -71,10 +71,12 @@ class Renderer:
             yield Line(depth, f"{text}: {', '.join(bare(child.name, ',') for child in node.children)}", node)
             return
         rows = [child for child in node.children if not _is_header(child)] if node.grid else []
-        if node.grid and rows and (len(rows) < node.grid.rows):
+        if node.grid and node.grid.used is not None:
+            text += f" used {node.grid.used}" * bool(node.grid.used)
+        elif node.grid and rows and (len(rows) < node.grid.rows):
             text += f" rows {node.grid.first + 1}-{node.grid.first + len(rows)} of {node.grid.rows}"
         yield Line(depth, text, node)
-        if node.grid and node.grid.sheet:
+        if node.grid and node.grid.addressed:
             yield from self._sheet(node, depth + 1)
         else:
             for child in node.children:
@@ -88,7 +90,9 @@ class Renderer:
     def _left_out(self, node: Node, rows: int) -> Iterator[str]:
         if cut := node.cut + max(0, len(node.value or "") - LONGEST_VALUE) + max(0, len(node.name) - LONGEST_NAME):
             yield f"{count(cut, 'more character')}: read {self.ref(node)}"
-        if node.grid and rows < node.grid.rows:
+        if node.grid and node.grid.used is not None:
+            yield from [f"more cells out of view: read {self.ref(node)}"] * has_cells_out_of_view(node)
+        elif node.grid and rows < node.grid.rows:
             last = node.grid.first + rows
             start = last + 1 if last < node.grid.rows else 1
             end = min(node.grid.rows, (start // _PAGE + 1) * _PAGE)
@@ -131,7 +135,7 @@ class Renderer:
 
     def values(self, node: Node, shown: set[str], place: Callable[[Rect], Rect]) -> dict[str, Any]:
         """The tree as JSON has it, as far as the lines of the ids in `shown` go."""
-        if node.grid and node.grid.sheet:
+        if node.grid and node.grid.addressed:
             rows = (row._replace(children=tuple(cell for cell in row.children if cell.value)) for row in node.children)
             node = node._replace(children=tuple(rows))
         whole = node.role in (Role.ROW, Role.MENUBAR)
@@ -147,6 +151,18 @@ class Renderer:
             **({"hint": node.hint} if node.hint and not node.name else {}),
             **({"id": node.identifier} if self.with_identifiers else {}),
         }
+
+
+def has_cells_out_of_view(table: Node) -> bool:
+    """For a table that says its used range."""
+    if not table.grid or not table.grid.used:
+        return False
+    rows, columns = parse_range(table.grid.used)
+    shown = [place for row in table.children for cell in row.children if (place := parse_address(cell.name))]
+    return any(
+        len({place[axis] for place in shown if place[axis] in used}) < len(used)
+        for axis, used in enumerate((rows, columns))
+    )
 
 
 def _has_ref(node: Node) -> bool:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from deskhand.model.cells import parse_address
 from deskhand.model.errors import DeskhandError, invalid, too_much
 from deskhand.model.geometry import Point, parse_point
 from deskhand.model.node import Key, Node
@@ -24,7 +25,8 @@ _STEP = re.compile(
     \s*(?:value=(?P<value>{QUOTED}))?
     \s*(?:\((?P<states>(?:{_STATE})(?:,\ ?(?:{_STATE}))*)\))?
     # What a snapshot prints after an element, and which does not identify it.
-    (?:\s*(?:\[[-0-9,]+\]|rows\ [0-9]+-[0-9]+\ of\ [0-9]+|w-[0-9]+\ [0-9]+x[0-9]+(?:\ \([a-z,\ ]+\))?))*
+    (?:\s*(?:\[[-0-9,]+\]|rows\ [0-9]+-[0-9]+\ of\ [0-9]+|used\ [A-Z0-9:]+
+        |w-[0-9]+\ [0-9]+x[0-9]+(?:\ \([a-z,\ ]+\))?))*
     \s*(?:\#(?P<nth>[0-9]{{1,9}}))?\s*""",
     re.VERBOSE | re.DOTALL,
 )
@@ -93,6 +95,9 @@ class Step(NamedTuple):
             return self.states <= node.states
         wanted = fold(self.name)
         named = wanted in fold(node.name) if self.partial else wanted == fold(shorten(node.name, LONGEST_NAME))
+        # A cell that is named by its address also goes by its text.
+        if self.role is Role.CELL and node.value and parse_address(node.name) and not parse_address(self.name):
+            named |= wanted in fold(node.value) if self.partial else wanted == fold(node.value)
         return (named or (loosely and _is_hint(self.name, node, loosely))) and self.states <= node.states
 
 

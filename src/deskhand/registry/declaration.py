@@ -15,7 +15,7 @@ from deskhand.engine.result import Result
 from deskhand.model import invalid, too_much
 from deskhand.model.text import shorten
 from deskhand.registry.parameters import OPTIONS, Parameter
-from deskhand.registry.spellings import unwrapped
+from deskhand.registry.spellings import json_text, unwrapped
 
 Function = TypeVar("Function", bound=Callable[..., Awaitable[Result]])
 LONGEST_TEXT = 1_000_000
@@ -68,6 +68,8 @@ class Command:
     timeout: int = 5_000
     # The parameter that `-` fills from standard input.
     stdin: str | None = None
+    # The parameter that is text, and for which a list may be given in place of its JSON.
+    as_json: str | None = None
 
     # For the host and the guard:
     # It sends no input itself. Each of its steps is dispatched, guarded and traced as a call.
@@ -164,6 +166,8 @@ class Command:
         return {parameter.name: checked[parameter.name] for parameter in self.parameters}, options
 
     def _unwrapped(self, name: str, given: Any) -> Any:
+        if name == self.as_json and isinstance(given, list | tuple):
+            return json_text(given)
         wanted = next((each for each in self.parameters if each.name == name), None)
         if wanted and (wanted.is_list or wanted.is_target) and isinstance(given, str) and len(given) <= LONGEST_TEXT:
             inner = unwrapped(given)

@@ -21,6 +21,13 @@ def unwrapped(given: Any) -> Any:
     return given
 
 
+def json_text(given: Any) -> str:
+    try:
+        return json.dumps(given, ensure_ascii=False, separators=(",", ":"))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise invalid(f"the list is not plain data: {error}", "Give lists of strings and numbers.") from None
+
+
 def keys_as_text(given: Any) -> Any:
     keys = unwrapped(given)
     # As text, `[ ]` and `[ 1 ]` are keys too.

@@ -143,7 +143,7 @@ def _bind(command: Command, handle: Handle, words: list[Any], named: dict[str, A
     if slots and slots[0].is_target and not slots[0].is_list:
         if len(words) > 1 and all(type(each) in (int, float) for each in words[:2]):
             words = [words[:2], *words[2:]]
-        elif command.name == "type" and len(words) == 1 and "text" not in named:
+        elif command.name in ("type", "write") and len(words) == 1 and command.stdin not in named:
             slots = slots[1:]
         elif command.name == "scroll" and words and words[-1] in _DIRECTIONS:
             given["direction"], words = words[-1], words[:-1]

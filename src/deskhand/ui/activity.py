@@ -29,6 +29,7 @@ _PHRASES = """
     went|go|to a field {in app}: focus
     selected|select|text {in app}: select-text
     filled|fill|in a field {in app}: set-value
+    wrote|write|cells {in app}: write
     chose|choose|an option {in app}: select
     turned|turn|an option on {in app}: check
     turned|turn|an option off {in app}: uncheck

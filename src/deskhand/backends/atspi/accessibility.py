@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import FOCUSED
 from deskhand.backends.atspi.controls import AtspiControls
+from deskhand.backends.atspi.formats import AtspiFormats
 from deskhand.backends.atspi.hit_test import AtspiHitTest
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
 from deskhand.backends.atspi.identifiers import AtspiIdentifiers
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.atspi.scrolling import AtspiScrolling
+from deskhand.backends.atspi.sheets import AtspiSheets
 from deskhand.backends.atspi.tables import AtspiTables
 from deskhand.backends.atspi.texts import AtspiPages, AtspiTexts
 from deskhand.backends.protocols import Accessibility, Reach, Undelivered
@@ -28,7 +30,9 @@ class AtspiAccessibility:
         bus, tables = self._bus, AtspiTables(self._bus, self._reader)
         texts, controls, hit_test = AtspiTexts(bus), AtspiControls(bus), AtspiHitTest(bus, self._matcher)
         parts = Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test, texts)
-        return parts._replace(identifiers=AtspiIdentifiers(bus))
+        return parts._replace(
+            identifiers=AtspiIdentifiers(bus), sheets=AtspiSheets(bus, self._reader.on_event), formats=AtspiFormats(bus)
+        )
 
     async def toolkit(self, window: Window) -> Toolkit:
         peer = self._matcher.known_peer(window)

@@ -1,7 +1,7 @@
-"""The cells of one table or sheet, read by row and column. Its children are never listed."""
+"""The cells of one table, read by row and column. Its children are never listed."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Peer
@@ -10,34 +10,12 @@ from deskhand.backends.atspi.codes import ACCESSIBLE, TABLE
 from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.model import Grid, Node, Point, Rect, Role, State
-from deskhand.model.cells import address, parse_address
 
 MAX_COLUMNS = 60
-_MAX_ROWS = 200
+MAX_ROWS = 200
 # Past this many, a table that names its cells by address is a sheet.
 _SHEET_COLUMNS = 256
 _CELL_STATES = frozenset({State.SELECTED, State.EXPANDED, State.COLLAPSED, State.FOCUSED, State.CHECKED})
-Pixels = Callable[[Rect], bytes | None]
-# By table, row and column.
-Cells = dict[tuple[str, int, int], "CachedCell"]
-# No character of a cell is wider at the usual zoom, so a text of this many points a character shows whole.
-_WIDEST_CHARACTER = 9
-
-
-class CachedCell(NamedTuple):
-    """A sheet's cell as it was read, and how it looked just before."""
-
-    text: str
-    box: Rect
-    pixels: bytes | None = None
-    repainted: bool = False
-
-    def is_valid(self, box: Rect, pixels: Pixels) -> bool:
-        """A sheet repaints all its cells for any change, and reading each again is slow."""
-        if box != self.box or not self.repainted:
-            return box == self.box
-        whole = len(self.text) * _WIDEST_CHARACTER <= box.width
-        return whole and self.pixels is not None and self.pixels == pixels(box)
 
 
 def cell_id(table: str, row: int, column: int) -> str:
@@ -63,14 +41,13 @@ class Table:
         # Headers are children too: one for each column, or for each row.
         if count and 0 < (spare := (count[0] or 0) - rows * columns) < columns and spare != rows:
             return None
-        return Grid(rows, columns, sheet=self._peer.toolkit.has_sheets and columns >= _SHEET_COLUMNS)
+        is_sheet = self._peer.toolkit.has_sheets and columns >= _SHEET_COLUMNS
+        return Grid(rows, columns, sheet=is_sheet, addressed=is_sheet)
 
-    async def visible(self, node: Node, grid: Grid, cache: Cells, pixels: Pixels) -> Node:
+    async def visible(self, node: Node, grid: Grid) -> Node:
         """The table's node with the rows that show."""
         if not node.bounds or not grid.columns:
             return node._replace(grid=grid)
-        if grid.sheet:
-            return await self._visible_sheet(node, node.bounds, grid, cache, pixels)
         every = range(min(grid.columns, MAX_COLUMNS))
         headers = await self.headers(every, node.bounds)
         top = max((header.bounds.bottom for header in headers.values() if header.bounds), default=node.bounds.y)
@@ -111,7 +88,7 @@ class Table:
     async def _rows_in(self, area: Rect, grid: Grid, column: int) -> tuple[int, int]:
         """The first and last rows that show."""
         start = 0
-        if grid.rows > _MAX_ROWS // 4:
+        if grid.rows > MAX_ROWS // 4:
             # A row that is out of view may have no position, which rules out a binary search.
             for down in (4, 12, 30, 60):
                 hit = await self._peer.one(self._plane.at(self._path, Point(area.x + 20, area.y + down)))
@@ -122,7 +99,7 @@ class Table:
                         start = max(0, row - 4)
                         break
         shown: list[int] = []
-        for chunk in range(start, min(grid.rows, start + _MAX_ROWS), 16):
+        for chunk in range(start, min(grid.rows, start + MAX_ROWS), 16):
             rows = range(chunk, min(grid.rows, chunk + 16))
             boxes = await self._boxes([(row, column) for row in rows])
             here = [row for row, box in zip(rows, boxes, strict=True) if _row_shows(box, area)]
@@ -180,7 +157,7 @@ class Table:
     def _cell(self, item: Item, place: tuple[int, int], clip: Rect | None) -> Node:
         parts = [item, *item.children]
         name = " ".join(dict.fromkeys(part.name.strip() for part in parts if part.name)).strip()
-        states = _cell_states(item.flags or 0)
+        states = cell_states(item.flags or 0)
         bounds = item.box.overlap(clip) if item.box and clip else None
         role = Role.TREEITEM if states & {State.EXPANDED, State.COLLAPSED} else Role.CELL
         if box := next((part for part in parts if part.description == "toggle"), None):
@@ -190,60 +167,8 @@ class Table:
             role, states = Role.CHECKBOX, states | {State.CHECKABLE}
         return Node(cell_id(self._id, *place), role, name, None, states, bounds, row=place[0])
 
-    async def texts(self, rows: range, columns: Sequence[int]) -> list[list[str]]:
-        """What a sheet's cells show."""
-        texts = await self._texts([(row, column) for row in rows for column in columns])
-        return [texts[at : at + len(columns)] for at in range(0, len(texts), len(columns))]
 
-    async def _texts(self, places: Sequence[tuple[int, int]]) -> list[str]:
-        batch = [calls.text(item.path) for item in await self._items(places)]
-        return [text or "" for text in await self._peer.many(batch)]
-
-    async def sheet_cell(self, row: int, column: int, clip: Rect | None) -> Node | None:
-        (item,) = await self._items([(row, column)])
-        batch = [calls.text(item.path), calls.state(item.path)]
-        text, state, extents = await self._peer.many([*batch, self._plane.extents(item.path)])
-        if text is None:
-            return None
-        box = self._plane.rect(extents)
-        bounds = box.overlap(clip) if box and clip else None
-        states = _cell_states(codes.bits(state)) | (set() if bounds else {State.OFFSCREEN})
-        return Node(cell_id(self._id, row, column), Role.CELL, address(row, column), text, states, bounds, row=row)
-
-    async def _visible_sheet(self, node: Node, area: Rect, grid: Grid, cache: Cells, pixels: Pixels) -> Node:
-        corners = Point(area.x + 2, area.y + 2), Point(area.right - 3, area.bottom - 3)
-        hits = await self._peer.many([self._plane.at(self._path, corner) for corner in corners])
-        names = await self._peer.many([calls.name(hit[1]) for hit in hits if path_of(hit)])
-        places = [place for name in names if (place := parse_address((name or "").rpartition(" ")[2]))]
-        if len(places) < 2:
-            return node._replace(grid=grid)
-        (top, left), (bottom, right) = places
-        rows, columns = range(top, min(bottom + 1, top + _MAX_ROWS)), range(left, min(right + 1, left + MAX_COLUMNS))
-        # One cell of each row and column gives the rectangles of all.
-        edges = await self._boxes([(row, left) for row in rows] + [(top, column) for column in columns])
-        boxes = {
-            (row, column): bounds
-            for row, side in zip(rows, edges, strict=False)
-            for column, head in zip(columns, edges[len(rows) :], strict=True)
-            if side and head and (bounds := Rect(head.x, side.y, head.width, side.height).overlap(area))
-        }
-        missing = []
-        for place, box in boxes.items():
-            if (old := cache.get((self._id, *place))) and old.is_valid(box, pixels):
-                cache[self._id, *place] = old._replace(repainted=False) if old.repainted else old
-            else:
-                missing.append(place)
-        for place, text in zip(missing, await self._texts(missing), strict=True):
-            cache[self._id, *place] = CachedCell(text, boxes[place], pixels(boxes[place]))
-        cells: dict[int, list[Node]] = {row: [] for row in rows}
-        for place, box in boxes.items():
-            text = cache[self._id, *place].text
-            cells[place[0]].append(Node(cell_id(self._id, *place), Role.CELL, address(*place), text, bounds=box))
-        built = tuple(Node(f"{self._id}#{row}", Role.ROW, children=tuple(cells[row])) for row in rows)
-        return node._replace(children=built, grid=grid._replace(first=top))
-
-
-def _cell_states(flags: int) -> frozenset[State]:
+def cell_states(flags: int) -> frozenset[State]:
     return codes.states(0, Role.CELL, flags) & _CELL_STATES
 
 

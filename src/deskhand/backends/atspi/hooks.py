@@ -14,6 +14,7 @@ from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.traits import ToolkitTraits
 from deskhand.backends.protocols import InputKind, Reach, Rows, Undelivered
+from deskhand.backends.protocols.sheets import Sheet
 from deskhand.model import Node, Point, Rect, Role, Window
 from deskhand.model.roles import CONTROLS
 
@@ -110,6 +111,10 @@ class Toolkit(ToolkitTraits):
     # Reading beyond the view
 
     async def document(self, element: Element, node: Node) -> str | None:
+        return None
+
+    async def sheet(self, element: Element, name: str | None, on_edit: Callable[[], None]) -> Sheet | None:
+        """A table or a document in the app's own API, as `Sheets.open` gives it."""
         return None
 
     async def list_rows(self, element: Element, wanted: range, read: ReadSubtrees) -> Rows | None:

@@ -29,10 +29,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from deskhand.backends.atspi.bus import Peer
-from deskhand.backends.atspi.cells import Cells
 from deskhand.backends.atspi.codes import SHOWING
 from deskhand.backends.atspi.dbus import TIMEOUT, Request
 from deskhand.backends.atspi.items import Item
+from deskhand.backends.atspi.sheets import Cells
 from deskhand.backends.atspi.walk import Bulk
 from deskhand.model import Node, Rect, Role
 

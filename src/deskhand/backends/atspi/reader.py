@@ -16,6 +16,7 @@ from deskhand.backends.atspi.hooks import Damage
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.live import LiveTree
 from deskhand.backends.atspi.matching import Match, top_paths, tops
+from deskhand.backends.atspi.sheets import AddressedTable, is_in_text, join_panes
 from deskhand.backends.atspi.walk import LONG_LIST, Bulk, Walk
 from deskhand.backends.protocols import Capture, NoTree, Reach
 from deskhand.model import Grid, Node, Rect, Role, Window, WindowKind
@@ -41,10 +42,10 @@ class Reader:
         self._locks: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
         # By id, the plane in which each table was last read. Reading more of it later needs that.
         self.planes: dict[str, Plane] = {}
-        events.listeners.append(self._on_event)
+        events.listeners.append(self.on_event)
         events.on_unsubscribe.append(self._live.clear)
 
-    def _on_event(self, sender: str, path: str, reshaped: bool) -> None:
+    def on_event(self, sender: str, path: str, reshaped: bool) -> None:
         for live in self._live.values():
             if live.peer.name == sender:
                 live.on_event(path, reshaped, time.monotonic())
@@ -165,13 +166,19 @@ class Reader:
             else:
                 lists.append((item, await self._visible_children(walk, item)))
         await Details(walk).fill(walk.items)
+        panes = await join_panes(walk.peer, walk.plane, [item for item, grid in tables if grid.sheet])
         for item, grid in tables:
+            if grid.sheet and item not in panes:
+                continue
             bare = build(item, walk.peer)._replace(grid=grid)
             earlier, item.ready = live.tables.get(item.path, (None, None)) if live else (None, None)
             if not item.ready or earlier != bare:
                 pixels = live.damage_filter.pixels if live else lambda box: None
-                table = Table(live.peer.real if live else walk.peer, item.path, walk.plane.shifted(item.shift))
-                item.ready = await table.visible(bare, grid, live.cells if live else {}, pixels)
+                cells = AddressedTable(live.peer.real if live else walk.peer, item.path, walk.plane.shifted(item.shift))
+                if grid.sheet:
+                    item.ready = await cells.visible_sheet(bare, grid, panes[item], live.cells if live else {}, pixels)
+                else:
+                    item.ready = await (cells.visible_in_text if is_in_text(item) else cells.visible)(bare, grid)
             if live:
                 live.tables[item.path] = bare, item.ready
             self.planes[item.ready.id] = walk.plane.shifted(item.shift)

@@ -1,21 +1,25 @@
 """Tables, sheets and long lists, beyond the rows that show."""
 
+import contextlib
 import functools
 
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import Bus
-from deskhand.backends.atspi.cells import MAX_COLUMNS, Table
+from deskhand.backends.atspi.cells import MAX_COLUMNS
 from deskhand.backends.atspi.codes import ACCESSIBLE
 from deskhand.backends.atspi.items import Plane
 from deskhand.backends.atspi.reader import Reader
-from deskhand.backends.protocols import Reach, Rows
+from deskhand.backends.atspi.sheets import AddressedTable
+from deskhand.backends.protocols import Reach, Rows, Undelivered
 from deskhand.model import Node, Role, State
+from deskhand.model.cells import Block, parse_block
 from deskhand.model.prune import row_text
 from deskhand.model.text import fold
 
 # A sheet's data is taken to end where this many columns in a row are empty.
 _EMPTY_COLUMNS = 8
 _MAX_SEARCHED = 20_000
+_MAX_FOUND = 1_000
 
 
 class AtspiTables:
@@ -23,9 +27,9 @@ class AtspiTables:
         self._bus = bus
         self._reader = reader
 
-    async def _cells(self, node: Node) -> Table:
+    async def _cells(self, node: Node) -> AddressedTable:
         element = await self._bus.element(node)
-        return Table(self._bus.peer(node), element.path, self._reader.planes.get(node.id, Plane(0)))
+        return AddressedTable(self._bus.peer(node), element.path, self._reader.planes.get(node.id, Plane(0)))
 
     async def _children(self, node: Node, rows: range) -> list[str]:
         peer, path = await self._bus.element(node)
@@ -48,19 +52,34 @@ class AtspiTables:
         if not columns:
             return Rows([], [], grid.rows)
         if grid.sheet:
-            return Rows([], await source.texts(rows, columns), grid.rows)
+            return Rows([], await _texts(source, rows, columns), grid.rows)
         headers = await source.headers(columns)
         titles = [headers[column].name if column in headers else "" for column in columns]
         cells = await source.cells(rows, columns)
         return Rows(titles if any(titles) else [], [[_shown(cell) for cell in row] for row in cells], grid.rows)
 
     async def cell(self, table: Node, row: int, column: int) -> Node | None:
-        if not table.grid or not table.grid.sheet or row >= table.grid.rows or column >= table.grid.columns:
+        grid, source = table.grid, await self._cells(table)
+        if grid and grid.sheet and row < grid.rows and column < grid.columns:
+            return await source.sheet_cell((row, column), table.bounds)
+        if not grid or grid.sheet or not grid.used:
             return None
-        return await (await self._cells(table)).sheet_cell(row, column, table.bounds)
+        rows, columns, _ = parse_block(grid.used)
+        with contextlib.suppress(Undelivered):
+            if row in rows and column in columns and (api := await source.api()):
+                (text,), _ = await api.shown([(row, column)])
+                return (await source.far_cells(grid, {(row, column): text}))[0]
+        return None
 
     async def search(self, table: Node, wanted: str) -> list[Node]:
-        if not table.grid or table.grid.sheet:
+        if not table.grid:
+            return []
+        if table.grid.addressed:
+            with contextlib.suppress(Undelivered):
+                source = await self._cells(table)
+                if api := await source.api():
+                    texts = {each.place: each.text for each in await api.search(wanted, _MAX_FOUND)}
+                    return await source.far_cells(table.grid, texts)
             return []
         peer, rows = self._bus.peer(table), range(min(table.grid.rows, _MAX_SEARCHED))
         if table.id in self._reader.planes:
@@ -91,6 +110,8 @@ class AtspiTables:
         return [each._replace(states=each.states | {State.OFFSCREEN}) for each in found]
 
     def searched_rows(self, table: Node) -> int:
+        if table.grid and table.grid.addressed:
+            return _MAX_FOUND
         columns = max(1, table.grid.columns) if table.grid else 1
         return _MAX_SEARCHED // columns if columns <= MAX_COLUMNS else 0
 
@@ -99,10 +120,15 @@ class AtspiTables:
         return f"={attributes['Formula'].removeprefix('=')}" if attributes.get("Formula") else None
 
 
-async def _filled(table: Table, rows: range, most: int) -> list[list[str]]:
+async def _texts(table: AddressedTable, rows: range, columns: range) -> list[list[str]]:
+    texts, _ = await table.texts(Block(rows, columns).places())
+    return [texts[at : at + len(columns)] for at in range(0, len(texts), len(columns))]
+
+
+async def _filled(table: AddressedTable, rows: range, most: int) -> list[list[str]]:
     texts: list[list[str]] = [[] for _ in rows]
     for start in range(0, most, _EMPTY_COLUMNS):
-        block = await table.texts(rows, range(start, min(most, start + _EMPTY_COLUMNS)))
+        block = await _texts(table, rows, range(start, min(most, start + _EMPTY_COLUMNS)))
         if not any(map(any, block)):
             break
         texts = [row + more for row, more in zip(texts, block, strict=True)]

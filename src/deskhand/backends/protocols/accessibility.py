@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from deskhand.backends.protocols.sheets import Sheets, TextFormats
 from deskhand.model import Node, Point, Window
 
 
@@ -76,10 +77,10 @@ class Tables(Protocol):
     async def cell(self, table: Node, row: int, column: int) -> Node | None: ...
 
     async def search(self, table: Node, wanted: str) -> list[Node]:
-        """The cells or items anywhere in a table or long list whose names hold a text."""
+        """The cells or items anywhere in a table or long list whose names, or cells' values, hold a text."""
 
     def searched_rows(self, table: Node) -> int:
-        """How many rows, from the first, `search` reads in full."""
+        """How many rows, from the first, `search` reads in full. Where cells have addresses, how many it gives."""
 
     async def entered(self, cell: Node) -> str | None:
         """The formula in a sheet's cell, if it holds one."""
@@ -163,3 +164,5 @@ class Accessibility(NamedTuple):
     hit_test: HitTest | None = None
     carets: Carets | None = None
     identifiers: Identifiers | None = None
+    sheets: Sheets | None = None
+    formats: TextFormats | None = None

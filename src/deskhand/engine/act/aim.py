@@ -185,7 +185,9 @@ def _columns_to(sheet: Node, cell: Node) -> int:
     wanted = parse_address(cell.name) if sheet.grid and sheet.grid.sheet else None
     if not wanted or not shown or wanted[1] in shown:
         return 0
-    return math.floor((wanted[1] - shown[0]) / 3)
+    # Frozen columns stay where they are, so count from the nearest that has scrolled.
+    after = [column for column in shown if column > wanted[1]]
+    return math.floor((wanted[1] - after[0]) / 3) if after else math.ceil((wanted[1] - shown[-1] + 1) / 3)
 
 
 async def _way_to(scene: Scene, view: View, rows_per_notch: float) -> tuple[Node | None, int]:

@@ -33,7 +33,7 @@ class Select:
     option: str
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
-        if scene.node.grid and scene.node.grid.sheet:
+        if scene.node.grid and scene.node.grid.addressed:
             return await select_range(scene, self.option)
         return await (_from_combo if scene.node.role is Role.COMBOBOX else _from_list)(scene, self.option)
 

@@ -157,9 +157,10 @@ async def rows_out_of_view(call: Call, view: View, step: Step) -> list[Element]:
     accessibility, found = call.backend.accessibility, []
     shown = {node.id for node in view.tree.walk()}
     for table in view.tree.walk():
-        if table.grid and table.grid.sheet:
-            where = parse_address(step.name)
-            cells = [await accessibility.tables.cell(table, *where)] if where else []
+        if table.grid and table.grid.addressed and (where := parse_address(step.name)):
+            cells = [await accessibility.tables.cell(table, *where)]
+        elif table.grid and table.grid.addressed and step.role is not Role.CELL:
+            cells = []  # a name alone is more likely that of a control which is yet to come
         else:
             cells = [*await accessibility.tables.search(table, step.name)] if table.grid else []
         found += [

@@ -2,27 +2,25 @@
 
 from collections.abc import Iterator
 
-from deskhand.backends.protocols import Reach, Rows
+from deskhand.backends.protocols import Reach
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.ocr import as_prose
-from deskhand.engine.observe.read import read_window, renderer, with_ocr
+from deskhand.engine.observe.read import read_window, with_ocr
 from deskhand.engine.query.absence import resolve_to_read
 from deskhand.engine.query.gaps import row_gaps, tree_gaps, window_gaps, with_gaps
 from deskhand.engine.query.search import whole_values
+from deskhand.engine.query.tables import read_table
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window
-from deskhand.model import Code, Node, Role, State, invalid, too_much, unsupported
+from deskhand.model import Code, Node, Role, State, invalid, unsupported
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.roles import COLLECTIONS
 from deskhand.model.selector import Target
-from deskhand.model.text import bare, count, printable
-
-_PAGE = range(100)
-_MAX_ROWS, _MAX_CELLS = 2_000, 20_000
+from deskhand.model.text import count, printable
 
 
 async def read_content(call: Call, target: Target | None, wanted: range | None, columns: range | None) -> Result:
@@ -43,7 +41,7 @@ async def read_content(call: Call, target: Target | None, wanted: range | None, 
     if State.OPAQUE in node.states:
         raise unsupported(f"the app does not say what this {node.role} holds", "Use screenshot.")
     if node.role in COLLECTIONS:
-        return await _table(call, view, node, wanted, columns)
+        return await read_table(call, view, node, wanted, columns)
     if columns:
         raise invalid("there is no table here to take a range of", "Name a table, or use --rows for lines of text.")
     text, gaps = await _document(call, view, node)
@@ -73,58 +71,6 @@ def _content(node: Node, *, anywhere: bool, cells: bool) -> Node:
     )
 
 
-async def _table(call: Call, view: View, node: Node, wanted: range | None, columns: range | None) -> Result:
-    span = wanted or _PAGE
-    if len(span) > _MAX_ROWS or len(span) * len(columns or "1") > _MAX_CELLS:
-        raise too_much(f"one read takes at most {_MAX_ROWS} rows or {_MAX_CELLS} cells", "Read it in parts.")
-    found = await call.backend.accessibility.tables.rows(node, span, columns)
-    gaps: list[str] = []
-    if found is None:
-        wide = await read_window(call, view.window, Reach(offscreen=True))
-        node = wide.same(node) or node
-        found, gaps = _rows_in_tree(node, span, columns), tree_gaps(call, wide, node)
-    sheet, rows = bool(node.grid and node.grid.sheet), found.rows
-    if span.start >= found.total > 0:
-        raise invalid(f"there are only {count(found.total, 'row')}", f"Ask for rows within 1-{found.total}.")
-    while sheet and wanted is None and rows and not any(rows[-1]):
-        rows = rows[:-1]
-    end = span.start + len(rows)
-    text = [" | ".join(map(bare, row)) for row in ([found.header] if found.header else []) + rows]
-    text.insert(0, f"rows {span.start + 1}-{end} of {found.total}" if rows else "no rows")
-    more = []
-    if wanted is None and end == span.stop < found.total:
-        ref = renderer(call, view.window).ref(node)
-        more.append(f"more rows: read {ref} --rows {end + 1}-{min(found.total, end + len(_PAGE))}")
-    elif sheet and wanted is None:
-        gaps.append(f"cells below row {span.stop}, or past a run of empty columns, were not read: use --range")
-    width = max(map(len, rows), default=0)
-    if node.grid and not sheet and columns is None and node.grid.columns > width > 0:
-        gaps.append(f"only {width} of {node.grid.columns} columns were read: use --range")
-    data = {"header": found.header, "rows": rows, "first_row": span.start + 1, "total": found.total, "incomplete": more}
-    return with_gaps(Result(data, "\n".join(text + [f"... {line}" for line in more])), gaps)
-
-
-def _rows_in_tree(table: Node, span: range, columns: range | None) -> Rows:
-    def cells(row: Node) -> list[str]:
-        parts = row.children if row.role is Role.ROW else [row]
-        return [" ".join(part.words()) for part in parts][
-            slice(columns.start, columns.stop) if columns else slice(None)
-        ]
-
-    rows = list(_rows_of(table))
-    titled = bool(rows and rows[0].children and all(cell.role is Role.COLUMNHEADER for cell in rows[0].children))
-    body = rows[titled:]
-    return Rows(cells(rows[0]) if titled else [], [cells(row) for row in body[span.start : span.stop]], len(body))
-
-
-def _rows_of(node: Node) -> Iterator[Node]:
-    for child in node.children:
-        if child.role in (Role.GROUP, Role.SCROLLAREA, Role.LIST):
-            yield from _rows_of(child)
-        elif child.role is not Role.TEXT or node.role is not Role.TABLE:  # a table's caption is no row
-            yield child
-
-
 async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]:
     """The text, and its gaps."""
     accessibility = call.backend.accessibility
@@ -143,6 +89,9 @@ async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]
 
 
 def _prose(node: Node, values: dict[str, str]) -> Iterator[str]:
+    if node.grid and node.grid.addressed:
+        yield from (" | ".join(cell.value or "" for cell in row.children) for row in node.children)
+        return
     if node.role is Role.ROW:
         yield " | ".join(_words(cell, values) for cell in node.children)
         return

@@ -10,7 +10,7 @@ from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.model import Node, Role, State
 from deskhand.model.cells import parse_address
-from deskhand.model.render import describe
+from deskhand.model.render import describe, has_cells_out_of_view
 from deskhand.model.roles import COLLECTIONS, ITEMS
 from deskhand.model.selector import Selector, Step
 from deskhand.model.text import count
@@ -74,6 +74,10 @@ async def row_gaps(
     gaps = []
     for table in root.walk():
         if table.role not in COLLECTIONS or (step and not _may_match(table, step, by_value=by_value)):
+            continue
+        if table.grid and table.grid.used is not None:
+            if has_cells_out_of_view(table) and not (by_value or (step and step.name)):
+                gaps.append(f"{label(call, view, table)} has cells out of view: use read, or find --value")
             continue
         rows = [row for row in table.children if not any(cell.role is Role.COLUMNHEADER for cell in row.children)]
         seen, total = len(rows), await _total_rows(call, table)

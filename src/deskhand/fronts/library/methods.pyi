@@ -61,7 +61,9 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
     def get(
         self,
         target: Target,
-        property: Literal["text", "value", "title", "bounds", "center", "role", "states", "actions", "id"] = ...,
+        property: Literal[
+            "text", "value", "title", "bounds", "center", "role", "states", "actions", "id", "formula", "format"
+        ] = ...,
         **options: Unpack[Options],
     ) -> _Value:
         """Get one property of an element."""
@@ -72,7 +74,15 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         **options: Unpack[Options],
     ) -> _Bool:
         """Say whether an element has a state. One that is not there is not visible."""
-    def read(self, target: Target = ..., *, rows: str = ..., range: str = ..., **options: Unpack[Options]) -> _Value:
+    def read(
+        self,
+        target: Target = ...,
+        *,
+        rows: str = ...,
+        range: str = ...,
+        formulas: bool = ...,
+        **options: Unpack[Options],
+    ) -> _Value:
         """Read a document as text, or a table, list or sheet as rows, out of view too."""
     def screenshot(
         self,
@@ -226,6 +236,16 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         """Close a tree's item or a section. Does nothing if it is closed already."""
     def perform_action(self, target: Target, name: str, **options: Unpack[Options]) -> _Data:
         """Run one of an element's own accessibility actions."""
+    def write(
+        self,
+        target: Target = ...,
+        rows: str | Sequence[Sequence[str | float | bool | None]] = ...,
+        *,
+        range: str = ...,
+        formulas: bool = ...,
+        **options: Unpack[Options],
+    ) -> _Data:
+        """Put a block of cells into a sheet, or into a table in a text, exactly and as one step of Undo."""
     def menu(self, path: str = ..., *, context: Target = ..., depth: int = ..., **options: Unpack[Options]) -> _Data:
         """Choose an item of a menu. With no path, or the path of a submenu, list the items."""
     def choose_file(self, path: File, **options: Unpack[Options]) -> _Data:
@@ -364,7 +384,9 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     tree = snapshot
     def get(
         self,
-        property: Literal["text", "value", "title", "bounds", "center", "role", "states", "actions", "id"] = ...,
+        property: Literal[
+            "text", "value", "title", "bounds", "center", "role", "states", "actions", "id", "formula", "format"
+        ] = ...,
         **options: Unpack[Options],
     ) -> _Value:
         """Get one property of an element."""
@@ -374,7 +396,7 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
         **options: Unpack[Options],
     ) -> _Bool:
         """Say whether an element has a state. One that is not there is not visible."""
-    def read(self, *, rows: str = ..., range: str = ..., **options: Unpack[Options]) -> _Value:
+    def read(self, *, rows: str = ..., range: str = ..., formulas: bool = ..., **options: Unpack[Options]) -> _Value:
         """Read a document as text, or a table, list or sheet as rows, out of view too."""
     def click(
         self,
@@ -463,6 +485,15 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
         """Close a tree's item or a section. Does nothing if it is closed already."""
     def perform_action(self, name: str, **options: Unpack[Options]) -> _Data:
         """Run one of an element's own accessibility actions."""
+    def write(
+        self,
+        rows: str | Sequence[Sequence[str | float | bool | None]] = ...,
+        *,
+        range: str = ...,
+        formulas: bool = ...,
+        **options: Unpack[Options],
+    ) -> _Data:
+        """Put a block of cells into a sheet, or into a table in a text, exactly and as one step of Undo."""
     def menu(self, path: str = ..., *, depth: int = ..., **options: Unpack[Options]) -> _Data:
         """Choose an item of a menu. With no path, or the path of a submenu, list the items."""
 

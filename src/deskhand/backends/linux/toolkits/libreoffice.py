@@ -20,7 +20,10 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import NOTCH_LINES, Damage, DamageFilter, Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.linux.toolkits import gtk3
+from deskhand.backends.linux.toolkits.libreoffice_api import names_of, pipe_to
 from deskhand.backends.protocols import InputKind
+from deskhand.backends.protocols.sheets import Sheet
+from deskhand.backends.uno.sheets import UnoSheet
 from deskhand.model import DeskhandError, Node, Rect, Role
 
 _BAND = 24  # about a row of a sheet, or of a toolbar
@@ -97,6 +100,9 @@ class LibreOffice(Toolkit):
         start = Element(element.peer, first.id.removeprefix(element.peer.name))
         before, after = await _paragraphs(start, codes.FLOWS_FROM), await _paragraphs(start, codes.FLOWS_TO)
         return "\n".join([*reversed(before[1:]), *after])
+
+    async def sheet(self, element: Element, name: str | None, on_edit: Callable[[], None]) -> Sheet:
+        return UnoSheet(pipe_to(element.peer), lambda: names_of(element), name, on_edit)
 
     async def text_to_insert(self, field: Element, text: str) -> str:
         """In a document a carriage return ends a paragraph, where a line feed would only break the line."""

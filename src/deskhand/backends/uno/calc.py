@@ -1,0 +1,219 @@
+"""A sheet of Calc."""
+
+import contextlib
+import datetime
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from deskhand.backends.protocols.sheets import Cells, Format, Found
+from deskhand.backends.uno import formulas
+from deskhand.backends.uno.document import Document, color_name
+from deskhand.backends.uno.wire import Reference, UnoError
+from deskhand.model import failed, invalid
+from deskhand.model.cells import ALL, Block, Place, around
+from deskhand.model.entries import DATE_FORMAT, DAY_ZERO, Content, Entry, Formula, Quantity, as_text
+from deskhand.model.errors import stale_ref
+
+_FORMULAS = 16  # one of CellFlags
+_ERRORS = 4  # one of FormulaResult
+_IN_VALUES = 1  # and not in formulas
+_FORMATS_PER_LANGUAGE = 10_000
+_ENGLISH = ("en", "US", "")
+_ALIGNMENTS = ("automatic", "left", "center", "right", "justified", "filled")
+# A block that holds this many cells for each one that is wanted is not worth fetching whole.
+_SPARSE = 20
+_MAX_COPIED = 10_000
+
+
+def _block(found: tuple[int, ...]) -> Block:
+    _, left, top, right, bottom = found
+    return Block(range(top, bottom + 1), range(left, right + 1))
+
+
+class CalcSheet:
+    def __init__(self, document: Document, sheet: Reference) -> None:
+        self._document, self._sheet = document, sheet
+        self._call, self._many = document.bridge.call, document.bridge.many
+
+    @classmethod
+    def open(cls, document: Document, shown_as: str | None, name: str | None) -> "CalcSheet":
+        call = document.bridge.call
+        if name is not None:
+            return cls(document, document.named(call(document.model, "getSheets"), name, "sheet"))
+        sheet = call(document.view, "getActiveSheet")
+        # Accessibility puts a word before the name, or in some languages after it.
+        if shown_as is not None and call(sheet, "getName") not in shown_as:
+            raise stale_ref("the window has just turned to another sheet", "Take a snapshot.")
+        return cls(document, sheet)
+
+    def _range(self, block: Block) -> Reference:
+        whole = _block(self._call(self._sheet, "getRangeAddress"))
+        rows, columns, _ = block.within(len(whole.rows), len(whole.columns))
+        if rows.stop > whole.rows.stop or columns.stop > whole.columns.stop:
+            raise invalid(f"{block} goes past the edge of the sheet", f"Stay within {whole}.")
+        return Reference(*self._call(self._sheet, "getCellRangeByPosition", columns[0], rows[0], columns[-1], rows[-1]))
+
+    def _cells(self, places: Sequence[Place]) -> list[Reference]:
+        return self._many([(self._sheet, "getCellByPosition", column, row) for row, column in places])
+
+    def _blocks(self, ranges: Reference | None) -> list[Block]:
+        return list(map(_block, self._call(ranges, "getRangeAddresses"))) if ranges else []
+
+    def _array(self, cells: Reference, block: Block, method: str) -> dict[Place, Any]:
+        return dict(zip(block.places(), itertools.chain(*self._call(cells, method)), strict=True))
+
+    def _used(self) -> Block | None:
+        cursor = self._call(self._sheet, "createCursor")
+        moves = [(cursor, "gotoStartOfUsedArea", False), (cursor, "gotoEndOfUsedArea", True)]
+        used = _block(self._many([*moves, (cursor, "getRangeAddress")])[-1])
+        return None if used.size == 1 and self._call(cursor, "getFormulaArray") == [[""]] else used
+
+    def shown(self, places: Sequence[Place]) -> Cells:
+        used = self._used()
+        filled = [place for place in places if used and place[0] in used.rows and place[1] in used.columns]
+        texts = self._texts(filled)
+        return Cells([texts.get(place, "") for place in places], used)
+
+    def _texts(self, places: Sequence[Place]) -> dict[Place, str]:
+        """One call gives a block's texts. Each number and each error must be asked how it shows."""
+        values: dict[Place, Any] = {}
+        if places and (block := around(places)).size <= _SPARSE * len(places):
+            values = self._array(self._range(block), block, "getDataArray")
+        rest = [place for place in places if not isinstance(values.get(place), str)]
+        return values | dict(zip(rest, self._many([(cell, "getString") for cell in self._cells(rest)]), strict=True))
+
+    def contents(self, block: Block) -> dict[Place, Content]:
+        cells = self._range(block)
+        found = {place: value for place, value in self._array(cells, block, "getDataArray").items() if value != ""}
+        if computed := self._blocks(self._call(cells, "queryContentCells", _FORMULAS)):
+            texts = self._array(cells, block, "getFormulaArray")
+            found |= {place: Formula(formulas.from_api(texts[place])) for each in computed for place in each.places()}
+        if days := self._days_before_zero():
+            dated = [place for place, value in found.items() if isinstance(value, float)]
+            keys = self._many([(cell, "getPropertyValue", "NumberFormat") for cell in self._cells(dated)])
+            is_date = {key: self._document.number_format(key) == DATE_FORMAT for key in set(keys)}
+            found |= {place: found[place] - days for place, key in zip(dated, keys, strict=True) if is_date[key]}
+        return found
+
+    def _days_before_zero(self) -> int:
+        """Some workbooks count their dates from 1904."""
+        settings = self._call(self._document.model, "getNumberFormatSettings")
+        day, month, year = self._call(settings, "getPropertyValue", "NullDate")
+        return (DAY_ZERO - datetime.date(year, month, day)).days
+
+    def visible_rows(self, rows: range) -> list[int]:
+        shown = self._blocks(self._call(self._range(Block(rows, ALL)), "queryVisibleCells"))
+        return sorted(set().union(*{block.rows for block in shown}))
+
+    def search(self, wanted: str, most: int, elsewhere: bool) -> list[Found]:
+        if not elsewhere:
+            return self._matches(wanted, most, None)
+        found: list[Found] = []
+        sheets, own = self._call(self._document.model, "getSheets"), self._call(self._sheet, "getName")
+        for name in self._call(sheets, "getElementNames"):
+            if name != own and len(found) < most:
+                other = CalcSheet(self._document, self._call(sheets, "getByName", name))
+                found += other._matches(wanted, most - len(found), name)
+        return found
+
+    def _matches(self, wanted: str, most: int, name: str | None) -> list[Found]:
+        search = self._call(self._sheet, "createSearchDescriptor")
+        options = {"SearchType": _IN_VALUES, "SearchFiltered": True, "SearchFormatted": True}
+        self._many(
+            [(search, "setSearchString", wanted), *((search, "setPropertyValue", *each) for each in options.items())]
+        )
+        hits = self._first(self._call(self._sheet, "findAll", search), most)
+        errors = self._first(self._call(self._sheet, "queryFormulaCells", _ERRORS), most)  # which it does not search
+        texts = self._texts(hits + errors)
+        hits += [place for place in errors if wanted.casefold() in texts[place].casefold()]
+        return [Found(place, texts[place], name) for place in sorted(set(hits))[:most]]
+
+    def _first(self, ranges: Reference | None, most: int) -> list[Place]:
+        blocks = self._blocks(ranges)
+        return sorted(place for rows, columns, _ in blocks for place in Block(rows[:most], columns).places())[:most]
+
+    def format(self, place: Place) -> Format:
+        document, cell = self._document, self._range(around([place]))
+        color, align, style, key = document.properties(
+            cell, "CellBackColor", "HoriJustify", "CellStyle", "NumberFormat"
+        )
+        found: Format = {"background": color_name(color, "none"), "align": _ALIGNMENTS[align], "style": style}
+        return document.character_format(cell) | found | {"number_format": document.number_format(key)}
+
+    def write(self, corner: Place, rows: Sequence[Sequence[Entry]]) -> None:
+        parts = [(self._range(block), block, entries) for block, entries in _rectangles(corner, rows)]
+        self._document.require_editable()
+        self._require_no_open_cell([cells for cells, _, _ in parts])
+        quantities = [
+            (place, entry)
+            for _, block, entries in parts
+            for place, entry in zip(block.places(), itertools.chain(*entries), strict=True)
+            if isinstance(entry, Quantity)
+        ]
+        days = self._days_before_zero() if quantities else 0
+        # One call is one step of Undo by itself, and leaves nothing open if the host is killed.
+        with self._document.one_undo_step() if len(parts) > 1 or quantities else contextlib.nullcontext():
+            for cells, block, entries in parts:
+                try:
+                    self._call(cells, "setFormulaArray", [[_as_input(entry, days) for entry in row] for row in entries])
+                except UnoError:
+                    message = f"{block} was not written: a cell there is protected, or is part of an array formula"
+                    raise failed(message, "Write elsewhere, or ask the person to unprotect the sheet.") from None
+            for place, quantity in quantities:
+                self._give_format(place, quantity.format)
+
+    def _give_format(self, place: Place, code: str) -> None:
+        """As when it is typed, a cell that has a format of its own keeps that."""
+        (cell,), formats = self._cells([place]), self._call(self._document.model, "getNumberFormats")
+        key = self._call(cell, "getPropertyValue", "NumberFormat")
+        if key % _FORMATS_PER_LANGUAGE == 0:  # each language's first format is General
+            key = self._call(formats, "queryKey", code, _ENGLISH, False)
+            key = key if key >= 0 else self._call(formats, "addNew", code, _ENGLISH)
+            self._call(cell, "setPropertyValue", "NumberFormat", key)
+
+    def _selection(self) -> tuple[int, ...] | None:
+        """The address of what is selected, if that is one block of cells."""
+        selection = self._call(self._document.view, "getSelection")
+        is_block = selection and self._document.bridge.offer([(selection, "sheet.XCellRangeAddressable")])[0]
+        return self._call(selection, "getRangeAddress") if is_block else None
+
+    def _require_no_open_cell(self, among: Sequence[Reference] | None = None) -> None:
+        """What is being typed into a cell would later replace what is written there now.
+
+        No call says whether a cell is open. But what the view offers to copy is then the editor's text, which is a
+        simpler kind of object than a copy of cells. The clipboard has no part in this.
+        """
+        selected = self._selection()
+        if not selected or _block(selected).size > _MAX_COPIED:
+            return
+        if among is None or any(self._blocks(self._call(cells, "queryIntersection", selected)) for cells in among):
+            copy = self._call(self._document.view, "getTransferable")
+            if copy and not self._document.bridge.offer([(copy, "datatransfer.XTransferable2")])[0]:
+                raise failed("a cell is being edited; nothing was sent", "End that first: press Return, or Escape")
+
+    def select(self, block: Block) -> None:
+        self._require_no_open_cell()
+        self._call(self._document.view, "select", self._range(block))
+
+    def is_selected(self, block: Block) -> bool:
+        return bool(self._selection() == self._call(self._range(block), "getRangeAddress"))
+
+
+def _rectangles(corner: Place, rows: Sequence[Sequence[Entry]]) -> Iterator[tuple[Block, list[Sequence[Entry]]]]:
+    """The runs of rows that are equally long."""
+    top, left = corner
+    for width, group in itertools.groupby(rows, len):
+        run = list(group)
+        if width:
+            yield Block(range(top, top + len(run)), range(left, left + width)), run
+        top += len(run)
+
+
+def _as_input(entry: Entry, days: int) -> str:
+    """The API reads it in English, whatever the app's language. After an apostrophe, all is text."""
+    if isinstance(entry, Formula):
+        return formulas.to_api(entry.text)
+    if isinstance(entry, Quantity):
+        return repr(entry.number + days * (entry.format == DATE_FORMAT))
+    return f"'{entry}" if entry and isinstance(entry, str) else as_text(entry)
