@@ -63,7 +63,10 @@ def test_a_diff_holds_every_new_line_and_marks_each_of_its_own(old, new):
     known = {re.sub(r" \(focused\)|focused, ", "", line.text) for line in before} | {line.text for line in before}
     for line in after:
         rebuilt = line.node and any(line.node._replace(id=old.node.id) == old.node for old in before if old.node)
-        assert line.text in known or rebuilt or not line.node or any(line.text in change for change in changes)
+        is_told = any(line.text in change for change in changes)
+        in_toolbar = line.node and any(each.role is Role.TOOLBAR for each in after[0].node.path_to(line.node.id))
+        is_summed_up = in_toolbar and changes and changes[-1].startswith("~ toolbar buttons")
+        assert line.text in known or rebuilt or not line.node or is_told or is_summed_up
 
 
 @given(texts)

@@ -8,6 +8,7 @@ import pytest
 
 from deskhand.scripting.advice import MODULES
 from tests.support.desk import until
+from tests.support.forms import fresh
 
 
 @pytest.fixture
@@ -242,3 +243,25 @@ def test_a_batch_goes_on_after_an_error_unless_told_to_stop(desk, app):
     click, key = desk.data("batch", json.dumps(unclear))["results"]
     assert "twice" in click["error"]["message"] and "--repeat" in key["error"]["message"] and key["command"] == "press"
     assert app.all("pressed") == [1, 2, 3]
+
+
+@pytest.mark.slow
+def test_a_handle_for_a_window_follows_its_dialogs_and_its_new_title(desk):
+    file = fresh(desk, "notes") / "renamed.txt"
+    desk.launch("mousepad")
+    desk.session += "-other"
+    code = f"""
+note = desktop.app(window="Untitled")
+note.type("one cat")
+note.menu("Search > Find and Replace")
+note.set_value('textfield ~"Search"', "cat")
+note.click("Close")
+note.menu("File > Save As")
+note.set_value('textfield "Name"', {str(file)!r})
+note.click('button "Save"')
+note.wait(window="renamed.txt")
+note.type(" more")
+note.save()"""
+    assert "menubar" not in desk("run", code)["changes"]  # a diff, though the session has never seen the window
+    assert file.read_text() == "one cat more"
+    assert "menubar" in value(desk, "note.snapshot()")

@@ -67,6 +67,8 @@ class Binding:
     places: list[Place] = field(default_factory=list)
     # The id of the window that it used last, which may be a dialog.
     window: str | None = None
+    # For a handle that was made for a window: the name that it gave for that, and the window's id.
+    made_for: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

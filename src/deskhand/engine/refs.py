@@ -1,10 +1,12 @@
 """Refs: short names for elements, which are never given to another element in the same session."""
 
 import os
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from deskhand.model import Node
+from deskhand.model import Node, Role
 from deskhand.model.node import Key
 from deskhand.model.selector import ref_letter
 
@@ -26,6 +28,8 @@ class Refs:
         self._last = self._saved = self.inherited = int(saved) if saved.isdigit() else 0
         self._numbers: dict[tuple[str, Key], int] = {}
         self._targets: dict[int, RefTarget] = {}
+        # The latest of each control in a toolbar, by its window, its toolbar's name, its role and its name.
+        self._in_toolbars: dict[tuple[str, str, Role, str], Key] = {}
         # How many were forgotten to make room.
         self.dropped = 0
 
@@ -38,6 +42,19 @@ class Refs:
             number = self._numbers[window, node.key] = self._next()
         self._targets[number] = RefTarget(window, node._replace(children=()) if node.children else node)
         return f"@{ref_letter(node)}{number}"
+
+    def keep_steady(self, window: str, tree: Node) -> None:
+        """An app builds its toolbars anew as the selection changes. Their controls keep their refs.
+
+        Nothing else does: a Next or a Delete that takes the place of another may mean something else.
+        """
+        for place, node in _toolbar_controls(tree).items():
+            earlier, self._in_toolbars[window, *place] = self._in_toolbars.get((window, *place)), node.key
+            if not earlier or (window, node.key) in self._numbers or (window, earlier) not in self._numbers:
+                continue
+            if not tree.path_to(earlier[0]):  # or it has only been renamed
+                number = self._numbers[window, node.key] = self._numbers.pop((window, earlier))
+                self._targets[number] = RefTarget(window, node._replace(children=()))
 
     def get(self, number: int) -> RefTarget | None:
         return self._targets.get(number)
@@ -66,3 +83,19 @@ class Refs:
             with open(os.open(self._counter, os.O_WRONLY | os.O_CREAT, 0o600), "wb", buffering=0) as file:
                 file.write(b"%d" % (self._saved + _BLOCK))
             self._saved += _BLOCK
+
+
+def _toolbar_controls(tree: Node) -> dict[tuple[str, Role, str], Node]:
+    """Those that their names tell from all others."""
+    found = [((bar.name, node.role, node.name), node) for bar in _toolbars(tree) for node in bar.children if node.name]
+    counts = Counter(place for place, _ in found)
+    return {place: node for place, node in found if counts[place] == 1}
+
+
+def _toolbars(node: Node) -> Iterator[Node]:
+    """The window's own. One in a tab or in a page belongs to what shows there."""
+    for child in node.children:
+        if child.role is Role.TOOLBAR and child.name:
+            yield child
+        elif child.role is Role.GROUP:
+            yield from _toolbars(child)

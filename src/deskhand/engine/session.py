@@ -25,6 +25,10 @@ class WindowState:
 
     # The lines that the agent last saw, which a diff starts from.
     baseline: list[Line] | None = None
+    # The first baseline, which is from before the first action if the agent had not seen the window by then.
+    first_lines: list[Line] | None = None
+    # Whether the last action was meant to scroll, so that the agent wants to see the rows that came.
+    was_scrolled: bool = False
     history: History = field(default_factory=History)
     # The latest screenshot, with its area counted from the window's corner.
     projection: Projection | None = None
@@ -100,6 +104,9 @@ class Session:
     def baselines(self) -> dict[str, list[Line]]:
         """By window id."""
         return {name: state.baseline for name, state in self._windows.items() if state.baseline is not None}
+
+    def first_lines(self, window_id: str) -> list[Line] | None:
+        return self._windows[window_id].first_lines if window_id in self._windows else None
 
     def set_baselines(self, baselines: dict[str, list[Line]]) -> None:
         for name, state in self._windows.items():

@@ -167,8 +167,35 @@ def blocker(window: Window, windows: list[Window]) -> Window | None:
     return None
 
 
+async def _handles_windows(call: Call) -> list[Window]:
+    """For a handle that was made for a window, that window and then its dialogs. Its title may have changed since."""
+    binding = call.session.state(Own).handles.get(call.options.handle or "")
+    if not binding or not binding.made_for or binding.made_for[0] != call.options.window:
+        return []
+    windows = await top_windows(call)
+    found = [window for window in windows if window.id == binding.made_for[1]]
+    for owner in found:
+        found += [each for each in windows if each not in found and _is_dialog_of(each, owner, binding.window)]
+    return found
+
+
+def _is_dialog_of(window: Window, owner: Window, used: str | None) -> bool:
+    """One that names no owner counts if the handle has brought it up."""
+    is_owned = window.owner == owner.id or (not window.owner and window.pid == owner.pid and window.id == used)
+    return is_owned and (window.kind is WindowKind.DIALOG or window.modal)
+
+
+async def windows_in_reach(call: Call) -> list[Window]:
+    """Where else a call may look, if the window that was chosen for it lacks what it needs."""
+    return await app_windows(call) if call.options.window is None else await _handles_windows(call)
+
+
 async def choose_window(call: Call, title: str | None = None) -> Window:
     wanted = title or call.options.window
+    if not title and (own := await _handles_windows(call)):
+        used_last = call.session.state(Own).handles[call.options.handle or ""].window
+        chosen = next((window for window in own if window.id == used_last), own[0])
+        return use(call, await admitted(call, blocker(chosen, await top_windows(call)) or chosen))
     if wanted is not None:
         among = await app_windows(call) if call.options.app else await top_windows(call)
         found = titled(among, wanted)

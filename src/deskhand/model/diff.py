@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from operator import attrgetter
 from typing import TypeVar
 
+from deskhand.model.churn import Side, sum_up
 from deskhand.model.node import Key, Node
 from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.roles import CONTROLS, Role, State
@@ -20,8 +21,11 @@ _COUNT = re.compile(r"\.\.\. [0-9]+ more")
 _FOCUS = re.compile(r" \(focused\)$|(?<=\()focused, (?=[a-z, ]+\)$)")
 
 
-def diff(before: Sequence[Line], after: Sequence[Line]) -> list[str]:
-    """Lines that begin with `+` (new), `~` (changed) or `-` (gone)."""
+def diff(before: Sequence[Line], after: Sequence[Line], *, keep_scrolled: bool = False) -> list[str]:
+    """Lines that begin with `+` (new), `~` (changed) or `-` (gone).
+
+    With `keep_scrolled`, the rows that have come into view are listed, however many they are.
+    """
     if before == after:
         return []
     gone, new = unmatched(before, after, _TEXT), unmatched(after, before, _TEXT)
@@ -31,6 +35,7 @@ def diff(before: Sequence[Line], after: Sequence[Line]) -> list[str]:
     gone, new = (
         [line for line in lines if not line.node or _appearance(line.node) not in twins] for lines in (gone, new)
     )
+    churn = sum_up(Side(before, gone), Side(after, new), keep_scrolled=keep_scrolled)
     earlier: dict[Key, Line] = {}
     for line in gone:
         if line.node:
@@ -57,7 +62,7 @@ def diff(before: Sequence[Line], after: Sequence[Line]) -> list[str]:
     ]
     if len(removed) > _MAX_REMOVED:
         changes.append(f"- ... and {len(removed) - _MAX_REMOVED} more")
-    return changes
+    return changes + churn
 
 
 def clip(changes: list[str]) -> list[str]:

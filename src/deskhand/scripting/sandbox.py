@@ -61,7 +61,7 @@ async def run_script(call: Call, origin: Origin, code: str) -> Result:
         except DeskhandError as error:
             if notice:
                 error.message, notice = f"{error.message}\nnote: {notice}, as are its scripts' names", None
-            raise transcript.failure(error, await transcript.changes()) from None
+            raise transcript.failure(error, await transcript.changes(has_failed=True)) from None
         else:
             return transcript.result(value, await transcript.changes())
         finally:

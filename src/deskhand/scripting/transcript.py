@@ -5,12 +5,14 @@ from collections import Counter
 from typing import Any
 
 from deskhand.engine.call import Call, Origin
+from deskhand.engine.own import Own
 from deskhand.engine.query.gaps import gap_lines
 from deskhand.engine.result import Picture, Result
 from deskhand.engine.windows import describe_window
 from deskhand.model import Code, DeskhandError, Window, invalid
 from deskhand.model.diff import clip, diff
 from deskhand.model.errors import copy_error
+from deskhand.model.render import Line
 from deskhand.model.text import bare, count, printable, shorten
 from deskhand.registry import OPTIONS, Kind, named
 from deskhand.registry.help import signature
@@ -24,6 +26,10 @@ _MOST_KEPT_STEPS = 1000
 # A step that has read its window stands for the closing read, if the script ends this soon after it.
 _FRESH_SECONDS = 0.01
 _OPTION_NAMES = frozenset(each.name for each in OPTIONS)
+
+
+class _NeverShown(set[str]):
+    """The ids of the windows of which a session's scripts have given only diffs."""
 
 
 class Transcript:
@@ -42,6 +48,8 @@ class Transcript:
         self._delivered = False
         self._seen = self._session.baselines()
         self._touched: dict[str, Window] = {}
+        # How the windows that the caller has never seen were before the script's first action in them.
+        self._unseen: dict[str, list[Line]] = {}
         # The window whose baseline the last step has brought up to date, and when.
         self._fresh: tuple[str, float] = "", 0.0
 
@@ -65,6 +73,10 @@ class Transcript:
         earlier = self._session.baselines()
         answer = await self._perform(command, arguments, emit)
         renewed = [name for name, lines in self._session.baselines().items() if lines is not earlier.get(name)]
+        for name in renewed if acts else ():
+            is_own = name in self._session.state(Own).windows
+            if name not in self._seen and not is_own and (lines := self._session.first_lines(name)):
+                self._unseen.setdefault(name, lines)
         self._fresh = renewed[0] if len(renewed) == 1 and isinstance(answer, Result) else "", time.monotonic()
         if (acts or command == "wait") and (window := self._session.last_window):
             self._touched[window.id] = window
@@ -102,17 +114,23 @@ class Transcript:
         if not any(gap in shown for gap in gaps) and gaps:
             self.show(_listed(step | {"effect": "done"}) + gap_lines(gaps))
 
-    async def _perform(self, command: str, arguments: dict[str, Any], emit: bool) -> Result | DeskhandError:
+    async def _perform(
+        self, command: str, arguments: dict[str, Any], emit: bool, *, closes: bool = False
+    ) -> Result | DeskhandError:
         if command != "snapshot":
             return await self._origin.perform(command, arguments)
-        latest = self._session.baselines()
-        self._session.set_baselines(self._seen)
+        latest, never_shown = self._session.baselines(), self._session.state(_NeverShown)
+        self._session.set_baselines(
+            {name: each for name, each in self._seen.items() if closes or name not in never_shown}
+        )
         try:
             answer = await self._origin.perform(command, arguments)
             now, window = self._session.baselines(), answer.data["window"] if isinstance(answer, Result) else ""
             whole = not (arguments.get("target") or arguments.get("interactive_only") or "max_depth" in arguments)
             if emit and whole and window in now:
                 self._seen[window] = latest[window] = now[window]
+                if isinstance(answer, Result) and "changes" not in answer.data:
+                    never_shown.discard(window)
             return answer
         finally:
             self._session.set_baselines(latest)
@@ -121,8 +139,15 @@ class Transcript:
         """Leave the session's next diff starting from what the caller has really seen."""
         self._session.set_baselines(self._seen)
 
-    async def changes(self) -> str:
-        """One diff of each window that the script acted on or opened. One that is new to the caller comes whole."""
+    async def changes(self, *, has_failed: bool = False) -> str:
+        """One diff of each window that the script acted on or opened.
+
+        One that is new to the caller comes whole, unless it was open already and the script did its work there.
+        """
+        for name, lines in self._unseen.items():
+            if name not in self._seen and not has_failed:
+                self._seen[name] = lines
+                self._session.state(_NeverShown).add(name)
         last, now = self._session.last_window, self._session.baselines()
         opened = [name for name, lines in now.items() if lines is not self._seen.get(name)] if self._touched else []
         parts = []
@@ -130,9 +155,12 @@ class Transcript:
         fresh, when = self._fresh
         if list(names) == [fresh] and self._seen.get(fresh) and time.monotonic() - when < _FRESH_SECONDS:
             before, self._seen[fresh] = self._seen[fresh], now[fresh]
-            return "\n".join(clip(diff(before, now[fresh])))
+            was_scrolled = bool(last and self._session.window_state(last).was_scrolled)
+            return "\n".join(clip(diff(before, now[fresh], keep_scrolled=was_scrolled)))
         for name in names:
-            answer = await self._perform("snapshot", {"window": name, "diff": True, "verbose": False}, emit=True)
+            answer = await self._perform(
+                "snapshot", {"window": name, "diff": True, "verbose": False}, True, closes=True
+            )
             if isinstance(answer, Result):
                 # The lines of a diff do not say which window they are of.
                 heading = f"in {name} of {bare(answer.data['app'])}:\n" * (len(names) > 1 and "changes" in answer.data)

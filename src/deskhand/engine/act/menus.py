@@ -21,7 +21,7 @@ from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
-from deskhand.engine.windows import choose_window
+from deskhand.engine.windows import choose_window, windows_in_reach
 from deskhand.model import Button, Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.render import printed_states
 from deskhand.model.text import QUOTED, bare, quote, unquote
@@ -37,7 +37,7 @@ _DIALOG_SECONDS = 2.0
 async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
     """What the closed menus show is listed with no input."""
     view = await read_window(call, await choose_window(call), _WITH_MENUS)
-    if not _has_bar(view) and view.window.owner and not view.window.modal and call.options.window is None:
+    if not _has_bar(view) and view.window.owner and not view.window.modal and await windows_in_reach(call):
         # A dialog that stays open beside its window has no menus of its own.
         view = await read_window(call, await choose_window(call, view.window.owner), _WITH_MENUS)
     if view.no_tree:

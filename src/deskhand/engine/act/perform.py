@@ -107,6 +107,7 @@ async def _locate(call: Call, plan: Plan) -> Scene:
         message = f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent"
         raise failed(message, f"Finish or cancel the dialog first: snapshot --window {dialog.id}")
     call.session.refs.reserve()
+    call.session.window_state(window).was_scrolled = plan.may_scroll
     track_self_changes(call, view)
     await call.backend.activity.follow(window)
     windows = await sibling_windows(call, window)

@@ -129,6 +129,11 @@ class Plan:
     names_file: bool = False
 
     @property
+    def may_scroll(self) -> bool:
+        """Whether it may be meant to bring other rows into view."""
+        return self.is_harmless or any(chord.key in ("Page_Up", "Page_Down") for chord in self.keys)
+
+    @property
     def may_open(self) -> bool:
         """Whether another document may show because of it."""
         return self.closes or not (self.is_harmless or (self.text is not None and "\n" not in self.text))

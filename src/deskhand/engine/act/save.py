@@ -21,6 +21,7 @@ from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
+from deskhand.engine.documents.lookup import binding_of
 from deskhand.engine.files import admit_hidden, admit_writing
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.read import lines, read_window, renderer
@@ -270,6 +271,8 @@ class _Saving:
         call.options = replace(self._options, expect=None, screenshot=False)
         if window:
             call.options = replace(call.options, app=None, window=window.id)
+            if binding := binding_of(call):  # which would follow a dialog that stays open beside the window
+                binding.window = window.id
         call.tracer = tracer if is_traced else None
         try:
             yield

@@ -228,7 +228,10 @@ async def _note_read(call: Call) -> None:
         # A session that is at work in this window means its own document, whichever shows.
         kept = place if place and place.acted and call.options.window is None and now.find(place.document) else None
         bound = replace(kept or Place(main, now, others, True), is_assumed=is_assumed)
-        (binding or _new_binding(call, handle)).places.append(bound)
+        if not binding:
+            binding = _new_binding(call, handle)
+            binding.made_for = (call.options.window, call.window.id) if call.options.window else None
+        binding.places.append(bound)
     elif not (place and place.acted) and (view := session.window_state(main).history.latest):
         if view.window.title == main.title:
             own.places[main.id] = Place(main, await documents_of(call, view), others, False)

@@ -8,7 +8,14 @@ from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate import ocr_text
 from deskhand.engine.observe.read import EVERYTHING, disclosed, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
-from deskhand.engine.windows import admitted, app_windows, choose_window, current, describe_window, use
+from deskhand.engine.windows import (
+    admitted,
+    choose_window,
+    current,
+    describe_window,
+    use,
+    windows_in_reach,
+)
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed, invalid
 from deskhand.model.cells import parse_address
 from deskhand.model.errors import ambiguous, stale_ref
@@ -126,6 +133,7 @@ def node_at(view: View, point: Point) -> Node:
 
 
 async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
+    call.session.refs.keep_steady(view.window.id, view.tree)
     ref_target = call.session.refs.get(ref.number)
     assert ref_target
     old = ref_target.node
@@ -214,8 +222,8 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
             call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM)
         )
         found = _best(selector, searched, to_act)
-    if not found and call.options.window is None:
-        for other in await app_windows(call):
+    if not found:
+        for other in await windows_in_reach(call):
             near = other.kind != view.window.kind or selector.steps[0].role in (Role.WINDOW, Role.DIALOG)
             if other.id != view.window.id and near:
                 beside = await read_window(call, other)

@@ -123,6 +123,7 @@ def _rendered(call: Call, window: Window, tree: Node, *, bounds: bool, ids: bool
     title = heading(window)
 
     def render() -> list[Line]:
+        call.session.refs.keep_steady(window.id, tree)
         return list(renderer(call, window, bounds=bounds, ids=ids).lines(tree, heading=title))
 
     source = tree, title, call.session.refs.dropped

@@ -36,9 +36,11 @@ async def read_new_window(call: Call, window: Window, seconds: float = _TREE_SEC
 def since_baseline(call: Call, view: View, fallback: View | None = None) -> list[str]:
     state = call.session.window_state(view.window)
     old = state.baseline if state.baseline is not None or not fallback else lines(call, fallback)
-    state.baseline = lines(call, view)
+    is_first, state.baseline = state.baseline is None, lines(call, view)
+    if is_first:
+        state.first_lines = old or state.baseline
     state.history.acted(view)
-    return diff(old or [], state.baseline)
+    return diff(old or [], state.baseline, keep_scrolled=state.was_scrolled)
 
 
 async def new_window_lines(call: Call, window: Window, *, with_ocr_text: bool = False) -> list[str]:
