@@ -254,7 +254,7 @@ def test_a_handle_for_a_window_follows_its_dialogs_and_its_new_title(desk):
 note = desktop.app(window="Untitled")
 note.type("one cat")
 note.menu("Search > Find and Replace")
-note.set_value('textfield ~"Search"', "cat")
+note.set_value("Search for", "cat")
 note.click("Close")
 note.menu("File > Save As")
 note.set_value('textfield "Name"', {str(file)!r})
