@@ -194,8 +194,8 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
     wanted = title or call.options.window
     if not title and (own := await _handles_windows(call)):
         used_last = call.session.state(Own).handles[call.options.handle or ""].window
-        chosen = next((window for window in own if window.id == used_last), own[0])
-        return use(call, await admitted(call, blocker(chosen, await top_windows(call)) or chosen))
+        followed = next((window for window in own if window.id == used_last), own[0])
+        return use(call, await admitted(call, blocker(followed, await top_windows(call)) or followed))
     if wanted is not None:
         among = await app_windows(call) if call.options.app else await top_windows(call)
         found = titled(among, wanted)
