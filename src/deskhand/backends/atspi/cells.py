@@ -13,6 +13,7 @@ from deskhand.model import Grid, Node, Point, Rect, Role, State
 
 MAX_COLUMNS = 60
 MAX_ROWS = 200
+_MAX_UNPLACED = 4
 # Past this many, a table that names its cells by address is a sheet.
 _SHEET_COLUMNS = 256
 _CELL_STATES = frozenset({State.SELECTED, State.EXPANDED, State.COLLAPSED, State.FOCUSED, State.CHECKED})
@@ -54,6 +55,10 @@ class Table:
         area = Rect(node.bounds.x, top, node.bounds.width, max(1, node.bounds.bottom - top))
         columns = [column for column, header in headers.items() if header.bounds] or list(every)
         first, last = await self._rows_in(area, grid, columns[0])
+        # A column that is hidden, or is only an icon, may have no rectangles.
+        while last < first and grid.rows and columns[1:] and columns[0] < _MAX_UNPLACED:
+            columns = columns[1:]
+            first, last = await self._rows_in(area, grid, columns[0])
         cells = await self.cells(range(first, last + 1), columns, area)
         rows = [self._row(number, row, node.role) for number, row in enumerate(cells, first)]
         titles = [header for header in headers.values() if header.bounds]

@@ -102,7 +102,7 @@ class LibreOffice(Toolkit):
         return "\n".join([*reversed(before[1:]), *after])
 
     async def sheet(self, element: Element, name: str | None, on_edit: Callable[[], None]) -> Sheet:
-        return UnoSheet(pipe_to(element.peer), lambda: names_of(element), name, on_edit)
+        return UnoSheet(pipe_to(element.peer), lambda: names_of(element, with_table=name is None), name, on_edit)
 
     async def text_to_insert(self, field: Element, text: str) -> str:
         """In a document a carriage return ends a paragraph, where a line feed would only break the line."""

@@ -35,14 +35,15 @@ def pipe_to(peer: Endpoint) -> Pipe:
     return _app(peer).pipe
 
 
-async def names_of(element: Element) -> Names:
+async def names_of(element: Element, *, with_table: bool) -> Names:
     """They are asked for each time, since saving renames a window."""
     kept = _app(element.peer).paths
     if element.path not in kept:
         if len(kept) >= _MAX_KEPT:
             kept.clear()
         kept[element.path] = await _paths_around(element)
-    window, document, *table = await element.peer.many([calls.name(path) for path in kept[element.path]])
+    paths = kept[element.path][: None if with_table else 2]
+    window, document, *table = await element.peer.many([calls.name(path) for path in paths])
     if None in (window, document, *table):
         raise Undelivered("it has gone")
     return Names(window, document, table[0] if table else None)
