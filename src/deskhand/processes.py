@@ -1,7 +1,6 @@
 """Finding a process again, although its pid may have passed to another."""
 
 import contextlib
-import os
 from pathlib import Path
 
 import psutil
@@ -15,8 +14,9 @@ def find(pid: int, started: float) -> psutil.Process | None:
     return None
 
 
-def write_pid_file(path: Path) -> None:
-    path.write_text(f"{os.getpid()} {psutil.Process().create_time()}")
+def write_pid_file(path: Path, pid: int | None = None) -> None:
+    process = psutil.Process(pid)
+    path.write_text(f"{process.pid} {process.create_time()}")
 
 
 def from_pid_file(path: Path) -> psutil.Process | None:

@@ -195,6 +195,22 @@ def test_a_program_that_cannot_run_is_an_error(box):
     assert "did not start" in box.fails("ACTION_FAILED", "launch", box.home / "broken", "--no-wait").message
 
 
+@pytest.mark.slow
+def test_an_app_whose_own_sandbox_needs_a_privileged_helper_starts_and_that_is_told(box):
+    # It stands for a browser on a system without user namespaces, and like that one it fails only under the hiding.
+    complaint = "echo 'The setuid sandbox is not running as root.' >&2; exit 1"
+    script = f"#!/bin/sh\ncat {box.real}/.netrc >/dev/null || {{ {complaint}; }}\nexec mousepad --disable-server\n"
+    write(box.home / "browser", script, 0o755)
+    assert "set-user-ID" in box.launch(box.home / "browser")["notice"]
+    part = box("isolation")["parts"]["hidden files"]
+    assert part["state"] == "shared" and "mousepad can" in part["detail"]
+    box("menu", "File > Open")
+    box.fails("POLICY_DENIED", "choose-file", box.real / ".netrc")
+    assert begin(box, "cat $R/.netrc")() == ""
+    box.end(box.pids)
+    assert until(lambda: box("isolation")["parts"]["hidden files"]["state"] == "separate")
+
+
 def test_isolation_and_doctor_say_that_they_are_hidden(box):
     part = box("isolation")["parts"]["hidden files"]
     assert part["state"] == "separate" and str(box.real) in part["detail"]
@@ -227,9 +243,10 @@ def test_a_browser_works_and_does_not_show_a_hidden_file(box, toolkit, monkeypat
     app = forms.Form(box, toolkit)
     app("type", 'textfield "Name"', "Zoë")
     assert app.got("name", "Zoë")
-    for name, shown in (("notes.txt", "milk"), (".netrc", "denied")):
-        app("press", "ctrl+l")
-        app("type", f"file://{box.real}/{name}\n")
-        app("wait", "--text", shown, "--timeout", 60_000)
+    app("press", "ctrl+l")
+    app("type", f"file://{box.real}/notes.txt\n")
+    app("wait", "--text", "milk", "--timeout", 60_000)
+    app("press", "ctrl+l")
+    app.fails("POLICY_DENIED", "type", f"file://{box.real}/.netrc\n")
     assert SECRET not in box.text("snapshot")
     box.end(box.pids)

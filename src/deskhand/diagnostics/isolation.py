@@ -4,6 +4,7 @@ from typing import Any
 
 from deskhand import backends, desktops
 from deskhand.backends.protocols import Finding, InputKind
+from deskhand.desktops import unhidden
 from deskhand.engine.call import Call
 from deskhand.engine.result import Result
 from deskhand.engine.windows import top_windows
@@ -48,7 +49,8 @@ async def report_isolation(call: Call) -> Result:
 
 def hidden_files(private: str) -> Finding:
     """Whether that desktop keeps the hidden files and folders of the user's HOME from its apps."""
-    hiding = desktops.require(private).hiding
+    desktop = desktops.require(private)
+    hiding = desktop.hiding
     homes = " and ".join(hiding.homes)
     if not hiding.method:
         detail = (
@@ -60,6 +62,9 @@ def hidden_files(private: str) -> Finding:
     detail = f"its apps cannot read or write those of {homes}, except to run programs installed there"
     if hiding.method == "landlock":
         detail += ". With Landlock alone, they can see their names, and can make no file directly in HOME"
+    if names := unhidden.running(desktop.environment):
+        detail += f". But {', '.join(names)} can, since its own sandbox needs a set-user-ID helper"
+        return Finding("hidden files", False, detail, "Allow it user namespaces, or use a build that is not a snap.")
     return Finding("hidden files", True, detail)
 
 

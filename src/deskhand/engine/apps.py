@@ -90,6 +90,7 @@ async def launch(
                 watch.include(lambda pid: started.owns(pid) or any(window.pid == pid for window in running))
             window = await _first_window(call, entry, started, earlier, running, files) if wait else None
             call.desktop.started[started.pid] = started  # it may have had to start again
+            call.session.notice = "\n".join(filter(None, [call.session.notice, started.notice])) or None
             clipboard.window = window if window and await call.guard.shows(window) else None
             lines = await _lines_once_loaded(call, window) if window else []
             if window:

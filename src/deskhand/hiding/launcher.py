@@ -59,6 +59,8 @@ class Hiding:
         """As `subprocess.Popen`. If the hiding fails, the program does not start."""
         if not self.method:
             return subprocess.Popen(argv, env=env, **options)
+        # An AppImage would mount itself through a set-user-ID helper.
+        env = {"APPIMAGE_EXTRACT_AND_RUN": "1", **env}
         ours, theirs = socket.socketpair()
         with ours, ours.makefile("rb") as stream:
             with theirs:

@@ -8,6 +8,7 @@ import secrets
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO
@@ -18,17 +19,23 @@ from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.common import launching
 from deskhand.backends.linux import entries, programs, toolkits
 from deskhand.backends.protocols import Launched, Traits
-from deskhand.hiding.launcher import Popen
+from deskhand.desktops import unhidden
+from deskhand.hiding.launcher import Hiding, Popen
 from deskhand.model import InstalledApp, Window, failed
 
 # What toolkits say of the variables that turn other toolkits' trees on.
 _NOISE = re.compile(rb"^(?:Picked up JAVA_TOOL_OPTIONS|Gtk-Message: .* module .(?:gail|atk-bridge)).*\n?", re.MULTILINE)
-Start = Callable[[Sequence[Toolkit], IO[bytes]], "subprocess.Popen[bytes]"]
+# It is told whose trees to turn on, and whether to hide the hidden files of HOME.
+Start = Callable[[Sequence[Toolkit], bool, IO[bytes]], "subprocess.Popen[bytes]"]
+_START_SECONDS = 30
 
 
 class _Process:
-    def __init__(self, start: Start, mark: str) -> None:
+    def __init__(self, start: Start, mark: str, *, hides: bool) -> None:
+        self.notice = ""
         self._start = start
+        self._hides = hides
+        self._restarting, self._began = threading.Lock(), time.monotonic()
         self._mark = mark
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         self._run(toolkits.KNOWN)
@@ -37,9 +44,22 @@ class _Process:
         self._switched_on = switched_on
         self._stderr.seek(0)
         self._stderr.truncate()
-        self._process = self._start(switched_on, self._stderr)
+        self._process = self._start(switched_on, self._hides, self._stderr)
         self.pid = self._process.pid
-        threading.Thread(target=self._process.wait, daemon=True).start()
+        threading.Thread(target=self._wait, args=[self._process], daemon=True).start()
+
+    def _wait(self, process: "subprocess.Popen[bytes]") -> None:
+        process.wait()
+        self._run_unhidden()  # also after a launch that does not wait
+
+    def _run_unhidden(self) -> bool:
+        """Start again if the hiding kept the app from its own sandbox. True if it runs now."""
+        with self._restarting, contextlib.suppress(OSError):
+            has_failed = self._process.returncode and time.monotonic() < self._began + _START_SECONDS
+            if has_failed and self._hides and unhidden.lacked_helper(self._last_words()):
+                self._hides, self.notice = False, unhidden.NOTICE
+                self._run(self._switched_on)
+        return self._process.returncode is None
 
     def _last_words(self) -> bytes:
         return _NOISE.sub(b"", os.pread(self._stderr.fileno(), 1 << 16, 0))
@@ -51,7 +71,7 @@ class _Process:
         return False
 
     def running(self) -> bool:
-        return self._process.returncode is None or any(map(self.owns, psutil.pids())) or self._run_without_tree()
+        return self._run_unhidden() or any(map(self.owns, psutil.pids())) or self._run_without_tree()
 
     def _run_without_tree(self) -> bool:
         """Start again if it was a toolkit's tree that kept the app from starting. Its pixels can still be read."""
@@ -78,9 +98,9 @@ class LinuxApps:
         self,
         environment: Mapping[str, str],
         toolkit: Callable[[Window], Awaitable[Toolkit]],
-        popen: Popen = subprocess.Popen,
+        hiding: Hiding | None = None,
     ) -> None:
-        self._popen = popen
+        self._hiding = hiding if hiding and hiding.method else None
         self._environment = environment
         self._toolkit = toolkit
 
@@ -97,7 +117,7 @@ class LinuxApps:
         # After the words of the app's own entry, and before the caller's, which may hold a `--`.
         cut = max(program.position + 1, len(app.command))
 
-        def start(switched_on: Sequence[Toolkit], stderr: IO[bytes]) -> "subprocess.Popen[bytes]":
+        def start(switched_on: Sequence[Toolkit], hides: bool, stderr: IO[bytes]) -> "subprocess.Popen[bytes]":
             # A start-up time of 0 asks the window manager not to give the first window the focus.
             environment = given | {launching.MARK: mark, "DESKTOP_STARTUP_ID": f"deskhand-{mark}_TIME0"}
             for toolkit in switched_on:
@@ -107,7 +127,8 @@ class LinuxApps:
                 name: value for name, value in app.environment if not value or value not in environment.get(name, "")
             }
             flags = [flag for toolkit in switched_on for flag in toolkit.launch_flags(program.folders)]
-            return self._popen(
+            popen: Popen = self._hiding.popen if self._hiding and hides else subprocess.Popen
+            process = popen(
                 [*command[:cut], *flags, *command[cut:]],
                 env=environment,
                 cwd=folder,
@@ -116,9 +137,12 @@ class LinuxApps:
                 stderr=stderr,
                 start_new_session=True,
             )
+            if self._hiding and not hides:
+                unhidden.note(self._environment, process.pid)
+            return process
 
         try:
-            return _Process(start, mark)
+            return _Process(start, mark, hides=bool(self._hiding))
         except (OSError, ValueError) as error:
             raise failed(f"{app.name} did not start: {error}", "Check the program and its arguments.") from error
 

@@ -34,6 +34,8 @@ class _AtPath(InstalledApp):
 
 
 class _Opened:
+    notice = ""
+
     def __init__(self, pid: int, *, handed_over: bool) -> None:
         self.pid = pid
         self._handed_over = handed_over
@@ -51,6 +53,8 @@ class _Opened:
 
 
 class _Spawned:
+    notice = ""
+
     def __init__(self, process: "subprocess.Popen[bytes]") -> None:
         self.pid = process.pid
         self._process = process

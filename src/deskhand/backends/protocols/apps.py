@@ -47,6 +47,9 @@ class Traits(NamedTuple):
 
 
 class Launched(Protocol):
+    # What the caller must be told of how it was started, if anything.
+    notice: str
+
     @property
     def pid(self) -> int: ...
 

@@ -32,6 +32,8 @@ class IApplicationActivationManager(IUnknown, iid="2e941141-7f97-4756-ba1d-9decd
 
 
 class _Started:
+    notice = ""
+
     def __init__(self, pid: int, mark: str = "", process: "subprocess.Popen[bytes] | None" = None) -> None:
         self.pid = pid
         self._mark = mark

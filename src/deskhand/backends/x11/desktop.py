@@ -1,6 +1,5 @@
 """An X11 desktop's parts, put together."""
 
-import subprocess
 from collections.abc import Mapping
 
 from deskhand.backends.atspi.accessibility import AtspiAccessibility
@@ -56,9 +55,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     return Backend(
         name="x11",
         windows=windows,
-        apps=LinuxApps(
-            environment, accessibility.toolkit, Hiding.of(environment).popen if private else subprocess.Popen
-        ),
+        apps=LinuxApps(environment, accessibility.toolkit, Hiding.of(environment) if private else None),
         accessibility=accessibility.parts(),
         activity=activity,
         input=Routes(seat, sent.route, foreground),
