@@ -55,7 +55,11 @@ button(
         GLib.timeout_add(2000, lambda: (clipboard.set_text("late", -1), report("late"), False)[-1]),
     ),
 )
+button("From Clipboard", name.paste_clipboard)
 button("Fill", lambda: key.set_text("hunter2 WOMBAT"))
+shortcuts = Gtk.AccelGroup()
+shortcuts.connect(*Gtk.accelerator_parse("<Control>y"), 0, lambda *_: name.paste_clipboard() or True)
+window.add_accel_group(shortcuts)
 name.set_text(os.environ.get("NAME_AT_START", ""))
 window.show_all()
 Gtk.main()

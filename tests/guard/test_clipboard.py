@@ -91,6 +91,36 @@ def test_pasting_theirs_is_sensitive_in_every_way(screen, decider, toolkit):
 
 
 @slow
+@pytest.mark.parametrize("way", [("press", "ctrl+y"), ("click", 'button "From Clipboard"')])
+def test_a_paste_by_an_apps_own_key_or_label_gets_nothing_of_theirs_unasked(screen, decider, way):
+    app = Clips(screen)
+    app("focus", NAME)
+    assert "got nothing" in app(*way)["note"]
+    assert is_whole(screen, "clipboard") and decider.asked() == []
+    app.fails("CONFIRM_DENIED", *way)
+    assert decider.asked() == ["clipboard_paste"] and not any(app.all("name"))
+    decider.agree()
+    app(*way)
+    assert app.got("name", "their words") and decider.asked() == ["clipboard_paste"]
+
+    screen.session += "-second"
+    app("click", 'button "Share"')
+    app(*way)
+    assert app.got("name", "their wordsa link") and is_whole(screen, "clipboard") and decider.asked() == []
+
+
+@slow
+def test_common_keys_leave_the_clipboard_with_its_owner(screen, decider):
+    app = Clips(screen)
+    app("focus", NAME)
+    assert "clipboard" not in app("press", "a ctrl+z ctrl+Left ctrl+s F5")["disturbed"]
+    reply = app("press", "ctrl+j")
+    assert "clipboard" in reply["disturbed"] and "got nothing" not in reply.get("note", "")
+    app("press", "ctrl+j")
+    assert is_whole(screen, "clipboard") and decider.asked() == []
+
+
+@slow
 @pytest.mark.parametrize("toolkit", ["gtk3", "qt5"])
 def test_every_way_pastes_the_sessions_own(screen, decider, toolkit):
     app = Clips(screen, toolkit)

@@ -73,6 +73,9 @@ class Guard(Protocol):
         `detail` is a sentence or two for the person. If the action is about a `file`, it should name that too.
         """
 
+    def would_ask(self, kind: Sensitive) -> bool:
+        """Whether `confirm` would put the question to the person or to a `confirm_cmd`."""
+
     async def wait_until_clear(self) -> None:
         """Return only when input may be sent: there is no pause, and no prompt is open."""
 

@@ -263,6 +263,18 @@ class SavedSelection:
             self._lent_to = borrower
             return True
 
+    async def withhold(self, borrower: Borrower, on_read: Callable[[], None]) -> bool:
+        """Offer an action's app the same formats with nothing in them. False if there is nothing to keep from it."""
+        async with self._updated():
+            if self._lent_to is not borrower:
+                await self._put_back()
+                if not self._saved:
+                    return False
+                blanks = {name: found._replace(content=b"") for name, found in self._theirs.items()}
+                await self._write(Exclusive(blanks, borrower.is_app, on_read))
+                self._lent_to = borrower
+            return True
+
     async def put_back(self) -> None:
         with contextlib.suppress(DeskhandError):
             async with self._updated():

@@ -217,6 +217,11 @@ class CallGuard:
         if self._acts:
             await self.wait_until_clear()
 
+    def would_ask(self, kind: Sensitive) -> bool:
+        by_command = any(policy.confirm_cmd for _, policy in self._rules.layers)
+        is_granted = kind in self._call.session.state(Grants).actions
+        return by_command or (self._host_guard.asks(self._rules) and not is_granted)
+
     def _decide_unasked(self, kind: Sensitive, file: Path | None) -> None:
         why, origin = "no prompts are shown here, and the policy has no confirm_cmd", self._call.own_origin
         if kind is Sensitive.SAFETY_CHECK:

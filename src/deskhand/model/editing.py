@@ -20,6 +20,19 @@ def _pattern(words: str, unspaced: str) -> re.Pattern[str]:
 
 _PASTE_LABEL = _pattern(_PASTE, "粘贴|貼上|貼り付け|ペースト|붙여 ?넣기")
 _COPY_LABEL = _pattern(_COPY, "复制|剪切|複製|剪下|コピー|切り取り|복사|잘라내기")
+_MAY_PASTE_LABEL = re.compile(
+    r"clipboard|yank|zwischenablage|presse-papier|portapapeles|appunti|área de transferência|klembord|schow[ek]"
+    r"|буфер|剪贴板|剪貼簿|クリップボード|클립보드",
+    re.IGNORECASE,
+)
+# With Ctrl or Cmd alone, and with Shift too, these mean the same in nearly every app.
+_COMMON_KEYS, _COMMON_WITH_SHIFT = frozenset("abcfghilnopqrstuwxz"), frozenset("fgnostwz")
+_COMMON_FUNCTION_KEYS = frozenset({"F1", "F2", "F3", "F4", "F5", "F6", "F10", "F11", "F12"})
+
+
+def may_paste(label: str) -> bool:
+    """Whether a button speaks of the clipboard, or does not say what it does."""
+    return not label or bool(_MAY_PASTE_LABEL.search(label))
 
 
 def says_paste(label: str) -> bool:
@@ -36,8 +49,29 @@ def is_shortcut(chord: Chord) -> bool:
     return bool(set(chord.modifiers) - {Modifier.SHIFT}) or bool(re.fullmatch(r"F\d+|XF86\w+", key))
 
 
-def pastes(chord: Chord) -> bool:
+def is_unfamiliar(chord: Chord) -> bool:
+    """Whether it is a shortcut to which each app gives a meaning of its own, so that it might paste."""
     key, held = chord.key or "", set(chord.modifiers)
+    if re.fullmatch(r"F\d+", key):
+        return key not in _COMMON_FUNCTION_KEYS
+    if key in ("Insert", "KP_Insert"):
+        return not copies(chord)
+    # Alt and a letter opens a menu. Keys that are no letters move, zoom and switch tabs.
+    if not held & _COMMAND or not (len(key) == 1 and key.isalpha()):
+        return False
+    common = _COMMON_WITH_SHIFT if Modifier.SHIFT in held or key.isupper() else _COMMON_KEYS
+    return not copies(chord) and (Modifier.ALT in held or key.lower() not in common)
+
+
+def pastes_selection(chord: Chord) -> bool:
+    """Whether it may paste the primary selection."""
+    return chord.key in ("Insert", "KP_Insert") and {Modifier.CTRL, Modifier.SHIFT} <= set(chord.modifiers)
+
+
+def pastes(chord: Chord, app: str = "") -> bool:
+    key, held = chord.key or "", set(chord.modifiers)
+    if key == "y" and held & {Modifier.CTRL, Modifier.ALT} and "emacs" in app.lower():
+        return True
     by_insert = key in ("Insert", "KP_Insert") and Modifier.SHIFT in held
     return (key == "v" and bool(held & _COMMAND)) or by_insert or key in ("XF86Paste", "SunPaste", "Paste", "F18")
 

@@ -49,6 +49,8 @@ class Exclusive(NamedTuple):
 
     formats: Formats
     is_for: Callable[[int], bool]
+    # Called when one of them asks for content, where the board `knows_readers`.
+    on_read: Callable[[], None] = lambda: None
 
 
 class Board(Protocol):

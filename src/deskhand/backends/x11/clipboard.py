@@ -186,6 +186,8 @@ class X11Selection:
         x, slot, formats = self._x, request.property or request.target, self._formats
         if self._exclusive and (not self.knows_readers or self._exclusive.is_for(self._pid(request.requestor))):
             formats = self._exclusive.formats
+            if self._names.get(request.target) in formats:
+                self._exclusive.on_read()
         if request.target == x.atom("MULTIPLE"):
             done = bool(request.property) and self._convert_each(formats, request.requestor, slot)
         else:

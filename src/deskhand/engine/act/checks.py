@@ -15,9 +15,17 @@ from deskhand.engine.observe.conceal import require_no_terminal, terminal_refuse
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Button, Chord, Node, Point, Role, State, WindowKind
-from deskhand.model.editing import copies, is_shortcut, pastes, says_copy, says_paste
+from deskhand.model.editing import (
+    copies,
+    is_shortcut,
+    is_unfamiliar,
+    may_paste,
+    pastes,
+    pastes_selection,
+    says_copy,
+    says_paste,
+)
 from deskhand.model.render import describe
-from deskhand.model.roles import CONTROLS
 from deskhand.waiting import retry
 
 _TAB, _RETURN = ("Tab", "ISO_Left_Tab"), ("Return", "KP_Enter")
@@ -191,10 +199,15 @@ class CheckedKeys:
             await self._clipboard.before_copy()
         elif key is not _TEXT:
             self._clipboard.may_copy()
-        if pastes(key) or says_paste(label) or (_in_paste_dialog(self._view) and key.key in (*_RETURN, " ")):
-            if await self._clipboard.must_ask():
-                raise _MustAsk(self._clipboard.before_paste)
-            await self._clipboard.before_paste()
+        is_paste = pastes(key, self._scene.window.app_name) or says_paste(label)
+        is_paste |= _in_paste_dialog(self._view) and key.key in (*_RETURN, " ")
+        if is_paste or self._clipboard.has_pasted_at(label or str(key)):
+            for selection in [Selection.CLIPBOARD, *[Selection.PRIMARY] * pastes_selection(key)]:
+                if await self._clipboard.must_ask(selection):
+                    raise _MustAsk(functools.partial(self._clipboard.before_paste, selection))
+                await self._clipboard.before_paste(selection)
+        elif (may_paste(label) and not says_copy(label)) if label else is_unfamiliar(key):
+            await self._clipboard.before_unfamiliar(label or str(key))
 
     def _check_receiver(self, key: Chord) -> None:
         """Where the app does not say what has the focus, it may be any terminal or password field in the window."""
@@ -253,7 +266,8 @@ async def before_choosing(scene: Scene, labels: Sequence[str]) -> None:
 async def before_click(scene: Scene, button: Button = Button.LEFT) -> None:
     node, path = scene.node, scene.view.tree.path_to(scene.node.id) or [scene.node]
     if button is Button.MIDDLE:
-        if not any(each.role in CONTROLS or (each.role is Role.TAB and each is path[-1]) for each in path):
+        # Any other button may paste: a browser's New Tab loads the selection as an address.
+        if not any(each.role is Role.LINK or (each.role is Role.TAB and each is path[-1]) for each in path):
             if Selection.PRIMARY in scene.call.desktop.selections:
                 await confirm_if_password(scene, node, "paste into")
             await clipboard_use().before_paste(Selection.PRIMARY)

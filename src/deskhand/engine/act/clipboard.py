@@ -18,7 +18,7 @@ from deskhand.engine.saved_clipboard import Borrower, SavedSelection
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
 from deskhand.model import DeskhandError, Node, Role, State, Window
-from deskhand.model.editing import says_copy, says_paste
+from deskhand.model.editing import may_paste, says_copy, says_paste
 from deskhand.model.selector import Ref, Selector, Target
 from deskhand.waiting import retry
 
@@ -30,6 +30,10 @@ _OWN_COPY = "the copy is on this session's own clipboard. For the person's, use 
 _FORMULAS = (
     "the clipboard was used since these cells were copied, so references in pasted formulas may not be adjusted."
     " Check them, or copy and paste in one call"
+)
+_WITHHELD = (
+    "the app asked for the person's clipboard, and got nothing."
+    " If it was meant to paste that, do the same again, which is a sensitive action"
 )
 _DETAILS = {
     Selection.CLIPBOARD: "It would paste what you copied last into {}, and could read it there.",
@@ -48,6 +52,10 @@ class OwnContent(dict[Selection, Formats]):
     @property
     def has_copied(self) -> bool:
         return self.get(Selection.CLIPBOARD, self.shared) is not self.shared
+
+
+class _LearnedPastes(set[tuple[int, str]]):
+    """A session's state: by an app's pid, the keys and buttons at which it asked for the clipboard."""
 
 
 class _Deselected(NamedTuple):
@@ -82,6 +90,9 @@ class ClipboardUse:
         self._own = call.session.state(OwnContent)
         self._allowed: set[Selection] = set()
         self._has_turn = False
+        self._learned = call.session.state(_LearnedPastes)
+        # The latest input that might paste, and whether the app has asked for the content that is withheld.
+        self._unfamiliar, self._was_refused = "", False
         self._borrower = Borrower(
             self._own,
             self._is_app,
@@ -164,12 +175,44 @@ class ClipboardUse:
         elif saved := self._selections.get(selection):
             await saved.put_back()
 
+    def has_pasted_at(self, name: str) -> bool:
+        return bool(self.window and (self.window.pid, name) in self._learned)
+
+    async def before_unfamiliar(self, name: str) -> None:
+        """For a key or a button that might paste. The app gets the session's content, or else nothing.
+
+        If it asks for the person's, that input counts as a paste from then on. It cannot be sent again by itself,
+        since it may have done something else as well.
+        """
+        saved, self._unfamiliar = self._selections.get(Selection.CLIPBOARD), name
+        if not saved or not saved.board.knows_readers:
+            return
+        with contextlib.suppress(DeskhandError), self._call.deadline.paused():
+            if self._call.guard.would_ask(Sensitive.CLIPBOARD_PASTE) and await self.must_ask():
+                await self._take_turn()
+                if await saved.withhold(self._borrower, self._note_refused):
+                    self.has_pasted = True
+                    self.disturbed.add(Disturbance.CLIPBOARD)
+                    await self._call.backend.activity.catch_up(self._window, _COPY_SECONDS)
+            else:
+                await self.lend()
+
+    def _note_refused(self) -> None:
+        self._was_refused = True
+        self._learned.add((self._window.pid, self._unfamiliar))
+
     async def before_choosing(self, labels: Sequence[str]) -> None:
         self.may_copy()
-        if any(map(says_paste, labels)):
+        name = " > ".join(labels)
+        if any(map(says_paste, labels)) or (labels and self.has_pasted_at(name)):
             await self.before_paste()
         elif any(map(says_copy, labels)):
             await self.before_copy()
+        elif self.window and any(map(may_paste, labels)):
+            # A web page has many buttons without a label, and needs the browser's permission to read the clipboard.
+            is_web = (await self._call.backend.apps.traits(self.window)).web
+            if not is_web or all(labels):
+                await self.before_unfamiliar(name)
 
     async def before_menu(self) -> None:
         """An app disables Paste in a menu that opens while the clipboard holds no text."""
@@ -203,6 +246,8 @@ class ClipboardUse:
         if saved and await self._collect(saved) is self._borrower:
             own.from_sheet = own.get(Selection.CLIPBOARD) if self._has_sheet() else None
             return [] if is_private(self._call) else [_OWN_COPY]
+        if self._was_refused:
+            return [_WITHHELD]
         is_stale = self.disturbed and own.from_sheet and own.from_sheet is own.get(Selection.CLIPBOARD)
         return [_FORMULAS] if is_stale and self._has_sheet() else []
 
