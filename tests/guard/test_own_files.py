@@ -277,3 +277,20 @@ def test_save_asks_before_it_opens_a_dialog(screen, judge, letter, key):
         screen("save", letter.with_name("mine.txt"))
     assert letter.with_name("mine.txt").read_text() == "milk"
     assert judge.asked() == [] and letter.read_text() == LETTER and not key.with_name("new").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", ["mousepad", "featherpad"])
+def test_saving_the_persons_document_in_its_own_file_asks(screen, judge, letter, program):
+    screen.spawn(program, letter, QT_LINUX_ACCESSIBILITY_ALWAYS_ON="1")
+    window = "--window", screen.window(".*letter.txt.*")
+    screen("type", "Hello", *window, "--timeout", 30_000)
+    for words in (("press", "ctrl+s"), ("menu", "File > Save"), ("save",)):
+        screen.fails("CONFIRM_DENIED", *words, *window)
+        assert judge.asked() == [("overwrite_file", str(letter))] and letter.read_text() == LETTER, words
+    judge.agree()
+    for text in ("one", "two"):
+        screen("type", text, *window)
+        screen("press", "ctrl+s", *window)
+        assert until(lambda text=text: text in letter.read_text())
+    assert judge.asked() == [("overwrite_file", str(letter))]

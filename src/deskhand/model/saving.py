@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from deskhand.model.dialogs import Question, cancels, declines
 from deskhand.model.documents import mentions
+from deskhand.model.keys import Chord, Modifier
 from deskhand.model.node import Node
 from deskhand.model.roles import FIELDS, Role, State
 from deskhand.model.text import fold
@@ -67,3 +68,16 @@ def answer_for(dialog: Node, file: Path | None, *, replaces: bool) -> Answer | N
     if len(settings) > 1 and len(accepting) == 1 and not any(State.PASSWORD in node.states for node in settings):
         return Answer(accepting[0], "the format's options were left as the app had them")
     return None
+
+
+def says_save(label: str) -> bool:
+    """Whether a button or a menu item saves a document in its own file."""
+    return bool(SAVE.fullmatch(fold(label.partition("\t")[0]))) or says_save_all(label)
+
+
+def says_save_all(label: str) -> bool:
+    return fold(label.partition("\t")[0]) in ("save all", "alle speichern", "tout enregistrer", "guardar todo")
+
+
+def saves(chord: Chord) -> bool:
+    return chord.key == "s" and set(chord.modifiers) in ({Modifier.CTRL}, {Modifier.SUPER})

@@ -10,6 +10,7 @@ from deskhand.engine.act.clipboard import clipboard_use
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import key_receiver
 from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.documents.saving import admit_saving, theirs_to_save
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe.conceal import require_no_terminal, terminal_refused
 from deskhand.engine.observe.read import read_window
@@ -26,6 +27,7 @@ from deskhand.model.editing import (
     says_paste,
 )
 from deskhand.model.render import describe
+from deskhand.model.saving import saves, says_save, says_save_all
 from deskhand.waiting import retry
 
 _TAB, _RETURN = ("Tab", "ISO_Left_Tab"), ("Return", "KP_Enter")
@@ -84,7 +86,7 @@ class CheckedKeys:
         self._windows = {each.id for each in (*scene.app_windows, *scene.view.popups)}
         # How many keys or characters have gone out, and the last key. A step that has asked goes on from there.
         self._sent, self._last = 0, Chord(None)
-        self._has_looked = False
+        self._has_looked = self._may_save = False
 
     async def deliver(self, step: Step, keys: Sequence[Chord] = ()) -> Delivery:
         """`keys` are those that the step presses, if it does not write text."""
@@ -195,6 +197,10 @@ class CheckedKeys:
     async def _check(self, key: Chord) -> None:
         self._check_receiver(key)
         label = self._chosen_by(key)
+        if (saves(key) or says_save(label)) and not self._may_save:
+            all_tabs = says_save_all(label)
+            if await theirs_to_save(self._scene.call, self._view, all_tabs=all_tabs):
+                raise _MustAsk(functools.partial(self._confirm_saving, all_tabs=all_tabs))
         if copies(key) or says_copy(label):
             await self._clipboard.before_copy()
         elif key is not _TEXT:
@@ -208,6 +214,10 @@ class CheckedKeys:
                 await self._clipboard.before_paste(selection)
         elif (may_paste(label) and not says_copy(label)) if label else is_unfamiliar(key):
             await self._clipboard.before_unfamiliar(label or str(key))
+
+    async def _confirm_saving(self, *, all_tabs: bool) -> None:
+        await admit_saving(self._scene.call, self._view, all_tabs=all_tabs)
+        self._may_save = True
 
     def _check_receiver(self, key: Chord) -> None:
         """Where the app does not say what has the focus, it may be any terminal or password field in the window."""
@@ -260,6 +270,8 @@ async def before_choosing(scene: Scene, labels: Sequence[str]) -> None:
         node = scene.node if scene.node.states & _GUARDED else await key_receiver(scene) or scene.node
         require_no_terminal(scene.window, node)
         await confirm_if_password(scene, node, "paste into")
+    if labels and says_save(labels[-1]):
+        await admit_saving(scene.call, scene.view, all_tabs=says_save_all(labels[-1]))
     await clipboard_use().before_choosing(labels)
 
 

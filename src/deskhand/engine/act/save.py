@@ -22,6 +22,7 @@ from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.documents.lookup import binding_of
+from deskhand.engine.documents.saving import admit_saving
 from deskhand.engine.files import admit_hidden, admit_writing
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.read import lines, read_window, renderer
@@ -125,6 +126,7 @@ class _Saving:
             await admit_writing(call, self._file)
             files = with_endings(self._file)
         else:
+            await admit_saving(call, view)
             known = list(call.session.state(Own).files.paths)
             files = await asyncio.to_thread(possible_files, view.window, known, call.folder)
         self._stamps = {each: stamp(each) for each in files}
