@@ -111,7 +111,7 @@ def test_what_pixels_cannot_answer_is_refused_with_a_next_step(desk):
     assert 'text "Nothing sent"' in desk.fails("ELEMENT_NOT_FOUND", "click", "sent", *quick).message
     assert "name alone" in desk.fails("ELEMENT_NOT_FOUND", "click", 'button "Dispatch"', *quick).suggestion
     desk.fails("ACTION_NOT_SUPPORTED", "is", "Urgent", "--property", "checked")
-    for words in (["check", "Urgent"], ["set-value", "City", "x"], ["select", "City", "x"], ["expand", "City"]):
+    for words in (["check", "Urgent"], ["select", "City", "x"], ["expand", "City"]):
         refusal = desk.fails("ACTION_NOT_SUPPORTED", *words)
         assert words[1] in refusal.message and "only pixels" in refusal.message and "Click it" in refusal.suggestion
     desk("window", "minimize")

@@ -30,7 +30,9 @@ async def set_value(
 
 
 @command(Kind.INPUT)
-async def select(call: Call, target: Target, option: Annotated[str, About("The option's name.")]) -> Result:
+async def select(
+    call: Call, target: Target, option: Annotated[str, About('Its name, or its path: "Europe > France".')]
+) -> Result:
     """Choose an option of a combo box, an item of a list or table, a tab, or cells: `select table A1:B3`."""
     return await perform(call, Plan(target, Select(option), Aim.IN_VIEW))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import FOCUSED
 from deskhand.backends.atspi.controls import AtspiControls
+from deskhand.backends.atspi.editors import AtspiEditors
 from deskhand.backends.atspi.formats import AtspiFormats
 from deskhand.backends.atspi.hit_test import AtspiHitTest
 from deskhand.backends.atspi.hooks import UNKNOWN, Toolkit
@@ -30,6 +31,7 @@ class AtspiAccessibility:
         bus, tables = self._bus, AtspiTables(self._bus, self._reader)
         texts, controls, hit_test = AtspiTexts(bus), AtspiControls(bus), AtspiHitTest(bus, self._matcher)
         parts = Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test, texts)
+        parts = parts._replace(editors=AtspiEditors(bus, self._reader))
         return parts._replace(
             identifiers=AtspiIdentifiers(bus), sheets=AtspiSheets(bus, self._reader.on_event), formats=AtspiFormats(bus)
         )

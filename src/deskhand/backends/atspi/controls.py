@@ -5,11 +5,24 @@ import contextlib
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import COMPONENT, VALUE
-from deskhand.backends.atspi.elements import PRESSES
+from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.protocols import Undelivered
-from deskhand.model import Node, Role
+from deskhand.model import Node, Role, State
 
-_MAX_OPTIONS = 2_000
+_MAX_OPTIONS, _MAX_LEVELS = 2_000, 5
+
+
+async def _options_in(holder: Element, levels: int) -> list[Node]:
+    peer, paths = holder.peer, [child.path for child in await holder.children()]
+    replies = await peer.many([call(path) for path in paths for call in (calls.name, calls.role, calls.state)])
+    options = []
+    for path, name, kind, state in zip(paths, replies[::3], replies[1::3], replies[2::3], strict=True):
+        role = codes.role(kind)
+        below = await _options_in(Element(peer, path), levels - 1) if levels and role in (Role.GROUP, Role.MENU) else []
+        states = codes.states(kind or 0, Role.LISTITEM, codes.bits(state)) & {State.DISABLED, State.SELECTED}
+        option = Node(peer.name + path, Role.GROUP if below and role is Role.GROUP else Role.LISTITEM, name or "")
+        options.append(option._replace(states=states, children=tuple(below)))
+    return options
 
 
 class AtspiControls:
@@ -34,9 +47,7 @@ class AtspiControls:
             peer = child.peer
             kind, count = await peer.many([calls.role(child.path), calls.count(child.path)])
             if codes.role(kind) in (Role.MENU, Role.LIST) and (count or 0) <= _MAX_OPTIONS:
-                paths = [option.path for option in await child.children()]
-                named = zip(paths, await peer.many([*map(calls.name, paths)]), strict=True)
-                return [Node(peer.name + path, Role.LISTITEM, name or "") for path, name in named]
+                return await _options_in(child, _MAX_LEVELS)
         return []
 
     async def choose(self, container: Node, option: Node) -> None:

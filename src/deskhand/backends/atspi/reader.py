@@ -130,6 +130,9 @@ class Reader:
             live.store(node, walk.items)
         return node, peer.toolkit.web and window.kind is WindowKind.NORMAL and walk.missed_page()
 
+    def event_sources(self, peer: Peer) -> list[str]:
+        return self._events.sources(peer.pid)
+
     async def subtrees(self, peer: Peer, paths: Sequence[str], reach: Reach) -> list[Node]:
         """Elements on their own, whether or not they show. Their rectangles mean nothing."""
         walk = Walk(peer, Plane(0), reach)

@@ -1,7 +1,7 @@
 """The facts in which toolkits differ. The defaults fit an unknown one. Code that differs is in hooks.py."""
 
 from deskhand.backends.atspi.codes import SHOWING
-from deskhand.backends.protocols import InputKind
+from deskhand.backends.protocols import Habits, InputKind
 from deskhand.model import Role
 
 
@@ -51,6 +51,7 @@ class ToolkitTraits:
     blocks_in_dialogs = False  # a call that opens a modal dialog blocks the connection that it came on
     late_actions = False  # it starts to gather its elements' actions at the first request, and says none meanwhile
     edits = True  # EditableText works
+    habits = Habits()
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
     deselects = True  # it deselects its text when another program takes the primary selection

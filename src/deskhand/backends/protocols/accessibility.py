@@ -100,7 +100,7 @@ class Controls(Protocol):
     async def set_expanded(self, node: Node, expanded: bool) -> None: ...
 
     async def options(self, node: Node) -> list[Node]:
-        """The choices of a combo box, without opening it. Empty where they cannot be listed."""
+        """A closed combo box's choices, with a group's as its children. Empty where they cannot be listed."""
 
     async def choose(self, container: Node, option: Node) -> None: ...
 
@@ -154,6 +154,11 @@ class Identifiers(Protocol):
         """By `Node.id`, for those that have one."""
 
 
+class Editors(Protocol):
+    async def focused(self, cell: Node) -> Node | None:
+        """The field that has the focus in a cell's app, even if it is an editor that the tree leaves out."""
+
+
 class Accessibility(NamedTuple):
     trees: Trees
     texts: Texts
@@ -166,3 +171,4 @@ class Accessibility(NamedTuple):
     identifiers: Identifiers | None = None
     sheets: Sheets | None = None
     formats: TextFormats | None = None
+    editors: Editors | None = None

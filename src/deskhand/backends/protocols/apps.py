@@ -28,6 +28,23 @@ class FileDialog(NamedTuple):
     blind_keys: tuple[str, str] | None = None
 
 
+class Habits(NamedTuple):
+    """How a toolkit's fields and lists take an edit."""
+
+    # Whether an edit through accessibility goes unheard by an app that waits for the field to be left.
+    needs_leaving: bool = False
+    # Whether such an edit also passes by a field's validator, and by what listens for a person's typing.
+    needs_typing: bool = False
+    # Whether a cell's editor stores its value when it loses the focus. Others cancel then.
+    editors_store_when_left: bool = False
+    # Whether a cell's editor opens at a click on the current row, and not at F2.
+    edits_at_second_click: bool = False
+    # Whether a click in a drop-down's list chooses the highlighted option, which need not be the one under it.
+    lists_choose_highlight: bool = False
+    # Whether a tree's row has its arrow just left of its rectangle.
+    arrows_precede_rows: bool = False
+
+
 class Traits(NamedTuple):
     toolkit: str
     background: frozenset[InputKind]
@@ -44,6 +61,7 @@ class Traits(NamedTuple):
     rows_need_label: bool = False
     # Whether it may deselect its text when another program takes the primary selection.
     deselects: bool = False
+    habits: Habits = Habits()
 
 
 class Launched(Protocol):

@@ -1,6 +1,7 @@
 """All the parts of one desktop."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
@@ -63,6 +64,8 @@ class Extras:
     silent_repaints: Callable[[Window, float], list[tuple[float, Rect]]] = lambda window, since: []
     # The flags with which an app that is running opens a window of its own, and not a tab in one that is there.
     own_window_flags: Callable[[InstalledApp, Sequence[str]], list[str]] = lambda app, arguments: []
+    # Within this, a window that has the focus, or was told that it has, believes that it has lost it.
+    unfocused: Callable[[Window], AbstractAsyncContextManager[None]] | None = None
     choosers: Choosers | None = None
     automation: Automation | None = None
 

@@ -24,6 +24,7 @@ from deskhand.model import Modifier, Point, Window, timed_out
 from deskhand.waiting import retry
 
 _ENTER, _LEAVE, _FOCUS_IN, _FOCUS_OUT = range(7, 11)
+_CATCH_UP_SECONDS = 2
 _SAME_SCREEN, _SAME_SCREEN_CROSSING = b"\1\0", b"\0\2"
 
 
@@ -98,6 +99,17 @@ class SentEvents:
                 return False
         why = "the person may be half-way through a word in their input method, which would drop it; nothing was sent"
         raise timed_out(why, "Wait for the person, or give a longer --timeout.")
+
+    @asynccontextmanager
+    async def unfocused(self, window: Window) -> AsyncIterator[None]:
+        self._send_focus(xid(window), _FOCUS_OUT)
+        try:
+            await self._activity.catch_up(window, _CATCH_UP_SECONDS)
+            yield
+        finally:
+            self._send_focus(xid(window), _FOCUS_IN)
+            self.x.raw.flush()
+        await self._activity.catch_up(window, _CATCH_UP_SECONDS)
 
     def _send_focus(self, number: int, kind: int) -> None:
         self.x.send(number, struct.pack("=BBxxIB", kind, xproto.NotifyDetail.Nonlinear, number, 0))

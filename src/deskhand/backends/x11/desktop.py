@@ -67,5 +67,5 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
             lambda: not x.lost,
             sent.release_unused,
         ),
-        extras=Extras(activity, events.changes, activity.silent_repaints, own_window_flags),
+        extras=Extras(activity, events.changes, activity.silent_repaints, own_window_flags, unfocused=sent.unfocused),
     )

@@ -1,5 +1,6 @@
 """Choosing from menus by the path that a person would follow, and listing them."""
 
+import contextlib
 import re
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.responses import windows_changed
-from deskhand.engine.act.select import close_popups, pick
+from deskhand.engine.act.select import close_popups, escape, unless_unsupported
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import read_window
@@ -22,13 +23,18 @@ from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, windows_in_reach
-from deskhand.model import Button, Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
+from deskhand.model import Button, DeskhandError, Node, Role, State, failed, unsupported
+from deskhand.model.options import ending_in, label, pick, pick_route, routes
 from deskhand.model.render import printed_states
-from deskhand.model.text import QUOTED, bare, quote, unquote
+from deskhand.model.text import bare, fold, quote
 from deskhand.waiting import retry
 
 _WITH_MENUS = Reach(menus=True)
 _OPENERS = (Role.BUTTON, Role.TOGGLEBUTTON, Role.MENUITEM)
+# What a popover holds in the place of a menu's items.
+_POPOVER_ITEMS = (Role.BUTTON, Role.TOGGLEBUTTON, Role.CHECKBOX, Role.RADIOBUTTON)
+# No tree says which buttons open a menu, and to try any other would run its command.
+_MENU_BUTTON = re.compile(r"((main|primary|app|application|open|open application) )?men[uüú]|more( options| actions)?")
 _OPENING_SECONDS = 1.5
 # An item that ends in an ellipsis promises a dialog, which a large app takes a while to build.
 _DIALOG_SECONDS = 2.0
@@ -42,7 +48,8 @@ async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
         view = await read_window(call, await choose_window(call, view.window.owner), _WITH_MENUS)
     if view.no_tree:
         raise unsupported(f"there is no tree: {view.no_tree}", "Click each name in turn.")
-    top = [item for bar in view.tree.walk() if bar.role is Role.MENUBAR for item in _items(bar)]
+    top = _bar_items(view)
+    names = _completed(top, names)
     item = _follow(top, names)
     if not names or (item and _items(item)):
         return _listing(_items(item) if item else top, depth)
@@ -59,49 +66,132 @@ class ChooseItem:
     closed_item: Node | None = None
 
     async def __call__(self, scene: Scene) -> Delivery | Result:
-        labels = self.names if self.from_context else self.names[1:]
+        labels = self.names[0 if self.from_context or len(self.names) == 1 else 1 :]
         await before_choosing(scene, [*labels, self.closed_item.name] if self.closed_item else labels)
+        menus = _OpenMenus(scene)
         try:
             if self.closed_item and (delivery := await _choose_closed(scene, self.closed_item)):
                 return _expecting_response(delivery, self.closed_item)
-            return await self._open_each(scene)
+            return await self._open_each(menus)
         except DeskhandError:
-            await close_popups(scene)
+            await menus.close()
             raise
 
-    async def _open_each(self, scene: Scene) -> Delivery | Result:
-        names, nodes = self.names, list(scene.view.tree.walk())
-        seen = set() if scene.view.popups else {node.id for node in nodes}
+    async def _open_each(self, menus: "_OpenMenus") -> Delivery | Result:
+        scene, names, holder = menus.scene, list(self.names), "the menu"
         await before_menu(scene)
         if self.from_context:
             scene = await aim(scene)
-            items = await _opened(await deliver(scene, _context_menu(scene)), seen)
+            items = await menus.opened_by(await deliver(scene, _context_menu(scene)))
         else:
-            items = [node for node in nodes if node.role is Role.MENUITEM]
-            if not _follow(items, names[:1]) and not (items and len(names) > 2):
-                items = [node for node in nodes if node.role in _OPENERS]
-        for index, name in enumerate(names):
-            item = pick(items, name, quote(names[index - 1]) if index else "the menu")
+            items = await _first_level(menus, names)
+        while names:
+            if not _follow(items, names[:1]):
+                wide = await read_window(scene.call, scene.window, _WITH_MENUS)
+                names = _completed([wide.same(each) or each for each in items], names)
+            item = pick(items, names.pop(0), holder)
             _require_enabled(item)
-            seen |= {each.id for each in items}
-            is_choice = index == len(names) - 1 and (self.from_context or index > 0)
+            menus.seen |= {each.id for each in items}
+            is_choice = not names and bool(menus.items)
             delivery = await deliver(scene, replace(activation(scene, item), is_preparation=not is_choice))
+            if is_choice and item.role is not Role.MENUITEM and State.CHECKABLE in item.states:
+                return await _close_after_checking(menus, delivery, item)
             if is_choice:
                 return _expecting_response(delivery, item)
-            items = await _opened(delivery, seen)
-        await close_popups(scene)
+            items, holder = await menus.opened_by(delivery), quote(item.name)
+        await menus.close()
         return _listing(items, self.depth)
+
+
+class _OpenMenus:
+    """The menus that one action opens."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._before = set() if scene.view.popups else {node.id for node in scene.view.tree.walk()}
+        self.seen = set(self._before)
+        # Those of the menu that was opened last.
+        self.items: list[Node] = []
+
+    async def opened_by(self, delivery: Delivery) -> list[Node]:
+        scene, earlier = self.scene, list[Node]()
+        await delivery.settle()
+        async for last in retry("a menu to open", scene.traits.lag + _OPENING_SECONDS, at_least=_OPENING_SECONDS):
+            view = await read_window(scene.call, scene.window)
+            new = [node for node in view.tree.walk() if node.id not in self.seen]
+            items = [node for node in new if node.role is Role.MENUITEM]
+            buttons = [node for node in new if node.role in _POPOVER_ITEMS and not scene.view.same(node)]
+            # A popover slides in, and a page may show other buttons before its menu.
+            if items or (buttons and (last or (buttons == earlier and not scene.traits.web))):
+                self.items = items or buttons
+                return self.items
+            earlier = buttons
+        raise failed("no menu opened, or its items are not in the tree", "Take a screenshot.")
+
+    async def close(self) -> None:
+        """A popover may be drawn inside its window, and is then no pop-up."""
+        await close_popups(self.scene)
+        view = await read_again(self.scene)
+        if view and any(each.role is not Role.MENUITEM and view.same(each) for each in self.items):
+            await escape(self.scene)
+        self.seen, self.items = set(self._before), []
+
+
+async def _first_level(menus: _OpenMenus, names: list[str]) -> list[Node]:
+    """What the first name is among. If that is no menu's own, the menus that fill up as they open are searched."""
+    scene = menus.scene
+    nodes = list(scene.view.tree.walk())
+    items, openers = ([node for node in nodes if node.role in roles] for roles in ([Role.MENUITEM], _OPENERS))
+    if _follow(items, names[:1]):
+        return items
+    if ending_in([(each,) for each in openers], names[:1]):
+        return openers
+    wide = await read_window(scene.call, scene.window, _WITH_MENUS)
+    unfilled = [top for top in _bar_items(wide) if not _items(top)]
+    buttons = [each for each in openers if each.role is not Role.MENUITEM and _MENU_BUTTON.fullmatch(fold(each.name))]
+    for opener in (each for each in (*unfilled, *buttons) if State.DISABLED not in each.states):
+        delivery = await deliver(scene, replace(activation(scene, opener), is_preparation=True))
+        with contextlib.suppress(DeskhandError):
+            await menus.opened_by(delivery)
+        wide = await read_window(scene.call, scene.window, _WITH_MENUS)
+        if ending_in(list(routes([wide.same(each) or each for each in menus.items], _items)), names):
+            return menus.items
+        await menus.close()
+    return items or openers
+
+
+async def _close_after_checking(menus: _OpenMenus, delivery: Delivery, item: Node) -> Delivery:
+    """A popover stays open when one of its checkboxes is pressed, and takes the checkbox along when it closes."""
+    await delivery.settle()
+    now = (await read_window(menus.scene.call, menus.scene.window)).same(item)
+    await menus.close()
+
+    async def check(after: View) -> ReadBack:
+        return INTENDED if now and State.CHECKED in now.states ^ item.states else NO_READ_BACK
+
+    return replace(delivery, expected=Expectation(check))
+
+
+def _bar_items(view: View) -> list[Node]:
+    return [item for bar in view.tree.walk() if bar.role is Role.MENUBAR for item in _items(bar)]
+
+
+def _completed(items: list[Node], names: list[str]) -> list[str]:
+    """The whole path, given its last name or names."""
+    if not names or _follow(items, names[:1]):
+        return names
+    every = list(routes(items, _items))
+    for known in range(len(names), 0, -1):
+        # The rest may lie in a submenu that fills up only as it opens.
+        found = [route for route in ending_in(every, names[:known]) if known == len(names) or not _items(route[-1])]
+        if found:
+            enabled = [route for route in found if State.DISABLED not in route[-1].states]
+            return [item.name for item in pick_route(enabled or found, names[:known], "the menu")] + names[known:]
+    return names
 
 
 def _has_bar(view: View) -> bool:
     return any(node.role is Role.MENUBAR for node in view.tree.walk())
-
-
-def parse_path(path: str) -> list[str]:
-    parts = [part.strip() for part in re.findall(rf"(?:{QUOTED}|[^>])+|(?<=>)(?=>|$)|^(?=>)", path)]
-    if not parts or not all(parts):
-        raise invalid(f"{quote(path)} is not a menu's path", 'Write it as "File > Save As".')
-    return [unquote(part) if re.fullmatch(QUOTED, part) else part for part in parts]
 
 
 def _items(holder: Node) -> list[Node]:
@@ -132,7 +222,7 @@ def _follow(items: list[Node], names: list[str]) -> Node | None:
 def _listing(items: list[Node], depth: int) -> Result:
     def described(item: Node, left: int) -> dict[str, object]:
         below = [described(child, left - 1) for child in _items(item)] if left > 1 else []
-        return {"name": item.name, "states": states(item), "items": below}
+        return {"name": label(item.name), "states": states(item), "items": below}
 
     def states(item: Node) -> list[str]:
         return printed_states(item._replace(states=item.states & {State.CHECKED, State.DISABLED}))
@@ -140,7 +230,7 @@ def _listing(items: list[Node], depth: int) -> Result:
     def lines(item: Node, level: int) -> list[str]:
         below, deeper = _items(item), level + 1 < depth
         own = (
-            bare(item.name)
+            bare(label(item.name))
             + (f" ({', '.join(states(item))})" if states(item) else "")
             + " >" * bool(below and not deeper)
         )
@@ -163,14 +253,9 @@ async def _choose_closed(scene: Scene, item: Node) -> Delivery | None:
     if scene.traits.menus_need_focus and State.DISABLED in item.states:
         return await deliver(scene, Step(InputKind.CLICK, lambda sender: _choose_in_front(sender, item)))
     # Some apps enable an item only as its menu opens.
-    if State.DISABLED in item.states or not scene.call.options.allows(Route.ACCESSIBILITY):
+    if State.DISABLED in item.states:
         return None
-    try:
-        return await deliver(scene, replace(activation(scene, item), by_input=None))
-    except DeskhandError as error:
-        if error.code is not Code.ACTION_NOT_SUPPORTED:
-            raise
-        return None
+    return await unless_unsupported(scene, replace(activation(scene, item), by_input=None))
 
 
 async def _choose_in_front(sender: Sender, item: Node) -> None:
@@ -202,21 +287,11 @@ def _context_menu(scene: Scene) -> Step:
     return Step(InputKind.KEYS, by_input, by_accessibility, is_preparation=True)
 
 
-async def _opened(delivery: Delivery, seen: set[str]) -> list[Node]:
-    scene = delivery.scene
-    await delivery.settle()
-    async for _ in retry("a menu to open", scene.traits.lag + _OPENING_SECONDS, at_least=_OPENING_SECONDS):
-        view = await read_window(scene.call, scene.window)
-        if items := [node for node in view.tree.walk() if node.role is Role.MENUITEM and node.id not in seen]:
-            return items
-    raise failed("no menu opened, or its items are not in the tree", "Take a screenshot.")
-
-
 def _expecting_response(delivery: Delivery, item: Node) -> Delivery:
     scene = delivery.scene
 
     async def check(after: View) -> ReadBack:
-        if item.name.endswith(("…", "...")) and not await windows_changed(scene):
+        if label(item.name).endswith(("…", "...")) and not await windows_changed(scene):
             async for _ in retry("a dialog", _DIALOG_SECONDS if after.tree == scene.view.tree else scene.traits.lag):
                 if await windows_changed(scene) or (await read_again(scene) or after).tree != after.tree:
                     break

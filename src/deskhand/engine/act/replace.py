@@ -1,32 +1,71 @@
 """Replacing all the text of a field."""
 
-from dataclasses import replace
+import functools
 
-from deskhand.backends.protocols import InputKind
 from deskhand.engine.act.checks import note_filled
-from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
-from deskhand.engine.act.field_text import expecting_text
-from deskhand.engine.act.focus import give_focus, set_pending_focus
+from deskhand.engine.act.commit import edit_field
+from deskhand.engine.act.deliver import Sender
+from deskhand.engine.act.field_text import compare, expecting_text
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.model import Node, State
+from deskhand.engine.act.verdict import Found
+from deskhand.model import Node, State, failed, invalid
+from deskhand.model.render import describe
+from deskhand.model.text import quote, shorten
+from deskhand.waiting import retry
+
+_ARRIVAL_SECONDS = 1.0
 
 
-def retyping(node: Node, text: str, *, commit: bool = True) -> ByInput:
-    async def by_input(sender: Sender) -> None:
-        await give_focus(sender, node)
-        await sender.press("mod+a" if text else "mod+a BackSpace")
-        await sender.settle()
-        await sender.hands.write(text)
-        if commit and State.MULTILINE not in node.states:
-            await sender.press("Tab")  # a page gets its `change` event when the focus leaves
+def one_line(node: Node, text: str) -> str:
+    """The newline that ends a line from a file or a pipe is no part of the value. Any other would be Return."""
+    line = text.rstrip("\r\n")
+    if "\n" in line or "\r" in line:
+        raise invalid(f"{describe(node)} holds one line, and the value has more", "Give it one line.")
+    return line
 
-    return by_input
+
+async def retype(sender: Sender, text: str) -> None:
+    """In the field that has the focus."""
+    await sender.press("mod+a" if text else "mod+a BackSpace")
+    await sender.settle()
+    await sender.hands.write(text)
 
 
 async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = True) -> Delivery:
-    texts = scene.accessibility.texts
-    step = Step(InputKind.KEYS, retyping(node, text, commit=commit), lambda: texts.replace_text(node, 0, -1, text))
-    delivery = await deliver(scene, replace(step, needs_pixels=False))
+    texts, is_line = scene.accessibility.texts, State.MULTILINE not in node.states
+    text = one_line(node, text) if is_line else text
+    is_typable = not (is_line and "\t" in text)
+
+    before = await texts.text(node) if scene.traits.habits.needs_leaving and is_line else None
+    prefers_keys = scene.traits.habits.needs_typing and is_line and is_typable
+
+    async def by_keys(sender: Sender) -> None:
+        if not is_typable:
+            raise invalid(f"a tab would move on from {describe(node)}", "Leave it out, or paste the text.")
+        await retype(sender, text)
+
+    async def verify(sender: Sender) -> None:
+        """A validator drops what it does not like, and what is left must not be stored."""
+        if not before or (rest := await other_text(sender, node, text)) is None:
+            return
+        await (retype(sender, before.text) if prefers_keys else texts.replace_text(node, 0, -1, before.text))
+        message = f"{describe(node)} made {quote(shorten(rest, 80))} of that, so its old text was put back"
+        raise failed(message, "Give a value that the field allows.")
+
+    direct = functools.partial(texts.replace_text, node, 0, -1, text)
+    delivery = await edit_field(scene, node, direct, by_keys, prefers_keys=prefers_keys, commit=commit, verify=verify)
     note_filled(scene, node)
-    set_pending_focus(scene, node)
     return expecting_text(delivery, node, text)
+
+
+async def other_text(sender: Sender, node: Node, text: str) -> str | None:
+    """What the focused field holds, if that is not the text that it was just given."""
+    scene, texts = sender.scene, sender.scene.accessibility.texts
+    await scene.call.backend.activity.catch_up(scene.window, scene.call.deadline.left)
+    async for _ in retry("the field's text", 0, at_least=_ARRIVAL_SECONDS):
+        now = await texts.text(node)
+        if not now or now.text == text or compare(node, text, now.text).found is not Found.WRONG:
+            return None
+        if now.start < now.end and now.text[: now.start].casefold() == text.casefold():
+            await sender.press("Delete")  # the app's guess at the rest
+    return now.text if now else None

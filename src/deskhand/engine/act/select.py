@@ -1,6 +1,7 @@
-"""Choosing an option of a combo box, a list or a row of tabs, or a range of cells."""
+"""Choosing an option of a combo box, a list, a tree or a row of tabs."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
@@ -9,21 +10,21 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import spot
-from deskhand.engine.act.plan import Already, Delivery, Scene
+from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.ranges import select_range
+from deskhand.engine.act.tree_paths import OPTIONS, at_node, follow_path, rows_named
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
-from deskhand.engine.locate.targets import rows_out_of_view
-from deskhand.engine.observe.read import read_window
+from deskhand.engine.observe.read import EVERYTHING, read_window
+from deskhand.engine.options import Route as InputRoute
 from deskhand.engine.view import View
-from deskhand.model import Code, DeskhandError, Node, Role, State, selector, unsupported
-from deskhand.model.errors import ambiguous
+from deskhand.model import Code, DeskhandError, Node, Role, State, failed, unsupported
+from deskhand.model.options import Route, ending_in, is_named, parse_path, pick, pick_route, routes
 from deskhand.model.render import describe
-from deskhand.model.text import fold, quote, shorten
+from deskhand.model.roles import COLLECTIONS
+from deskhand.model.text import fold, quote
 from deskhand.waiting import retry
 
-_OPTIONS = frozenset({Role.LISTITEM, Role.TREEITEM, Role.MENUITEM, Role.TAB, Role.CELL, Role.RADIOBUTTON})
-_LISTED = 30
 _MAX_NESTED_MENUS = 5
 _OPENING_SECONDS = 1
 
@@ -38,117 +39,196 @@ class Select:
         return await (_from_combo if scene.node.role is Role.COMBOBOX else _from_list)(scene, self.option)
 
 
-def pick(options: list[Node], wanted: str, holder: str) -> Node:
-    exact = [option for option in options if option.name == wanted]
-    if not any(option.name for option in options):
-        message = f"the app does not say what {holder} offers"
-        raise unsupported(message, "Click it, take a screenshot, and use points or keys.")
-    found = exact or [option for option in options if fold(wanted) in map(fold, _labels(option))]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise ambiguous(f"{holder} has {len(found)} options named {quote(wanted)}", "Open it, and click a ref.")
-    names = [quote(shorten(option.name, 60)) for option in options if option.name]
-    listed = ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
-    message = f"{holder} has nothing named {quote(shorten(wanted, 100))}"
-    raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, f"Use one of: {listed}")
-
-
-def _labels(option: Node) -> tuple[str, str]:
-    """A menu's item may have its shortcut after a tab."""
-    return option.name, option.name.partition("\t")[0]
-
-
 async def close_popups(scene: Scene) -> None:
     """An open menu holds the person's keyboard, so none is left behind by an action that fails."""
     for _ in range(_MAX_NESTED_MENUS):
         view = await read_again(scene)
         if not view or not view.popups:
             return
-        with contextlib.suppress(DeskhandError):
-            await (
-                await deliver(
-                    scene,
-                    Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True, is_cleanup=True),
-                )
-            ).settle()
+        await escape(scene)
+
+
+async def escape(scene: Scene) -> None:
+    step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True, is_cleanup=True)
+    with contextlib.suppress(DeskhandError):
+        await (await deliver(scene, step)).settle()
+
+
+def _disabled(option: Node) -> DeskhandError:
+    return failed(f"{quote(option.name)} is disabled, so it was not chosen", "Take a snapshot to see what it needs.")
+
+
+def _options_in(holder: Node) -> list[Node]:
+    """Those one level down, where a group with a name is a level."""
+    return [
+        option
+        for child in holder.children
+        for option in (
+            [child] if child.role in OPTIONS or (child.role is Role.GROUP and child.name) else _options_in(child)
+        )
+    ]
+
+
+def _choices(options: Sequence[Node]) -> list[Route]:
+    return [route for route in routes(options, _options_in) if route[-1].role is not Role.GROUP]
+
+
+def _names(every: Sequence[Route], wanted: str) -> list[str]:
+    """An option's own name may hold a `>`."""
+    return [wanted] if ">" not in wanted or ending_in(every, [wanted]) else parse_path(wanted)
+
+
+def _choice(options: Sequence[Node], wanted: str, holder: Node) -> Route:
+    every = _choices(options)
+    route = pick_route(every, _names(every, wanted), describe(holder))
+    if any(State.DISABLED in each.states for each in route):
+        raise _disabled(route[-1])
+    return route
 
 
 async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
     combo, controls = scene.node, scene.accessibility.controls
-    if combo.value == wanted:
+    options = await controls.options(combo)
+    if combo.value == wanted and not any(option.children for option in options):
         return Already("it was chosen already")
     if combo.bounds and not scene.view.popups:
         scene = await aim(scene)
         combo = scene.node
-
-    def among(options: list[Node]) -> Node:
-        return pick(options, wanted, describe(combo))
-
-    options = await controls.options(combo)
-    option = among(options) if options else None
+    route = _choice(options, wanted, combo) if options else ()
 
     async def by_accessibility() -> None:
-        if option:
-            await controls.choose(combo, option)
+        if route:
+            await controls.choose(combo, route[-1])
         elif choosers := scene.call.backend.extras.choosers:
             await before_menu(scene)
-            await choosers.option(combo, among)
+            await choosers.option(combo, lambda offered: _choice(offered, wanted, combo)[-1])
         else:
             raise Undelivered("its options can be read only while it is open")
-
-    async def by_input(sender: Sender) -> None:
-        await before_menu(scene)
-        if not scene.view.popups and not sender.can(InputKind.CLICK):
-            await give_focus(sender, combo)
-            await sender.press("alt+Down")
-        elif not scene.view.popups:
-            await sender.click(spot(combo)._replace(x=combo.bounds.right - 10) if combo.bounds else spot(combo))
-        await sender.settle()
-        listed = await _open_options(scene)
-        shown = [each for each in listed if each.bounds and fold(each.name) == fold(wanted)]
-        if shown and sender.can(InputKind.CLICK):
-            return await sender.click(spot(shown[0]))
-        known = options or listed
-        return await sender.press(" ".join(["Home", *["Down"] * known.index(among(known)), "Return"]))
 
     async def check(after: View) -> ReadBack:
         now = after.same(combo)
         if now is None or now.value is None:
             return UNKNOWN
-        return INTENDED if fold(now.value) == fold(wanted) else wrong(f"{describe(now)} shows {quote(now.value)}")
+        if len(route) > 1 and scene.traits.web:  # what a closed list of groups shows may be out of date
+            chosen = (each[-1] for each in _choices(await controls.options(combo)))
+            if any(each.id == route[-1].id and State.SELECTED in each.states for each in chosen):
+                return INTENDED
+        names = [route[-1].name] if route else [wanted, wanted.rpartition(">")[2]]
+        return INTENDED if fold(now.value) in map(fold, names) else wrong(f"{describe(now)} shows {quote(now.value)}")
 
     try:
-        return (await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility))).expecting(check)
+        delivery = await unless_unsupported(scene, Step(InputKind.KEYS, None, by_accessibility))
+        return (delivery or await _open_and_choose(scene, wanted, route)).expecting(check)
     except DeskhandError:
         await close_popups(scene)
         raise
 
 
-async def _open_options(scene: Scene) -> list[Node]:
-    known = set() if scene.view.popups else {node.id for node in scene.view.tree.walk()}
-    async for _ in retry("the list to open", scene.traits.lag + _OPENING_SECONDS):
+async def unless_unsupported(scene: Scene, step: Step) -> Delivery | None:
+    """Deliver a step that has only accessibility's way. None if that is not to be had."""
+    if not scene.call.options.allows(InputRoute.ACCESSIBILITY):
+        return None
+    try:
+        return await deliver(scene, step)
+    except DeskhandError as error:
+        if error.code is not Code.ACTION_NOT_SUPPORTED:
+            raise
+        return None
+
+
+async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
+    """The option is pressed itself. Arrow keys would skip some, and may choose each one that they pass."""
+    combo = scene.node
+
+    async def open_list(sender: Sender) -> None:
+        await before_menu(scene)
+        if sender.can(InputKind.CLICK):
+            return await sender.click(spot(combo)._replace(x=combo.bounds.right - 10) if combo.bounds else spot(combo))
+        await give_focus(sender, combo)
+        return await sender.press("alt+Down")
+
+    is_open = bool(scene.view.popups or State.EXPANDED in combo.states)
+    if not is_open:
+        await (await deliver(scene, Step(InputKind.KEYS, open_list, is_preparation=True))).settle()
+    view, holder = await _open_list(scene, is_open=is_open)
+    inside = scene.rebased(view, holder)
+    whole = (await read_window(scene.call, scene.window, EVERYTHING)).same(holder) or holder
+    if holder.grid:
+        option = pick(await rows_named(inside, whole, route[-1].name if route else wanted), wanted, describe(combo))
+    else:
+        option = _choice(_options_in(whole), wanted, combo)[-1]
+    if State.DISABLED in option.states:
+        raise _disabled(option)
+    delivery = await _press_option(at_node(inside, view.same(option) or option, holder))
+    return replace(delivery, scene=scene)
+
+
+async def _open_list(scene: Scene, *, is_open: bool) -> tuple[View, Node]:
+    """The window, and the smallest element in it that holds all the options that have come up."""
+    known = set() if is_open and not scene.view.popups else {node.id for node in scene.view.tree.walk()}
+    async for _ in retry("the list to open", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
         view = await read_window(scene.call, scene.window)
-        if listed := [node for node in view.tree.walk() if node.role in _OPTIONS and node.id not in known]:
-            break
-    return listed
+        options = [node for node in view.tree.walk() if node.role in OPTIONS and node.bounds]
+        floating = [
+            node for node in options if any(node.bounds and up.bounds.holds(node.bounds.center) for up in view.popups)
+        ]
+        listed = [node for node in floating or options if node.id not in known] or floating * is_open
+        holders = (each for each in reversed(view.tree.path_to(listed[-1].id)[:-1])) if listed else ()
+        if holder := next((each for each in holders if each.role in COLLECTIONS or each.role is Role.MENU), None):
+            return view, holder
+        if listed:
+            return view, view.tree.path_to(listed[-1].id)[-2]
+    message = f"the app does not say what {describe(scene.node)} offers"
+    raise unsupported(message, "Click it, take a screenshot, and use points or keys.")
+
+
+async def _press_option(scene: Scene) -> Delivery:
+    # A list's row would only be highlighted by its accessibility action.
+    has_action = scene.node.role is Role.MENUITEM or scene.traits.web
+    if has_action and not scene.takes_in_background(InputKind.CLICK):
+        step = Step(InputKind.CLICK, None, lambda: scene.accessibility.controls.press(scene.node))
+        if delivery := await unless_unsupported(scene, step):
+            return delivery
+    scene = await aim(scene)
+    if scene.traits.habits.lists_choose_highlight and scene.node.role is not Role.MENUITEM:
+        await _highlight(scene)
+    return await deliver(scene, replace(activation(scene, scene.node), by_accessibility=None))
+
+
+async def _highlight(scene: Scene) -> None:
+    """Only a disabled option does not follow the pointer. A click on it would choose the one that did last."""
+
+    async def hover(sender: Sender) -> None:
+        assert scene.point
+        for point in (scene.point._replace(x=scene.point.x + 1), scene.point):
+            await sender.hands.move(point)
+            await sender.settle()
+
+    await deliver(scene, Step(InputKind.CLICK, hover, is_preparation=True))
+    async for _ in retry("the option to be highlighted", 0, at_least=2 * scene.traits.lag):
+        now = (await read_window(scene.call, scene.window)).same(scene.node)
+        if now and now.states & {State.SELECTED, State.FOCUSED}:
+            return
+    raise _disabled(scene.node)
 
 
 async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     holder = scene.node
-    wide = await read_window(scene.call, scene.window, Reach(offscreen=True))
-    options = [node for node in (wide.same(holder) or holder).walk() if node.role in _OPTIONS]
-    if not options:
+    whole = (await read_window(scene.call, scene.window, Reach(offscreen=True))).same(holder) or holder
+    if not any(node.role in OPTIONS for node in whole.walk()):
         raise unsupported(f"{describe(holder)} has no options", "Name a combo box or a list.")
-    if not any(fold(each.name) == fold(wanted) for each in options):
-        far = await rows_out_of_view(scene.call, scene.view, selector.Step(name=wanted))
-        options += [element.node for element in far if element.table and element.table.id == holder.id]
-    option = pick(options, wanted, describe(holder))
+    options = await rows_named(scene, whole, wanted)
+    if ">" not in wanted or any(is_named(each, wanted) for each in options):
+        option = pick(options, wanted, describe(holder))
+    elif any(each.states & {State.EXPANDED, State.COLLAPSED} for each in options):
+        scene, option = await follow_path(scene, parse_path(wanted))
+    else:
+        option = _choice(_options_in(whole), wanted, holder)[-1]
     if option.states & {State.SELECTED, State.CHECKED}:
         return Already("it was chosen already")
-    scene = await aim(
-        replace(scene, element=replace(scene.element, node=option, table=holder if holder.grid else None))
-    )
+    if State.DISABLED in option.states:
+        raise _disabled(option)
+    scene = await aim(at_node(scene, option, holder), Aim.AT_POINT)
 
     async def check(after: View) -> ReadBack:
         now = after.same(option)

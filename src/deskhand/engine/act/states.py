@@ -13,10 +13,12 @@ from deskhand.engine.act.pointer import activation
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wrong
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
-from deskhand.model import Role, State, invalid, unsupported
+from deskhand.model import Point, Role, State, invalid, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
+
+_ARROW_OFFSET = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,8 @@ class SetExpanded:
         async def by_input(sender: Sender) -> None:
             if node.role is not Role.TREEITEM:
                 return await sender.click(await point_now(scene, node, point))
+            if (arrow := _arrow(scene)) and sender.can(InputKind.CLICK):  # this leaves the selection alone
+                return await sender.click(arrow)
             try:
                 await give_focus(sender, node)
             except Undelivered:
@@ -62,6 +66,14 @@ class SetExpanded:
 
         step = Step(InputKind.CLICK, by_input, lambda: scene.accessibility.controls.set_expanded(node, self.opened))
         return (await deliver(scene, step)).expecting(_has_state(scene, State.EXPANDED, self.opened))
+
+
+def _arrow(scene: Scene) -> Point | None:
+    box, path = scene.node.bounds, scene.view.tree.path_to(scene.node.id)
+    tree = next((each.bounds for each in reversed(path) if each.grid), None)
+    if not scene.traits.habits.arrows_precede_rows or not box or not tree or box.x - tree.x < 2 * _ARROW_OFFSET:
+        return None
+    return Point(box.x - _ARROW_OFFSET, box.center.y)
 
 
 def _has_state(scene: Scene, state: State, on: bool) -> Check:

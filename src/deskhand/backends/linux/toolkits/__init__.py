@@ -37,4 +37,5 @@ def _background_input(toolkit: Toolkit, pid: int, window: str) -> frozenset[Inpu
 def traits(toolkit: Toolkit, window: Window) -> Traits:
     background, has_tree = _background_input(toolkit, window.pid, window.id), bool(toolkit.how_to_enable)
     known = Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web, deselects=toolkit.deselects)
+    known = known._replace(habits=toolkit.habits)
     return known._replace(file_dialog=gtk3.file_dialog(window), rows_need_label=toolkit.rows_need_label)

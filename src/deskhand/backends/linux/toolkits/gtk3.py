@@ -9,13 +9,15 @@ Handled for all apps:
 Its own hit test may name the lower of two widgets, so the order of siblings is used instead.
 """
 
+from typing import Any
+
 from deskhand.backends.atspi import calls, codes
-from deskhand.backends.atspi.codes import ACTION, Kind
+from deskhand.backends.atspi.codes import ACTION, SELECTION, Kind
 from deskhand.backends.atspi.dbus import Request
-from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
-from deskhand.backends.protocols import FileDialog, InputKind, Undelivered
+from deskhand.backends.protocols import FileDialog, Habits, InputKind, Undelivered
 from deskhand.model import Node, Role, Window
 
 
@@ -28,6 +30,7 @@ class Gtk3(Toolkit):
     background = tuple(InputKind)
     tree_lag = 0
     stacks_in_order = True
+    habits = Habits(needs_leaving=True, edits_at_second_click=True)
     synchronous = bulk = blocks_in_dialogs = selects_through_parent = scrolls_in_pixels = shadowless_dialogs = True
 
     def matches(self, name: str, version: str, app: str) -> bool:
@@ -43,9 +46,21 @@ class Gtk3(Toolkit):
         return item.kind == Kind.ICON and item.has(codes.SELECTABLE) and not item.name
 
     def read_choice(self, combo: Item, batch: Batch) -> None:
+        """In a tree of options, the selected child is only the submenu that the value is in."""
+
+        def on_option(combo: Item, reply: Any) -> None:
+            if path := calls.path_of(reply):
+                option = Item(path, combo)
+                batch.add(calls.role(path), option, "kind")
+                batch.add(calls.name(path), option, on_name)
+
+        def on_name(option: Item, name: str | None) -> None:
+            if name and not (option.kind == Kind.MENU and combo.text):
+                combo.text = name
+
         super().read_choice(combo, batch)
         if all(child.role is not Role.TEXTFIELD for child in combo.children):
-            batch.read_selected(combo, combo.path)
+            batch.add(Request(combo.path, SELECTION, "GetSelectedChild", "i", (0,)), combo, on_option)
 
     def read_unnamed_cell(self, cell: Item, batch: Batch) -> None:
         """Only its action, "toggle", tells that a cell is a checkbox."""
@@ -55,6 +70,14 @@ class Gtk3(Toolkit):
         if node.role is Role.MENUITEM and not node.children and node.bounds and await element.kind() == Kind.MENU:
             raise Undelivered("GTK 3 opens a menu only for a pointer")
         await super().press(element, node)
+
+    async def choose(self, combo: Element | None, option: Element) -> None:
+        """A combo box's Selection has only the top level of a tree of options."""
+        menu = await option.parent() if combo else None
+        if menu and await menu.parent() != combo:
+            await option.perform(PRESSES)
+        else:
+            await super().choose(combo, option)
 
     async def is_menu_open(self, menu: Element) -> bool:
         return await has_showing_item(menu)

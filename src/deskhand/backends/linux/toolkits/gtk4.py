@@ -14,6 +14,7 @@ from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.linux.toolkits import gtk4_hidden, gtk4_lists
+from deskhand.backends.protocols import Habits
 from deskhand.model import Node, Point, Rect, Role
 from deskhand.model.roles import CONTROLS
 
@@ -33,6 +34,7 @@ class Gtk4(Toolkit):
     showing = codes.VISIBLE  # it sets SHOWING on no widget
     finds_text_at_point = False  # it never replies
     has_tables = sizeless_groups_show = False
+    habits = Habits(needs_leaving=True)
     synchronous = popovers = menus_have_extents = True
     selects_through_parent = scrolls_in_pixels = range_includes_page = True
     drop_hidden = staticmethod(gtk4_hidden.drop_hidden)

@@ -21,7 +21,7 @@ from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Item, Plane
-from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.backends.protocols import Habits, InputKind, Undelivered
 from deskhand.model import Node, Point, Rect, Role, State
 
 _RICH_TEXT, _TAG = re.compile(r"<(?:p|html|qt|b|i|span|div|center|nobr)\b[^<>]*>"), re.compile(r"<[^<>]*>")
@@ -40,6 +40,13 @@ class Qt(Toolkit):
     drops_short_row = True  # as in Dolphin 22.12
     announces_children = False  # not a list's rows (seen in 6.4)
     stacks_in_order = True
+    habits = Habits(
+        needs_leaving=True,
+        needs_typing=True,
+        editors_store_when_left=True,
+        lists_choose_highlight=True,
+        arrows_precede_rows=True,
+    )
     quiet_focus = tuple(Role)
     has_socket = closed_items_visible = adds_selection = deselects = False
     synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True
@@ -63,6 +70,8 @@ class Qt(Toolkit):
     def fix_item(self, item: Item) -> None:
         if item.role is Role.TABLIST:
             item.name = ""  # it is named after its current tab
+        elif item.role is Role.MENUITEM and item.name:
+            item.name = item.name.partition("\t")[0]  # what follows is the text of its shortcut
         elif item.role is Role.TAB and item.has(codes.FOCUSED):  # which here means "current"
             item.flags = (item.flags or 0) & ~codes.FOCUSED | codes.SELECTED
 

@@ -1,0 +1,125 @@
+"""Setting a cell of an ordinary table or list, through the editor that the app lays over it."""
+
+from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.engine.act.aim import aim
+from deskhand.engine.act.commit import blur, can_blur
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.field_text import compare
+from deskhand.engine.act.focus import set_pending_focus
+from deskhand.engine.act.hit_test import point_now
+from deskhand.engine.act.numbers import in_fields_terms
+from deskhand.engine.act.plan import Already, Delivery, Scene
+from deskhand.engine.act.replace import one_line, other_text, retype
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
+from deskhand.engine.observe.read import read_window
+from deskhand.engine.view import View
+from deskhand.model import DeskhandError, Node, Role, State, failed, invalid, unsupported
+from deskhand.model.options import pick
+from deskhand.model.render import describe
+from deskhand.model.text import quote, shorten
+from deskhand.waiting import retry
+
+_EDITORS = (Role.TEXTFIELD, Role.INCREMENTOR, Role.COMBOBOX)
+_OPENING_SECONDS = 1.0
+# Two clicks this far apart are no double click.
+_APART = 12
+
+
+async def edit_cell(scene: Scene, given: str) -> Delivery | Already:
+    text = one_line(scene.node, given)
+    if "\t" in text:
+        raise invalid("a tab would move to another cell", "Set one cell at a time.")
+    if scene.node.name == text:
+        return Already("it held that already")
+    scene = await aim(scene)
+    cell = scene.node
+
+    async def by_input(sender: Sender) -> None:
+        nonlocal text
+        editor = await _open_editor(sender, cell)
+        try:
+            text = await _fill(sender, editor, text)
+        except DeskhandError:
+            await sender.press("Escape")
+            raise
+        # Return may go on from the editor to a dialog's default button. But only some editors store when left.
+        if scene.traits.habits.editors_store_when_left and can_blur(sender):
+            await blur(sender, editor)
+        else:
+            await sender.press("Return")
+
+    async def check(after: View) -> ReadBack:
+        now = next((each for each in after.tree.walk() if each.id == cell.id), None)
+        found = UNKNOWN if not now else INTENDED if now.name == text else compare(cell, text, now.name)
+        # A sorted table moves the row, and a cell is known by its place.
+        was, count = (sum(each.name == text for each in view.tree.walk()) for view in (scene.view, after))
+        if found.found is not Found.INTENDED and count > was:
+            return INTENDED
+        if now and found.found is Found.WRONG and now.name != cell.name:
+            return ReadBack(Found.UNKNOWN, f"that cell now shows {quote(shorten(now.name, 200))}")
+        return found
+
+    set_pending_focus(scene, None)
+    return (await deliver(scene, Step(InputKind.KEYS, by_input, needs_pixels=False))).expecting(check)
+
+
+async def _open_editor(sender: Sender, cell: Node) -> Node:
+    """No text is sent until there is an editor: the table itself would take it for a search, or for shortcuts."""
+    scene = sender.scene
+    if not sender.can(InputKind.CLICK):
+        raise Undelivered("only a click reaches the cell")
+    point = await point_now(scene, cell, scene.point)
+    await sender.click(point)
+    if editor := await _editor(sender, cell, 0):
+        return editor
+    # Not Return or a double click, which would open the row if the cell is read-only.
+    if scene.traits.habits.edits_at_second_click and cell.bounds:
+        aside = point._replace(x=point.x + (_APART if point.x < cell.bounds.center.x else -_APART))
+        if not cell.bounds.holds(aside) and (editor := await _editor(sender, cell, _OPENING_SECONDS)):
+            return editor
+        await sender.click(aside if cell.bounds.holds(aside) else point)
+    else:
+        await sender.press("F2")
+    if editor := await _editor(sender, cell, _OPENING_SECONDS):
+        return editor
+    message = f"{describe(cell)} opened no editor, so nothing was typed"
+    raise unsupported(message, "It may be read-only. Otherwise double-click it, and set the field that appears.")
+
+
+async def _editor(sender: Sender, cell: Node, seconds: float) -> Node | None:
+    scene = sender.scene
+    editors, known = scene.accessibility.editors, {each.id for each in scene.view.whole.walk()}
+    await sender.settle()
+    async for _ in retry("the cell's editor", 0, at_least=seconds):
+        listed = (await read_window(scene.call, scene.window)).focused()
+        for found in (listed, await editors.focused(cell) if editors else None):
+            if found and found.role in _EDITORS and found.id not in known and State.PASSWORD not in found.states:
+                return found
+    return None
+
+
+async def _fill(sender: Sender, editor: Node, text: str) -> str:
+    """Returns the text as it was entered."""
+    texts, controls = sender.scene.accessibility.texts, sender.scene.accessibility.controls
+    before = await texts.text(editor)
+    if editor.role is Role.COMBOBOX and State.EDITABLE not in editor.states:
+        return await _choose(sender, await controls.options(editor), text)
+    if editor.role is Role.INCREMENTOR:
+        text = in_fields_terms(editor._replace(value=before.text if before else None), text)[1]
+    await retype(sender, text)
+    if (rest := await other_text(sender, editor, text)) is not None:
+        message = f"the cell's editor made {quote(shorten(rest, 80))} of that, so the edit was cancelled"
+        raise failed(message, "Give a value that the cell allows.")
+    return text
+
+
+async def _choose(sender: Sender, options: list[Node], text: str) -> str:
+    """The cell takes only the option that its drop-down shows when it is left, and each step is read back."""
+    scene, option = sender.scene, pick(options, text, "the cell")
+    for key in ["Home", *["Down"] * options.index(option)]:
+        await sender.press(key)
+        await sender.settle()
+        now = await _editor(sender, scene.node, 0)
+        if now and now.value == option.name:
+            return option.name
+    raise failed(f"{quote(option.name)} is disabled, so the edit was cancelled", "Choose another.")

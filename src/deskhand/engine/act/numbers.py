@@ -1,0 +1,80 @@
+"""Setting a slider or a spin box."""
+
+import math
+from decimal import Decimal
+
+from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.engine.act.commit import edit_field
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.field_text import compare
+from deskhand.engine.act.focus import set_pending_focus
+from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.replace import one_line, retype
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack
+from deskhand.engine.view import View
+from deskhand.model import Node, Role, invalid
+from deskhand.model.numbers import decimal_mark, lone_number, meanings, readings, written
+from deskhand.model.render import describe
+from deskhand.model.text import quote, shorten
+
+
+def in_fields_terms(node: Node, text: str) -> tuple[Decimal | None, str]:
+    """The number in a text, and the text with that number written as the field writes it."""
+    if not (found := lone_number(text)):
+        return None, text
+    mark = None if node.role is Role.SLIDER else decimal_mark(node.value)
+    number, *others = meanings(found[0], mark)
+    if others:
+        message = f"{quote(found[0])} may mean {number.normalize():f} or {others[0]:f}; nothing was sent"
+        raise invalid(message, "Write the one that you mean, with no separator of thousands.")
+    # With nothing to go by, a decimal comma is taken to be the field's.
+    mark = mark or ("," if list(readings(found[0])) == [","] and node.role is not Role.SLIDER else ".")
+    return number, text[: found.start()] + written(number, mark) + text[found.end() :]
+
+
+def _is_plain(text: str) -> bool:
+    return bool((found := lone_number(text)) and found[0] == text.strip())
+
+
+async def set_number(scene: Scene, given: str) -> Delivery:
+    node, controls = scene.node, scene.accessibility.controls
+    number, text = in_fields_terms(node, one_line(node, given).replace("\t", " "))
+    if node.role is Role.SLIDER and not _is_plain(text):
+        raise invalid(f"{quote(shorten(text, 40))} is not a number", "Give a slider a plain number.")
+    # A field that shows a unit may count its range in another.
+    is_plain = _is_plain(text) and (node.role is Role.SLIDER or not node.value or _is_plain(node.value))
+    if number is not None and is_plain:
+        span = await controls.number_range(node)
+        if span and not span[0] <= float(number) <= span[1]:
+            raise invalid(f"{describe(node)} goes from {span[0]:g} to {span[1]:g}", "Give a number in that range.")
+        # A page's number takes a point in any language, and may ignore a comma.
+        text = written(number, ".") if scene.traits.web and not decimal_mark(node.value) else text
+
+    async def direct() -> None:
+        if number is None or not is_plain:
+            raise Undelivered("it must be typed")
+        await controls.set_number(node, float(number))
+
+    async def by_keys(sender: Sender) -> None:
+        await retype(sender, text)
+
+    if node.role is Role.SLIDER:
+        delivery = await deliver(scene, Step(InputKind.KEYS, None, direct))
+        set_pending_focus(scene, None)
+    else:
+        delivery = await edit_field(scene, node, direct, by_keys)
+    return delivery.expecting(_shows(node, number, text))
+
+
+def _shows(node: Node, number: Decimal | None, text: str) -> Check:
+    async def check(after: View) -> ReadBack:
+        now = after.same(node)
+        if now is None or now.value is None:
+            return UNKNOWN
+        found = readings(shown[0]) if (shown := lone_number(now.value)) else {}
+        mark = decimal_mark(node.value) or ""
+        values = [found[mark]] if mark in found else found.values()
+        is_close = number is not None and any(math.isclose(value, number, rel_tol=1e-5) for value in values)
+        return INTENDED if is_close or now.value == text else compare(node, text, now.value)
+
+    return check

@@ -1,0 +1,197 @@
+"""Values, options and menus' items go in as a person's would, and nothing else happens on the way."""
+
+import pytest
+
+from tests.support.desk import APPS, SYSTEM_PYTHON
+from tests.support.forms import BROWSERS, Log, browser_command, fresh, serve
+
+pytestmark = pytest.mark.slow
+WITH_TABLES = ("gtk3", "qt5", "qt6")
+SIZE = 'combobox "Size"'
+
+
+@pytest.fixture
+def entries(desk):
+    """Starts the program or the page, and gives its log. At the end, nothing may have been submitted."""
+    log = Log(fresh(desk, "entries") / "log")
+
+    def start(toolkit, *arguments):
+        if toolkit in BROWSERS:
+            desk.launch(*browser_command(desk, toolkit, serve((APPS / "entries.html").read_text(), log.path)))
+            desk("wait", "--element", 'button "Send"', "--timeout", 60_000)
+        else:
+            desk.launch(SYSTEM_PYTHON, APPS / f"entries_{toolkit[:-1]}.py", log.path, toolkit[-1], *arguments)
+        return log
+
+    yield start
+    assert not log.all("submitted")
+
+
+def enter(desk, log, label, value, stored=None, role=""):
+    assert desk("set-value", f'{role} "{label}"', "-", input=value.encode())["effect"] == "confirmed"
+    assert log.got(label, value if stored is None else stored)
+
+
+@pytest.mark.parametrize("toolkit", [*WITH_TABLES, "gtk4"])
+def test_a_field_that_stores_when_it_is_left(desk, entries, person, toolkit):
+    log = entries(toolkit)
+    at_work = person()
+    enter(desk, log, "Finished", "Zoë 世界")
+    enter(desk, log, "Port", "8080\n", "8080")
+    enter(desk, log, "Notes", "one\n\ttwo\n")
+    desk.fails("INVALID_ARGS", "set-value", "Finished", "two\nlines")
+    assert at_work.has_all_back()
+
+
+@pytest.mark.parametrize("toolkit", WITH_TABLES)
+def test_what_a_validator_leaves_of_a_value_is_not_stored(desk, entries, toolkit):
+    log = entries(toolkit)
+    assert "put back" in desk.fails("ACTION_FAILED", "set-value", "Port", "12ab").message
+    enter(desk, log, "Finished", "on")
+    assert desk("get", "Port")["value"] == "80"
+    assert set(log.all("Port")) <= {"80"}
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_qt_hears_typing_and_its_suggestions_are_not_taken(desk, entries, toolkit):
+    log = entries(toolkit)
+    for label, value in {"Edited": "fresh", "Town": "Ber", "Fruit": "Pine"}.items():
+        enter(desk, log, label, value)
+    assert not any(window["kind"] == "popup" for window in desk("list-windows")["windows"])
+
+
+@pytest.mark.parametrize(
+    ("toolkit", "locale", "thousands"), [("gtk3", "", "1,500"), ("qt5", "en_US", "1,500"), ("qt6", "de_DE", "1 500")]
+)
+def test_numbers_keep_their_value(desk, entries, toolkit, locale, thousands):
+    log = entries(toolkit, locale)
+    assert "1.5 or 1500" in desk.fails("INVALID_ARGS", "set-value", "Count", "1,500").message
+    enter(desk, log, "Price", thousands, 1500)
+    enter(desk, log, "Price", "2.25", 2.25)
+    enter(desk, log, "Price", "1.234,5", 1234.5)
+    if locale:
+        enter(desk, log, "Width", "2.5", 2.5)
+    assert not log.all("Count")
+
+
+@pytest.mark.parametrize(("toolkit", "locale"), [("qt5", "en_US"), ("qt6", "en_GB")])
+def test_dates_and_times_in_qt(desk, entries, toolkit, locale):
+    log = entries(toolkit, locale)
+    for label in ("Local", "Day first", "Worded"):
+        enter(desk, log, label, "2031-12-24")
+    assert set(log.all("passed")) == {"2031-12-24"}
+    enter(desk, log, "Day first", "2032-03-04")
+    enter(desk, log, "Day first", "2033-05-06")
+    enter(desk, log, "Time", "18:30")
+    enter(desk, log, "Moment", "2031-12-24T00:05:09")
+    desk.fails("INVALID_ARGS", "set-value", "Time", "2031-12-24")
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_dates_and_times_in_a_page(desk, entries, browser):
+    log = entries(browser)
+    values = {
+        "Day": "2031-12-24",
+        "Time": "18:30",
+        "Moment": "2031-03-04T00:05",
+        "Month": "2031-12",
+        "Week": "2031-W07",
+    }
+    for label, value in values.items():
+        enter(desk, log, label, value, role="textfield")
+    enter(desk, log, "Day", "1999-01-02", role="textfield")
+    enter(desk, log, "Day", "", role="textfield")
+    assert not [day for day in log.all("Day") if day.startswith("0")]
+    desk.fails("INVALID_ARGS", "set-value", 'textfield "Day"', "tomorrow")
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_lines_stay_one_draft_in_a_page(desk, entries, browser):
+    log = entries(browser)
+    enter(desk, log, "Chat", "one\ntwo")
+    enter(desk, log, "Reply", "one\ntwo")
+    enter(desk, log, "Notes", "one\n")
+    enter(desk, log, "Title", "one\n", "one")
+    enter(desk, log, "Count", "1,500.25", "1500.25")
+    desk.fails("INVALID_ARGS", "set-value", "Title", "one\ntwo")
+
+
+@pytest.mark.parametrize("toolkit", [*WITH_TABLES, *BROWSERS])
+def test_only_the_option_that_was_named_is_ever_chosen(desk, entries, toolkit):
+    log = entries(toolkit)
+    for disabled in ("Medium", "Size 70"):
+        assert "disabled" in desk.fails("ACTION_FAILED", "select", SIZE, disabled).message
+    for option in ("Size 80", "Large"):
+        assert desk("select", SIZE, option)["effect"] == "confirmed"
+    assert log.got("Size", "Large")
+    assert [size for size in log.all("Size") if size != "Small"] == ["Size 80", "Large"]
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_groups_of_options_in_a_page(desk, entries, browser):
+    log = entries(browser)
+    assert desk("select", "Home", "West")["effect"] == "confirmed"
+    assert '"Italy > North"' in desk.fails("AMBIGUOUS_TARGET", "select", "Home", "North").suggestion
+    assert desk("select", "Home", "Italy > North")["effect"] == "confirmed"
+    desk.fails("ACTION_FAILED", "select", "Home", "East")
+    desk.fails("ACTION_FAILED", "select", "Days", "Tuesday")
+    assert log.got("Home", "it-n")
+    assert (log.all("Home"), log.all("Days")) == (["it-w", "it-n"], [])
+
+
+@pytest.mark.parametrize("toolkit", WITH_TABLES)
+def test_a_path_down_a_tree(desk, entries, toolkit):
+    log = entries(toolkit)
+    paths = [["Italy", "North", "Turin"], ["France", "North"], ["Italy", "North"]]
+    for path in paths:
+        assert desk("select", "Places", " > ".join(path))["effect"] == "confirmed"
+    desk.fails("ELEMENT_NOT_FOUND", "select", "Places", "France > Turin")
+    assert log.all("place") == paths
+    if toolkit == "gtk3":
+        assert desk("select", "Home", "Italy > North > Turin")["effect"] == "confirmed"
+        assert log.all("Home") == paths[:1]
+
+
+@pytest.mark.parametrize("toolkit", WITH_TABLES)
+def test_cells_of_a_table(desk, entries, person, toolkit):
+    log = entries(toolkit)
+    person()
+    edits = [("Part 1", [1, 1, "Bolt é"]), ("103", [3, 2, "7"]), ("Part 50", [50, 1, "Far"])]
+    edits += [("false", [4, 2, "true"])] * (toolkit != "gtk3")
+    desk.fails("ACTION_NOT_SUPPORTED", "set-value", 'cell "C2"', "read-only")
+    for old, (*_, new) in edits:
+        assert desk("set-value", f'cell "{old}"', new, *desk.quietly)["effect"] == "confirmed"
+    assert log.all("cell") == [edit for _, edit in edits]
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4"])
+def test_a_popover_is_a_menu(desk, entries, toolkit):
+    log = entries(toolkit)
+    assert [item["name"] for item in desk("menu", "More")["items"]] == ["Print", "Erase", "Export"]
+    desk.fails("ACTION_FAILED", "menu", "More > Erase")
+    assert "Erase" not in desk.text("snapshot")
+    desk("menu", "More > Export > As Text")
+    desk("menu", "Print")
+    assert log.got("menu", "Print")
+    assert log.all("menu") == ["As Text", "Print"]
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_an_item_by_its_last_name_and_without_its_shortcut(desk, entries, toolkit):
+    log = entries(toolkit)
+    assert "Ctrl" not in desk.text("menu")
+    assert '"View > Options"' in desk.fails("AMBIGUOUS_TARGET", "menu", "Options").suggestion
+    for path in ("Print", "As Text", "Recent > Monday"):
+        desk("menu", path)
+    assert log.got("menu", "Monday")
+    assert log.all("menu") == ["&Print\tCtrl+P", "As &Text", "Monday"]
+
+
+def test_a_field_with_no_tree(desk):
+    log = Log(fresh(desk, "depot") / "log")
+    desk.launch(SYSTEM_PYTHON, APPS / "depot_tk.py", log.path, 1, "light")
+    for label, value in (("Customer", "Ada"), ("City", "Paris"), ("Customer", "Bo Berg")):
+        assert desk("set-value", label, value, "--timeout", 30_000)["effect"] == "confirmed"
+    desk("set-value", "City", "東京")
+    desk("click", "Dispatch")
+    assert log.got("dispatched", ["Bo Berg", "東京", False])
