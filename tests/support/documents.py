@@ -3,16 +3,18 @@
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-_SPACES = {name: f"urn:oasis:names:tc:opendocument:xmlns:{name}:1.0" for name in ("office", "table", "text")}
+_PREFIX = "urn:oasis:names:tc:opendocument:xmlns:"
+_SPACES = {name: f"{_PREFIX}{name}:1.0" for name in ("office", "table", "text")}
 _OFFICE, _TABLE, _TEXT = (f"{{{space}}}" for space in _SPACES.values())
 
 
-def _write(path, kind, body):
+def _write(path, kind, body, styles=""):
     spaces = " ".join(f'xmlns:{name}="{space}"' for name, space in _SPACES.items())
+    spaces += f' xmlns:style="{_PREFIX}style:1.0" xmlns:fo="{_PREFIX}xsl-fo-compatible:1.0"'
     path.write_text(
         f'<?xml version="1.0" encoding="UTF-8"?>\n<office:document {spaces} office:version="1.3" '
         f'office:mimetype="application/vnd.oasis.opendocument.{kind}">'
-        f"<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
+        f"{styles}<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
     )
     return path
 
@@ -31,6 +33,18 @@ def write_sheet(path, rows):
 
 def write_text(path, paragraphs):
     return _write(path, "text", "".join(f"<text:p>{escape(paragraph)}</text:p>" for paragraph in paragraphs))
+
+
+def write_tables(path, tables):
+    """A text with each table, by name, after a paragraph in which that name is bold."""
+    body = ""
+    for name, rows in tables.items():
+        body += f'<text:p>Before <text:span text:style-name="Bold">{name}</text:span></text:p>'
+        body += f'<table:table table:name="{name}">' + "<table:table-column/>" * len(rows[0])
+        body += "".join(f"<table:table-row>{''.join(map(_cell, row))}</table:table-row>" for row in rows)
+        body += "</table:table>"
+    style = '<style:style style:name="Bold" style:family="text"><style:text-properties fo:font-weight="bold"/>'
+    return _write(path, "text", f"{body}<text:p>The end</text:p>", f"<office:styles>{style}</style:style></office:styles>")
 
 
 def read_sheet(path):

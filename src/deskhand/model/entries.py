@@ -36,7 +36,7 @@ class Formula:
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
-    """A number that was written as a date or a percentage, and the number format that shows it so."""
+    """A number that was written as a date, a percentage or a truth, and the number format that shows it so."""
 
     number: float
     format: str
@@ -97,7 +97,7 @@ def _from_json(value: object, formulas: bool) -> Entry:
         case None:
             return ""
         case bool():
-            return Formula(f"={str(value).upper()}()")
+            return Quantity(float(value), "BOOLEAN", str(value).upper())
         case str():
             return _text(value, formulas)
         case int() if abs(value) < 10**_DIGITS:

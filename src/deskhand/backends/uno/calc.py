@@ -8,6 +8,7 @@ from typing import Any
 
 from deskhand.backends.protocols.sheets import Cells, Format, Found
 from deskhand.backends.uno import formulas
+from deskhand.backends.uno.bridge import Call
 from deskhand.backends.uno.document import Document, color_name
 from deskhand.backends.uno.wire import Reference, UnoError
 from deskhand.model import failed, invalid
@@ -15,7 +16,7 @@ from deskhand.model.cells import ALL, Block, Place, around
 from deskhand.model.entries import DATE_FORMAT, DAY_ZERO, Content, Entry, Formula, Quantity, as_text
 from deskhand.model.errors import stale_ref
 
-_FORMULAS = 16  # one of CellFlags
+_FORMULAS, _CONTENTS = 16, 23  # of CellFlags
 _ERRORS = 4  # one of FormulaResult
 _IN_VALUES = 1  # and not in formulas
 _FORMATS_PER_LANGUAGE = 10_000
@@ -29,6 +30,11 @@ _MAX_COPIED = 10_000
 def _block(found: tuple[int, ...]) -> Block:
     _, left, top, right, bottom = found
     return Block(range(top, bottom + 1), range(left, right + 1))
+
+
+def _with_tabs(value: Any) -> Any:
+    """In a text of several lines, a tab is given as the editor's own mark for it."""
+    return value.replace("\x01", "\t") if isinstance(value, str) and "\n" in value else value
 
 
 class CalcSheet:
@@ -61,7 +67,8 @@ class CalcSheet:
         return list(map(_block, self._call(ranges, "getRangeAddresses"))) if ranges else []
 
     def _array(self, cells: Reference, block: Block, method: str) -> dict[Place, Any]:
-        return dict(zip(block.places(), itertools.chain(*self._call(cells, method)), strict=True))
+        values = map(_with_tabs, itertools.chain(*self._call(cells, method)))
+        return dict(zip(block.places(), values, strict=True))
 
     def _used(self) -> Block | None:
         cursor = self._call(self._sheet, "createCursor")
@@ -145,32 +152,34 @@ class CalcSheet:
         parts = [(self._range(block), block, entries) for block, entries in _rectangles(corner, rows)]
         self._document.require_editable()
         self._require_no_open_cell([cells for cells, _, _ in parts])
-        quantities = [
-            (place, entry)
-            for _, block, entries in parts
-            for place, entry in zip(block.places(), itertools.chain(*entries), strict=True)
-            if isinstance(entry, Quantity)
-        ]
-        days = self._days_before_zero() if quantities else 0
-        # One call is one step of Undo by itself, and leaves nothing open if the host is killed.
-        with self._document.one_undo_step() if len(parts) > 1 or quantities else contextlib.nullcontext():
-            for cells, block, entries in parts:
-                try:
-                    self._call(cells, "setFormulaArray", [[_as_input(entry, days) for entry in row] for row in entries])
-                except UnoError:
-                    message = f"{block} was not written: a cell there is protected, or is part of an array formula"
-                    raise failed(message, "Write elsewhere, or ask the person to unprotect the sheet.") from None
-            for place, quantity in quantities:
-                self._give_format(place, quantity.format)
+        entries = {(y, x): entry for y, row in enumerate(rows, corner[0]) for x, entry in enumerate(row, corner[1])}
+        quantities = {place: entry for place, entry in entries.items() if isinstance(entry, Quantity)}
+        days, calls = self._days_before_zero() if quantities else 0, list[Call]()
+        for cells, _, run in parts:
+            # Undoing setFormulaArray does not empty the cells that were empty, and keeps the number format that a
+            # formula gave its cell. Undoing an array formula puts a block back whole, so one is entered and removed.
+            calls += [(cells, "setArrayFormula", "=0"), (cells, "clearContents", _CONTENTS)]
+            calls.append((cells, "setFormulaArray", [[_as_input(entry, days) for entry in row] for row in run]))
+        calls += self._formatting(quantities) if quantities else []
+        try:
+            self._document.edit(calls)
+        except UnoError:
+            message = f"a cell of {around(list(entries))} is protected, or is part of an array formula"
+            raise failed(message, "Write elsewhere, or ask the person to unprotect the sheet.") from None
 
-    def _give_format(self, place: Place, code: str) -> None:
+    def _formatting(self, quantities: dict[Place, Quantity]) -> list[Call]:
         """As when it is typed, a cell that has a format of its own keeps that."""
-        (cell,), formats = self._cells([place]), self._call(self._document.model, "getNumberFormats")
-        key = self._call(cell, "getPropertyValue", "NumberFormat")
-        if key % _FORMATS_PER_LANGUAGE == 0:  # each language's first format is General
+        cells, formats = self._cells(list(quantities)), self._call(self._document.model, "getNumberFormats")
+        keys = {}
+        for code in {quantity.format for quantity in quantities.values()}:
             key = self._call(formats, "queryKey", code, _ENGLISH, False)
-            key = key if key >= 0 else self._call(formats, "addNew", code, _ENGLISH)
-            self._call(cell, "setPropertyValue", "NumberFormat", key)
+            keys[code] = key if key >= 0 else self._call(formats, "addNew", code, _ENGLISH)
+        now = self._many([(cell, "getPropertyValue", "NumberFormat") for cell in cells])
+        return [
+            (cell, "setPropertyValue", "NumberFormat", keys[quantity.format])
+            for cell, key, quantity in zip(cells, now, quantities.values(), strict=True)
+            if key % _FORMATS_PER_LANGUAGE == 0  # each language's first is General
+        ]
 
     def _selection(self) -> tuple[int, ...] | None:
         """The address of what is selected, if that is one block of cells."""

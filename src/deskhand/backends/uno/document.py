@@ -1,13 +1,13 @@
 """The document in one of the app's windows, and what Calc and Writer share."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.protocols.sheets import Format
-from deskhand.backends.uno.bridge import Bridge
+from deskhand.backends.uno.bridge import Bridge, Call
 from deskhand.backends.uno.wire import Reference
 from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.text import fold, quote, shorten
@@ -52,15 +52,25 @@ class Document:
             raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, f"It has: {listed_names(names)}")
         return Reference(*self.bridge.call(container, "getByName", alike[0]))
 
+    def edit(self, calls: Sequence[Call]) -> None:
+        """As one step of Undo. All is sent at once, so a host that is killed does not leave the step open."""
+        begin, end = self._brackets()
+        self.bridge.many([*begin, *calls, *end])
+
     @contextlib.contextmanager
-    def one_undo_step(self) -> Iterator[None]:
-        call = self.bridge.call
-        undo = call(self.model, "getUndoManager")
-        self.bridge.many([(undo, "enterUndoContext", "Input"), (self.model, "lockControllers")])
+    def editing(self) -> Iterator[None]:
+        """The same, for calls that depend on the replies to earlier ones."""
+        begin, end = self._brackets()
+        self.bridge.many(begin)
         try:
             yield
         finally:
-            self.bridge.many([(self.model, "unlockControllers"), (undo, "leaveUndoContext")])
+            self.bridge.many(end)
+
+    def _brackets(self) -> tuple[list[Call], list[Call]]:
+        undo = self.bridge.call(self.model, "getUndoManager")
+        begin = [(undo, "enterUndoContext", "Input"), (self.model, "lockControllers")]
+        return begin, [(self.model, "unlockControllers"), (undo, "leaveUndoContext")]
 
     def require_editable(self) -> None:
         if self.bridge.call(self.model, "isReadonly"):

@@ -9,7 +9,6 @@ STRUCTS = {
     "table.CellRangeAddress": ("short", "long", "long", "long", "long"),  # sheet, left, top, right, bottom
     "lang.Locale": ("string", "string", "string"),
     "util.Date": ("unsigned short", "unsigned short", "short"),  # day, month, year
-    "beans.PropertyValue": ("string", "long", "any", "long"),
 }
 
 
@@ -58,7 +57,6 @@ METHODS = {
     "getFormula": Method("table.XCell", 3, "string"),
     "setFormula": Method("table.XCell", 4, "void", ("string",)),
     "getValue": Method("table.XCell", 5, "double"),
-    "setValue": Method("table.XCell", 6, "void", ("double",)),
     "getType": Method("table.XCell", 7, "long"),
     "getString": Method("text.XTextRange", 6, "string"),
     "setString": Method("text.XTextRange", 7, "void", ("string",)),
@@ -66,12 +64,12 @@ METHODS = {
     "getActiveSheet": Method("sheet.XSpreadsheetView", 3, "sheet.XSpreadsheet"),
     "getSheets": Method("sheet.XSpreadsheetDocument", 3, "sheet.XSpreadsheets"),
     "createCursor": Method("sheet.XSpreadsheet", 7, "sheet.XSheetCellCursor"),
-    "createCursorByRange": Method("sheet.XSpreadsheet", 8, "sheet.XSheetCellCursor", ("sheet.XSheetCellRange",)),
-    "collapseToMergedArea": Method("sheet.XSheetCellCursor", 9),
     "gotoStartOfUsedArea": Method("sheet.XUsedAreaCursor", 3, "void", ("boolean",)),
     "gotoEndOfUsedArea": Method("sheet.XUsedAreaCursor", 4, "void", ("boolean",)),
     "getRangeAddress": Method("sheet.XCellRangeAddressable", 3, "table.CellRangeAddress"),
     "getRangeAddresses": Method("sheet.XSheetCellRanges", 9, "[]table.CellRangeAddress"),
+    "clearContents": Method("sheet.XSheetOperation", 4, "void", ("long",)),
+    "setArrayFormula": Method("sheet.XArrayFormulaRange", 4, "void", ("string",)),
     "getDataArray": Method("sheet.XCellRangeData", 3, "[][]any"),
     "getFormulaArray": Method("sheet.XCellRangeFormula", 3, "[][]string"),
     "setFormulaArray": Method("sheet.XCellRangeFormula", 4, "void", ("[][]string",)),

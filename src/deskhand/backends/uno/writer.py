@@ -6,6 +6,7 @@ from typing import Any
 
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.protocols.sheets import Cells, Format, Found
+from deskhand.backends.uno.bridge import Call
 from deskhand.backends.uno.document import Document, color_name, listed_names
 from deskhand.backends.uno.wire import Reference
 from deskhand.model import Code, DeskhandError, failed, invalid
@@ -99,12 +100,13 @@ class WriterTable:
         cells = self._cells(list(entries))
         if any(self._many([(cell, "getPropertyValue", "IsProtected") for cell in cells.values()])):
             raise failed("a cell there is protected; nothing was written", "Ask the person to unprotect it.")
-        with self._document.one_undo_step():
-            if (lacking := around(list(entries)).rows.stop - height) > 0:
-                self._call(self._call(self._table, "getRows"), "insertByIndex", height, lacking)
-                self._names = self._cell_names()
-                cells = self._cells(list(entries))
-            self._many([(cells[place], *_as_call(entry)) for place, entry in entries.items()])
+        if (lacking := around(list(entries)).rows.stop - height) <= 0:
+            return self._document.edit(_filling(cells, entries))
+        with self._document.editing():
+            self._call(self._call(self._table, "getRows"), "insertByIndex", height, lacking)
+            self._names = self._cell_names()
+            self._many(_filling(self._cells(list(entries)), entries))
+        return None
 
     def select(self, block: Block) -> None:
         self._call(self._document.view, "select", self._range(block))
@@ -128,10 +130,6 @@ class WriterTable:
         return bool(now == wanted)
 
 
-def _as_call(entry: Entry) -> tuple[str, str | float]:
-    if isinstance(entry, Formula):
-        return "setFormula", entry.text
-    # A text's file keeps what a cell shows, and a long number would show rounded.
-    if isinstance(entry, float) and len(as_text(entry)) <= 10 and "e" not in as_text(entry):
-        return "setValue", entry
-    return "setString", as_text(entry)
+def _filling(cells: dict[Place, Reference], entries: dict[Place, Entry]) -> list[Call]:
+    """A number goes in as its digits, which formulas count all the same. Undoing setValue leaves them in the cell."""
+    return [(cells[place], "setFormula" if isinstance(entry, Formula) else "setString", as_text(entry)) for place, entry in entries.items()]

@@ -65,7 +65,7 @@ def _holds(found: Content, entry: Entry) -> bool:
         return isinstance(found, Formula) and found.is_like(entry)
     if isinstance(entry, Quantity) and found == entry.number:
         return True
-    # A table in a text keeps as text a number that it could not show whole.
+    # A table in a text holds a number as its digits.
     return found == entry or (not isinstance(entry, str) and found == as_text(entry))
 
 
