@@ -39,6 +39,7 @@ bench: .venv/ready test-packages
 	$(BIN)/python -m benchmarks.guard
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.ocr
+	$(BIN)/python -m benchmarks.sheets
 
 matrix: .venv/ready test-packages
 	$(BIN)/python -m tests.matrix.report
@@ -57,9 +58,17 @@ pictures: .venv/ready test-packages
 GNOME48_ROOT ?= .venv/gnome48
 .PHONY: test-gnome48
 test-gnome48: .venv/ready wayland-packages
-	sh scripts/unpack-debian13.sh $(GNOME48_ROOT) scripts/packages-gnome48.txt
+	sh scripts/unpack-debian.sh trixie $(GNOME48_ROOT) scripts/packages-gnome48.txt
 	GNOME48_ROOT=$(GNOME48_ROOT) $(BIN)/pytest --platform gnome48 -m "" tests/gnome tests/backends/test_conformance.py \
 		tests/wayland tests/commands/test_everyday_tasks.py
+
+# The office jobs with the LibreOffice of Debian's testing suite. Entering its folder takes root.
+OFFICE_ROOT ?= .venv/office-testing
+.PHONY: tasks-new-office
+tasks-new-office: .venv/ready test-packages
+	sh scripts/unpack-debian.sh forky $(OFFICE_ROOT) scripts/packages-new-office.txt
+	sh scripts/wrap-office.sh $(OFFICE_ROOT)
+	PATH="$(abspath $(OFFICE_ROOT))/.bin:$$PATH" $(BIN)/pytest -n 2 -m slow tests/office tests/commands/test_sheets.py
 
 soak: .venv/ready test-packages
 	$(BIN)/python -m tests.soak.report

@@ -12,7 +12,7 @@ fi
 
 root=$folder/wine
 libraries=$root/usr/lib/x86_64-linux-gnu
-sh scripts/unpack-debian13.sh "$root" scripts/packages-wine.txt
+sh scripts/unpack-debian.sh trixie "$root" scripts/packages-wine.txt
 # These two get Debian 13's C library, and so need no chroot.
 for program in wine64 wineserver64; do
     [ "$(patchelf --print-rpath "$root/usr/lib/wine/$program")" != "$libraries" ] || continue

@@ -26,7 +26,8 @@ def test_formulas_are_taken_only_when_asked_for():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", "[[]]", "[1, 2]", "[[1,]", "[['a']]", "[[[1]]]", "[[NaN]]", "[[12345678901234567]]", '[["\\u0000"]]']
+    "text",
+    ["", "[]", "[[]]", "[1, 2]", "[[1,]", "[['a']]", "[[[1]]]", "[[NaN]]", "[[12345678901234567]]", '[["\\u0000"]]'],
 )
 def test_bad_rows_are_refused(text):
     with pytest.raises(DeskhandError, match="INVALID_ARGS"):

@@ -32,7 +32,9 @@ def book(agent, desk):
 
 def test_fill_a_sheet_with_codes_that_autocorrect_would_spoil(agent, book):
     file, rows = book([]), [[f"{number:05}", "teh", "1/2", number, number / 8] for number in range(1, 31)]
-    agent("write", "--window", file.name, "--range", "A1", stdin="".join("\t".join(map(str, row)) + "\n" for row in rows))
+    agent(
+        "write", "--window", file.name, "--range", "A1", stdin="".join("\t".join(map(str, row)) + "\n" for row in rows)
+    )
     agent("save")
     assert Workbook(file).rows == rows
 

@@ -44,7 +44,9 @@ def write_tables(path, tables):
         body += "".join(f"<table:table-row>{''.join(map(_cell, row))}</table:table-row>" for row in rows)
         body += "</table:table>"
     style = '<style:style style:name="Bold" style:family="text"><style:text-properties fo:font-weight="bold"/>'
-    return _write(path, "text", f"{body}<text:p>The end</text:p>", f"<office:styles>{style}</style:style></office:styles>")
+    return _write(
+        path, "text", f"{body}<text:p>The end</text:p>", f"<office:styles>{style}</style:style></office:styles>"
+    )
 
 
 def read_sheet(path):

@@ -1,6 +1,5 @@
 """A sheet of Calc."""
 
-import contextlib
 import datetime
 import itertools
 from collections.abc import Iterator, Sequence

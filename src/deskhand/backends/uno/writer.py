@@ -132,4 +132,7 @@ class WriterTable:
 
 def _filling(cells: dict[Place, Reference], entries: dict[Place, Entry]) -> list[Call]:
     """A number goes in as its digits, which formulas count all the same. Undoing setValue leaves them in the cell."""
-    return [(cells[place], "setFormula" if isinstance(entry, Formula) else "setString", as_text(entry)) for place, entry in entries.items()]
+    return [
+        (cells[place], "setFormula" if isinstance(entry, Formula) else "setString", as_text(entry))
+        for place, entry in entries.items()
+    ]

@@ -1,12 +1,12 @@
 #!/bin/sh
-# Unpacks Debian 13's builds of some packages, and all that they depend on, into a folder. Nothing is installed: apt
+# Unpacks some packages of a Debian suite, and all that they depend on, into a folder. Nothing is installed: apt
 # keeps its state in that folder, and no package's own scripts run. A folder that holds these packages is left alone.
 #
-#   sh scripts/unpack-debian13.sh FOLDER PACKAGE_LIST...
+#   sh scripts/unpack-debian.sh SUITE FOLDER PACKAGE_LIST...
 set -eu
-[ $# -ge 2 ] || { echo "usage: $0 FOLDER PACKAGE_LIST..." >&2; exit 2; }
-root=$(realpath -m "$1")
-shift
+[ $# -ge 3 ] || { echo "usage: $0 SUITE FOLDER PACKAGE_LIST..." >&2; exit 2; }
+suite=$1 root=$(realpath -m "$2")
+shift 2
 wanted=$(sed 's/#.*//' "$@" | xargs)
 [ "$(cat "$root/.unpacked" 2>/dev/null)" != "$wanted" ] || exit 0
 
@@ -30,7 +30,7 @@ fi
 
 mkdir -p "$state/lists/partial" "$state/archives/partial" "$state/none"
 : >"$state/status"
-echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(mirror) trixie main" >"$state/sources.list"
+echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(mirror) $suite main" >"$state/sources.list"
 apt() {
     apt-get -qq -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state" \
         -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts="$state/none" \
