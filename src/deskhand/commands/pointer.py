@@ -6,11 +6,13 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from deskhand.commands.windows import focus_window
+from deskhand.engine.act.drag import Drag
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
-from deskhand.engine.act.pointer import Click, Drag, Hover, SetButton
+from deskhand.engine.act.pointer import Click, Hover, SetButton
 from deskhand.engine.coordinates import on_frame
 from deskhand.model import Button, Modifier, Point, invalid
+from deskhand.model.drops import Drop
 from deskhand.model.keys import parse_modifiers
 from deskhand.registry import About, Call, Kind, Result, Target, command
 from deskhand.registry.spellings import modifiers_as_text
@@ -73,11 +75,16 @@ async def drag(
     call: Call,
     targets: Annotated[list[Target], Field(min_length=2, max_length=1000), About("Where to start, pass and end.")],
     *,
+    drop: Annotated[Drop, About("Where to let go, in a list that can be sorted: on the end, or next to it.")] = Drop.ON,
+    to_app: Annotated[str | None, About("The app that the end is in, if that is another. A ref needs none.")] = None,
+    to_window: Annotated[str | None, About("The window that the end is in, likewise.")] = None,
     button: WhichButton = Button.LEFT,
     modifiers: Modifiers = "",
 ) -> Result:
-    """Drag from one element or point through others, within one window."""
-    return await perform(call, Plan(targets[0], Drag(targets[1:], button, held_keys(call, modifiers)), Aim.AT_POINT))
+    """Drag from one element or point through others. The last may be in another window or app."""
+    start, *via, end = targets
+    operation = Drag(via, end, button, held_keys(call, modifiers), drop, to_app, to_window)
+    return await perform(call, Plan(start, operation, Aim.AT_POINT))
 
 
 @command(Kind.INPUT)

@@ -52,6 +52,13 @@ def targets_screen(call: Call) -> bool:
     )
 
 
+def points_mean_screen(call: Call) -> bool:
+    """Whether a point means whichever window is on top there."""
+    return targets_screen(call) and (
+        call.options.screen or call.session.screen.is_latest_picture or call.options.coord == "screen"
+    )
+
+
 def framed(window: Window) -> Rect:
     """A window with the title bar and borders that the window manager gives it, which hide what lies under them."""
     return window.outlines[-1] if len(set(window.outlines)) > 1 else window.bounds
@@ -66,9 +73,7 @@ async def on_frame(call: Call, point: Point) -> bool:
 
 async def place(call: Call, point: Point, window: Window | None = None) -> tuple[Window, Point]:
     """The window that a point is meant for, and the point on the screen."""
-    on_screen = targets_screen(call) and (
-        call.options.screen or call.session.screen.is_latest_picture or call.options.coord == "screen"
-    )
+    on_screen = points_mean_screen(call)
     if not on_screen:
         window = window or await choose_window(call)
     if not all(each.placed for each in ([window] if window else await top_windows(call))):

@@ -39,6 +39,9 @@ class Hands(Protocol):
     async def write(self, text: str) -> None:
         """Type any characters, whatever the layout. Newline and tab are keys."""
 
+    async def catch_up(self) -> None:
+        """Wait until the app, and the page in a browser, has handled all that was sent."""
+
 
 class Input(Protocol):
     def visit(self, window: Window, seconds: float) -> AbstractAsyncContextManager[Hands]:
@@ -101,6 +104,9 @@ class Seat(Protocol):
         """Within this, foreground actions that follow each other closely share one visit, if nobody is there."""
 
     async def pointer(self) -> Point: ...
+
+    async def raise_window(self, window: Window) -> None:
+        """Without giving it the focus."""
 
     async def wait_for_rest(self, rest: Rest, seconds: float) -> bool: ...
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from deskhand.backends.protocols import FocusWatch
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.caret import give_back, persons_field
 from deskhand.engine.act.clipboard import own_clipboard
@@ -38,7 +39,7 @@ _LEARN_SECONDS = 2
 async def perform(call: Call, plan: Plan) -> Result:
     meant = await window_of(call, plan.target)
     async with _turn(call, meant), own_clipboard(call, meant, plan.target) as clipboard:
-        scene = await _locate(call, plan)
+        scene = await locate(call, plan)
         clipboard.view = scene.view
         async with _giving_back_on_error(scene), _checking_ownership(scene, plan):
             # What shows already can prove nothing.
@@ -86,8 +87,8 @@ async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tup
     return with_expected(call, evidence, showed) if expects else evidence, changes
 
 
-async def _locate(call: Call, plan: Plan) -> Scene:
-    """Wait for the target, and start to watch over the person's focus."""
+async def locate(call: Call, plan: Plan, watch: FocusWatch | None = None) -> Scene:
+    """Wait for the target, and start to watch over the person's focus unless the action has a `watch` already."""
     # What is disabled can still be scrolled, and may have a tooltip.
     target = functools.partial(
         resolve, call, plan.target, to_act=True, any_document=plan.ignores_dialog, if_disabled=plan.is_harmless
@@ -115,7 +116,8 @@ async def _locate(call: Call, plan: Plan) -> Scene:
     if call.tracer:
         await call.tracer.acting(element, pending_focus(call, view) or view.focused())
     field = await persons_field(call, view)
-    return Scene(call, element, traits, windows, await call.backend.input.seat.protect(window), persons_field=field)
+    watch = watch or await call.backend.input.seat.protect(window)
+    return Scene(call, element, traits, windows, watch, persons_field=field)
 
 
 @asynccontextmanager

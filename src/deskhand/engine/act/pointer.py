@@ -1,32 +1,23 @@
-"""Clicking, hovering and dragging."""
+"""Clicking, hovering and holding a button."""
 
-import asyncio
-import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Rest, Undelivered
-from deskhand.engine.act.aim import aim, check_point
-from deskhand.engine.act.checks import before_click, before_drop
+from deskhand.engine.act.aim import aim
+from deskhand.engine.act.checks import before_click
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.focus import set_pending_focus
-from deskhand.engine.act.hit_test import covered, free_point, point_now, require_free_point, spot
+from deskhand.engine.act.hit_test import point_now, require_free_point, spot
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
-from deskhand.engine.coordinates import place
-from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.settle import ONE_FRAME
 from deskhand.engine.view import View
-from deskhand.model import Button, Modifier, Node, Point, Role, State, invalid, selector
+from deskhand.model import Button, Modifier, Node, Role, State
 from deskhand.model.roles import CONTROLS
-from deskhand.waiting import retry
 
 # With no tree, nothing says whether a click opens a menu. So wait a little for the person to rest, then go on.
 _BLIND_REST_SECONDS = 2
-_DRAG_STEPS = 8
-# A toolkit merges motions that come within one frame, and a drag would then skip its start.
-_FRAME_SECONDS = 0.017
 
 
 def activation(scene: Scene, node: Node) -> Step:
@@ -174,65 +165,3 @@ class SetButton:
         if not self.down:
             await session.release_buttons()
         return delivery
-
-
-@dataclass(frozen=True, slots=True)
-class Drag:
-    through: Sequence[selector.Target]
-    button: Button
-    held: tuple[Modifier, ...]
-
-    async def __call__(self, scene: Scene) -> Delivery:
-        assert scene.point
-        way = [await _waypoint(scene, target) for target in self.through]
-        before_drop(scene, way[-1][1])
-        await before_click(scene, self.button)
-
-        async def by_input(sender: Sender) -> None:
-            path = [await point_now(scene, scene.node, scene.point)]
-            path += [await point_now(scene, node, point) if node else point for node, point in way]
-            scene.call.session.screen.pointer = path[-1]
-            async with sender.holding(self.held):
-                await sender.hands.move(path[0])
-                await sender.hands.button(self.button, True)
-                try:
-                    for point in _between(path):
-                        await asyncio.sleep(_FRAME_SECONDS)
-                        await sender.hands.move(point)
-                    await sender.settle()
-                finally:
-                    await sender.hands.button(self.button, False)
-
-        set_pending_focus(scene, None)
-        return await deliver(scene, Step(InputKind.DRAG, by_input))
-
-
-async def _waypoint(scene: Scene, target: selector.Target) -> tuple[Node | None, Point]:
-    if isinstance(target, Point):
-        node, point = None, (await place(scene.call, target, scene.window))[1]
-    else:
-        node, point = await _wait_for_free_point(scene, target)
-    await check_point(scene, point)
-    return node, point
-
-
-async def _wait_for_free_point(scene: Scene, target: selector.Target) -> tuple[Node | None, Point]:
-    """Without scrolling, which would move the start of the drag."""
-    async for _ in retry("the drag's way to be uncovered"):
-        element = await resolve(scene.call, target)
-        if element.view.window.id != scene.window.id or not element.node.bounds:
-            message = f"{target} is out of view, or in another window"
-            raise invalid(message, "Drag between things that show in one window.")
-        if isinstance(found := await free_point(scene, element.view, element.node), Point):
-            return None if element.text else element.node, found
-        cover = found
-    raise covered(element.view, element.node, cover)
-
-
-def _between(path: list[Point]) -> list[Point]:
-    steps = max(1, _DRAG_STEPS // (len(path) - 1))
-    return [
-        Point(start.x + (end.x - start.x) * step // steps, start.y + (end.y - start.y) * step // steps)
-        for start, end in itertools.pairwise(path)
-        for step in range(1, steps + 1)
-    ]

@@ -193,6 +193,10 @@ class DeviceHands:
             raise
         self.pressed_any = True
 
+    async def catch_up(self) -> None:
+        await self._barrier()
+        await self._device.pace(_BARRIER_SECONDS)
+
     async def _catch_up(self) -> bool:
         await self._device.drain(_BARRIER_SECONDS)
         return await self._activity.catch_up(self.window, _BARRIER_SECONDS)

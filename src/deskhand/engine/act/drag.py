@@ -1,0 +1,463 @@
+"""Dragging: along a path, or carrying something to another element, window or app."""
+
+import asyncio
+import contextlib
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.engine.act.aim import aim, check_point, scroller
+from deskhand.engine.act.checks import before_click, before_drop, confirm_if_password
+from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.focus import set_pending_focus
+from deskhand.engine.act.hit_test import covered, free_point, point_now, spot
+from deskhand.engine.act.perform import locate
+from deskhand.engine.act.plan import Aim, Already, Delivery, Plan, Scene
+from deskhand.engine.act.responses import windows_changed
+from deskhand.engine.act.sharing import wait_for_app
+from deskhand.engine.act.verdict import ANY_RESPONSE, NO_READ_BACK, UNKNOWN, Expectation, Found, ReadBack, wrong
+from deskhand.engine.call import Call
+from deskhand.engine.coordinates import framed, place, points_mean_screen, visible_windows
+from deskhand.engine.documents.record import note_action
+from deskhand.engine.locate.targets import node_at, resolve, window_of
+from deskhand.engine.observe.read import read_window
+from deskhand.engine.observe.settle import settle
+from deskhand.engine.options import Options, Route
+from deskhand.engine.view import Element, View
+from deskhand.engine.windows import describe_window, use
+from deskhand.model import Button, Code, DeskhandError, Modifier, Point, Role, Window, WindowKind, failed, invalid
+from deskhand.model.drops import Drop, Slot, edge, nearer_side, past_middle, slot_of
+from deskhand.model.render import describe
+from deskhand.model.roles import ITEMS
+from deskhand.model.selector import Selector, Target
+from deskhand.model.text import quote, shorten
+from deskhand.waiting import note, retry
+
+_STEPS, _MAX_STEPS, _STEP_PIXELS = 8, 24, 20
+# A toolkit merges motions that come within one frame, and a drag would then skip its start.
+_FRAME_SECONDS = 0.017
+# How far the pointer goes to pick something up. GTK starts a drag after 8 pixels, and Qt after 10.
+_PICK_UP = (2, 6, 12, 16)
+# Some pages start a drag only after the button has been down for a while, to tell it from a click.
+_HOLD_SECONDS = 0.26
+# A browser tells a page where a drag is at most so often, and drops only where the page has said yes.
+_DRAG_OVER_SECONDS = 0.06
+_RAISE_SECONDS = 2
+_SCROLL_SECONDS, _SCROLL_INTERVAL, _MAX_FOLLOWS = 2, 0.1, 4
+# These are moved or drawn on where they are. Nothing is carried away from them.
+_FIXED = (Role.SLIDER, Role.SCROLLBAR, Role.SEPARATOR, Role.CANVAS, Role.WINDOW, Role.DIALOG)
+_CARRIED = ITEMS | {Role.CELL, Role.TAB}
+_NAME_WINDOW = "If it is in another window, give its ref, or add --to-app or --to-window."
+
+
+@dataclass(frozen=True, slots=True)
+class Drag:
+    via: Sequence[Target]
+    to: Target
+    button: Button
+    held: tuple[Modifier, ...]
+    drop: Drop = Drop.ON
+    to_app: str | None = None
+    to_window: str | None = None
+
+    async def __call__(self, scene: Scene) -> Delivery | Already:
+        call = scene.call
+        try:
+            goal = await self._goal(scene)
+        finally:
+            use(call, scene.window)
+        crosses = goal.window.id != scene.window.id
+        way = [await _waypoint(scene, target, anywhere=crosses) for target in self.via]
+        if self.drop is not Drop.ON and goal.element.point:
+            raise invalid(f"a point has no {self.drop}", "Drop it on the point, or name an element.")
+        if _is_in_place(scene, goal, self.drop):
+            return Already()
+        carries = crosses or self.drop is not Drop.ON or _is_carried(scene, goal)
+        if goal.point:
+            before_drop(goal, goal.point)
+        if carries:
+            await confirm_if_password(goal, goal.node, "drop something into")
+        await before_click(scene, self.button)
+        set_pending_focus(scene, None)
+        gesture = _Gesture(self, scene, goal, way)
+        delivery = await deliver(scene, Step(InputKind.DRAG, gesture.carry if carries else gesture.trace))
+        if crosses:
+            await self._note_drop(goal, delivery.since)
+            return Delivery(goal, delivery.since)
+        if carries and not goal.element.point:
+            delivery = replace(
+                delivery, expected=_expecting_order(scene, goal if goal.point else gesture.goal, self.drop)
+            )
+        return replace(delivery, scene=gesture.scene)
+
+    async def _goal(self, scene: Scene) -> Scene:
+        """Where the drag ends. It has no point yet if that is out of view in the window where the drag starts."""
+        call = scene.call
+        with _options(call, self._goal_options(scene)):
+            window = await self._goal_window(scene)
+            if window.id == scene.window.id:
+                element, point = await _aim_within(scene, self.to, may_scroll=True)
+                if element.view.window.id == window.id:
+                    return replace(scene, element=element, point=point)
+                window = element.view.window
+        if not await visible_windows(call, [window]):
+            message = f"{describe_window(window)} is minimized or on another workspace; nothing was sent"
+            raise failed(message, f"Bring it back first: focus-window --window {window.id}")
+        await wait_for_app(call, window)
+        scene.focus_watch.include(lambda pid: pid == window.pid)
+        on_screen = isinstance(self.to, Point) and points_mean_screen(call) and not (self.to_app or self.to_window)
+        with _options(call, call.options if on_screen else _naming(call, window)):
+            return await aim(await locate(call, Plan(self.to, self), scene.focus_watch), Aim.AT_POINT)
+
+    def _goal_options(self, scene: Scene) -> Options:
+        options, title = scene.call.options, self.to_window
+        first = self.to.steps[0] if isinstance(self.to, Selector) and not self.to.within else None
+        if first and first.role in (Role.WINDOW, Role.DIALOG) and not any(map(first.fits, scene.view.tree.walk())):
+            title = title or first.name
+        return replace(options, app=self.to_app, window=title, handle=None) if self.to_app or title else options
+
+    async def _goal_window(self, scene: Scene) -> Window:
+        call = scene.call
+        if isinstance(self.to, Point) and not (self.to_app or self.to_window):
+            # With no window there, the error comes when the point is checked.
+            try:
+                return (await place(call, self.to))[0] if points_mean_screen(call) else scene.window
+            except DeskhandError as error:
+                if error.code is not Code.WINDOW_NOT_FOUND:
+                    raise
+                return scene.window
+        return await window_of(call, None if isinstance(self.to, Point) else self.to)
+
+    async def _note_drop(self, goal: Scene, since: float) -> None:
+        """What the drop opens is the session's. A menu that it opens is where the session goes on."""
+        call = goal.call
+        await settle(call, goal.window, since)
+        with _options(call, _naming(call, goal.window)), contextlib.suppress(DeskhandError):
+            await note_action(call, goal.element, goal.app_windows, since, may_open=True)
+            if (await read_window(call, goal.window)).popups:
+                use(call, goal.window)
+
+
+def _naming(call: Call, window: Window) -> Options:
+    return replace(call.options, app=None, window=window.id, handle=None)
+
+
+@contextlib.contextmanager
+def _options(call: Call, options: Options) -> Iterator[None]:
+    """A call's options name the window in which the drag starts, and its end may need others."""
+    before, call.options = call.options, options
+    try:
+        yield
+    finally:
+        call.options = before
+
+
+async def _aim_within(scene: Scene, target: Target, *, may_scroll: bool = False) -> tuple[Element, Point | None]:
+    """Without scrolling, which would move the start of the drag. No point is given in another window, either."""
+    if isinstance(target, Point):
+        point = (await place(scene.call, target, scene.window))[1]
+        await check_point(scene, point)
+        return Element(scene.view, node_at(scene.view, point), point), point
+    async for _ in retry("the drag's way to be uncovered"):
+        try:
+            element = await resolve(scene.call, target)
+        except DeskhandError as error:
+            error.suggestion += f" {_NAME_WINDOW}" * (may_scroll and error.code is Code.ELEMENT_NOT_FOUND)
+            raise
+        if element.view.window.id != scene.window.id or not element.node.bounds:
+            if may_scroll:
+                return element, None
+            message = f"{target} is out of view, or in another window"
+            raise invalid(message, "A drag passes only through what shows in the window where it starts.")
+        if isinstance(found := await free_point(scene, element.view, element.node), Point):
+            await check_point(scene, found)
+            return element, found
+        cover = found
+    raise covered(element.view, element.node, cover)
+
+
+async def _waypoint(scene: Scene, target: Target, *, anywhere: bool) -> Scene:
+    if anywhere and isinstance(target, Point):
+        point = (await place(scene.call, target, scene.window))[1]
+        return replace(scene, element=Element(scene.view, scene.view.tree, point), point=point)
+    element, found = await _aim_within(scene, target)
+    return replace(scene, element=element, point=found)
+
+
+def _is_carried(scene: Scene, goal: Scene) -> bool:
+    """Whether this may be drag and drop. No app says, so it goes by what is dragged and how the end is named."""
+    if scene.node.role in _FIXED:
+        return not goal.point
+    return not goal.element.point or any(each.role in _CARRIED for each in scene.view.tree.path_to(scene.node.id))
+
+
+def _slot(scene: Scene, goal: Scene) -> tuple[Slot, int | None]:
+    """The item at the drag's end, and where in the same list the dragged one is."""
+    dragged = scene.node if goal.window.id == scene.window.id else None
+    slot = slot_of(goal.view.whole, goal.node, dragged)
+    return slot, slot.index_of(dragged) if dragged else None
+
+
+def _is_in_place(scene: Scene, goal: Scene, drop: Drop) -> bool:
+    slot, source = _slot(scene, goal)
+    # In a tree, the row above may lie at another depth.
+    is_flat = all(each.role is not Role.TREE for each in goal.view.whole.path_to(goal.node.id))
+    return drop is not Drop.ON and is_flat and source == slot.at + (1 if drop is Drop.AFTER else -1)
+
+
+def _expecting_order(scene: Scene, goal: Scene, drop: Drop) -> Expectation:
+    """Items are known by their words, since an app may build them anew or pass the words on to other rows."""
+    slot, source = _slot(scene, goal)
+    moved = (slot_of(scene.view.whole, scene.node).item if source is None else slot.items[source]).words()
+    fixed, order = slot.item.words(), [each.words() for each in slot.items]
+    pairs = {Drop.BEFORE: (moved, fixed), Drop.AFTER: (fixed, moved)}
+    if not moved or not fixed or moved == fixed:
+        return ANY_RESPONSE
+
+    async def check(after: View) -> ReadBack:
+        name, is_same_list = quote(shorten(fixed[0], 100)), False
+        for holder in after.whole.walk():
+            if fixed not in (now := [each.words() for each in holder.children if each.role is slot.item.role]):
+                continue
+            side = next((side for side, pair in pairs.items() if pair in itertools.pairwise(now)), None)
+            if side and (side is drop or (drop is Drop.ON and now != order)):
+                return ReadBack(Found.INTENDED, f"it is now {side} {name}" * (drop is Drop.ON))
+            is_same_list |= sorted(now) == sorted(order)
+        if drop is Drop.ON or after.popups or await windows_changed(scene):
+            return NO_READ_BACK
+        # From elsewhere, it may have arrived under other words.
+        if source is None and not is_same_list:
+            return NO_READ_BACK
+        return wrong(f"it was dropped, and is not {drop} {name}") if is_same_list else UNKNOWN
+
+    return Expectation(check)
+
+
+@dataclass(slots=True)
+class _Gesture:
+    drag: Drag
+    scene: Scene
+    goal: Scene
+    way: Sequence[Scene]
+
+    async def trace(self, sender: Sender) -> None:
+        """Follow the path exactly, as for drawing, selecting or moving a slider."""
+        path = [await _point_now(each) for each in (self.scene, *self.way, self.goal)]
+        self.scene.call.session.screen.pointer = path[-1]
+        async with sender.holding(self.drag.held):
+            await sender.hands.move(path[0])
+            await sender.hands.button(self.drag.button, True)
+            try:
+                await _glide(sender, path, max(1, _STEPS // (len(path) - 1)))
+                await _rest(sender)
+                await sender.settle()
+            finally:
+                await sender.hands.button(self.drag.button, False)
+
+    async def carry(self, sender: Sender) -> None:
+        """Pick something up, and let it go once the app under the pointer has had its say."""
+        scene, hands = self.scene, sender.hands
+        await self._require_route(sender)
+        start, via = await _point_now(scene), [await _point_now(each) for each in self.way]
+        end = self._end(await _point_now(self.goal)) if self.goal.point else None
+        raised: list[Window] = []
+        async with sender.holding(self.drag.held):
+            await hands.move(start)
+            await hands.button(self.drag.button, True)
+            try:
+                lifted = await self._pick_up(sender, start)
+                lifted, end = (lifted, end) if end else await self._scroll_to_end(sender)
+                if self._crosses:
+                    await self._uncover(end, raised)
+                await self._travel(sender, [lifted, *via, end])
+                end = await self._follow(sender, end)
+                if self._crosses and await self._above(end):
+                    raise self._covered()
+            except BaseException:
+                await self._abandon(sender, start)
+                raise
+            finally:
+                await hands.button(self.drag.button, False)
+                await self._cover_again(sender, raised)
+        scene.call.session.screen.pointer = end
+
+    @property
+    def _crosses(self) -> bool:
+        return self.goal.window.id != self.scene.window.id
+
+    async def _require_route(self, sender: Sender) -> None:
+        """A toolkit follows the real pointer through such a drag, and drops on whichever window is on top."""
+        options = self.scene.call.options
+        if sender.route is Route.FOREGROUND:
+            return
+        if self._crosses or (options.allows(Route.FOREGROUND) and self.scene.call.backend.input.foreground):
+            raise Undelivered("drag and drop needs the real pointer")
+        if self.goal.point and await self._above(self.goal.point):
+            raise Undelivered("the window that covers this one would get the drop")
+
+    def _end(self, point: Point) -> Point:
+        scene, goal, drop = self.scene, self.goal, self.drag.drop
+        if goal.element.point or goal.element.text:
+            return point
+        slot, source = _slot(scene, goal)
+        if drop is not Drop.ON:
+            return edge(
+                *(nearer_side(slot, drop, source) if scene.traits.web and source is not None else (slot, drop)), point
+            )
+        # Native lists drop into a row, and a row's label may be all that takes the drop.
+        moved = past_middle(slot, point, source) if goal.node.role is scene.node.role else point
+        return (
+            moved if (box := goal.node.bounds if source is None else slot.item.bounds) and box.holds(moved) else point
+        )
+
+    async def _pick_up(self, sender: Sender, start: Point) -> Point:
+        """The pointer stays on what is dragged, so that no neighbour makes way for it yet."""
+        scene = self.scene
+        await _rest(sender)
+        await asyncio.sleep(_HOLD_SECONDS * scene.traits.web)
+        box = scene.node.bounds or scene.window.bounds
+        sign = 1 if start.x <= box.center.x else -1
+        for distance in _PICK_UP:
+            await sender.hands.move(point := Point(start.x + sign * distance, start.y))
+            await _rest(sender)
+        if not scene.traits.web and not self._crosses:
+            # The press has selected the item, which is no sign that the drop did anything.
+            self.scene = scene.rebased(await read_window(scene.call, scene.window))
+        return point
+
+    async def _scroll_to_end(self, sender: Sender) -> tuple[Point, Point]:
+        """Where the pointer is then, and where it must go."""
+        goal = self.goal
+        note("the drag's end is out of view, so scrolling to it")
+        # An app scrolls by itself while a drag rests near the edge.
+        middle = (scroller(self.scene.view, self.scene.node).bounds or goal.window.bounds).center
+        await sender.hands.move(middle)
+        await _rest(sender)
+        with contextlib.suppress(Undelivered):
+            await goal.accessibility.scrolling.reveal(goal.node)
+            if await self._find_goal(_SCROLL_SECONDS):
+                return middle, self._end(spot(self.goal.node))
+        message = f"{describe(goal.node)} is out of view, and did not scroll in, so nothing was dropped"
+        raise failed(message, "Make the window larger, or drag in stages.")
+
+    async def _find_goal(self, seconds: float) -> bool:
+        """Wait until the drag's end shows and is at rest."""
+        goal, last = self.goal, self.goal.node.bounds
+        await asyncio.sleep(goal.traits.lag / 2 * goal.traits.web)
+        async for _ in retry("the drag's end to rest", 0, at_least=seconds, interval=_SCROLL_INTERVAL):
+            view = await read_window(goal.call, goal.window)
+            now = view.same(goal.node)
+            if now and now.bounds and now.bounds == last and now.key == goal.node.key:
+                self.goal = replace(goal, element=Element(view, now), point=spot(now))
+                before_drop(self.goal, spot(now))
+                return True
+            last = now.bounds if now else None
+        return False
+
+    async def _travel(self, sender: Sender, path: list[Point]) -> None:
+        start, end = path[-2:]
+        if self.drag.drop is not Drop.ON and not self._crosses:
+            # Come to another list from its side. From above or below, its items would make way one by one.
+            is_row = _slot(self.scene, self.goal)[0].direction.x
+            path.insert(-1, Point(end.x, start.y) if is_row else Point(start.x, end.y))
+        for leg in itertools.pairwise(path):
+            steps = min(_MAX_STEPS, int(math.dist(*leg)) // _STEP_PIXELS + 1)
+            await _glide(sender, leg, steps if len(path) > 2 else max(_STEPS, steps))
+        await self._hover(sender, end)
+
+    async def _hover(self, sender: Sender, end: Point) -> None:
+        """The first motion over an element only enters it. A later one asks whether it takes the drop."""
+        for across in (1, 0, 0):
+            await sender.hands.move(Point(end.x + across, end.y))
+            await _rest(sender, self.goal)
+            await asyncio.sleep(_DRAG_OVER_SECONDS * self.goal.traits.web)
+        await _rest(sender, self.goal)
+
+    async def _follow(self, sender: Sender, end: Point) -> Point:
+        """Go after the end if its list has scrolled, as it does under a drag that comes near its edge."""
+        for _ in range(_MAX_FOLLOWS):
+            was = self.goal
+            if was.element.point or not any(each.omitted for each in was.view.whole.path_to(was.node.id)):
+                return end
+            if not await self._find_goal(_SCROLL_SECONDS):
+                with contextlib.suppress(Undelivered):
+                    await was.accessibility.scrolling.reveal(was.node)
+                if not await self._find_goal(_SCROLL_SECONDS):
+                    break
+            if not _has_scrolled(was, self.goal):
+                return end
+            await self._hover(sender, end := self._end(Point(end.x, spot(self.goal.node).y)))
+        message = f"{describe(self.goal.node)} kept moving away under the drag, so nothing was dropped"
+        raise failed(message, "Scroll it to the middle of its list, and drag again.")
+
+    async def _above(self, point: Point | None = None) -> list[Window]:
+        """The windows that lie on the one where the drag ends, at a point or anywhere. Front first."""
+        call, goal = self.scene.call, self.goal.window
+        windows = await visible_windows(call, await call.backend.windows.windows())
+        if all(each.id != goal.id for each in windows):
+            raise failed(f"{describe_window(goal)} has gone, so nothing was dropped", "See what is open: list-windows")
+        return [
+            each
+            for each in itertools.takewhile(lambda each: each.id != goal.id, windows)
+            if each.kind is not WindowKind.POPUP or each.pid not in (goal.pid, self.scene.window.pid)
+            if (framed(each).holds(point) if point else each.kind is not WindowKind.POPUP)
+        ]
+
+    async def _uncover(self, end: Point, raised: list[Window]) -> None:
+        if not await self._above(end):
+            return
+        raised += await self._above()
+        await self.scene.call.backend.input.seat.raise_window(self.goal.window)
+        async for _ in retry("the window to come to the front", 0, at_least=_RAISE_SECONDS):
+            if not await self._above(end):
+                return
+        raise self._covered()
+
+    def _covered(self) -> DeskhandError:
+        message = f"another window lies on {describe_window(self.goal.window)} there, so nothing was dropped"
+        return failed(message, "Put the two side by side with `window move`, and drag again.")
+
+    async def _cover_again(self, sender: Sender, raised: list[Window]) -> None:
+        """Only once the drop has been handed over, which goes to the window that is on top by then."""
+        if raised:
+            await _rest(sender, self.goal)
+        for window in reversed(raised):
+            with contextlib.suppress(DeskhandError):
+                await self.scene.call.backend.input.seat.raise_window(window)
+
+    async def _abandon(self, sender: Sender, start: Point) -> None:
+        """The button must come up, and that must drop nothing."""
+        if self._crosses:
+            with contextlib.suppress(DeskhandError, Undelivered):
+                await sender.press("Escape")
+        with contextlib.suppress(DeskhandError, Undelivered):
+            await sender.hands.move(start)
+
+
+def _has_scrolled(was: Scene, now: Scene) -> bool:
+    """Whether an item has moved together with its list, and has not just made way for the dragged one."""
+    before, after = (slot_of(each.view.whole, each.node) for each in (was, now))
+    places = {each.id: each.bounds for each in before.items}
+    return was.node.bounds != now.node.bounds and all(places.get(each.id) != each.bounds for each in after.items)
+
+
+async def _point_now(scene: Scene) -> Point:
+    return scene.point if scene.element.text and scene.point else await point_now(scene, scene.node, scene.point)
+
+
+async def _glide(sender: Sender, path: Sequence[Point], steps: int) -> None:
+    for (start, end), step in itertools.product(itertools.pairwise(path), range(1, steps + 1)):
+        await asyncio.sleep(_FRAME_SECONDS)
+        across, down = (end.x - start.x) * step // steps, (end.y - start.y) * step // steps
+        await sender.hands.move(Point(start.x + across, start.y + down))
+
+
+async def _rest(sender: Sender, goal: Scene | None = None) -> None:
+    """Until the apps have handled the pointer's last move. Waiting for quiet would open a folder that it rests on."""
+    await asyncio.sleep(_FRAME_SECONDS)
+    await sender.hands.catch_up()
+    if goal and goal.window.pid != sender.scene.window.pid:
+        await goal.call.backend.activity.catch_up(goal.window, _RAISE_SECONDS)
+        await sender.hands.catch_up()
