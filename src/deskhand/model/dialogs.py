@@ -18,6 +18,7 @@ _NAME_FIELD = re.compile(r"name|location", re.IGNORECASE)
 _SEARCH_FIELD = re.compile(r"search|filter|look in", re.IGNORECASE)
 _SAVE = re.compile(r"^(save|export|enregistrer|guardar|salva|opslaan|zapisz|spara|сохран)|speichern|保存|儲存|저장")
 _OPEN = re.compile(r"^(open|import|insert|attach|upload|ouvrir|abrir|apri|otwórz|öppna|откры|打开|開く|열기)|öffnen")
+_FILE_TITLE = re.compile(r"(open|save|select|choose)( an?)?( file| folder| directory)?( as)?|öffnen|speichern( unter)?")
 _ACCEPT = re.compile(r"ok|select|choose|replace")
 _CANCEL = re.compile(
     r"cancel|stay( on( this)? page)?|keep editing|go back|help|abbrechen|annuler|cancelar|annulla|annuleren"
@@ -61,6 +62,17 @@ def declines(button: Node) -> bool:
     return cancels(button) or (button.role is Role.BUTTON and bool(_DECLINE.fullmatch(fold(button.name))))
 
 
+def says_saving(labels: Sequence[str]) -> bool | None:
+    """False if they speak of opening, and None if of both or neither."""
+    saving, opening = (any(kind.search(fold(label)) for label in labels) for kind in (_SAVE, _OPEN))
+    return saving if saving != opening else None
+
+
+def names_files(title: str) -> bool:
+    """Whether a title is one that only a file dialog has."""
+    return bool(_FILE_TITLE.fullmatch(fold(title)))
+
+
 class FileDialog(NamedTuple):
     window: Window
     tree: Node
@@ -68,11 +80,8 @@ class FileDialog(NamedTuple):
     @property
     def saves(self) -> bool | None:
         """None if neither its buttons nor its title say."""
-        for words in ([button.name for button in _buttons(self.tree)], [self.window.title]):
-            saving, opening = (any(kind.search(fold(word)) for word in words) for kind in (_SAVE, _OPEN))
-            if saving != opening:
-                return saving
-        return None
+        by_buttons = says_saving([button.name for button in _buttons(self.tree)])
+        return says_saving([self.window.title]) if by_buttons is None else by_buttons
 
     def is_accepted_by(self, button: Node) -> bool:
         name = fold(button.name)

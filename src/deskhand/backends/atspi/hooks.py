@@ -13,7 +13,7 @@ from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.traits import ToolkitTraits
-from deskhand.backends.protocols import InputKind, Reach, Rows, Undelivered
+from deskhand.backends.protocols import FileDialog, InputKind, Reach, Rows, Undelivered
 from deskhand.backends.protocols.sheets import Sheet
 from deskhand.model import Node, Point, Rect, Role, Window
 from deskhand.model.roles import CONTROLS
@@ -36,6 +36,10 @@ class DamageFilter:
 
 class Toolkit(ToolkitTraits):
     damage_filter = DamageFilter
+
+    def file_dialog(self, window: Window) -> FileDialog:
+        """By default GTK's, which apps of other toolkits show too."""
+        return FileDialog()
 
     def matches(self, name: str, version: str, app: str) -> bool:
         """Whether an app that says this of itself on the bus uses this toolkit."""

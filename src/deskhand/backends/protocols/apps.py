@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from deskhand.model import InstalledApp, Window
+from deskhand.model import InstalledApp, Point, Window
 
 
 class InputKind(StrEnum):
@@ -20,12 +20,13 @@ class InputKind(StrEnum):
 class FileDialog(NamedTuple):
     """The keys of an Open or Save dialog. Each string is a sequence of keys, as `press` takes it."""
 
-    # Shows and focuses a field for the path, where the dialog has none at first.
+    # Shows and focuses a field for the path, where the dialog has none at first. Empty if it always has one.
     show_path: str = "ctrl+l"
     # How long the accept button may stay disabled after the path has changed.
     enable_seconds: float = 0.5
-    # For a dialog with no tree: the keys to press after typing the path, first at once and then after `enable_seconds`.
-    blind_keys: tuple[str, str] | None = None
+    select_all: str = "mod+a"
+    # For a dialog with no tree in which Return cancels: where on the screen its accept button is.
+    accept_at: Point | None = None
 
 
 class Habits(NamedTuple):

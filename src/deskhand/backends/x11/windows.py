@@ -33,6 +33,7 @@ _EVERY_SPACE = 0xFFFFFFFF
 # A request that says it comes from a pager is taken for the person's wish, and escapes focus-stealing prevention.
 PAGER = 2
 _ICONIC = 3
+_TK_CHOOSERS = frozenset({"TkFDialog", "TkChooseDir"})
 _OWN_CLASS = b"\0deskhand\0"
 
 
@@ -187,7 +188,7 @@ class X11Windows:
             maximized=has_state("MAXIMIZED_VERT") and has_state("MAXIMIZED_HORZ"),
             space=spaces[0] if spaces and spaces[0] != _EVERY_SPACE else None,
             outlines=(whole, whole.grown(*frame) if len(frame) == 4 else whole),
-            is_file_chooser=role == b"GtkFileChooserDialog",
+            is_file_chooser=role == b"GtkFileChooserDialog" or not _TK_CHOOSERS.isdisjoint(names),
         )
 
     async def activate(self, window: Window) -> None:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.aim import aim, check_point, scroller
 from deskhand.engine.act.checks import before_click, before_drop, confirm_if_password
 from deskhand.engine.act.deliver import Sender, Step, deliver
@@ -42,8 +42,11 @@ _FRAME_SECONDS = 0.017
 _PICK_UP = (2, 6, 12, 16)
 # Some pages start a drag only after the button has been down for a while, to tell it from a click.
 _HOLD_SECONDS = 0.26
-# A browser tells a page where a drag is at most so often, and drops only where the page has said yes.
-_DRAG_OVER_SECONDS = 0.06
+# A browser drops only where the page has said yes to `dragover`, which it repeats every 350 ms while a drag rests.
+# It acts on the answer one `dragover` late, so this is time for two.
+_DRAG_OVER_SECONDS = 0.8
+# Within so many pixels of a list's edge, a browser scrolls it under a drag.
+_SCROLLING_EDGE = 24
 _RAISE_SECONDS = 2
 _SCROLL_SECONDS, _SCROLL_INTERVAL, _MAX_FOLLOWS = 2, 0.1, 4
 # These are moved or drawn on where they are. Nothing is carried away from them.
@@ -268,7 +271,8 @@ class _Gesture:
             await hands.button(self.drag.button, True)
             try:
                 lifted = await self._pick_up(sender, start)
-                lifted, end = (lifted, end) if end else await self._scroll_to_end(sender)
+                if not end or (scene.traits.web and not self._crosses and _edge_beside(self.goal)):
+                    lifted, end = await self._scroll_to_end(sender)
                 if self._crosses:
                     await self._uncover(end, raised)
                 await self._travel(sender, [lifted, *via, end])
@@ -328,19 +332,23 @@ class _Gesture:
         return point
 
     async def _scroll_to_end(self, sender: Sender) -> tuple[Point, Point]:
-        """Where the pointer is then, and where it must go."""
+        """Where the pointer is then, and where it must go. An app scrolls while a drag rests near a list's edge."""
         goal = self.goal
-        note("the drag's end is out of view, so scrolling to it")
-        # An app scrolls by itself while a drag rests near the edge.
+        note("the drag's end is out of view or at its list's edge, so scrolling to it")
         middle = (scroller(self.scene.view, self.scene.node).bounds or goal.window.bounds).center
         await sender.hands.move(middle)
         await _rest(sender)
         with contextlib.suppress(Undelivered):
             await goal.accessibility.scrolling.reveal(goal.node)
-            if await self._find_goal(_SCROLL_SECONDS):
-                return middle, self._end(spot(self.goal.node))
-        message = f"{describe(goal.node)} is out of view, and did not scroll in, so nothing was dropped"
-        raise failed(message, "Make the window larger, or drag in stages.")
+        if not await self._find_goal(_SCROLL_SECONDS):
+            message = f"{describe(goal.node)} is out of view, and did not scroll in, so nothing was dropped"
+            raise failed(message, "Make the window larger, or drag in stages.")
+        if side := _edge_beside(self.goal):
+            slot = slot_of((await read_window(goal.call, goal.window, Reach(offscreen=True))).whole, goal.node)
+            with contextlib.suppress(Undelivered):
+                await goal.accessibility.scrolling.reveal(slot.items[max(0, min(len(slot.items) - 1, slot.at + side))])
+                await self._find_goal(_SCROLL_SECONDS)
+        return middle, self._end(spot(self.goal.node))
 
     async def _find_goal(self, seconds: float) -> bool:
         """Wait until the drag's end shows and is at rest."""
@@ -369,10 +377,10 @@ class _Gesture:
 
     async def _hover(self, sender: Sender, end: Point) -> None:
         """The first motion over an element only enters it. A later one asks whether it takes the drop."""
-        for across in (1, 0, 0):
+        for across in (1, 0) if self.goal.traits.web else (1, -1, 0):
             await sender.hands.move(Point(end.x + across, end.y))
             await _rest(sender, self.goal)
-            await asyncio.sleep(_DRAG_OVER_SECONDS * self.goal.traits.web)
+        await asyncio.sleep(_DRAG_OVER_SECONDS * self.goal.traits.web)
         await _rest(sender, self.goal)
 
     async def _follow(self, sender: Sender, end: Point) -> Point:
@@ -434,6 +442,14 @@ class _Gesture:
                 await sender.press("Escape")
         with contextlib.suppress(DeskhandError, Undelivered):
             await sender.hands.move(start)
+
+
+def _edge_beside(goal: Scene) -> int:
+    """-1 or 1 if the end lies at the top or the bottom of a list that goes on there, and else 0."""
+    area, box = scroller(goal.view, goal.node), goal.node.bounds
+    if goal.element.point or not box or not area.bounds or not any(each.omitted for each in area.walk()):
+        return 0
+    return (area.bounds.bottom - box.bottom < _SCROLLING_EDGE) - (box.y - area.bounds.y < _SCROLLING_EDGE)
 
 
 def _has_scrolled(was: Scene, now: Scene) -> bool:

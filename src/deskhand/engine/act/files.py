@@ -1,6 +1,5 @@
 """Completing an Open or Save dialog."""
 
-import asyncio
 import re
 import time
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.engine.act.blind_files import may_be_file_dialog, may_save, not_a_file_dialog, type_path
 from deskhand.engine.act.confirm import confirm_choice
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
@@ -21,8 +21,8 @@ from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.own import Own
 from deskhand.engine.view import View
-from deskhand.engine.windows import current, describe_window
-from deskhand.model import Code, DeskhandError, Node, Role, State, Window, WindowKind, failed, unsupported
+from deskhand.engine.windows import current
+from deskhand.model import Node, Role, State, Window, WindowKind, failed, unsupported
 from deskhand.model.dialogs import FileDialog, name_field
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
@@ -31,6 +31,7 @@ from deskhand.waiting import retry
 
 # A dialog checks the path, and an app may load or write the file, before the dialog goes.
 _CLOSING_SECONDS = 3
+_MAX_COMPLETIONS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +43,18 @@ class ChooseFile:
     async def __call__(self, scene: Scene) -> Delivery:
         dialog, file, choosers = scene.window, self.file, scene.call.backend.extras.choosers
         lists = dialog.kind is WindowKind.DIALOG and any(node.role in COLLECTIONS for node in scene.view.tree.walk())
-        blind_keys = scene.traits.file_dialog.blind_keys if scene.view.no_tree else None
-        if not (choosers.is_file_dialog(dialog) if choosers else lists or blind_keys):
-            message = f"{describe_window(dialog)} is not an Open or Save dialog"
-            raise DeskhandError(Code.WINDOW_NOT_FOUND, message, 'Open one first, as with: menu "File > Save As"')
+        is_blind = scene.view.is_empty and may_be_file_dialog(dialog)
+        if not (choosers.is_file_dialog(dialog) if choosers else lists or is_blind):
+            raise not_a_file_dialog(dialog)
         own = scene.call.session.state(Own).files
         await admit_hidden(scene.call, [file], again=not self.is_admitted)
-        opening = await confirm_choice(scene, FileDialog(dialog, scene.view.tree).saves, file)
+        saves = await may_save(scene, file) if is_blind else FileDialog(dialog, scene.view.tree).saves
+        opening = await confirm_choice(scene, saves, file)
         own.chosen[dialog.id] = file
         if choosers:
             step = Step(InputKind.KEYS, lambda sender: choosers.file(dialog, file, sender.hands))
-        elif blind_keys:
-            step = Step(InputKind.KEYS, lambda sender: _type_blind(sender, str(file), *blind_keys))
+        elif is_blind:
+            step = Step(InputKind.KEYS, lambda sender: type_path(sender, str(file)))
         else:
             field = name_field(scene.view.tree) or await _show_name_field(scene)
             await (await replace_text(scene, field, str(file), commit=False)).settle()
@@ -107,27 +108,13 @@ async def _traces(scene: Scene, file: Path) -> _Traces:
     return _Traces(file.stat().st_mtime_ns if file.is_file() else None, sum(len(name.findall(each)) for each in texts))
 
 
-async def _type_blind(sender: Sender, path: str, first: str, then: str) -> None:
-    keys = sender.scene.traits.file_dialog
-    await sender.press(f"{keys.show_path} mod+a")
-    await sender.settle()
-    await sender.hands.write(path)
-    await sender.settle()
-    await sender.press(first)
-    await sender.settle()
-    await asyncio.sleep(keys.enable_seconds)  # with no tree, there is no sign to wait for
-    await sender.press(then)
-
-
 async def _show_name_field(scene: Scene) -> Node:
-    asked = await deliver(
-        scene,
-        Step(InputKind.KEYS, lambda sender: sender.press(scene.traits.file_dialog.show_path), is_preparation=True),
-    )
-    async for _ in retry("a field for the path", scene.traits.lag + 1):
-        await asked.settle()
-        if (view := await read_again(scene)) and (field := name_field(view.tree)):
-            return field
+    if keys := scene.traits.file_dialog.show_path:
+        asked = await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press(keys), is_preparation=True))
+        async for _ in retry("a field for the path", scene.traits.lag + 1):
+            await asked.settle()
+            if (view := await read_again(scene)) and (field := name_field(view.tree)):
+                return field
     raise unsupported("this dialog has no field for a path", "Click the file in its list.")
 
 
@@ -145,9 +132,14 @@ def _submit(scene: Scene, field: Node, path: str) -> Step:
     texts, since = scene.accessibility.texts, time.monotonic()
 
     async def holds_path() -> bool:
-        await settle(scene.call, scene.window, since)
-        now = await texts.text(field)
-        return now is not None and now.text == path
+        """A dialog may complete the path to the name of another file. It does not do so again after a deletion."""
+        for _ in range(_MAX_COMPLETIONS):
+            await settle(scene.call, scene.window, since)
+            now = await texts.text(field)
+            if not now or now.text == path or not now.text.startswith(path):
+                return now is not None and now.text == path
+            await texts.replace_text(field, len(path), -1, "")
+        return False
 
     async def by_accessibility() -> None:
         if not await holds_path():

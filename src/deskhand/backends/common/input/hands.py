@@ -20,6 +20,8 @@ _BURST = 40
 # For a slower app the bursts shrink, down to the first of these, so that each takes it about the second.
 _SHORTEST_BURST, _BURST_SECONDS = 8, 0.4
 _BARRIER_SECONDS = 10
+# How long the pointer waits for a page, which may never rest.
+_PAGE_SECONDS = 2
 # Two calls that click one spot must not make a double click, so the second waits this long.
 _DOUBLE_CLICK_SECONDS = 0.52
 _KEYS = {"\r\n": "Return", "\r": "Return", "\n": "Return", "\t": "Tab"}
@@ -195,7 +197,7 @@ class DeviceHands:
 
     async def catch_up(self) -> None:
         await self._barrier()
-        await self._device.pace(_BARRIER_SECONDS)
+        await self._device.pace(_PAGE_SECONDS)
 
     async def _catch_up(self) -> bool:
         await self._device.drain(_BARRIER_SECONDS)

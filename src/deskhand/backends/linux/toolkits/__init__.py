@@ -38,4 +38,4 @@ def traits(toolkit: Toolkit, window: Window) -> Traits:
     background, has_tree = _background_input(toolkit, window.pid, window.id), bool(toolkit.how_to_enable)
     known = Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web, deselects=toolkit.deselects)
     known = known._replace(habits=toolkit.habits)
-    return known._replace(file_dialog=gtk3.file_dialog(window), rows_need_label=toolkit.rows_need_label)
+    return known._replace(file_dialog=toolkit.file_dialog(window), rows_need_label=toolkit.rows_need_label)

@@ -16,8 +16,9 @@ from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint, has_running_thread
 from deskhand.backends.atspi.items import Item, Plane
+from deskhand.backends.linux.toolkits import gtk3
 from deskhand.backends.linux.toolkits.browser import Browser
-from deskhand.backends.protocols import InputKind, NoTree, Undelivered
+from deskhand.backends.protocols import FileDialog, InputKind, NoTree, Undelivered
 from deskhand.model import Node, Rect, Role, State, Window
 from deskhand.waiting import retry
 
@@ -37,6 +38,10 @@ class Chromium(Browser):
     background = (InputKind.KEYS, InputKind.CLICK, InputKind.WHEEL)
     needs_unicode_entry = True  # on Wayland it cuts a key's character to 16 bits
     unscaled_pages = text_has_elements = knows_menu_position = True
+
+    def file_dialog(self, window: Window) -> FileDialog:
+        """It makes Cancel the default, so that a page cannot have a held Return choose a file."""
+        return FileDialog(accept_at=gtk3.accept_button(window) if window.is_file_chooser else None)
 
     def launch_flags(self, folders: Sequence[Path]) -> list[str]:
         found = any(os.path.exists(folder / name) for folder in folders for name in _OWN_FILES)

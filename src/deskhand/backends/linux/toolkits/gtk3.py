@@ -9,7 +9,11 @@ Handled for all apps:
 Its own hit test may name the lower of two widgets, so the order of siblings is used instead.
 """
 
+import contextlib
+import re
 from typing import Any
+
+import psutil
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import ACTION, SELECTION, Kind
@@ -17,8 +21,12 @@ from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
-from deskhand.backends.protocols import FileDialog, Habits, InputKind, Undelivered
-from deskhand.model import Node, Role, Window
+from deskhand.backends.protocols import Habits, InputKind, Undelivered
+from deskhand.model import Node, Point, Role, Window
+
+# From a dialog's corner to a point on the button there, at scales 1 and 2.
+_ACCEPT_INSET = Point(45, 26)
+_RIGHT_TO_LEFT = re.compile(r"(ar|ckb|fa|he|ps|ug|ur|yi)(?![a-z])")
 
 
 class Gtk3(Toolkit):
@@ -89,14 +97,12 @@ async def has_showing_item(menu: Element) -> bool:
     return any(codes.bits(state) & codes.SHOWING for state in states)
 
 
-def file_dialog(window: Window) -> FileDialog:
-    """Apps of other toolkits show this dialog too, some with no tree.
-
-    It has no path field until ctrl+l, and ignores Return until it has enabled its button.
-    """
-    if not window.is_file_chooser:
-        return FileDialog()
-    # Not Return, since an app may make Cancel the default button.
-    accept = "alt+s" if "save" in window.title.casefold() else "alt+o"
-    # Delete drops the suggested completion. Right closes the list of completions, which would take the next key.
-    return FileDialog(blind_keys=("Delete", f"Right {accept}"))
+def accept_button(window: Window) -> Point:
+    """Where a file dialog has it: last in the bar at its bottom, or in its header bar if it draws its own frame."""
+    box, language = window.bounds, ""
+    with contextlib.suppress(psutil.Error):
+        environment = psutil.Process(window.pid).environ()
+        language = next(filter(None, map(environment.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    has_frame = len(set(window.outlines)) > 1
+    x = box.x + _ACCEPT_INSET.x if _RIGHT_TO_LEFT.match(language) else box.right - _ACCEPT_INSET.x
+    return Point(x, box.bottom - _ACCEPT_INSET.y if has_frame else box.y + _ACCEPT_INSET.y)

@@ -21,8 +21,8 @@ from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Item, Plane
-from deskhand.backends.protocols import Habits, InputKind, Undelivered
-from deskhand.model import Node, Point, Rect, Role, State
+from deskhand.backends.protocols import FileDialog, Habits, InputKind, Undelivered
+from deskhand.model import Node, Point, Rect, Role, State, Window
 
 _RICH_TEXT, _TAG = re.compile(r"<(?:p|html|qt|b|i|span|div|center|nobr)\b[^<>]*>"), re.compile(r"<[^<>]*>")
 _MAX_FRAME = 200
@@ -51,6 +51,10 @@ class Qt(Toolkit):
     has_socket = closed_items_visible = adds_selection = deselects = False
     synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True
     insert_length = staticmethod(codes.utf16_length)  # a length in bytes would insert garbage
+
+    def file_dialog(self, window: Window) -> FileDialog:
+        """In KDE's, ctrl+l leads to a field that takes only folders."""
+        return FileDialog() if window.is_file_chooser else FileDialog(show_path="")
 
     def background_input(self, pid: int) -> frozenset[InputKind]:
         """With XInput 2, it takes the wheel and the state of the buttons from the real devices alone."""
