@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 from pathlib import Path
 
 from deskhand.backends.common.transfer import BoardClipboard
@@ -55,7 +56,6 @@ async def type_path(sender: Sender, path: str) -> None:
     if not await _holds(sender, path):
         message = "the path did not arrive in the dialog's field for a name, so the dialog was not completed"
         raise failed(message, "Take a snapshot, click that field, and try again.")
-    await asyncio.sleep(keys.enable_seconds)  # with no tree, there is no sign to wait for
     # The first try may only close a list of completions or enter a folder, or come before the button is enabled.
     for attempt in range(_TRIES):
         if attempt and not await _holds(sender, path):
@@ -87,15 +87,17 @@ async def _require_completions(sender: Sender, root: str) -> None:
 async def _holds(sender: Sender, path: str) -> bool:
     """Whether the focused field holds just the path, once what the dialog has added to its end is taken off."""
     for _ in range(_TRIES):
+        # A dialog lists the folder before it completes the name and enables its button, and gives no sign of that.
         await sender.settle()
+        await asyncio.sleep(sender.scene.traits.file_dialog.enable_seconds)
         text = await _field_text(sender, path)
         if text is None:
             note("the field cannot be read back here")
             await sender.press("Delete")  # drops a completion, which is selected
-        if text is None or text == path:
+        if text in (None, path, path + os.sep):
             await sender.press("End Right")  # Right closes GTK's list of completions, which would take a click
             return True
-        if not text.startswith(path):
+        if not text or not text.startswith(path):
             return False
         await sender.press("End " + " ".join(["BackSpace"] * (len(text) - len(path))))
     return False

@@ -169,8 +169,11 @@ async def _dialog_below(scene: Scene) -> FileDialog | None:
     for other in scene.app_windows:
         is_below = other.id == window.owner if window.owner else other.id != window.id
         is_dialog = is_below and other.kind is WindowKind.DIALOG and await scene.call.guard.shows(other)
-        if is_dialog and (found := file_dialog(other, (await read_window(scene.call, other)).tree)):
-            return found
+        if is_dialog:
+            tree = (await read_window(scene.call, other)).tree
+            # Without a tree, it may be known only by the path that it was given.
+            if file_dialog(other, tree) or other.id in scene.call.session.state(Own).files.chosen:
+                return FileDialog(other, tree)
     return None
 
 
