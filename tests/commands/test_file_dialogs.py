@@ -8,6 +8,7 @@ from tests.support.forms import Log, browser_command, fresh, serve
 pytestmark = pytest.mark.slow
 PATIENT = ("--timeout", 30_000)
 TITLE = "Valitse tiedosto"
+CHOICES = pytest.mark.parametrize(("kind", "name"), [("open", "old.txt"), ("save", "né w.txt"), ("folder", "sub")])
 NO_TREE = {"NO_AT_BRIDGE": "1", "GTK_A11Y": "none", "DBUS_SESSION_BUS_ADDRESS": "disabled:", "AT_SPI_BUS_ADDRESS": "x:"}
 UPLOAD = """<input type=file aria-label=Upload
 onchange="fetch('/', {method: 'POST', body: JSON.stringify(['file', this.files[0].name])})">"""
@@ -30,7 +31,7 @@ def folder(desk):
     return folder
 
 
-@pytest.mark.parametrize(("kind", "name"), [("open", "old.txt"), ("save", "né w.txt"), ("folder", "sub")])
+@CHOICES
 @pytest.mark.parametrize("toolkit", ["tk", "gtk3", "gtk4", "qt5"])
 def test_without_a_tree(desk, folder, toolkit, kind, name):
     log = show_dialog(desk, toolkit, kind)
@@ -39,12 +40,13 @@ def test_without_a_tree(desk, folder, toolkit, kind, name):
     assert log.got("file", str(folder / name)), log.all("file")
 
 
+@CHOICES
 @pytest.mark.parametrize("toolkit", ["gtk3", "gtk4"])
-def test_a_name_that_the_dialog_completes(desk, folder, toolkit):
-    log = show_dialog(desk, toolkit, "save", tree=True, title="Save")
-    desk("wait", "--element", 'button "Valmis"', "--window", "Save", *PATIENT)
-    desk("choose-file", folder / "né w.txt", "--window", "Save", *PATIENT)
-    assert log.got("file", str(folder / "né w.txt")), log.all("file")
+def test_a_name_that_the_dialog_completes(desk, folder, toolkit, kind, name):
+    log = show_dialog(desk, toolkit, kind, tree=True)
+    desk("wait", "--element", 'button "Valmis"', "--window", TITLE, *PATIENT)
+    desk("choose-file", folder / name, "--window", TITLE, *PATIENT)
+    assert log.got("file", str(folder / name)), log.all("file")
 
 
 def test_another_dialog_is_not_answered(desk, folder):

@@ -6,14 +6,25 @@ from typing import Annotated, Any
 from deskhand.commands.observe import snapshot
 from deskhand.engine.coordinates import screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe.read import heading
-from deskhand.engine.windows import admitted, app_windows, choose_window, top_windows, use, window_data, windows_of
+from deskhand.engine.windows import (
+    admitted,
+    app_windows,
+    choose_window,
+    notices,
+    top_windows,
+    use,
+    window_data,
+    windows_of,
+)
 from deskhand.model import Code, DeskhandError, Window, WindowKind
 from deskhand.model.text import bare, count, quote
 from deskhand.registry import About, Call, Kind, Result, command
 
 
 def _line(window: Window) -> str:
-    where = f"at {window.bounds.x},{window.bounds.y} of {bare(window.app_name)} pid:{window.pid}"
+    where = (
+        f"at {window.bounds.x},{window.bounds.y} " * window.is_drawn + f"of {bare(window.app_name)} pid:{window.pid}"
+    )
     return f"{heading(window)} {where}" + " (focused)" * window.focused
 
 
@@ -46,9 +57,10 @@ async def list_apps(
 
 @command(Kind.READ, returns=("windows",))
 async def list_windows(call: Call) -> Result:
-    """List windows, front first: all of them, or those of --app or --display."""
+    """List windows, front first, then notifications and tray icons: all, or those of --app or --display."""
     app = call.options.app
-    windows = await top_windows(call) if app is None else await windows_of(call, app) or await app_windows(call)
+    windows = [*await (top_windows(call) if app is None else windows_of(call, app)), *await notices(call, app)]
+    windows = windows if windows or app is None else await app_windows(call)
     area = await screen_area(call) if call.options.display else None
     windows = [
         each for each in windows if each.kind is not WindowKind.SHELL and (not area or area.overlap(each.bounds))

@@ -27,7 +27,7 @@ async def screen_area(call: Call) -> Rect:
 def window_projection(call: Call, window: Window) -> Projection:
     kept = call.session.window_state(window).projection
     if kept is None:
-        return default_projection(window.bounds)
+        return default_projection(window.bounds if window.is_drawn else Rect(0, 0, 1, 1))
     return kept._replace(area=kept.area.moved(window.bounds.x, window.bounds.y))
 
 

@@ -15,10 +15,12 @@ from deskhand.model.errors import ambiguous, no_display
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.model.window import related
 
+# As a window's name, these mean the one of that kind.
+_NOTICE_KINDS = (WindowKind.TRAY, WindowKind.NOTIFICATION)
+
 
 def describe_window(window: Window) -> str:
-    kind = "dialog" if window.kind is WindowKind.DIALOG else "window"
-    return f"{kind} {quote(shorten(window.title, 300))} {window.id}"
+    return f"{window.noun} {quote(shorten(window.title, 300))} {window.id}"
 
 
 def window_data(window: Window) -> dict[str, Any]:
@@ -35,11 +37,23 @@ def listing(windows: Iterable[Window]) -> str:
 
 async def top_windows(call: Call) -> list[Window]:
     """Front first, without pop-ups. Those of an app that the caller may not see have no title."""
-    return [
-        window if await call.guard.shows(window) else dataclasses.replace(window, title="")
-        for window in await call.backend.windows.windows()
-        if window.kind is not WindowKind.POPUP
-    ]
+    windows = await call.backend.windows.windows()
+    return [await _as_shown(call, window) for window in windows if window.kind is not WindowKind.POPUP]
+
+
+async def _as_shown(call: Call, window: Window) -> Window:
+    return window if await call.guard.shows(window) else dataclasses.replace(window, title="")
+
+
+async def notices(call: Call, app: str | None = None) -> list[Window]:
+    """Tray icons and notifications. They are kept apart, so that an action never lands on one that was not named."""
+    source = call.backend.extras.notices
+    found = [await _as_shown(call, window) for window in await source.current()] if source else []
+    return await windows_of(call, app, found) if app and found else found
+
+
+def known_notices(call: Call) -> list[Window]:
+    return source.known() if (source := call.backend.extras.notices) else []
 
 
 async def admitted(call: Call, window: Window) -> Window:
@@ -60,7 +74,10 @@ async def _search_hidden_titles(call: Call, among: list[Window], wanted: str) ->
 
 
 async def current(call: Call, window_id: str) -> Window | None:
-    return next((window for window in await top_windows(call) if window.id == window_id), None)
+    found = next((window for window in await top_windows(call) if window.id == window_id), None)
+    if not found and any(window.id == window_id for window in known_notices(call)):
+        return next((window for window in await notices(call) if window.id == window_id), None)
+    return found
 
 
 def _names(window: Window) -> set[str]:
@@ -191,11 +208,36 @@ async def windows_in_reach(call: Call) -> list[Window]:
 
 
 async def choose_window(call: Call, title: str | None = None) -> Window:
-    wanted = title or call.options.window
+    wanted, last = title or call.options.window, call.session.last_window
     if not title and (own := await _handles_windows(call)):
         used_last = call.session.state(Own).handles[call.options.handle or ""].window
         followed = next((window for window in own if window.id == used_last), own[0])
         return use(call, await admitted(call, blocker(followed, await top_windows(call)) or followed))
+    if wanted in _NOTICE_KINDS and (notice := await _choose_notice(call, wanted)):
+        return notice
+    goes_on = last and last.is_notice and wanted is None and not (call.options.app or call.options.handle)
+    if last and goes_on and (notice := await current(call, last.id)):
+        return use(call, await admitted(call, notice))
+    try:
+        return await _choose_top_window(call, wanted)
+    except DeskhandError as error:
+        is_missing = error.code in (Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND) and (wanted or call.options.app)
+        if is_missing and (notice := await _choose_notice(call, wanted or WindowKind.TRAY)):
+            return notice
+        raise
+
+
+async def _choose_notice(call: Call, wanted: str) -> Window | None:
+    """By its id, its title, or its kind. The title of one that the caller may not see matches nothing."""
+    among = await notices(call, call.options.app)
+    found = [each for each in among if each.kind == wanted] if wanted in _NOTICE_KINDS else titled(among, wanted)
+    if len(found) > 1:
+        message = f"{len(found)} match {quote(wanted)}{listing(found)}"
+        raise ambiguous(message, f"Name one by its id: --window {found[0].id}")
+    return use(call, await admitted(call, found[0])) if found else None
+
+
+async def _choose_top_window(call: Call, wanted: str | None) -> Window:
     if wanted is not None:
         among = await app_windows(call) if call.options.app else await top_windows(call)
         found = titled(among, wanted)

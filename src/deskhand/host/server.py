@@ -21,7 +21,7 @@ from deskhand.host.connections.cli import CliConnection
 from deskhand.host.connections.rpc import Hello, RpcConnection
 from deskhand.host.dispatch import HostContext
 from deskhand.host.sessions import Sessions
-from deskhand.model import DeskhandError
+from deskhand.model import DeskhandError, WindowKind
 from deskhand.system.current import system
 from deskhand.tracing.recordings import Recordings
 
@@ -175,7 +175,9 @@ class Server:
         """The default desktop started by itself, and so leaves by itself, unless that would close an app."""
         if not (self._desktop and self._private and self._private.name == places.DEFAULT_DESKTOP):
             return False
-        return not await self._desktop.backend.windows.windows()
+        backend = self._desktop.backend
+        notices = await backend.extras.notices.current() if backend.extras.notices else []
+        return not await backend.windows.windows() and all(each.kind is not WindowKind.TRAY for each in notices)
 
     async def _wait_for_end(self) -> bool:
         """True if the host is leaving because it is idle."""

@@ -16,6 +16,12 @@ class WindowKind(StrEnum):
     POPUP = auto()
     # Panels, the desktop background and splash screens.
     SHELL = auto()
+    # These two are notices: an app's, but in no list of a back end's windows. `Extras.notices` has them.
+    TRAY = auto()
+    NOTIFICATION = auto()
+
+
+_NOUNS = {WindowKind.DIALOG: "dialog", WindowKind.TRAY: "tray icon", WindowKind.NOTIFICATION: "notification"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +47,19 @@ class Window:
     outlines: tuple[Rect, ...] = ()
     # Whether it declares itself a file dialog, whose keys the back end knows even where it has no tree.
     is_file_chooser: bool = False
+
+    @property
+    def noun(self) -> str:
+        return _NOUNS.get(self.kind, "window")
+
+    @property
+    def is_notice(self) -> bool:
+        return self.kind in (WindowKind.TRAY, WindowKind.NOTIFICATION)
+
+    @property
+    def is_drawn(self) -> bool:
+        """False for a notice that its app only describes, and leaves to the desktop to draw. It has no place."""
+        return not self.is_notice or self.bounds.width > 0
 
 
 @dataclass(frozen=True, slots=True)

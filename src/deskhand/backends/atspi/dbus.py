@@ -60,6 +60,8 @@ class _Batch:
 class Connection:
     def __init__(self, connection: socket.socket) -> None:
         self.on_signal: Callable[[Message], None] | None = None
+        # For calls, and for the replies that a monitor overhears.
+        self.on_other: Callable[[Message], None] | None = None
         self.closed = False
         self._socket = connection
         self._loop = asyncio.get_running_loop()
@@ -141,6 +143,13 @@ class Connection:
     def send(self, peer: str, request: Request) -> None:
         del self._pending[self._send(peer, [request]).serials.start]
 
+    def post(self, message: Message) -> None:
+        """Send a reply or a signal."""
+        if not self.closed:
+            message.serial = self._serial = self._serial % 0x7FFFFFFF + 1
+            self._unsent += message._marshall(False)
+            self._flush()
+
     async def last_call(self, peer: str, request: Request, timeout: float) -> Any:
         """Make one call and close this end, while the app keeps the connection open until its handler has returned.
 
@@ -220,6 +229,8 @@ class Connection:
                     self._on_reply(batch, message)
                 elif self.on_signal and message.message_type is MessageType.SIGNAL:
                     self.on_signal(message)
+                elif self.on_other:
+                    self.on_other(message)
         except (EOFError, OSError, ValueError, IndexError):
             self.close()
 

@@ -39,7 +39,7 @@ class Toolkit(ToolkitTraits):
 
     def file_dialog(self, window: Window) -> FileDialog:
         """By default GTK's, which apps of other toolkits show too."""
-        return FileDialog()
+        return FileDialog(before_folder="alt+Home" * window.is_file_chooser)
 
     def matches(self, name: str, version: str, app: str) -> bool:
         """Whether an app that says this of itself on the bus uses this toolkit."""

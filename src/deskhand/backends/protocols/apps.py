@@ -24,6 +24,8 @@ class FileDialog(NamedTuple):
     show_path: str = "ctrl+l"
     # How long the accept button may stay disabled after the path has changed.
     enable_seconds: float = 0.5
+    # Comes first if a folder is to be chosen. GTK 3 takes none while it shows the recent files.
+    before_folder: str = ""
     select_all: str = "mod+a"
     # For a dialog with no tree in which Return cancels: where on the screen its accept button is.
     accept_at: Point | None = None

@@ -9,7 +9,7 @@ from deskhand.backends.protocols.accessibility import Accessibility
 from deskhand.backends.protocols.activity import Activity, QuickSettle
 from deskhand.backends.protocols.apps import Apps
 from deskhand.backends.protocols.clipboard import Board, Clipboard, Selection
-from deskhand.backends.protocols.extras import Automation, Choosers
+from deskhand.backends.protocols.extras import Automation, Choosers, Notices
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
@@ -68,6 +68,7 @@ class Extras:
     unfocused: Callable[[Window], AbstractAsyncContextManager[None]] | None = None
     choosers: Choosers | None = None
     automation: Automation | None = None
+    notices: Notices | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,15 @@ class Choosers(Protocol):
         """Complete an Open or Save dialog."""
 
 
+class Notices(Protocol):
+    """Tray icons and notifications. The back end's other parts take them as they take any window."""
+
+    async def current(self) -> list[Window]: ...
+
+    def known(self) -> list[Window]:
+        """Without asking anybody, so new ones may be missing."""
+
+
 class DockItem(NamedTuple):
     name: str
     kind: str

@@ -7,6 +7,8 @@ from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.instances import own_window_flags
+from deskhand.backends.linux.notices.desktop import with_notices
+from deskhand.backends.linux.notices.drawn import DrawnTrees
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
@@ -79,7 +81,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     await seat.last_key()  # some compositors tell of the person only from now on
     foreground = ForegroundInput(seat, activity, parts.devices, check_keys) if parts.devices else None
     has_x = bool(environment.get("DISPLAY"))
-    return Backend(
+    backend = Backend(
         name="wayland",
         windows=windows,
         apps=_Apps(environment, accessibility, xwayland),
@@ -100,3 +102,4 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         extras=Extras(change_events=events.changes, own_window_flags=own_window_flags),
         missing=parts.missing(),
     )
+    return await with_notices(backend, environment, DrawnTrees(bus, reader))

@@ -11,6 +11,8 @@ from deskhand.backends.common.transfer import BoardClipboard
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
+from deskhand.backends.linux.notices.desktop import with_notices
+from deskhand.backends.linux.notices.drawn import DrawnTrees
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.x11.activity import X11Activity
@@ -23,6 +25,7 @@ from deskhand.backends.x11.cursors import CursorlessCapture, Cursors
 from deskhand.backends.x11.devices import XTestDevice
 from deskhand.backends.x11.keyboard import Keyboard, check_keys
 from deskhand.backends.x11.seat import X11Seat
+from deskhand.backends.x11.tray import EmbeddedIcons
 from deskhand.backends.x11.watchdog import Watchdog
 from deskhand.backends.x11.windows import X11Windows
 from deskhand.hiding.launcher import Hiding
@@ -41,7 +44,8 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     events = Events(bus, matcher)
     activity = X11Activity(x, windows, events)
     capture = X11Capture(x, activity)
-    accessibility = AtspiAccessibility(bus, matcher, Reader(events, activity, capture))
+    reader = Reader(events, activity, capture)
+    accessibility = AtspiAccessibility(bus, matcher, reader)
     keyboard = Keyboard(x)
     input_method, watchdog = InputMethod(environment, session), Watchdog(environment)
     seat = X11Seat(x, windows, keyboard, Composition(x, input_method), session.locked, private=private)
@@ -52,7 +56,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     await sent.route.recover(windows.now())
     keyboard.recover()
     boards = {each: X11Selection(environment, each) for each in Selection}
-    return Backend(
+    backend = Backend(
         name="x11",
         windows=windows,
         apps=LinuxApps(environment, accessibility.toolkit, Hiding.of(environment) if private else None),
@@ -69,3 +73,5 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         ),
         extras=Extras(activity, events.changes, activity.silent_repaints, own_window_flags, unfocused=sent.unfocused),
     )
+    drawn = DrawnTrees(bus, reader)
+    return await with_notices(backend, environment, drawn, private=private, embedded=EmbeddedIcons(x, windows, drawn))

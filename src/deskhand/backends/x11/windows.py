@@ -48,6 +48,7 @@ class X11Windows:
         self._randr = x.extension(randr, 1, 5)
         self._cache: list[Window] | None = None
         self._listened_to: list[int] = []
+        self._in_tray: set[int] = set()
         self._used = 0.0
         self._idle_timer: asyncio.TimerHandle | None = None
         self._watched = {x.atom(name) for name in _TEXTS + _NUMBERS + _OF_ROOT}
@@ -89,6 +90,11 @@ class X11Windows:
 
     def popups(self, pid: int) -> list[Window]:
         return [window for window in self.now() if window.kind is WindowKind.POPUP and window.pid == pid]
+
+    def count_as_apps(self, pids: set[int]) -> None:
+        """List the pop-ups of these processes, which have a tray icon and perhaps no window."""
+        if pids != self._in_tray:
+            self._in_tray, self._cache = pids, None
 
     def ancestry(self, number: int) -> list[int]:
         """A window and its parents, up to the frame that the window manager gave it."""
@@ -141,7 +147,7 @@ class X11Windows:
             x.listen(number, _MASK.StructureNotify | _MASK.PropertyChange | _MASK.FocusChange)
         focus = self.ancestry(x.core.GetInputFocus().reply().focus)
         windows = [window for number in reversed(managed) if (window := self._describe(number, focus, popup=False))]
-        owners = {window.pid for window in windows}
+        owners = {window.pid for window in windows} | self._in_tray
         # The tray's menu belongs to no window.
         unmanaged = [
             each for each in unmanaged if self.pid(each) in owners or _OWN_CLASS in data(x.property(each, "WM_CLASS"))

@@ -12,9 +12,9 @@ from deskhand.engine.act.plan import Scene
 from deskhand.engine.act.responses import windows_changed
 from deskhand.engine.observe.read import with_ocr
 from deskhand.engine.windows import describe_window
-from deskhand.model import Code, DeskhandError, Window, WindowKind, failed
+from deskhand.model import Code, DeskhandError, Point, Window, WindowKind, failed
 from deskhand.model.dialogs import FileDialog, names_files, says_saving
-from deskhand.waiting import note, retry
+from deskhand.waiting import retry
 
 # A question or a prompt for one line is smaller, and letters that are typed into it may press its buttons.
 _SMALLEST = 380, 220
@@ -47,21 +47,23 @@ async def may_save(scene: Scene, file: Path) -> bool:
 
 async def type_path(sender: Sender, path: str) -> None:
     scene, keys = sender.scene, sender.scene.traits.file_dialog
-    await sender.press(f"{keys.show_path} {keys.select_all}")
+    await sender.press(f"{keys.before_folder * os.path.isdir(path)} {keys.show_path} {keys.select_all}")
     await sender.settle()
     if not scene.window.is_file_chooser and not names_files(scene.window.title):
         await _require_completions(sender, Path(path).anchor)
         await sender.press(keys.select_all)
     await sender.hands.write(path)
-    if not await _holds(sender, path):
+    if not await _trim_to(sender, path):
         message = "the path did not arrive in the dialog's field for a name, so the dialog was not completed"
         raise failed(message, "Take a snapshot, click that field, and try again.")
     # The first try may only close a list of completions or enter a folder, or come before the button is enabled.
     for attempt in range(_TRIES):
-        if attempt and not await _holds(sender, path):
+        if attempt and not _is_path(await _field_text(sender, path), path):
             return
-        if await windows_changed(scene):
-            return
+        if keys.accept_at and await _has_popup(scene):
+            # The list of completions would take the click, and Escape closes the dialog along with it.
+            await sender.click(Point(scene.window.bounds.x + 2, scene.window.bounds.y + 2))
+            await sender.settle()
         await (sender.click(keys.accept_at) if keys.accept_at else sender.press("Return"))
         async for _ in retry("the dialog to close", 0, at_least=_ANSWER_SECONDS):
             if await windows_changed(scene):
@@ -71,36 +73,51 @@ async def type_path(sender: Sender, path: str) -> None:
             return
 
 
+async def _has_popup(scene: Scene) -> bool:
+    windows = await scene.call.backend.windows.windows()
+    return any(each.kind is WindowKind.POPUP and each.pid == scene.window.pid for each in windows)
+
+
 async def _require_completions(sender: Sender, root: str) -> None:
     """Only a field for a path offers to complete the root folder."""
     scene = sender.scene
     await sender.hands.write(root)
     await sender.settle()
     async for _ in retry("the dialog to offer completions", 0, at_least=_ANSWER_SECONDS):
-        windows = await scene.call.backend.windows.windows()
-        if any(each.kind is WindowKind.POPUP and each.pid == scene.window.pid for each in windows):
+        if await _has_popup(scene):
             return
     await sender.press("mod+z")
     raise not_a_file_dialog(scene.window)
 
 
-async def _holds(sender: Sender, path: str) -> bool:
-    """Whether the focused field holds just the path, once what the dialog has added to its end is taken off."""
+async def _trim_to(sender: Sender, path: str) -> bool:
+    """Take off what the dialog has added to the path. False if the focused field holds anything else.
+
+    The path is left selected, since GTK would complete it anew if the caret came back to its end.
+    """
     for _ in range(_TRIES):
-        # A dialog lists the folder before it completes the name and enables its button, and gives no sign of that.
-        await sender.settle()
-        await asyncio.sleep(sender.scene.traits.file_dialog.enable_seconds)
+        await _let_complete(sender)
+        await sender.press("Delete")  # a completion is selected
         text = await _field_text(sender, path)
-        if text is None:
-            note("the field cannot be read back here")
-            await sender.press("Delete")  # drops a completion, which is selected
-        if text in (None, path, path + os.sep):
-            await sender.press("End Right")  # Right closes GTK's list of completions, which would take a click
+        if _is_path(text, path):
             return True
         if not text or not text.startswith(path):
             return False
-        await sender.press("End " + " ".join(["BackSpace"] * (len(text) - len(path))))
+        await sender.press("End")
+        await _let_complete(sender)
+        await sender.press("Delete" + " BackSpace" * (len(text) - len(path)))
     return False
+
+
+async def _let_complete(sender: Sender) -> None:
+    """A dialog lists the folder before it completes the name and enables its button, and gives no sign of that."""
+    await sender.settle()
+    await asyncio.sleep(sender.scene.traits.file_dialog.enable_seconds)
+
+
+def _is_path(text: str | None, path: str) -> bool:
+    """A field that cannot be read back is taken to hold what was typed."""
+    return text in (None, path, path + os.sep)
 
 
 async def _field_text(sender: Sender, wanted: str) -> str | None:

@@ -18,7 +18,7 @@ from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
-from deskhand.model import Code, DeskhandError
+from deskhand.model import Code, DeskhandError, WindowKind
 from deskhand.model.errors import not_responding
 from deskhand.model.roles import CONTROLS
 from deskhand.waiting import retry, wait_for
@@ -98,7 +98,9 @@ async def _finished_view(delivery: Delivery, view: View) -> View | None:
 async def _closed(delivery: Delivery) -> Evidence:
     scene, check = delivery.scene, delivery.expected.check_closed
     read_back = await check() if check else NO_READ_BACK
-    ending = None if await sibling_windows(scene.call, scene.window) else await _ending(scene)
+    # A notification's sender often lives no longer than the notification.
+    is_left = scene.window.kind is WindowKind.NOTIFICATION or await sibling_windows(scene.call, scene.window)
+    ending = None if is_left else await _ending(scene)
     return Evidence(read_back, response="" if check else "the window closed", ending=ending)
 
 

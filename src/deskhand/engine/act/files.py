@@ -1,5 +1,6 @@
 """Completing an Open or Save dialog."""
 
+import os
 import re
 import time
 from dataclasses import dataclass, replace
@@ -56,7 +57,7 @@ class ChooseFile:
         elif is_blind:
             step = Step(InputKind.KEYS, lambda sender: type_path(sender, str(file)))
         else:
-            field = name_field(scene.view.tree) or await _show_name_field(scene)
+            field = name_field(scene.view.tree) or await _show_name_field(scene, file)
             await (await replace_text(scene, field, str(file), commit=False)).settle()
             await _wait_until_enabled(scene)
             step = _submit(scene, field, str(file))
@@ -108,8 +109,9 @@ async def _traces(scene: Scene, file: Path) -> _Traces:
     return _Traces(file.stat().st_mtime_ns if file.is_file() else None, sum(len(name.findall(each)) for each in texts))
 
 
-async def _show_name_field(scene: Scene) -> Node:
+async def _show_name_field(scene: Scene, file: Path) -> Node:
     if keys := scene.traits.file_dialog.show_path:
+        keys = f"{scene.traits.file_dialog.before_folder * file.is_dir()} {keys}"
         asked = await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press(keys), is_preparation=True))
         async for _ in retry("a field for the path", scene.traits.lag + 1):
             await asked.settle()
@@ -136,8 +138,10 @@ def _submit(scene: Scene, field: Node, path: str) -> Step:
         for _ in range(_MAX_COMPLETIONS):
             await settle(scene.call, scene.window, since)
             now = await texts.text(field)
-            if not now or now.text == path or not now.text.startswith(path):
-                return now is not None and now.text == path
+            if not now or not now.text.startswith(path):
+                return False
+            if now.text in (path, path + os.sep):
+                return True
             await texts.replace_text(field, len(path), -1, "")
         return False
 

@@ -23,9 +23,10 @@ from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, windows_in_reach
-from deskhand.model import Button, DeskhandError, Node, Role, State, failed, unsupported
+from deskhand.model import Button, DeskhandError, Node, Role, State, WindowKind, failed, unsupported
 from deskhand.model.options import ending_in, label, pick, pick_route, routes
 from deskhand.model.render import printed_states
+from deskhand.model.selector import parse_target
 from deskhand.model.text import bare, fold, quote
 from deskhand.waiting import retry
 
@@ -48,12 +49,28 @@ async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
         view = await read_window(call, await choose_window(call, view.window.owner), _WITH_MENUS)
     if view.no_tree:
         raise unsupported(f"there is no tree: {view.no_tree}", "Click each name in turn.")
+    if view.window.kind is WindowKind.TRAY:
+        return await _use_tray_menu(call, view, names, depth)
     top = _bar_items(view)
     names = _completed(top, names)
     item = _follow(top, names)
     if not names or (item and _items(item)):
         return _listing(_items(item) if item else top, depth)
     return await perform(call, Plan(None, ChooseItem(names, depth, closed_item=item if len(names) > 1 else None)))
+
+
+async def _use_tray_menu(call: Call, view: View, names: list[str], depth: int) -> Result:
+    """An icon either describes its menu, or shows one at a right click."""
+    items, item = _items(view.tree), None
+    names = _completed(items, names)
+    if not items:
+        return await perform(call, Plan(parse_target("button"), ChooseItem(names, depth, from_context=True)))
+    for name in names:
+        items = _items(item := pick(items, name, quote(item.name) if item else "the menu"))
+    if items or not item:
+        return _listing(items, depth)
+    _require_enabled(item)
+    return await perform(call, Plan(None, ChooseItem(names, depth, closed_item=item)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,6 +67,8 @@ class Click:
         in_closed_menu = scene.node.role is Role.MENUITEM and State.OFFSCREEN in scene.node.states
         # Where a menu's item has no known place, its accessibility action still works.
         unplaced = scene.node.role is Role.MENUITEM and not scene.node.bounds and not scene.traits.web
+        # A notice's elements are pressed without a pointer, and open no menu.
+        in_closed_menu |= scene.window.is_notice and not scene.node.bounds
         scene = await aim(scene, Aim.NOWHERE if in_closed_menu or unplaced else Aim.AT_POINT)
         node = scene.node
         await before_click(scene, self.button)

@@ -222,7 +222,7 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
             call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM)
         )
         found = _best(selector, searched, to_act)
-    if not found:
+    if not found and not view.window.is_notice:
         for other in await windows_in_reach(call):
             near = other.kind != view.window.kind or selector.steps[0].role in (Role.WINDOW, Role.DIALOG)
             if other.id != view.window.id and near:

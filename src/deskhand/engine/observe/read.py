@@ -14,7 +14,7 @@ from deskhand.engine.observe.identifiers import with_identifiers
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
 from deskhand.engine.observe.withheld import admit_withheld, withheld_in, without_content
 from deskhand.engine.view import View
-from deskhand.engine.windows import describe_window
+from deskhand.engine.windows import describe_window, known_notices
 from deskhand.model import Node, Role, Window, WindowKind
 from deskhand.model.render import Line, Renderer
 from deskhand.model.text import quote, shorten
@@ -57,7 +57,7 @@ async def with_ocr(call: Call, view: View, *, large: bool = False) -> View:
 async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
     await call.guard.admit(window)
     windows = await call.backend.windows.windows()
-    call.session.forget_all_but(windows)
+    call.session.forget_all_but([*windows, *known_notices(call)])
     call.desktop.passwords.forget_all_but({each.pid for each in windows})
     window = next((each for each in windows if each.id == window.id), window)
     popups = [
@@ -116,7 +116,7 @@ def renderer(call: Call, window: Window, *, bounds: bool = False, ids: bool = Fa
 def heading(window: Window) -> str:
     states = [name for name in ("modal", "minimized", "maximized") if getattr(window, name)]
     size = f"{window.bounds.width}x{window.bounds.height}"
-    return f"{describe_window(window)} {size}" + (f" ({', '.join(states)})" if states else "")
+    return f"{describe_window(window)}" + f" {size}" * window.is_drawn + (f" ({', '.join(states)})" if states else "")
 
 
 def _rendered(call: Call, window: Window, tree: Node, *, bounds: bool, ids: bool) -> list[Line]:

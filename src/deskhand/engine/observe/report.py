@@ -6,7 +6,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.observe.read import heading, lines, read_window, renderer, with_ocr
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
-from deskhand.engine.windows import describe_window, top_windows, use
+from deskhand.engine.windows import describe_window, notices, top_windows, use
 from deskhand.model import Window, WindowKind
 from deskhand.model.diff import clip, diff
 from deskhand.model.render import limit
@@ -19,6 +19,8 @@ _TREE_SECONDS = 2
 async def sibling_windows(call: Call, window: Window) -> list[Window]:
     """An app's windows, with dialogs that another process shows for it."""
     windows = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
+    if window.is_notice:
+        windows += [each for each in await notices(call) if each.id == window.id]
     own = {each.id for each in windows if each.pid == window.pid}
     return [each for each in windows if each.id in own or each.owner in own]
 

@@ -41,7 +41,8 @@ class Chromium(Browser):
 
     def file_dialog(self, window: Window) -> FileDialog:
         """It makes Cancel the default, so that a page cannot have a held Return choose a file."""
-        return FileDialog(accept_at=gtk3.accept_button(window) if window.is_file_chooser else None)
+        keys = super().file_dialog(window)
+        return keys._replace(accept_at=gtk3.accept_button(window)) if window.is_file_chooser else keys
 
     def launch_flags(self, folders: Sequence[Path]) -> list[str]:
         found = any(os.path.exists(folder / name) for folder in folders for name in _OWN_FILES)

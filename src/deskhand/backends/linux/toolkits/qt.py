@@ -54,7 +54,7 @@ class Qt(Toolkit):
 
     def file_dialog(self, window: Window) -> FileDialog:
         """In KDE's, ctrl+l leads to a field that takes only folders."""
-        return FileDialog() if window.is_file_chooser else FileDialog(show_path="")
+        return super().file_dialog(window) if window.is_file_chooser else FileDialog(show_path="")
 
     def background_input(self, pid: int) -> frozenset[InputKind]:
         """With XInput 2, it takes the wheel and the state of the buttons from the real devices alone."""
