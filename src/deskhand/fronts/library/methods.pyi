@@ -115,7 +115,7 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
     def list_apps(self, *, installed: bool = ..., all: bool = ..., **options: Unpack[Options]) -> _Listing:
         """List the apps that have a window."""
     def list_windows(self, **options: Unpack[Options]) -> _Listing:
-        """List windows, front first: all of them, or those of --app or --display."""
+        """List windows, front first, then notifications and tray icons: all, or those of --app or --display."""
     def displays(self, **options: Unpack[Options]) -> _Listing:
         """List the monitors, with their places and scales."""
     def spaces(self, **options: Unpack[Options]) -> _Listing:
@@ -183,8 +183,17 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
     def move(self, target: Target, *, modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Move the pointer onto an element or a point, as the app sees it."""
     hover = move
-    def drag(self, *targets: Target, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
-        """Drag from one element or point through others, within one window."""
+    def drag(
+        self,
+        *targets: Target,
+        drop: Literal["on", "before", "after"] = ...,
+        to_app: str = ...,
+        to_window: str = ...,
+        button: Button = ...,
+        modifiers: Keys = ...,
+        **options: Unpack[Options],
+    ) -> _Data:
+        """Drag from one element or point through others. The last may be in another window or app."""
     def mouse_down(
         self, target: Target, *, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]
     ) -> _Data:
@@ -441,8 +450,17 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     def move(self, *, modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Move the pointer onto an element or a point, as the app sees it."""
     hover = move
-    def drag(self, *targets: Target, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
-        """Drag from one element or point through others, within one window."""
+    def drag(
+        self,
+        *targets: Target,
+        drop: Literal["on", "before", "after"] = ...,
+        to_app: str = ...,
+        to_window: str = ...,
+        button: Button = ...,
+        modifiers: Keys = ...,
+        **options: Unpack[Options],
+    ) -> _Data:
+        """Drag from one element or point through others. The last may be in another window or app."""
     def mouse_down(self, *, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
         """Press a button and keep it down, until `mouse-up` or the end of the session."""
     def mouse_up(self, *, button: Button = ..., modifiers: Keys = ..., **options: Unpack[Options]) -> _Data:
