@@ -46,8 +46,8 @@ A target T is a ref "@e7", a selector as the snapshot prints it ('button "Save"'
 'dialog "Find" > button #2', 'cell "B7"'), or a screenshot's pixel (120, 48). A ref or selector may be out of view.
 
 Act: click(T), double_click(T), right_click(T), type([T,] text), set_value(T, value), press("ctrl+s"), check(T), \
-uncheck(T), select(T, option), expand(T), scroll(T, direction="down"), drag(T, T, drop="before"), menu(path, context=T), \
-choose_file(path), close_app().
+uncheck(T), select(T, option), expand(T), scroll(T, direction="down"), drag(T, T, drop="before"), \
+menu(path, context=T), choose_file(path), close_app().
 Read: snapshot() (whole, then diffs), read([T], rows="1-50" or range="A1:D9") -> text or rows, get(T) -> text, \
 is_(T, "checked") -> bool, menu() lists items, screenshot(), wait(text=, element=, gone= or window=), \
 find(selector) -> one element (.name, .value, .click(), ...), find_all(selector), desktop.list_windows(), \
