@@ -7,7 +7,7 @@ from deskhand.model.geometry import Point, Rect
 from deskhand.model.node import Node
 from deskhand.model.roles import COLLECTIONS, ITEMS, Role
 
-# Qt takes the outer 2 to 12 pixels of a row for its edge, GTK a quarter, and most pages a half.
+# A row's edge is its outer 2 to 12 pixels in one toolkit, a quarter in another, and in most pages a half.
 _MAX_INSET = 8
 
 

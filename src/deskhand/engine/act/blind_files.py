@@ -93,7 +93,7 @@ async def _require_completions(sender: Sender, root: str) -> None:
 async def _trim_to(sender: Sender, path: str) -> bool:
     """Take off what the dialog has added to the path. False if the focused field holds anything else.
 
-    The path is left selected, since GTK would complete it anew if the caret came back to its end.
+    The path is left selected, since a dialog may complete it anew if the caret came back to its end.
     """
     for _ in range(_TRIES):
         await _let_complete(sender)

@@ -38,7 +38,7 @@ from deskhand.waiting import note, retry
 _STEPS, _MAX_STEPS, _STEP_PIXELS = 8, 24, 20
 # A toolkit merges motions that come within one frame, and a drag would then skip its start.
 _FRAME_SECONDS = 0.017
-# How far the pointer goes to pick something up. GTK starts a drag after 8 pixels, and Qt after 10.
+# How far the pointer goes to pick something up. Toolkits start a drag after 4 to 10 pixels.
 _PICK_UP = (2, 6, 12, 16)
 # Some pages start a drag only after the button has been down for a while, to tell it from a click.
 _HOLD_SECONDS = 0.26
