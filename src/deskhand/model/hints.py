@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-_MAX_WORDS = 3
+_MAX_WORDS = 4
+# An id with no letters is a number or a place, whose signs matter: `(-1,2)`.
+_PLACE, _LONGEST_PLACE = re.compile(r"[-(\[]?[0-9-][-0-9,._ ]*[)\]]?"), 9
 _WORD = re.compile(r"(?:[A-Z]+(?![a-z])|[A-Za-z][a-z]*)[0-9]*|[0-9]+")
 # Icon fonts draw their pictures at code points that mean nothing.
 _GLYPH = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
@@ -16,7 +18,7 @@ _PURPOSES = re.compile(
 # These name a library, or say only that it is some control.
 _NOISE = re.compile(
     r"ant|bi|btn|button|clickable|control|css|default|el|fa[blrs]?|form|glyphicon|ic|icons?|im(?:g|age)|input|js|lucide"
-    r"|mat|material|mdi?|mui|ng|outlined?|pointer|q?push|q?tool|regular|root|solid|svg|ui|widget|wrap(?:per)?|lg|sm|xs"
+    r"|mat|material|mdi?|mui|ng|ql|outlined?|pointer|q?push|q?tool|regular|root|solid|svg|ui|widget|wrap(?:per)?|lg|sm|xs"
 )
 # A class that only sets a style: `hover:underline`, `px-2`, `text-gray-500`, `ui-corner-all`.
 _STYLE = re.compile(
@@ -47,13 +49,18 @@ def names_purpose(hint: str) -> bool:
 
 
 def hint_from(identifier: str, classes: Sequence[str] = ()) -> str:
-    """A few words for an element that has no name. Those that say what it does win, then its id, then its classes."""
-    names = [identifier.rpartition(".")[2], *(name for name in classes if not _STYLE.fullmatch(name))]
-    phrases = [phrase for name in names if (phrase := _phrase(name))]
-    telling = [phrase for phrase in phrases if names_purpose(phrase)]
-    # Classes that follow often tell its state: `star on`.
-    chosen = phrases[:1] if _phrase(names[0]) and not telling else telling + phrases[1:] if telling else phrases
-    return " ".join(list(dict.fromkeys(" ".join(chosen).split()))[:_MAX_WORDS])
+    """A few words for an element that has no name: those that say what it does, then its id, then its classes.
+
+    Classes that follow often tell its state, as in `star on`.
+    """
+    if len(identifier) <= _LONGEST_PLACE and _PLACE.fullmatch(identifier):
+        return identifier
+    own = _phrase(identifier.rpartition(".")[2])
+    others = [phrase for name in classes if not _STYLE.fullmatch(name) and (phrase := _phrase(name))]
+    words: list[str] = []
+    for phrase in sorted([own, *others], key=lambda phrase: not names_purpose(phrase)):
+        words += [word for word in phrase.split() if word not in words]
+    return " ".join(words[:_MAX_WORDS])
 
 
 def _phrase(name: str) -> str:

@@ -82,7 +82,7 @@ def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
         return list(children[0].children), omitted + children[0].omitted  # a notebook that hides its one tab
     elif role is Role.TEXT and not name:
         return children, omitted
-    elif not children and not omitted and _is_blank(node, name) and State.CLICKABLE not in node.states:
+    elif not children and not omitted and _is_blank(node, name):
         return [], 0
     elif role in COLLECTIONS and not node.grid:
         children = [_as_item(child, role) for child in children]
@@ -103,7 +103,7 @@ def _clickable(node: Node) -> tuple[list[Node], int]:
             return _in_place_of(node, children), node.omitted
         if lone.role in (Role.TEXT, Role.IMAGE) and not is_target(lone) and len(lone.name) <= _LONGEST_CAPTION:
             node, children = node._replace(name=lone.name), list(lone.children)
-    if children or (node.omitted and not node.name):
+    if children:
         return [node._replace(role=Role.GROUP, children=tuple(children))], 0
     role = Role.LINK if node.role is Role.LINK and node.name else Role.BUTTON
     return [node._replace(role=role, children=(), omitted=0)], 0
@@ -137,6 +137,8 @@ def _had_text(node: Node) -> bool:
 
 
 def _is_blank(node: Node, name: str) -> bool:
+    if State.CLICKABLE in node.states or (node.role is Role.MENUITEM and State.OPAQUE in node.states):
+        return False
     if node.role in (Role.IMAGE, Role.CANVAS):
         return not name and (node.bounds is None or min(node.bounds.width, node.bounds.height) <= _ICON)
     if node.role in (Role.TOOLBAR, Role.MENUBAR, Role.TABLIST):
@@ -205,7 +207,12 @@ def _with_context(node: Node, context: str) -> Node:
     if not node.children:
         return node._replace(context=context + node.context) if context else node
     items = ITEMS | {Role.CELL} if node.role in COLLECTIONS else ITEMS
-    texts = [row_text(child) if child.role in items else None for child in node.children]
+    # A page may build its rows from plain elements that take a click.
+    cards = {child.id for child in node.children if child.role is Role.GROUP and State.CLICKABLE in child.states}
+    texts = [
+        row_text(child) if child.role in items or (len(cards) > 1 and child.id in cards) else None
+        for child in node.children
+    ]
     # Rows that read alike can be told apart only by position, which holds while their number stays the same.
     twins = Counter(texts)
     total = node.grid.rows if node.grid else len(texts) + node.omitted

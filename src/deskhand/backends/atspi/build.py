@@ -117,9 +117,11 @@ def _continues(first: Node, second: Node) -> bool:
     one, other = first.bounds, second.bounds
     if first.children or second.children:
         return False
+    reads_on = first.name[-1:] == " " or second.name[:1] in " .,;:!?)"
     if not one or not other:
-        return one is other and (first.name[-1:] == " " or second.name[:1] in " .,;:!?)")
-    return other.y < one.bottom - 2 and other.x <= one.right + 2
+        return one is other and reads_on
+    wraps = reads_on and abs(other.y - one.bottom) < other.height // 2 and other.x <= one.x + 2
+    return wraps or (other.y < one.bottom - 2 and other.x <= one.right + 2)
 
 
 def _in_reading_order(children: list[Node]) -> list[Node]:

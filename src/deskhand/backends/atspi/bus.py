@@ -29,6 +29,8 @@ class Peer(Endpoint):
     toolkit: Toolkit = UNKNOWN
     # Whether the bulk reply was worth its size at the last read.
     bulk_pays = True
+    # The windows whose menu bar has been listed.
+    listed_bars: frozenset[str] = frozenset()
     _identified = False
 
     async def identify(self, detector: Detector) -> None:

@@ -33,14 +33,14 @@ class Table:
         self._batch = Batch(peer)
 
     async def grid(self) -> Grid | None:
-        """None unless the Table interface reaches every cell."""
+        """None for a grid of icons too, where the Table interface may not reach every cell."""
         asked = [get(self._path, TABLE, "NRows"), get(self._path, TABLE, "NColumns")]
         asked += [calls.count(self._path)] * self._peer.toolkit.drops_short_row
         rows, columns, *count = await self._peer.many(asked)
         if rows is None or columns is None:
             return None
-        # Headers are children too: one for each column, or for each row.
-        if count and 0 < (spare := (count[0] or 0) - rows * columns) < columns and spare != rows:
+        # A real table has a row of headers among its children, even if they are hidden.
+        if count and columns > 1 and 0 <= (count[0] or 0) - rows * columns < columns:
             return None
         is_sheet = self._peer.toolkit.has_sheets and columns >= _SHEET_COLUMNS
         return Grid(rows, columns, sheet=is_sheet, addressed=is_sheet)

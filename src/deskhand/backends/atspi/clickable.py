@@ -124,6 +124,8 @@ def _hint(item: Item) -> str:
     parts = list(islice(_walk(item), _ICON_PARTS))
     is_icon = not _has_words(item) and not any(each.clickable for each in parts[1:])
     described = [each.attributes for each in (parts if is_icon else [item]) if each.attributes]
+    if item.role in FIELDS and (own := hint_from((item.attributes or {}).get("id", ""))):
+        return own  # a field's classes say how it looks, or whether it is valid
     hints = [hint for attributes in described if (hint := _hint_in(attributes))]
     return next(filter(names_purpose, hints), hints[0] if hints else "")
 

@@ -64,6 +64,8 @@ class Item:
     scrolls: bool = False
     offscreen: bool = False
     omitted: int = 0
+    # Whether it lists a child that has no element.
+    lost: bool = False
     children: list["Item"] = field(default_factory=list)
     # Filled in once the shape of the tree is known.
     text: str | None = None

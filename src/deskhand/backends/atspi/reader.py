@@ -16,6 +16,7 @@ from deskhand.backends.atspi.hooks import Damage
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.live import LiveTree
 from deskhand.backends.atspi.matching import Match, top_paths, tops
+from deskhand.backends.atspi.shared_items import claim_for_menu_bar, fill_gaps
 from deskhand.backends.atspi.sheets import AddressedTable, is_in_text, join_panes
 from deskhand.backends.atspi.walk import LONG_LIST, Bulk, Walk
 from deskhand.backends.protocols import Capture, NoTree, Reach
@@ -115,11 +116,15 @@ class Reader:
         walk.bulk = await Bulk.fetch(peer) if fetching else (live and live.bulk) or Bulk()
         root = walk.item(match.path, None)
         root.clip = window.bounds
+        if shares_items := popups and peer.toolkit.shares_menu_items:
+            await claim_for_menu_bar(peer, match.path)
         await walk.descend([root])
         if root.kind is None:
             raise NoTree("the window closed while it was being read")
         if popups:
             await self._add_popups(walk, root, popups)
+        if shares_items:
+            await fill_gaps(walk, [popup.bounds for popup in popups])
         await peer.toolkit.drop_hidden(walk.peer, walk.plane, walk.items, reach)
         if fetching:
             peer.bulk_pays = walk.bulk_paid()

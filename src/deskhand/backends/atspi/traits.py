@@ -45,6 +45,7 @@ class ToolkitTraits:
     unscaled_pages = False  # pages count in screen pixels even while the window's controls are scaled
     origin_moves = False  # its coordinates may shift with neither an event nor a repaint
     popovers = False  # a pop-up is a child of the widget that opened it, and is found by its size
+    shares_menu_items = False  # see shared_items.py
     detached_menus = False  # a context menu has no parent in the tree, and is found by its events
 
     # Acting

@@ -309,6 +309,7 @@ class Walk:
             self.batch.add(calls.children(item.path), item, self._on_children)
 
     def _on_children(self, item: Item, children: Any) -> None:
+        item.lost = item.role is Role.MENU and any(path == codes.NULL for _, path in children or ())
         item.paths = [path for name, path in children or () if name == self.peer.name and path != codes.NULL]
         # A child may be another process's, as an embedded page or a panel's plug-in is. Those are not read.
         if not item.paths and item.role is Role.GROUP and any(path != codes.NULL for _, path in children or ()):

@@ -22,6 +22,7 @@ _HIDDEN_SIZE = 4
 _INSET = 4
 _SHORT_NAME = 4
 _LONE_NUMBER = re.compile(r"\b\d+\b")
+_TILE_HEIGHT = 48
 _INK_CONTRAST = 40
 # Ink with gaps no wider than a space. It must be wider than an arrow or a checkbox to be a label.
 _INK_RUN, _MIN_LABEL = re.compile(rb"\xff(?:\x00{0,8}\xff)*"), 20
@@ -68,7 +69,7 @@ def _inner_controls(node: Node) -> list[Rect]:
     A part that says all that the whole says, such as the link that fills a list's item, stands for it.
     """
     words = set(node.words())
-    controls = (each for each in node.walk() if each.role in CONTROLS or each.role in FIELDS)
+    controls = (each for each in node.walk() if each.role in CONTROLS | FIELDS or State.CLICKABLE in each.states)
     return [each.bounds for each in controls if each.bounds and set(each.words()) != words]
 
 
@@ -83,19 +84,28 @@ def _other_points(node: Node, box: Rect) -> list[Point]:
 
 
 async def _label_in_pixels(scene: Scene, node: Node) -> Point | None:
-    """The end of a wide row's first words, which the tree does not place. Their start may be a checkbox."""
+    """The end of a wide row's first words, which the tree does not place. Their start may be a checkbox.
+
+    In a tile whose upper half is blank, since it has no icon, it is the name below.
+    """
     box = node.bounds
-    if not scene.traits.rows_need_label or node.role not in _ROWS or not box or box.width < 3 * box.height:
+    if not scene.traits.rows_need_label or node.role not in _ROWS or not box:
         return None
-    picture = None if scene.view.popups else await try_capture(scene.call, scene.window)
-    if not picture:
+    is_wide = box.width >= 3 * box.height
+    if scene.view.popups or not (is_wide or box.height >= _TILE_HEIGHT):
+        return None
+    if not (picture := await try_capture(scene.call, scene.window)):
         return None
     half = max(1, min(5, box.height // 4))
-    band = Rect(box.x, box.center.y - half, box.width, 2 * half)
+    across = Rect(box.x, box.center.y - half, box.width, 2 * half)
+    band = across if is_wide else Rect(box.center.x - _INSET, box.y, 2 * _INSET, box.height)
     area = Projection(scene.window.bounds, Rect(0, 0, *picture.size)).rect_to_image(band)
     grey = picture.crop(area.corners).convert("L").resize((band.width, band.height))
     # Backgrounds and rules are the same from one line to the next.
     edges = ImageChops.difference(grey, ImageChops.offset(grey, 0, 1)).point(lambda step: 255 * (step > _INK_CONTRAST))
+    if not is_wide:
+        top = next((box.y + line for line, ink in enumerate(edges.getprojection()[1]) if ink and line), box.y)
+        return Point(box.center.x, min(top + _INSET, box.bottom - 1)) if top > box.center.y else None
     columns = bytes(255 * bool(inked) for inked in edges.getprojection()[0])
     runs = [run.span() for run in _INK_RUN.finditer(columns)]
     # A short name is no wider than an arrow or a checkbox, and is told from those by lying further in.

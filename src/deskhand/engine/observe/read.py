@@ -11,6 +11,7 @@ from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.guard import blocked
 from deskhand.engine.observe.conceal import concealed
 from deskhand.engine.observe.identifiers import with_identifiers
+from deskhand.engine.observe.menu_names import with_item_names
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
 from deskhand.engine.observe.withheld import admit_withheld, withheld_in, without_content
 from deskhand.engine.view import View
@@ -74,6 +75,8 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
         return View(window, popups, bare, bare, str(why), withheld=await withheld_in(call, window, bare))
     if await call.guard.blocks_page(window, whole):
         raise blocked(f"the page that window {window.id} now shows")
+    if popups:
+        whole = await with_item_names(call, popups, whole)
     if call.needs_identifiers:
         whole = await with_identifiers(call, whole)
     tree, whole = await concealed(call, window, whole)

@@ -37,7 +37,7 @@ class Qt(Toolkit):
     background = (InputKind.KEYS, InputKind.CLICK)
     tree_lag, press_seconds = 0, 0.106
     rows_need_label = True  # as in Dolphin 22.12, whose hit test gives the row for its blank part too
-    drops_short_row = True  # as in Dolphin 22.12
+    drops_short_row = shares_menu_items = True  # as in Dolphin 22.12
     announces_children = False  # not a list's rows (seen in 6.4)
     stacks_in_order = True
     habits = Habits(
