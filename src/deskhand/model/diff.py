@@ -91,7 +91,7 @@ def _identity(node: Node) -> Key:
 def _appearance(node: Node) -> tuple[object, ...] | None:
     """Everything by which a person tells one control from another."""
     plain = node.role in CONTROLS and node.bounds and not node.context and not node.children
-    return (node.role, node.name, node.value, node.states, node.bounds) if plain else None
+    return (node.role, node.name or node.hint, node.value, node.states, node.bounds) if plain else None
 
 
 def unmatched(items: Sequence[T], others: Sequence[T], key: Callable[[T], Hashable]) -> list[T]:
@@ -122,6 +122,10 @@ def changed_ids(before: Node, after: Node) -> set[str]:
     twins = {looks for _, looks in old} & {looks for _, looks in new} - {None}
 
     def facts(nodes: list[tuple[Node, tuple[object, ...] | None]]) -> set[tuple[object, ...]]:
-        return {(n.id, n.name, n.value, n.states - _FOCUSED, n.grid, n.cut) for n, looks in nodes if looks not in twins}
+        return {
+            (n.id, n.name or n.hint, n.value, n.states - _FOCUSED, n.grid, n.cut)
+            for n, looks in nodes
+            if looks not in twins
+        }
 
     return {str(fact[0]) for fact in facts(old) ^ facts(new)}

@@ -17,7 +17,7 @@ _PURPOSES = re.compile(
 )
 # These name a library, or say only that it is some control.
 _NOISE = re.compile(
-    r"ant|bi|btn|button|clickable|control|css|default|el|fa[blrs]?|form|glyphicon|ic|icons?|im(?:g|age)|input|js|lucide"
+    r"ant|bi|btn|button|clickable|control|css|default|el|fa[blrs]?|form|focus(?:ed|able)?|hover(?:ed)?|ripple|glyphicon|ic|icons?|im(?:g|age)|input|js|lucide"
     r"|mat|material|mdi?|mui|ng|ql|outlined?|pointer|q?push|q?tool|regular|root|solid|svg|ui|widget|wrap(?:per)?|lg|sm|xs"
 )
 # A class that only sets a style: `hover:underline`, `px-2`, `text-gray-500`, `ui-corner-all`.

@@ -88,6 +88,8 @@ def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
         children = [_as_item(child, role) for child in children]
     elif role is Role.TEXTFIELD:
         children = [child for child in children if child.role is not Role.TEXT or State.SEGMENTED not in node.states]
+    if role is Role.CELL and any(is_target(child) and child.name == name for child in children):
+        node = node._replace(states=node.states - {State.CLICKABLE})  # its link stands for it
     if role in CONTROLS or role is Role.CELL:
         omitted = 0
     return [node._replace(name=name, children=tuple(children), omitted=omitted)], 0
@@ -124,6 +126,12 @@ def _as_item(node: Node, collection: Role) -> Node:
 
 def is_target(node: Node) -> bool:
     return node.role in INTERACTIVE or State.CLICKABLE in node.states
+
+
+def is_named_after_link(item: Node, among: list[Node]) -> bool:
+    """Whether one of some elements is the link or button from which a tab or a list's item has its name."""
+    links = (child for child in item.children if child.role in (Role.LINK, Role.BUTTON) and child.name == item.name)
+    return item.role in (Role.TAB, Role.LISTITEM) and any(link in among for link in links)
 
 
 def _needs_name(children: list[Node]) -> bool:

@@ -81,7 +81,9 @@ def mark(items: list[Item]) -> None:
             item.clickable = item.role is not Role.TABLE and not _listens_for_parts(item)
         elif item.action == _INHERITED and item.parent and item.role is not Role.ROW and _is_small(item):
             if item.parent not in sizes:
-                sizes[item.parent] = Counter(map(_size, item.parent.children))
+                # Where tiles listen for themselves, one that does not is a blank.
+                listen = any(each.action == _OWN for each in item.parent.children)
+                sizes[item.parent] = Counter(() if listen else map(_size, item.parent.children))
             (width, height), near = _size(item), (-1, 0, 1)  # a layout's fractions make tiles differ by a pixel
             alike = sum(sizes[item.parent][width + across, height + down] for across in near for down in near)
             item.clickable = _looks_like_control(item, alike)

@@ -4,9 +4,10 @@ import contextlib
 
 from deskhand.backends.atspi import scrollbars
 from deskhand.backends.atspi.bus import Bus
-from deskhand.backends.atspi.codes import COMPONENT
+from deskhand.backends.atspi.codes import COMPONENT, TEXT, utf16_length
+from deskhand.backends.atspi.elements import Element
 from deskhand.backends.protocols import Position, Undelivered
-from deskhand.model import Node
+from deskhand.model import Node, Role
 
 _SCROLL_ANYWHERE = 6
 
@@ -27,7 +28,22 @@ class AtspiScrolling:
     async def position(self, node: Node) -> Position | None:
         fractions: dict[bool, float | None] = {}
         with contextlib.suppress(Undelivered):
+            if node.role is Role.TEXTFIELD and self._bus.peer(node).toolkit.web:
+                return await _text_position(await self._bus.element(node))
             for horizontal, bar in (await scrollbars.find(await self._bus.element(node))).items():
                 low, now, high = await scrollbars.travel(bar) or (0, 0, 0)
                 fractions[horizontal] = (now - low) / (high - low) if high > low else None
         return Position(fractions.get(True), fractions.get(False)) if fractions else None
+
+
+async def _text_position(field: Element) -> Position | None:
+    """A page's text area has no scroll bar in the tree, so go by where its first and last characters are."""
+    text = (await field.call(TEXT, "GetText", "ii", 0, -1) or "").rstrip()
+    if not text or not (box := await field.box()):
+        return None
+    ends = 0, (utf16_length if field.peer.toolkit.utf16 else len)(text) - 1
+    first, last = [await field.call(TEXT, "GetCharacterExtents", "iu", offset, 0) for offset in ends]
+    if not first or not last or first[3] <= 0 or last[3] <= 0:
+        return None
+    above, below = max(0, box.y - first[1]), max(0, last[1] + last[3] - box.bottom)
+    return Position(None, above / (above + below) if above + below else None)

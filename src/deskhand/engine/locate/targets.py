@@ -19,8 +19,9 @@ from deskhand.engine.windows import (
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed, invalid
 from deskhand.model.cells import parse_address
 from deskhand.model.errors import ambiguous, stale_ref
+from deskhand.model.prune import is_named_after_link, is_target
 from deskhand.model.render import describe
-from deskhand.model.roles import COLLECTIONS, INTERACTIVE, role_named
+from deskhand.model.roles import COLLECTIONS, role_named
 from deskhand.model.selector import Ref, Selector, Step, Target, is_capitalized, ref_letter
 from deskhand.model.text import fold, shorten
 from deskhand.waiting import retry
@@ -201,7 +202,8 @@ def _best(selector: Selector, view: View, to_act: bool) -> list[Node]:
     if to_act:
         found = [node for node in found if State.DISABLED not in node.states] or found
     if selector.steps[-1].role is None:  # a bare name means the control, not its label or its window's title
-        found = [node for node in found if node.role in INTERACTIVE] or [n for n in found if n is not tree] or found
+        found = [node for node in found if is_target(node)] or [n for n in found if n is not tree] or found
+        found = [node for node in found if not is_named_after_link(node, found)]
     return found
 
 

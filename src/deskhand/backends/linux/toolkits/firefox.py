@@ -86,9 +86,9 @@ class Firefox(Browser):
 
     async def scroll(self, element: Element, dx: int, dy: int) -> None:
         """A page has no scroll bars in the tree, but can be told to move an element to a point."""
-        anchor = Element(
-            element.peer, calls.path_of(await element.peer.one(calls.child(element.path, 0))) or element.path
-        )
+        if not (first := calls.path_of(await element.peer.one(calls.child(element.path, 0)))):
+            raise Undelivered("only the wheel scrolls a text area")
+        anchor = Element(element.peer, first)
         box = await anchor.call(COMPONENT, "GetExtents", "u", 0)
         if not box or box[2] < 0:
             raise Undelivered("nothing in it has a place to scroll from")
