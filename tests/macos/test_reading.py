@@ -243,3 +243,14 @@ def test_deskhands_own_windows_take_no_input_and_its_menu_bar_item_blocks_none(m
     assert '"Allow"' in snapshot(host, "deskhand")
     host.fails("SELF_TARGET_REFUSED", "click", target='button "Allow"')
     assert (mac.info, mac.policies) == ({"LSUIElement": "1"}, [1])
+
+
+def test_an_element_is_named_by_its_identifier_or_by_a_pages_id(host, mac):
+    pressed = []
+    keep = Element("AXButton", "Behalten", BOX, actions={"AXPress": lambda: pressed.append(1)}, AXIdentifier="keep")
+    icon = Element("AXButton", None, BOX.moved(0, 40), AXDOMIdentifier=":r1:", AXDOMClassList=["fa", "fa-trash"])
+    App(mac, "Notes").open_window("Note", Rect(0, 30, 600, 600), [keep, icon])
+    assert 'button hint="trash" id=":r1:"' in snapshot(host, "Notes", include_ids=True)
+    assert host("get", app="Notes", target="Behalten", property="id")["value"] == "keep"
+    host("click", app="Notes", target='button id="keep"')
+    assert pressed == [1]

@@ -29,6 +29,7 @@ _TYPES = {
     "title": "HeaderItem",
     "branch": "TreeItem",
     "page": "Document",
+    "listener": "Group",
 }
 _PATTERNS = {
     "field": "Value Text",
@@ -40,6 +41,7 @@ _PATTERNS = {
     "option": "SelectionItem",
     "checkbox": "Toggle",
     "button": "Invoke",
+    "listener": "Invoke",
     "window": "Window",
     "table": "Grid Table Scroll",
     "row": "SelectionItem ScrollItem",
@@ -124,6 +126,8 @@ class Provider:
             "IsEnabled": widget.enabled,
             "IsPassword": widget.kind == "password",
             "NativeWindowHandle": getattr(widget, "handle", 0),
+            "AutomationId": getattr(widget, "identifier", ""),
+            "ClassName": getattr(widget, "classes", ""),
             "FrameworkId": self.framework,
             "ValueIsReadOnly": "Value" not in patterns,
             "RangeValueValue": float(widget.value) if widget.kind == "number" else 0.0,

@@ -248,3 +248,13 @@ def test_the_pointer_drags_scrolls_and_holds_modifiers(app, tier):
     assert app.got("button", [1, True])
     app("scroll", target="table", direction="down", amount=2, tier=tier)
     assert app.got("scrolled", 6)
+
+
+def test_an_element_is_named_by_its_automation_id_and_a_pages_icon_has_a_ref(app):
+    app, pressed = app(framework="Chrome"), []
+    icon = app.model.root.add(Widget("listener", "", Rect(200, 160, 16, 16), does=lambda: pressed.append(1)))
+    icon.identifier, icon.classes = "first", "fa fa-trash"
+    assert 'button hint="trash first" id="first"' in app("snapshot", include_ids=True)["text"]
+    assert app("get", target='hint="trash"', property="id")["value"] == "first"
+    app("click", target='id="first"')
+    assert pressed == [1]

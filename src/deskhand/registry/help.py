@@ -24,6 +24,8 @@ TOPICS = {
 - `@o3`: text that OCR read. It is stale once its pixels change. Where there is no tree, a name alone finds such text.
 - `button "Save"`: a selector, written as the snapshot prints the line. The role or the name may be left out.
 - `dialog "Save As" > textfield ~"name" #2`: `>` is inside, `~` is "the name holds", `#2` is the second match.
+- `hint="trash"`: a control that has no name, by the hint that the snapshot gives it.
+- `button id="save"`: by the app's own id, which is the same in any language. `snapshot --include-ids` shows them.
 - `cell "B7"`: a sheet's cell, in view or not.
 - `120,48`: a pixel of this session's latest screenshot of that window or screen; before any, of a default one. \
 With `--coord screen`, a point on the screen.

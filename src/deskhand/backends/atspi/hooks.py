@@ -15,7 +15,7 @@ from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.traits import ToolkitTraits
 from deskhand.backends.protocols import FileDialog, InputKind, Reach, Rows, Undelivered
 from deskhand.backends.protocols.sheets import Sheet
-from deskhand.model import Node, Point, Rect, Role, Window
+from deskhand.model import Node, Point, Rect, Role, State, Window
 from deskhand.model.roles import CONTROLS
 
 NOTCH_PIXELS, NOTCH_LINES = 50, 3
@@ -150,6 +150,8 @@ class Toolkit(ToolkitTraits):
         return len(text.encode())
 
     async def press(self, element: Element, node: Node) -> None:
+        if node.role is Role.ROW and State.CLICKABLE in node.states:
+            raise Undelivered("selecting it would leave the focus elsewhere")
         if self.selects_through_parent and node.role in (Role.TAB, Role.LISTITEM, Role.ROW) and "#" not in node.id:
             await element.select_in_parent()
         elif node.role in CONTROLS or node.role in (Role.TAB, Role.COMBOBOX):

@@ -8,6 +8,7 @@ from deskhand.backends.atspi.codes import COMPONENT, TEXT, utf16_length
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.protocols import Position, Undelivered
 from deskhand.model import Node, Role
+from deskhand.waiting import retry
 
 _SCROLL_ANYWHERE = 6
 
@@ -42,8 +43,10 @@ async def _text_position(field: Element) -> Position | None:
     if not text or not (box := await field.box()):
         return None
     ends = 0, (utf16_length if field.peer.toolkit.utf16 else len)(text) - 1
-    first, last = [await field.call(TEXT, "GetCharacterExtents", "iu", offset, 0) for offset in ends]
-    if not first or not last or first[3] <= 0 or last[3] <= 0:
-        return None
-    above, below = max(0, box.y - first[1]), max(0, last[1] + last[3] - box.bottom)
-    return Position(None, above / (above + below) if above + below else None)
+    # A browser may start to work these out at the first request.
+    async for _ in retry("the places of the text's characters", 0, at_least=field.peer.toolkit.lag):
+        first, last = [await field.call(TEXT, "GetCharacterExtents", "iu", offset, 0) for offset in ends]
+        if first and last and first[3] > 0 and last[3] > 0:
+            above, below = max(0, box.y - first[1]), max(0, last[1] + last[3] - box.bottom)
+            return Position(None, above / (above + below) if above + below else None)
+    return None

@@ -43,7 +43,7 @@ class Scroll:
                 moved = (now > before) == onward
             else:
                 moved = _has_shifted(_places(scene.view, area), _places(after, area), vertical, onward)
-            found = Found.INTENDED if moved else None if now is None else Found.UNCHANGED
+            found = Found.INTENDED if moved else None if None in (before, now) else Found.UNCHANGED
             edge = _EDGES[vertical, onward] if now == onward else None
             return ReadBack(found, data={"scrolled": moved if found else None, "after": now, "edge": edge})
 
