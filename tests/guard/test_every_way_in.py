@@ -51,7 +51,7 @@ VENDOR_RELEASES = {"left_mouse_up", "mouse_up", "key_up"}
 FORKING = """
 import json, os, sys
 import deskhand.commands, deskhand.fronts.cli, deskhand.fronts.cli_start, deskhand.fronts.jsonl
-deskhand.commands.named("exec").model
+deskhand.commands.named("exec").bind({"request": "{}"})
 for line in sys.stdin:
     if os.fork() == 0:
         sys.argv[1:] = json.loads(line)

@@ -15,7 +15,10 @@ def recordings(screen):
 
 
 def steps(path):
-    return [(step.number, step.within, step.command) for step in read(path).steps]
+    """Each with the command that it ran within. A script's closing snapshot is left out: a quick one needs none."""
+    found = read(path).steps
+    commands = {step.number: step.command for step in found}
+    return [(commands.get(it.within), it.command) for it in found if not (it.within and it.command == "snapshot")]
 
 
 def test_record_follows_one_agent_over_all_its_sessions(screen):
@@ -42,10 +45,8 @@ def test_record_follows_one_agent_over_all_its_sessions(screen):
     (file,) = {*recordings(screen)} - {*earlier}
     assert until(lambda: read(file).end)
     screen("list-apps")
-    # A script ends with a snapshot, for its closing diff.
-    assert steps(own) == [(1, None, "run"), (2, 1, "set-value"), (3, 1, "snapshot")]
-    in_script = [(2, None, "run"), (3, 2, "set-value"), (4, 2, "snapshot")]
-    assert steps(file) == [(1, None, "snapshot"), *in_script, (5, None, "list-windows")]
+    assert steps(own) == [(None, "run"), ("run", "set-value")]
+    assert steps(file) == [(None, "snapshot"), *steps(own), (None, "list-windows")]
     for trace in map(read, (file, own)):
         (step,) = [each for each in trace.steps if each.command == "set-value"]
         assert {step.before, step.after} <= trace.pictures.keys()
