@@ -7,7 +7,7 @@ FOR_A_MAC := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --pytho
 	--python-platform aarch64-apple-darwin --only-binary :all:
 NOT_MACOS := (backends/(atspi|linux|uno|wayland|windows|x11)/|deskhand/hiding/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
 
-.PHONY: demo test test-windows check bench matrix truth tasks soak fuzz dist reference promises pins
+.PHONY: demo test jobs test-windows check bench matrix truth tasks soak fuzz dist reference promises pins
 
 demo: demo-packages .venv/ready
 	$(BIN)/deskhand demo
@@ -19,6 +19,9 @@ demo-packages:
 
 test: .venv/ready test-packages
 	$(BIN)/pytest -n 4 --dist loadfile
+
+jobs: .venv/ready test-packages
+	$(BIN)/pytest -n 2 --dist loadfile -m slow tests/jobs
 
 check: .venv/ready
 	$(BIN)/ruff check .
