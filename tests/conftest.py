@@ -1,11 +1,13 @@
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
 
 import hypothesis
 import pytest
 
+from tests.support.desk import APPS
 from tests.support.forms import Form
 from tests.support.platforms import PLATFORMS, make_desk
 
@@ -85,3 +87,11 @@ def form(desk):
 def person(desk):
     """Covers the whole screen with a focused window. Call it once the apps are up."""
     return desk.person
+
+
+@pytest.fixture(scope="session")
+def swing(tmp_path_factory):
+    """The class path of the Swing program."""
+    folder = tmp_path_factory.mktemp("swing")
+    subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-d", folder, APPS / "Orders.java"], check=True)
+    return folder

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 from deskhand.backends.protocols import Input
 from deskhand.engine.history import History
-from deskhand.engine.ocr.cache import OcrCache
+from deskhand.engine.ocr.cache import Holes, OcrCache
 from deskhand.engine.refs import Refs
 from deskhand.model import Code, DeskhandError, Node, Point, Window
 from deskhand.model.geometry import Projection
@@ -37,6 +37,7 @@ class WindowState:
     # Where `hover` left the pointer, until a click moves it on.
     hovered: Node | None = None
     ocr_cache: OcrCache = field(default_factory=OcrCache)
+    holes: Holes | None = None
     _cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def cached(self, name: str, source: object, make: Callable[[], T]) -> T:

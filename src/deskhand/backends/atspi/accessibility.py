@@ -38,6 +38,8 @@ class AtspiAccessibility:
 
     async def toolkit(self, window: Window) -> Toolkit:
         peer = self._matcher.known_peer(window)
+        if peer and peer.guest and peer.guest.web:
+            return peer.toolkit.around(peer.guest)
         return peer.toolkit if peer and peer.toolkit is not UNKNOWN else self._bus.detector.by_libraries(window.pid)
 
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:

@@ -24,6 +24,8 @@ def build(item: Item, peer: Peer) -> Node:
     item.text = item.text and toolkit.clean_text(item.text)
     if item.in_page:
         children = toolkit.page_children(item, node_id, children)
+    elif role is Role.LIST:
+        children = toolkit.list_children(item, node_id, children)
     if role in _VALUED:
         value = item.text
         if item.in_page and role is Role.TEXTFIELD:  # its text has all that its parts say

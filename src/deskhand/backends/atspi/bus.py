@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
+import psutil
+
 from deskhand.backends.atspi import calls
-from deskhand.backends.atspi.codes import APPLICATION, ROOT
+from deskhand.backends.atspi.codes import ACCESSIBLE, APPLICATION, ROOT
 from deskhand.backends.atspi.dbus import Closed, Connection, NoReply, Request, get
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.endpoint import Endpoint
@@ -31,6 +33,8 @@ class Peer(Endpoint):
     bulk_pays = True
     # The windows whose menu bar has been listed.
     listed_bars: frozenset[str] = frozenset()
+    # The toolkit of the last plug that was read in its windows.
+    guest: Toolkit | None = None
     _identified = False
 
     async def identify(self, detector: Detector) -> None:
@@ -53,6 +57,8 @@ class Bus:
         self._connection: Connection | None = None
         self._opening = asyncio.Lock()
         self._peers: dict[str, Peer] = {}
+        # Processes that only fill a part of another's window. The registry does not list them.
+        self._guests: dict[str, Peer] = {}
 
     async def connection(self) -> Connection:
         async with self._opening:
@@ -79,8 +85,30 @@ class Bus:
             self._peers.pop(name).close()
         return list(self._peers.values())
 
+    async def guest(self, name: str, path: str) -> Peer | None:
+        """The process that holds a plug, unless it has gone."""
+        bus = await self.connection()
+        try:
+            owner = name if name.startswith(":") else await bus.call_daemon("GetNameOwner", name)
+            if peer := self._guests.get(owner):
+                return peer
+            if not owner or not (pid := await bus.call_daemon("GetConnectionUnixProcessID", owner)):
+                return None
+        except (Closed, NoReply):
+            return None
+        peer = Peer(bus, owner, pid)
+        # It need not have an application's element, which would name its toolkit.
+        attributes = await peer.one(Request(path, ACCESSIBLE, "GetAttributes")) or {}
+        peer.toolkit = self.detector.by_name(attributes.get("toolkit", ""), "", "")
+        if not peer.toolkit.web:
+            await peer.identify(self.detector)
+        for gone in [each for each in self._guests.values() if not psutil.pid_exists(each.pid)]:
+            self._guests.pop(gone.name).close()
+        return self._guests.setdefault(owner, peer)
+
     def peer(self, node: Node) -> Peer:
-        if peer := self._peers.get(node.id.partition("/")[0]):
+        name = node.id.partition("/")[0]
+        if peer := self._peers.get(name) or self._guests.get(name):
             return peer
         raise Undelivered(_NO_ELEMENT)
 
@@ -97,7 +125,9 @@ class Bus:
     async def field(self, node: Node) -> Element:
         """The element that holds a node's text. An editable combo box keeps that in a field of its own."""
         element = await self.element(node)
-        queue = await element.children() if node.role is Role.COMBOBOX and not element.peer.toolkit.web else []
+        toolkit = element.peer.toolkit
+        has_field = node.role is Role.COMBOBOX or (node.role is Role.INCREMENTOR and not toolkit.sets_numbers)
+        queue = await element.children() if has_field and not toolkit.web else []
         for child in queue:
             if (role := await child.role()) is Role.TEXTFIELD:
                 return child
@@ -106,7 +136,8 @@ class Bus:
         return element
 
     async def close(self) -> None:
-        while self._peers:
-            self._peers.popitem()[1].close()
+        for peers in (self._peers, self._guests):
+            while peers:
+                peers.popitem()[1].close()
         if self._connection:
             self._connection.close()

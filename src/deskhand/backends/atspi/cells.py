@@ -74,6 +74,9 @@ class Table:
         return Node(f"{self._id}#{number}", Role.ROW, bounds=bounds, children=tuple(cells))
 
     async def headers(self, columns: range, clip: Rect | None = None) -> dict[int, Node]:
+        if self._peer.toolkit.shares_headers and len(columns) > 1:
+            each = [await self.headers(range(column, column + 1), clip) for column in columns]
+            return {column: header for found in each for column, header in found.items()}
         found = await self._peer.many([Request(self._path, TABLE, "GetColumnHeader", "i", (n,)) for n in columns])
         items = {column: Item(ref[1]) for column, ref in zip(columns, found, strict=True) if path_of(ref)}
         for item in items.values():

@@ -4,7 +4,7 @@ import contextlib
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Bus
-from deskhand.backends.atspi.codes import COMPONENT, VALUE
+from deskhand.backends.atspi.codes import COMPONENT, VALUE, Kind
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.protocols import Undelivered
 from deskhand.model import Node, Role, State
@@ -23,6 +23,17 @@ async def _options_in(holder: Element, levels: int) -> list[Node]:
         option = Node(peer.name + path, Role.GROUP if below and role is Role.GROUP else Role.LISTITEM, name or "")
         options.append(option._replace(states=states, children=tuple(below)))
     return options
+
+
+async def _scrolled_list(menu: Element) -> Element:
+    """A drop-down may keep its options in a list, in a viewport, in a scroll pane."""
+    wrappers = (Kind.SCROLL_PANE, Kind.VIEWPORT)
+    first = await menu.first_child()
+    if first and await first.kind() in wrappers:
+        while await first.kind() in wrappers and (inner := await first.first_child()):
+            first = inner
+        return first
+    return menu
 
 
 class AtspiControls:
@@ -47,7 +58,7 @@ class AtspiControls:
             peer = child.peer
             kind, count = await peer.many([calls.role(child.path), calls.count(child.path)])
             if codes.role(kind) in (Role.MENU, Role.LIST) and (count or 0) <= _MAX_OPTIONS:
-                return await _options_in(child, _MAX_LEVELS)
+                return await _options_in(await _scrolled_list(child), _MAX_LEVELS)
         return []
 
     async def choose(self, container: Node, option: Node) -> None:
@@ -63,6 +74,8 @@ class AtspiControls:
         element = await self._bus.element(node)
         if element.peer.toolkit.web and node.role is not Role.SLIDER:
             raise Undelivered("a page hears of a typed number only")
+        if not element.peer.toolkit.sets_numbers and node.role is not Role.SLIDER:
+            raise Undelivered(f"{element.peer.toolkit.name} takes a typed number only")
         await element.set_value(number)
 
     async def focus(self, node: Node, *, in_front: bool = False) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dbus_fast import Message
 
 from deskhand.backends.atspi import calls
-from deskhand.backends.atspi.bus import REGISTRY, Bus
+from deskhand.backends.atspi.bus import REGISTRY, Bus, Peer
 from deskhand.backends.atspi.codes import ROOT, role
 from deskhand.backends.atspi.dbus import Closed, Connection, NoReply, Request
 from deskhand.backends.atspi.matching import Matcher
@@ -51,8 +51,9 @@ class Events:
         self._expiry: asyncio.TimerHandle | None = None
         self._unsubscribing: asyncio.Task[None] | None = None
 
-    async def follow(self, window: Window) -> bool:
-        peer = self._matcher.known_peer(window)
+    async def follow(self, window: Window, guest: Peer | None = None) -> bool:
+        """The events of a `guest`, which holds a plug in the window, count as those of the window's app."""
+        peer = guest or self._matcher.known_peer(window)
         if not peer:
             return False
         with contextlib.suppress(NoTree, Closed, NoReply):
@@ -114,7 +115,7 @@ class Events:
 
     async def only_in_place(self, window: Window, since: float) -> bool:
         peer = self._matcher.known_peer(window)
-        if not peer or not peer.toolkit.synchronous:
+        if not peer or not peer.toolkit.synchronous or peer.guest:
             return False
         await peer.after_events(calls.count(ROOT))
         events = [event for event in self._recent if event.pid == window.pid and event.when > since]

@@ -1,6 +1,7 @@
 """The steps that a toolkit may override. Each default is what an app that follows AT-SPI needs."""
 
 import asyncio
+import copy
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
@@ -58,6 +59,12 @@ class Toolkit(ToolkitTraits):
     def background_input(self, pid: int) -> frozenset[InputKind]:
         return frozenset(self.background)
 
+    def around(self, guest: "Toolkit") -> "Toolkit":
+        """For a window that shows another toolkit's page. It takes input as before, and answers as that page does."""
+        both = copy.copy(self)
+        both.web, both.lag, both.queues_keys, both.needs_sent_focus = guest.web, guest.lag, guest.queues_keys, True
+        return both
+
     def why_no_tree(self, window: Window) -> str:
         if not self.how_to_enable:
             what = "this app" if self is UNKNOWN else self.name
@@ -66,6 +73,10 @@ class Toolkit(ToolkitTraits):
         return f"this {self.name} app runs with accessibility off. {advice}"
 
     # Reading a tree, in the order of the calls
+
+    def shows_unmarked(self, item: Item, parent: Item) -> bool:
+        """Whether a page's element shows although its states deny it. Its role may not be known yet."""
+        return False
 
     def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
         """Correct an item's rectangle. Setting `item.shift` moves its descendants too."""
@@ -97,6 +108,10 @@ class Toolkit(ToolkitTraits):
         return text
 
     def page_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
+        return children
+
+    def list_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
+        """The rows of a list that is in no page."""
         return children
 
     def place_text(self, item: Item, node_id: str, children: list[Node]) -> tuple[str, list[Node]]:

@@ -33,9 +33,18 @@ async def top_paths(peer: Peer) -> list[str]:
     return [path for _, path in await peer.one(calls.children(ROOT)) or () if path != NULL]
 
 
+async def _measured(peer: Peer, paths: list[str]) -> list[str]:
+    """For each top-level element, the one whose rectangle says where the window is."""
+    if not peer.toolkit.placed_by_content:
+        return paths
+    first = await peer.many([calls.child(path, 0) for path in paths])
+    return [calls.path_of(child) or path for path, child in zip(paths, first, strict=True)]
+
+
 async def tops(peer: Peer, paths: list[str]) -> list[Top]:
     plane = Plane(peer.toolkit.coordinates)
-    batch = [call for path in paths for call in (calls.name(path), plane.extents(path), calls.state(path))]
+    pairs = zip(paths, await _measured(peer, paths), strict=True)
+    batch = [call for path, box in pairs for call in (calls.name(path), plane.extents(box), calls.state(path))]
     replies = await peer.many(batch)
     return [
         Top(path, name or "", Rect(*(extents or (0, 0, 0, 0))))
@@ -89,7 +98,8 @@ class Matcher:
         """For a window that was matched before, all its app's events so far have arrived when this returns."""
         if known := self._matched.get(window.id):
             peer, path = known
-            if extents := await peer.after_events(Plane(peer.toolkit.coordinates).extents(path)):
+            (measured,) = await _measured(peer, [path])
+            if extents := await peer.after_events(Plane(peer.toolkit.coordinates).extents(measured)):
                 return Match(peer, path, fit(Top(path, "", Rect(*extents)), window, peer.toolkit.coordinates)[1])
         everyone = [other for other in await self._windows.windows() if other.kind is not WindowKind.POPUP]
         present = {other.id for other in everyone} - {window.id}

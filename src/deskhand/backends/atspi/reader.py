@@ -6,9 +6,9 @@ import weakref
 from collections.abc import Sequence
 from typing import Protocol
 
-from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi import calls, codes, plugs
 from deskhand.backends.atspi.build import build
-from deskhand.backends.atspi.bus import Peer
+from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.atspi.cells import Table
 from deskhand.backends.atspi.details import Details
 from deskhand.backends.atspi.events import Events
@@ -20,12 +20,12 @@ from deskhand.backends.atspi.shared_items import claim_for_menu_bar, fill_gaps
 from deskhand.backends.atspi.sheets import AddressedTable, is_in_text, join_panes
 from deskhand.backends.atspi.walk import LONG_LIST, Bulk, Walk
 from deskhand.backends.protocols import Capture, NoTree, Reach
-from deskhand.model import Grid, Node, Rect, Role, Window, WindowKind
+from deskhand.model import Code, DeskhandError, Grid, Node, Rect, Role, Window, WindowKind
 from deskhand.model.roles import COLLECTIONS, ITEMS
 from deskhand.waiting import retry
 
 _WAKE_SECONDS = 0.5
-_MAX_LIVE = 16
+_MAX_LIVE, _MAX_PLUGGED = 16, 256
 _RESIZE_SECONDS = 1
 
 
@@ -35,7 +35,8 @@ class Drawing(Protocol):
 
 
 class Reader:
-    def __init__(self, events: Events, drawing: Drawing, capture: Capture) -> None:
+    def __init__(self, bus: Bus, events: Events, drawing: Drawing, capture: Capture) -> None:
+        self._bus = bus
         self._capture = capture
         self._events = events
         self._drawing = drawing
@@ -43,6 +44,8 @@ class Reader:
         self._locks: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
         # By id, the plane in which each table was last read. Reading more of it later needs that.
         self.planes: dict[str, Plane] = {}
+        # For the windows that have any, their plugs by the id of the socket.
+        self._plugs: dict[str, dict[str, list[plugs.Plug]]] = {}
         events.listeners.append(self.on_event)
         events.on_unsubscribe.append(self._live.clear)
 
@@ -64,8 +67,41 @@ class Reader:
                     node, asleep = await self._read(match, window, popups, reach, unseen=last)
                     if not asleep:
                         break
+        if window.id in self._plugs:
+            node = await self._with_plugs(node, match, window, reach)
         role = Role.DIALOG if window.kind is WindowKind.DIALOG else Role.WINDOW
         return node._replace(role=role, name=window.title, bounds=window.bounds, states=frozenset())
+
+    async def _with_plugs(self, node: Node, match: Match, window: Window, reach: Reach) -> Node:
+        for socket, found in self._plugs[window.id].items():
+            if not (path := node.path_to(socket)):
+                continue
+            read = [each for plug in found if (each := await self._read_plug(plug, match, window, reach))]
+            if read:
+                node = path[-1]._replace(role=Role.GROUP, children=(*path[-1].children, *read))
+                for parent in reversed(path[:-1]):
+                    node = parent._replace(
+                        children=tuple(node if each.id == node.id else each for each in parent.children)
+                    )
+        return node
+
+    async def _read_plug(self, plug: plugs.Plug, match: Match, window: Window, reach: Reach) -> Node | None:
+        """A page that hangs leaves the rest of its window usable."""
+        try:
+            peer = await self._bus.guest(plug.bus_name, plug.path)
+            if not peer or not (content := await plugs.content(peer, plug, match.plane.scale)):
+                return None
+            match.peer.guest = peer.toolkit
+            await self._events.follow(window, peer)
+            walk = Walk(peer, content[1], reach)
+            root = walk.item(content[0], None)
+            root.clip = plug.visible
+            await walk.descend([root])
+            return await self._finish(walk, root, None) if root.kind is not None else None
+        except DeskhandError as error:
+            if error.code is not Code.APP_NOT_RESPONDING:
+                raise
+            return None
 
     async def _cached(self, match: Match, window: Window) -> Node | None:
         async with self._locks.setdefault(window.id, asyncio.Lock()):
@@ -126,6 +162,10 @@ class Reader:
         if shares_items:
             await fill_gaps(walk, [popup.bounds for popup in popups])
         await peer.toolkit.drop_hidden(walk.peer, walk.plane, walk.items, reach)
+        if walk.sockets and (found := await plugs.find(walk)):
+            self._plugs[window.id] = found
+            if len(self._plugs) > _MAX_PLUGGED:
+                del self._plugs[next(iter(self._plugs))]
         if fetching:
             peer.bulk_pays = walk.bulk_paid()
         node = await self._finish(walk, root, live)

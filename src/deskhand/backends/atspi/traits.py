@@ -13,6 +13,7 @@ class ToolkitTraits:
     library = rb"(?!)"  # a pattern for a file in /proc/PID/maps
     bus_name: str | None = None  # its ToolkitName
     environment: tuple[str, ...] = ()  # NAME=value to set, or NAME to unset, for every app that is launched
+    bridge = rb""  # a pattern for a library without which it has no tree, and none is waited for
     fatal_switch = rb"(?!)"  # a pattern for the last words of an app that ended because its tree was turned on
     how_to_enable = ""  # completes "start it ...". Empty if it never has a tree
 
@@ -44,6 +45,8 @@ class ToolkitTraits:
     finds_text_at_point = True
     unscaled_pages = False  # pages count in screen pixels even while the window's controls are scaled
     origin_moves = False  # its coordinates may shift with neither an event nor a repaint
+    placed_by_content = False  # a window's own rectangle may be wrong, and its first child fills it
+    shares_headers = False  # a table's headers are one element, named after the column that was last asked for
     popovers = False  # a pop-up is a child of the widget that opened it, and is found by its size
     shares_menu_items = False  # see shared_items.py
     detached_menus = False  # a context menu has no parent in the tree, and is found by its events
@@ -53,6 +56,7 @@ class ToolkitTraits:
     late_actions = False  # it starts to gather its elements' actions at the first request, and says none meanwhile
     edits = True  # EditableText works
     habits = Habits()
+    sets_numbers = True  # a spin box takes a number through Value
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
     deselects = True  # it deselects its text when another program takes the primary selection

@@ -90,6 +90,8 @@ class Walk:
         self.items: list[Item] = []
         # Tables and long lists, whose children are not listed.
         self.large: list[Item] = []
+        # What may hold another process's tree.
+        self.sockets: list[Item] = []
         self._popups = list(popups)
         self._seen: set[str] = set()
         self._title: str | None = None
@@ -206,6 +208,10 @@ class Walk:
             return False
         if not parent or item.has(self._showing):
             return True
+        if item.in_page and self._toolkit.shows_unmarked(item, parent):
+            return True
+        if not item.flags and not item.in_page and not item.offscreen and parent.role is Role.GROUP:
+            self.sockets.append(item)
         if self._in_closed_menu(item):
             item.offscreen = True
             return item.has(codes.VISIBLE) or not self._toolkit.closed_items_visible
@@ -311,9 +317,8 @@ class Walk:
     def _on_children(self, item: Item, children: Any) -> None:
         item.lost = item.role is Role.MENU and any(path == codes.NULL for _, path in children or ())
         item.paths = [path for name, path in children or () if name == self.peer.name and path != codes.NULL]
-        # A child may be another process's, as an embedded page or a panel's plug-in is. Those are not read.
-        if not item.paths and item.role is Role.GROUP and any(path != codes.NULL for _, path in children or ()):
-            item.role = Role.CANVAS
+        if len(item.paths) < max(len(children or ()), item.count or 0) and item.role is Role.GROUP:
+            self.sockets.append(item)
 
     def _children(self, item: Item) -> list[Item]:
         title = self._title

@@ -69,6 +69,8 @@ class Extras:
     choosers: Choosers | None = None
     automation: Automation | None = None
     notices: Notices | None = None
+    # Where a window drew after a given time. None if some of that may have gone unseen.
+    repaints: Callable[[Window, float], list[Rect] | None] = lambda window, since: None
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,7 +75,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     windows = WaylandWindows(shell, matcher, Menus(events, app_calls), xwayland, app_calls)
     activity = WaylandActivity(windows, matcher, events, xwayland, app_calls, parts.drawn)
     # Reading a tree must never ask the person for the screen, so the reader gets X's pixels alone.
-    reader = Reader(events, activity, WaylandCapture(None, windows, xwayland))
+    reader = Reader(bus, events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
     seat = WaylandSeat(windows, shell, parts, session.locked)
     await seat.last_key()  # some compositors tell of the person only from now on

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import itertools
 import time
 from collections import Counter, deque
 from collections.abc import Callable
@@ -144,6 +145,16 @@ class X11Activity:
         if not followed or self._events.announces_children(window):
             return []
         return [(when, area.moved(corner.x, corner.y)) for when, area in followed.drawn if when > since]
+
+    def repaints(self, window: Window, since: float) -> list[Rect] | None:
+        followed, corner = self._followed.get(xid(window)), window.outlines[0]
+        if not followed or not self._damage:
+            return None
+        drawn = followed.drawn
+        if followed.began > since or (len(drawn) == drawn.maxlen and drawn[0][0] > since):
+            return [window.bounds]
+        recent = itertools.takewhile(lambda each: each[0] > since, reversed(drawn))
+        return [area.moved(corner.x, corner.y) for area in {area for _, area in recent}]
 
     def _unfollow(self, number: int) -> None:
         followed = self._followed.pop(number)

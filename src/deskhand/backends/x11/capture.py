@@ -1,14 +1,25 @@
 """Pixels of the screen, and of single windows whatever covers them."""
 
+import math
+from typing import NamedTuple
+
 from PIL import Image
 from xcffib import composite, xproto
 
+from deskhand.backends.common.pixel_formats import Masks, to_rgb
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.connection import Connection, data, reply
 from deskhand.backends.x11.windows import xid
-from deskhand.model import Rect, Window, WindowKind, failed
+from deskhand.model import Rect, Window, WindowKind, failed, unsupported
 
 _REPAINT_SECONDS = 1.5
+
+
+class _Layout(NamedTuple):
+    bits: int
+    # A row is padded to a multiple of this many bits.
+    row_unit: int
+    masks: Masks
 
 
 class X11Capture:
@@ -17,6 +28,13 @@ class X11Capture:
         self._activity = activity
         self._composite = x.extension(composite, 0, 4)
         self.sees_covered = bool(self._composite)
+        formats = {each.depth: each for each in x.raw.get_setup().pixmap_formats}
+        self._layouts = {
+            visual.visual_id: _Layout(formats[depth.depth].bits_per_pixel, formats[depth.depth].scanline_pad, masks)
+            for depth in x.screen.allowed_depths
+            for visual in depth.visuals
+            if all(masks := (visual.red_mask, visual.green_mask, visual.blue_mask))
+        }
 
     async def window(self, window: Window) -> Image.Image:
         x, number = self._x, xid(window)
@@ -34,7 +52,8 @@ class X11Capture:
         self._composite.NameWindowPixmap(number, pixmap)
         try:
             # The pixmap holds the window's border too.
-            return self._read(pixmap, window.bounds.moved(size.border_width - whole.x, size.border_width - whole.y))
+            area = window.bounds.moved(size.border_width - whole.x, size.border_width - whole.y)
+            return self._read(pixmap, area, attributes.visual)
         finally:
             x.core.FreePixmap(pixmap)
 
@@ -42,14 +61,14 @@ class X11Capture:
         size = self._x.core.GetGeometry(self._x.root).reply()
         image = Image.new("RGB", (area.width, area.height))
         if part := area.overlap(Rect(0, 0, size.width, size.height)):
-            image.paste(self._read(self._x.root, part), (part.x - area.x, part.y - area.y))
+            image.paste(self._read(self._x.root, part, self._x.screen.root_visual), (part.x - area.x, part.y - area.y))
         return image
 
-    def _read(self, drawable: int, area: Rect) -> Image.Image:
+    def _read(self, drawable: int, area: Rect, visual: int) -> Image.Image:
+        if not (layout := self._layouts.get(visual)):
+            raise unsupported("this screen takes its colours from a palette", "Start it 16 or more bits deep.")
         pixels = data(self._x.core.GetImage(xproto.ImageFormat.ZPixmap, drawable, *area, 0xFFFFFFFF))
-        if len(pixels) != area.width * area.height * 4:
-            raise failed(
-                "the X server gave no picture: the window changed size or closed, or the screen is not 24 bits deep",
-                "Try again.",
-            )
-        return Image.frombuffer("RGB", (area.width, area.height), pixels, "raw", "BGRX", 0, 1)
+        stride = math.ceil(area.width * layout.bits / layout.row_unit) * layout.row_unit // 8
+        if len(pixels) < stride * area.height:
+            raise failed("the X server gave no picture: the window changed size or closed", "Try again.")
+        return to_rgb(pixels, (area.width, area.height), layout.bits, layout.masks, stride)

@@ -44,7 +44,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     events = Events(bus, matcher)
     activity = X11Activity(x, windows, events)
     capture = X11Capture(x, activity)
-    reader = Reader(events, activity, capture)
+    reader = Reader(bus, events, activity, capture)
     accessibility = AtspiAccessibility(bus, matcher, reader)
     keyboard = Keyboard(x)
     input_method, watchdog = InputMethod(environment, session), Watchdog(environment)
@@ -71,7 +71,14 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
             lambda: not x.lost,
             sent.release_unused,
         ),
-        extras=Extras(activity, events.changes, activity.silent_repaints, own_window_flags, unfocused=sent.unfocused),
+        extras=Extras(
+            activity,
+            events.changes,
+            activity.silent_repaints,
+            own_window_flags,
+            unfocused=sent.unfocused,
+            repaints=activity.repaints,
+        ),
     )
     drawn = DrawnTrees(bus, reader)
     return await with_notices(backend, environment, drawn, private=private, embedded=EmbeddedIcons(x, windows, drawn))

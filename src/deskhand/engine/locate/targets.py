@@ -5,7 +5,7 @@ import math
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.documents.stay import stay_in_document
-from deskhand.engine.locate import ocr_text
+from deskhand.engine.locate import in_pixels, ocr_text
 from deskhand.engine.observe.read import EVERYTHING, disclosed, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import (
@@ -76,7 +76,7 @@ async def resolve(
     """Wait for a target. One that is `to_act` on must also be enabled, and in the session's document."""
     async for last in retry("the target to be there and enabled" if to_act else "the target", seconds):
         try:
-            element = await _find(call, target, to_act, any_document)
+            element = await _find(call, target, to_act, any_document, last_chance=last and seconds == math.inf)
         except DeskhandError as error:
             if last or error.code is not Code.ELEMENT_NOT_FOUND:
                 raise
@@ -91,7 +91,7 @@ async def resolve(
     raise AssertionError
 
 
-async def _find(call: Call, target: Target | None, to_act: bool, any_document: bool) -> Element:
+async def _find(call: Call, target: Target | None, to_act: bool, any_document: bool, *, last_chance: bool) -> Element:
     window, point = await place(call, target) if isinstance(target, Point) else (await window_of(call, target), None)
     if to_act and not isinstance(target, Ref | Selector):
         ocr_text.stop_ocr_if_animated(call, window)
@@ -102,12 +102,16 @@ async def _find(call: Call, target: Target | None, to_act: bool, any_document: b
         view = await disclosed(call, view)
     if not isinstance(target, Ref | Selector):
         return Element(view, node_at(view, point) if point else view.tree, point)
-    found = await (_by_ref(call, view, target) if isinstance(target, Ref) else _by_selector(call, view, target, to_act))
+    found = await (
+        _by_ref(call, view, target)
+        if isinstance(target, Ref)
+        else _by_selector(call, view, target, to_act, last_chance)
+    )
     if (
         found.view.window.id != window.id
         and await stay_in_document(call, found.view, target, to_act=to_act) is not found.view
     ):
-        return await _find(call, target, to_act, any_document)
+        return await _find(call, target, to_act, any_document, last_chance=last_chance)
     view = found.view
     if not (text := found.text or (view.ocr and view.ocr.texts.get(found.node.id))):
         return found
@@ -207,14 +211,18 @@ def _best(selector: Selector, view: View, to_act: bool) -> list[Node]:
     return found
 
 
-async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool) -> Element:
+async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool, last_chance: bool) -> Element:
     if selector.within:
         outer = (await _by_ref(call, view, selector.within)).node
         selector = selector._replace(steps=(Step(key=outer.key), *selector.steps), within=None)
-    searched, found = view, _best(selector, view, to_act)
-    if ocr_text.is_plain_name(selector) and (not found or view.is_empty):
-        view = searched = await with_ocr(call, view)
-        found = ocr_text.narrowed(view, selector, _best(selector, view, to_act))
+    is_name = ocr_text.is_plain_name(selector)
+
+    def matches(view: View) -> list[Node]:
+        found = _best(selector, view, to_act)
+        return ocr_text.narrowed(view, selector, found) if is_name and view.ocr else found
+
+    view = searched = await with_ocr(call, view) if is_name and view.is_empty else view
+    found = matches(view)
     if not found and not view.no_tree:
         if len(far := await _far_matches(call, view, selector)) == 1:
             return far[0]
@@ -232,8 +240,11 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool)
                 if found := _best(selector, beside, to_act):
                     view = searched = beside
                     break
+    if not found and is_name and not view.is_empty:
+        found, searched, view = await in_pixels.search(call, view, matches, to_act=to_act, last_chance=last_chance)
+        view = view if found else searched
     if len(found) == 1:
-        return Element(view, found[0])
+        return Element(view, found[0], text=searched.ocr.texts.get(found[0].id) if searched.ocr else None)
     if found:
         message = f"{len(found)} elements match {selector}{candidates(call, searched, found)}"
         raise ambiguous(message, f"Use a ref, or narrow it: {_narrowed(selector, searched, found)}")

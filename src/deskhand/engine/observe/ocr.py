@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from deskhand.backends.ocr import recognizer
 from deskhand.backends.protocols import need
 from deskhand.engine.call import Call
+from deskhand.engine.observe.holes import is_hole
 from deskhand.engine.ocr.damage import is_flat
 from deskhand.engine.view import OcrResult, OcrText
 from deskhand.engine.windows import require_screen
 from deskhand.model import DeskhandError, Node, Rect, Role, State, Window
+from deskhand.model.coverage import without_named
 from deskhand.model.geometry import Projection
 from deskhand.model.phrases import level, rows
 
@@ -34,7 +36,7 @@ def areas_without_tree(tree: Node, *, large: bool = False) -> list[Node]:
         for node in tree.walk()
         if (node.role is Role.CANVAS or State.OPAQUE in node.states) and not node.children and (box := node.bounds)
         if box.width >= _SMALLEST_CANVAS[0] and box.height >= _SMALLEST_CANVAS[1]
-        if box.width * box.height >= least or (node.role is Role.CANVAS and not large)
+        if box.width * box.height >= least or (node.role is Role.CANVAS and not large) or is_hole(node)
     ]
 
 
@@ -102,6 +104,8 @@ async def with_ocr_text(call: Call, window: Window, popups: Sequence[Window], tr
         return tree, OcrResult(failure=error)
     if areas[0] is tree:
         return tree._replace(children=ocr.nodes), ocr
+    # Controls may lie on a canvas.
+    ocr = OcrResult({node.id: ocr.texts[node.id] for node in without_named(ocr.nodes, tree)})
     # Of canvases that lie on each other, the last is on top.
     owners = {
         node: name for name, box in boxes.items() for node in ocr.nodes if node.bounds and box.holds(node.bounds.center)
@@ -113,3 +117,8 @@ async def with_ocr_text(call: Call, window: Window, popups: Sequence[Window], tr
         return node._replace(children=tuple(map(grafted, node.children))) if node.children else node
 
     return grafted(tree) if owners else tree, ocr
+
+
+def without_ocr_text(node: Node) -> Node:
+    kept = (without_ocr_text(child) for child in node.children if State.RECOGNIZED not in child.states)
+    return node._replace(children=tuple(kept))

@@ -10,15 +10,17 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.guard import blocked
 from deskhand.engine.observe.conceal import concealed
+from deskhand.engine.observe.holes import find_holes, with_holes
 from deskhand.engine.observe.identifiers import with_identifiers
 from deskhand.engine.observe.menu_names import with_item_names
-from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text
+from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text, without_ocr_text
 from deskhand.engine.observe.withheld import admit_withheld, withheld_in, without_content
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window, known_notices
 from deskhand.model import Node, Role, Window, WindowKind
 from deskhand.model.render import Line, Renderer
 from deskhand.model.text import quote, shorten
+from deskhand.waiting import retry
 
 SHOWING = Reach()
 EVERYTHING = Reach(offscreen=True, menus=True)
@@ -28,8 +30,10 @@ V = TypeVar("V", View, View | None)
 
 
 async def read_window(call: Call, window: Window, reach: Reach = SHOWING) -> View:
-    view = await _read_tree(call, window, reach)
-    return await with_ocr(call, view) if call.session.window_state(window).ocr_cache.enabled else view
+    view, state = await _read_tree(call, window, reach), call.session.window_state(window)
+    if state.holes and state.holes.found:
+        view = with_holes(view, await find_holes(call, view))
+    return await _with_text(call, view) if state.ocr_cache.enabled else view
 
 
 async def read_until_same(view: V, read: Callable[[], Awaitable[V]]) -> V:
@@ -46,12 +50,36 @@ async def with_ocr(call: Call, view: View, *, large: bool = False) -> View:
 
     With `large`, a small canvas is no reason to turn it on.
     """
+    read = await with_drawn_text(call, view, large=large)
+    if read.ocr and not view.ocr and not (view.is_empty or read.ocr.texts or read.ocr.failure):
+        return replace(read, ocr=None)
+    return keep_ocr(call, read)
+
+
+def keep_ocr(call: Call, view: View) -> View:
+    call.session.window_state(view.window).ocr_cache.enabled |= bool(view.ocr)
+    return view
+
+
+async def with_drawn_text(call: Call, view: View, *, large: bool = False) -> View:
+    """Mark the tree's holes, and add the text of those and of its canvases, for this once."""
+    state = call.session.window_state(view.window)
+    had_holes = state.holes and state.holes.found
+    if not had_holes and (holes := await find_holes(call, view)):
+        # An app may draw first, and fill its tree a moment later.
+        async for _ in retry("the tree to fill a hole", 0, at_least=(await call.backend.apps.traits(view.window)).lag):
+            if not (holes := await find_holes(call, await _read_tree(call, view.window, SHOWING))):
+                break
+        if holes:
+            view = with_holes(view, holes)
+            view = replace(view, tree=without_ocr_text(view.tree), ocr=None) if view.ocr else view
+    return await _with_text(call, view, large=large)
+
+
+async def _with_text(call: Call, view: View, *, large: bool = False) -> View:
     if view.ocr or view.withheld or not areas_without_tree(view.tree, large=large):
         return view
     tree, ocr = await with_ocr_text(call, view.window, view.popups, view.tree)
-    if not (view.is_empty or ocr.texts or ocr.failure or call.session.window_state(view.window).ocr_cache.enabled):
-        return view
-    call.session.window_state(view.window).ocr_cache.enabled = True
     return replace(view, tree=tree, ocr=ocr)
 
 

@@ -31,6 +31,16 @@ class CachedPhrase(NamedTuple):
     pixels: Image.Image
 
 
+class Holes(NamedTuple):
+    """What was last found of a window's large uncovered areas, with the window's bounds and the time."""
+
+    bounds: Rect
+    checked: float
+    uncovered: list[Rect]
+    # Those that are not blank.
+    found: list[Rect]
+
+
 def surroundings(box: Rect) -> Rect:
     return box.grown(_EDGE_TOLERANCE, _EDGE_TOLERANCE, _EDGE_TOLERANCE, _EDGE_TOLERANCE)
 
@@ -41,6 +51,9 @@ class OcrCache:
     enabled: bool = False
     # How many pictures in a row were mostly new, as in a game or a film.
     redraw_streak: int = 0
+    # The task that reads the whole window in the background, and the deadline of the call that it is for.
+    reading_ahead: asyncio.Task[None] | None = None
+    reading_for: object = None
 
     _seen: list[CachedPhrase] = field(default_factory=list)
     _picture: Image.Image | None = None

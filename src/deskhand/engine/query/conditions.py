@@ -3,12 +3,13 @@
 from collections.abc import Awaitable, Callable
 
 from deskhand.engine.call import Call
+from deskhand.engine.locate import in_pixels
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import located, resolve
 from deskhand.engine.observe.read import heading, read_window, renderer, with_ocr
 from deskhand.engine.query.absence import has_closed, is_visible
 from deskhand.engine.query.gaps import gap_lines, with_gaps
-from deskhand.engine.query.search import find_text
+from deskhand.engine.query.search import find_text, holds
 from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window, window_data
 from deskhand.model import Code, DeskhandError, selector, timed_out
@@ -71,8 +72,13 @@ async def element_is_gone(call: Call, target: selector.Target) -> Result | None:
 async def text_shows(call: Call, text: str) -> Result | None:
     view = await read_window(call, await choose_window(call))
     found, holder = await find_text(call, view, text)
-    if not found and (recognized := require_text(await with_ocr(call, view), Code.ELEMENT_NOT_FOUND)) is not view:
-        view, (found, holder) = recognized, await find_text(call, recognized, text)
+    if not found and view.is_empty:
+        view = require_text(await with_ocr(call, view), Code.ELEMENT_NOT_FOUND)
+        found, holder = await find_text(call, view, text)
+    elif not found:
+        seen = await in_pixels.search(call, view, lambda each: [each.tree] * holds(" ".join(each.tree.words()), text))
+        if seen.nodes:
+            view, (found, holder) = seen.searched, await find_text(call, seen.searched, text)
     return Result({"found": True}, located(call, view, holder) if holder else "found") if found else None
 
 

@@ -37,7 +37,9 @@ async def read_content(call: Call, target: Target | None, wanted: range | None, 
         page = _page(as_prose([element.node] if element.text else view.tree.children), wanted)
         return with_gaps(page, [] if element.text else window_gaps(view))
     view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
-    node = _content(element.node, anywhere=target is None, cells=bool(columns))
+    node = _content(
+        (view.ocr and view.same(element.node)) or element.node, anywhere=target is None, cells=bool(columns)
+    )
     if State.OPAQUE in node.states:
         raise unsupported(f"the app does not say what this {node.role} holds", "Use screenshot.")
     if node.role in COLLECTIONS:
@@ -64,6 +66,7 @@ def _content(node: Node, *, anywhere: bool, cells: bool) -> Node:
         for each in inside
         if State.BLOCKED not in each.states
         if each.role in COLLECTIONS
+        or (not cells and each.role is Role.CANVAS and any(State.RECOGNIZED in text.states for text in each.children))
         or (not cells and (each.role in (Role.DOCUMENT, Role.TERMINAL) or State.MULTILINE in each.states))
     ]
     return max(

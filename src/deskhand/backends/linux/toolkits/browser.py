@@ -7,13 +7,15 @@ from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
-from deskhand.model import Node, Role
+from deskhand.model import Node, Role, State
+from deskhand.model.hints import without_glyphs
 from deskhand.model.roles import CONTROLS, FIELDS
 from deskhand.model.text import fold
 
 # A page hides the real checkbox under a picture of one, or behind its label. Neither is taller than this,
 # and a picture is no wider.
 _STAND_IN_HEIGHT, _STAND_IN_WIDTH = 48, 120
+_NO_PROSE = FIELDS | {Role.IMAGE, Role.SEPARATOR, Role.SCROLLBAR, Role.TABLE, Role.ROW, Role.LIST, Role.CHECKBOX}
 
 
 def _stands_in(hit: Node, path: Sequence[Node]) -> bool:
@@ -54,3 +56,21 @@ class Browser(Toolkit):
             first = await element.first_child()
             return first if first and await first.role() is Role.MENU else None
         return element if codes.role(kind) is Role.MENU and not await element.page() else None
+
+
+class ProseBrowser(Browser):
+    """One whose runs of text have no elements. They lie in their parent's text, where U+FFFC stands for each child."""
+
+    def has_prose(self, item: Item) -> bool:
+        return item.in_page and item.role not in _NO_PROSE and not (item.name and item.role in CONTROLS)
+
+    def place_text(self, item: Item, node_id: str, children: list[Node]) -> tuple[str, list[Node]]:
+        built = {child.path: node for child, node in zip(item.children, children, strict=True)}
+        paths, states = item.paths or [], frozenset({State.OFFSCREEN} if item.offscreen else ())
+        mixed = []
+        for index, run in enumerate((item.text or "").split("\ufffc")):
+            if (run := without_glyphs(run)).strip():
+                mixed.append(Node(f"{node_id}~{index}", Role.TEXT, run, None, states, item.visible, context=run))
+            if index < len(paths) and paths[index] in built:
+                mixed.append(built.pop(paths[index]))
+        return item.name or "", mixed + list(built.values())

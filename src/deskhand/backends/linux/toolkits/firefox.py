@@ -14,18 +14,15 @@ from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import NOTCH_PIXELS
 from deskhand.backends.atspi.items import Item
-from deskhand.backends.linux.toolkits.browser import Browser
+from deskhand.backends.linux.toolkits.browser import ProseBrowser
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.model import Node, Role, State
-from deskhand.model.hints import without_glyphs
-from deskhand.model.roles import CONTROLS, FIELDS
+from deskhand.model import Node, Role
 from deskhand.waiting import retry
 
 _MAX_ASKED = 50
-_NO_PROSE = FIELDS | {Role.IMAGE, Role.SEPARATOR, Role.SCROLLBAR, Role.TABLE, Role.ROW, Role.LIST, Role.CHECKBOX}
 
 
-class Firefox(Browser):
+class Firefox(ProseBrowser):
     name, bus_name = "Firefox", "Gecko"
     library = rb"/libxul\.so"
     environment = ("GNOME_ACCESSIBILITY=1",)
@@ -47,24 +44,9 @@ class Firefox(Browser):
                 break
         app.has_asked_for_actions = True
 
-    def has_prose(self, item: Item) -> bool:
-        return item.in_page and item.role not in _NO_PROSE and not (item.name and item.role in CONTROLS)
-
     def clean_text(self, text: str) -> str:
         """Each character beyond U+FFFF is followed by a U+FEFF, so that offsets are those of UTF-16."""
         return re.sub("(?<=[\U00010000-\U0010ffff])\ufeff", "", text) if "\ufeff" in text else text
-
-    def place_text(self, item: Item, node_id: str, children: list[Node]) -> tuple[str, list[Node]]:
-        """Runs of text have no elements. They lie in their parent's text, where U+FFFC stands for each child."""
-        built = {child.path: node for child, node in zip(item.children, children, strict=True)}
-        paths, states = item.paths or [], frozenset({State.OFFSCREEN} if item.offscreen else ())
-        mixed = []
-        for index, run in enumerate((item.text or "").split("\ufffc")):
-            if (run := without_glyphs(run)).strip():
-                mixed.append(Node(f"{node_id}~{index}", Role.TEXT, run, None, states, item.visible, context=run))
-            if index < len(paths) and paths[index] in built:
-                mixed.append(built.pop(paths[index]))
-        return item.name or "", mixed + list(built.values())
 
     async def prepare_hit_test(self, peer: Endpoint, request: Request) -> None:
         """It starts to track what is on top at the first request. It does not see a layer that has no element."""

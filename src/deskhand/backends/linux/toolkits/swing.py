@@ -3,7 +3,12 @@
 import glob
 import os
 
+from deskhand.backends.atspi.codes import FOCUSED, SELECTED, Kind
+from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
+from deskhand.backends.atspi.items import Item
+from deskhand.backends.protocols import Habits, InputKind, Undelivered
+from deskhand.model import Node, Role
 
 _WRAPPER = "org.GNOME.Accessibility.AtkWrapper"
 _JARS = ("/usr/share/java/java-atk-wrapper.jar", "/usr/lib*/java-atk-wrapper/java-atk-wrapper.jar")
@@ -17,7 +22,12 @@ def _first(patterns: tuple[str, ...]) -> str | None:
 class Swing(Toolkit):
     name, bus_name = "Swing", "J2SE-access-bridge"
     library = rb"/libawt_xawt\.so"
+    bridge = rb"/libatk-wrapper"
     how_to_enable = f"with -Djavax.accessibility.assistive_technologies={_WRAPPER}. Both need libatk-wrapper-java-jni"
+    background = tuple(InputKind)
+    habits = Habits(needs_leaving=True)
+    sets_numbers = announces_children = False
+    placed_by_content = shares_headers = scrolls_in_pixels = utf16 = True
     fatal_switch = rb"AtkWrapper|atk-wrapper|Assistive Technology"
 
     def launch_environment(self, environment: dict[str, str], *, sandboxed: bool) -> None:
@@ -30,3 +40,30 @@ class Swing(Toolkit):
             paths = f"-Xbootclasspath/a:{jar} -Dsun.boot.library.path={os.path.dirname(library)}"
             switch = f"-Djavax.accessibility.assistive_technologies={_WRAPPER}"
             environment["JAVA_TOOL_OPTIONS"] = f"{given} {paths} {switch}".strip()
+
+    def fix_item(self, item: Item) -> None:
+        parent = item.parent
+        if item.role is Role.TABLIST:
+            item.name = ""  # it is named after its current tab
+        if item.role is Role.TABLIST or (item.role is Role.TAB and not item.has(SELECTED)):
+            item.flags = (item.flags or 0) & ~FOCUSED  # all its tabs have the focus when one has
+        if item.kind == Kind.LABEL and parent and parent.role is Role.LIST:
+            item.role = Role.LISTITEM
+
+    def list_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
+        """A row gets a new element for each request, so it goes by its place."""
+        places = {path: index for index, path in enumerate(item.paths or ())}
+        return [
+            node._replace(id=f"{node_id}~{places[child.path]}") if child.path in places else node
+            for child, node in zip(item.children, children, strict=True)
+        ]
+
+    async def text_to_insert(self, field: Element, text: str) -> str:
+        if max(text, default="") > "\uffff":
+            raise Undelivered("the wrapper garbles a character beyond U+FFFF")
+        return text
+
+    async def choose(self, combo: Element | None, option: Element) -> None:
+        if not combo:
+            raise Undelivered("a row of Swing's has no element that lasts")
+        await super().choose(combo, option)

@@ -2,13 +2,25 @@
 
 from PIL import Image
 
+from deskhand.backends.common.pixel_formats import Masks, to_rgb
 from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import SCREENCOPY
 from deskhand.model import DeskhandError, Rect, Window, failed
 from deskhand.model.errors import not_on_this_platform
 
-# By wl_shm's number, the order of a pixel's bytes.
-_LAYOUTS = {0: "BGRX", 1: "BGRX", 0x34324258: "RGBX", 0x34324241: "RGBX", 0x34324742: "RGB", 0x34324752: "BGR"}
+_RGB, _BGR = (0xFF0000, 0xFF00, 0xFF), (0xFF, 0xFF00, 0xFF0000)
+_DEEP_RGB, _DEEP_BGR = (0x3FF00000, 0xFFC00, 0x3FF), (0x3FF, 0xFFC00, 0x3FF00000)
+# By wl_shm's number, the bits of a pixel and its masks. All but the first two numbers spell a name.
+_NAMED = {
+    b"XB24 AB24": (32, _BGR),
+    b"BG24": (24, _BGR),
+    b"RG24": (24, _RGB),
+    b"XR30 AR30": (32, _DEEP_RGB),
+    b"XB30 AB30": (32, _DEEP_BGR),
+    b"RG16": (16, (0xF800, 0x7E0, 0x1F)),
+}
+_LAYOUTS: dict[int, tuple[int, Masks]] = {0: (32, _RGB), 1: (32, _RGB)}
+_LAYOUTS |= {int.from_bytes(name, "little"): layout for names, layout in _NAMED.items() for name in names.split()}
 _UPSIDE_DOWN, _MIRRORED = 1, 4
 _TIMEOUT_SECONDS = 5
 
@@ -49,14 +61,15 @@ class Screencopy:
                 raise _no_picture(output)
             layout, width, height, stride = shapes[0]
             if layout not in _LAYOUTS:
-                message = f"output {output.name} does not have 8 bits a colour, so its pixels cannot be read"
+                message = f"output {output.name} has a format of pixels that cannot be read"
                 raise not_on_this_platform(message, "Read windows with snapshot, or set the output to 8 bits.")
             with compositor.buffer(layout, width, height, stride) as (buffer, memory):
                 frame.copy(buffer)
                 if not await compositor.until(lambda: ended, _TIMEOUT_SECONDS) or not ended[0]:
                     raise _no_picture(output)
                 direction = -1 if flags and flags[0] & _UPSIDE_DOWN else 1
-                image = Image.frombytes("RGB", (width, height), memory[:], "raw", _LAYOUTS[layout], stride, direction)
+                bits, masks = _LAYOUTS[layout]
+                image = to_rgb(memory[:], (width, height), bits, masks, stride, direction)
         finally:
             frame.destroy()
         if turns := output.transform % _MIRRORED:

@@ -1,0 +1,44 @@
+"""WebKitGTK, as seen in 2.50 with GNOME Web 43. Each page is a process, whose tree is a plug in the app's own."""
+
+from collections.abc import Sequence
+
+from deskhand.backends.atspi.codes import EDITABLE, FOCUSABLE, VISIBLE, Kind
+from deskhand.backends.atspi.elements import PRESSES, Element
+from deskhand.backends.atspi.items import Item, Plane
+from deskhand.backends.linux.toolkits.browser import ProseBrowser
+from deskhand.model import Node, Rect, Role
+from deskhand.model.roles import FIELDS
+
+
+class WebKit(ProseBrowser):
+    name = bus_name = "WebKitGTK"
+    # Its bulk reply has only what was read before. On Wayland it does not know where its view is.
+    has_socket = bulk = False
+    coordinates = 1
+
+    def shows_unmarked(self, item: Item, parent: Item) -> bool:
+        """A frame's scroll pane never says that it shows, nor does the page in it once it has scrolled."""
+        if parent.kind == Kind.SCROLL_PANE:
+            return item.has(VISIBLE)
+        is_alone = len(parent.paths or ()) == 1 and parent.role is Role.GROUP
+        return is_alone and item.has(FOCUSABLE) and not item.has(VISIBLE)
+
+    def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
+        """That pane moves as it scrolls."""
+        return parent.box if item.kind == Kind.SCROLL_PANE and parent.box else box
+
+    def fix_item(self, item: Item) -> None:
+        if item.kind == Kind.TEXT and not item.has(EDITABLE):  # a list's bullet
+            item.role, item.name = Role.SEPARATOR, ""
+
+    def page_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
+        """A field inside its label may have its own value at the end of its name."""
+        return [
+            node._replace(name=node.name.removesuffix(f" {node.value}"))
+            if item.kind == Kind.LABEL and node.role in FIELDS and node.value
+            else node
+            for node in children
+        ]
+
+    async def choose(self, combo: Element | None, option: Element) -> None:
+        await option.perform(PRESSES)

@@ -1,0 +1,44 @@
+"""Whole jobs in a Swing program, which says what it holds when it saves."""
+
+import pytest
+
+from tests.support.forms import Log, fresh
+
+pytestmark = pytest.mark.slow
+PATIENCE = ("--timeout", 60_000)
+
+
+@pytest.fixture
+def orders(desk, swing):
+    log = Log(fresh(desk, "orders") / "log")
+    desk.launch("java", "-cp", swing, "Orders", log.path)
+    desk("wait", "--element", 'button "Save"', *PATIENCE)
+    return log
+
+
+def test_fill_in_an_order(desk, orders):
+    desk("set-value", "Customer", "Zoë 世界", *PATIENCE)
+    desk("select", "City", "Oslo", *PATIENCE)
+    desk("set-value", "Boxes", "7", *PATIENCE)
+    desk("check", "Urgent", *PATIENCE)
+    desk("type", "Notes", "Ring twice\nGate 4", *PATIENCE)
+    desk("click", "Save", *PATIENCE)
+    assert orders.got("order", "Zoë 世界|Oslo|7|true|Ring twice\nGate 4")
+
+
+def test_look_up_a_part_and_choose_it_and_a_carrier(desk, orders):
+    desk("click", 'tab "Stock"', "--expect", "table", *PATIENCE)
+    assert desk.text("read", "table", "--rows", "50-50").splitlines()[1:] == ["Part | Count", "Part 50 | 150"]
+    desk("click", "Part 50", *PATIENCE)
+    desk("click", 'tab "Carrier"', *PATIENCE)
+    desk("select", "list", "Sea", *PATIENCE)
+    desk("click", "Save", *PATIENCE)
+    assert orders.got("chosen", "49|Sea")
+
+
+def test_answer_a_dialog_of_a_window_that_was_moved(desk, orders):
+    desk("window", "move", 300, 200)
+    desk("menu", "File > Rename", "--expect", 'button "OK"', *PATIENCE)
+    desk("type", "dialog > textfield", "Spring orders", *PATIENCE)
+    desk("click", 'button "OK"', *PATIENCE)
+    assert orders.got("name", "Spring orders")
