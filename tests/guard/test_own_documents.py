@@ -258,9 +258,14 @@ def test_a_page_that_the_person_loads_and_leaves_after_a_click_is_theirs(desk, d
 
     desk.tool("xdotool", "windowunmap", "--sync", them.window, "mousemove", "--window", window, 400, 400, "click", 1)
     assert until(lambda: desk.tool("xdotool", "getactivewindow") == window)
-    desk.tool("xdotool", "key", "ctrl+l")
-    desk.person_types(bank.as_uri())
-    desk.tool("xdotool", "key", "Return")
-    assert until(lambda: "Bank" in desk.tool("xdotool", "getwindowname", window))
+
+    def loads_bank():
+        desk.tool("xdotool", "key", "ctrl+l")
+        desk.person_types(bank.as_uri())
+        desk.tool("xdotool", "key", "Return")
+        return until(lambda: "Bank" in desk.tool("xdotool", "getwindowname", window), 5)
+
+    # A browser that has only just got the focus may miss the first key.
+    assert until(loads_bank, 30)
     person()
     assert "Bank" in refused(lambda: app.type('textfield "Text"', "hello", timeout=30_000)).message
