@@ -8,6 +8,7 @@ from deskhand.backends.protocols import Reach
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
+from deskhand.engine.locate.passages import text_out_of_view
 from deskhand.engine.locate.targets import located, rows_out_of_view
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import (
@@ -121,6 +122,8 @@ async def find(
     nodes = wanted.matches(view.tree, view.whole) + [
         far.node for far in await rows_out_of_view(call, view, wanted.steps[-1])
     ]
+    if len(wanted.steps) == 1 and wanted.steps[0].role is None:  # which as a target means no paragraph out of view
+        nodes += [far.node for far in await text_out_of_view(call, view, wanted.steps[0])]
     nodes = [node for node in nodes if step.fits(node, loosely=selector is None)]
     gaps: list[str] = []
     if value is not None:
@@ -132,6 +135,8 @@ async def find(
     render, place = renderer(call, view.window), printed_bounds(call, view.window)
     listed = nodes[:_MAX_MATCHES]
     matches = [render.values(node._replace(children=()), set(), place) | {"ref": render.ref(node)} for node in listed]
+    for match, node in zip(matches, listed, strict=True):
+        match |= {"place": node.place} if node.place else {}
     text = [located(call, view, node) for node in listed] or ["no match"]
     unlisted = [f"{count(len(nodes) - len(listed), 'more element')}: narrow the search"] * (len(nodes) > len(listed))
     text += [f"... {line}" for line in unlisted]

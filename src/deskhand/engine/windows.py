@@ -210,7 +210,7 @@ async def windows_in_reach(call: Call) -> list[Window]:
 async def choose_window(call: Call, title: str | None = None) -> Window:
     wanted, last = title or call.options.window, call.session.last_window
     if not title and (own := await _handles_windows(call)):
-        used_last = call.session.state(Own).handles[call.options.handle or ""].window
+        used_last = call.window.id if call.window else call.session.state(Own).handles[call.options.handle or ""].window
         followed = next((window for window in own if window.id == used_last), own[0])
         return use(call, await admitted(call, blocker(followed, await top_windows(call)) or followed))
     if wanted in _NOTICE_KINDS and (notice := await _choose_notice(call, wanted)):

@@ -44,10 +44,10 @@ def parse_range(text: str) -> tuple[range, range]:
     return rows, columns
 
 
-def parse_rows(text: str) -> range:
+def parse_rows(text: str, noun: str = "rows") -> range:
     found = re.fullmatch(r"\s*([1-9][0-9]{0,9})\s*(?:-\s*([0-9]{1,10})\s*)?", text)
     if not found or int(found[2] or found[1]) < int(found[1]):
-        raise invalid(f"{text!r} is not a range of rows", "Write it as 1-100. Rows count from 1.")
+        raise invalid(f"{text!r} is not a range of {noun}", "Write it as 1-100. They count from 1.")
     return range(int(found[1]) - 1, int(found[2] or found[1]))
 
 

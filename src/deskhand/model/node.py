@@ -48,6 +48,8 @@ class Node(NamedTuple):
     identifier: str = ""
     # A guess at what it is for, shown where it has no name.
     hint: str = ""
+    # For text that was found out of view in a document, where it is: "on page 8".
+    place: str = ""
 
     @property
     def key(self) -> "Key":

@@ -104,6 +104,8 @@ async def invoke(perform: Perform, handle: Handle, name: str, words: Sequence[An
     given = _bind(command, handle, words, named)
     if command.name == "snapshot" and given.keys() <= {each.name for each in OPTIONS}:
         given["diff"] = emit
+    if command.name == "read":
+        given.setdefault("whole", True)
     if command.name == "screenshot" and not {"app", "window"} & {*handle.options, *given}:
         given.setdefault("screen", True)
     if handle.kind == "Element" and not command.element_as:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import FOCUSED
 from deskhand.backends.atspi.controls import AtspiControls
+from deskhand.backends.atspi.documents import AtspiDocuments
 from deskhand.backends.atspi.editors import AtspiEditors
 from deskhand.backends.atspi.formats import AtspiFormats
 from deskhand.backends.atspi.hit_test import AtspiHitTest
@@ -33,7 +34,10 @@ class AtspiAccessibility:
         parts = Accessibility(self, texts, tables, controls, AtspiScrolling(bus), AtspiPages(bus), hit_test, texts)
         parts = parts._replace(editors=AtspiEditors(bus, self._reader))
         return parts._replace(
-            identifiers=AtspiIdentifiers(bus), sheets=AtspiSheets(bus, self._reader.on_event), formats=AtspiFormats(bus)
+            identifiers=AtspiIdentifiers(bus),
+            sheets=AtspiSheets(bus, self._reader.on_event),
+            formats=AtspiFormats(bus),
+            documents=AtspiDocuments(bus),
         )
 
     async def toolkit(self, window: Window) -> Toolkit:

@@ -35,6 +35,7 @@ class Kind(IntEnum):
     DOCUMENT_FRAME = 82
     PAGE = 84
     SPREADSHEET = 92
+    PRESENTATION = 93
     TEXT_DOCUMENT = 94
     WEB_DOCUMENT = 95
     STATIC = 116
@@ -76,7 +77,14 @@ ROLES = {
         Role.TOOLBAR: (63,),
         Role.TOOLTIP: (64,),
         Role.TREE: (65,),
-        Role.DOCUMENT: (82, Kind.SPREADSHEET, 93, Kind.TEXT_DOCUMENT, Kind.WEB_DOCUMENT, 96),
+        Role.DOCUMENT: (
+            Kind.DOCUMENT_FRAME,
+            Kind.SPREADSHEET,
+            Kind.PRESENTATION,
+            Kind.TEXT_DOCUMENT,
+            Kind.WEB_DOCUMENT,
+            96,
+        ),
         Role.HEADING: (83,),
         Role.LINK: (88,),
         Role.ROW: (90,),

@@ -15,6 +15,7 @@ from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.atspi.traits import ToolkitTraits
 from deskhand.backends.protocols import FileDialog, InputKind, Reach, Rows, Undelivered
+from deskhand.backends.protocols.documents import DocumentApi
 from deskhand.backends.protocols.sheets import Sheet
 from deskhand.model import Node, Point, Rect, Role, State, Window
 from deskhand.model.roles import CONTROLS
@@ -129,8 +130,8 @@ class Toolkit(ToolkitTraits):
 
     # Reading beyond the view
 
-    async def document(self, element: Element, node: Node) -> str | None:
-        return None
+    async def document_api(self, element: Element) -> DocumentApi:
+        raise Undelivered("the app has no API for its documents")
 
     async def sheet(self, element: Element, name: str | None, on_edit: Callable[[], None]) -> Sheet | None:
         """A table or a document in the app's own API, as `Sheets.open` gives it."""

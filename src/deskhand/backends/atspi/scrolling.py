@@ -19,9 +19,11 @@ class AtspiScrolling:
 
     async def reveal(self, node: Node) -> None:
         element = await self._bus.element(node)
+        if node.place:  # a paragraph or a page that the tree leaves out
+            return await element.act(TEXT, "ScrollSubstringTo", "iiu", 0, 1, _SCROLL_ANYWHERE)
         if not element.peer.toolkit.web:
             raise Undelivered("only scrolling can bring it into view")
-        await element.act(COMPONENT, "ScrollTo", "u", _SCROLL_ANYWHERE)
+        return await element.act(COMPONENT, "ScrollTo", "u", _SCROLL_ANYWHERE)
 
     async def scroll(self, node: Node, dx: int, dy: int) -> None:
         await self._bus.peer(node).toolkit.scroll(await self._bus.element(node), dx, dy)

@@ -52,7 +52,7 @@ class AtspiTexts:
         return await (await self._bus.element(node)).get(TEXT, "CharacterCount")  # type: ignore[no-any-return]
 
     async def document(self, node: Node) -> str | None:
-        return await self._bus.peer(node).toolkit.document(await self._bus.element(node), node)
+        return None  # `AtspiDocuments` gives it in paragraphs or pages
 
     async def replace_text(self, node: Node, start: int, end: int, text: str) -> None:
         toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)

@@ -60,6 +60,7 @@ class ToolkitTraits:
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
     deselects = True  # it deselects its text when another program takes the primary selection
+    acts_in_active_window = False  # a command goes to the window that had the focus last
     selects_through_parent = False  # tabs and rows have no action of their own
     announces_children = True  # there is an event whenever an element or a row comes or goes
     stacks_in_order = False  # of two siblings that overlap, the later is on top. This replaces its own hit test

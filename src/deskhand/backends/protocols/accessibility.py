@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from deskhand.backends.protocols.documents import Documents
 from deskhand.backends.protocols.sheets import Sheets, TextFormats
 from deskhand.model import Node, Point, Window
 
@@ -172,3 +173,4 @@ class Accessibility(NamedTuple):
     sheets: Sheets | None = None
     formats: TextFormats | None = None
     editors: Editors | None = None
+    documents: Documents | None = None

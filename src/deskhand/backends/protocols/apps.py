@@ -65,6 +65,8 @@ class Traits(NamedTuple):
     # Whether it may deselect its text when another program takes the primary selection.
     deselects: bool = False
     habits: Habits = Habits()
+    # Whether a command goes to the window that had the focus last, and not to the one whose control was pressed.
+    acts_in_active_window: bool = False
 
 
 class Launched(Protocol):

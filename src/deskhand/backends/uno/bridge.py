@@ -4,6 +4,7 @@ The app keeps each object that it has handed out until the connection closes. So
 nothing is ever released or left behind. It hands the app no object of ours: the app never waits for deskhand.
 """
 
+import itertools
 import secrets
 import socket
 from collections.abc import Sequence
@@ -46,6 +47,11 @@ class Bridge:
             raise UnoError("an object lacks a method")
         return self._exchange(calls)
 
+    def until_error(self, calls: Sequence[Call]) -> list[Any]:
+        """The replies that come before the first error, for calls that go on until there is nothing left."""
+        self.offer([(target, METHODS[method].interface) for target, method, *_ in calls])
+        return list(itertools.takewhile(lambda reply: not isinstance(reply, UnoError), self._replies(calls)))
+
     def offer(self, wanted: Sequence[tuple[Reference, str]]) -> list[bool]:
         """Whether each object has an interface. The app drops a connection that uses one before it has been asked."""
         self._known.update(target for target, _ in wanted)
@@ -55,9 +61,12 @@ class Bridge:
         self._known.update(each for each, reply in zip(missing, replies, strict=True) if reply)
         return [each in self._known for each in references]
 
-    def _exchange(self, calls: Sequence[Call]) -> list[Any]:
+    def _replies(self, calls: Sequence[Call]) -> list[Any]:
         self._send([self._request(*call) for call in calls])
-        replies = [self._reply(METHODS[call[1]].result) for call in calls]
+        return [self._reply(METHODS[call[1]].result) for call in calls]
+
+    def _exchange(self, calls: Sequence[Call]) -> list[Any]:
+        replies = self._replies(calls)
         if error := next((reply for reply in replies if isinstance(reply, UnoError)), None):
             raise error
         return replies

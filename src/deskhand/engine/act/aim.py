@@ -138,6 +138,9 @@ async def _wait_until_shown(scene: Scene, seconds: float) -> tuple[Scene | None,
 
 async def _scroll_into_view(scene: Scene) -> Scene:
     node, view, shown, lag = scene.node, scene.view, None, scene.traits.lag
+    if node.place:
+        how = "Select it, which brings it into view: select-text TARGET. Then type, or take a snapshot."
+        raise unsupported(f"{describe(node)} is out of view, {node.place}", how)
     note("the target is out of view, so scrolling to it")
     scene.call.deadline.reserve(RESERVE_SECONDS)
     with contextlib.suppress(Undelivered):

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import Hands, Input, InputKind, Rest, Undelivered, need
+from deskhand.engine.act.active import as_active_window, stay_active
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.sharing import until_person_types, wait_for_app, wait_for_rest
 from deskhand.engine.call import Call
@@ -139,8 +140,9 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
     if route is Route.ACCESSIBILITY:
         if not step.by_accessibility or scene.view.no_tree:
             raise Undelivered("it has no way to do this")
-        delivery = await _begin(scene, step)
-        await step.by_accessibility()
+        async with as_active_window(scene, step.kind):
+            delivery = await _begin(scene, step)
+            await step.by_accessibility()
         return delivery
     source = _source(call, route)
     if not step.by_input or not source:
@@ -169,6 +171,7 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
                 scene = scene.rebased(await _read_when_still(sender))
             delivery = await _begin(scene, step)
             await step.by_input(replace(sender, since=delivery.since))
+            await stay_active(scene)
         finally:
             call.sent.characters += hands.written
             if hands.pressed_any:

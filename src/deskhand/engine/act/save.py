@@ -21,7 +21,6 @@ from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
-from deskhand.engine.documents.lookup import binding_of
 from deskhand.engine.documents.saving import admit_saving
 from deskhand.engine.files import admit_hidden, admit_writing
 from deskhand.engine.locate.targets import resolve
@@ -273,8 +272,7 @@ class _Saving:
         call.options = replace(self._options, expect=None, screenshot=False)
         if window:
             call.options = replace(call.options, app=None, window=window.id)
-            if binding := binding_of(call):  # which would follow a dialog that stays open beside the window
-                binding.window = window.id
+            use(call, window)  # or a handle would follow a dialog that stays open beside it
         call.tracer = tracer if is_traced else None
         try:
             yield

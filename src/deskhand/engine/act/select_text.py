@@ -1,51 +1,299 @@
-"""Selecting text, or placing the caret."""
+"""Selecting text, by its position or by its words, or placing the caret."""
 
-from dataclasses import dataclass
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from deskhand.backends.protocols import InputKind, Undelivered
+from deskhand.backends.protocols import InputKind, Reach, Undelivered
+from deskhand.backends.protocols.documents import DocumentApi, Words
+from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.focus import give_focus, set_pending_focus
-from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
+from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.text import text_holder
-from deskhand.engine.act.verdict import INTENDED, ReadBack, wrong
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
+from deskhand.engine.locate.passages import PROSE, Passage, documents_in, passages_of
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import invalid, unsupported
+from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
+from deskhand.model.documents import outside_documents
+from deskhand.model.errors import ambiguous
 from deskhand.model.render import describe
+from deskhand.model.text import count, quote, shorten
+from deskhand.model.words import may_hold, spans
+from deskhand.waiting import retry
+
+_FIELDS = (Role.TEXTFIELD, Role.COMBOBOX, Role.INCREMENTOR)
+_LISTED, _AROUND = 8, 30
+_TURN_SECONDS = 2.0
+
+
+class _Span(NamedTuple):
+    """A part of an element's text."""
+
+    node: Node
+    text: str
+    start: int
+    end: int
+    # Set if the text was found in the document as a whole, and not in the tree.
+    passage: Passage | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class SelectText:
+    # These count within `words`, if there are any. None: the end.
     start: int
-    # None: the end of the text.
     end: int | None
+    words: str | None = None
+    # Which of several matches, from 1.
+    nth: int | None = None
 
     async def __call__(self, scene: Scene) -> Delivery:
-        node, texts = await text_holder(scene, scene.node), scene.accessibility.texts
-        state = await texts.text(node)
-        if state is None:
-            raise unsupported(f"{describe(node)} holds no text to select", "Name a field.")
-        start, end = self.start, len(state.text) if self.end is None else self.end
-        if not start <= end <= len(state.text):
+        if self.words is not None:
+            span = _pick(await _matches(scene, scene.node, self.words), self.words, self.nth)
+        else:
+            span = await _whole(scene)
+        length = span.end - span.start
+        start, end = self.start, length if self.end is None else self.end
+        if not start <= end <= length:
+            what = quote(shorten(self.words, 100)) if self.words else describe(span.node)
             raise invalid(
-                f"{start} to {end} is no range within the {len(state.text)} characters of {describe(node)}",
-                'In a document, name the paragraph, as in text ~"its words", and count from its start.',
+                f"{start} to {end} is no range within the {length} characters of {what}",
+                "Select by content: --text WORDS",
             )
+        span = span._replace(start=span.start + start, end=span.start + end)
+        if (passage := span.passage) and passage.holder:
+            scene, span = await _in_holder(scene, span, passage.holder)
+        elif passage and passage.page:
+            scene, span = await _on_slide(scene, span, passage)
+        elif passage:
+            return await _select_by_api(scene, span, passage)
+        return await _select(scene, span)
 
-        async def by_input(sender: Sender) -> None:
-            await give_focus(sender, node)
-            await texts.select_text(node, start, end)
 
-        async def by_accessibility() -> None:
-            # A browser moves the focus along with the selection, and would take the person's.
-            if scene.takes_in_background(InputKind.KEYS):
-                raise Undelivered("the field is focused first")
-            await texts.select_text(node, start, end)
-            set_pending_focus(scene, node)
+async def _whole(scene: Scene) -> _Span:
+    """All the target's text. A run of a page's text lies within that of the element round it."""
+    node = await key_receiver(scene) if scene.node is scene.view.tree else await text_holder(scene, scene.node)
+    if node and (node.place or (scene.traits.web and node.role in PROSE)):
+        found = await _matches(scene, node, node.name) if node.name else []
+        if found:
+            return found[0]
+    elif node and (state := await scene.accessibility.texts.text(_with_parts(scene, node))):
+        return _Span(_with_parts(scene, node), state.text, 0, len(state.text))
+    raise unsupported(f"{describe(node or scene.node)} holds no text to select", "Name a field, or give --text WORDS.")
 
-        async def check(after: View) -> ReadBack:
-            now = await texts.text(node)
-            if now and (now.start, now.end) == (start, end):
-                return INTENDED
-            return wrong(f"the selection is {now.start}-{now.end}" if now else "the field has gone")
 
-        return (await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility))).expecting(check)
+def _with_parts(scene: Scene, node: Node) -> Node:
+    """A page's paragraph is asked as a rich editor is, so that its text includes that of the links in it."""
+    return node._replace(states=node.states | {State.EDITABLE}) if scene.traits.web else node
+
+
+async def _matches(scene: Scene, scope: Node, words: str) -> list[_Span]:
+    """Exact ones, if there are any."""
+    scopes = _main_texts(scope) if scope is scene.view.tree else [scope]
+    texts = [each for part in scopes for each in await _texts(scene, part, words)]
+    for exactly in (True, False):
+        found = [
+            each._replace(start=start, end=end)
+            for each in texts
+            for start, end in spans(each.text, words, exactly=exactly)
+            if not each.passage or start <= len(each.node.name)  # or it belongs to the next paragraph
+        ]
+        if found:
+            return found
+    return []
+
+
+def _main_texts(window: Node) -> list[Node]:
+    """A search field or an address bar may hold the same words, and is not meant."""
+    nodes = outside_documents(window)
+    return [node for node in nodes if node.role is Role.DOCUMENT or State.MULTILINE in node.states] or [window]
+
+
+async def _texts(scene: Scene, scope: Node, words: str) -> list[_Span]:
+    """The whole texts within an element that may hold some words."""
+    passages = await _passages(scene, scope) if scope.place or scope.role is Role.DOCUMENT else []
+    far = [each for each in _as_spans(passages, words) if may_hold([each.text], words)]
+    if far or scope.place or any(each.page for each in passages):
+        return far
+    view, texts, near = scene.view, scene.accessibility.texts, list[_Span]()
+    if any(node.omitted for node in scope.walk()):
+        view = await read_window(scene.call, scene.window, Reach(offscreen=True))
+    paths = [_lifted(scene, path) for path in _holders(view.whole.path_to(scope.id) or [scope], words)]
+    holders = {path[-1].id: path for path in paths}
+    for *around, node in holders.values():
+        node = _with_parts(scene, view.same(node) or node)
+        if not any(each.id in holders for each in around) and (state := await texts.text(node)):
+            near.append(_Span(node, state.text, 0, 0))
+    if not near and scope.role is Role.DOCUMENT and not scene.traits.web and (state := await texts.text(scope)):
+        return [_Span(scope, state.text, 0, 0)]  # on some platforms a document has all its text itself
+    return near
+
+
+async def _passages(scene: Scene, scope: Node) -> list[Passage]:
+    """Those of a document, or the one that a node out of view stands for."""
+    documents = documents_in(scene.view.tree) if scope.place else [scope]
+    found = [each for document in documents for each in await passages_of(scene.call, document) or ()]
+    return [each for each in found if not scope.place or each.node.id == scope.id]
+
+
+def _as_spans(passages: list[Passage], words: str) -> Iterator[_Span]:
+    """For words with line ends, each paragraph is taken together with as many of the next."""
+    more = words.count("\n")
+    for at, each in enumerate(passages):
+        joined = passages[at : at + 1 + more] if each.paragraph is not None and not each.holder else [each]
+        yield _Span(each.node, "\n".join(part.node.name for part in joined), 0, 0, each)
+
+
+def _holders(path: list[Node], words: str) -> Iterator[list[Node]]:
+    """The paths to the innermost elements whose text has the words, and to each field that may have them."""
+    node = path[-1]
+    if State.PASSWORD in node.states or node.role is Role.TERMINAL:
+        return
+    if node.role in _FIELDS:
+        yield from [path] * bool(node.cut or may_hold([node.value or ""], words))
+        return
+    inner = [found for child in node.children for found in _holders([*path, child], words)]
+    is_private = not inner and any(each.role in (*_FIELDS, Role.TERMINAL) for each in node.walk())
+    yield from inner or [path] * (not is_private and may_hold(node.words(), words))
+
+
+def _lifted(scene: Scene, path: list[Node]) -> list[Node]:
+    """A page's run of text may stand for several, and the element round it has them all."""
+    is_run = scene.traits.web and path[-1].role is Role.TEXT and not path[-1].children and len(path) > 1
+    return path[:-1] if is_run else path
+
+
+def _pick(found: list[_Span], words: str, nth: int | None) -> _Span:
+    wanted = quote(shorten(words, 100))
+    if not found:
+        how = "Give words of one paragraph or field, or put a newline between paragraphs. To see the text: read"
+        raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"{wanted} is not in the text; nothing was selected", how)
+    if (len(found) == 1 and nth is None) or (nth and nth <= len(found)):
+        return found[(nth or 1) - 1]
+    listed = "".join(f"\n  {number}: {_in_context(each)}" for number, each in enumerate(found[:_LISTED], 1))
+    message = f"{wanted} is there {count(len(found), 'time')}{listed}" + "\n  ..." * (len(found) > _LISTED)
+    if nth:
+        raise invalid(message, f"Give --nth within 1-{len(found)}.")
+    raise ambiguous(message, "Give more of the words, or --nth N.")
+
+
+def _in_context(span: _Span) -> str:
+    around = span.text[max(0, span.start - _AROUND) : span.end + _AROUND]
+    return f"{quote(shorten(around, 200))} {span.node.place}".rstrip()
+
+
+async def _api(scene: Scene, passage: Passage) -> DocumentApi:
+    assert scene.accessibility.documents
+    return await scene.accessibility.documents.api(passage.document)
+
+
+async def _select_by_api(scene: Scene, span: _Span, passage: Passage) -> Delivery:
+    words = Words(passage.paragraph or 0, span.text[: span.start], span.text[span.start : span.end])
+
+    async def by_accessibility() -> None:
+        if scene.takes_in_background(InputKind.KEYS):
+            raise Undelivered("the app scrolls to a selection only while it has the focus")
+        await select()
+
+    async def by_input(sender: Sender) -> None:
+        await sender.settle()
+        await select()
+
+    async def select() -> None:
+        api = await _api(scene, passage)
+        focused = (await read_window(scene.call, scene.window)).focused()
+        if focused and focused.role in _FIELDS:  # keys that follow would go to a toolbar
+            with contextlib.suppress(Undelivered):
+                await scene.accessibility.controls.focus(passage.document)
+        await api.select(words)
+        set_pending_focus(scene, None)
+
+    async def check(after: View) -> ReadBack:
+        with contextlib.suppress(Undelivered):
+            return INTENDED if await (await _api(scene, passage)).is_selected(words) else wrong("it is not selected")
+        return UNKNOWN
+
+    step = Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=False)
+    return (await deliver(scene, step)).expecting(check)
+
+
+async def _earlier_twins(scene: Scene, span: _Span) -> int:
+    """How many lines before it on its page read the same."""
+    passages = await _passages(scene, span.passage.document) if span.passage and span.passage.page else []
+    twins = [each.node.id for each in passages if (each.node.place, each.node.name) == (span.node.place, span.text)]
+    return twins.index(span.node.id) if span.node.id in twins else 0
+
+
+def _within(span: _Span, node: Node, whole: str, nth: int = 0) -> _Span | None:
+    """The same characters in the text of an element that has the span's as one of its lines."""
+    lines = list(re.finditer(rf"^(?:\W*|[\w.()]+ )({re.escape(span.text)})\s*$", whole, re.MULTILINE))[nth:]
+    return _Span(node, whole, span.start + lines[0].start(1), span.end + lines[0].start(1)) if lines else None
+
+
+async def _in_holder(scene: Scene, span: _Span, holder: str) -> tuple[Scene, _Span]:
+    """A viewer selects only on a page that shows."""
+    node = span.node._replace(id=holder)
+    state = await scene.accessibility.texts.text(node)
+    if not state or not (found := _within(span, node, state.text, await _earlier_twins(scene, span))):
+        raise failed("the text has changed; nothing was selected", "Read it, and select from that.")
+    with contextlib.suppress(Undelivered):
+        asked = Delivery(scene)
+        await scene.accessibility.scrolling.reveal(node)
+        await asked.settle()
+    return scene, found
+
+
+async def _on_slide(scene: Scene, span: _Span, passage: Passage) -> tuple[Scene, _Span]:
+    """Show a slide, and find the same text among its elements."""
+
+    async def show() -> None:
+        await (await _api(scene, passage)).show_slide(passage.page or 1)
+
+    earlier = await _earlier_twins(scene, span)
+    await (await deliver(scene, Step(InputKind.KEYS, None, show, is_preparation=True))).settle()
+    async for _ in retry("the slide to show", 0, at_least=_TURN_SECONDS):
+        view = await read_window(scene.call, scene.window)
+        inside = (node for each in documents_in(view.whole) for node in each.walk() if node.role in PROSE)
+        for found in [found for node in inside if (found := _within(span, node, node.name))][earlier:]:
+            return scene.rebased(view), found
+    how = 'For notes, choose the view of them first, as with: menu "View > Notes". In a table, name the cell\'s text.'
+    raise failed(f"the words are {span.node.place}, where this view has no element for them", how)
+
+
+async def _select(scene: Scene, span: _Span) -> Delivery:
+    texts, (node, _, start, end, _) = scene.accessibility.texts, span
+    if State.OFFSCREEN in node.states and not node.place:
+        shown = await aim(replace(scene, element=replace(scene.element, node=node)), Aim.IN_VIEW)
+        scene = scene.rebased(shown.view)
+    path = scene.view.whole.path_to(node.id)
+    # Keys go to a page's editor, and not to a paragraph in it.
+    field = next((each for each in reversed(path) if each.role in _FIELDS), None) if scene.traits.web else node
+    takes_keys = bool(field and (field.role in _FIELDS or State.EDITABLE in field.states))
+
+    async def by_input(sender: Sender) -> None:
+        if field and takes_keys:
+            await give_focus(sender, field)
+        elif document := next((each for each in reversed(path) if each.role is Role.DOCUMENT), None):
+            # Plain text never takes the focus, so there is nothing to wait for. Copy must reach its document.
+            set_pending_focus(scene, None)
+            with contextlib.suppress(Undelivered):
+                await scene.accessibility.controls.focus(document)
+        await texts.select_text(node, start, end)
+
+    async def by_accessibility() -> None:
+        # A browser moves the focus along with the selection, and would take the person's.
+        if scene.takes_in_background(InputKind.KEYS):
+            raise Undelivered("the field is focused first")
+        await texts.select_text(node, start, end)
+        set_pending_focus(scene, field if takes_keys else None)
+
+    async def check(after: View) -> ReadBack:
+        now = await texts.text(node)
+        if now and (now.start, now.end) == (start, end):
+            return INTENDED
+        return wrong(f"the selection is {now.start}-{now.end}" if now else "the field has gone")
+
+    return (await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility))).expecting(check)

@@ -6,6 +6,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate import in_pixels, ocr_text
+from deskhand.engine.locate.passages import PROSE, text_out_of_view
 from deskhand.engine.observe.read import EVERYTHING, disclosed, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import (
@@ -164,7 +165,9 @@ async def _by_ref(call: Call, view: View, ref: Ref) -> Element:
 
 
 async def rows_out_of_view(call: Call, view: View, step: Step) -> list[Element]:
-    """Cells and items that a tree leaves out, because their table or list is long."""
+    """Cells, items and paragraphs that a tree leaves out, because their table, list or document is long."""
+    if step.role in PROSE:
+        return await text_out_of_view(call, view, step)
     if not step.name or step.role not in _IN_TABLES:
         return []
     accessibility, found = call.backend.accessibility, []
@@ -283,7 +286,7 @@ def located(call: Call, view: View, node: Node) -> str:
     """An element's line with a ref, and where it is."""
     outer = landmark(view, node)
     line = renderer(call, view.window).line(node._replace(value=node.value and node.value[:200]), with_ref=True)
-    return f"{line} in {describe(outer)}" if outer else line
+    return f"{line} in {describe(outer)}" if outer else f"{line} {node.place}".rstrip()
 
 
 def candidates(call: Call, view: View, nodes: list[Node]) -> str:

@@ -1,53 +1,93 @@
 """Reading documents and tables, beyond what shows."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
 
-from deskhand.backends.protocols import Reach
+from deskhand.backends.protocols import Reach, Undelivered
+from deskhand.backends.protocols.documents import Pages, Paragraph
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import require_text
+from deskhand.engine.locate.passages import EVERY_PAGE, as_lines
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.ocr import as_prose
 from deskhand.engine.observe.read import read_window, with_ocr
 from deskhand.engine.query.absence import resolve_to_read
 from deskhand.engine.query.gaps import row_gaps, tree_gaps, window_gaps, with_gaps
+from deskhand.engine.query.pages import page_gaps, page_text, require_pages
 from deskhand.engine.query.search import whole_values
 from deskhand.engine.query.tables import read_table
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
-from deskhand.engine.windows import choose_window
+from deskhand.engine.windows import choose_window, windows_in_reach
 from deskhand.model import Code, Node, Role, State, invalid, unsupported
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.roles import COLLECTIONS
 from deskhand.model.selector import Target
 from deskhand.model.text import count, printable
 
+# What a script can be given.
+_MAX_WHOLE = 1_000_000
 
-async def read_content(call: Call, target: Target | None, wanted: range | None, columns: range | None) -> Result:
-    element = await resolve_to_read(call, target)
-    window, unnamed = element.view.window, target is None and call.options.window is None
+
+class Wanted(NamedTuple):
+    """All count from 0."""
+
+    rows: range | None = None
+    columns: range | None = None
+    pages: range | None = None
+    whole: bool = False
+
+
+async def read_content(call: Call, target: Target | None, wanted: Wanted) -> Result:
+    element, (rows, columns, pages, _) = await resolve_to_read(call, target), wanted
+    window = element.view.window
     # A dialog that stays open beside a document, such as a tip, is seldom what is meant.
     empty = _content(element.node, anywhere=True, cells=bool(columns)) is element.node
-    if unnamed and empty and window.owner and not window.modal and wanted:
+    is_beside = target is None and empty and window.owner and not window.modal
+    if is_beside and (rows or pages) and await windows_in_reach(call):
         await choose_window(call, window.owner)
         element = await resolve(call, None)
     view = element.view
-    if (view.is_empty or element.text) and not columns:
+    if (view.is_empty or element.text) and not columns and not pages:
         view = require_text(await with_ocr(call, view), Code.ACTION_NOT_SUPPORTED)
-        page = _page(as_prose([element.node] if element.text else view.tree.children), wanted)
-        return with_gaps(page, [] if element.text else window_gaps(view))
+        result = _lines(call, as_prose([element.node] if element.text else view.tree.children), wanted)
+        return with_gaps(result, [] if element.text else window_gaps(view))
+    node = _content(element.node, anywhere=target is None, cells=bool(columns))
+    paged, gaps = await _pages(call, node, pages) if not columns else (None, [])
+    if paged:
+        text = "\n".join(page_text(paged, page) for page in paged.pages)
+        return with_gaps(_lines(call, text, wanted), page_gaps(paged))
+    if pages:
+        why = gaps[0] if gaps else f"the app does not give this {node.role} by pages"
+        raise unsupported(why, "Use --rows for lines of text.")
     view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
-    node = _content(
-        (view.ocr and view.same(element.node)) or element.node, anywhere=target is None, cells=bool(columns)
-    )
+    node = (view.ocr and view.same(node)) or node
     if State.OPAQUE in node.states:
         raise unsupported(f"the app does not say what this {node.role} holds", "Use screenshot.")
     if node.role in COLLECTIONS:
-        return await read_table(call, view, node, wanted, columns)
+        return await read_table(call, view, node, rows, columns)
     if columns:
         raise invalid("there is no table here to take a range of", "Name a table, or use --rows for lines of text.")
-    text, gaps = await _document(call, view, node)
-    return with_gaps(_page(text, wanted), gaps)
+    text, more_gaps = await _document(call, view, node)
+    return with_gaps(_lines(call, text, wanted), gaps + more_gaps)
+
+
+async def _pages(call: Call, node: Node, wanted: range | None) -> tuple[Pages | None, list[str]]:
+    """A document's pages, or a gap if it has some that cannot be read."""
+    documents = call.backend.accessibility.documents
+    if not documents or node.role is not Role.DOCUMENT:
+        return None, []
+    try:
+        found = await documents.pages(node, wanted or EVERY_PAGE)
+    except Undelivered as why:
+        return None, [f"only the slide that shows can be read: {why}"]
+    if found and wanted:
+        require_pages(found, wanted)
+    return found, []
 
 
 def _content(node: Node, *, anywhere: bool, cells: bool) -> Node:
@@ -82,6 +122,9 @@ async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]
         raise unsupported("a password is never read", "Go on without its value.")
     if node.role in (Role.TEXTFIELD, Role.TERMINAL) and (state := await accessibility.texts.text(node)):
         return state.text, []
+    documents = accessibility.documents if node.role is Role.DOCUMENT else None
+    if documents and (paragraphs := await documents.paragraphs(node)) is not None:
+        return "\n".join(map(_line_of, as_lines(paragraphs))), []
     if node.role is Role.DOCUMENT and (whole := await accessibility.texts.document(node)) is not None:
         return whole, []
     wide = await read_window(call, view.window, Reach(offscreen=True))
@@ -89,6 +132,11 @@ async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]
     values, gaps = await whole_values(call, wide, list(node.walk()))
     gaps += window_gaps(wide) + tree_gaps(call, wide, node) + await row_gaps(call, wide, node)
     return "\n".join(_prose(node, values)), gaps
+
+
+def _line_of(paragraphs: list[Paragraph]) -> str:
+    texts = (each.text.replace("\n", " ") if each.row else each.text for each in paragraphs)
+    return " ".join(filter(None, [paragraphs[0].label, " | ".join(texts)]))
 
 
 def _prose(node: Node, values: dict[str, str]) -> Iterator[str]:
@@ -109,19 +157,21 @@ def _words(cell: Node, values: dict[str, str]) -> str:
     return " ".join(text for node in cell.walk() for text in (node.name, values[node.id]) if text)
 
 
-def _page(text: str, wanted: range | None) -> Result:
+def _lines(call: Call, text: str, wanted: Wanted) -> Result:
     lines = text.split("\n")
-    span = wanted or range(len(lines))
+    span = wanted.rows or range(len(lines))
     if span.start >= len(lines):
         raise invalid(f"there are only {count(len(lines), 'line')}", f"Ask for lines within 1-{len(lines)}.")
-    taken: list[str] = []
-    size = 0
-    for line in lines[span.start : span.stop]:
-        size += len(line) + 1
-        if taken and wanted is None and size > MAX_CHARACTERS:
-            break
-        taken.append(line)
-    end, shown = span.start + len(taken), "\n".join(taken)
-    more = [f"{count(len(lines) - end, 'more line')}: add --rows {end + 1}-{len(lines)}"] * (end < len(lines))
-    data = {"text": shown, "first_row": span.start + 1, "total": len(lines), "incomplete": [] if wanted else more}
-    return Result(data, "\n... ".join([printable(shown), *more]))
+
+    def cut(most: float) -> tuple[str, list[str]]:
+        chosen = lines[span.start : span.stop]
+        fitting = max(1, bisect_right(list(accumulate(len(line) + 1 for line in chosen)), most))
+        end = span.start + fitting
+        more = [f"{count(len(lines) - end, 'more line')}: add --rows {end + 1}-{len(lines)}"] * (end < len(lines))
+        return "\n".join(chosen[:fitting]), more
+
+    given, more = shown, told = cut(math.inf if wanted.rows else _MAX_WHOLE if wanted.whole else MAX_CHARACTERS)
+    if wanted.whole and not wanted.rows and call.deadline.is_nested:  # the script gets all, and its caller the start
+        shown, told = cut(MAX_CHARACTERS)
+    data = {"text": given, "first_row": span.start + 1, "total": len(lines), "incomplete": [] if wanted.rows else more}
+    return Result(data, "\n... ".join([printable(shown), *told]))

@@ -14,7 +14,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from PIL import Image, ImageChops
 
 from deskhand.backends.atspi import calls, codes
-from deskhand.backends.atspi.codes import ACCESSIBLE, ACTION, VALUE, Kind
+from deskhand.backends.atspi.codes import ACTION, VALUE, Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import NOTCH_LINES, Damage, DamageFilter, Toolkit
@@ -22,12 +22,14 @@ from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.linux.toolkits import gtk3
 from deskhand.backends.linux.toolkits.libreoffice_api import names_of, pipe_to
 from deskhand.backends.protocols import InputKind
+from deskhand.backends.protocols.documents import DocumentApi
 from deskhand.backends.protocols.sheets import Sheet
+from deskhand.backends.uno.documents import UnoDocument
 from deskhand.backends.uno.sheets import UnoSheet
-from deskhand.model import DeskhandError, Node, Rect, Role
+from deskhand.model import DeskhandError, Rect, Role
 
 _BAND = 24  # about a row of a sheet, or of a toolbar
-_MAX_LINE_STEPS, _MAX_PARAGRAPHS = 100, 20_000
+_MAX_LINE_STEPS = 100
 
 
 class _PixelDiff(DamageFilter):
@@ -70,6 +72,7 @@ class LibreOffice(Toolkit):
     origin_moves = True  # when the pointer first reaches the window
     closed_items_visible = False
     has_sheets = named_cells_have_parts = blocks_in_dialogs = utf16 = True
+    acts_in_active_window = True  # Find and Replace opens and closes there
     damage_filter = _PixelDiff
     announces_children = False  # not a list's rows (seen in 7.4)
     is_menu_open = staticmethod(gtk3.has_showing_item)
@@ -83,6 +86,14 @@ class LibreOffice(Toolkit):
             item.shift = parent.box.x - box.x, parent.box.y - box.y
         return box
 
+    def fix_item(self, item: Item) -> None:
+        """A slide in the pane, and a shape with no text, would be taken for a canvas that holds more than it says."""
+        if item.role is Role.GROUP and not item.paths and item.parent and item.parent.role is Role.DOCUMENT:
+            if item.parent.kind == Kind.PRESENTATION:
+                item.role = Role.IMAGE
+            elif item.parent.kind == Kind.DOCUMENT_FRAME and item.has(codes.SELECTABLE):
+                item.role = Role.LISTITEM
+
     def has_prose(self, item: Item) -> bool:
         return item.role in (Role.TEXT, Role.HEADING) and (not item.name or item.kind != Kind.LABEL)
 
@@ -93,13 +104,8 @@ class LibreOffice(Toolkit):
         """A drop-down is a wide toggle button, which has neither name nor value."""
         return bool(item.role is Role.TOGGLEBUTTON and not name and item.box and item.box.width > 2 * item.box.height)
 
-    async def document(self, element: Element, node: Node) -> str | None:
-        """Writer lists only the paragraphs that show, but each points to its neighbours."""
-        if not (first := next((each for each in node.walk() if each.role in (Role.TEXT, Role.HEADING)), None)):
-            return None
-        start = Element(element.peer, first.id.removeprefix(element.peer.name))
-        before, after = await _paragraphs(start, codes.FLOWS_FROM), await _paragraphs(start, codes.FLOWS_TO)
-        return "\n".join([*reversed(before[1:]), *after])
+    async def document_api(self, element: Element) -> DocumentApi:
+        return UnoDocument(pipe_to(element.peer), await names_of(element, with_table=False))
 
     async def sheet(self, element: Element, name: str | None, on_edit: Callable[[], None]) -> Sheet:
         return UnoSheet(pipe_to(element.peer), lambda: names_of(element, with_table=name is None), name, on_edit)
@@ -125,13 +131,3 @@ class LibreOffice(Toolkit):
             await step("Block", pages)
         await step("Line", left if line else 0)
         return None
-
-
-async def _paragraphs(start: Element, relation: int) -> list[str]:
-    texts: dict[str, str] = {}
-    path: str | None = start.path
-    while path and path not in texts and len(texts) < _MAX_PARAGRAPHS:
-        text, relations = await start.peer.many([calls.text(path), Request(path, ACCESSIBLE, "GetRelationSet")])
-        texts[path] = text or ""
-        path = codes.related(relations, relation)
-    return list(texts.values())

@@ -1,0 +1,71 @@
+"""Documents whose tree holds only the part that shows: long texts, PDF files and presentations."""
+
+from typing import Literal, NamedTuple, Protocol
+
+from deskhand.model import Node
+
+
+class Paragraph(NamedTuple):
+    """Or a table's cell, or a note."""
+
+    text: str
+    # The id of the element that has this text. None if it was read through the app's API.
+    holder: str | None = None
+    # For a cell, what tells its row from the rows beside it.
+    row: str = ""
+    # What stands before the text, as a list's number does.
+    label: str = ""
+
+
+class Words(NamedTuple):
+    """A part of a document's text. It may run on into the next paragraphs, with a newline after each."""
+
+    # The position of the paragraph that it starts in, and that paragraph's text up to there.
+    paragraph: int
+    before: str
+    text: str
+
+
+class Page(NamedTuple):
+    # From 1.
+    number: int
+    text: str
+    # The id of the element that has this text. None if there is one only while the page shows.
+    holder: str | None = None
+    notes: str = ""
+    # How many form fields it has, whose values the app does not say.
+    fields: int = 0
+
+
+class Pages(NamedTuple):
+    unit: Literal["page", "slide"]
+    total: int
+    pages: list[Page]
+    # The number of the one whose text is in the tree, if any is.
+    showing: int | None = None
+
+
+class Documents(Protocol):
+    async def paragraphs(self, document: Node) -> list[Paragraph] | None:
+        """All of a word processor's text, in order. None for any other document."""
+
+    async def pages(self, document: Node, wanted: range) -> Pages | None:
+        """Counted from 0. None if it has no pages of its own. Raises `Undelivered` if they cannot be read."""
+
+    async def api(self, document: Node) -> "DocumentApi":
+        """For paragraphs and pages that have no `holder`. Raises `Undelivered` if the app has none."""
+
+
+class DocumentApi(Protocol):
+    """One document in the app's own API. A method raises `Undelivered` if it has done nothing."""
+
+    async def paragraphs(self) -> list[Paragraph]: ...
+
+    async def select(self, words: Words) -> None:
+        """And bring them into view."""
+
+    async def is_selected(self, words: Words) -> bool: ...
+
+    async def slides(self, wanted: range) -> Pages: ...
+
+    async def show_slide(self, number: int) -> None: ...

@@ -1,0 +1,93 @@
+"""The text of a Writer document: its paragraphs and cells, then its notes and frames."""
+
+import bisect
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from deskhand.backends.protocols import Undelivered
+from deskhand.backends.protocols.documents import Paragraph
+from deskhand.backends.uno.document import Document
+from deskhand.backends.uno.wire import Reference
+
+_BATCH = 128
+_MAX_STEPS = 30_000  # a cursor takes their number as a short
+# A field is one step, however long it shows. An anchor of a picture or a comment is a step too, and shows nothing.
+_SPARE_STEPS = 200
+_BESIDE_THE_BODY = (("getFootnotes", "footnote"), ("getEndnotes", "endnote"), ("getTextFrames", "frame"))
+
+
+class _Part(NamedTuple):
+    range: Reference
+    row: str = ""
+    # None for a paragraph, which may have a list's number.
+    label: str | None = None
+
+
+class Prose:
+    def __init__(self, document: Document) -> None:
+        self._document, self._bridge = document, document.bridge
+        self._call, self._many = document.bridge.call, document.bridge.many
+
+    def paragraphs(self) -> list[Paragraph]:
+        parts = list(self._parts())
+        texts = self._many([(part.range, "getString") for part in parts])
+        in_body = [part.range for part in parts if part.label is None]
+        numbers = iter(self._many([(each, "getPropertyValue", "ListLabelString") for each in in_body]))
+        return [
+            Paragraph(text, row=part.row, label=(next(numbers) or "") if part.label is None else part.label)
+            for part, text in zip(parts, texts, strict=True)
+        ]
+
+    def _parts(self) -> Iterator[_Part]:
+        model, blocks = self._document.model, list[Reference]()
+        listing = self._call(self._call(model, "getBody"), "createEnumeration")
+        while len(blocks) % _BATCH == 0 and self._call(listing, "hasMoreElements"):
+            blocks += self._bridge.until_error([(listing, "nextElement")] * _BATCH)
+        for block, is_table in zip(blocks, self._bridge.offer([(b, "text.XTextTable") for b in blocks]), strict=True):
+            yield from self._cells(block) if is_table else [_Part(block)]
+        for method, noun in _BESIDE_THE_BODY:
+            listed = self._call(model, method)
+            found = self._many([(listed, "getByIndex", index) for index in range(self._call(listed, "getCount"))])
+            yield from (_Part(each, label=f"{noun} {number}:") for number, each in enumerate(found, 1))
+
+    def _cells(self, table: Reference) -> Iterator[_Part]:
+        names = self._call(table, "getCellNames")
+        for name, cell in zip(names, self._many([(table, "getCellByName", name) for name in names]), strict=True):
+            yield _Part(cell, f"{table.id} {re.sub('[A-Za-z]', '', name).partition('.')[0]}", "")
+
+    def select(self, index: int, before: str, wanted: str) -> None:
+        self._call(self._document.view, "select", self._range(index, before, wanted))
+
+    def is_selected(self, index: int, before: str, wanted: str) -> bool:
+        cursor, selection = self._range(index, before, wanted), self._call(self._document.view, "getSelection")
+        if not self._bridge.offer([(selection, "container.XIndexAccess")])[0] or self._call(selection, "getCount") != 1:
+            return False
+        now, text = self._call(selection, "getByIndex", 0), self._call(cursor, "getText")
+        self._bridge.offer([(each, "text.XTextRange") for each in (now, cursor)])
+        return self._many([(text, f"compareRegion{end}", cursor, now) for end in ("Starts", "Ends")]) == [0, 0]
+
+    def _range(self, index: int, before: str, wanted: str) -> Reference:
+        part = next((each.range for at, each in enumerate(self._parts()) if at == index), None)
+        if not part:
+            raise Undelivered("the text has changed")
+        start = self._over(self._call(part, "getStart"), before)
+        return self._over(self._call(start, "getEnd"), wanted)
+
+    def _over(self, start: Reference, wanted: str) -> Reference:
+        """A cursor from a place over the text that follows it. A step is mostly a character, but not always."""
+        text = self._call(start, "getText")
+
+        def after(steps: int) -> Reference:
+            cursor = self._call(text, "createTextCursorByRange", start)
+            self._many([(cursor, "goRight", min(steps - at, _MAX_STEPS), True) for at in range(0, steps, _MAX_STEPS)])
+            return Reference(*cursor)
+
+        def length(steps: int) -> int:
+            return len(self._call(after(steps), "getString"))
+
+        if self._call(cursor := after(len(wanted)), "getString") != wanted:
+            steps = bisect.bisect_left(range(len(wanted) + _SPARE_STEPS), len(wanted), key=length)
+            if self._call(cursor := after(steps), "getString") != wanted:
+                raise Undelivered("the words begin or end inside a field, or run into a table")
+        return cursor
