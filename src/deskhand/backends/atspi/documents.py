@@ -55,6 +55,10 @@ class AtspiDocuments:
         ]
         return Pages("page", total, pages)
 
+    async def activate(self, app: Node, title: str) -> None:
+        peer = self._bus.peer(app)
+        await peer.toolkit.activate(peer, title)
+
     async def api(self, document: Node) -> DocumentApi:
         return await self._bus.peer(document).toolkit.document_api(await self._bus.element(document))
 

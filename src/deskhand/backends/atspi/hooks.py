@@ -130,6 +130,9 @@ class Toolkit(ToolkitTraits):
 
     # Reading beyond the view
 
+    async def activate(self, peer: Endpoint, title: str) -> None:
+        """For a toolkit that `acts_in_active_window`."""
+
     async def document_api(self, element: Element) -> DocumentApi:
         raise Undelivered("the app has no API for its documents")
 

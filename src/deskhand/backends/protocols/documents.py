@@ -52,6 +52,9 @@ class Documents(Protocol):
     async def pages(self, document: Node, wanted: range) -> Pages | None:
         """Counted from 0. None if it has no pages of its own. Raises `Undelivered` if they cannot be read."""
 
+    async def activate(self, app: Node, title: str) -> None:
+        """Make the window with this title active, without moving the focus. `app` is any element of its app."""
+
     async def api(self, document: Node) -> "DocumentApi":
         """For paragraphs and pages that have no `holder`. Raises `Undelivered` if the app has none."""
 

@@ -28,6 +28,11 @@ class UnoDocument:
 
         return await self._pipe.use(run)
 
+    async def activate(self) -> None:
+        await self._use(
+            lambda document: document.bridge.call(document.bridge.call(document.view, "getFrame"), "activate")
+        )
+
     async def paragraphs(self) -> list[Paragraph]:
         return await self._use(lambda document: Prose(document).paragraphs())
 

@@ -36,6 +36,8 @@ METHODS = {
     "getFrames": Method("frame.XFramesSupplier", 23, "frame.XFrames"),
     "getTitle": Method("frame.XTitle", 3, "string"),
     "getController": Method("frame.XFrame", 19, "frame.XController"),
+    "activate": Method("frame.XFrame", 14),
+    "getFrame": Method("frame.XController", 12, "frame.XFrame"),
     "getModel": Method("frame.XController", 11, "frame.XModel"),
     "getURL": Method("frame.XModel", 7, "string"),
     "isReadonly": Method("frame.XStorable", 5, "boolean"),

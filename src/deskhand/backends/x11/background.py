@@ -83,18 +83,11 @@ class SentEvents:
             device.has_focus = tells_focus
             yield device
         finally:
-            if persons and not self.windows.popups(window.pid) and not await self._would_hide_dialog(window):
+            if persons and not self.windows.popups(window.pid):
                 await self._activity.catch_up(window, seconds)
                 self._blur(window.pid)
                 self._send_focus(persons, _FOCUS_IN)
             self.x.sync()
-
-    async def _would_hide_dialog(self, window: Window) -> bool:
-        """LibreOffice shows Find and Replace only for its active window. The person's keys still reach theirs."""
-        if not toolkits.by_libraries(window.pid).acts_in_active_window:
-            return False
-        ids = (window.id, window.owner)
-        return any(each.owner and each.owner in ids and not each.modal for each in await self.windows.windows())
 
     async def _may_tell_focus(self, window: Window, seconds: float) -> bool:
         """A FocusIn would cost the person a word that they are composing. So do without it, or wait for the word."""

@@ -1,38 +1,50 @@
-"""For an app whose commands go to the window that it takes for the active one, whichever window they came from.
+"""For an app that has one active window, which need not have the focus.
 
-Such an app carries out a command a moment after the input, so the window must go on seeming active until then.
+Some commands go to that window, whichever they came from, and a dialog that stays open beside a window shows only while
+that is active. So the agent's window is made active through the app's API, which leaves the person's focus alone. It
+stays so for as long as it has such a dialog.
 """
 
 import contextlib
 import time
 from collections.abc import AsyncIterator
 
-from deskhand.backends.protocols import InputKind
+from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.plan import Scene
+from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
-from deskhand.model import WindowKind
-from deskhand.waiting import time_left
-
-
-def _is_one_of_several(scene: Scene) -> bool:
-    is_inactive = scene.traits.acts_in_active_window and not scene.window.focused
-    return is_inactive and sum(each.kind is WindowKind.NORMAL for each in scene.app_windows) > 1
-
-
-async def stay_active(scene: Scene) -> None:
-    """After sent input, before another window of the app is told that it has the focus again."""
-    if _is_one_of_several(scene):
-        await settle(scene.call, scene.window, time.monotonic())
+from deskhand.engine.options import Route
+from deskhand.engine.windows import main_window
+from deskhand.model import Window, WindowKind
+from deskhand.waiting import retry
 
 
 @contextlib.asynccontextmanager
-async def as_active_window(scene: Scene, kind: InputKind) -> AsyncIterator[None]:
-    """For a press through accessibility, tell the window that it has the focus, as for sent keys."""
-    source = scene.call.backend.input.background
-    if not source or kind is not InputKind.CLICK or not _is_one_of_several(scene):
+async def as_active_window(scene: Scene, kind: InputKind, route: Route) -> AsyncIterator[None]:
+    """Surrounds one step. Sent input makes the window active by itself, but then makes the focused one so again."""
+    windows, is_sent = scene.app_windows, route is Route.BACKGROUND
+    may_open = scene.traits.acts_in_active_window and (
+        is_sent or (route, kind) == (Route.ACCESSIBILITY, InputKind.CLICK)
+    )
+    if not may_open or sum(each.kind is WindowKind.NORMAL for each in windows) < 2:
         yield
         return
-    async with source.visit(scene.window, time_left(at_least=1)):
-        await stay_active(scene)
-        yield
-        await stay_active(scene)
+    own = main_window(scene.window, windows)
+    focused = next((main_window(each, windows) for each in windows if each.focused), None)
+    if not is_sent:
+        await _activate(scene, own)
+    yield
+    if focused and focused.id != own.id:
+        await (_activate(scene, own) if is_sent else settle(scene.call, own, time.monotonic()))
+        # Text opens no dialog.
+        async for _ in retry("a dialog", 0, at_least=0 if scene.call.sent.characters else scene.traits.lag):
+            if any(each.owner == own.id for each in await sibling_windows(scene.call, own)):
+                return
+        await _activate(scene, focused)
+
+
+async def _activate(scene: Scene, window: Window) -> None:
+    with contextlib.suppress(Undelivered):
+        if documents := scene.accessibility.documents:
+            await documents.activate(scene.view.whole, window.title)
+            await settle(scene.call, scene.window, time.monotonic())

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import Hands, Input, InputKind, Rest, Undelivered, need
-from deskhand.engine.act.active import as_active_window, stay_active
+from deskhand.engine.act.active import as_active_window
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.sharing import until_person_types, wait_for_app, wait_for_rest
 from deskhand.engine.call import Call
@@ -116,7 +116,8 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
             note(f"{route} skipped: {'--require-background' if call.options.tier == 'auto' else '--tier'} rules it out")
             continue
         try:
-            delivery = await _send(scene, step, route)
+            async with as_active_window(scene, step.kind, route):
+                delivery = await _send(scene, step, route)
         except Undelivered as why:
             note(f"{route} skipped: {why}")
             reasons.append(f"{route}: {why}")
@@ -140,9 +141,8 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
     if route is Route.ACCESSIBILITY:
         if not step.by_accessibility or scene.view.no_tree:
             raise Undelivered("it has no way to do this")
-        async with as_active_window(scene, step.kind):
-            delivery = await _begin(scene, step)
-            await step.by_accessibility()
+        delivery = await _begin(scene, step)
+        await step.by_accessibility()
         return delivery
     source = _source(call, route)
     if not step.by_input or not source:
@@ -171,7 +171,6 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
                 scene = scene.rebased(await _read_when_still(sender))
             delivery = await _begin(scene, step)
             await step.by_input(replace(sender, since=delivery.since))
-            await stay_active(scene)
         finally:
             call.sent.characters += hands.written
             if hands.pressed_any:

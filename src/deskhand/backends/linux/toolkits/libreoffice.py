@@ -17,6 +17,7 @@ from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import ACTION, VALUE, Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import NOTCH_LINES, Damage, DamageFilter, Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.linux.toolkits import gtk3
@@ -24,6 +25,7 @@ from deskhand.backends.linux.toolkits.libreoffice_api import names_of, pipe_to
 from deskhand.backends.protocols import InputKind
 from deskhand.backends.protocols.documents import DocumentApi
 from deskhand.backends.protocols.sheets import Sheet
+from deskhand.backends.uno.document import Names
 from deskhand.backends.uno.documents import UnoDocument
 from deskhand.backends.uno.sheets import UnoSheet
 from deskhand.model import DeskhandError, Rect, Role
@@ -103,6 +105,9 @@ class LibreOffice(Toolkit):
     def is_opaque_drop_down(self, item: Item, name: str, value: str | None) -> bool:
         """A drop-down is a wide toggle button, which has neither name nor value."""
         return bool(item.role is Role.TOGGLEBUTTON and not name and item.box and item.box.width > 2 * item.box.height)
+
+    async def activate(self, peer: Endpoint, title: str) -> None:
+        await UnoDocument(pipe_to(peer), Names(title, "", None)).activate()
 
     async def document_api(self, element: Element) -> DocumentApi:
         return UnoDocument(pipe_to(element.peer), await names_of(element, with_table=False))
