@@ -11,6 +11,7 @@ from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.passages import text_out_of_view
 from deskhand.engine.locate.targets import located, rows_out_of_view
 from deskhand.engine.observe.conceal import require_no_terminal
+from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import (
     EVERYTHING,
     SHOWING,
@@ -74,6 +75,8 @@ async def snapshot(
         view = await read_window(call, window, reach)
     node = (view.same(element.node) or element.node) if target else view.tree
     tree = interactive(node) if interactive_only else node
+    if max_depth != 0 or target:
+        tree = await with_drawn_values(call, view, tree)
     render = renderer(call, window, bounds=include_bounds, ids=include_ids)
     if node is view.tree:
         whole = lines(call, view, tree, bounds=include_bounds, ids=include_ids)
@@ -168,6 +171,7 @@ async def get(
     element = await resolve_to_read(call, target)
     node, value = element.node, None
     if property in ("text", "value"):
+        node = await with_drawn_values(call, element.view, node)
         require_no_terminal(element.view.window, node)
     match property:
         case "text" | "value":

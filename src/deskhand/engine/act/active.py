@@ -34,12 +34,18 @@ async def as_active_window(scene: Scene, kind: InputKind, route: Route) -> Async
     if not is_sent:
         await _activate(scene, own)
     yield
-    if focused and focused.id != own.id:
-        await (_activate(scene, own) if is_sent else settle(scene.call, own, time.monotonic()))
-        # Text opens no dialog.
-        async for _ in retry("a dialog", 0, at_least=0 if scene.call.sent.characters else scene.traits.lag):
-            if any(each.owner == own.id for each in await sibling_windows(scene.call, own)):
-                return
+    if not focused or focused.id == own.id:
+        return
+    await settle(scene.call, own, time.monotonic())
+    # Text opens no dialog. One that opens may take the focus, and be hidden again when the person gets that back.
+    dialogs = []
+    async for _ in retry("a dialog", 0, at_least=0 if scene.call.sent.characters else scene.traits.lag, interval=0.1):
+        dialogs = [each for each in await sibling_windows(scene.call, own) if each.owner == own.id]
+        if any(each.modal for each in dialogs):
+            return
+        if not dialogs:
+            await _activate(scene, own)
+    if not dialogs and not any(each.owner == own.id for each in await sibling_windows(scene.call, own)):
         await _activate(scene, focused)
 
 

@@ -15,6 +15,7 @@ from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.ranges import select_range
 from deskhand.engine.act.tree_paths import OPTIONS, at_node, follow_path, rows_named
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
+from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.options import Route as InputRoute
 from deskhand.engine.view import View
@@ -108,7 +109,8 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
     async def check(after: View) -> ReadBack:
         now = after.same(combo)
         if now is None or now.value is None:
-            return UNKNOWN
+            drawn = now and (await with_drawn_values(scene.call, after, now)).value
+            return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
         if len(route) > 1 and scene.traits.web:  # what a closed list of groups shows may be out of date
             chosen = (each[-1] for each in _choices(await controls.options(combo)))
             if any(each.id == route[-1].id and State.SELECTED in each.states for each in chosen):

@@ -3,6 +3,7 @@
 import time
 
 from deskhand.engine.call import Call
+from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import heading, lines, read_window, renderer, with_ocr
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
@@ -55,7 +56,9 @@ async def new_window_lines(call: Call, window: Window, *, with_ocr_text: bool = 
         await settle(call, window, time.monotonic())
         view = await with_ocr(call, view)
     since_baseline(call, view)
-    return [f"+ {line}" for line in limit(lines(call, view), renderer(call, window).ref)[0]]
+    # A script's caller sees a closing snapshot in place of these lines.
+    tree = view.tree if call.deadline.is_nested else await with_drawn_values(call, view, view.tree)
+    return [f"+ {line}" for line in limit(lines(call, view, tree), renderer(call, window).ref)[0]]
 
 
 async def report(call: Call, before: View, after: View | None, earlier: list[Window]) -> list[str]:

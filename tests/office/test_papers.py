@@ -1,0 +1,190 @@
+"""Whole jobs in Writer, Impress and Evince, judged by the saved file."""
+
+import pytest
+
+from tests.support.desk import until
+from tests.support.forms import fresh
+from tests.support.papers import (
+    Slide,
+    read_docx,
+    read_docx_tables,
+    read_pdf,
+    read_pptx,
+    write_docx,
+    write_pdf,
+    write_slides,
+)
+
+pytestmark = pytest.mark.slow
+
+STORY = [f"Paragraph {number} tells of the cat, which sat on a mat for a long while." for number in range(1, 401)]
+DECK = [Slide(f"Topic {n}", (f"first point of {n}", f"second point of {n}"), f"Say hello {n}") for n in range(1, 7)]
+PAGES = [[f"Chapter {number}", f"The code of this page is K{number * 37}."] for number in range(1, 13)]
+LETTER, SLIDES = 'app = desktop.app(window="letter.docx")\n', 'app = desktop.app(window="deck.fodp")\n'
+
+
+@pytest.fixture
+def folder(desk):
+    return fresh(desk, "papers")
+
+
+@pytest.fixture
+def letter(agent, folder):
+    def given(blocks, *others):
+        file = write_docx(folder / "letter.docx", blocks)
+        agent.given(file, *others)
+        return file
+
+    return given
+
+
+@pytest.fixture
+def deck(agent, folder):
+    """The file to save it as."""
+    agent.given(write_slides(folder / "deck.fodp", DECK))
+    return folder / "deck.pptx"
+
+
+def texts(file):
+    return [paragraph.text for paragraph in read_docx(file)]
+
+
+def test_give_a_heading_its_style_and_make_words_bold(agent, letter):
+    file = letter([*STORY[:200], "Results", "Sales rose 😀 by a third in May.", *STORY[200:]])
+    agent.run(f"""{LETTER}
+app.select_text(text="Results")
+app.menu("Styles > Heading 1")
+app.select_text(text="a third")
+app.press("ctrl+b")
+app.save()""")
+    saved = read_docx(file)
+    assert [each.text for each in saved if each.style == "Heading1"] == ["Results"]
+    assert [each.bold for each in saved if each.bold and each.style != "Heading1"] == ["a third"]
+
+
+def test_find_a_clause_out_of_view_and_reword_it(agent, letter):
+    file = letter([*STORY[:300], "Payment is due within 30 days.", *STORY[300:]])
+    assert "at line 301" in agent("find", "--name", "payment", "--window", file.name)
+    agent.run(f'{LETTER}app.select_text(text="30 days")\napp.type("14 days")\napp.save()')
+    assert texts(file) == [*STORY[:300], "Payment is due within 14 days.", *STORY[300:]]
+
+
+def test_count_in_a_long_text_and_delete_two_paragraphs(agent, letter):
+    file = letter([*STORY, "Old remark.", "Older remark.", "Cats: none"])
+    agent.run(f"""{LETTER}
+cats = app.read(emit=False).count("the cat")
+app.select_text(text="Old remark.\\nOlder remark.\\nCats: none")
+app.type(f"Cats: {{cats}}")
+app.save()""")
+    assert texts(file) == [*STORY, "Cats: 400"]
+
+
+@pytest.mark.parametrize("opening", ['menu("Edit > Find and Replace")', 'press("ctrl+h")'])
+def test_find_and_replace_while_another_document_has_the_focus(agent, desk, letter, folder, opening):
+    other = write_docx(folder / "other.docx", ["My own cat."])
+    file = letter(STORY[:60], other)
+    desk.tool("wmctrl", "-a", other.name)
+    assert until(lambda: other.name in desk.tool("xdotool", "getactivewindow", "getwindowname"))
+    agent.run(f"""{LETTER}
+app.{opening}
+app.set_value('textfield "Find"', "cat")
+app.set_value('textfield "Replace"', "dog")
+app.click("Replace All")
+app.click('button "Close"')
+app.save()""")
+    assert texts(file) == [each.replace("cat", "dog") for each in STORY[:60]]
+    assert desk("read", "--window", other.name)["text"] == "My own cat."
+    assert [window["focused"] for window in desk("list-windows")["windows"] if file.name not in window["title"]] == [
+        True
+    ]
+
+
+def test_insert_a_table_and_fill_it(agent, letter):
+    file, rows = letter(["Prices"]), [["Item", "Price"], ["Walnut pie", "12"], ["Tea", "3"]]
+    agent.run(f"""{LETTER}
+app.press("ctrl+End Return")
+app.menu("Table > Insert Table")
+app.set_value('incrementor "Rows"', "3")
+app.click('button "Insert"')
+app.write({rows}, range="A1")
+app.save()""")
+    assert read_docx_tables(file) == [rows]
+
+
+def test_correct_a_cell_of_a_table_out_of_view(agent, letter):
+    file = letter([*STORY[:100], [["Item", "Price"], ["Walnut pie", "twelve"]], "The end."])
+    assert "Item | Price\nWalnut pie | twelve" in agent("read", "--window", file.name, "--rows", "100-103")
+    agent.run(f'{LETTER}app.select_text(text="twelve")\napp.type("nine")\napp.save()')
+    assert read_docx_tables(file) == [[["Item", "Price"], ["Walnut pie", "nine"]]]
+
+
+def test_change_the_paper_and_export_a_pdf(agent, letter):
+    file = letter(["Dear Ada"])
+    pdf, written = file.with_suffix(".pdf"), file.read_bytes()
+    reply = agent.run(f"""{LETTER}
+app.menu("Format > Page Style")
+app.click('tab "Page"')
+print(app.get('combobox "Format"', emit=False))
+app.select('combobox "Format"', "A5")
+app.click('button "OK"')
+app.save({str(pdf)!r})""")
+    assert reply.startswith("Letter") and "unconfirmed" not in reply
+    assert read_pdf(pdf) == ["Dear Ada"] and b"/MediaBox[0 0 419." in pdf.read_bytes()
+    assert file.read_bytes() == written
+
+
+def test_read_a_presentation_and_retitle_a_slide(agent, deck):
+    read = agent("read", "--window", "deck.fodp")
+    assert all(text in read for slide in DECK for text in (slide.title, *slide.points, f"notes: {slide.notes}"))
+    agent.run(f'{SLIDES}app.select_text(text="Topic 5")\napp.type("Costs")\napp.save({str(deck)!r})')
+    assert read_pptx(deck) == [*DECK[:4], DECK[4]._replace(title="Costs"), DECK[5]]
+
+
+def test_duplicate_one_slide_and_delete_another(agent, deck):
+    agent.run(f"""{SLIDES}
+app.click('listitem "Slide 3"')
+app.menu("Slide > Delete Slide")
+app.click('listitem "Slide 1"')
+app.menu("Slide > Duplicate Slide")
+app.save({str(deck)!r})""")
+    assert read_pptx(deck) == [DECK[0], *DECK[:2], *DECK[3:]]
+
+
+def test_reword_a_slides_notes_and_export_the_slides(agent, deck):
+    pdf = deck.with_suffix(".pdf")
+    assert "in the notes of slide 4" in agent("find", "--name", "hello 4", "--window", "deck.fodp")
+    agent.run(f"""{SLIDES}
+app.menu("View > Notes")
+app.select_text(text="hello 4")
+app.type("goodbye")
+app.save({str(deck)!r})
+app.save({str(pdf)!r})""")
+    assert read_pptx(deck) == [*DECK[:3], DECK[3]._replace(notes="Say goodbye"), *DECK[4:]]
+    assert [slide.title in page for slide, page in zip(DECK, read_pdf(pdf), strict=True)] == [True] * len(DECK)
+
+
+def test_fill_a_form_from_a_later_page_and_save_a_copy(agent, desk, folder):
+    file, copy = write_pdf(folder / "form.pdf", PAGES, [(0, "Code", "")]), folder / "filled.pdf"
+    desk.launch("evince", file)
+    desk("wait", "--element", "document > textfield", "--timeout", 60_000)
+    assert all(line in agent.desk("read")["text"] for page in PAGES for line in page)
+    code = agent("read", "--pages", "9").split()[-1].rstrip(".")
+    agent.run(f"""app = desktop.app(window="form.pdf")
+app.set_value("document > textfield", {code!r})
+app.save({str(copy)!r})""")
+    assert "K333" in read_pdf(copy)[0]
+
+
+def test_copy_words_from_a_pdf_into_a_letter(agent, desk, letter, folder):
+    file = letter(["The code is: X"])
+    desk.launch("evince", write_pdf(folder / "codes.pdf", PAGES))
+    desk("wait", "--element", "document", "--timeout", 60_000)
+    assert "on page 11" in agent("find", "--name", "K407")
+    agent.run(f"""pdf = desktop.app(window="codes.pdf")
+pdf.select_text(text="K407")
+pdf.press("ctrl+c")
+{LETTER}
+app.select_text(text="X")
+app.press("ctrl+v")
+app.save()""")
+    assert texts(file) == ["The code is: K407"]
