@@ -94,9 +94,7 @@ app.click('button "Close"')
 app.save()""")
     assert texts(file) == [each.replace("cat", "dog") for each in STORY[:60]]
     assert desk("read", "--window", other.name)["text"] == "My own cat."
-    assert [window["focused"] for window in desk("list-windows")["windows"] if file.name not in window["title"]] == [
-        True
-    ]
+    assert other.name in desk.tool("xdotool", "getactivewindow", "getwindowname")
 
 
 def test_insert_a_table_and_fill_it(agent, letter):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deskhand.model.dialogs import Question, cancels, declines
-from deskhand.model.documents import mentions
+from deskhand.model.documents import mentions, outside_documents
 from deskhand.model.keys import Chord, Modifier
 from deskhand.model.node import Node
 from deskhand.model.roles import FIELDS, Role, State
@@ -35,6 +35,12 @@ def menu_item(tree: Node, label: re.Pattern[str]) -> Node | None:
     usable = (item for item in items if item.role is Role.MENUITEM and not item.children)
     found = next((item for item in usable if label.fullmatch(fold(item.name.partition("\t")[0]))), None)
     return found if found and State.DISABLED not in found.states else None
+
+
+def file_menu_button(tree: Node) -> Node | None:
+    """What stands for the File menu in an app with no menu bar."""
+    buttons = (node for node in outside_documents(tree) if node.role in (Role.BUTTON, Role.TOGGLEBUTTON))
+    return next((node for node in buttons if fold(node.name) in ("file options", "file menu")), None)
 
 
 def endings_in(file_types: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from deskhand.backends.protocols import Disturbance, InputKind, Reach
 from deskhand.engine.act.deliver import Step, chords, deliver
 from deskhand.engine.act.files import ChooseFile
 from deskhand.engine.act.keyboard import PressKeys
+from deskhand.engine.act.menus import ChooseItem
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import Click
@@ -37,7 +38,7 @@ from deskhand.engine.windows import choose_window, current, describe_window, mai
 from deskhand.model import DeskhandError, Role, Window, WindowKind, failed, invalid, unsupported
 from deskhand.model.dialogs import cancels, file_dialog
 from deskhand.model.documents import shows_unsaved
-from deskhand.model.saving import EXPORT, SAVE, SAVE_AS, answer_for, buttons, endings_in, menu_item
+from deskhand.model.saving import EXPORT, SAVE, SAVE_AS, answer_for, buttons, endings_in, file_menu_button, menu_item
 from deskhand.model.selector import parse_target
 from deskhand.model.text import count, quote
 from deskhand.waiting import retry
@@ -108,11 +109,13 @@ class _Saving:
                 await self._prepare(await read_window(call, main))
                 return
 
-        async def ask(scene: Scene) -> Delivery:
+        async def ask(scene: Scene) -> Delivery | Result:
             self._earlier = scene.app_windows
             await self._prepare(scene.view)
             if not self._file:
                 return await self._ask(scene, SAVE, "mod+s")
+            if button := file_menu_button(scene.view.tree):
+                return await ChooseItem([button.name, "Save As"], depth=1)(scene)
             # Only in a browser does the key for Save always ask for a path. Elsewhere it would overwrite the old file.
             return await self._ask(scene, SAVE_AS, "mod+s" if scene.traits.web else "mod+shift+s")
 

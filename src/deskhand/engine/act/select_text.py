@@ -157,7 +157,9 @@ def _holders(path: list[Node], words: str) -> Iterator[list[Node]]:
         return
     inner = [found for child in node.children for found in _holders([*path, child], words)]
     is_private = not inner and any(each.role in (*_FIELDS, Role.TERMINAL) for each in node.walk())
-    yield from inner or [path] * (not is_private and may_hold(node.words(), words))
+    # A link has its text twice, as its name and as its child.
+    leaves = [each.name for each in node.walk() if not each.children] if not inner and not is_private else []
+    yield from inner or [path] * may_hold(leaves, words)
 
 
 def _lifted(scene: Scene, path: list[Node]) -> list[Node]:

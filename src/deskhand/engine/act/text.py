@@ -89,6 +89,8 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     if node and State.PASSWORD in node.states:
         length = await texts.length(node) or 0
         before = TextState("•" * length, length, length)
+    elif node and before and _selection_goes_on(scene, node):
+        before = None  # only keys replace all of it
     # In a field of many lines a newline is text. Elsewhere it is the Return key, and may do anything.
     multiline = bool(node and node.role is Role.TEXTFIELD and State.MULTILINE in node.states)
     literal = multiline or not {"\n", "\t"} & set(text)
@@ -118,6 +120,12 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     if node and before and literal and (readable or scene.call.sent.route is Route.ACCESSIBILITY):
         return expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
     return delivery.expecting(_appears(scene, text))
+
+
+def _selection_goes_on(scene: Scene, node: Node) -> bool:
+    """Whether a word processor has more than this paragraph selected."""
+    others = (each for each in scene.view.whole.walk() if each.role in _PARAGRAPHS and each.id != node.id)
+    return node.role in _PARAGRAPHS and any({State.SELECTED, State.EDITABLE} <= each.states for each in others)
 
 
 def _in_sheet(scene: Scene, node: Node) -> bool:

@@ -81,9 +81,11 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         rows: str = ...,
         range: str = ...,
         formulas: bool = ...,
+        pages: str = ...,
+        whole: bool = ...,
         **options: Unpack[Options],
     ) -> _Value:
-        """Read a document as text, or a table, list or sheet as rows, out of view too."""
+        """Read a document or a presentation as text, or a table, list or sheet as rows, out of view too."""
     def screenshot(
         self,
         path: File = ...,
@@ -225,8 +227,17 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         """Hold keys down together for a time."""
     def focus(self, target: Target, **options: Unpack[Options]) -> _Data:
         """Put a window's keyboard focus on an element. The person's focus stays where it is."""
-    def select_text(self, target: Target, *, start: int = ..., end: int = ..., **options: Unpack[Options]) -> _Data:
-        """Select part of a field's text. With --start and --end equal, places the caret."""
+    def select_text(
+        self,
+        target: Target = ...,
+        *,
+        text: str = ...,
+        nth: int = ...,
+        start: int = ...,
+        end: int = ...,
+        **options: Unpack[Options],
+    ) -> _Data:
+        """Select text in a field or a document. With --start and --end equal, places the caret."""
     def save(self, path: File = ..., **options: Unpack[Options]) -> _Data:
         """Save the document, complete the dialogs on the way, and wait until the file is on disk."""
     def set_value(self, target: Target, value: str | float | bool, **options: Unpack[Options]) -> _Data:
@@ -405,8 +416,17 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
         **options: Unpack[Options],
     ) -> _Bool:
         """Say whether an element has a state. One that is not there is not visible."""
-    def read(self, *, rows: str = ..., range: str = ..., formulas: bool = ..., **options: Unpack[Options]) -> _Value:
-        """Read a document as text, or a table, list or sheet as rows, out of view too."""
+    def read(
+        self,
+        *,
+        rows: str = ...,
+        range: str = ...,
+        formulas: bool = ...,
+        pages: str = ...,
+        whole: bool = ...,
+        **options: Unpack[Options],
+    ) -> _Value:
+        """Read a document or a presentation as text, or a table, list or sheet as rows, out of view too."""
     def click(
         self,
         *,
@@ -485,8 +505,10 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
     key = press
     def focus(self, **options: Unpack[Options]) -> _Data:
         """Put a window's keyboard focus on an element. The person's focus stays where it is."""
-    def select_text(self, *, start: int = ..., end: int = ..., **options: Unpack[Options]) -> _Data:
-        """Select part of a field's text. With --start and --end equal, places the caret."""
+    def select_text(
+        self, *, text: str = ..., nth: int = ..., start: int = ..., end: int = ..., **options: Unpack[Options]
+    ) -> _Data:
+        """Select text in a field or a document. With --start and --end equal, places the caret."""
     def set_value(self, value: str | float | bool, **options: Unpack[Options]) -> _Data:
         """Replace the value of a field, slider, cell, combo box or checkbox, and commit the edit."""
     def select(self, option: str, **options: Unpack[Options]) -> _Data:
