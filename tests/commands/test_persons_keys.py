@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.support.desk import APPS, until
-from tests.support.forms import Log, browser_command, fresh, serve
+from tests.support.forms import Form, Log, browser_command, fresh, serve
 from tests.support.marks import slow
 from tests.support.platforms import make_desk
 from tests.support.site import FLAGS
@@ -74,6 +74,17 @@ def test_each_step_of_a_script_gives_the_foreground_back(desk, form, person):
 
 
 @pytest.mark.slow
+def test_on_a_desktop_that_nobody_attends_a_scripts_steps_share_one_visit(request, own_home):
+    desk = make_desk("x11", "unattended")  # only a private desktop can be
+    request.addfinalizer(desk.stop)
+    app, witness = Form(desk, "gtk4"), desk.person()
+    desk("run", f"app = desktop.app('pid:{app.pid}')\nfor _ in range(3):\n    app.toggle('Paid')")
+    assert app.all("paid") == [True, False, True]
+    assert until(witness.has_all_back)
+    assert witness.log.all("lost").count("focus") == 1
+
+
+@pytest.mark.slow
 def test_their_first_key_ends_a_visit(desk, form, person):
     app = form()
     at_work = person()
@@ -83,8 +94,8 @@ def test_their_first_key_ends_a_visit(desk, form, person):
         with writing(desk, keys=12, pauses=False) as typed:
             assert b"PAUSED" in call.stderr.read()
     assert until(at_work.has_all_back)
-    # Only X11 lets a key be held back. Elsewhere the one that ends the visit is lost.
-    assert got_all(at_work, typed) if desk.private else at_work.received().endswith("".join(typed[4:]))
+    # Where no key can be held back, the one that ends the visit is lost.
+    assert got_all(at_work, typed) if desk.holds_keys else at_work.received().endswith("".join(typed[4:]))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +115,7 @@ def test_a_menu_or_a_button_that_was_left_gets_none_of_their_keys(desk, form, pe
     desk.person_types("stamp")  # the menu's item answers to its first letter
     assert until(at_work.has_all_back)
     assert words[0] != "mouse-down" or until(lambda: app.all("up"))
-    assert not desk.private or (got_all(at_work, "stamp") and not app.all("context"))
+    assert not desk.holds_keys or (got_all(at_work, "stamp") and not app.all("context"))
 
 
 @pytest.mark.slow

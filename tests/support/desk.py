@@ -36,6 +36,8 @@ def until(probe, seconds=15):
 class Desk:
     private = True
     host_holds_clipboard = True
+    # Whether a key of the person's is held back while an agent has their keyboard.
+    holds_keys = True
     # The options that make a task fail if it needs the foreground, where none should.
     quietly = ("--require-background",)
     # The options with which an app's own Copy reaches the clipboard.
@@ -126,6 +128,9 @@ class Desk:
 
     def person_types(self, text):
         self.tool("xdotool", "type", "--delay", 25, text)
+
+    def copy(self, text):
+        self.spawn("sh", "-c", 'printf %s "$0" | xclip -selection clipboard', text)
 
     def paste(self):
         return self.tool("xclip", "-o", "-selection", "clipboard")

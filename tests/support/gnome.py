@@ -43,6 +43,7 @@ _CAPS_LOCK = 0xFFE5
 
 class GnomeDesk(WaylandDesk):
     version = 43
+    holds_keys = False
     host_holds_clipboard = False
     copying = ("--tier", "foreground")
     # What the person does at the portal's dialog: share, show (the screen, but no input), cancel, or None.

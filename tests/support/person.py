@@ -1,14 +1,11 @@
 """A stand-in for a person at work: a window over the whole screen, keys typed into it, and a witness."""
 
-import contextlib
-import itertools
-import subprocess
 import sys
-import threading
 import time
 
 from tests.support.desk import APPS, until
 from tests.support.forms import Log, fresh
+from tests.support.typist import own_words, typing
 
 
 class Person:
@@ -50,23 +47,6 @@ class Person:
         self.state()
         return "".join(self.log.all("key"))
 
-    @contextlib.contextmanager
     def typing(self, words=None):
         """Type so many words, or else for as long as the block runs. Yields the list of those typed."""
-        typed, stop = [], threading.Event()
-
-        def work():
-            for word in itertools.islice(itertools.cycle(["my", "own", "words"]), words):
-                subprocess.run(["xdotool", "type", "--delay", "25", word], env=self.desk.environment, check=True)
-                typed.append(word)
-                if stop.is_set():
-                    return
-
-        thread = threading.Thread(target=work)
-        thread.start()
-        try:
-            assert until(lambda: typed)
-            yield typed
-        finally:
-            stop.set()
-            thread.join()
+        return typing(self.desk, own_words(words))

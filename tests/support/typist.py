@@ -1,6 +1,7 @@
-"""A person who writes at an everyday pace: six keys a second, and now and then a pause of up to two seconds."""
+"""A person who types while a test goes on."""
 
 import contextlib
+import itertools
 import random
 import string
 import threading
@@ -10,17 +11,24 @@ from tests.support.desk import until
 _GAP = 1 / 6
 
 
+class Typed(list):
+    """What has been typed so far. The person takes a break for as long as `hands` is held."""
+
+    def __init__(self):
+        self.hands = threading.Lock()
+
+
 @contextlib.contextmanager
-def writing(desk, *, keys=None, seed=0, pauses=True):
-    """Type into whatever has the focus: so many keys, or else until the block ends. Yields the list of those typed."""
-    typed, stop, chance = [], threading.Event(), random.Random(seed)
+def typing(desk, pieces, *, finishes=False):
+    """Type each `(text, pause)` into whatever has the focus. Unless it `finishes`, it stops when the block ends."""
+    typed, stop = Typed(), threading.Event()
 
     def work():
-        while len(typed) != keys:
-            letter = chance.choice(string.ascii_lowercase)
-            desk.person_types(letter)
-            typed.append(letter)
-            if stop.wait(chance.uniform(0.5, 2) if pauses and chance.random() < 0.1 else _GAP - 0.03):
+        for text, pause in pieces:
+            with typed.hands:
+                desk.person_types(text)
+                typed.append(text)
+            if stop.wait(pause):
                 return
 
     thread = threading.Thread(target=work)
@@ -28,8 +36,25 @@ def writing(desk, *, keys=None, seed=0, pauses=True):
     try:
         assert until(lambda: typed)
         yield typed
-        if keys:
+        if finishes:
             thread.join()
     finally:
         stop.set()
         thread.join()
+
+
+def own_words(count):
+    """Without a pause. None is for ever."""
+    return ((word, 0) for word in itertools.islice(itertools.cycle(["my", "own", "words"]), count))
+
+
+def writing(desk, *, keys=None, seed=0, pauses=True):
+    """Six keys a second, and now and then a pause of up to two seconds: so many keys, or else until the block ends."""
+    chance = random.Random(seed)
+
+    def letters():
+        while True:
+            letter = chance.choice(string.ascii_lowercase)
+            yield letter, chance.uniform(0.5, 2) if pauses and chance.random() < 0.1 else _GAP - 0.03
+
+    return typing(desk, itertools.islice(letters(), keys), finishes=bool(keys))

@@ -1,11 +1,10 @@
 """A stand-in for a person at work on Wayland, with the methods of `Person`. Their window is the witness."""
 
 import contextlib
-import itertools
-import threading
 
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import Log, fresh
+from tests.support.typist import own_words, typing
 
 
 class WaylandPerson:
@@ -41,12 +40,6 @@ class WaylandPerson:
 
     @contextlib.contextmanager
     def typing(self, words):
-        typed = list(itertools.islice(itertools.cycle(["my", "own", "words"]), words))
-        thread = threading.Thread(target=self.desk.person_types, args=["".join(typed)])
-        thread.start()
-        try:
-            assert until(self.received)
+        with typing(self.desk, own_words(words), finishes=True) as typed:
             yield typed
-        finally:
-            thread.join()
-            until(lambda: self.received() == "".join(typed), 3)
+        until(lambda: self.received() == "".join(typed), 3)

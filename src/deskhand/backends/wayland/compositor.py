@@ -142,6 +142,9 @@ class Compositor:
         self.lost = True
         asyncio.get_running_loop().remove_reader(self._descriptor)
 
+    def flush(self) -> None:
+        self._connection.flush()
+
     def check(self) -> None:
         if self.lost:
             raise no_display("the compositor has gone", "Try again, which reconnects.")

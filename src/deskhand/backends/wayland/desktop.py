@@ -30,7 +30,7 @@ from deskhand.model import Window
 
 _PARTS = (
     *("shell", "pixels", "devices", "clipboard", "boards", "copies"),
-    *("idle", "notices", "keep_unfocused", "drawn", "intercepts"),
+    *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts"),
 )
 
 

@@ -11,6 +11,7 @@ from typing import Protocol
 from PIL.Image import Image
 
 from deskhand.backends.common.input.device import Device
+from deskhand.backends.common.input.held_back import Hold
 from deskhand.backends.protocols import Board, Clipboard, Closing, Selection, Windows
 from deskhand.model import Point, Rect, Window
 
@@ -70,6 +71,7 @@ class Parts:
     # Seconds since the seat's last input, ours included unless there are `notices`.
     idle: Callable[[], Awaitable[float]] | None = None
     notices: InputNotices | None = None
+    hold: Hold | None = None
     # Has the compositor give no focus to the new windows of just these processes.
     keep_unfocused: Callable[[set[int]], Awaitable[None]] | None = None
     # When a window last drew, on the monotonic clock. Asking keeps it drawing for a minute, even while it is covered.

@@ -4,11 +4,13 @@ import asyncio
 import contextlib
 import functools
 import math
+import time
 from collections.abc import Awaitable, Callable
 
 import psutil
 
 from deskhand.backends.common.input.held import Held
+from deskhand.backends.common.input.held_back import HeldBackKeys
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.protocols import Undelivered
@@ -34,8 +36,23 @@ class WaylandSeat(BaseSeat):
         self._parts = parts
         self._locked = locked
         self._known_pids: set[int] = set()
+        self._held_back = parts.hold and HeldBackKeys(
+            self,
+            parts.hold,
+            lambda windows, pids: any(self.menu_has_input(windows, pid) for pid in pids),
+            self.close_menus,
+        )
         if parts.notices:
             parts.notices.is_ours = lambda: self.is_sending
+
+    @property
+    def has_work(self) -> bool:
+        return super().has_work or bool(self._held_back and self._held_back.menus)
+
+    @property
+    def _last_held_key(self) -> float:
+        """It may have come while we were sending, when other input is taken for ours."""
+        return (self._parts.hold and self._parts.hold.last_key) or -math.inf
 
     def pointer_now(self) -> None:
         """Asking takes the pointer from the window under it for a moment, so that is left to a visit's two ends."""
@@ -74,14 +91,15 @@ class WaylandSeat(BaseSeat):
 
     async def person_idle(self) -> float:
         idle = await self._parts.idle() if self._parts.idle else math.inf
-        return idle if self._parts.notices else self.unless_ours(idle, _OWN_LAG)
+        idle = idle if self._parts.notices else self.unless_ours(idle, _OWN_LAG)
+        return min(idle, time.monotonic() - self._last_held_key)
 
     def watching_person(self) -> contextlib.AbstractContextManager[None]:
         """With only an idle clock, our own input hides theirs. A visit still ends when they move the focus."""
         return self._parts.notices.listening_closely() if self._parts.notices else self.own_input()
 
     async def person_acted(self, since: float) -> bool:
-        return bool(self._parts.notices and self._parts.notices.last_began > since)
+        return self._last_held_key > since or bool(self._parts.notices and self._parts.notices.last_began > since)
 
     async def close_menus(self, pid: int) -> None:
         """A compositor may leave the keyboard with a menu though another window has got the focus."""
@@ -106,6 +124,8 @@ class WaylandSeat(BaseSeat):
                 return
 
     async def guard_keys(self) -> None:
+        if self._held_back:
+            await self._held_back.update(self._windows.latest)
         if not self._parts.keep_unfocused:
             return
         keepers = [] if self.visit else [each for each in self.keepers if each.persons_window]

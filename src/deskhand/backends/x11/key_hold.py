@@ -42,7 +42,7 @@ class KeyHold:
     def keys_down(self) -> list[int]:
         return [keycode for keycode, down in dict(self._events).items() if down]
 
-    def begin(self) -> None:
+    async def begin(self) -> None:
         if self._devices or not self.available:
             return
         listed = self._input.XIQueryDevice(xinput.Device.All).reply().infos
@@ -108,7 +108,7 @@ class KeyHold:
                     self.fake(keycode, False)
                 self._x.raw.flush()
 
-    def end(self) -> None:
+    async def end(self) -> None:
         """Pass the keys on to whatever has the focus now."""
         if not self._devices or self._x.lost:
             return

@@ -106,7 +106,7 @@ class X11Seat(BaseSeat):
 
     @property
     def has_work(self) -> bool:
-        return super().has_work or self.is_urgent or bool(self.key_guard.menus)
+        return super().has_work or self.is_urgent or bool(self.key_guard.held_back.menus)
 
     @property
     def is_urgent(self) -> bool:
@@ -116,7 +116,7 @@ class X11Seat(BaseSeat):
         await self.key_guard.update()
 
     async def close_menus(self, pid: int) -> None:
-        await self.key_guard.close_menus({pid})
+        await self.key_guard.close_menus(pid)
 
     async def may_compose(self) -> bool:
         """Whether a person is there, with an input method that composes."""

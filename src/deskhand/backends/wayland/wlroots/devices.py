@@ -2,9 +2,10 @@
 
 import contextlib
 import functools
+import itertools
 import os
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from deskhand.backends.common.input.device import Barrier
 from deskhand.backends.common.input.held import Held
@@ -32,6 +33,15 @@ _BORROWED = {number + _OFFSET: name for number, name in CHARACTER_KEYS.items()}
 _NOTCH = 15
 # A point is given in parts of this size, and aimed a little into its pixel, so that rounding cannot leave it.
 _FINE = 16
+
+
+class Keystroke(NamedTuple):
+    """A key of the person's, with all that gives it its meaning."""
+
+    keymap: bytes
+    # Depressed, latched, locked, and the group.
+    modifiers: tuple[int, int, int, int]
+    key: int
 
 
 @functools.cache
@@ -74,16 +84,33 @@ class VirtualDevices(WaylandDevice):
 
     async def begin(self, window: Window) -> None:
         await super().begin(window)
-        compositor = self._compositor
-        compositor.check()
-        # Kept once made: an app takes a moment to notice a new device, and would miss its first events.
+        self._compositor.check()
         if not self._pointer:
-            self._pointer = compositor.bind(POINTERS).create(compositor.seat)
-            self._keyboard = compositor.bind(KEYBOARDS).create(compositor.seat)
-            self._upload({})
-            await compositor.sync()
+            self._create()
+            await self._compositor.sync()
         # The compositor may have given this keyboard the person's layout meanwhile.
         self._lent = None
+
+    def _create(self) -> None:
+        """They are kept once made: an app takes a moment to notice a new device, and would miss its first events."""
+        compositor = self._compositor
+        self._pointer = compositor.bind(POINTERS).create(compositor.seat)
+        self._keyboard = compositor.bind(KEYBOARDS).create(compositor.seat)
+        self._upload({})
+
+    def replay(self, keystrokes: Sequence[Keystroke]) -> None:
+        """Each is pressed and released. The real release of one that is still down then goes nowhere."""
+        if keystrokes and not self._pointer:
+            self._create()
+        for keymap, group in itertools.groupby(keystrokes, lambda each: each.keymap):
+            self._set_keymap(keymap)
+            self._lent = None
+            for each in group:
+                self._keyboard.modifiers(*each.modifiers)
+                self._keyboard.key(clock(), each.key, True)
+                self._keyboard.key(clock(), each.key, False)
+                self._keyboard.modifiers(0, 0, *each.modifiers[2:])
+        self._compositor.flush()
 
     async def move(self, point: Point, held: Held) -> None:
         whole = functools.reduce(Rect.union, [output.bounds for output in await self._compositor.screens()])
@@ -163,7 +190,10 @@ class VirtualDevices(WaylandDevice):
             f'replace key <{_BORROWED[keycode]}> {{ type="ONE_LEVEL", [ {symbol:#x} ] }};'
             for symbol, keycode in lent.items()
         )
-        with open(os.memfd_create("keymap"), "wb", buffering=0) as file:
-            self._keyboard.keymap(1, file.fileno(), file.write(_KEYMAP.format(keys).encode() + b"\0"))
+        self._set_keymap(_KEYMAP.format(keys).encode() + b"\0")
         self._keyboard.modifiers(self._mask, 0, 0, 0)
         self._lent = lent
+
+    def _set_keymap(self, keymap: bytes) -> None:
+        with open(os.memfd_create("keymap"), "wb", buffering=0) as file:
+            self._keyboard.keymap(1, file.fileno(), file.write(keymap))

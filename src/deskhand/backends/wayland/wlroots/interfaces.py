@@ -56,6 +56,17 @@ POINTERS = _declare("zwlr_virtual_pointer_manager_v1", "create:on", create=_POIN
 _KEYBOARD = _declare("zwp_virtual_keyboard_v1", "keymap:uhu key:uuu modifiers:uuuu destroy")
 KEYBOARDS = _declare("zwp_virtual_keyboard_manager_v1", "create:on", create=_KEYBOARD)
 
+# Each `end` is the request that destroys the object, which here stays to get its last events.
+_GRAB = _declare("zwp_input_method_keyboard_grab_v2", "end", "keymap:uhu key:uuuu modifiers:uuuuu repeat_info:ii")
+_INPUT_METHOD = _declare(
+    "zwp_input_method_v2",
+    "commit_string:s set_preedit_string:sii delete_surrounding_text:uu commit:u get_input_popup_surface:no"
+    " grab_keyboard:n end",
+    "activate deactivate surrounding_text:suu text_change_cause:u content_type:uu done unavailable",
+    grab_keyboard=_GRAB,
+)
+INPUT_METHODS = _declare("zwp_input_method_manager_v2", "get_input_method:on", get_input_method=_INPUT_METHOD)
+
 _OFFER = _declare("zwlr_data_control_offer_v1", "receive:sh destroy", "offer:s")
 _SOURCE = _declare("zwlr_data_control_source_v1", "offer:s destroy", "send:sh cancelled")
 _DEVICE = _declare(

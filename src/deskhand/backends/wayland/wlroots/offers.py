@@ -10,8 +10,9 @@ from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.wlroots.clipboard import DataControl, selections
 from deskhand.backends.wayland.wlroots.devices import VirtualDevices
 from deskhand.backends.wayland.wlroots.idle import IdleNotices
-from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL, KEYBOARDS, POINTERS, SCREENCOPY
+from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL, INPUT_METHODS, KEYBOARDS, POINTERS, SCREENCOPY
 from deskhand.backends.wayland.wlroots.ipc import IpcShell, find_socket
+from deskhand.backends.wayland.wlroots.key_hold import KeyHold
 from deskhand.backends.wayland.wlroots.new_windows import NewWindows
 from deskhand.backends.wayland.wlroots.screencopy import Screencopy
 
@@ -35,6 +36,7 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
     if compositor.seat and advertised("devices", POINTERS, KEYBOARDS):
         parts.devices = devices = VirtualDevices(compositor, shell.restore_keyboard if shell else None)
         parts.owned = [devices]
+        parts.hold = KeyHold(compositor, devices) if INPUT_METHODS.name in compositor.globals else None
     if compositor.seat and advertised("clipboard", DATA_CONTROL):
         parts.boards = boards = {each: DataControl(environment, compositor, each) for each in selections(compositor)}
         parts.clipboard = BoardClipboard(boards[Selection.CLIPBOARD])
