@@ -1,4 +1,6 @@
-"""A word that the person is composing in Pinyin, through a real IBus, outlasts an agent's keys for another app."""
+"""With Pinyin on, through a real IBus, the agent's text is exact and the person's half-typed word is left alone."""
+
+import string
 
 import pytest
 
@@ -17,14 +19,34 @@ def desk(request, new_desk):
     return desk
 
 
+def turn_on_pinyin(desk):
+    assert until(
+        lambda: desk.tool("ibus", "engine", "libpinyin") is not None and desk.tool("ibus", "engine") == "libpinyin"
+    )
+
+
+@pytest.mark.parametrize("desk", ["default"], indirect=True)
+@pytest.mark.parametrize("toolkit", ["chromium", "firefox", "gtk3"])
+def test_text_arrives_as_its_letters_and_pinyin_stays_on(desk, toolkit):
+    app, text = Form(desk, toolkit, environment=IBUS), "hello world, it's 42 (Zoë)! " + string.ascii_letters
+    app("focus-window")
+    app("click", 'textfield "Name"', "--tier", "foreground")
+    turn_on_pinyin(desk)
+    desk.person_types("nihao ")
+    assert app.got("name", "你好"), app.last("name")
+    for count, tier in enumerate(("background", "foreground"), 1):
+        assert app("type", 'textfield "Name"', text, "--tier", tier, "--timeout", 60_000)["effect"] == "confirmed"
+        assert app.got("name", "你好" + text * count)
+    desk.person_types("zhongguo ")
+    assert app.got("name", f"你好{text * 2}中国"), app.last("name")
+
+
 def test_a_half_typed_word_is_left_alone(desk):
     gtk, qt, theirs = (Form(desk, toolkit, environment=IBUS) for toolkit in ("gtk3", "qt6", "gtk3"))
     gtk("type", "Name", "a")
     theirs("focus-window")
     theirs("click", 'textfield "Name"')
-    assert until(
-        lambda: desk.tool("ibus", "engine", "libpinyin") is not None and desk.tool("ibus", "engine") == "libpinyin"
-    )
+    turn_on_pinyin(desk)
     desk.person_types("nihao ")
     assert theirs.got("name", "你好")
     desk.person_types("zhong")

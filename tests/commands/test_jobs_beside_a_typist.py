@@ -13,7 +13,7 @@ THEIR_COPY = "what the person copied"
 
 
 def patiently(desk, typed):
-    """On Wayland keys need the foreground, which this typist never leaves. The agent is refused, and waits for a break."""
+    """On Wayland keys need the foreground, which this typist never leaves. A refused step waits for a break."""
 
     def step(*words):
         try:

@@ -10,6 +10,7 @@ import pytest
 from tests.support.desk import APPS, until
 from tests.support.forms import Form, Log, browser_command, fresh, serve
 from tests.support.marks import slow
+from tests.support.person import Person
 from tests.support.platforms import make_desk
 from tests.support.site import FLAGS
 from tests.support.typist import writing
@@ -77,7 +78,7 @@ def test_each_step_of_a_script_gives_the_foreground_back(desk, form, person):
 def test_on_a_desktop_that_nobody_attends_a_scripts_steps_share_one_visit(request, own_home):
     desk = make_desk("x11", "unattended")  # only a private desktop can be
     request.addfinalizer(desk.stop)
-    app, witness = Form(desk, "gtk4"), desk.person()
+    app, witness = Form(desk, "gtk4"), Person(desk, is_there=False)
     desk("run", f"app = desktop.app('pid:{app.pid}')\nfor _ in range(3):\n    app.toggle('Paid')")
     assert app.all("paid") == [True, False, True]
     assert until(witness.has_all_back)

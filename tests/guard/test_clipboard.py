@@ -138,8 +138,7 @@ def test_every_way_pastes_the_sessions_own(screen, decider, toolkit):
 @pytest.mark.parametrize("toolkit", ["gtk3", pytest.param("gtk4", marks=slow)])
 def test_a_selection_outlasts_giving_the_primary_selection_back(screen, decider, toolkit):
     app = Form(screen, toolkit)
-    # A text view of GTK 4 gets the same range again, but cannot be told at which end the caret was.
-    for field in (NAME, NOTES) if toolkit == "gtk3" else (NAME,):
+    for field in (NAME, NOTES):
         app("type", field, "abcdef")
         app("press", "shift+Left")
         assert held(screen, "primary") == b"their words"

@@ -9,16 +9,16 @@ from tests.support.typist import own_words, typing
 
 
 class Person:
-    def __init__(self, desk):
+    def __init__(self, desk, *, is_there=True):
         self.desk = desk
         self.log = Log(fresh(desk, "person") / "log")
         self.pid = desk.spawn(sys.executable, APPS / "person.py", self.log.path)
         self.window = until(lambda: self.log.last("window"))
-        self.sit_down()
+        self.sit_down(touches_mouse=is_there)
 
-    def sit_down(self):
+    def sit_down(self, *, touches_mouse=True):
         """Take the focus and the front, and forget what has happened so far."""
-        self.desk.tool("xdotool", "windowactivate", "--sync", self.window, "mousemove", 1270, 790)
+        self.desk.tool("xdotool", "windowactivate", "--sync", self.window, *(["mousemove", 1270, 790] * touches_mouse))
         assert until(lambda: self.state()["focused"] and self.state()["in front"])
         self.before = self.state()
         self.log.forget()

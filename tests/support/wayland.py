@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -58,6 +59,15 @@ class WaylandDesk(Desk):
         os.makedirs("/tmp/.X11-unix", exist_ok=True)
         with contextlib.suppress(PermissionError):
             os.chmod("/tmp/.X11-unix", 0o1777)
+        # The session's parts are detached, and would outlive a test run that is killed. This then ends them.
+        self._sweeper = subprocess.Popen(
+            [sys.executable, "-m", __name__, self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=Path(__file__).parents[2],
+            start_new_session=True,
+        )
         try:
             self.start_bus()
             self.start(size)
@@ -107,27 +117,41 @@ class WaylandDesk(Desk):
     def window(self, pid):
         return next((window for window in self.windows() if window["pid"] == pid), None)
 
-    def _own_processes(self):
-        """What this session started. One that has left its parent still has the session's folder."""
-        found = set()
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error):
-                started = any(child.pid == process.pid and child.poll() is None for child in self._children)
-                if started or process.environ().get("XDG_RUNTIME_DIR", "").startswith(f"{self.folder}/"):
-                    found |= {process, *process.children(recursive=True)}
-        return found
-
     def stop(self):
-        def ended(how):
-            left = False
-            for process in self._own_processes():
-                with contextlib.suppress(psutil.Error):
-                    left |= process.status() != psutil.STATUS_ZOMBIE
-                    how(process)
-            return not left
+        try:
+            _end_session(self.folder, self._children)
+        finally:
+            with self._sweeper:
+                self._sweeper.kill()
 
-        # Asked first, so that XWayland's socket and lock are taken away.
-        assert until(lambda: ended(psutil.Process.terminate), 2) or until(lambda: ended(psutil.Process.kill))
-        for child in self._children:
-            child.wait()
-        shutil.rmtree(self.folder, ignore_errors=True)
+
+def _own_processes(folder, children):
+    """What a session started. One that has left its parent still has the session's folder."""
+    found = set()
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            started = any(child.pid == process.pid and child.poll() is None for child in children)
+            if started or process.environ().get("XDG_RUNTIME_DIR", "").startswith(f"{folder}/"):
+                found |= {process, *process.children(recursive=True)}
+    return found
+
+
+def _end_session(folder, children=()):
+    def ended(how):
+        left = False
+        for process in _own_processes(folder, children):
+            with contextlib.suppress(psutil.Error):
+                left |= process.status() != psutil.STATUS_ZOMBIE
+                how(process)
+        return not left
+
+    # Asked first, so that XWayland's socket and lock are taken away.
+    assert until(lambda: ended(psutil.Process.terminate), 2) or until(lambda: ended(psutil.Process.kill))
+    for child in children:
+        child.wait()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    sys.stdin.buffer.read()
+    _end_session(sys.argv[1])

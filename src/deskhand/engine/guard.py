@@ -22,6 +22,7 @@ class Sensitive(StrEnum):
     CLOSE_QUESTION = "decide what happens to unsaved work"
     PASSWORD_FIELD = "type into a password field"
     PASSWORD_MANAGER = "use a password manager"
+    DESKTOP_KEY = "press a shortcut of the desktop"
     PAGE_SCRIPT = "run a script in a web page"
     WHOLE_SCREEN = "see the whole screen"
     APPLE_EVENT = "run a script that can control any app"

@@ -34,6 +34,8 @@ class Details:
         for item in items:
             self._toolkit.fix_item(item)
             if item.in_page:
+                if item.role is Role.TEXTFIELD:
+                    self._toolkit.read_field(item, self._batch)
                 page_fields.recognize(item, self._batch)
             self._request_value(item)
             self._request_name(item)
@@ -44,13 +46,17 @@ class Details:
         for item in in_page:
             if item.segmented:
                 page_fields.join_segments(item)
-            elif item.role in FIELDS and item.count != 0 and item.text is not None:
-                await self._read_rich_text(item)
+            elif item.role in FIELDS and item.text is not None:
+                if item.text.endswith("\n") and not item.cut:
+                    item.text = await self._toolkit.field_text(self._walk.peer, item.path, item.text)
+                if item.count != 0:
+                    await self._read_rich_text(item)
 
     async def _read_rich_text(self, field: Item) -> None:
         peer = self._walk.peer
         if codes.EMBEDDED in (field.text or "") or field.cut:
             own = self._toolkit.clean_text(await peer.one(calls.text(field.path)) or "")
+            own = await self._toolkit.field_text(peer, field.path, own) if own.endswith("\n") else own
             text = (await RichText.read(peer, field.path, own)).text
             field.text, field.cut = text[:LONGEST_VALUE], max(0, len(text) - LONGEST_VALUE)
 

@@ -92,6 +92,9 @@ class Toolkit(ToolkitTraits):
     def fix_item(self, item: Item) -> None:
         """Correct an item's name, role or states."""
 
+    def read_field(self, field: Item, batch: Batch) -> None:
+        """Ask for more about a page's text field."""
+
     def has_prose(self, item: Item) -> bool:
         """Whether an item's words are in its Text, rather than in its name or its children."""
         return False
@@ -103,6 +106,10 @@ class Toolkit(ToolkitTraits):
     def read_unnamed_cell(self, cell: Item, batch: Batch) -> None: ...
 
     def clean_text(self, text: str) -> str:
+        return text
+
+    async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
+        """Correct the whole text of a field that ends in a newline."""
         return text
 
     def clean_description(self, text: str) -> str:

@@ -31,6 +31,8 @@ class AtspiTexts:
         length, caret, selections = await field.peer.many(batch)
         if (text := await _first(toolkit, field, length)) is None:
             return None
+        if text.endswith("\n"):
+            text = await toolkit.field_text(field.peer, path, text)
         if rich := await self._rich(node, field, text):
             return TextState(rich.text, *await rich.selection())
         ends = toolkit.fix_selection(text, await field.call(TEXT, "GetSelection", "i", 0) or []) if selections else []
@@ -81,6 +83,8 @@ class AtspiTexts:
         if rich := await self._rich(node, field, text):
             path, first, last = rich.locate(start, end)
             field = Element(field.peer, path)
+        if toolkit.caret_at_first and State.MULTILINE in node.states:
+            first, last = last, first
         if first == last:
             call = Request(field.path, TEXT, "SetCaretOffset", "i", (first,))
         elif not toolkit.adds_selection or await field.call(TEXT, "GetNSelections"):

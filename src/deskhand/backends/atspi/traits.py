@@ -59,6 +59,7 @@ class ToolkitTraits:
     sets_numbers = True  # a spin box takes a number through Value
     utf16 = False  # text offsets count UTF-16 units, and not characters
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
+    caret_at_first = False  # a text view puts its caret at the first offset of a new selection, and not the second
     deselects = True  # it deselects its text when another program takes the primary selection
     acts_in_active_window = False  # a command goes to the window that had the focus last
     selects_through_parent = False  # tabs and rows have no action of their own

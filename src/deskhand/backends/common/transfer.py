@@ -32,6 +32,11 @@ def offers(content: str | Image.Image) -> dict[str, bytes]:
     return {"image/png": encoded(content, "PNG")}
 
 
+def formats_of(content: str | Image.Image) -> Formats:
+    latin = {_LATIN_1: content.encode("latin-1", "replace")} if isinstance(content, str) else {}
+    return {kind: Data(each) for kind, each in (offers(content) | latin).items()}
+
+
 def decoded(kind: str, content: bytes) -> str | Image.Image:
     return Image.open(io.BytesIO(content)) if kind in IMAGES else content.decode(errors="replace")
 
@@ -59,10 +64,7 @@ class BoardClipboard:
         return decode({kind: await self._board.read(kind) or Data(b"")}) if kind else None
 
     async def set(self, content: str | Image.Image) -> None:
-        offered = offers(content) | (
-            {_LATIN_1: content.encode("latin-1", "replace")} if isinstance(content, str) else {}
-        )
-        await self._board.write({kind: Data(each) for kind, each in offered.items()})
+        await self._board.write(formats_of(content))
 
 
 def check_size(content: bytearray) -> None:

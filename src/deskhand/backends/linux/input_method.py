@@ -1,6 +1,7 @@
 """Whether the person's input method is one that composes, as Pinyin does. IBus and Fcitx 5 are asked."""
 
 import contextlib
+import glob
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,7 +33,8 @@ class InputMethod:
             return given
         folder = Path(environment.get("XDG_CONFIG_HOME") or Path(environment.get("HOME", "/"), ".config"), "ibus/bus")
         number = environment.get("DISPLAY", "").rpartition(":")[2].partition(".")[0]
-        for path in folder.glob(f"*-unix-{number}") if number.isdecimal() else ():
+        displays = filter(None, (Path(environment.get("WAYLAND_DISPLAY", "")).name, number))
+        for path in (path for each in displays for path in folder.glob(f"*-unix-{glob.escape(each)}")):
             with contextlib.suppress(OSError):
                 if found := re.search(r"^IBUS_ADDRESS=(.+)", path.read_text(errors="replace"), re.MULTILINE):
                     return found[1]

@@ -7,6 +7,7 @@ import Quartz
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
+from deskhand.backends.common.input.watchdog import Watchdog
 from deskhand.backends.macos import ax, dock_icon, import_lock, keyboard
 from deskhand.backends.macos.accessibility import MacAccessibility
 from deskhand.backends.macos.activity import MacActivity
@@ -45,11 +46,13 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     windows = MacWindows(calls, cache)
     accessibility = MacAccessibility(calls, windows, browsers)
     activity = MacActivity(calls, loop, cache)
-    seat = MacSeat(windows, events, Held(Journal.in_file(run_folder() / "held.json")), tap)
+    journal = run_folder() / "held.json"
+    seat = MacSeat(windows, events, Held(Journal.in_file(journal)), tap)
+    watchdog = Watchdog.of_journal(journal, f"{RealEvents.__module__}:RealEvents")
     posting = Posting(calls, windows, accessibility, activity)
     background = BackgroundInput(activity, posting.plainly, keyboard.check)
     synthetic = BackgroundInput(activity, posting.synthetically, keyboard.check)
-    foreground = ForegroundInput(seat, activity, events, keyboard.check)
+    foreground = ForegroundInput(seat, activity, events, keyboard.check, watchdog=watchdog)
     await foreground.release()
     return Backend(
         name="macos",

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from deskhand.backends.protocols.accessibility import Accessibility
 from deskhand.backends.protocols.activity import Activity, QuickSettle
 from deskhand.backends.protocols.apps import Apps
-from deskhand.backends.protocols.clipboard import Board, Clipboard, Selection
+from deskhand.backends.protocols.clipboard import Board, Clipboard, Formats, Selection
 from deskhand.backends.protocols.extras import Automation, Choosers, Notices
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
@@ -66,6 +66,8 @@ class Extras:
     own_window_flags: Callable[[InstalledApp, Sequence[str]], list[str]] = lambda app, arguments: []
     # Within this, a window that has the focus, or was told that it has, believes that it has lost it.
     unfocused: Callable[[Window], AbstractAsyncContextManager[None]] | None = None
+    # A text as the clipboard's formats. Without it, text is never entered by a paste.
+    text_formats: Callable[[str], Formats] | None = None
     choosers: Choosers | None = None
     automation: Automation | None = None
     notices: Notices | None = None

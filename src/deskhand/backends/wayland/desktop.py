@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
+from deskhand.backends.common.transfer import formats_of
 from deskhand.backends.linux.apps import LinuxApps
+from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.notices.desktop import with_notices
 from deskhand.backends.linux.notices.drawn import DrawnTrees
@@ -67,7 +69,9 @@ class _Apps(LinuxApps):
 async def open_desktop(environment: Mapping[str, str]) -> Backend:
     compositor = await Compositor.open(environment)
     parts, session = await gather(environment, compositor), SessionBus(environment)
-    bus, xwayland, app_calls = await session.accessibility_bus(), XWayland(environment), AppCalls()
+    input_method = InputMethod(environment, session)
+    bus, app_calls = await session.accessibility_bus(), AppCalls()
+    xwayland = XWayland(environment, input_method.composes)
     shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, app_calls)
     matcher = WaylandMatcher(bus, shell, xwayland)
     events = Events(bus, matcher)
@@ -79,7 +83,9 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
     seat = WaylandSeat(windows, shell, parts, session.locked)
     await seat.last_key()  # some compositors tell of the person only from now on
-    foreground = ForegroundInput(seat, activity, parts.devices, check_keys) if parts.devices else None
+    foreground = (
+        ForegroundInput(seat, activity, parts.devices, check_keys, input_method.composes) if parts.devices else None
+    )
     has_x = bool(environment.get("DISPLAY"))
     backend = Backend(
         name="wayland",
@@ -95,11 +101,11 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         clipboard=parts.clipboard,
         boards=parts.boards or {},
         lifetime=Lifetime(
-            (*filter(None, [foreground]), seat, xwayland, *parts.owned, bus, session, compositor),
+            (*filter(None, [foreground]), seat, xwayland, *parts.owned, input_method, bus, session, compositor),
             lambda: not compositor.lost and parts.alive(),
             xwayland.release_unused,
         ),
-        extras=Extras(change_events=events.changes, own_window_flags=own_window_flags),
+        extras=Extras(change_events=events.changes, own_window_flags=own_window_flags, text_formats=formats_of),
         missing=parts.missing(),
     )
     return await with_notices(backend, environment, DrawnTrees(bus, reader))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import psutil
 
 from deskhand.backends.atspi.events import Events
+from deskhand.backends.common.input.hands import Composes
 from deskhand.backends.protocols import Hands, Undelivered
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.background import SentEvents
@@ -34,7 +35,8 @@ class XWayland:
 
     check_keys = staticmethod(check_keys)
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], composes: Composes) -> None:
+        self._composes = composes
         self._environment = environment
         self.events: Events | None = None
         self.x: X | None = None
@@ -51,7 +53,8 @@ class XWayland:
                 windows, keyboard = X11Windows(x), Keyboard(x)
                 # Events are followed by the compositor's id for a window, and not by X's.
                 activity = X11Activity(x, windows, self.events, follow_events=False)
-                self.x = X(x, windows, activity, X11Capture(x, activity), SentEvents(x, windows, activity, keyboard))
+                sent = SentEvents(x, windows, activity, keyboard, self._composes)
+                self.x = X(x, windows, activity, X11Capture(x, activity), sent)
                 keyboard.recover()
                 self._recovery = asyncio.create_task(self.x.sent.route.recover(windows.now()))
             return self.x.windows.now() if self.x else []

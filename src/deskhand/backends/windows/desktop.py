@@ -6,6 +6,7 @@ from deskhand import places
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
+from deskhand.backends.common.input.watchdog import Watchdog
 from deskhand.backends.protocols import Accessibility, Backend, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.windows import keys, ocr
 from deskhand.backends.windows.activity import WinEventActivity
@@ -24,10 +25,12 @@ from deskhand.folders import run_folder
 async def open_desktop(environment: Mapping[str, str]) -> Backend:
     prepare_process()
     threads, pump = Threads(), Pump()
-    windows, held = Win32Windows(threads), Held(Journal.in_file(run_folder() / f"{places.host_key(None)}.held"))
+    journal = run_folder() / f"{places.host_key(None)}.held"
+    windows, held = Win32Windows(threads), Held(Journal.in_file(journal))
+    watchdog = Watchdog.of_journal(journal, f"{RealDevice.__module__}:RealDevice")
     activity, seat, posting = WinEventActivity(threads, pump), Win32Seat(windows, pump, held), Posting(threads, windows)
     background = BackgroundInput(activity, posting.open_device, keys.check_keys)
-    foreground = ForegroundInput(seat, activity, RealDevice(threads), keys.check_keys)
+    foreground = ForegroundInput(seat, activity, RealDevice(threads), keys.check_keys, watchdog=watchdog)
     await foreground.release()
     accessibility, reader = UiaAccessibility(threads, posting), ocr.engine()
     return Backend(

@@ -79,8 +79,8 @@ def notches(count: int) -> list[int]:
 
 
 class RealDevice(Device):
-    def __init__(self, threads: Threads) -> None:
-        self._threads = threads
+    def __init__(self, threads: Threads | None = None) -> None:
+        self._threads = threads or Threads()
 
     async def begin(self, window: Window) -> None:
         processes.require_reach(window.pid, window.app_name)

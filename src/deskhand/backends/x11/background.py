@@ -10,6 +10,7 @@ from typing import Any
 from xcffib import xproto
 
 from deskhand.backends.common.input.device import Device
+from deskhand.backends.common.input.hands import Composes
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.routes import BackgroundInput
 from deskhand.backends.linux import toolkits
@@ -36,11 +37,17 @@ class SentEvents:
     """What the background route remembers between visits."""
 
     def __init__(
-        self, x: Connection, windows: X11Windows, activity: X11Activity, keyboard: Keyboard, seat: X11Seat | None = None
+        self,
+        x: Connection,
+        windows: X11Windows,
+        activity: X11Activity,
+        keyboard: Keyboard,
+        composes: Composes,
+        seat: X11Seat | None = None,
     ) -> None:
         self.x = x
         self.windows = windows
-        self.route = BackgroundInput(activity, self._open_device, check_keys, x.journal("SENT"))
+        self.route = BackgroundInput(activity, self._open_device, check_keys, x.journal("SENT"), composes)
         self._seat = seat
         self._activity = activity
         self._keyboard = keyboard

@@ -7,7 +7,8 @@ from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
-from deskhand.backends.common.transfer import BoardClipboard
+from deskhand.backends.common.input.watchdog import Watchdog
+from deskhand.backends.common.transfer import BoardClipboard, formats_of
 from deskhand.backends.linux.apps import LinuxApps
 from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
@@ -15,6 +16,7 @@ from deskhand.backends.linux.notices.desktop import with_notices
 from deskhand.backends.linux.notices.drawn import DrawnTrees
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Selection
+from deskhand.backends.x11 import watchdog as watchdog_script
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.background import SentEvents
 from deskhand.backends.x11.capture import X11Capture
@@ -26,7 +28,6 @@ from deskhand.backends.x11.devices import XTestDevice
 from deskhand.backends.x11.keyboard import Keyboard, check_keys
 from deskhand.backends.x11.seat import X11Seat
 from deskhand.backends.x11.tray import EmbeddedIcons
-from deskhand.backends.x11.watchdog import Watchdog
 from deskhand.backends.x11.windows import X11Windows
 from deskhand.hiding.launcher import Hiding
 
@@ -47,11 +48,12 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     reader = Reader(bus, events, activity, capture)
     accessibility = AtspiAccessibility(bus, matcher, reader)
     keyboard = Keyboard(x)
-    input_method, watchdog = InputMethod(environment, session), Watchdog(environment)
+    input_method = InputMethod(environment, session)
+    watchdog = Watchdog(watchdog_script.__file__, environment={"DISPLAY": environment.get("DISPLAY", "")})
     seat = X11Seat(x, windows, keyboard, Composition(x, input_method), session.locked, private=private)
-    sent = SentEvents(x, windows, activity, keyboard, seat)
-    device = XTestDevice(x, keyboard, seat.raw_input, seat.key_guard.hold, watchdog)
-    foreground = ForegroundInput(seat, activity, device, check_keys)
+    sent = SentEvents(x, windows, activity, keyboard, input_method.composes, seat)
+    device = XTestDevice(x, keyboard, seat.raw_input, seat.key_guard.hold)
+    foreground = ForegroundInput(seat, activity, device, check_keys, input_method.composes, watchdog)
     await foreground.release()
     await sent.route.recover(windows.now())
     keyboard.recover()
@@ -67,7 +69,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         clipboard=BoardClipboard(boards[Selection.CLIPBOARD]),
         boards=boards,
         lifetime=Lifetime(
-            (sent, foreground, seat, watchdog, input_method, *boards.values(), bus, session, x),
+            (sent, foreground, seat, input_method, *boards.values(), bus, session, x),
             lambda: not x.lost,
             sent.release_unused,
         ),
@@ -78,6 +80,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
             own_window_flags,
             unfocused=sent.unfocused,
             repaints=activity.repaints,
+            text_formats=formats_of,
         ),
     )
     drawn = DrawnTrees(bus, reader)

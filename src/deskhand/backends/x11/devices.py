@@ -15,7 +15,6 @@ from deskhand.backends.x11.connection import Connection
 from deskhand.backends.x11.key_hold import KeyHold
 from deskhand.backends.x11.keyboard import Keyboard
 from deskhand.backends.x11.raw_input import RawInput
-from deskhand.backends.x11.watchdog import Watchdog
 from deskhand.backends.x11.xkb import Stroke
 from deskhand.model import Button, Modifier, Point, Window
 
@@ -86,20 +85,16 @@ class XTestDevice(X11Device):
     # The server stamps these, and some toolkits take two presses in one millisecond for copies of one.
     double_click_gap = 0.01
 
-    def __init__(
-        self, x: Connection, keyboard: Keyboard, raw_input: RawInput, hold: KeyHold, watchdog: Watchdog
-    ) -> None:
+    def __init__(self, x: Connection, keyboard: Keyboard, raw_input: RawInput, hold: KeyHold) -> None:
         super().__init__(x, keyboard)
         self._raw_input = raw_input
         self._hold = hold
-        self._watchdog = watchdog
         self._xtest = x.extension(xtest)
         self._clicked = False
 
     async def begin(self, window: Window) -> None:
         if not self._xtest:
             raise Undelivered("the X server has no XTEST extension")
-        self._watchdog.start()
         self._pid, self._layout_read, self._pacer = window.pid, False, None
         vars(self).pop("_physical", None)
 

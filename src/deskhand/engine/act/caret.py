@@ -53,6 +53,7 @@ async def _return_caret(scene: Scene, field: Node, seen: View | None) -> bool:
     state = call.session.window_state(window)
     state.pending_focus = state.pending_focus or (agents if agents and agents.id != field.id else None)
     caret = await accessibility.texts.text(field)
+    is_backward = bool(accessibility.carets and await accessibility.carets.is_backward(field))
     try:
         await accessibility.controls.focus(field, in_front=True)
     except Undelivered:
@@ -62,7 +63,8 @@ async def _return_caret(scene: Scene, field: Node, seen: View | None) -> bool:
             break
     # Some fields select all their text as they get the focus, and the person's next key would replace it.
     if caret and await accessibility.texts.text(field) != caret:
-        await accessibility.texts.select_text(field, caret.start, caret.end)
+        ends = (caret.end, caret.start) if is_backward else (caret.start, caret.end)
+        await accessibility.texts.select_text(field, *ends)
     return True
 
 

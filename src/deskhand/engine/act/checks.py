@@ -10,6 +10,7 @@ from deskhand.engine.act.clipboard import clipboard_use
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import key_receiver
 from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.polling import may_poll_keys
 from deskhand.engine.documents.saving import admit_saving, theirs_to_save
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe.conceal import require_no_terminal, terminal_refused
@@ -112,7 +113,7 @@ class CheckedKeys:
         while self._sent < len(keys):
             await self._before(sender, keys[self._sent])
             run = list(self._run(keys))
-            await sender.press(run)
+            await sender.press(run, slowly=may_poll_keys(self._view, self._receiver, run))
             self._sent, self._last, self._has_looked = self._sent + len(run), run[-1], False
 
     async def before_holding(self, sender: Sender, keys: Sequence[Chord]) -> None:

@@ -222,13 +222,26 @@ class ClipboardUse:
 
     async def lend(self, selection: Selection = Selection.CLIPBOARD) -> None:
         """Put the session's own content in place, if it has any."""
-        if selection not in self._own or not (saved := self._selections.get(selection)):
-            return
-        await self._take_turn()
-        if await saved.lend(self._borrower, self._window.pid):
+        if selection in self._own and selection in self._selections:
+            await self._take_turn()
+            await self._lend(selection)
+
+    async def _lend(self, selection: Selection) -> None:
+        if await self._selections[selection].lend(self._borrower, self._window.pid):
             self.has_pasted = True
             self.disturbed |= {Disturbance.CLIPBOARD} if selection is Selection.CLIPBOARD else set()
             await self._call.backend.activity.catch_up(self._window, _COPY_SECONDS)
+
+    async def lend_text(self, text: str) -> bool:
+        """Put a text in place for this action's paste, if that can be done. The session keeps what it copied."""
+        formats_of = self._call.backend.extras.text_formats
+        if not formats_of or Selection.CLIPBOARD not in self._selections:
+            return False
+        await self._take_turn()
+        await self._selections[Selection.CLIPBOARD].put_back()  # or an earlier loan would pass for this one
+        self._borrower.own = {Selection.CLIPBOARD: formats_of(text)}
+        await self._lend(Selection.CLIPBOARD)
+        return True
 
     async def begin(self, target: Target | None) -> None:
         for saved in self._selections.values():

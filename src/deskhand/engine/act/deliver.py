@@ -1,5 +1,6 @@
 """Sending one step of input by the first route that can take it."""
 
+import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass, replace
 from deskhand.backends.protocols import Hands, Input, InputKind, Rest, Undelivered, need
 from deskhand.engine.act.active import as_active_window
 from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.polling import DOWN_SECONDS, UP_SECONDS, may_poll_button
 from deskhand.engine.act.sharing import until_person_types, wait_for_app, wait_for_rest
 from deskhand.engine.call import Call
 from deskhand.engine.documents.stay import require_same_document
@@ -56,18 +58,28 @@ class Sender:
 
     async def click(self, point: Point, button: Button = Button.LEFT, count: int = 1) -> None:
         await self.hands.move(point)
-        for _ in range(count):
+        # Sent events make a double click only if nothing comes between them.
+        slowly = may_poll_button(self.scene) and (count == 1 or self.route is Route.FOREGROUND)
+        for index in range(count):
+            if slowly and index:
+                await asyncio.sleep(UP_SECONDS)
             await self.hands.button(button, True)
+            if slowly:
+                await asyncio.sleep(DOWN_SECONDS)
             await self.hands.button(button, False)
 
-    async def press(self, keys: Sequence[Chord] | str) -> None:
+    async def press(self, keys: Sequence[Chord] | str, *, slowly: bool = False) -> None:
         keys = chords(self.scene.call, keys) if isinstance(keys, str) else keys
         for index, chord in enumerate(keys):
             # An app may apply a shortcut after the key that follows it, and a key may open what takes the next.
             if index and chord != keys[index - 1]:
                 await self.settle()
             await self.hands.key(chord, True)
+            if slowly:
+                await asyncio.sleep(DOWN_SECONDS)
             await self.hands.key(chord, False)
+            if slowly:
+                await asyncio.sleep(UP_SECONDS)
 
     @contextlib.asynccontextmanager
     async def holding(self, modifiers: tuple[Modifier, ...]) -> AsyncIterator[None]:

@@ -6,6 +6,7 @@ from deskhand.engine.act.checks import note_filled
 from deskhand.engine.act.commit import edit_field
 from deskhand.engine.act.deliver import Sender
 from deskhand.engine.act.field_text import compare, expecting_text
+from deskhand.engine.act.lines import needs_more_than_keys, write_lines
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import Found
 from deskhand.model import Node, State, failed, invalid
@@ -24,11 +25,14 @@ def one_line(node: Node, text: str) -> str:
     return line
 
 
-async def retype(sender: Sender, text: str) -> None:
+async def retype(sender: Sender, text: str, field: Node | None = None) -> None:
     """In the field that has the focus."""
     await sender.press("mod+a" if text else "mod+a BackSpace")
     await sender.settle()
-    await sender.hands.write(text)
+    if field and needs_more_than_keys(field, text):
+        await write_lines(sender, field, text)
+    else:
+        await sender.hands.write(text)
 
 
 async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = True) -> Delivery:
@@ -42,7 +46,7 @@ async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = Tr
     async def by_keys(sender: Sender) -> None:
         if not is_typable:
             raise invalid(f"a tab would move on from {describe(node)}", "Leave it out, or paste the text.")
-        await retype(sender, text)
+        await retype(sender, text, node)
 
     async def verify(sender: Sender) -> None:
         """A validator drops what it does not like, and what is left must not be stored."""

@@ -9,6 +9,7 @@ from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_fi
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.field_text import expecting_text, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
+from deskhand.engine.act.lines import has_lines, needs_more_than_keys, write_lines
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.replace import replace_text
 from deskhand.engine.act.responses import windows_changed
@@ -16,7 +17,6 @@ from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, 
 from deskhand.engine.locate.ocr_text import field_at
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import read_window
-from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Chord, Node, Role, State, unsupported
 from deskhand.model.render import describe
@@ -92,8 +92,7 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     elif node and before and _selection_goes_on(scene, node):
         before = None  # only keys replace all of it
     # In a field of many lines a newline is text. Elsewhere it is the Return key, and may do anything.
-    multiline = bool(node and node.role is Role.TEXTFIELD and State.MULTILINE in node.states)
-    literal = multiline or not {"\n", "\t"} & set(text)
+    literal = bool(node and has_lines(node)) or not {"\n", "\t"} & set(text)
     keys = CheckedKeys(scene, node, is_confirmed=True)
 
     async def by_accessibility() -> None:
@@ -107,6 +106,9 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
         if node and not keys.has_begun:
             await give_focus(sender, node)
             before = before and (await texts.text(node) or before)
+        if node and needs_more_than_keys(node, text):
+            await write_lines(sender, node, text)
+            return
         if not node or not _in_sheet(scene, node):
             await keys.write(sender, text)
             return
@@ -115,9 +117,9 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
             # Delete drops the completion that the sheet suggests.
             await sender.press([Chord("Delete")] * bool(entry and key) + [Chord(each) for each in key])
 
-    readable = bool(node and before and literal and "\t" not in text)
+    readable = bool(node and before and literal)
     delivery = await keys.deliver(Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
-    if node and before and literal and (readable or scene.call.sent.route is Route.ACCESSIBILITY):
+    if node and before and readable:
         return expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
     return delivery.expecting(_appears(scene, text))
 

@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import ClassVar, NamedTuple
 
 from deskhand.backends.common.input import errors
@@ -27,6 +27,12 @@ _DOUBLE_CLICK_SECONDS = 0.52
 _KEYS = {"\r\n": "Return", "\r": "Return", "\n": "Return", "\t": "Tab"}
 _BEYOND_16_BITS = re.compile("([\U00010000-\U0010ffff])")
 _UNICODE_ENTRY = Chord("u", (Modifier.CTRL, Modifier.SHIFT))
+_UNICODE_KEYSYMS = 0x1000000
+
+# Whether an input method is on that would make other characters of the keys, as Pinyin does.
+Composes = Callable[[], Awaitable[bool]]
+# The key to press for a character. None leaves that to the device.
+_KeyFor = Callable[[str], str | None]
 
 
 class _Click(NamedTuple):
@@ -35,6 +41,16 @@ class _Click(NamedTuple):
     button: Button
     in_a_row: int
     at: float
+
+
+def _key_past_input_method(character: str) -> str | None:
+    """A Latin letter has two keysyms: its usual one, and one that is made from its Unicode number.
+
+    Apps read both alike, but input methods know only the first, and pass the other on. So the person's input method
+    can stay as it is.
+    """
+    is_latin = character.isprintable() and ord(character) <= 0xFF
+    return f"{_UNICODE_KEYSYMS + ord(character):#x}" if is_latin else _KEYS.get(character)
 
 
 async def _send(device: Device, held: Held, pressed: Pressed, down: bool, point: Point, clicks: int = 1) -> None:
@@ -59,7 +75,9 @@ class DeviceHands:
     # Shared by all routes, as an app counts clicks however they come.
     _last_click: ClassVar[_Click | None] = None
 
-    def __init__(self, window: Window, device: Device, held: Held, activity: Activity) -> None:
+    def __init__(
+        self, window: Window, device: Device, held: Held, activity: Activity, composes: Composes | None
+    ) -> None:
         self.window = window
         self.held = held
         self.written = 0
@@ -67,6 +85,7 @@ class DeviceHands:
         self.has_focus = device.has_focus
         self._device = device
         self._activity = activity
+        self._composes = composes
         self._chords: list[Chord] = []
         # Keys sent since the last barrier between bursts, and when that was.
         self._unread, self._burst_began = 0, 0.0
@@ -146,25 +165,31 @@ class DeviceHands:
             self.held.note(pressed, False)
 
     async def write(self, text: str) -> None:
+        if self._composes and text and await self._composes():
+            await self._write(text, _key_past_input_method)
+        else:
+            await self._write(text, _KEYS.get)
+
+    async def _write(self, text: str, key_for: _KeyFor) -> None:
         by_number = _BEYOND_16_BITS.search(text) and self._device.needs_unicode_entry()
         for index, run in enumerate(_BEYOND_16_BITS.split(text) if by_number else [text]):
             if index % 2:
                 await self.key(_UNICODE_ENTRY, True)
                 await self.key(_UNICODE_ENTRY, False)
-                await self._type(f"{ord(run):x} ", counts=False)
+                await self._type(f"{ord(run):x} ", _KEYS.get, counts=False)
                 self.written += 1
             else:
-                await self._type(run, counts=True)
+                await self._type(run, key_for, counts=True)
 
-    async def _type(self, text: str, *, counts: bool) -> None:
+    async def _type(self, text: str, key_for: _KeyFor, *, counts: bool) -> None:
         units = re.findall(r"\r\n|.", text, re.DOTALL)
         while units:
             await self._keep_pace()
-            keys = [_KEYS.get(unit, unit) for unit in units[: self._burst - self._unread]]
+            keys = [key_for(unit) or unit for unit in units[: self._burst - self._unread]]
             ready = await self._device.prepare(keys, self._barrier)
-            for is_key, group in itertools.groupby(units[:ready], _KEYS.__contains__):
-                for piece in list(group) if is_key else ["".join(group)]:
-                    await self._type_piece(piece, len(piece) * counts)
+            for key, group in itertools.groupby(units[:ready], key_for):
+                for piece in list(group) if key else ["".join(group)]:
+                    await self._type_piece(piece, key, len(piece) * counts)
             self._unread += ready
             del units[:ready]
 
@@ -179,12 +204,12 @@ class DeviceHands:
         if not self._unread:
             self._burst_began = time.monotonic()
 
-    async def _type_piece(self, piece: str, count: int) -> None:
+    async def _type_piece(self, piece: str, key: str | None, count: int) -> None:
         await self.before_keys()
         # Counted first: a call is mostly cancelled while the device waits, after it has sent the piece.
         self.written += count
         try:
-            if key := _KEYS.get(piece):
+            if key:
                 await self._set(key, True)
                 await self._set(key, False)
             else:

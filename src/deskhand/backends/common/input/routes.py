@@ -9,10 +9,11 @@ from contextlib import AbstractAsyncContextManager
 from deskhand.backends.common.input import errors
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.focus_keeper import Visit, find, stack
-from deskhand.backends.common.input.hands import DeviceHands, release_all
+from deskhand.backends.common.input.hands import Composes, DeviceHands, release_all
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.seat import BaseSeat
+from deskhand.backends.common.input.watchdog import Watchdog
 from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import Activity, Hands, Rest, Undelivered
 from deskhand.model import Chord, Code, DeskhandError, Point, Window, failed, timed_out
@@ -32,8 +33,14 @@ OpenDevice = Callable[[Window, float], AbstractAsyncContextManager[Device]]
 
 class BackgroundInput:
     def __init__(
-        self, activity: Activity, open_device: OpenDevice, check_keys: CheckKeys, journal: Journal | None = None
+        self,
+        activity: Activity,
+        open_device: OpenDevice,
+        check_keys: CheckKeys,
+        journal: Journal | None = None,
+        composes: Composes | None = None,
     ) -> None:
+        self._composes = composes
         self._activity = activity
         self._open_device = open_device
         self.check_keys = check_keys
@@ -51,7 +58,7 @@ class BackgroundInput:
     @contextlib.asynccontextmanager
     async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
         async with self._open_device(window, seconds) as device:
-            hands = DeviceHands(window, device, self._held_in(window), self._activity)
+            hands = DeviceHands(window, device, self._held_in(window), self._activity, self._composes)
             try:
                 yield hands
             finally:
@@ -79,7 +86,17 @@ class BackgroundInput:
 class ForegroundInput:
     """Call `release` once it is made, to undo what a killed host left down."""
 
-    def __init__(self, seat: BaseSeat, activity: Activity, device: Device, check_keys: CheckKeys) -> None:
+    def __init__(
+        self,
+        seat: BaseSeat,
+        activity: Activity,
+        device: Device,
+        check_keys: CheckKeys,
+        composes: Composes | None = None,
+        watchdog: Watchdog | None = None,
+    ) -> None:
+        self._watchdog = watchdog
+        self._composes = composes
         self._seat = seat
         self._activity = activity
         self._device = device
@@ -91,6 +108,8 @@ class ForegroundInput:
     async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
         async with self._lock:
             await self._device.begin(window)
+            if self._watchdog:
+                self._watchdog.start()
             if not await self._seat.wait_for_rest(Rest.FULL, seconds):
                 why = "this needs the foreground, and the person did not pause; nothing was sent"
                 raise timed_out(why, "Wait for the person, or give a longer --timeout.")
@@ -100,7 +119,7 @@ class ForegroundInput:
                 await self._enter(window)
                 if await self._seat.person_is_back(visit):
                     raise _taken_over()
-                hands = _RealHands(window, self._device, self._activity, self._seat, visit)
+                hands = _RealHands(window, self._device, self._activity, self._composes, self._seat, visit)
                 with self._seat.watching_person():
                     try:
                         async with until_stopped(hands.taken_over, _WATCH_SECONDS):
@@ -145,6 +164,8 @@ class ForegroundInput:
 
     async def close(self) -> None:
         await self.release()
+        if self._watchdog:
+            await self._watchdog.close()
 
 
 def _taken_over() -> DeskhandError:
@@ -155,8 +176,16 @@ def _taken_over() -> DeskhandError:
 class _RealHands(DeviceHands):
     advice = "Take a snapshot to see what arrived, and try again."
 
-    def __init__(self, window: Window, device: Device, activity: Activity, seat: BaseSeat, visit: Visit) -> None:
-        super().__init__(window, device, seat.held, activity)
+    def __init__(
+        self,
+        window: Window,
+        device: Device,
+        activity: Activity,
+        composes: Composes | None,
+        seat: BaseSeat,
+        visit: Visit,
+    ) -> None:
+        super().__init__(window, device, seat.held, activity, composes)
         self.held.point = seat.pointer_now() or visit.moved_to
         self._seat = seat
         self._visit = visit

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi.dbus import get
 from deskhand.backends.atspi.elements import Element
+from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item
 from deskhand.model import Node, Role, State
@@ -38,6 +40,14 @@ class Browser(Toolkit):
                 batch.read_selected(combo, path)
 
         batch.add(calls.child(combo.path, 0), combo, on_list)
+
+    async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
+        """An empty last line is mostly followed by a further line break, which only gives the caret a place.
+
+        After a paste it may be missing. The caret is never behind it.
+        """
+        caret = await peer.one(get(path, codes.TEXT, "CaretOffset")) or 0
+        return text if caret >= (codes.utf16_length(text) if self.utf16 else len(text)) else text[:-1]
 
     def hit_test_root(self, path: Sequence[Node]) -> Node | None:
         """Only a page's hit test is true. What a canvas holds is a description, and lies nowhere."""

@@ -8,12 +8,12 @@ Handled for all apps:
 import re
 
 from deskhand.backends.atspi import calls
-from deskhand.backends.atspi.codes import COMPONENT, Kind
+from deskhand.backends.atspi.codes import COMPONENT, MULTILINE, Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.hooks import NOTCH_PIXELS
-from deskhand.backends.atspi.items import Item
+from deskhand.backends.atspi.items import Batch, Item
 from deskhand.backends.linux.toolkits.browser import ProseBrowser
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.model import Node, Role
@@ -43,6 +43,21 @@ class Firefox(ProseBrowser):
             if any(await app.many(asked)):
                 break
         app.has_asked_for_actions = True
+
+    def read_field(self, field: Item, batch: Batch) -> None:
+        """A rich editor with the role `textbox` says that it has one line, unless the page says otherwise."""
+
+        def on_attributes(field: Item, attributes: dict[str, str] | None) -> None:
+            if attributes and attributes.get("tag", "input") != "input":
+                field.flags = (field.flags or 0) | MULTILINE
+
+        if not field.has(MULTILINE):
+            batch.add(calls.attributes(field.path), field, on_attributes)
+
+    async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
+        """Only a rich editor has the further line break."""
+        is_plain = (await peer.one(calls.attributes(path)) or {}).get("tag") == "textarea"
+        return text if is_plain else await super().field_text(peer, path, text)
 
     def clean_text(self, text: str) -> str:
         """Each character beyond U+FFFF is followed by a U+FEFF, so that offsets are those of UTF-16."""

@@ -36,7 +36,7 @@ class Gtk4(Toolkit):
     has_tables = sizeless_groups_show = False
     habits = Habits(needs_leaving=True)
     synchronous = popovers = menus_have_extents = True
-    selects_through_parent = scrolls_in_pixels = range_includes_page = True
+    selects_through_parent = scrolls_in_pixels = range_includes_page = caret_at_first = True
     drop_hidden = staticmethod(gtk4_hidden.drop_hidden)
     list_rows = staticmethod(gtk4_lists.read_rows)
 

@@ -1,0 +1,55 @@
+"""Entering text in a field of many lines, where a newline and a tab are text.
+
+Their keys may do something else: Return sends a chat message or indents, shift+Return runs a notebook's cell, and Tab
+leaves the field. A paste sets off none of that.
+"""
+
+from deskhand.engine.act.clipboard import clipboard_use
+from deskhand.engine.act.deliver import Sender
+from deskhand.engine.observe.read import read_window
+from deskhand.model import Chord, Modifier, Node, Role, State, failed
+from deskhand.model.render import describe
+from deskhand.waiting import note, retry
+
+_PASTE_SECONDS = 2.5
+_NEW_LINE = Chord("Return", (Modifier.SHIFT,))
+
+
+def has_lines(node: Node) -> bool:
+    return node.role is Role.TEXTFIELD and State.MULTILINE in node.states
+
+
+def needs_more_than_keys(node: Node, text: str) -> bool:
+    return has_lines(node) and bool({"\n", "\r", "\t"} & set(text))
+
+
+async def write_lines(sender: Sender, node: Node, text: str) -> None:
+    """The field must have the focus."""
+    if await _paste(sender, node, text):
+        return
+    if "\t" in text:
+        message = f"{describe(node)} takes no paste, and the Tab key would leave it"
+        raise failed(message, "Give the text without tabs.")
+    for index, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n")):
+        await sender.press([_NEW_LINE] * bool(index))
+        await sender.hands.write(line)
+
+
+async def _paste(sender: Sender, node: Node, text: str) -> bool:
+    """False if it did nothing at all."""
+    scene, texts = sender.scene, sender.scene.accessibility.texts
+    if not await clipboard_use().lend_text(text):
+        return False
+    before, tree = await texts.text(node), (await read_window(scene.call, scene.window)).tree
+    await sender.press("mod+v")
+    await sender.settle()
+    if not before or text.isspace():  # nothing is sure to show it
+        return True
+    async for _ in retry("the paste", 0, at_least=_PASTE_SECONDS):
+        if await texts.text(node) != before:
+            return True
+    # An editor may show the text elsewhere than in its field, and a chat may make an attachment of it.
+    if (await read_window(scene.call, scene.window)).tree != tree:
+        return True
+    note("the field takes no paste")
+    return False
