@@ -14,7 +14,9 @@ def test_file_a_letter_in_a_folder(desk):
     (folder / "Sent").mkdir()
     (folder / "letter.txt").write_text("Dear all")
     desk.launch("dolphin", folder)
-    desk("press", "ctrl+3", *PATIENT)
+    for view in ("ctrl+1", "ctrl+3"):
+        desk("press", view, *PATIENT)
+        desk("wait", "--element", "letter.txt", *PATIENT)
     desk("drag", "letter.txt", "Sent", *PATIENT)
     desk("click", 'menuitem ~"Move Here"', *PATIENT)
     assert until((folder / "Sent/letter.txt").exists)

@@ -209,7 +209,9 @@ class Reader:
         while walk.large:
             item = walk.large.pop()
             table = Table(walk.peer, item.path, walk.plane.shifted(item.shift))
-            if item.role in COLLECTIONS and (grid := await table.grid()):
+            grid = await table.grid() if item.role in COLLECTIONS else None
+            # A view of icons that do not fill its first row may say that it has no rows, as Dolphin 22.12's does.
+            if grid and (grid.rows or not 0 < (item.count or 0) < grid.columns):
                 tables.append((item, grid))
             else:
                 lists.append((item, await self._visible_children(walk, item)))
