@@ -54,8 +54,12 @@ async def type_path(sender: Sender, path: str) -> None:
         await sender.press(keys.select_all)
     await sender.hands.write(path)
     if not await _trim_to(sender, path):
-        message = "the path did not arrive in the dialog's field for a name, so the dialog was not completed"
-        raise failed(message, "Take a snapshot, click that field, and try again.")
+        # A list of completions that opens or closes in the middle of the path may have cost a key.
+        await sender.press(keys.select_all)
+        await sender.hands.write(path)
+        if not await _trim_to(sender, path):
+            message = "the path did not arrive in the dialog's field for a name, so the dialog was not completed"
+            raise failed(message, "Take a snapshot, click that field, and try again.")
     # The first try may only close a list of completions or enter a folder, or come before the button is enabled.
     for attempt in range(_TRIES):
         if attempt and not _is_path(await _field_text(sender, path), path):
