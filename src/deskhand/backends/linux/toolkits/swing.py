@@ -7,7 +7,7 @@ from deskhand.backends.atspi.codes import FOCUSED, SELECTED, Kind
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Item
-from deskhand.backends.protocols import Habits, InputKind, Undelivered
+from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.model import Node, Role
 
 _WRAPPER = "org.GNOME.Accessibility.AtkWrapper"
@@ -25,7 +25,6 @@ class Swing(Toolkit):
     bridge = rb"/libatk-wrapper"
     how_to_enable = f"with -Djavax.accessibility.assistive_technologies={_WRAPPER}. Both need libatk-wrapper-java-jni"
     background = tuple(InputKind)
-    habits = Habits(needs_leaving=True)
     sets_numbers = announces_children = False
     placed_by_content = shares_headers = scrolls_in_pixels = utf16 = True
     fatal_switch = rb"AtkWrapper|atk-wrapper|Assistive Technology"
