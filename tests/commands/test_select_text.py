@@ -17,7 +17,7 @@ def test_a_pages_text_is_selected_with_no_wait_for_a_focus(desk, browser):
     page = fresh(desk, "page") / "words.html"
     page.write_text(PAGE)
     desk.launch(*browser_command(desk, browser, page.as_uri()))
-    desk("wait", "--text", "second paragraph", "--timeout", 60_000)
+    desk("wait", "--element", 'link "a link"', "--timeout", 60_000)
     for words, wanted in [
         (['text "The second paragraph."', "--start", 4, "--end", 10], "second"),
         (["--text", "bold ones and a link after"], "bold ones and a link after"),

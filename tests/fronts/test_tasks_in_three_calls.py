@@ -125,7 +125,6 @@ sheet.press("ctrl+s")"""
         assert saved(sheets[way]) and read_sheet(sheets[way])[2499, 2] == str(sum(range(2500, 2521)))
         script = f"""
 story = desktop.app(window="{way}.fodt")
-story.focus_window()  # with several documents open, LibreOffice shows the dialog only for the active one
 story.menu("Edit > Find and Replace")
 dialog = desktop.app(window="Find and Replace")
 dialog.set_value('textfield "Find"', "cat")

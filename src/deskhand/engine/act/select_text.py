@@ -3,15 +3,14 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.backends.protocols.documents import DocumentApi, Words
-from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
-from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.text import text_holder
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.passages import PROSE, Passage, documents_in, passages_of
@@ -65,7 +64,7 @@ class SelectText:
             )
         span = span._replace(start=span.start + start, end=span.start + end)
         if (passage := span.passage) and passage.holder:
-            scene, span = await _in_holder(scene, span, passage.holder)
+            span = await _in_holder(scene, span, passage.holder)
         elif passage and passage.page:
             scene, span = await _on_slide(scene, span, passage)
         elif passage:
@@ -235,17 +234,12 @@ def _within(span: _Span, node: Node, whole: str, nth: int = 0) -> _Span | None:
     return _Span(node, whole, span.start + lines[0].start(1), span.end + lines[0].start(1)) if lines else None
 
 
-async def _in_holder(scene: Scene, span: _Span, holder: str) -> tuple[Scene, _Span]:
-    """A viewer selects only on a page that shows."""
+async def _in_holder(scene: Scene, span: _Span, holder: str) -> _Span:
     node = span.node._replace(id=holder)
     state = await scene.accessibility.texts.text(node)
     if not state or not (found := _within(span, node, state.text, await _earlier_twins(scene, span))):
         raise failed("the text has changed; nothing was selected", "Read it, and select from that.")
-    with contextlib.suppress(Undelivered):
-        asked = Delivery(scene)
-        await scene.accessibility.scrolling.reveal(node)
-        await asked.settle()
-    return scene, found
+    return found
 
 
 async def _on_slide(scene: Scene, span: _Span, passage: Passage) -> tuple[Scene, _Span]:
@@ -267,10 +261,14 @@ async def _on_slide(scene: Scene, span: _Span, passage: Passage) -> tuple[Scene,
 
 async def _select(scene: Scene, span: _Span) -> Delivery:
     texts, (node, _, start, end, _) = scene.accessibility.texts, span
-    if State.OFFSCREEN in node.states and not node.place:
-        shown = await aim(replace(scene, element=replace(scene.element, node=node)), Aim.IN_VIEW)
-        scene = scene.rebased(shown.view)
-    path = scene.view.whole.path_to(node.id)
+    whole = scene.view.whole
+    if State.OFFSCREEN in node.states:
+        with contextlib.suppress(Undelivered):  # a viewer selects only on a page that shows
+            asked = Delivery(scene)
+            await scene.accessibility.scrolling.reveal(node)
+            await asked.settle()
+        whole = whole if node.place else (await read_window(scene.call, scene.window, Reach(offscreen=True))).whole
+    path = whole.path_to(node.id) or [node]
     # Keys go to a page's editor, and not to a paragraph in it.
     field = next((each for each in reversed(path) if each.role in _FIELDS), None) if scene.traits.web else node
     takes_keys = bool(field and (field.role in _FIELDS or State.EDITABLE in field.states))
@@ -283,6 +281,8 @@ async def _select(scene: Scene, span: _Span) -> Delivery:
             set_pending_focus(scene, None)
             with contextlib.suppress(Undelivered):
                 await scene.accessibility.controls.focus(document)
+            if scene.traits.web:  # a browser may add to what is selected elsewhere on the page
+                await texts.select_text(node, start, start)
         await texts.select_text(node, start, end)
 
     async def by_accessibility() -> None:
