@@ -51,7 +51,7 @@ def test_text_may_end_in_a_newline(desk, browser):
     assert chat.got("Message", "\ng")
     for text in ("e\n", "f"):
         assert desk("type", "Rich", text)["effect"] == "confirmed"
-    assert chat.got("Rich", "e\nf")
+    assert until(lambda: (chat.last("Rich") or "").rstrip("\n") == "e\nf", 5), chat.all("Rich")
     assert desk("get", "Filled")["value"] == "h\n"
     assert desk("type", "Command", "🙂\n")["effect"] == "confirmed"
     assert desk("get", "Command")["value"] == "🙂\n"

@@ -19,7 +19,7 @@ def patiently(desk, typed):
         try:
             return desk(*words)
         except Failed as error:
-            if desk.private or error.code != "TIMEOUT" or "nothing was sent" not in error.message:
+            if desk.private or error.code != "TIMEOUT" or "did not pause" not in error.message:
                 raise
         with typed.hands:
             return desk(*words)

@@ -25,6 +25,8 @@ def needs_more_than_keys(node: Node, text: str) -> bool:
 
 async def write_lines(sender: Sender, node: Node, text: str) -> None:
     """The field must have the focus."""
+    if sender.scene.traits.web:
+        text = await _begin_by_key(sender, node, text)
     if await _paste(sender, node, text):
         return
     if "\t" in text:
@@ -33,6 +35,19 @@ async def write_lines(sender: Sender, node: Node, text: str) -> None:
     for index, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n")):
         await sender.press([_NEW_LINE] * bool(index))
         await sender.hands.write(line)
+
+
+async def _begin_by_key(sender: Sender, node: Node, text: str) -> str:
+    """A page's tree misplaces the caret in a field that a paste has filled from nothing. Returns the rest to enter."""
+    texts = sender.scene.accessibility.texts
+    before = await texts.text(node)
+    if not before or before.end - before.start < len(before.text) or not text[0].isalnum():
+        return text
+    await sender.hands.write(text[0])
+    async for _ in retry("the first character", 0, at_least=_PASTE_SECONDS):
+        if await texts.text(node) != before:
+            break
+    return text[1:]
 
 
 async def _paste(sender: Sender, node: Node, text: str) -> bool:
