@@ -17,4 +17,4 @@ def test_fill_in_a_form_and_save_a_copy(desk):
     desk("set-value", "document > textfield", "Nathalie", *PATIENT)
     desk("menu", "File options > Save As", *PATIENT)
     desk("choose-file", copy, *PATIENT)
-    assert until(lambda: copy.exists() and "Nathalie".encode("utf-16-be") in copy.read_bytes(), 60)
+    assert until(lambda: copy.exists() and b"(Nathalie) Tj" in copy.read_bytes(), 60)

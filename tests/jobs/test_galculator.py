@@ -28,8 +28,8 @@ def test_a_number_in_another_base(desk, settings):
 def test_add_a_constant_and_keep_it(desk, settings):
     desk("menu", "Preferences", *PATIENT)
     desk("select", "tablist", "Constants", *PATIENT)
-    for number, value in enumerate(("Gravity", "g0", "9.80665"), 1):
-        desk("set-value", f"dialog > textfield #{number}", value, *PATIENT)
+    for name, value in {"Name": "g0", "Value": "9.80665", "Description": "Gravity"}.items():
+        desk("set-value", f'textfield "{name}"', value, *PATIENT)
     desk("click", 'button "Add"', *PATIENT)
     desk("click", 'button "Close"', *PATIENT)
     desk("menu", "Quit", *PATIENT)

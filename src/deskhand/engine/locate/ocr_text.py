@@ -84,9 +84,7 @@ def explain(error: DeskhandError, text: OcrText, under: Node) -> None:
     blind = under.role in (Role.WINDOW, Role.DIALOG, Role.CANVAS)
     if blind and error.code is Code.ACTION_NOT_SUPPORTED and error.message.startswith(describe(under)):
         error.message = f"{describe(text.node)} is only pixels, and this command needs an element; nothing was sent"
-        error.suggestion = (
-            "Click it, or the box beside it. To replace a value, triple-click it and type with no target."
-        )
+        error.suggestion = "Click it, or the box beside it. To replace a field's text, use set-value."
 
 
 def require_text(view: View, code: Code) -> View:

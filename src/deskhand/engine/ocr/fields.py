@@ -53,11 +53,17 @@ def _beside(picture: Image.Image, label: Rect, texts: Sequence[Rect]) -> Iterato
     downwards = (Point(label.x + size, y) for y in range(label.bottom + 2, label.bottom + 3 * size, 3))
     for points, across in ((rightwards, True), (downwards, False)):
         for point in points:
-            box = _box_at(picture, point, size)
-            if box and (box.x > label.right if across else box.y >= label.bottom and abs(box.x - label.x) < 2 * size):
+            met = next((text for text in texts if text.holds(point)), None)
+            # A field's text may begin right at its border, and then the field shows only after that.
+            box = _box_at(picture, point, size) or (met and _box_at(picture, Point(met.right + 3, point.y), size))
+            if (
+                box
+                and box.holds(point)
+                and (box.x > label.right if across else box.y >= label.bottom and abs(box.x - label.x) < 2 * size)
+            ):
                 yield box
                 break
-            if any(text.holds(point) for text in texts):
+            if met:
                 break
 
 
