@@ -54,13 +54,11 @@ def _beside(picture: Image.Image, label: Rect, texts: Sequence[Rect]) -> Iterato
     for points, across in ((rightwards, True), (downwards, False)):
         for point in points:
             met = next((text for text in texts if text.holds(point)), None)
-            # A field's text may begin right at its border, and then the field shows only after that.
-            box = _box_at(picture, point, size) or (met and _box_at(picture, Point(met.right + 3, point.y), size))
-            if (
-                box
-                and box.holds(point)
-                and (box.x > label.right if across else box.y >= label.bottom and abs(box.x - label.x) < 2 * size)
-            ):
+            # OCR's boxes are generous: a label's may be as high as its field, and a value's may cover the border.
+            box = _box_at(picture, point, size * 4 // 5)
+            if not box and met and (past := _box_at(picture, Point(met.right + 3, point.y), size * 4 // 5)):
+                box = past if past.holds(met.center) else None
+            if box and (box.x > label.right if across else box.y >= label.bottom and abs(box.x - label.x) < 2 * size):
                 yield box
                 break
             if met:
