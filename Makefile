@@ -71,7 +71,7 @@ OFFICE_ROOT ?= .venv/office-testing
 tasks-new-office: .venv/ready test-packages
 	sh scripts/unpack-debian.sh forky $(OFFICE_ROOT) scripts/packages-new-office.txt
 	sh scripts/wrap-office.sh $(OFFICE_ROOT)
-	PATH="$(abspath $(OFFICE_ROOT))/.bin:$$PATH" $(BIN)/pytest -n 2 -m slow tests/office tests/commands/test_sheets.py
+	OTHER_SOFFICE=$(abspath $(OFFICE_ROOT))/.bin/soffice $(BIN)/pytest -n 2 -m slow tests/office tests/commands/test_sheets.py
 
 soak: .venv/ready test-packages
 	$(BIN)/python -m tests.soak.report

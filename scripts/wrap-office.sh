@@ -15,8 +15,7 @@ echo root:x:0: >/etc/group
 echo 0123456789abcdef0123456789abcdef >/etc/machine-id
 cp /usr/lib/libreoffice/share/.registry/main.xcd /etc/libreoffice/registry/
 ldconfig
-glib-compile-schemas /usr/share/glib-2.0/schemas || /usr/lib/*/glib-2.0/glib-compile-schemas /usr/share/glib-2.0/schemas
-/usr/lib/*/gdk-pixbuf-2.0/gdk-pixbuf-query-loaders --update-cache
+/usr/lib/*/glib-2.0/glib-compile-schemas /usr/share/glib-2.0/schemas
 update-mime-database /usr/share/mime
 fc-cache
 END

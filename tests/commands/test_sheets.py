@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.desk import until
 from tests.support.documents import read_sheet, write_tables
-from tests.support.forms import fresh, office_command, open_office
+from tests.support.forms import fresh, open_office, start_office
 from tests.support.workbooks import Workbook, write_workbook
 
 pytestmark = pytest.mark.slow
@@ -35,7 +35,7 @@ def sockets_of(pid, mark):
 
 def test_a_block_is_exact_and_one_step_of_undo_in_an_app_that_the_person_started(desk, person):
     file, profile = write_workbook(fresh(desk, "calc") / "book.xlsx", [["Particle"] * 5] * 4), fresh(desk, "office")
-    desk.spawn(*office_command(profile, file), SAL_USE_VCLPLUGIN="gtk3")
+    pid = start_office(desk, profile, file)["pid"]
     desk("wait", "--window", file.name, "--element", 'cell "A1"', "--timeout", 90_000)
     desk("clipboard-set", "the person's")
     at_work, before = person(), desk("read")["rows"]
@@ -48,8 +48,7 @@ def test_a_block_is_exact_and_one_step_of_undo_in_an_app_that_the_person_started
     assert until(lambda: desk("read")["rows"] == before)
     desk("press", "ctrl+y")
     assert until(lambda: desk("read", "--range", "J2:J3")["rows"] == [["2024-02-29"], ['"said"']])
-    (window,) = (each for each in desk("list-windows")["windows"] if file.name in each["title"])
-    (pipe,) = sockets_of(window["pid"], "_deskhand-")
+    (pipe,) = sockets_of(pid, "_deskhand-")
     assert stat.S_IMODE(pipe.stat().st_mode) == 0o600
     assert "pipe," not in (profile / "user/registrymodifications.xcu").read_text()
 
@@ -141,10 +140,8 @@ def test_a_table_in_a_text(desk):
 
 def test_keys_stand_in_where_the_api_cannot_be_reached(desk):
     file = write_workbook(fresh(desk, "calc") / "book.xlsx", [[row] for row in range(1, 16)], hidden=range(4, 8))
-    desk.spawn(*office_command(fresh(desk, "office"), file), SAL_USE_VCLPLUGIN="gtk3")
-    (window,) = until(lambda: [each for each in desk("list-windows")["windows"] if file.name in each["title"]], 90)
-    desk.pids.append(window["pid"])
-    os.unlink(*sockets_of(window["pid"], "SingleOfficeIPC"))  # as in a sandbox, which has none
+    pid = start_office(desk, fresh(desk, "office"), file)["pid"]
+    os.unlink(*sockets_of(pid, "SingleOfficeIPC"))  # as in a sandbox, which has none
     desk("wait", "--window", file.name, "--element", 'cell "A1"', "--timeout", 60_000)
     assert "API" in desk.fails("ACTION_NOT_SUPPORTED", "write", "[[1]]", "--range", "A1").message
     assert desk("set-value", 'cell "B1"', "Word")["route"] != "accessibility"

@@ -56,7 +56,27 @@ def browser_command(desk, browser, url):
 
 
 def open_office(desk, *arguments):
+    # What `launch` starts on a private desktop may not enter the folder that another LibreOffice is unpacked in.
+    if "OTHER_SOFFICE" in os.environ:
+        return start_office(desk, fresh(desk, "office"), *arguments)
     return desk.launch(*office_command(fresh(desk, "office"), *arguments))
+
+
+def start_office(desk, profile, *arguments):
+    """As the person would."""
+    known = {window["id"] for window in desk("list-windows")["windows"]}
+    desk.spawn(*office_command(profile, *arguments), SAL_USE_VCLPLUGIN="gtk3")
+
+    def new_windows():
+        return [
+            each
+            for each in desk("list-windows")["windows"]
+            if each["id"] not in known and " LibreOffice" in each["title"]
+        ]
+
+    window, *_ = until(new_windows, 90)
+    desk.pids.append(window["pid"])
+    return {"pid": window["pid"], "window": window}
 
 
 def office_command(profile, *arguments):
@@ -69,7 +89,12 @@ def office_command(profile, *arguments):
     (profile / "user/registrymodifications.xcu").write_text(
         f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
     )
-    return ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--norestore", *arguments]
+    return [
+        os.environ.get("OTHER_SOFFICE", "soffice"),
+        f"-env:UserInstallation={profile.as_uri()}",
+        "--norestore",
+        *arguments,
+    ]
 
 
 def serve(page, log=None):
