@@ -107,7 +107,7 @@ def test_an_empty_sheet_is_read_without_making_the_app_grow(desk):
     before = psutil.Process(launched["pid"]).memory_info().rss
     for words in (["snapshot", "--all"], ["find", "--name", "nothing"], ["read"]):
         desk(*words)
-    assert re.search(r'table "Sheet Data"\n(?! +(#|\.\.\.) )', desk.text("snapshot"))
+    assert re.search(r'table "Sheet Data"[ (a-z)]*\n(?! +(#|\.\.\.) )', desk.text("snapshot"))
     assert psutil.Process(launched["pid"]).memory_info().rss < before * 1.25
     # Its starter hands over to another process and leaves.
     assert psutil.Process(launched["pid"]).name() == "soffice.bin"

@@ -16,7 +16,7 @@ from deskhand.model.errors import ambiguous
 from deskhand.model.text import fold
 
 _NUMBER, _FORMULA = 1, 3  # of CellContentType
-_ALIGNMENTS = ("left", "right", "justified", "center", "justified")
+_ALIGNMENTS = ("left", "right", "justified", "center", "justified", "start", "end")
 
 
 class WriterTable:

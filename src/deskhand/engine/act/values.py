@@ -15,6 +15,7 @@ from deskhand.engine.act.replace import replace_text
 from deskhand.engine.act.select import Select
 from deskhand.engine.act.states import SetChecked
 from deskhand.engine.act.tree_paths import at_node
+from deskhand.engine.locate.sheets import table_around
 from deskhand.model import Role, State, invalid, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import FIELDS
@@ -45,7 +46,7 @@ class SetValue:
             return await set_parts(scene, value)
         if node.role in (Role.SLIDER, Role.INCREMENTOR):
             return await (set_date_box if is_date_box(node) else set_number)(scene, value)
-        if node.role is Role.CELL and _is_in_sheet(scene):
+        if node.role is Role.CELL and table_around(scene.element):
             return await set_cell(scene, value)
         if node.role in _ROWS and State.EDITABLE not in node.states:
             fields = [each for each in node.walk() if each.role in FIELDS]
@@ -53,8 +54,3 @@ class SetValue:
         if node.role not in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE not in node.states:
             raise unsupported(f"{describe(node)} has no value to set", "Name a field.")
         return await replace_text(scene, node, value)
-
-
-def _is_in_sheet(scene: Scene) -> bool:
-    around = [scene.element.table, *scene.view.tree.path_to(scene.node.id)]
-    return any(each and each.grid and each.grid.sheet for each in around)
