@@ -30,7 +30,7 @@ _METHODS = {
     "NSURL": "fileURLWithPath_ URLWithString_ absoluteString path",
     "NSWindow": "windowNumberAtPoint_belowWindowWithWindowNumber_ level setCollectionBehavior_",
     "NSWorkspace": "sharedWorkspace activeApplication",
-    "NSWorkspaceOpenConfiguration": "configuration setArguments_",
+    "NSWorkspaceOpenConfiguration": "configuration setArguments_ setEnvironment_",
     "SCContentFilter": """initWithDesktopIndependentWindow_ initWithDisplay_includingWindows_
         initWithDisplay_excludingWindows_ pointPixelScale""",
     "SCDisplay": "displayID",
