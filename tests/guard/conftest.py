@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.judge import Judge
 from tests.support.screen import Screen
 
 
@@ -19,6 +20,7 @@ def screen(shared_screen, request):
     yield shared_screen
     shared_screen.reset()
     shared_screen.end([pid for pid in shared_screen.pids if pid not in earlier])
+    shared_screen.clear_selections()
 
 
 @pytest.fixture
@@ -26,3 +28,10 @@ def home(tmp_path, monkeypatch):
     """A DESKHAND_HOME with no host, for this process and those it starts."""
     monkeypatch.setenv("DESKHAND_HOME", str(tmp_path))
     return tmp_path
+
+
+@pytest.fixture
+def judge(screen, tmp_path):
+    judge = Judge(tmp_path)
+    screen.set_policy(f'approval = "allow-all"\n{judge.line}')
+    return judge

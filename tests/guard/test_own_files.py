@@ -9,17 +9,9 @@ from deskhand.engine.files import files_in_arguments, is_hidden
 from tests.support import documents
 from tests.support.desk import until
 from tests.support.forms import browser_command, fresh, open_office
-from tests.support.judge import Judge
 from tests.support.marks import slow
 
 LETTER = "Dear Ada"
-
-
-@pytest.fixture
-def judge(screen, tmp_path):
-    judge = Judge(tmp_path)
-    screen.set_policy(f'approval = "allow-all"\n{judge.line}')
-    return judge
 
 
 @pytest.fixture

@@ -8,16 +8,8 @@ from PIL import Image
 from deskhand.model.passwords import password_manager_at
 from tests.support.desk import SYSTEM_PYTHON, until
 from tests.support.forms import browser_command, fresh
-from tests.support.judge import Judge
 
 SECRET = "not for agents"
-
-
-@pytest.fixture
-def judge(screen, tmp_path):
-    judge = Judge(tmp_path)
-    screen.set_policy(f'approval = "allow-all"\n{judge.line}')
-    return judge
 
 
 @pytest.fixture
