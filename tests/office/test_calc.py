@@ -95,10 +95,11 @@ app.save()""")
 
 def test_filter_by_a_value(agent, book):
     file = book()
-    agent.run(f"""{APP}app.select("table", "A1:D6")\napp.menu("Data > More Filters > Standard Filter")""")
-    reply = agent.run("""
+    dialog = agent.run(f"""{APP}app.select("table", "A1:D6")\napp.menu("Data > More Filters > Standard Filter")""")
+    field = 'combobox "Value" #1' if 'combobox "Value"' in dialog else "textfield #1"  # by the app's version
+    reply = agent.run(f"""
 app.select("combobox #1", "Region")
-app.set_value("textfield #1", "North")
+app.set_value({field!r}, "North")
 app.click("OK")
 app.read()
 app.save()""")

@@ -99,6 +99,13 @@ class LibreOffice(Toolkit):
     def has_prose(self, item: Item) -> bool:
         return item.role in (Role.TEXT, Role.HEADING) and (not item.name or item.kind != Kind.LABEL)
 
+    def read_choice(self, combo: Item, batch: Batch) -> None:
+        """In 26.8 a drop-down has no parts, and its name may be its purpose, as "Field Name 1" is."""
+        if combo.paths:
+            return super().read_choice(combo, batch)
+        combo.name, combo.opaque = "", True
+        return None
+
     def read_unnamed_cell(self, cell: Item, batch: Batch) -> None:
         batch.add(calls.text(cell.path), cell, "name")
 
