@@ -1,12 +1,15 @@
 """Whether a field takes text, and whether it holds what it was given."""
 
+import itertools
 import re
+from dataclasses import replace
 
+from deskhand.backends.protocols import TextState
 from deskhand.engine.act.plan import Delivery
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wrong
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.model import Node, State, unsupported
+from deskhand.model import Node, Role, State, unsupported
 from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
@@ -16,7 +19,10 @@ _EMBEDDED_OBJECT = "\ufffc"
 
 def require_editable(node: Node) -> None:
     if State.READONLY in node.states:
-        raise unsupported(f"{describe(node)} is read-only", "Choose another field.")
+        raise unsupported(
+            f"{describe(node)} is read-only",
+            "Click it if it opens a picker, or choose another field.",
+        )
 
 
 def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
@@ -37,6 +43,40 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
     # An edit through accessibility is one call, which has returned.
     is_done = delivery.scene.call.sent.route is Route.ACCESSIBILITY
     return delivery.expecting(check, quiet_seconds=0 if is_done else None)
+
+
+def expecting_insertion(delivery: Delivery, node: Node, before: TextState, text: str) -> Delivery:
+    """What a page's empty field shows is not always its text, and a full one may pass the keys on to the next."""
+    delivery = expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
+    if not delivery.scene.traits.web or not (exact := delivery.expected.check):
+        return delivery
+    shown = before.text.strip()
+    is_mask = "_" in shown and not any(map(str.isalnum, shown))
+    # A rich editor draws its placeholder as a line of its own, ahead of the empty paragraph.
+    is_placeholder = State.MULTILINE in node.states and before.text == shown + "\n" and before.start == before.end
+
+    async def check(after: View) -> ReadBack:
+        found = await exact(after)
+        if found.found is not Found.WRONG:
+            return found
+        if _is_spread(after, node, text):
+            return ReadBack(Found.INTENDED, "it went on into the next fields")
+        now = await delivery.scene.accessibility.texts.text(node) if is_mask or is_placeholder else None
+        if now and is_mask:
+            return INTENDED if now.text == text else compare(node, text, now.text)
+        if now and now.text.rstrip("\n") == text.rstrip("\n"):
+            return ReadBack(Found.INTENDED, f"it no longer shows {quote(shorten(shown, 80))}")
+        return found
+
+    return replace(delivery, expected=replace(delivery.expected, check=check))
+
+
+def _is_spread(view: View, first: Node, text: str) -> bool:
+    """As a code is over a row of boxes."""
+    fields = [each for each in view.tree.walk() if each.role is Role.TEXTFIELD]
+    start = next((at for at, each in enumerate(fields) if each.id == first.id), len(fields))
+    values = itertools.takewhile(bool, (each.value or "" for each in fields[start:]))
+    return text in list(itertools.accumulate(values))[1:]
 
 
 def _differ_in_a_line_break(wanted: str, found: str) -> bool:

@@ -137,7 +137,8 @@ class _OpenMenus:
             view = await read_window(scene.call, scene.window)
             new = [node for node in view.tree.walk() if node.id not in self.seen]
             items = [node for node in new if node.role is Role.MENUITEM]
-            buttons = [node for node in new if node.role in _POPOVER_ITEMS and not scene.view.same(node)]
+            roles = (*_POPOVER_ITEMS, Role.LINK) if scene.traits.web else _POPOVER_ITEMS
+            buttons = [node for node in new if node.role in roles and not scene.view.same(node)]
             # A popover slides in, and a page may show other buttons before its menu.
             if items or (buttons and (last or (buttons == earlier and not scene.traits.web))):
                 self.items = items or buttons

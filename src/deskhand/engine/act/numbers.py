@@ -7,15 +7,20 @@ from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.commit import edit_field
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.field_text import compare
-from deskhand.engine.act.focus import set_pending_focus
+from deskhand.engine.act.focus import give_focus, set_pending_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.replace import one_line, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Node, Role, invalid
 from deskhand.model.numbers import decimal_mark, lone_number, meanings, readings, written
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
+from deskhand.waiting import retry
+
+_MOVING_SECONDS = 0.5
+_MAX_STEPS = 1000
 
 
 def in_fields_terms(node: Node, text: str) -> tuple[Decimal | None, str]:
@@ -61,9 +66,43 @@ async def set_number(scene: Scene, given: str) -> Delivery:
     if node.role is Role.SLIDER:
         delivery = await deliver(scene, Step(InputKind.KEYS, None, direct))
         set_pending_focus(scene, None)
+        if scene.traits.web and number is not None:
+            delivery = await _slide_by_keys(delivery, number)
     else:
         delivery = await edit_field(scene, node, direct, by_keys)
     return delivery.expecting(_shows(node, number, text))
+
+
+async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
+    """A slider that a page draws itself ignores a request for a value, and follows the arrow keys."""
+    scene = asked.scene
+
+    async def position(was: Decimal | None) -> Decimal | None:
+        """Once it has had time to leave where it was."""
+        async for _ in retry("the slider to move", 0, at_least=scene.traits.lag + _MOVING_SECONDS):
+            if (now := _position((await read_window(scene.call, scene.window)).same(scene.node))) != was:
+                return now
+        return was
+
+    start = _position(scene.node)
+    if start is None or start == goal or await position(start) != start:
+        return asked
+
+    async def by_input(sender: Sender) -> None:
+        await give_focus(sender, scene.node)
+        keys = ("Right", "Left") if goal > start else ("Left", "Right")
+        await sender.press(keys[0])
+        await sender.settle()
+        now = await position(start)
+        if now is not None and now != start and (steps := round((goal - now) / (now - start))):
+            await sender.press(" ".join([keys[steps < 0]] * min(abs(steps), _MAX_STEPS)))
+
+    return await deliver(scene, Step(InputKind.KEYS, by_input, needs_pixels=False))
+
+
+def _position(slider: Node | None) -> Decimal | None:
+    shown = lone_number(slider.value) if slider and slider.value else None
+    return meanings(shown[0], ".")[0] if shown else None
 
 
 def _shows(node: Node, number: Decimal | None, text: str) -> Check:

@@ -13,7 +13,7 @@ from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.observe.settle import ONE_FRAME
 from deskhand.engine.view import View
-from deskhand.model import Button, Modifier, Node, Role, State
+from deskhand.model import Button, Modifier, Node, Point, Role, State
 from deskhand.model.roles import CONTROLS
 
 # With no tree, nothing says whether a click opens a menu. So wait a little for the person to rest, then go on.
@@ -71,6 +71,8 @@ class Click:
         in_closed_menu |= scene.window.is_notice and not scene.node.bounds
         scene = await aim(scene, Aim.NOWHERE if in_closed_menu or unplaced else Aim.AT_POINT)
         node = scene.node
+        if self.count > 1 and scene.traits.web and not scene.element.point and (words := _words_of_row(scene)):
+            scene = replace(scene, point=await require_free_point(scene, scene.view, node, words))
         await before_click(scene, self.button)
 
         async def hover(sender: Sender) -> None:
@@ -114,6 +116,13 @@ class Click:
             raise Undelivered("a click opens the menu where it is wanted")
         else:
             await scene.accessibility.controls.show_menu(scene.node)
+
+
+def _words_of_row(scene: Scene) -> Point | None:
+    """A page's row may take a double click only on its words, which need not reach its middle."""
+    row = scene.view.whole.path_to(scene.node.id)[-1:] if scene.node.role in (Role.LISTITEM, Role.TREEITEM) else []
+    texts = (each for whole in row for each in whole.walk() if each.role is Role.TEXT and each.name.strip())
+    return next((each.bounds.center for each in texts if each.bounds), None)
 
 
 async def _deliver_on_held_route(scene: Scene, kind: InputKind, held: tuple[Modifier, ...], send: ByInput) -> Delivery:

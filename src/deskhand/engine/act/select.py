@@ -11,7 +11,7 @@ from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import spot
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
-from deskhand.engine.act.pointer import activation, before_menu
+from deskhand.engine.act.pointer import Click, activation, before_menu
 from deskhand.engine.act.ranges import select_range
 from deskhand.engine.act.tree_paths import OPTIONS, at_node, follow_path, rows_named
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
@@ -95,7 +95,10 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
     if combo.bounds and not scene.view.popups:
         scene = await aim(scene)
         combo = scene.node
-    route = _choice(options, wanted, combo) if options else ()
+    # The list in a page's own box may be of what is chosen so far, and not of what it offers.
+    is_drawn = scene.traits.web and all(each.role is Role.LISTITEM and not each.children for each in options)
+    is_unlisted = is_drawn and not any(is_named(each, wanted) for each in options)
+    route = _choice(options, wanted, combo) if options and not is_unlisted else ()
 
     async def by_accessibility() -> None:
         if route:
@@ -108,6 +111,9 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
 
     async def check(after: View) -> ReadBack:
         now = after.same(combo)
+        is_closed = now and State.EXPANDED not in now.states and not now.value
+        if is_unlisted and is_closed and any(is_named(each, wanted) for each in await controls.options(combo)):
+            return INTENDED
         if now is None or now.value is None:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
             return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
@@ -214,9 +220,42 @@ async def _highlight(scene: Scene) -> None:
     raise _disabled(scene.node)
 
 
+def _may_drop_down(node: Node) -> bool:
+    """A real button that does not say that it opens is not tried, since that would run its command."""
+    if node.role in OPTIONS - {Role.CELL} or any(each.role in OPTIONS for each in node.walk() if each is not node):
+        return False
+    return bool(node.states & {State.COLLAPSED, State.EXPANDED, State.CLICKABLE})
+
+
+async def _from_drawn_list(scene: Scene, wanted: str) -> Delivery:
+    """A page's drop-down with no roles: its options are whatever a click on it brings up."""
+    opener = scene.node
+    known = {node.id for node in scene.view.whole.walk() if node.bounds}
+    if State.EXPANDED in opener.states:
+        known = {opener.id}
+    else:
+        await (await Click(raw=scene.takes_in_background(InputKind.CLICK))(scene)).settle()
+    async for _ in retry("the list to open", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
+        view = await read_window(scene.call, scene.window)
+        new = [node for node in view.tree.walk() if node.id not in known and node.name and node.bounds]
+        options = [node for node in new if not any(each.name == node.name for each in list(node.walk())[1:])]
+        if any(is_named(each, wanted) for each in options):
+            break
+    try:
+        option = pick(options, wanted, describe(opener))
+        if State.DISABLED in option.states:
+            raise _disabled(option)
+    except DeskhandError:
+        await escape(scene)
+        raise
+    return await Click(raw=scene.takes_in_background(InputKind.CLICK))(at_node(scene.rebased(view), option, view.tree))
+
+
 async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     holder = scene.node
     whole = (await read_window(scene.call, scene.window, Reach(offscreen=True))).same(holder) or holder
+    if scene.traits.web and _may_drop_down(whole):
+        return await _from_drawn_list(scene, wanted)
     if not any(node.role in OPTIONS for node in whole.walk()):
         raise unsupported(f"{describe(holder)} has no options", "Name a combo box or a list.")
     options = await rows_named(scene, whole, wanted)

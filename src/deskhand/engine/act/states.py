@@ -13,7 +13,7 @@ from deskhand.engine.act.pointer import activation
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wrong
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
-from deskhand.model import Point, Role, State, invalid, unsupported
+from deskhand.model import Code, DeskhandError, Point, Role, State, invalid, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
@@ -36,8 +36,23 @@ class SetChecked:
             return Already(f"it was {'on' if on else 'off'} already")
         if node.role is Role.RADIOBUTTON and not on:
             raise invalid("a radio button goes off only when another goes on", "Check another of its group.")
-        scene = await aim(scene, Aim.NOWHERE if node.role is Role.MENUITEM else Aim.AT_POINT)
-        return (await deliver(scene, activation(scene, scene.node))).expecting(_has_state(scene, State.CHECKED, on))
+        try:
+            scene = pressed = await aim(scene, Aim.NOWHERE if node.role is Role.MENUITEM else Aim.AT_POINT)
+        except DeskhandError as error:
+            if error.code is not Code.ACTION_FAILED or not (label := await _label_of_hidden(scene)):
+                raise
+            pressed = await aim(label)
+        delivery = await deliver(pressed, activation(pressed, pressed.node))
+        return delivery.expecting(_has_state(scene, State.CHECKED, on))
+
+
+async def _label_of_hidden(scene: Scene) -> Scene | None:
+    """A page may clip a checkbox away, and draw its label as a button."""
+    if not scene.traits.web or State.OFFSCREEN not in scene.node.states or not scene.node.name:
+        return None
+    view = await read_window(scene.call, scene.window)
+    labels = [each for each in view.tree.walk() if each.role is Role.TEXT and each.name == scene.node.name]
+    return scene.rebased(view, labels[0]) if len(labels) == 1 and labels[0].bounds else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +77,8 @@ class SetExpanded:
                 await give_focus(sender, node)
             except Undelivered:
                 await sender.click(node.bounds.center if node.bounds else point)
+            if scene.traits.web:
+                return await sender.press("Right" if self.opened else "Left")
             return await sender.press("plus" if self.opened else "minus")
 
         step = Step(InputKind.CLICK, by_input, lambda: scene.accessibility.controls.set_expanded(node, self.opened))

@@ -7,7 +7,7 @@ from deskhand.backends.protocols import InputKind, TextState, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_filled
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.field_text import expecting_text, require_editable
+from deskhand.engine.act.field_text import expecting_insertion, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.lines import has_lines, needs_more_than_keys, write_lines
 from deskhand.engine.act.plan import Aim, Delivery, Scene
@@ -120,7 +120,7 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     readable = bool(node and before and literal)
     delivery = await keys.deliver(Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
     if node and before and readable:
-        return expecting_text(delivery, node, before.text[: before.start] + text + before.text[before.end :])
+        return expecting_insertion(delivery, node, before, text)
     return delivery.expecting(_appears(scene, text))
 
 
