@@ -158,7 +158,14 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     is_open = bool(scene.view.popups or State.EXPANDED in combo.states)
     if not is_open:
         await (await deliver(scene, Step(InputKind.KEYS, open_list, is_preparation=True))).settle()
-    view, holder = await _open_list(scene, is_open=is_open)
+    try:
+        view, holder = await _open_list(scene, is_open=is_open)
+    except DeskhandError as error:
+        was_by_keys = not is_open and not scene.takes_in_background(InputKind.CLICK)
+        if error.code is not Code.ACTION_NOT_SUPPORTED or not (scene.traits.web and was_by_keys):
+            raise
+        await (await Click()(scene)).settle()  # a box that a page draws itself may know no key
+        view, holder = await _open_list(scene, is_open=False)
     inside = scene.rebased(view, holder)
     whole = (await read_window(scene.call, scene.window, EVERYTHING)).same(holder) or holder
     if holder.grid:
