@@ -18,6 +18,7 @@ from deskhand.model.roles import CONTROLS
 
 # With no tree, nothing says whether a click opens a menu. So wait a little for the person to rest, then go on.
 _BLIND_REST_SECONDS = 2
+_INTO_WORDS = 16
 
 
 def activation(scene: Scene, node: Node) -> Step:
@@ -122,7 +123,13 @@ def _words_of_row(scene: Scene) -> Point | None:
     """A page's row may take a double click only on its words, which need not reach its middle."""
     row = scene.view.whole.path_to(scene.node.id)[-1:] if scene.node.role in (Role.LISTITEM, Role.TREEITEM) else []
     texts = (each for whole in row for each in whole.walk() if each.role is Role.TEXT and each.name.strip())
-    return next((each.bounds.center for each in texts if each.bounds), None)
+    box = scene.node.bounds
+    placed = next((each.bounds.center for each in texts if each.bounds and each.bounds != box), None)
+    if placed or not row or not box or not scene.node.name:
+        return placed
+    # The tree does not place them, so go just past what leads the row, such as a checkbox.
+    leading = (each.bounds.right for each in scene.node.children if each.bounds and each.bounds.right < box.center.x)
+    return Point(min(max(leading, default=box.x) + _INTO_WORDS, box.center.x), box.center.y)
 
 
 async def _deliver_on_held_route(scene: Scene, kind: InputKind, held: tuple[Modifier, ...], send: ByInput) -> Delivery:
