@@ -195,3 +195,12 @@ def test_a_field_with_no_tree(desk):
     desk("set-value", "City", "東京")
     desk("click", "Dispatch")
     assert log.got("dispatched", ["Bo Berg", "東京", False])
+
+
+@pytest.mark.parametrize("mode", ["MultiSelection", "ExtendedSelection"])
+def test_select_leaves_no_other_row_selected(desk, mode):
+    log = Log(fresh(desk, "entries") / "log")
+    desk.launch(SYSTEM_PYTHON, APPS / "toggling_list_qt.py", log.path, mode)
+    for name in ("orders", "parts"):
+        assert desk("select", "list", name)["effect"] == "confirmed"
+        assert log.all("selected")[-1] == [name]

@@ -1,7 +1,8 @@
 """Choosing an option of a combo box, a list, a tree or a row of tabs."""
 
 import contextlib
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
@@ -272,7 +273,8 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
         scene, option = await follow_path(scene, parse_path(wanted))
     else:
         option = _choice(_options_in(whole), wanted, holder)[-1]
-    if option.states & {State.SELECTED, State.CHECKED}:
+    others = [] if scene.traits.web else _selected_beside(whole, option)
+    if option.states & {State.SELECTED, State.CHECKED} and not others:
         return Already("it was chosen already")
     if State.DISABLED in option.states:
         raise _disabled(option)
@@ -281,7 +283,52 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     async def check(after: View) -> ReadBack:
         now = after.same(option)
         if now and now.states & {State.SELECTED, State.CHECKED}:
-            return INTENDED
+            left = _selected_beside(after.same(holder) or now, now) if others else []
+            return wrong(f"{describe(left[0])} is selected too") if left else INTENDED
         return wrong(f"{describe(now)} is not selected") if now and State.SELECTABLE in now.states else NO_READ_BACK
 
-    return (await deliver(scene, activation(scene, scene.node))).expecting(check)
+    delivery = await deliver(scene, activation(scene, scene.node))
+    if others:
+        delivery = await _leave_only(delivery, holder, option)
+    return delivery.expecting(check)
+
+
+def _selected_beside(holder: Node, option: Node) -> list[Node]:
+    """The selected options of other rows."""
+    if option.role not in (Role.LISTITEM, Role.TREEITEM, Role.CELL):
+        return []
+    path = holder.path_to(option.id)
+    own_list = next((each for each in reversed(path) if each.role in COLLECTIONS), holder)
+    own = {each.id for each in path}
+
+    def selected_in(parent: Node) -> Iterator[Node]:
+        for each in parent.children:
+            if each.role is Role.ROW:
+                cells = (cell for cell in each.walk() if cell.role in OPTIONS and State.SELECTED in cell.states)
+                yield from itertools.islice(cells, each.id not in own)
+            elif each.role not in COLLECTIONS and each.id != option.id:
+                is_other_row = each.id not in own and (each.row is None or each.row != option.row)
+                if is_other_row and each.role is option.role and State.SELECTED in each.states:
+                    yield each
+                yield from selected_in(each)
+
+    return list(selected_in(own_list))
+
+
+async def _leave_only(delivery: Delivery, holder: Node, option: Node) -> Delivery:
+    """In some lists a click turns one row on or off, and leaves the others as they are."""
+    scene = delivery.scene
+    await delivery.settle()
+    view = await read_window(scene.call, scene.window, Reach(offscreen=True))
+    whole, now = view.same(holder), view.same(option)
+    others = _selected_beside(whole, now) if whole and now else []
+    is_on = bool(now and State.SELECTED in now.states)
+    # Unless the click has turned the option on or off, the app has not taken it.
+    if not others or is_on == (State.SELECTED in option.states):
+        return delivery
+    for each in others if is_on else [*others, option]:
+        inside = await aim(
+            at_node(scene.rebased(await read_window(scene.call, scene.window)), each, holder), Aim.AT_POINT
+        )
+        await (await deliver(inside, activation(inside, inside.node))).settle()
+    return delivery
