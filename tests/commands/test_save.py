@@ -1,5 +1,7 @@
 """`save` in apps of each toolkit. The file on disk is the judge."""
 
+import zipfile
+
 import pytest
 
 from tests.support.forms import fresh
@@ -45,3 +47,28 @@ def test_a_file_that_cannot_be_written_is_an_error(desk):
     desk.launch("mousepad")
     desk("type", "milk")
     assert "not saved" in desk.fails("ACTION_FAILED", "save", "/proc/milk.txt").message
+
+
+@pytest.mark.parametrize(("ending", "part"), [(".xlsx", "xl/workbook.xml"), (".ods", "content.xml")])
+def test_the_file_type_is_chosen_where_the_ending_does_not_decide(desk, ending, part):
+    """The sheet's tab has the old file's name, and the handle must outlast the new title."""
+    file = fresh(desk, "sheets") / "sales.csv"
+    file.write_text("Bolt,4\nNut,10\n")
+    desk.launch("gnumeric", file)
+    copy = file.with_suffix(ending)
+    desk("run", input=b"app = desktop.app('gnumeric')\napp.press('Down')")
+    assert desk("save", copy)["effect"] == "confirmed"
+    desk("run", input=b"app.press('Down')")
+    with zipfile.ZipFile(copy) as saved:
+        assert part in saved.namelist()
+
+
+def test_an_apps_own_script_is_not_taken_for_its_document(desk):
+    folder = fresh(desk, "compared")
+    left, right = folder / "a.txt", folder / "b.txt"
+    left.write_text("one\n")
+    right.write_text("two\n")
+    desk.launch("meld", left, right)
+    desk("type", "textfield #2", "more")
+    assert desk("save")["effect"] != "no_change"
+    assert "more" in right.read_text()

@@ -42,7 +42,10 @@ def possible_files(window: Window, known: Iterable[Path], folder: Path) -> list[
     with contextlib.suppress(psutil.Error, OSError, ValueError):
         process = psutil.Process(window.pid)
         start = Path(process.cwd())
-        used += [file_in_address(word) or start / word for word in process.cmdline()[1:]]
+        words = process.cmdline()[1:]
+        if words and Path(words[0]).name == process.name():
+            del words[0]  # the app's own script, whose name is in its title too
+        used += [file_in_address(word) or start / word for word in words]
         used += [Path(each.path) for each in process.open_files()]
     used += _recent(home)
     parts = title_parts(window.title, home)

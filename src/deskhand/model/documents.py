@@ -31,6 +31,8 @@ class Document(NamedTuple):
     texts: frozenset[str] = frozenset()
     tab: Node | None = None
     page: Page | None = None
+    # If no tab is known to be its own, the ids of the selected ones. One may have been, under another title.
+    other_tabs: frozenset[str] = frozenset()
 
     @property
     def label(self) -> str:
@@ -46,7 +48,7 @@ class Document(NamedTuple):
             return self.tab.id == other.tab.id and not ((self.texts or other.texts) and self.names_other_file(other))
         # Many apps hide their tabs while there is only one.
         tabbed, alone = (self, other) if self.tab else (other, self)
-        return not tabbed.tab or mentions(plain(alone.title), tabbed.label)
+        return not tabbed.tab or tabbed.tab.id in alone.other_tabs or mentions(plain(alone.title), tabbed.label)
 
     def is_retitled(self, other: "Document") -> bool:
         """Whether the titles differ by more than a counter, a clock or an added word, and the page is not the same."""
@@ -141,13 +143,14 @@ def documents_in(window: Window, tree: Node, *, web: bool) -> Documents:
         if node.role is Role.TABLIST and (tabs := _tabs(node))
         if (selected := next((tab for tab in tabs if tab.states & {State.SELECTED, State.CHECKED}), None))
     ]
+    selected_tabs = frozenset(row[2].id for row in rows)
     # Ribbons and side bars have tabs too.
     rows = [row for row in rows if is_in_title(row[2])] or [row for row in rows if web or is_large(row[0])]
     loaded = next((node for node in nodes if web and node.role is Role.DOCUMENT and is_large(node)), None)
     address = next((node.value for node in nodes if is_line_field(node) and node.value), None)
     page = Page(loaded.id, address) if loaded and address else None
     if not rows:
-        return Documents(Document(window.title, texts, page=page))
+        return Documents(Document(window.title, texts, page=page, other_tabs=selected_tabs))
     _, tabs, selected = rows[0]
     showing = Document(window.title, texts, selected._replace(children=()), page)
     return Documents(

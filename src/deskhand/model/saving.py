@@ -19,6 +19,14 @@ SAVE_AS = re.compile(
 EXPORT = re.compile(r"export( as)?|exportieren( nach| als)?|exporter( sous)?|exportar( como)?|esporta( come)?|экспорт")
 _ENDING = re.compile(r"[(*\s;,]\.([a-z0-9]{1,8})(?=[)\s;,]|$)")
 _KEEPS_FORMAT = re.compile(r"\b(keep|continue)\b.*\bformat")
+_OTHER_TYPE = re.compile(r"extension.* not match.* (type|format)")
+# How a list of file types may name a format without giving its ending.
+_FORMAT_NAMES = {
+    ".xlsx": r"excel\W* 20(07|10)",
+    ".xls": r"excel\W* 97",
+    ".docx": r"word\W* 20(07|10)",
+    ".doc": r"word\W* 97",
+}
 _ACCEPTS = re.compile(r"ok|export|save")
 _SETTINGS = FIELDS | {Role.CHECKBOX, Role.RADIOBUTTON}
 
@@ -46,6 +54,20 @@ def file_menu_button(tree: Node) -> Node | None:
 def endings_in(file_types: list[str]) -> list[str]:
     """From the options of a file dialog, such as `Text (*.txt)`."""
     return list(dict.fromkeys(f".{each}" for name in file_types for each in _ENDING.findall(name.lower())))
+
+
+def type_for(file: Path, file_types: list[str]) -> str | None:
+    """The first of a file dialog's options that writes such a file."""
+    ending = file.suffix.lower()
+    listed = [name for name in file_types if ending in endings_in([name])]
+    named = [name for name in file_types if ending in _FORMAT_NAMES and re.search(_FORMAT_NAMES[ending], name.lower())]
+    return next(iter(listed or named), None)
+
+
+def back_to_types(dialog: Node) -> Node | None:
+    """If an app asks whether to write one format under another's ending, the button that says no."""
+    is_asked = _OTHER_TYPE.search(fold(Question(dialog).text))
+    return next(filter(declines, buttons(dialog)), None) if is_asked else None
 
 
 def buttons(dialog: Node) -> list[Node]:

@@ -22,6 +22,10 @@ from deskhand.model.render import describe
 from deskhand.model.text import count, quote, shorten
 
 _LISTED = 8
+_ELSEWHERE = (
+    "Name a spreadsheet's window, or a table in a text. Elsewhere use set-value. "
+    "If the sheet is a canvas, go to the first cell and type, with a tab between cells and a newline after each row."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +39,7 @@ class Write:
         sheet = await open_sheet(scene.call, holder, self.where and self.where.sheet) if holder else None
         if not holder or not sheet:
             message = f"{describe(scene.node)} has no cells that can be written through the app's API"
-            raise unsupported(message, "Name a spreadsheet's window, or a table in a text. Elsewhere use set-value.")
+            raise unsupported(message, _ELSEWHERE)
         corner = self._corner(scene.node)
         entries = {
             (row, column): entry

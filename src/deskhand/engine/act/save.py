@@ -20,6 +20,7 @@ from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
+from deskhand.engine.act.select import Select
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.documents.saving import admit_saving
@@ -38,7 +39,18 @@ from deskhand.engine.windows import choose_window, current, describe_window, mai
 from deskhand.model import DeskhandError, Role, Window, WindowKind, failed, invalid, unsupported
 from deskhand.model.dialogs import cancels, file_dialog
 from deskhand.model.documents import shows_unsaved
-from deskhand.model.saving import EXPORT, SAVE, SAVE_AS, answer_for, buttons, endings_in, file_menu_button, menu_item
+from deskhand.model.saving import (
+    EXPORT,
+    SAVE,
+    SAVE_AS,
+    answer_for,
+    back_to_types,
+    buttons,
+    endings_in,
+    file_menu_button,
+    menu_item,
+    type_for,
+)
 from deskhand.model.selector import parse_target
 from deskhand.model.text import count, quote
 from deskhand.waiting import retry
@@ -70,6 +82,8 @@ class _Saving:
         self._has_named_file = False
         # The endings that were on offer in a dialog that lacked the wanted one.
         self._formats: list[str] = []
+        # What chooses the wanted format in the file dialog, for an app that does not go by the ending.
+        self._choose_type: tuple[Plan, Window] | None = None
 
     async def run(self) -> Result:
         call = self._call
@@ -213,6 +227,12 @@ class _Saving:
         """False for a dialog that is not for this command to answer."""
         choosers = self._call.backend.extras.choosers
         asks_for_path = file_dialog(view.window, view.tree) or (choosers and choosers.is_file_dialog(view.window))
+        if self._choose_type and (back := back_to_types(view.tree)):
+            ref = parse_target(renderer(self._call, view.window).ref(back))
+            await self._perform(Plan(ref, Click()), view.window)
+            await self._perform(*self._choose_type)
+            self._has_named_file = False
+            return True
         if self._has_named_file or not (asks_for_path or (view.is_empty and self._file)):
             named = self._file if self._has_named_file else None
             answer = (
@@ -239,9 +259,14 @@ class _Saving:
         """An app that has an Export dialog too would add its own ending to a format that this one does not list."""
         call, window = self._call, self._before.window
         lists = [node for node in dialog.tree.walk() if node.role is Role.COMBOBOX]
-        offered = endings_in(
-            [each.name for box in lists for each in await call.backend.accessibility.controls.options(box)]
-        )
+        offered: list[str] = []
+        self._choose_type = None
+        for box in lists:
+            types = [each.name for each in await call.backend.accessibility.controls.options(box)]
+            offered += endings_in(types)
+            if (wanted := type_for(file, types)) and wanted != box.value and not self._choose_type:
+                ref = parse_target(renderer(call, dialog.window).ref(box))
+                self._choose_type = Plan(ref, Select(wanted)), dialog.window
         if not offered or not file.suffix or file.suffix.lower() in offered:
             return False
         if not menu_item((await read_window(call, window, Reach(menus=True))).tree, EXPORT):
