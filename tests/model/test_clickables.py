@@ -97,3 +97,12 @@ def test_an_id_names_an_element_or_a_wrapper_that_is_pruned():
     assert found('id="work" > button "OK"', whole) == found('button id="ok in work"', whole) == ["work-ok"]
     assert found("id=state", whole) == ["Kept"]
     assert found("id=State", whole) == found("link id=state", whole) == []
+
+
+def test_a_named_text_field_may_be_a_combo_box_that_takes_text():
+    typed = Node("typed", Role.COMBOBOX, "Find", states=frozenset({State.EDITABLE}))
+    window = Node("window", Role.WINDOW, children=(typed, Node("fixed", Role.COMBOBOX, "Format")))
+    assert found('textfield "Find"', window) == ["typed"]
+    assert found('textfield "Format"', window) == found("textfield", window) == []
+    both = window._replace(children=(typed, Node("field", Role.TEXTFIELD, "Find")))
+    assert found('textfield "Find"', both) == ["field"]

@@ -148,6 +148,15 @@ app.save({str(deck)!r})""")
     assert read_pptx(deck) == [DECK[0], *DECK[:2], *DECK[3:]]
 
 
+def test_the_sidebar_shows_each_value_in_its_own_row_and_takes_a_choice(agent, desk, deck):
+    desk("wait", "--window", "deck.fodp", "--element", 'checkbox "Master Objects"', "--timeout", 60_000)
+    shown = desk.text("snapshot", "--window", "deck.fodp")
+    assert '"Orientation" value="Landscape"' in shown and '"Background" value="None"' in shown, shown
+    agent.run(f"""{SLIDES}app.select('combobox "Orientation"', "Portrait")\napp.save()""")
+    assert 'print-orientation="landscape"' not in deck.with_suffix(".fodp").read_text()
+    assert '"Orientation" value="Portrait"' in desk.text("snapshot", "--window", "deck.fodp")
+
+
 def test_reword_a_slides_notes_and_export_the_slides(agent, deck):
     pdf = deck.with_suffix(".pdf")
     assert "in the notes of slide 4" in agent("find", "--name", "hello 4", "--window", "deck.fodp")

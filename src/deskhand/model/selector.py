@@ -79,11 +79,10 @@ class Step(NamedTuple):
     hint: str | None = None
 
     def fits(self, node: Node, *, loosely: bool = False) -> bool:
-        """`loosely`, a hint stands for a name, and a role that was only guessed for any that it might have been."""
+        """`loosely`, a hint stands for a name, and an element may go by another role."""
         if self.key:
             return node.key == self.key
-        guessed = loosely and State.CLICKABLE in node.states and {self.role, node.role} <= _GUESSED
-        if self.role and node.role is not self.role and node.role is not _ALSO.get(self.role) and not guessed:
+        if self.role and node.role not in (self.role, _ALSO.get(self.role)) and not (loosely and self._may_mean(node)):
             return False
         if self.identifier is not None and self.identifier != node.identifier:
             return False
@@ -99,6 +98,12 @@ class Step(NamedTuple):
         if self.role is Role.CELL and node.value and parse_address(node.name) and not parse_address(self.name):
             named |= wanted in fold(node.value) if self.partial else wanted == fold(node.value)
         return (named or (loosely and _is_hint(self.name, node, loosely))) and self.states <= node.states
+
+    def _may_mean(self, node: Node) -> bool:
+        """A role may have been only guessed. And a field with a history is a combo box in some versions of an app."""
+        if self.role is Role.TEXTFIELD and self.name:
+            return node.role is Role.COMBOBOX and State.EDITABLE in node.states
+        return State.CLICKABLE in node.states and {self.role, node.role} <= _GUESSED
 
 
 def _is_hint(text: str, node: Node, loosely: bool) -> bool:

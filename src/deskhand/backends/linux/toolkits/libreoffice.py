@@ -62,6 +62,18 @@ class _PixelDiff(DamageFilter):
         return self._picture.crop(box.moved(-self._bounds.x, -self._bounds.y).corners).tobytes()
 
 
+def _is_slide_pane(item: Item) -> bool:
+    """In 26.8 it is a panel that can be selected. So is a group of shapes, but that is in a document."""
+    if item.kind == Kind.DOCUMENT_FRAME:
+        return True
+    if item.role is not Role.GROUP or not item.has(codes.SELECTABLE):
+        return False
+    outer = item.parent
+    while outer and outer.role is not Role.DOCUMENT:
+        outer = outer.parent
+    return outer is None
+
+
 class LibreOffice(Toolkit):
     name = "LibreOffice"
     deselects = False
@@ -83,17 +95,22 @@ class LibreOffice(Toolkit):
         return app == "soffice"
 
     def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
-        """Its own widgets do not know of the GTK menu bar above them. One as large as its parent lies on it."""
-        if item.shift == (0, 0) and parent.box and box[2:] == parent.box[2:]:
+        """Its own widgets do not know of the GTK menu bar above them. One as large as its parent lies on it.
+
+        The GTK widgets inside its own, as in the sidebar, do know where they are.
+        """
+        if box == parent.box:
+            item.shift = 0, 0
+        elif item.shift == (0, 0) and parent.box and box[2:] == parent.box[2:]:
             item.shift = parent.box.x - box.x, parent.box.y - box.y
         return box
 
     def fix_item(self, item: Item) -> None:
         """A slide in the pane, and a shape with no text, would be taken for a canvas that holds more than it says."""
-        if item.role is Role.GROUP and not item.paths and item.parent and item.parent.role is Role.DOCUMENT:
+        if item.role is Role.GROUP and not item.paths and item.parent:
             if item.parent.kind == Kind.PRESENTATION:
                 item.role = Role.IMAGE
-            elif item.parent.kind == Kind.DOCUMENT_FRAME and item.has(codes.SELECTABLE):
+            elif item.has(codes.SELECTABLE) and _is_slide_pane(item.parent):
                 item.role = Role.LISTITEM
 
     def has_prose(self, item: Item) -> bool:
