@@ -96,6 +96,16 @@ def test_hidden_files_cannot_be_read_by_any_path(box):
     assert begin(box, f"{script}; cat $R/notes.txt $R/Documents/letter.txt")() == "milkdear"
 
 
+def test_an_app_can_make_a_sandbox_of_its_own_and_they_are_hidden_there_too(box):
+    script = "bwrap --unshare-pid --bind / / --proc /proc cat $R/.netrc $R/.ssh/id_test $R/notes.txt"
+    assert begin(box, script)() == "milk" * (not box.landlock)
+
+
+def test_an_app_cannot_lift_a_cover(box):
+    lift = f"umount -l {box.real}/.ssh; cat {box.real}/.ssh/id_test"
+    assert begin(box, f"{lift}; unshare --mount sh -c '{lift}'; cat $R/notes.txt")() == "milk"
+
+
 def test_an_app_that_starts_in_a_hidden_folder_finds_nothing_there(box):
     write(box.home / "reader", "#!/bin/sh\ncat id_test ../.netrc >~/read.part; mv ~/read.part ~/read\n", 0o755)
     box("launch", box.home / "reader", "--no-wait", cwd=box.real / ".ssh")

@@ -24,8 +24,7 @@ def browse(desk, page):
     (folder / "glib-2.0/settings").mkdir(parents=True)
     (folder / "glib-2.0/settings/keyfile").write_text(SETTINGS)
     variables = [f"XDG_{kind}_HOME={folder}" for kind in ("CONFIG", "DATA", "CACHE")]
-    # WebKit's own sandbox needs namespaces, which root on a private desktop and most containers may not make.
-    variables += ["GSETTINGS_BACKEND=keyfile", "WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS=1"]
+    variables += ["GSETTINGS_BACKEND=keyfile"]
     desk.launch("epiphany", serve(page, log.path), options=[f"--env={each}" for each in variables])
     return log
 

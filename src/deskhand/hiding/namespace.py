@@ -45,6 +45,39 @@ def restrict(homes: list[str], readable: list[str], writable: list[str]) -> None
     # Root's apps could otherwise lift a cover, or go round it by /proc/1/root.
     for capability in (_CAP_SYS_PTRACE, _CAP_SYS_ADMIN):
         call("prctl", _PR_CAPBSET_DROP, capability, 0, 0, 0)
+    if os.geteuid() == 0:
+        with contextlib.suppress(OSError):  # the system allows no user namespace
+            _nest_root()
+
+
+def _nest_root() -> None:
+    """Enter a user namespace in which every user and group is itself.
+
+    An app's own sandbox, such as bubblewrap, makes no user namespace for root, and so needs CAP_SYS_ADMIN. In here root
+    has that again, but not over the covers: they belong to the outer namespace, and the kernel locks any copy of them.
+    Only a process outside can map more than one user. So a child makes the namespace, which is entered once it is whole.
+    """
+    ours, theirs = _socket.socketpair()
+    if not (child := os.fork()):
+        try:
+            ours.close()
+            call("unshare", _NEW_USER)
+            theirs.send(b".")
+            theirs.recv(1)
+        finally:
+            os._exit(0)
+    theirs.close()
+    try:
+        if not ours.recv(1):
+            return
+        for name in ("uid_map", "gid_map"):
+            with open(f"/proc/self/{name}") as own, open(f"/proc/{child}/{name}", "w") as nested:
+                nested.write("".join(f"{first} {first} {count}\n" for first, _, count in map(str.split, own)))
+        with open(f"/proc/{child}/ns/user", "rb") as namespace:
+            call("setns", namespace.fileno(), _NEW_USER)
+    finally:
+        ours.close()
+        os.waitpid(child, 0)
 
 
 def _unshare() -> None:
