@@ -7,7 +7,7 @@ from PIL import Image
 
 from tests.guard.test_secrets import TRACE, VALUE, keyring  # noqa: F401
 from tests.support.desk import until
-from tests.support.forms import BROWSERS, browser_command, fresh
+from tests.support.forms import BROWSERS, Log, browser_command, fresh, serve, web_settings
 from tests.support.site import Site
 
 PATIENT = ("--timeout", 60_000)
@@ -66,3 +66,15 @@ def test_a_window_that_follows_a_link_to_a_blocked_page_is_closed_to_the_agent(d
     assert all(each.stderr.startswith(b"BLOCKED_URL") for each in said[1:])
     assert not any(b"The second page" in each.stdout + each.stderr for each in said)
     assert max(middle("--policy", policy)) < 120 < min(middle())
+
+
+@pytest.mark.slow
+def test_a_blocked_page_in_an_app_that_was_never_read_is_in_no_picture(desk):
+    policy = fresh(desk, "policy") / "policy.toml"
+    policy.write_text('browser.blocked_urls = ["127.0.0.1"]')
+    log = Log(fresh(desk, "page") / "log")
+    page = "<title>Closed</title><script>fetch('/', {method: 'POST', body: JSON.stringify(['shown', true])})</script>"
+    desk.spawn("env", *web_settings(desk), "epiphany", serve(page, log.path))
+    assert log.got("shown", seconds=60)
+    (window,) = until(lambda: [each for each in desk("list-windows")["windows"] if each["title"] == "Closed"], 60)
+    desk.fails("BLOCKED_URL", "screenshot", "--policy", policy, "--window", window["id"], *PATIENT)

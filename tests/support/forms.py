@@ -31,6 +31,15 @@ _FIREFOX = {
     "signon.rememberSignons": False,
     "browser.formfill.enable": False,
 }
+# With these GNOME Web fetches nothing but the page.
+_GNOME_WEB = """[org/gnome/epiphany]
+ask-for-default=false
+content-filters=@as []
+[org/gnome/epiphany/web]
+enable-adblock=false
+enable-safe-browsing=false
+remember-passwords=false
+"""
 _OFFICE = {
     "/org.openoffice.Office.Common/Misc": {"ShowTipOfTheDay": "false", "FirstRun": "false"},
     "/org.openoffice.Setup/Product": {"ooSetupLastVersion": "99.9"},
@@ -53,6 +62,14 @@ def browser_command(desk, browser, url):
         "".join(f"user_pref({json.dumps(k)}, {json.dumps(v)});\n" for k, v in _FIREFOX.items())
     )
     return ["firefox-esr", "--no-remote", "--profile", profile, "--width", "900", "--height", "700", url]
+
+
+def web_settings(desk):
+    """The variables that give GNOME Web a profile of its own."""
+    folder = fresh(desk, "web")
+    (folder / "glib-2.0/settings").mkdir(parents=True)
+    (folder / "glib-2.0/settings/keyfile").write_text(_GNOME_WEB)
+    return [*(f"XDG_{kind}_HOME={folder}" for kind in ("CONFIG", "DATA", "CACHE")), "GSETTINGS_BACKEND=keyfile"]
 
 
 def open_office(desk, *arguments):

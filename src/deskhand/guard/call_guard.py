@@ -178,8 +178,10 @@ class CallGuard:
         backend, key = self._call.backend, (window.id, window.title)
         if not self.blocks_some or window.kind is WindowKind.POPUP:
             return False
-        if tree is None and key not in self._pages and (await backend.apps.traits(window)).web:
-            with contextlib.suppress(NoTree):
+        if tree is None and key not in self._pages:
+            # Any app may hold a page, which only its tree tells. One that hangs may be seen, but no browser.
+            is_browser = (await backend.apps.traits(window)).web
+            with contextlib.suppress(NoTree, *() if is_browser else (DeskhandError,)):
                 tree = await backend.accessibility.trees.read(window, (), Reach())
         if tree:
             pages = [node for node in tree.walk() if node.role is Role.DOCUMENT and State.OFFSCREEN not in node.states]

@@ -55,7 +55,7 @@ def _nest_root() -> None:
 
     An app's own sandbox, such as bubblewrap, makes no user namespace for root, and so needs CAP_SYS_ADMIN. In here root
     has that again, but not over the covers: they belong to the outer namespace, and the kernel locks any copy of them.
-    Only a process outside can map more than one user. So a child makes the namespace, which is entered once it is whole.
+    Only a process outside can map more than one user. So a child makes the namespace, and this process joins it.
     """
     ours, theirs = _socket.socketpair()
     if not (child := os.fork()):

@@ -55,7 +55,7 @@ class Traits(NamedTuple):
     lag: float
     # Whether it has a tree, once it has started with accessibility on.
     has_tree: bool = True
-    # Whether it is a browser, whose windows `blocked_urls` may close to the agent.
+    # Whether it is a browser, or has been seen to hold a web page.
     web: bool = False
     # Whether items of its menu bar are disabled just because it is in the background.
     menus_need_focus: bool = False
