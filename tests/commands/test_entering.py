@@ -131,12 +131,16 @@ def test_only_the_option_that_was_named_is_ever_chosen(desk, entries, toolkit):
 def test_groups_of_options_in_a_page(desk, entries, browser):
     log = entries(browser)
     assert desk("select", "Home", "West")["effect"] == "confirmed"
+    assert 'combobox "Home" value="West"' in desk.text("snapshot")
     assert '"Italy > North"' in desk.fails("AMBIGUOUS_TARGET", "select", "Home", "North").suggestion
     assert desk("select", "Home", "Italy > North")["effect"] == "confirmed"
     desk.fails("ACTION_FAILED", "select", "Home", "East")
     desk.fails("ACTION_FAILED", "select", "Days", "Tuesday")
     assert log.got("Home", "it-n")
     assert (log.all("Home"), log.all("Days")) == (["it-w", "it-n"], [])
+    for option, shown in (("South", "South"), ("France > North", "North"), ("West", "West")):
+        assert desk("select", "Home", option)["effect"] == "confirmed"
+        assert desk("get", "Home")["value"] == shown
 
 
 @pytest.mark.parametrize("toolkit", WITH_TABLES)

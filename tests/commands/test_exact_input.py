@@ -49,10 +49,12 @@ def test_text_may_end_in_a_newline(desk, browser):
     for text in ("\n", "g"):
         assert desk("type", "Message", text)["effect"] == "confirmed"
     assert chat.got("Message", "\ng")
-    if browser == "firefox":  # Chromium's rich editor may gain an empty line: see docs/typing.md
-        for text in ("e\n", "f"):
-            assert desk("type", "Rich", text)["effect"] == "confirmed"
-        assert chat.got("Rich", "e\nf")
+    for text in ("e\n", "f"):
+        assert desk("type", "Rich", text)["effect"] == "confirmed"
+    assert chat.got("Rich", "e\nf")
+    for text in ("\n", "\n", "g\nh\n\n", "i"):
+        assert desk("type", "Rich", text)["effect"] == "confirmed"
+    assert chat.got("Rich", "e\nf\n\ng\nh\n\ni")
     assert desk("get", "Filled")["value"] == "h\n"
     assert desk("type", "Command", "🙂\n")["effect"] == "confirmed"
     assert desk("get", "Command")["value"] == "🙂\n"

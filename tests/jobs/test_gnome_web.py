@@ -3,29 +3,15 @@
 import pytest
 
 from tests.support.desk import APPS
-from tests.support.forms import Log, fresh, serve
+from tests.support.forms import Log, fresh, serve, web_settings
 
 pytestmark = pytest.mark.slow
 PATIENCE = ("--timeout", 60_000)
-# With these it fetches nothing but the page.
-SETTINGS = """[org/gnome/epiphany]
-ask-for-default=false
-content-filters=@as []
-[org/gnome/epiphany/web]
-enable-adblock=false
-enable-safe-browsing=false
-remember-passwords=false
-"""
 
 
 def browse(desk, page):
-    folder = fresh(desk, "web")
-    log = Log(folder / "log")
-    (folder / "glib-2.0/settings").mkdir(parents=True)
-    (folder / "glib-2.0/settings/keyfile").write_text(SETTINGS)
-    variables = [f"XDG_{kind}_HOME={folder}" for kind in ("CONFIG", "DATA", "CACHE")]
-    variables += ["GSETTINGS_BACKEND=keyfile"]
-    desk.launch("epiphany", serve(page, log.path), options=[f"--env={each}" for each in variables])
+    log = Log(fresh(desk, "page") / "log")
+    desk.launch("epiphany", serve(page, log.path), options=[f"--env={each}" for each in web_settings(desk)])
     return log
 
 
@@ -45,3 +31,16 @@ def test_follow_a_link_far_down_to_another_site_and_read_it(desk):
     desk("wait", "--element", 'heading "Ferry times"', *PATIENCE)
     assert "The last boat leaves at 21:40." in desk("read")["text"]
     assert desk("list-windows")["windows"][0]["title"] == "Times"
+
+
+def test_rewrite_a_draft_in_a_rich_editor(desk):
+    lines = "[...draft.children].map(p => p.textContent)"
+    report = f"fetch('/', {{method: 'POST', body: JSON.stringify(['saved', {lines}])}})"
+    editor = "<div id=draft aria-label=Draft role=textbox aria-multiline=true contenteditable><p>old<p>words</div>"
+    log = browse(desk, f'<title>Mail</title>{editor}<button onclick="{report}">Save</button>')
+    assert desk("get", "Draft", *PATIENCE)["value"] == "old\nwords"
+    for text in ("one", "one\n\ntwo\n"):
+        assert desk("set-value", "Draft", text, *PATIENCE)["effect"] == "confirmed"
+    assert desk("type", "Draft", "three", *PATIENCE)["effect"] == "confirmed"
+    desk("click", 'button "Save"', *PATIENCE)
+    assert log.got("saved", ["one", "", "two", "three"])

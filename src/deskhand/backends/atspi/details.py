@@ -6,7 +6,7 @@ from deskhand.backends.atspi import calls, clickable, codes, page_fields
 from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, VALUE, Kind
 from deskhand.backends.atspi.dbus import get
 from deskhand.backends.atspi.items import Item
-from deskhand.backends.atspi.rich_text import RichText
+from deskhand.backends.atspi.rich_text import RichText, without_padding
 from deskhand.backends.atspi.walk import Walk
 from deskhand.model import Point, Role
 from deskhand.model.hints import hint_from
@@ -43,21 +43,28 @@ class Details:
             clickable.request(item, self._batch, text_has_elements=self._toolkit.text_has_elements)
         await self._batch.send()
         clickable.mark(in_page)
+        if combos := [item for item in in_page if item.role is Role.COMBOBOX and not item.has(codes.EDITABLE)]:
+            await self._toolkit.fix_choices(self._walk.peer, combos)
         for item in in_page:
             if item.segmented:
                 page_fields.join_segments(item)
             elif item.role in FIELDS and item.text is not None:
-                if item.text.endswith("\n") and not item.cut:
-                    item.text = await self._toolkit.field_text(self._walk.peer, item.path, item.text)
+                if not item.cut:
+                    item.text = await self._corrected(item, item.text)
                 if item.count != 0:
                     await self._read_rich_text(item)
+
+    async def _corrected(self, field: Item, text: str) -> str:
+        peer, toolkit = self._walk.peer, self._toolkit
+        padding = await toolkit.padding(peer, field.path, text)
+        text = await toolkit.field_text(peer, field.path, text) if text.endswith("\n") else text
+        return without_padding(text, padding)
 
     async def _read_rich_text(self, field: Item) -> None:
         peer = self._walk.peer
         if codes.EMBEDDED in (field.text or "") or field.cut:
             own = self._toolkit.clean_text(await peer.one(calls.text(field.path)) or "")
-            own = await self._toolkit.field_text(peer, field.path, own) if own.endswith("\n") else own
-            text = (await RichText.read(peer, field.path, own)).text
+            text = (await RichText.read(peer, field.path, await self._corrected(field, own))).text
             field.text, field.cut = text[:LONGEST_VALUE], max(0, len(text) - LONGEST_VALUE)
 
     def _request_value(self, item: Item) -> None:

@@ -103,6 +103,9 @@ class Toolkit(ToolkitTraits):
         """Put a combo box's value into its `text`. Most are named after it."""
         combo.text, combo.name = combo.name, ""
 
+    async def fix_choices(self, peer: Endpoint, combos: list[Item]) -> None:
+        """Correct the values of a page's drop-downs."""
+
     def read_unnamed_cell(self, cell: Item, batch: Batch) -> None: ...
 
     def clean_text(self, text: str) -> str:
@@ -111,6 +114,10 @@ class Toolkit(ToolkitTraits):
     async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
         """Correct the whole text of a field that ends in a newline."""
         return text
+
+    async def padding(self, peer: Endpoint, path: str, text: str) -> list[int]:
+        """In order, the offsets of the newlines in a field's whole text that only stand for its layout."""
+        return []
 
     def clean_description(self, text: str) -> str:
         return text

@@ -4,6 +4,7 @@ Such a field holds only a U+FFFC for each paragraph, link or picture in it, and 
 which offsets count from 0 again. Here they are put together, with a newline between blocks, and offsets are translated.
 """
 
+import itertools
 from dataclasses import dataclass, field
 
 from deskhand.backends.atspi import calls
@@ -109,6 +110,10 @@ class RichText:
         last = next((index for index, place in enumerate(part.places) if place >= end), len(part.text))
         length = utf16_length if self._peer.toolkit.utf16 else len
         return part.path, length(part.text[: min(first, last)]), length(part.text[:last])
+
+
+def without_padding(text: str, padding: list[int]) -> str:
+    return "".join(text[after + 1 : before] for after, before in itertools.pairwise([-1, *padding, len(text)]))
 
 
 async def _read_children(peer: Peer, parents: list[_Part]) -> list[_Part]:

@@ -1,12 +1,14 @@
 """An element's text, and the address of the page that it is in."""
 
+import bisect
+
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import DOCUMENT, EDITABLE_TEXT, EMBEDDED, TEXT, utf16_length
 from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
-from deskhand.backends.atspi.rich_text import RichText
+from deskhand.backends.atspi.rich_text import RichText, without_padding
 from deskhand.backends.protocols import TextState, Undelivered
 from deskhand.model import Node, State
 
@@ -28,17 +30,23 @@ class AtspiTexts:
             get(path, TEXT, "CaretOffset"),
             Request(path, TEXT, "GetNSelections"),
         ]
-        length, caret, selections = await field.peer.many(batch)
+        in_page = toolkit.web and State.MULTILINE in node.states
+        length, caret, selections, *attributes = await field.peer.many(batch + [calls.attributes(path)] * in_page)
         if (text := await _first(toolkit, field, length)) is None:
             return None
+        is_rich = in_page and (attributes[0] or {}).get("tag") != "textarea"
+        doubles = is_rich and toolkit.doubles_last_newline
+        padding = await toolkit.padding(field.peer, path, text) if is_rich else []
         if text.endswith("\n"):
             text = await toolkit.field_text(field.peer, path, text)
         if rich := await self._rich(node, field, text):
-            return TextState(rich.text, *await rich.selection())
+            return TextState(rich.text, *await rich.selection(), doubles)
         ends = toolkit.fix_selection(text, await field.call(TEXT, "GetSelection", "i", 0) or []) if selections else []
         if not ends or ends[0] == ends[1]:
             ends = [caret, caret] if caret is not None and caret >= 0 else [_units(toolkit, text)] * 2
-        return TextState(text, *(min(len(text), _characters(toolkit, text, end)) for end in sorted(ends)))
+        ends = [min(len(text), _characters(toolkit, text, end)) for end in sorted(ends)]
+        start, end = (end - bisect.bisect_left(padding, end) for end in ends)
+        return TextState(without_padding(text, padding), start, end, doubles)
 
     async def _rich(self, node: Node, field: Element, text: str) -> RichText | None:
         peer = self._bus.peer(node)
@@ -79,7 +87,12 @@ class AtspiTexts:
         toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)
         if not await field.offers(TEXT) or (text := await _whole(toolkit, field)) is None:
             raise Undelivered("it holds no text")
-        first, last = _units(toolkit, text[:start]), _units(toolkit, text[:end])
+        first, last = start, end
+        if State.EDITABLE in node.states and (padding := set(await toolkit.padding(field.peer, field.path, text))):
+            kept = [offset for offset in range(len(text)) if offset not in padding]
+            kept.append(min(padding - set(range(kept[-1] if kept else 0)), default=len(text)))  # the end
+            first, last = (kept[min(each, len(kept) - 1)] for each in (start, end))
+        first, last = _units(toolkit, text[:first]), _units(toolkit, text[:last])
         if rich := await self._rich(node, field, text):
             path, first, last = rich.locate(start, end)
             field = Element(field.peer, path)

@@ -54,6 +54,7 @@ class ToolkitTraits:
     # Acting
     blocks_in_dialogs = False  # a call that opens a modal dialog blocks the connection that it came on
     late_actions = False  # it starts to gather its elements' actions at the first request, and says none meanwhile
+    doubles_last_newline = False  # a rich editor may make two of a newline that ends a paste
     edits = True  # EditableText works
     habits = Habits()
     sets_numbers = True  # a spin box takes a number through Value

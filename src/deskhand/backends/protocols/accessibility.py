@@ -24,6 +24,8 @@ class TextState(NamedTuple):
     # The selected characters. With none selected, both are the caret.
     start: int
     end: int
+    # Whether a newline at the end of a paste may become both a line break and a new paragraph.
+    doubles_last_newline: bool = False
 
 
 class Rows(NamedTuple):

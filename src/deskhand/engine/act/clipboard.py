@@ -318,7 +318,7 @@ class ClipboardUse:
         await self._call.guard.admit(self._window)
         with contextlib.suppress(Undelivered):
             if await texts.text(lost.field) == lost.after:
-                _, start, end = lost.before
+                start, end = lost.before.start, lost.before.end
                 await texts.select_text(lost.field, *((end, start) if lost.is_backward else (start, end)))
                 async for _ in retry("the selection", 0, at_least=_COPY_SECONDS):
                     if await texts.text(lost.field) == lost.before:

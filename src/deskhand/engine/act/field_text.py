@@ -1,7 +1,6 @@
 """Whether a field takes text, and whether it holds what it was given."""
 
 import itertools
-import re
 from dataclasses import replace
 
 from deskhand.backends.protocols import TextState
@@ -34,8 +33,6 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
         now = await texts.text(node)
         if now is None or _EMBEDDED_OBJECT in now.text:
             return UNKNOWN
-        if delivery.scene.traits.web and _differ_in_a_line_break(wanted, now.text):
-            return INTENDED
         # A field that completes what was typed shows its guess as selected.
         without_guess = now.text[: now.start] + now.text[now.end :]
         return INTENDED if wanted in (now.text, without_guess) else compare(node, wanted, now.text)
@@ -77,14 +74,6 @@ def _is_spread(view: View, first: Node, text: str) -> bool:
     start = next((at for at, each in enumerate(fields) if each.id == first.id), len(fields))
     values = itertools.takewhile(bool, (each.value or "" for each in fields[start:]))
     return text in list(itertools.accumulate(values))[1:]
-
-
-def _differ_in_a_line_break(wanted: str, found: str) -> bool:
-    """A page's tree may miscount the empty lines at a field's end by one: now, or before the text was added there."""
-    one, other = wanted.rstrip("\n"), found.rstrip("\n")
-    at_end = (len(wanted) - len(one), len(found) - len(other))
-    is_same = re.sub("\n+", "\n", one) == re.sub("\n+", "\n", other) and len(other) - len(one) in (0, 1)
-    return is_same and (at_end[0] == at_end[1] or (min(at_end) > 0 and abs(at_end[0] - at_end[1]) == 1))
 
 
 def compare(node: Node, wanted: str, found: str) -> ReadBack:

@@ -12,6 +12,7 @@ from deskhand.model.render import describe
 from deskhand.waiting import note, retry
 
 _PASTE_SECONDS = 2.5
+_STOPGAP = "x"
 _NEW_LINE = Chord("Return", (Modifier.SHIFT,))
 
 
@@ -27,7 +28,7 @@ async def write_lines(sender: Sender, node: Node, text: str) -> None:
     """The field must have the focus."""
     if sender.scene.traits.web:
         text = await _begin_by_key(sender, node, text)
-    if await _paste(sender, node, text):
+    if not (text := await _paste_lines(sender, node, text)):
         return
     if "\t" in text:
         message = f"{describe(node)} takes no paste, and the Tab key would leave it"
@@ -50,6 +51,30 @@ async def _begin_by_key(sender: Sender, node: Node, text: str) -> str:
     return text[1:]
 
 
+async def _paste_lines(sender: Sender, node: Node, text: str) -> str:
+    """Returns the rest to enter, if the field takes no paste.
+
+    Where a paste's last newline would be doubled, it is pasted with a character behind it, which is then deleted.
+    """
+    texts, words = sender.scene.accessibility.texts, text.rstrip("\r\n")
+    before = await texts.text(node) if words != text else None
+    if not before or not before.doubles_last_newline:
+        return "" if await _paste(sender, node, text) else text
+    if words and not await _paste(sender, node, words):
+        return text
+    ending, before = text[len(words) :], await texts.text(node)
+    # An editor that keeps its field empty would not show whether that character has arrived.
+    if not before or not before.text:
+        return "" if await _paste(sender, node, ending) else ending
+    if not await _paste(sender, node, ending + _STOPGAP):
+        return ending
+    async for _ in retry("the last line", 0, at_least=_PASTE_SECONDS):
+        if (now := await texts.text(node)) and now != before and now.text[: now.start].endswith("\n" + _STOPGAP):
+            await sender.press("BackSpace")
+            break
+    return ""
+
+
 async def _paste(sender: Sender, node: Node, text: str) -> bool:
     """False if it did nothing at all."""
     scene, texts = sender.scene, sender.scene.accessibility.texts
@@ -58,13 +83,15 @@ async def _paste(sender: Sender, node: Node, text: str) -> bool:
     before, tree = await texts.text(node), (await read_window(scene.call, scene.window)).tree
     await sender.press("mod+v")
     await sender.settle()
-    if not before or text.isspace():  # nothing is sure to show it
+    if not before:
         return True
+    # The page fetches the text in its own time, and the clipboard must hold it until then.
     async for _ in retry("the paste", 0, at_least=_PASTE_SECONDS):
         if await texts.text(node) != before:
             return True
     # An editor may show the text elsewhere than in its field, and a chat may make an attachment of it.
-    if (await read_window(scene.call, scene.window)).tree != tree:
+    # White space need not show anywhere.
+    if (text.isspace() and not before.text) or (await read_window(scene.call, scene.window)).tree != tree:
         return True
     note("the field takes no paste")
     return False

@@ -118,10 +118,6 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
         if now is None or now.value is None:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
             return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
-        if len(route) > 1 and scene.traits.web:  # what a closed list of groups shows may be out of date
-            chosen = (each[-1] for each in _choices(await controls.options(combo)))
-            if any(each.id == route[-1].id and State.SELECTED in each.states for each in chosen):
-                return INTENDED
         names = [route[-1].name] if route else [wanted, wanted.rpartition(">")[2]]
         return INTENDED if fold(now.value) in map(fold, names) else wrong(f"{describe(now)} shows {quote(now.value)}")
 

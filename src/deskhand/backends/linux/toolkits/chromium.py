@@ -11,7 +11,20 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskhand.backends.atspi.codes import ACCESSIBLE, ENABLED, FOCUSABLE, READ_ONLY, ROOT, Kind, utf16_length
+from deskhand.backends.atspi import calls
+from deskhand.backends.atspi.codes import (
+    ACCESSIBLE,
+    ENABLED,
+    FOCUSABLE,
+    READ_ONLY,
+    ROOT,
+    SELECTED,
+    SELECTION,
+    Kind,
+    bits,
+    role,
+    utf16_length,
+)
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint, has_running_thread
@@ -37,7 +50,7 @@ class Chromium(Browser):
     how_to_enable = "with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility"
     background = (InputKind.KEYS, InputKind.CLICK, InputKind.WHEEL)
     needs_unicode_entry = True  # on Wayland it cuts a key's character to 16 bits
-    unscaled_pages = text_has_elements = knows_menu_position = True
+    doubles_last_newline = unscaled_pages = text_has_elements = knows_menu_position = True
 
     def file_dialog(self, window: Window) -> FileDialog:
         """It makes Cancel the default, so that a page cannot have a held Return choose a file."""
@@ -70,6 +83,21 @@ class Chromium(Browser):
         # It takes ENABLED from what is read-only too. What is really disabled takes no focus.
         if item.has(READ_ONLY) and item.has(FOCUSABLE):
             item.flags = (item.flags or 0) | ENABLED
+
+    async def fix_choices(self, peer: Endpoint, combos: list[Item]) -> None:
+        """In a list with groups, the first choice stays selected too. The box's position is that of the true one."""
+        replies = await peer.many([ask for c in combos for ask in (calls.attributes(c.path), calls.child(c.path, 0))])
+        lists = [
+            (combo, menu, int(attributes["posinset"]) - 1)
+            for combo, attributes, child in zip(combos, replies[::2], replies[1::2], strict=True)
+            if attributes and "posinset" in attributes and (menu := calls.path_of(child))
+        ]
+        at_position = await peer.many([calls.child(menu, index) for _, menu, index in lists])
+        selected = await peer.many([Request(menu, SELECTION, "GetSelectedChild", "i", (0,)) for _, menu, _ in lists])
+        for (combo, menu, index), expected, found in zip(lists, at_position, selected, strict=True):
+            option = expected != found and await _option_at(peer, menu, index)
+            if option and bits(await peer.one(calls.state(option))) & SELECTED:
+                combo.text = await peer.one(calls.name(option)) or combo.text
 
     def page_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
         """A run of text gets a new element whenever it changes. With its place for an id, it is seen to change."""
@@ -110,3 +138,13 @@ class Chromium(Browser):
 
     async def choose(self, combo: Element | None, option: Element) -> None:
         await option.perform([*PRESSES, "doDefault"])
+
+
+async def _option_at(peer: Endpoint, menu: str, index: int) -> str | None:
+    """Counted through all groups."""
+    paths = [path for _, path in await peer.one(calls.children(menu)) or ()]
+    kinds = await peer.many([calls.role(path) for path in paths])
+    groups = [path for path, kind in zip(paths, kinds, strict=True) if role(kind) is Role.GROUP]
+    inside = dict(zip(groups, await peer.many([calls.children(path) for path in groups]), strict=True))
+    options = [option for path in paths for _, option in (inside[path] or () if path in inside else [("", path)])]
+    return options[index] if index < len(options) else None

@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 
-from deskhand.backends.atspi.codes import EDITABLE, FOCUSABLE, VISIBLE, Kind
+from deskhand.backends.atspi import calls
+from deskhand.backends.atspi.codes import EDITABLE, FOCUSABLE, TEXT, VISIBLE, Kind
+from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
+from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.linux.toolkits.browser import ProseBrowser
 from deskhand.model import Node, Rect, Role
 from deskhand.model.roles import FIELDS
+
+_LINE = 3  # a granularity of GetStringAtOffset
 
 
 class WebKit(ProseBrowser):
@@ -30,6 +35,20 @@ class WebKit(ProseBrowser):
     def fix_item(self, item: Item) -> None:
         if item.kind == Kind.TEXT and not item.has(EDITABLE):  # a list's bullet
             item.role, item.name = Role.SEPARATOR, ""
+
+    async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
+        """A text area has no further line break, and a rich editor's is padding."""
+        return text
+
+    async def padding(self, peer: Endpoint, path: str, text: str) -> list[int]:
+        """A rich editor's last block ends in a newline too, and a margin adds one, which is on no line of its own."""
+        if "\n" not in text or (await peer.one(calls.attributes(path)) or {}).get("tag") == "textarea":
+            return []
+        seconds = [at for at in range(1, len(text)) if text[at - 1] == text[at] == "\n"]
+        lines = await peer.many([Request(path, TEXT, "GetStringAtOffset", "iu", (at, _LINE)) for at in seconds])
+        margins = [at for at, line in zip(seconds, lines, strict=True) if line and line[1] < at]
+        last = len(text) - 1 - (len(text) - 1 in margins)
+        return sorted([*margins, last]) if text[last] == "\n" else margins
 
     def page_children(self, item: Item, node_id: str, children: list[Node]) -> list[Node]:
         """A field inside its label may have its own value at the end of its name."""
