@@ -47,6 +47,9 @@ def own_home():
 @pytest.fixture(scope="session")
 def shared_desk(own_home, platform):
     desk = make_desk(platform, "shared")
+    if desk.private:
+        # Mousepad takes its own save for another program's if it comes about half a second after the last one.
+        desk.tool("gsettings", "set", "org.xfce.mousepad.preferences.file", "monitor-changes", "false", check=True)
     yield desk
     desk.stop()
 

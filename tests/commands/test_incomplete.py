@@ -20,14 +20,17 @@ def gaps(data):
 def test_all_of_a_long_field_is_searched(form, toolkit):
     app = form(toolkit)
     text = "\n".join(f"line {number}" for number in range(1500))
-    text = text.replace("line 700\n", "the needle\n")
+    needles = {number: f"the needle at {number}" for number in (10, 700, 1490)}
+    for number, needle in needles.items():
+        text = text.replace(f"line {number}\n", f"{needle}\n")
     app("set-value", "Notes", "-", input=text.encode())
     assert app.got("notes", text)
-    # A snapshot has the lines in view, and GTK passes over the middle as it scrolls to the end.
-    assert until(lambda: "needle" not in app.text("snapshot"))
-    found = app("find", "--value", "The Needle")
-    assert [each["name"] for each in found["matches"]] == ["Notes"] and not found["incomplete"]
-    assert app("wait", "--text", "the needle")["found"]
+    # A snapshot has only the lines in view, wherever the app has scrolled to.
+    assert app.text("snapshot").count("needle") <= 1
+    for needle in needles.values():
+        found = app("find", "--value", needle.title())
+        assert [each["name"] for each in found["matches"]] == ["Notes"] and not found["incomplete"]
+        assert app("wait", "--text", needle)["found"]
     assert app("find", "--value", "no needle")["total"] == 0
     assert app("find", 'button "Missing"') == {"matches": [], "total": 0, "incomplete": []}
     assert app("is", 'button "Missing"') == {"result": False, "incomplete": []}

@@ -48,7 +48,7 @@ def test_steps_of_commands_scripts_batches_and_the_library(desk, form, tmp_path)
         ("uncheck", "Paid", None),
     ]
     first = acts[0]
-    assert (first["effect"], first["route"], first["window"]["title"]) == ("confirmed", "accessibility", "Form gtk3")
+    assert (first["effect"], first["route"], first["window"]["title"]) == ("confirmed", "background", "Form gtk3")
     assert 'value="Zoë"' in first["text"] and 0 < first["ms"] <= acts[1]["at"] - first["at"]
     assert acts[3]["error"]["code"] == "ELEMENT_NOT_FOUND"
     pictures = {each["id"]: Image.open(io.BytesIO(base64.b64decode(each["webp"]))) for each in entries(path, "picture")}
