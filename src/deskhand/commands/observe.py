@@ -76,7 +76,7 @@ async def snapshot(
     node = (view.same(element.node) or element.node) if target else view.tree
     tree = interactive(node) if interactive_only else node
     if max_depth != 0 or target:
-        tree = await with_drawn_values(call, view, tree)
+        tree = await with_drawn_values(call, view, tree, is_asked=bool(target))
     render = renderer(call, window, bounds=include_bounds, ids=include_ids)
     if node is view.tree:
         whole = lines(call, view, tree, bounds=include_bounds, ids=include_ids)

@@ -62,6 +62,7 @@ class ToolkitTraits:
     adds_selection = True  # a first selection needs AddSelection, and not SetSelection
     caret_at_first = False  # a text view puts its caret at the first offset of a new selection, and not the second
     deselects = True  # it deselects its text when another program takes the primary selection
+    hides_choices = False  # most of its drop-downs do not say their value
     acts_in_active_window = False  # a command goes to the window that had the focus last
     selects_through_parent = False  # tabs and rows have no action of their own
     announces_children = True  # there is an event whenever an element or a row comes or goes

@@ -67,6 +67,8 @@ class Traits(NamedTuple):
     habits: Habits = Habits()
     # Whether a command goes to the window that had the focus last, and not to the one whose control was pressed.
     acts_in_active_window: bool = False
+    # Whether so many of its drop-downs do not say their value that each snapshot should read it from their pixels.
+    hides_choices: bool = False
 
 
 class Launched(Protocol):

@@ -22,10 +22,15 @@ def _text_areas(tree: Node) -> dict[str, Rect]:
     }
 
 
-async def with_drawn_values(call: Call, view: View, tree: Node) -> Node:
-    """A part of a view's tree. Where the pixels cannot be read, it stays as it is."""
+async def with_drawn_values(call: Call, view: View, tree: Node, *, is_asked: bool = True) -> Node:
+    """A part of a view's tree. Where the pixels cannot be read, it stays as it is.
+
+    Loading OCR takes seconds, so unless that part `is_asked` for, it is read only in an app that always needs this.
+    """
     areas = call.session.window_state(view.window).cached("drop-downs", tree, lambda: _text_areas(tree))
     if not areas or view.popups or not call.backend.pixels.is_cheap():
+        return tree
+    if not is_asked and not (await call.backend.apps.traits(view.window)).hides_choices:
         return tree
     values: dict[str, str] = {}
     with contextlib.suppress(DeskhandError):

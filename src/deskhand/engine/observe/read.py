@@ -77,7 +77,10 @@ async def with_drawn_text(call: Call, view: View, *, large: bool = False) -> Vie
 
 
 async def _with_text(call: Call, view: View, *, large: bool = False) -> View:
-    if view.ocr or view.withheld or not areas_without_tree(view.tree, large=large):
+    if view.ocr or view.withheld:
+        return view
+    cached = call.session.window_state(view.window).cached
+    if not cached("without tree", (view.tree, large), lambda: areas_without_tree(view.tree, large=large)):
         return view
     tree, ocr = await with_ocr_text(call, view.window, view.popups, view.tree)
     return replace(view, tree=tree, ocr=ocr)

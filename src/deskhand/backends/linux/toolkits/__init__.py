@@ -43,4 +43,5 @@ def traits(toolkit: Toolkit, window: Window) -> Traits:
     has_tree = has_tree and (not toolkit.bridge or bool(re.search(toolkit.bridge, _libraries(window.pid))))
     known = Traits(toolkit.name, background, toolkit.lag, has_tree, toolkit.web, deselects=toolkit.deselects)
     known = known._replace(habits=toolkit.habits, acts_in_active_window=toolkit.acts_in_active_window)
+    known = known._replace(hides_choices=toolkit.hides_choices)
     return known._replace(file_dialog=toolkit.file_dialog(window), rows_need_label=toolkit.rows_need_label)

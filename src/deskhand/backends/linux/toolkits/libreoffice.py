@@ -86,6 +86,7 @@ class LibreOffice(Toolkit):
     origin_moves = True  # when the pointer first reaches the window
     closed_items_visible = False
     has_sheets = named_cells_have_parts = blocks_in_dialogs = utf16 = True
+    hides_choices = True
     acts_in_active_window = True  # Find and Replace opens and closes there
     damage_filter = _PixelDiff
     announces_children = False  # not a list's rows (seen in 7.4)
