@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from deskhand.backends.protocols import Arrangement, Disturbance, NoTree, Reach, Undelivered
+from deskhand.backends.protocols import Arrangement, Disturbance, NoTree, Reach, TextState, Undelivered
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Rect
 from deskhand.model.keys import Button, Chord
@@ -119,7 +119,7 @@ async def accessibility_acts_or_says_that_it_did_nothing(backend, rig):
         await tree.texts.replace_text(name, 0, -1, "a🙂c")
         await tree.texts.replace_text(name, 2, 3, "é")
         assert await rig.got("name", "a🙂é")
-        assert await tree.texts.text(name) == ("a🙂é", 3, 3)
+        assert await tree.texts.text(name) == TextState("a🙂é", 3, 3)
         secret = await rig.node('textfield "Password"')
         await tree.texts.replace_text(secret, 0, -1, "hidden")
         assert (await tree.texts.text(secret), (await rig.node("textfield (password)")).value) == (None, None)
