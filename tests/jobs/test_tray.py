@@ -16,6 +16,7 @@ def start(desk, kind):
     desk("list-windows")  # the host is this desktop's tray
     log = Log(fresh(desk, "tray") / "log")
     desk.spawn(SYSTEM_PYTHON, APPS / "in_tray.py", kind, log.path, "Backup", QT_LINUX_ACCESSIBILITY_ALWAYS_ON="1")
+    assert until(lambda: log.all("ready"), 60), (desk.home / "spawned.log").read_text()
     desk("wait", "--app", "Backup", "--window", "tray", "--timeout", 60_000)
     return log
 

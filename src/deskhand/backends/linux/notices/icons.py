@@ -48,10 +48,13 @@ class Icon(Notice):
         self._only_menu = self._is_named = False
 
     async def read_facts(self, seconds: float) -> None:
-        self.is_stale = False
-        name, title, status, tip, menu, only_menu = await self._session.many(
-            self.peer, [get(self._path, _ITEM, each) for each in _FACTS], seconds
-        )
+        self.is_stale, status = False, None
+        try:
+            name, title, status, tip, menu, only_menu = await self._session.many(
+                self.peer, [get(self._path, _ITEM, each) for each in _FACTS], seconds
+            )
+        finally:  # an app may register its icon before it can answer for it, and sends no signal once it can
+            self.is_stale |= status is None
         if not self._is_named and (name := _typed(name, str)):
             self.names, self._is_named = app_names(self.pid, name), True
             self.is_deskhands |= name.casefold() == "deskhand"
@@ -139,6 +142,7 @@ class Icons:
         self._session, self._drawn = session, drawn
         self._icons: dict[str, Icon] = {}
         self._registered: list[str] | None = None
+        self._listed: list[str] = []
         self._is_stale = self._is_new = True
         self._lock = asyncio.Lock()
         session.listeners.append(self._on_signal)
@@ -178,6 +182,7 @@ class Icons:
         for address in {*self._icons, *(self._registered or ())}:
             if _ADDRESS.findall(address)[0][0] == name:
                 self._icons.pop(address, None)
+                self._is_stale = True
                 if self._registered and address in self._registered:
                     self._registered.remove(address)
                     self._session.emit(_WATCHER_PATH, _WATCHER, "StatusNotifierItemUnregistered", "s", [address])
@@ -208,11 +213,11 @@ class Icons:
             await self._listen()
             if self._is_stale:
                 self._is_stale = False
-                addresses = await self._addresses()
-                self._icons = {address: icon for address, icon in self._icons.items() if address in addresses}
-                for address in addresses:
-                    if address not in self._icons and (icon := await self._open(address)):
-                        self._icons[address] = icon
+                self._listed = await self._addresses()
+            self._icons = {address: icon for address, icon in self._icons.items() if address in self._listed}
+            for address in self._listed:
+                if address not in self._icons and (icon := await self._open(address)):
+                    self._icons[address] = icon
             await asyncio.gather(*(self._read(icon) for icon in self._icons.values() if icon.is_stale))
 
     async def _addresses(self) -> list[str]:
@@ -231,6 +236,4 @@ class Icons:
 
     async def _read(self, icon: Icon) -> None:
         with contextlib.suppress(DeskhandError):
-            return await icon.read_facts(_LISTING_SECONDS)
-        icon.is_stale = True
-        return None
+            await icon.read_facts(_LISTING_SECONDS)
