@@ -12,14 +12,20 @@ _W, _A, _P = f"{{{_WORD}}}", f"{{{_OOXML}/drawingml/2006/main}}", f"{{{_OOXML}/p
 
 
 def write_docx(path, blocks):
-    """A block is a paragraph's text, or a table as a list of rows."""
+    """A block is a paragraph's text, or a table as a list of rows. A cell that is None is merged with the one above."""
 
     def paragraph(text):
         return f'<w:p><w:r><w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p>'
 
+    def cell(text, under):
+        merge = "continue" if text is None else "restart" if under is None else ""
+        layout = f'<w:tcPr><w:vMerge w:val="{merge}"/></w:tcPr>' * bool(merge)
+        return f"<w:tc>{layout}{paragraph(text or '')}</w:tc>"
+
     def table(rows):
         grid = '<w:gridCol w:w="2400"/>' * len(rows[0])
-        lines = ("".join(f"<w:tc>{paragraph(cell)}</w:tc>" for cell in row) for row in rows)
+        below = [*rows[1:], [""] * len(rows[-1])]
+        lines = ("".join(map(cell, row, under + [""] * len(row))) for row, under in zip(rows, below, strict=True))
         return f"<w:tbl><w:tblGrid>{grid}</w:tblGrid>{''.join(f'<w:tr>{line}</w:tr>' for line in lines)}</w:tbl>"
 
     body = "".join(paragraph(block) if isinstance(block, str) else table(block) for block in blocks)

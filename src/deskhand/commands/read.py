@@ -5,6 +5,7 @@ from typing import Annotated
 from deskhand.engine.query.absence import resolve_to_read
 from deskhand.engine.query.content import Wanted, read_content
 from deskhand.engine.query.tables import read_by_api
+from deskhand.engine.windows import leave_dialog
 from deskhand.model import invalid
 from deskhand.model.cells import ALL, Block, parse_block, parse_rows
 from deskhand.registry import About, Call, Kind, Result, Target, command
@@ -34,6 +35,8 @@ async def read(
         raise invalid("--pages is for a document's text, and not for cells", "Leave out --range and --formulas.")
     block = parse_block(range) if range else Block(parse_rows(rows) if rows else ALL, ALL)
     if formulas or block.sheet:
+        if target is None:
+            await leave_dialog(call)
         return await read_by_api(call, await resolve_to_read(call, target), block, formulas=formulas)
     wanted, columns = (None if part == ALL else part for part in (block.rows, block.columns))
     return await read_content(

@@ -5,6 +5,7 @@ from typing import Annotated
 from deskhand.engine.act.cells import Write
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
+from deskhand.engine.windows import leave_dialog
 from deskhand.model import too_much
 from deskhand.model.cells import parse_block
 from deskhand.model.entries import parse_entries
@@ -30,4 +31,7 @@ async def write(
     entries = parse_entries("" if rows == "-" else rows, formulas=formulas)
     if len(entries) * max(map(len, entries)) > _MAX_CELLS:
         raise too_much(f"one call writes at most {_MAX_CELLS:,} cells", "Write them in parts.")
-    return await perform(call, Plan(target, Write(entries, parse_block(range) if range else None), is_harmless=True))
+    plan = Plan(target, Write(entries, parse_block(range) if range else None), is_harmless=True)
+    if target is None:
+        await leave_dialog(call)
+    return await perform(call, plan)

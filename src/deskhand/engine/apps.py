@@ -130,6 +130,8 @@ def _is_copy(window: Window, entry: InstalledApp, args: list[str]) -> bool:
     """Whether a window is of the app that is to be launched."""
     names = app_names(entry)
     names = {fold(Path(word).name) for word in args} if names & _STARTERS else names
+    # A script may start the real program, which is named after it.
+    names |= {name + ending for name in names for ending in (".bin", "-bin")}
     return bool(names & {*map(fold, (window.app_name, *window.aliases))})
 
 
@@ -197,12 +199,13 @@ async def _first_window(
             raise failed(f"{entry.name} ended: {quote(failure)}", "Check its arguments.")
         elif (waited := time.monotonic() - last_alive) > _HANDOVER_SECONDS:
             titles = {window.id: window.title for window in running}
-            left = [window for window in await top_windows(call) if window.id in titles]
-            if not left:
-                raise failed(f"{entry.name} ended without a window", "Launch an app that has one.")
-            if taker := _taker(left, titles, files):
+            windows = await top_windows(call)
+            left = [window for window in windows if window.id in titles]
+            if taker := _taker(left, titles, files) if left else _other_taker(windows, earlier, files):
                 return use(call, taker)
             if not files or waited > _OPENING_SECONDS or call.deadline.left < _HANDOVER_SECONDS:
+                if not left:
+                    raise failed(f"{entry.name} ended without a window", "Launch an app that has one.")
                 return use(call, left[0])
     message = f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms"
     raise timed_out(message, "Do not launch it again. Wait for it: wait --app NAME")
@@ -224,6 +227,16 @@ def _taker(windows: list[Window], old_titles: dict[str, str], files: list[Path])
     changed = [each for each in windows if plain(each.title) != plain(old_titles[each.id])]
     named = (each for each in (*changed, *windows) for file in files if mentions(plain(each.title), fold(file.name)))
     return next(named, changed[0] if changed else None)
+
+
+def _other_taker(windows: list[Window], earlier: list[Window], files: list[Path]) -> Window | None:
+    """The same, where a starter has handed over to an app of another name. Only a title that is new can tell."""
+    old_titles = {each.id: plain(each.title) for each in earlier}
+
+    def has_opened(window: Window, name: str) -> bool:
+        return mentions(plain(window.title), name) and not mentions(old_titles.get(window.id, ""), name)
+
+    return next((each for each in windows for file in files if has_opened(each, fold(file.name))), None)
 
 
 async def close(call: Call, first: Window, *, force: bool) -> Result:

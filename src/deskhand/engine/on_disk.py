@@ -16,6 +16,7 @@ from deskhand.model.text import fold
 
 # When a file was written, its size, and its inode, which is new if it was replaced in one step.
 Stamp = tuple[int, int, int]
+_MAX_TEXT_BYTES = 5_000_000
 _TITLE_PARTS = re.compile(r" [—–-] |[()\[\]]")
 # Where the desktop's apps list the files that they have opened.
 _RECENT_FILES = ".local/share/recently-used.xbel"
@@ -27,6 +28,14 @@ def stamp(file: Path) -> Stamp | None:
             facts = file.stat()
             return facts.st_mtime_ns, facts.st_size, facts.st_ino
     return None
+
+
+def small_text(file: Path) -> str:
+    """Empty for a file that is large, or cannot be read."""
+    with contextlib.suppress(OSError):
+        if file.stat().st_size <= _MAX_TEXT_BYTES:
+            return file.read_text("utf-8", errors="replace")
+    return ""
 
 
 def with_endings(file: Path) -> list[Path]:

@@ -10,7 +10,7 @@ import psutil
 
 from deskhand.engine.call import Call
 from deskhand.engine.own import Own
-from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, invalid
 from deskhand.model.errors import ambiguous, no_display
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.model.window import related
@@ -225,6 +225,21 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
         if is_missing and (notice := await _choose_notice(call, wanted or WindowKind.TRAY)):
             return notice
         raise
+
+
+async def leave_dialog(call: Call) -> None:
+    """Turn a call from a dialog to the window behind it, unless the caller has named the dialog."""
+    window = await choose_window(call)
+    if not window.owner or not await windows_in_reach(call):
+        return
+    windows = await top_windows(call)
+    main = main_window(window, windows)
+    if dialog := blocker(main, windows):
+        message = f"{describe_window(dialog)} is in front of {describe_window(main)}; nothing was done"
+        raise failed(message, f"Finish or cancel the dialog first: snapshot --window {dialog.id}")
+    use(call, await admitted(call, main))
+    if binding := call.session.state(Own).handles.get(call.options.handle or ""):
+        binding.window = main.id
 
 
 async def _choose_notice(call: Call, wanted: str) -> Window | None:

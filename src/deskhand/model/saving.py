@@ -19,6 +19,7 @@ SAVE_AS = re.compile(
 EXPORT = re.compile(r"export( as)?|exportieren( nach| als)?|exporter( sous)?|exportar( como)?|esporta( come)?|экспорт")
 _ENDING = re.compile(r"[(*\s;,]\.([a-z0-9]{1,8})(?=[)\s;,]|$)")
 _KEEPS_FORMAT = re.compile(r"\b(keep|continue)\b.*\bformat")
+_ONE_SHEET = re.compile(r"only the (active|current) sheet was saved")
 _OTHER_TYPE = re.compile(r"extension.* not match.* (type|format)")
 # How a list of file types may name a format without giving its ending.
 _FORMAT_NAMES = {
@@ -87,6 +88,8 @@ def answer_for(dialog: Node, file: Path | None, *, replaces: bool) -> Answer | N
         return Answer(others[0])
     if _KEEPS_FORMAT.search(text) and len(agreeing) == 1 < len(buttons(dialog)):
         return Answer(agreeing[0])
+    if _ONE_SHEET.search(text) and len(offered) == 1:
+        return Answer(offered[0], "this format holds one sheet, so only the one that shows was saved")
     if not file or question.is_about_closing:
         return None
     if replaces and question.is_plain and mentions(text, fold(file.name)) and len(agreeing) == 1 < len(buttons(dialog)):

@@ -15,6 +15,8 @@ class Paragraph(NamedTuple):
     row: str = ""
     # What stands before the text, as a list's number does.
     label: str = ""
+    # For a cell, how many just before it are covered by merged cells of the rows above.
+    covered: int = 0
 
 
 class Words(NamedTuple):

@@ -47,7 +47,7 @@ class Sheet(Protocol):
     async def select(self, block: Block) -> None: ...
 
     async def is_selected(self, block: Block) -> bool:
-        """Whether exactly that block is."""
+        """Whether exactly that block is, but for the rows that a filter hides."""
 
 
 class Sheets(Protocol):

@@ -1,7 +1,9 @@
 """A sheet of Calc."""
 
+import bisect
 import datetime
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +13,7 @@ from deskhand.backends.uno.bridge import Call
 from deskhand.backends.uno.document import Document, color_name
 from deskhand.backends.uno.wire import Reference, UnoError
 from deskhand.model import failed, invalid
-from deskhand.model.cells import ALL, Block, Place, around
+from deskhand.model.cells import ALL, Block, Place, address, around
 from deskhand.model.entries import DATE_FORMAT, DAY_ZERO, Content, Entry, Formula, Quantity, as_text
 from deskhand.model.errors import stale_ref
 
@@ -152,6 +154,7 @@ class CalcSheet:
         self._document.require_editable()
         self._require_no_open_cell([cells for cells, _, _ in parts])
         entries = {(y, x): entry for y, row in enumerate(rows, corner[0]) for x, entry in enumerate(row, corner[1])}
+        self._require_uncovered({place for place, entry in entries.items() if entry != ""})
         quantities = {place: entry for place, entry in entries.items() if isinstance(entry, Quantity)}
         days, calls = self._days_before_zero() if quantities else 0, list[Call]()
         for cells, _, run in parts:
@@ -165,6 +168,32 @@ class CalcSheet:
         except UnoError:
             message = f"a cell of {around(list(entries))} is protected, or is part of an array formula"
             raise failed(message, "Write elsewhere, or ask the person to unprotect the sheet.") from None
+
+    def _require_uncovered(self, places: set[Place]) -> None:
+        """The API would fill a cell that a merged one covers, where nothing shows."""
+        for merged in self._merged(around(list(places))) if places else ():
+            first = merged.rows[0], merged.columns[0]
+            if covered := [(y, x) for y, x in places - {first} if y in merged.rows and x in merged.columns]:
+                message = f"{address(*min(covered))} is covered by the merged cell {merged}; nothing was written"
+                raise failed(message, f"Give a value for {address(*first)} alone and null for the rest, or unmerge it.")
+
+    def _merged(self, block: Block) -> list[Block]:
+        """The merged cells that reach into a block, and perhaps some beside it."""
+        (wide,) = self._with_merged([self._range(block)])
+        if not self._call(self._range(wide), "getIsMerged"):  # whether one begins anywhere in it
+            return []
+        left, right = wide.columns[0], wide.columns[-1]
+        lines = self._many([(self._sheet, "getCellRangeByPosition", left, row, right, row) for row in wide.rows])
+        rows = itertools.compress(wide.rows, self._many([(line, "getIsMerged") for line in lines]))
+        cells = self._cells([(row, column) for row in rows for column in wide.columns])
+        return self._with_merged(list(itertools.compress(cells, self._many([(cell, "getIsMerged") for cell in cells]))))
+
+    def _with_merged(self, ranges: Sequence[Reference]) -> list[Block]:
+        """Each range, grown to hold the merged cells that it cuts."""
+        self._document.bridge.offer([(each, "sheet.XSheetCellRange") for each in ranges])
+        cursors = self._many([(self._sheet, "createCursorByRange", each) for each in ranges])
+        self._many([(cursor, "collapseToMergedArea") for cursor in cursors])
+        return list(map(_block, self._many([(cursor, "getRangeAddress") for cursor in cursors])))
 
     def _formatting(self, quantities: dict[Place, Quantity]) -> list[Call]:
         """As when it is typed, a cell that has a format of its own keeps that."""
@@ -205,7 +234,32 @@ class CalcSheet:
         self._call(self._document.view, "select", self._range(block))
 
     def is_selected(self, block: Block) -> bool:
-        return bool(self._selection() == self._call(self._range(block), "getRangeAddress"))
+        cells = self._range(block)
+        wanted = self._call(cells, "getRangeAddress")
+        if self._selection() == wanted:
+            return True
+        # The app leaves out the rows that a filter hides. So all that shows must be selected, and nothing outside.
+        selection = self._call(self._document.view, "getSelection")
+        if not selection or not self._document.bridge.offer([(selection, "sheet.XCellRangesQuery")])[0]:
+            return False
+        # Of several blocks, queryVisibleCells may give nothing (seen in 7.4).
+        parts = self._blocks(self._call(selection, "queryIntersection", self._call(self._sheet, "getRangeAddress")))
+        shown = self._blocks(self._call(cells, "queryVisibleCells"))
+        is_inside = all(_overlap(part, _block(wanted)) == part.size for part in parts)
+        return is_inside and 0 < sum(each.size for each in shown) == _shared(parts, shown)
+
+
+def _overlap(one: Block, other: Block) -> int:
+    """How many cells are in both."""
+    sides = (one.rows, other.rows), (one.columns, other.columns)
+    return math.prod(max(0, min(a.stop, b.stop) - max(a.start, b.start)) for a, b in sides)
+
+
+def _shared(parts: list[Block], shown: list[Block]) -> int:
+    """How many cells of `shown` are in the band of rows that each begins in. A filter may leave thousands."""
+    parts = sorted(parts, key=lambda part: part.rows.start)
+    starts = [part.rows.start for part in parts]
+    return sum(_overlap(each, parts[bisect.bisect_right(starts, each.rows.start) - 1]) for each in shown if parts)
 
 
 def _rectangles(corner: Place, rows: Sequence[Sequence[Entry]]) -> Iterator[tuple[Block, list[Sequence[Entry]]]]:

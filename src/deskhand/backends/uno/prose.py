@@ -2,6 +2,7 @@
 
 import bisect
 import re
+import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _BATCH = 128
 _MAX_STEPS = 30_000  # a cursor takes their number as a short
 # A field is one step, however long it shows. An anchor of a picture or a comment is a step too, and shows nothing.
 _SPARE_STEPS = 200
+_COLUMNS = string.ascii_uppercase + string.ascii_lowercase
 _BESIDE_THE_BODY = (("getFootnotes", "footnote"), ("getEndnotes", "endnote"), ("getTextFrames", "frame"))
 
 
@@ -22,6 +24,7 @@ class _Part(NamedTuple):
     row: str = ""
     # None for a paragraph, which may have a list's number.
     label: str | None = None
+    covered: int = 0
 
 
 class Prose:
@@ -35,7 +38,7 @@ class Prose:
         in_body = [part.range for part in parts if part.label is None]
         numbers = iter(self._many([(each, "getPropertyValue", "ListLabelString") for each in in_body]))
         return [
-            Paragraph(text, row=part.row, label=(next(numbers) or "") if part.label is None else part.label)
+            Paragraph(text, None, part.row, (next(numbers) or "") if part.label is None else part.label, part.covered)
             for part, text in zip(parts, texts, strict=True)
         ]
 
@@ -53,8 +56,12 @@ class Prose:
 
     def _cells(self, table: Reference) -> Iterator[_Part]:
         names = self._call(table, "getCellNames")
+        last: dict[str, int] = {}
         for name, cell in zip(names, self._many([(table, "getCellByName", name) for name in names]), strict=True):
-            yield _Part(cell, f"{table.id} {re.sub('[A-Za-z]', '', name).partition('.')[0]}", "")
+            # The names skip a cell that is covered from above.
+            row, column = re.sub("[A-Za-z]", "", name).partition(".")[0], _COLUMNS.find(name[0])
+            yield _Part(cell, f"{table.id} {row}", "", max(0, column - last.get(row, -1) - 1))
+            last[row] = max(column, last.get(row, -1))
 
     def select(self, index: int, before: str, wanted: str) -> None:
         self._call(self._document.view, "select", self._range(index, before, wanted))

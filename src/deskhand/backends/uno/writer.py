@@ -91,7 +91,11 @@ class WriterTable:
     def write(self, corner: Place, rows: Sequence[Sequence[Entry]]) -> None:
         top, left = corner
         entries = {(top + y, left + x): entry for y, row in enumerate(rows) for x, entry in enumerate(row)}
-        height = around(list(self._names)).rows.stop
+        whole = around(list(self._names))
+        height, lacking = whole.rows.stop, around(list(entries)).rows.stop - whole.rows.stop
+        # The table lacks the cells that a merged one covers, and they count as empty.
+        covered = set(whole.places()) - set(self._names)
+        entries = {place: entry for place, entry in entries.items() if entry != "" or place not in covered}
         # New rows are made like the last.
         self._require([(min(row, height - 1), column) for row, column in entries], "; nothing was written")
         if top > height:
@@ -100,7 +104,7 @@ class WriterTable:
         cells = self._cells(list(entries))
         if any(self._many([(cell, "getPropertyValue", "IsProtected") for cell in cells.values()])):
             raise failed("a cell there is protected; nothing was written", "Ask the person to unprotect it.")
-        if (lacking := around(list(entries)).rows.stop - height) <= 0:
+        if lacking <= 0:
             return self._document.edit(_filling(cells, entries))
         with self._document.editing():
             self._call(self._call(self._table, "getRows"), "insertByIndex", height, lacking)

@@ -30,13 +30,14 @@ from deskhand.engine.observe.read import lines, read_window, renderer
 from deskhand.engine.observe.report import read_new_window, report, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
-from deskhand.engine.on_disk import Stamp, possible_files, stamp, with_endings
+from deskhand.engine.on_disk import Stamp, possible_files, small_text, stamp, with_endings
 from deskhand.engine.options import Route
 from deskhand.engine.own import Own
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, current, describe_window, main_window, top_windows, use
 from deskhand.model import DeskhandError, Role, Window, WindowKind, failed, invalid, unsupported
+from deskhand.model.delimited import ENDINGS, respelled_numbers
 from deskhand.model.dialogs import cancels, file_dialog
 from deskhand.model.documents import shows_unsaved
 from deskhand.model.saving import (
@@ -76,6 +77,8 @@ class _Saving:
     def __init__(self, call: Call, file: Path | None) -> None:
         self._call, self._file, self._options = call, file, call.options
         self._stamps: dict[Path, Stamp | None] = {}
+        # The text before saving, if the document is a CSV or TSV file.
+        self._old_text = ""
         self._seen = call.session.baselines()
         self._disturbed: set[Disturbance] = set()
         self._notes: list[str] = []
@@ -98,6 +101,8 @@ class _Saving:
         if read_back.found is Found.WRONG:
             message = "\n".join([f"it is not saved: {read_back.detail}", *changes])
             raise failed(message, "Answer the dialog, if there is one, or save it under another path.")
+        if self._old_text and (written := self._written()) and written.suffix.lower() in ENDINGS:
+            self._notes.append(await asyncio.to_thread(lambda: respelled_numbers(self._old_text, small_text(written))))
         note = "; ".join(filter(None, [read_back.detail, *dict.fromkeys(self._notes)]))
         response = "the file was written" if read_back.found is Found.INTENDED else ""
         evidence = Evidence(replace(read_back, detail=note), response=response)
@@ -137,15 +142,18 @@ class _Saving:
 
     async def _prepare(self, view: View) -> None:
         call, self._before = self._call, view
+        known = list(call.session.state(Own).files.paths)
         if self._file:
             await admit_hidden(call, [self._file])
             await admit_writing(call, self._file)
             files = with_endings(self._file)
         else:
             await admit_saving(call, view)
-            known = list(call.session.state(Own).files.paths)
             files = await asyncio.to_thread(possible_files, view.window, known, call.folder)
         self._stamps = {each: stamp(each) for each in files}
+        if not view.withheld and any(ending in view.window.title.lower() for ending in ENDINGS):
+            shown = await asyncio.to_thread(possible_files, view.window, known, call.folder)
+            self._old_text = next((small_text(each) for each in shown if each.suffix.lower() in ENDINGS), "")
 
     async def _ask(self, scene: Scene, label: re.Pattern[str], keys: str | None) -> Delivery:
         """By the item of a closed menu, which leaves the person's keyboard alone, or else by the usual keys."""

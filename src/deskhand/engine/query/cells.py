@@ -56,7 +56,8 @@ async def read_sheet(call: Call, view: View, node: Node, sheet: Sheet, wanted: B
         more.append(f"more rows: {how} {bare(f'{on}{rest}')}")
     if wanted.columns == ALL and columns.stop < width:
         more.append(f"more columns: {how} {bare(f'{on}{Block(rows, range(columns.stop, width))}')}")
-    head = f"rows {rows.start + 1}-{rows.stop} of {height}, used {used}" if rows and used else "no cell is used"
+    span = f"rows {rows.start + 1}-{min(rows.stop, height)} of" if rows.start < height else "nothing lies below row"
+    head = f"{span} {height}, used {used}" if rows and used else "no cell is used"
     data = {"header": [], "rows": table, "first_row": rows.start + 1, "total": height, "incomplete": more}
     data |= {"used": str(used or ""), "hidden_rows": [row + 1 for row in hidden]}
     return Result(data, "\n".join([head, *numbered(block, table, set(hidden)), *(f"... {line}" for line in more)]))

@@ -22,7 +22,7 @@ from deskhand.engine.query.search import whole_values
 from deskhand.engine.query.tables import read_table
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
-from deskhand.engine.windows import choose_window, windows_in_reach
+from deskhand.engine.windows import leave_dialog
 from deskhand.model import Code, Node, Role, State, invalid, unsupported
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.roles import COLLECTIONS
@@ -47,9 +47,8 @@ async def read_content(call: Call, target: Target | None, wanted: Wanted) -> Res
     window = element.view.window
     # A dialog that stays open beside a document, such as a tip, is seldom what is meant.
     empty = _content(element.node, anywhere=True, cells=bool(columns)) is element.node
-    is_beside = target is None and empty and window.owner and not window.modal
-    if is_beside and (rows or pages) and await windows_in_reach(call):
-        await choose_window(call, window.owner)
+    if target is None and empty and window.owner and (columns or ((rows or pages) and not window.modal)):
+        await leave_dialog(call)
         element = await resolve(call, None)
     view = element.view
     if (view.is_empty or element.text) and not columns and not pages:
@@ -135,7 +134,7 @@ async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]
 
 
 def _line_of(paragraphs: list[Paragraph]) -> str:
-    texts = (each.text.replace("\n", " ") if each.row else each.text for each in paragraphs)
+    texts = (" | " * each.covered + each.text.replace("\n", " ") if each.row else each.text for each in paragraphs)
     return " ".join(filter(None, [paragraphs[0].label, " | ".join(texts)]))
 
 
