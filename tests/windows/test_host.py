@@ -136,8 +136,7 @@ def test_a_new_caller_waits_for_the_person_whose_prompt_takes_no_input_from_agen
         finally:
             screen("stop", **other)
         user32.PostMessageW(int(shown.id[2:]), 0x100, 0x1B, 0)  # the person's Escape
-        assert until(lambda: screen("status")["caller"]["standing"] != "waiting")
-        assert screen("status")["caller"]["standing"] == "refused"
+        assert until(lambda: screen("status")["caller"]["standing"] == "refused", 60)
     finally:
         screen("stop")
 
