@@ -51,7 +51,7 @@ async def close_popups(scene: Scene) -> None:
 
 
 async def escape(scene: Scene) -> None:
-    step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True, is_cleanup=True)
+    step = replace(_key("Escape"), is_preparation=True, is_cleanup=True)
     with contextlib.suppress(DeskhandError):
         await (await deliver(scene, step)).settle()
 
@@ -158,6 +158,8 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     try:
         view, holder = await _open_list(scene, is_open=is_open)
     except DeskhandError as error:
+        if error.code is Code.ACTION_NOT_SUPPORTED and (delivery := await _choose_unplaced(scene, wanted, route)):
+            return delivery
         was_by_keys = not is_open and not scene.takes_in_background(InputKind.CLICK)
         if error.code is not Code.ACTION_NOT_SUPPORTED or not (scene.traits.web and was_by_keys):
             raise
@@ -173,6 +175,45 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
         raise _disabled(option)
     delivery = await _press_option(at_node(inside, view.same(option) or option, holder))
     return replace(delivery, scene=scene)
+
+
+async def _choose_unplaced(scene: Scene, wanted: str, route: Route) -> Delivery | None:
+    """For an open list whose place is not known, as on Wayland. None if there is no such list.
+
+    Keys move its highlight, and Return is pressed only once the option is seen to have that.
+    """
+    name = route[-1].name if route else wanted
+    others = {node.id for node in scene.view.whole.walk()} - {node.id for node in scene.node.walk()}
+
+    async def options() -> list[Node]:
+        view = await read_window(scene.call, scene.window, EVERYTHING)
+        is_open = view.popups or State.EXPANDED in (view.same(scene.node) or scene.node).states
+        return [node for node in view.whole.walk() if is_open and node.role in OPTIONS and node.id not in others]
+
+    listed = await options()
+    if not any(is_named(each, name) for each in listed):
+        return None
+    for key in ["Home", *["Down"] * len(listed)]:
+        was = _highlighted(listed)
+        await (await deliver(scene, replace(_key(key), is_preparation=True))).settle()
+        async for _ in retry("the highlight to move", 0, at_least=scene.traits.lag):
+            if _highlighted(listed := await options()) != was:
+                break
+        if any(is_named(each, name) for each in listed if each.id in _highlighted(listed)):
+            return await deliver(scene, _key("Return"))
+        if key == "Down" and _highlighted(listed) == was:
+            break
+    raise failed(f"{quote(name)} could not be reached in the open list, so nothing was chosen", "It may be disabled.")
+
+
+def _key(name: str) -> Step:
+    return Step(InputKind.KEYS, lambda sender: sender.press(name))
+
+
+def _highlighted(options: Sequence[Node]) -> set[str]:
+    """The focus is the surer sign, since a list may go on calling its chosen option selected."""
+    focused, selected = ({it.id for it in options if state in it.states} for state in (State.FOCUSED, State.SELECTED))
+    return focused or selected
 
 
 async def _open_list(scene: Scene, *, is_open: bool) -> tuple[View, Node]:
