@@ -183,12 +183,15 @@ async def _choose_unplaced(scene: Scene, wanted: str, route: Route) -> Delivery 
     Keys move its highlight, and Return is pressed only once the option is seen to have that.
     """
     name = route[-1].name if route else wanted
-    others = {node.id for node in scene.view.whole.walk()} - {node.id for node in scene.node.walk()}
+    earlier = {node.id for node in scene.view.whole.walk()}
+    others = earlier - {node.id for node in scene.node.walk()}
 
     async def options() -> list[Node]:
         view = await read_window(scene.call, scene.window, EVERYTHING)
-        is_open = view.popups or State.EXPANDED in (view.same(scene.node) or scene.node).states
-        return [node for node in view.whole.walk() if is_open and node.role in OPTIONS and node.id not in others]
+        found = [node for node in view.tree.walk() if node.role in OPTIONS and node.id not in others]
+        new = (each.states for each in found if each.id not in earlier and State.OFFSCREEN not in each.states)
+        is_expanded = State.EXPANDED in (view.same(scene.node) or scene.node).states
+        return found if view.popups or is_expanded or any(State.FOCUSED in states for states in new) else []
 
     listed = await options()
     if not any(is_named(each, name) for each in listed):
