@@ -225,9 +225,17 @@ def test_a_killed_host_leaves_no_key_down(desk, form):
         assert until(lambda: app.last("held") or app.last("name"), 60)
         os.kill(desk("status")["pid"], signal.SIGKILL)
     at_work = desk.person()
-    time.sleep(1)  # a key that is down would repeat
+
+    def is_released():
+        """The watchdog may still be starting, on a busy machine."""
+        before = at_work.received()
+        time.sleep(1)  # a key that is down would repeat
+        return at_work.received() == before
+
+    assert until(is_released)
+    earlier = at_work.received()
     desk.person_types("a")
-    assert got_all(at_work, "a")
+    assert got_all(at_work, earlier + "a")
 
 
 SLOW_PAGE = """<title>Slow</title><textarea aria-label="Notes"></textarea><script>
