@@ -57,21 +57,40 @@ tasks: .venv/ready test-packages $(TYPESCRIPT)/node_modules
 pictures: .venv/ready test-packages
 	$(BIN)/python -m scripts.pictures
 
-# Restore tokens and the Clipboard portal need a newer GNOME than Debian 12's. Entering its folder takes root.
-GNOME48_ROOT ?= .venv/gnome48
-.PHONY: test-gnome48
-test-gnome48: .venv/ready wayland-packages
-	sh scripts/unpack-debian.sh trixie $(GNOME48_ROOT) scripts/packages-gnome48.txt
-	GNOME48_ROOT=$(GNOME48_ROOT) $(BIN)/pytest --platform gnome48 -m "" tests/gnome tests/backends/test_conformance.py \
-		tests/wayland tests/commands/test_everyday_tasks.py
+# Newer desktops and apps than Debian 12's. Each target enters another suite's folder, which takes root, and makes an
+# `inside-` target there. A `test-` target is short enough for CI, and so installs no real apps.
+IN_TRIXIE := sh scripts/in-suite.sh trixie make
+IN_FORKY := sh scripts/in-suite.sh forky make
+FOR_FORMS := sh scripts/install-packages.sh scripts/packages-demo.txt scripts/packages-forms.txt
+FOR_TASKS := $(FOR_FORMS) scripts/packages-suite.txt
+WAYLAND_TASKS := -m '' tests/backends/test_conformance.py tests/wayland tests/commands/test_everyday_tasks.py
 
-# The office jobs with the LibreOffice of Debian's testing suite. Entering its folder takes root.
-OFFICE_ROOT ?= .venv/office-testing
-.PHONY: tasks-new-office
-tasks-new-office: .venv/ready test-packages
-	sh scripts/unpack-debian.sh forky $(OFFICE_ROOT) scripts/packages-new-office.txt
-	sh scripts/wrap-office.sh $(OFFICE_ROOT)
-	OTHER_SOFFICE=$(abspath $(OFFICE_ROOT))/.bin/soffice $(BIN)/pytest -n 2 -m slow tests/office tests/commands/test_sheets.py
+.PHONY: test-gnome48 test-gnome50 tasks-gnome50 inside-test-gnome inside-tasks-gnome
+test-gnome48:
+	$(IN_TRIXIE) inside-tasks-gnome
+
+test-gnome50:
+	$(IN_FORKY) inside-test-gnome
+
+tasks-gnome50:
+	$(IN_FORKY) inside-tasks-gnome
+
+inside-test-gnome: .venv/ready
+	@$(FOR_FORMS) scripts/packages-gnome.txt
+	$(BIN)/pytest --platform gnome tests/backends/test_conformance.py -k 'gtk3 or gtk4'
+	$(BIN)/pytest --platform gnome tests/gnome/test_shell.py
+
+inside-tasks-gnome: .venv/ready
+	@$(FOR_TASKS) scripts/packages-gnome.txt
+	$(BIN)/pytest --platform gnome $(WAYLAND_TASKS) tests/gnome
+
+.PHONY: tasks-new-office inside-tasks-office
+tasks-new-office:
+	$(IN_FORKY) inside-tasks-office
+
+inside-tasks-office: .venv/ready
+	@$(FOR_TASKS)
+	$(BIN)/pytest -n 2 -m slow tests/office tests/commands/test_sheets.py
 
 soak: .venv/ready test-packages
 	$(BIN)/python -m tests.soak.report

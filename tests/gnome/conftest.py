@@ -3,13 +3,14 @@ from pathlib import Path
 import pytest
 
 from tests.support.desk import until
+from tests.support.gnome import shell_version
 
 
 def pytest_ignore_collect(collection_path, config):
-    """These need GNOME, and a file whose name ends in a version needs that one."""
-    version = {"gnome": "43", "gnome48": "48"}.get(config.getoption("--platform"))
-    wanted = collection_path.stem.rpartition("_")[2]
-    return not version or (wanted.isdigit() and wanted != version) or None
+    """These need GNOME. Each of two files says why it is not for every version."""
+    if config.getoption("--platform") != "gnome":
+        return True
+    return collection_path.name == ("test_remembering.py" if shell_version() == 43 else "test_lock.py") or None
 
 
 @pytest.fixture

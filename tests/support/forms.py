@@ -73,9 +73,6 @@ def web_settings(desk):
 
 
 def open_office(desk, *arguments):
-    # What `launch` starts on a private desktop may not enter the folder that another LibreOffice is unpacked in.
-    if "OTHER_SOFFICE" in os.environ:
-        return start_office(desk, fresh(desk, "office"), *arguments)
     return desk.launch(*office_command(fresh(desk, "office"), *arguments))
 
 
@@ -106,12 +103,7 @@ def office_command(profile, *arguments):
     (profile / "user/registrymodifications.xcu").write_text(
         f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
     )
-    return [
-        os.environ.get("OTHER_SOFFICE", "soffice"),
-        f"-env:UserInstallation={profile.as_uri()}",
-        "--norestore",
-        *arguments,
-    ]
+    return ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--norestore", *arguments]
 
 
 def serve(page, log=None):

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import functools
 import json
+import re
 import subprocess
 import threading
 
@@ -41,16 +43,22 @@ _BACK_END = "/usr/libexec/xdg-desktop-portal-gnome"
 _CAPS_LOCK = 0xFFE5
 
 
+@functools.cache
+def shell_version():
+    return int(re.search(r"\d+", subprocess.check_output(["gnome-shell", "--version"], text=True))[0])
+
+
 class GnomeDesk(WaylandDesk):
-    version = 43
     holds_keys = False
-    host_holds_clipboard = False
     copying = ("--tier", "foreground")
     # What the person does at the portal's dialog: share, show (the screen, but no input), cancel, or None.
     wish = "share"
 
     def __init__(self, name, size="1280x800", *, extension=True, logical=True):
         """Unless the layout is `logical`, it is in pixels, and an app on a scaled monitor scales itself."""
+        self.version = shell_version()
+        # GNOME 43 has no Clipboard portal, and the shell keeps what the extension sets.
+        self.host_holds_clipboard = self.version > 43
         self.dialogs, self._extension, self._logical, self._parts = 0, extension, logical, {}
         self._loop, self._ending = asyncio.new_event_loop(), threading.Event()
         self._threads = [threading.Thread(target=self._loop.run_forever, daemon=True)]
@@ -92,10 +100,7 @@ class GnomeDesk(WaylandDesk):
     def part(self, program, *arguments, **environment):
         """Start a program of GNOME's, and end the one that was started before."""
         self._end_part(program)
-        self._parts[program] = psutil.Process(self.service(*self.within(), program, *arguments, **environment))
-
-    def within(self):
-        return []
+        self._parts[program] = psutil.Process(self.service(program, *arguments, **environment))
 
     def _end_part(self, program):
         if process := self._parts.pop(program, None):

@@ -7,7 +7,6 @@ PLATFORMS = {
     "x11": ("desk", "Desk"),
     "sway": ("sway", "SwayDesk"),
     "gnome": ("gnome", "GnomeDesk"),
-    "gnome48": ("gnome48", "Gnome48Desk"),
 }
 
 
