@@ -6,20 +6,27 @@ from collections.abc import Mapping
 from typing import Any
 
 from PIL import Image
+from pywayland.protocol.ext_data_control_v1 import ExtDataControlManagerV1
 
 from deskhand.backends.common import heir, transfer
 from deskhand.backends.protocols.clipboard import Data, Exclusive, Formats, Selection, Version
 from deskhand.backends.wayland.compositor import Compositor, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL
 
-# The version of the protocol that has the primary selection.
+# The version of the wlroots protocol that has the primary selection.
 _WITH_PRIMARY = 2
 # XWayland passes these on from X apps, though they are requests and no content.
 _NOT_CONTENT = ("SAVE_TARGETS", "DELETE", "GTK_TEXT_BUFFER_CONTENTS")
 
 
+def protocol(compositor: Compositor) -> Any:
+    """The standard one took over the messages of the wlroots one, which an older compositor has alone."""
+    is_older = DATA_CONTROL.name in compositor.globals and ExtDataControlManagerV1.name not in compositor.globals
+    return DATA_CONTROL if is_older else ExtDataControlManagerV1
+
+
 def selections(compositor: Compositor) -> list[Selection]:
-    has_primary = compositor.globals[DATA_CONTROL.name][1] >= _WITH_PRIMARY
+    has_primary = protocol(compositor) is not DATA_CONTROL or compositor.globals[DATA_CONTROL.name][1] >= _WITH_PRIMARY
     return list(Selection) if has_primary else [Selection.CLIPBOARD]
 
 
@@ -50,7 +57,8 @@ class DataControl:
         return Version(self._changes, is_empty=self._offer is None)
 
     def _manager(self) -> Any:
-        return self._compositor.bind(DATA_CONTROL, _WITH_PRIMARY)
+        interface = protocol(self._compositor)
+        return self._compositor.bind(interface, interface.version)
 
     async def _listen(self) -> None:
         self._compositor.check()

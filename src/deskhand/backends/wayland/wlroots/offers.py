@@ -7,10 +7,10 @@ from deskhand.backends.common.transfer import BoardClipboard
 from deskhand.backends.protocols import Selection
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.parts import Parts
-from deskhand.backends.wayland.wlroots.clipboard import DataControl, selections
+from deskhand.backends.wayland.wlroots.clipboard import DataControl, protocol, selections
 from deskhand.backends.wayland.wlroots.devices import VirtualDevices
 from deskhand.backends.wayland.wlroots.idle import IdleNotices
-from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL, INPUT_METHODS, KEYBOARDS, POINTERS, SCREENCOPY
+from deskhand.backends.wayland.wlroots.interfaces import INPUT_METHODS, KEYBOARDS, POINTERS, SCREENCOPY
 from deskhand.backends.wayland.wlroots.ipc import IpcShell, find_socket
 from deskhand.backends.wayland.wlroots.key_hold import KeyHold
 from deskhand.backends.wayland.wlroots.new_windows import NewWindows
@@ -37,7 +37,7 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
         parts.devices = devices = VirtualDevices(compositor, shell.restore_keyboard if shell else None)
         parts.owned = [devices]
         parts.hold = KeyHold(compositor, devices) if INPUT_METHODS.name in compositor.globals else None
-    if compositor.seat and advertised("clipboard", DATA_CONTROL):
+    if compositor.seat and advertised("clipboard", protocol(compositor)):
         parts.boards = boards = {each: DataControl(environment, compositor, each) for each in selections(compositor)}
         parts.clipboard = BoardClipboard(boards[Selection.CLIPBOARD])
         parts.copies = boards[Selection.CLIPBOARD].changes
