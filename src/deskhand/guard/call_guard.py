@@ -229,6 +229,12 @@ class CallGuard:
         if kind is Sensitive.SAFETY_CHECK:
             # The vendor is told that a person agreed, so silence cannot stand for a yes.
             raise could_not_ask(why, "Ask the person. If they agree, send the call without its safety check.")
+        if kind is Sensitive.WHOLE_SCREEN:
+            raise denied(
+                "the screen shows something that you may not see, and this desktop does not say where, so it cannot be"
+                f" painted over. The person cannot be asked: {why}",
+                "Take a picture of one window: screenshot --app APP",
+            )
         if kind is Sensitive.HIDDEN_FILE and not (file and origin and origin.opens(file)):
             raise denied(
                 f"{quote(shorten(str(file), 200))} is among the person's hidden files, and they cannot be asked: {why}",

@@ -31,7 +31,7 @@ class WaylandCapture:
         if twin and x and twin.bounds[2:] == window.bounds[2:] and window.kind is not WindowKind.POPUP:
             return await x.capture.window(twin)
         pixels = need(self._pixels, "screenshots of Wayland apps")
-        if window.kind is WindowKind.POPUP:
+        if window.kind is WindowKind.POPUP and window.placed:
             return await pixels.screen(window.bounds)
         if own := await pixels.window(window):
             return own

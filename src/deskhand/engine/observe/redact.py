@@ -22,25 +22,39 @@ async def capture_screen(call: Call, area: Rect) -> Image.Image:
     after = await _stack(call)
     for _ in range(_MAX_CAPTURES):
         before = after
-        if any(not window.placed and not shown for window, shown in before):
-            await call.guard.confirm(Sensitive.WHOLE_SCREEN, "The picture would show apps that you have not allowed.")
-            return await capture.screen(area)
-        image = await capture.screen(area)
+        image = None if (why := await _why_unpaintable(call, before)) else await capture.screen(area)
         # A window may have moved or opened while the picture was taken.
         after = await _stack(call)
+        if not image or (after != before and (why := await _why_unpaintable(call, after))):
+            await call.guard.confirm(Sensitive.WHOLE_SCREEN, f"The picture would show {why}.")
+            return await capture.screen(area)
         # Capture again if one has closed, such as the consent dialog of a first capture, or its place would be blank.
         if _redacted(before) == _redacted(after):
             break
+    assert image
     for stack in [before] if after == before else [before, after]:
         if not call.guard.shows_unknown or not all(shown for _, shown in stack):
             _redact(image, area, stack, shows_unknown=call.guard.shows_unknown)
     return await _conceal(call, image, area, after)
 
 
+async def _why_unpaintable(call: Call, stack: _Stack) -> str | None:
+    """What would have to be painted over, and cannot be, since it is not known where on the screen it lies."""
+    unplaced = [(window, shown) for window, shown in stack if not window.placed]
+    windows = [window for window, _ in unplaced if window.kind is not WindowKind.POPUP]
+    if not all(shown for _, shown in unplaced):
+        return "apps that you have not allowed"
+    if windows and not call.guard.shows_unknown:
+        return "all that is on the screen, such as notifications and apps that you have not allowed"
+    if any(await asyncio.gather(*(covers(call, each) for each in windows))):
+        return "a password field, a terminal or a file that is otherwise painted over"
+    return None
+
+
 async def _conceal(call: Call, image: Image.Image, area: Rect, stack: _Stack) -> Image.Image:
     """Paint over passwords and terminals, but not over the windows that lie on them."""
     seen = [
-        (window, [framed(each) for each, _ in stack[at + 1 :]])
+        (window, [framed(each) for each, _ in stack[at + 1 :] if each.placed])
         for at, (window, shown) in enumerate(stack)
         if shown and window.placed and window.kind is not WindowKind.POPUP and window.bounds.overlap(area)
     ]
@@ -75,6 +89,8 @@ def _redact(image: Image.Image, area: Rect, stack: _Stack, *, shows_unknown: boo
     cover, mask = Image.new("RGB", image.size, _BACKGROUND), Image.new("1", image.size, not shows_unknown)
     draw, font = ImageDraw.Draw(cover), ImageFont.load_default(16)
     for window, shown in stack:
+        if not window.placed:
+            continue
         # The frame shows the title. A shadow lets through what lies under it.
         box = framed(window).moved(-area.x, -area.y)
         mask.paste(not shown, box.corners)

@@ -29,7 +29,8 @@ async def capture_window(call: Call, window: Window, *, to_show: bool = True) ->
     if to_show:
         own = paint(own, window.bounds, await covers(call, window))
     everything = await call.backend.windows.windows()
-    popups = [each for each in everything if each.kind is WindowKind.POPUP and each.pid == window.pid]
+    # A menu with no known place shows only as far as the window's own picture has it.
+    popups = [each for each in everything if each.kind is WindowKind.POPUP and each.pid == window.pid and each.placed]
     area = window.bounds
     for popup in popups:
         area = area.union(popup.bounds)
