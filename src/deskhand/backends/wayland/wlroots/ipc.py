@@ -1,37 +1,28 @@
 """Windows and workspaces, by the i3 protocol. No Wayland protocol tells where a window is, or whose."""
 
-import asyncio
-import contextlib
 import json
 import os
 import re
-import socket
 import struct
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
-from deskhand.backends.wayland.compositor import Compositor, peer_of
+from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.wlroots.pointer import find_pointer
+from deskhand.backends.wayland.wlroots.shells import app_names, connected, served_by
 from deskhand.model import Point, Rect, Space, Window
-from deskhand.model.errors import no_display
 
 _HEAD = struct.Struct("=6sII")
 _COMMAND, _WORKSPACES, _OUTPUTS, _TREE, _INPUTS, _SEATS = 0, 1, 3, 4, 100, 101
 _SCRATCHPAD = "__i3_scratch"
-_TIMEOUT_SECONDS = 10
 Node = dict[str, Any]
 
 
 def find_socket(environment: Mapping[str, str], compositor: Compositor) -> str | None:
-    """The variable may be missing, or be that of an outer session. So the compositor itself must be what listens."""
     usual = os.path.join(os.path.dirname(compositor.path), f"sway-ipc.{compositor.user}.{compositor.pid}.sock")
-    for path in filter(None, (environment.get("SWAYSOCK"), usual)):
-        with socket.socket(socket.AF_UNIX) as probe:
-            if probe.connect_ex(path) == 0 and peer_of(probe)[0] == compositor.pid:
-                return path
-    return None
+    return served_by(compositor.pid, filter(None, (environment.get("SWAYSOCK"), usual)))
 
 
 def _rect(fields: Node) -> Rect:
@@ -57,16 +48,9 @@ class IpcShell:
         self._programs: dict[int, str] = {}
 
     async def _request(self, kind: int, words: str = "") -> Any:
-        # A connection for each request, so that one that is cancelled leaves no answer for the next.
-        try:
-            async with asyncio.timeout(_TIMEOUT_SECONDS):
-                reader, writer = await asyncio.open_unix_connection(self._path)
-                with contextlib.closing(writer):
-                    writer.write(_HEAD.pack(b"i3-ipc", len(words), kind) + words.encode())
-                    length = _HEAD.unpack(await reader.readexactly(_HEAD.size))[1]
-                    return json.loads((await reader.readexactly(length)).decode(errors="replace"))
-        except (OSError, asyncio.IncompleteReadError) as error:
-            raise no_display("the compositor does not answer", "Try again, which reconnects.") from error
+        async with connected(self._path, _HEAD.pack(b"i3-ipc", len(words), kind) + words.encode()) as reader:
+            length = _HEAD.unpack(await reader.readexactly(_HEAD.size))[1]
+            return json.loads((await reader.readexactly(length)).decode(errors="replace"))
 
     async def run(self, command: str) -> None:
         await self._request(_COMMAND, command)
@@ -97,16 +81,16 @@ class IpcShell:
         bounds = _rect(node["window_rect"]).moved(outer.x, outer.y)
         if pid not in self._programs:
             self._programs[pid] = program_name(pid)
-        app_id = node.get("app_id") or ""
-        names = [classes.get("class"), app_id.rpartition(".")[2] if app_id.count(".") > 1 else app_id]
-        names = list(dict.fromkeys(filter(None, [*names, app_id, classes.get("instance"), self._programs[pid]])))
+        name, *aliases = app_names(
+            node.get("app_id") or "", classes.get("class"), classes.get("instance"), self._programs[pid]
+        )
         return Window(
             id=f"w-{node['id']}",
             title=node["name"] or "",
-            app_name=names[0] if names else "unknown",
+            app_name=name,
             pid=pid,
             bounds=bounds._replace(width=max(1, bounds.width), height=max(1, bounds.height)),
-            aliases=tuple(names[1:]),
+            aliases=tuple(aliases),
             focused=node["focused"],
             minimized=hidden,
             maximized=bool(node["fullscreen_mode"]),

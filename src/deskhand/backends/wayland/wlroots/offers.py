@@ -7,6 +7,7 @@ from deskhand.backends.common.transfer import BoardClipboard
 from deskhand.backends.protocols import Selection
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.parts import Parts
+from deskhand.backends.wayland.wlroots import hyprland
 from deskhand.backends.wayland.wlroots.clipboard import DataControl, protocol, selections
 from deskhand.backends.wayland.wlroots.devices import VirtualDevices
 from deskhand.backends.wayland.wlroots.idle import IdleNotices
@@ -29,8 +30,11 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
     if path := find_socket(environment, compositor):
         parts.shell = shell = IpcShell(path, compositor)
         parts.obstacles, parts.keep_unfocused = [shell.obstacle], NewWindows(shell.run).keep_unfocused
+    elif path := hyprland.find_socket(compositor.path, compositor.pid):
+        parts.shell = of_hyprland = hyprland.HyprlandShell(path, compositor.displays)
+        parts.obstacles = [of_hyprland.obstacle]
     else:
-        parts.lacking["shell"] = "the compositor has no i3 socket"
+        parts.lacking["shell"] = "no standard protocol tells where a window is"
     if advertised("pixels", SCREENCOPY):
         parts.pixels = Screencopy(compositor)
     if compositor.seat and advertised("devices", POINTERS, KEYBOARDS):
