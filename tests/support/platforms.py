@@ -6,6 +6,7 @@ import importlib
 PLATFORMS = {
     "x11": ("desk", "Desk"),
     "sway": ("sway", "SwayDesk"),
+    "labwc": ("labwc", "LabwcDesk"),
     "gnome": ("gnome", "GnomeDesk"),
 }
 

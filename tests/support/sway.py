@@ -5,10 +5,9 @@ import json
 import os
 import pwd
 import signal
-import sys
 
-from tests.support.desk import APPS, until
-from tests.support.wayland import WaylandDesk
+from tests.support.desk import until
+from tests.support.wlroots import HEADLESS, WlrootsDesk
 
 _CONFIG = """
 output HEADLESS-1 mode {size}
@@ -18,7 +17,7 @@ exec xhost +si:localuser:{tester} && env > {run}/draft && mv {run}/draft {run}/e
 """
 
 
-class SwayDesk(WaylandDesk):
+class SwayDesk(WlrootsDesk):
     def start(self, size):
         # sway refuses to run as root, and needs a folder of its own user's.
         user = pwd.getpwnam("nobody") if os.getuid() == 0 else None
@@ -28,33 +27,9 @@ class SwayDesk(WaylandDesk):
         if user:
             self.folder.chmod(0o711)
             os.chown(run, user.pw_uid, user.pw_gid)
-        headless = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
         own = {"XDG_RUNTIME_DIR": str(run), "HOME": str(run), "PATH": "/usr/bin:/bin"}
-        self.service("sway", "--config", run / "config", user=user, **own, **headless)
-        assert until((run / "environment").exists, 60), (self.home / "spawned.log").read_text()
-        told = dict(line.split("=", 1) for line in (run / "environment").read_text().splitlines())
-        self.environment |= {name: told[name] for name in ("DISPLAY", "SWAYSOCK")}
-        self.environment["WAYLAND_DISPLAY"] = str(run / told["WAYLAND_DISPLAY"])
-        self._orders, self._done = self.folder / "orders", self.folder / "done"
-        os.mkfifo(self._orders)
-        self.service(sys.executable, APPS / "sway_seat.py", self._orders, self._done)
-        assert until(self._done.exists, 60), (self.home / "spawned.log").read_text()
-        self.set_layout("us")
-
-    def _order(self, *words):
-        self._done.unlink()
-        self._orders.write_text(json.dumps(words))
-        assert until(self._done.exists)
-
-    def set_layout(self, layouts, group=0, caps=False):
-        self._order("layout", layouts, group, caps)
-
-    def person_presses(self, keycode):
-        self._order("key", keycode)
-
-    def person_clicks(self):
-        """Wherever the pointer is, without moving it."""
-        self._order("click")
+        self.service("sway", "--config", run / "config", user=user, **own, **HEADLESS)
+        self.join(run, "SWAYSOCK")
 
     def set_outputs(self, outputs):
         while len(self.ask("get_outputs")) < len(outputs):
@@ -103,13 +78,3 @@ class SwayDesk(WaylandDesk):
         border, title = node["window_rect"]["x"], node["deco_rect"]["height"]
         size = f"{width + 2 * border} px {height + title + border} px"
         self.command(f"[pid={pid}] resize set {size}, move absolute position {x - border} px {y - title} px")
-
-    def person_types(self, text):
-        """Small letters, on the US layout."""
-        self._order("write", text)
-
-    def copy(self, text):
-        self.spawn("wl-copy", "--foreground", text)
-
-    def paste(self):
-        return self.tool("wl-paste", "--no-newline")

@@ -1,4 +1,4 @@
-"""Stands in for the person's keyboard and mouse, which headless sway lacks. Takes orders from a pipe."""
+"""Stands in for the person's keyboard and mouse, which a headless compositor lacks. Takes orders from a pipe."""
 
 import asyncio
 import json
