@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
+from deskhand.backends.protocols import Pixels
 from deskhand.engine.observe import redact
 from deskhand.engine.observe.conceal import Cover
 from deskhand.model import Rect, Window, WindowKind
@@ -38,7 +39,7 @@ def picture(monkeypatch):
         guard.shows = given(lambda window: window.app_name == "allowed")
         backend = SimpleNamespace(
             windows=SimpleNamespace(windows=given(lambda: left.pop(0) if left[1:] else left[0])),
-            pixels=SimpleNamespace(capture=SimpleNamespace(screen=given(lambda area: Image.new("RGB", area[2:], RED)))),
+            pixels=Pixels(capture=SimpleNamespace(screen=given(lambda area: Image.new("RGB", area[2:], RED)))),
         )
         return asyncio.run(redact.capture_screen(SimpleNamespace(guard=guard, backend=backend), SCREEN))
 

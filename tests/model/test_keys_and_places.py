@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from deskhand.model.cells import address, parse_address, parse_range, parse_rows
 from deskhand.model.errors import DeskhandError
 from deskhand.model.geometry import Point, Rect, default_projection
-from deskhand.model.keys import Modifier, parse_keys
+from deskhand.model.keys import Chord, Modifier, parse_keys
 
 areas = st.builds(Rect, *[st.integers(-4000, 4000)] * 2, *[st.integers(1, 8192)] * 2)
 
@@ -64,3 +64,9 @@ def test_ranges():
     assert parse_rows("3-100") == range(2, 100)
     with pytest.raises(DeskhandError, match="INVALID_ARGS"):
         parse_rows("9-3")
+
+
+def test_only_a_mac_has_fn():
+    assert parse_keys("fn+Left globe", Modifier.SUPER) == [Chord("Left", (Modifier.FN,)), Chord(None, (Modifier.FN,))]
+    with pytest.raises(DeskhandError, match="only a Mac"):
+        parse_keys("fn+Left")

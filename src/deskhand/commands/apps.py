@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from deskhand.engine import apps
-from deskhand.engine.windows import admitted, app_windows, choose_window
-from deskhand.model import invalid
+from deskhand.engine.windows import admitted, app_windows, choose_window, notices, windows_of
+from deskhand.model import WindowKind, invalid
 from deskhand.registry import About, Call, Kind, Result, command
 
 
@@ -33,5 +33,8 @@ async def close_app(
     """Ask an app to close its windows. If it asks a question instead, that is returned."""
     if app is None and call.options.window is None and call.session.last_window is None:
         raise invalid("no app was named, and this session has used none", "Name one: close-app APP")
-    first = await choose_window(call) if call.options.window else (await app_windows(call))[0]
+    named = call.options.app
+    left = await notices(call, named) if named and not await windows_of(call, named) else []
+    is_windowless = any(each.kind is WindowKind.MENUBAR for each in left)
+    first = await choose_window(call) if call.options.window or is_windowless else (await app_windows(call))[0]
     return await apps.close(call, await admitted(call, first), force=force)

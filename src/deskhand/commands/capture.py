@@ -1,11 +1,13 @@
 """Screenshots, and the text in them."""
 
 import asyncio
+import math
 import re
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from deskhand.backends.protocols.pixels import density
 from deskhand.engine.coordinates import (
     printed_bounds,
     targets_screen,
@@ -59,10 +61,9 @@ async def screenshot(
     With no app named or used yet, it is of the screen.
     """
     size = _canvas(canvas) if canvas else None
-    window, image, area = await capture_region(
-        call, region, call.options.screen or call.session.last_window is None, zooms=False
-    )
-    projection = screenshots.fitted(area, max_width, size)
+    of_screen, is_sized = call.options.screen or call.session.last_window is None, bool(size) or max_width is not None
+    window, image, area = await capture_region(call, region, of_screen, zooms=False, sharp=is_sized)
+    projection = screenshots.fitted(area, max_width, size, density(image))
     found = await find_marks(call, window, projection) if marks else []
     image, drawn = await asyncio.to_thread(draw_marks, image, projection.image[2:], found) if found else (image, [])
     result = await picture_reply(call, window, image, projection, size, path, format, quality, base64)
@@ -90,8 +91,8 @@ async def zoom(
     base64: Base64 = False,
 ) -> Result:
     """Take an enlarged picture of a region. Later points are still pixels of the latest screenshot."""
-    window, image, area = await capture_region(call, region, targets_screen(call), zooms=True)
-    factor = max(1, min(_MAX_ZOOM, 1024 // max(area.width, area.height)))
+    window, image, area = await capture_region(call, region, targets_screen(call), zooms=True, sharp=True)
+    factor = max(math.ceil(density(image)), min(_MAX_ZOOM, 1024 // max(area.width, area.height)))
     larger = Rect(0, 0, area.width * factor, area.height * factor)
     size = default_projection(larger) if max_width is None else screenshots.fitted(larger, max_width, None)
     return await picture_reply(call, window, image, Projection(area, size.image), None, path, format, quality, base64)

@@ -24,7 +24,16 @@ from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.own import Own
 from deskhand.engine.result import Result
-from deskhand.engine.windows import app_names, current, describe_window, require_screen, top_windows, use, window_data
+from deskhand.engine.windows import (
+    app_names,
+    current,
+    describe_window,
+    notices,
+    require_screen,
+    top_windows,
+    use,
+    window_data,
+)
 from deskhand.model import (
     Code,
     DeskhandError,
@@ -204,6 +213,7 @@ async def _first_window(
             if taker := _taker(left, titles, files) if left else _other_taker(windows, earlier, files):
                 return use(call, taker)
             if not files or waited > _OPENING_SECONDS or call.deadline.left < _HANDOVER_SECONDS:
+                left = left or [each for each in await notices(call) if started.owns(each.pid)]
                 if not left:
                     raise failed(f"{entry.name} ended without a window", "Launch an app that has one.")
                 return use(call, left[0])

@@ -13,10 +13,7 @@ from deskhand.engine.own import Own
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, invalid
 from deskhand.model.errors import ambiguous, no_display
 from deskhand.model.text import bare, fold, quote, shorten
-from deskhand.model.window import related
-
-# As a window's name, these mean the one of that kind.
-_NOTICE_KINDS = (WindowKind.TRAY, WindowKind.NOTIFICATION)
+from deskhand.model.window import NOTICE_KINDS, related
 
 
 def describe_window(window: Window) -> str:
@@ -213,7 +210,7 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
         used_last = call.window.id if call.window else call.session.state(Own).handles[call.options.handle or ""].window
         followed = next((window for window in own if window.id == used_last), own[0])
         return use(call, await admitted(call, blocker(followed, await top_windows(call)) or followed))
-    if wanted in _NOTICE_KINDS and (notice := await _choose_notice(call, wanted)):
+    if wanted in NOTICE_KINDS and (notice := await _choose_notice(call, wanted)):
         return notice
     goes_on = last and last.is_notice and wanted is None and not (call.options.app or call.options.handle)
     if last and goes_on and (notice := await current(call, last.id)):
@@ -222,8 +219,9 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
         return await _choose_top_window(call, wanted)
     except DeskhandError as error:
         is_missing = error.code in (Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND) and (wanted or call.options.app)
-        if is_missing and (notice := await _choose_notice(call, wanted or WindowKind.TRAY)):
-            return notice
+        for name in ([wanted] if wanted else [WindowKind.MENUBAR, WindowKind.TRAY]) if is_missing else ():
+            if notice := await _choose_notice(call, name):
+                return notice
         raise
 
 
@@ -245,7 +243,7 @@ async def leave_dialog(call: Call) -> None:
 async def _choose_notice(call: Call, wanted: str) -> Window | None:
     """By its id, its title, or its kind. The title of one that the caller may not see matches nothing."""
     among = await notices(call, call.options.app)
-    found = [each for each in among if each.kind == wanted] if wanted in _NOTICE_KINDS else titled(among, wanted)
+    found = [each for each in among if each.kind == wanted] if wanted in NOTICE_KINDS else titled(among, wanted)
     if len(found) > 1:
         message = f"{len(found)} match {quote(wanted)}{listing(found)}"
         raise ambiguous(message, f"Name one by its id: --window {found[0].id}")

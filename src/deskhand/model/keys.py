@@ -14,6 +14,8 @@ class Modifier(StrEnum):
     CTRL = auto()
     ALT = auto()
     SUPER = auto()
+    # A Mac's. Other keyboards keep theirs to themselves.
+    FN = auto()
 
 
 class Button(StrEnum):
@@ -40,6 +42,7 @@ _MODIFIERS = {
         Modifier.CTRL: "ctrl control ctl",
         Modifier.ALT: "alt option opt",
         Modifier.SUPER: "super meta cmd command win windows",
+        Modifier.FN: "fn globe",
     }.items()
     for alias in aliases.split()
 }
@@ -111,6 +114,8 @@ def parse_modifiers(text: str, primary: Modifier = Modifier.CTRL) -> tuple[Modif
 
 def _modifier(word: str, primary: Modifier) -> Modifier | None:
     name = re.sub(r"(_[lr]|left|right)$", "", word.lower())
+    if _MODIFIERS.get(name) is Modifier.FN and primary is not Modifier.SUPER:
+        raise invalid("only a Mac has an fn key that can be pressed", "Name the key that it would give, such as Home.")
     return primary if name in ("mod", "controlormeta", "cmdorctrl") else _MODIFIERS.get(name)
 
 
@@ -140,7 +145,7 @@ def is_modifier(key: str) -> bool:
 
 def together(keys: Sequence[str]) -> str:
     """Keys that are listed as pressed together, as `press` takes them. A lone A is that key, not a capital."""
-    modifiers = [key for key in keys if is_modifier(key)]
+    modifiers = [key for key in keys if is_modifier(key) or _MODIFIERS.get(key.lower()) is Modifier.FN]
     others = [{"+": "plus", " ": "space"}.get(key, key) for key in keys if key not in modifiers]
     chords = ["+".join([*modifiers, key.lower() if len(key) == 1 else key]) for key in others]
     return " ".join(chords) or "+".join(modifiers)

@@ -16,12 +16,20 @@ class WindowKind(StrEnum):
     POPUP = auto()
     # Panels, the desktop background and splash screens.
     SHELL = auto()
-    # These two are notices: an app's, but in no list of a back end's windows. `Extras.notices` has them.
+    # These three are notices: an app's, but in no list of a back end's windows. `Extras.notices` has them.
     TRAY = auto()
     NOTIFICATION = auto()
+    # What is left of a Mac's app that has no window.
+    MENUBAR = auto()
 
 
-_NOUNS = {WindowKind.DIALOG: "dialog", WindowKind.TRAY: "tray icon", WindowKind.NOTIFICATION: "notification"}
+NOTICE_KINDS = (WindowKind.TRAY, WindowKind.NOTIFICATION, WindowKind.MENUBAR)
+_NOUNS = {
+    WindowKind.DIALOG: "dialog",
+    WindowKind.TRAY: "tray icon",
+    WindowKind.NOTIFICATION: "notification",
+    WindowKind.MENUBAR: "menu bar",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +62,7 @@ class Window:
 
     @property
     def is_notice(self) -> bool:
-        return self.kind in (WindowKind.TRAY, WindowKind.NOTIFICATION)
+        return self.kind in NOTICE_KINDS
 
     @property
     def is_drawn(self) -> bool:
@@ -70,6 +78,8 @@ class InstalledApp:
     aliases: tuple[str, ...] = ()
     # Variables that the caller sets for it, over all that deskhand does.
     environment: tuple[tuple[str, str], ...] = ()
+    # The working folder that its entry asks for, if any.
+    folder: str = ""
 
 
 @dataclass(frozen=True, slots=True)

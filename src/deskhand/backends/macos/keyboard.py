@@ -19,6 +19,7 @@ MODIFIERS = {
     Modifier.SHIFT: (0x38, Quartz.kCGEventFlagMaskShift),
     Modifier.ALT: (0x3A, Quartz.kCGEventFlagMaskAlternate),
     Modifier.CTRL: (0x3B, Quartz.kCGEventFlagMaskControl),
+    Modifier.FN: (0x3F, Quartz.kCGEventFlagMaskSecondaryFn),
 }
 _PLAIN = {"Return": 0x24, "Tab": 0x30, " ": 0x31, "BackSpace": 0x33, "Escape": 0x35, "Caps_Lock": 0x39, "Menu": 0x6E}
 _ARROWS = {"Left": 0x7B, "Right": 0x7C, "Down": 0x7D, "Up": 0x7E}

@@ -102,7 +102,8 @@ class MacSeat(BaseSeat):
         if abs(last - self._events.last_sent) > _ECHO:
             self._last_hardware = max(self._last_hardware, last)
         if now - self._events.last_sent > _ECHO and not (held.buttons or held.modifiers):
-            modifiers = Quartz.CGEventSourceFlagsState(_HARDWARE) & keyboard.flags_of(Modifier)
+            # An arrow key leaves fn's flag set.
+            modifiers = Quartz.CGEventSourceFlagsState(_HARDWARE) & keyboard.flags_of(set(Modifier) - {Modifier.FN})
             if modifiers or any(Quartz.CGEventSourceButtonState(_HARDWARE, button) for button in range(3)):
                 return 0.0
         return now - max(self._last_hardware, self._tap.last_key)

@@ -13,7 +13,7 @@ from deskhand.backends.protocols.extras import Automation, Choosers, Notices
 from deskhand.backends.protocols.input import Input, Seat
 from deskhand.backends.protocols.pixels import Capture, Recognizer
 from deskhand.backends.protocols.windows import Windows
-from deskhand.model import InstalledApp, Modifier, Rect, Window
+from deskhand.model import Chord, InstalledApp, Modifier, Rect, Window
 from deskhand.model.errors import not_on_this_platform
 
 
@@ -40,6 +40,8 @@ class Routes:
     # A second background route, used only when a call names it.
     synthetic: Input | None = None
     primary_modifier: Modifier = Modifier.CTRL
+    # Whether the system takes a chord before any app, beyond those that all desktops do.
+    is_system_key: Callable[[Chord], bool] = lambda chord: False
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,11 @@ class Pixels:
     is_cheap: Callable[[], bool] = lambda: True
     # Whether the agent cursor is kept out of captures, listings and activity. Only then is it shown.
     hides_cursor: bool = False
+    # Where a point has several pixels, this gives them all, and says how many under `PICTURE_DENSITY`.
+    sharp_capture: Capture | None = None
+
+    def source(self, *, sharp: bool) -> Capture:
+        return need((self.sharp_capture if sharp else None) or self.capture, "screenshots")
 
 
 @dataclass(frozen=True, slots=True)

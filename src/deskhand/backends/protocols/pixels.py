@@ -9,6 +9,18 @@ from deskhand.model.phrases import Word
 
 # The key in an image's `info` under which a back end says how it may differ from the window's own pixels.
 PICTURE_NOTE = "deskhand-note"
+# The key under which it says how many pixels lie along one point, if not one.
+PICTURE_DENSITY = "deskhand-density"
+
+
+def density(image: Image) -> float:
+    return float(image.info.get(PICTURE_DENSITY, 1))
+
+
+def in_pixels(image: Image, area: Rect, box: Rect) -> Rect:
+    """Where a box on the screen lies in a picture of an area of the screen."""
+    left, top, right, bottom = (round(side * density(image)) for side in box.moved(-area.x, -area.y).corners)
+    return Rect(left, top, right - left, bottom - top)
 
 
 class Capture(Protocol):

@@ -38,6 +38,8 @@ def _apps_use_super(call: Call) -> bool:
 
 def _is_desktops(call: Call, chord: Chord) -> bool:
     key = _without_shift(chord)
+    if call.backend.input.is_system_key(chord):
+        return True
     if _apps_use_super(call):
         return key in _BESIDE_CMD
     return Modifier.SUPER in chord.modifiers or key in _ALWAYS or (call.options.screen and key in _ON_SCREEN)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw, ImageFont
 
 from deskhand.backends.protocols import NoTree, Reach, Undelivered
+from deskhand.backends.protocols.pixels import in_pixels
 from deskhand.engine.call import Call
 from deskhand.engine.guard import GIVE_UP
 from deskhand.engine.observe.withheld import withheld_in
@@ -155,7 +156,7 @@ def paint(image: Image.Image, area: Rect, over: Sequence[Cover]) -> Image.Image:
     image = image.copy()
     draw = ImageDraw.Draw(image)
     for box, dots, label in over:
-        box = box.moved(-area.x, -area.y)
+        box = in_pixels(image, area, box)
         if dots is None:
             image.paste(_BLANK, box.corners)
             draw.text((box.x + 8, box.y + 6), label, _INK, ImageFont.load_default(16))

@@ -4,7 +4,7 @@ import asyncio
 
 from PIL import Image, ImageDraw, ImageFont
 
-from deskhand.backends.protocols import need
+from deskhand.backends.protocols.pixels import in_pixels
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import framed, visible_windows
 from deskhand.engine.guard import Sensitive
@@ -17,8 +17,8 @@ _MAX_CAPTURES = 3
 _Stack = list[tuple[Window, bool]]
 
 
-async def capture_screen(call: Call, area: Rect) -> Image.Image:
-    capture = need(call.backend.pixels.capture, "screenshots")
+async def capture_screen(call: Call, area: Rect, *, sharp: bool = False) -> Image.Image:
+    capture = call.backend.pixels.source(sharp=sharp)
     after = await _stack(call)
     for _ in range(_MAX_CAPTURES):
         before = after
@@ -62,7 +62,7 @@ async def _conceal(call: Call, image: Image.Image, area: Rect, stack: _Stack) ->
     for (_, above), over in zip(seen, await asyncio.gather(*(covers(call, each) for each, _ in seen)), strict=True):
         before, image = image, paint(image, area, over)
         for box in above if over else ():
-            corners = box.moved(-area.x, -area.y).corners
+            corners = in_pixels(image, area, box).corners
             image.paste(before.crop(corners), corners)
     return image
 
@@ -92,7 +92,7 @@ def _redact(image: Image.Image, area: Rect, stack: _Stack, *, shows_unknown: boo
         if not window.placed:
             continue
         # The frame shows the title. A shadow lets through what lies under it.
-        box = framed(window).moved(-area.x, -area.y)
+        box = in_pixels(image, area, framed(window))
         mask.paste(not shown, box.corners)
         if not shown:
             draw.rectangle(box.corners, _BLANK, _BACKGROUND)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageChops
 
-from deskhand.backends.protocols import need
+from deskhand.backends.protocols.pixels import density, in_pixels
 from deskhand.engine.call import Call
 from deskhand.engine.files import admit_writing
 from deskhand.engine.observe.conceal import covers, paint
@@ -21,9 +21,11 @@ _KEPT = 200
 _CARET = 4, 64
 
 
-async def capture_window(call: Call, window: Window, *, to_show: bool = True) -> tuple[Image.Image, Rect]:
+async def capture_window(
+    call: Call, window: Window, *, to_show: bool = True, sharp: bool = False
+) -> tuple[Image.Image, Rect]:
     """A window with its open menus, which may reach past its edges. Only a picture `to_show` is made safe to."""
-    capture = need(call.backend.pixels.capture, "screenshots")
+    capture = call.backend.pixels.source(sharp=sharp)
     await call.guard.admit(window)
     own = await capture.window(window)
     if to_show:
@@ -36,10 +38,12 @@ async def capture_window(call: Call, window: Window, *, to_show: bool = True) ->
         area = area.union(popup.bounds)
     if not popups:
         return own, area
-    image = Image.new("RGB", (area.width, area.height), "gray")
+    image = Image.new("RGB", in_pixels(own, area, area)[2:], "gray")
     image.info = own.info
     for each, pixels in [(window, own), *[(popup, await capture.window(popup)) for popup in reversed(popups)]]:
-        image.paste(pixels, (each.bounds.x - area.x, each.bounds.y - area.y))
+        box = in_pixels(image, area, each.bounds)
+        # A menu may lie on a monitor of another scale.
+        image.paste(pixels if density(pixels) == density(image) else pixels.resize(box[2:]), box[:2])
     return image, area
 
 
@@ -62,13 +66,14 @@ def differ(before: Image.Image | None, after: Image.Image | None, ignored: Rect 
     return box is not None and (box[2] - box[0] > _CARET[0] or box[3] - box[1] > _CARET[1])
 
 
-def fitted(area: Rect, max_width: int | None, canvas: tuple[int, int] | None) -> Projection:
+def fitted(area: Rect, max_width: int | None, canvas: tuple[int, int] | None, full: float = 1) -> Projection:
+    """`full` is the scale at which no pixel is lost."""
     if canvas:
         scale = min(canvas[0] / area.width, canvas[1] / area.height)
     elif max_width is None:
         return default_projection(area)
     else:
-        scale = min(1.0, max_width / area.width) if max_width else 1.0
+        scale = min(full, max_width / area.width) if max_width else full
     return Projection(area, Rect(0, 0, max(1, round(area.width * scale)), max(1, round(area.height * scale))))
 
 

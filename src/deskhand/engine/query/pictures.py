@@ -8,6 +8,7 @@ from typing import Any
 from PIL.Image import Image
 
 from deskhand.backends.protocols import PICTURE_NOTE
+from deskhand.backends.protocols.pixels import in_pixels
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import (
     check_display,
@@ -27,7 +28,7 @@ _SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
 
 
 async def capture_region(
-    call: Call, region: str | None, of_screen: bool, *, zooms: bool
+    call: Call, region: str | None, of_screen: bool, *, zooms: bool, sharp: bool
 ) -> tuple[Window | None, Image, Rect]:
     """A region counts in pixels of the default picture of the whole, or if it `zooms`, of the latest screenshot."""
     asked = parse_region(region) if region else None
@@ -35,13 +36,13 @@ async def capture_region(
     named = call.options.app is not None or call.options.window is not None
     window = await choose_window(call) if named or not (of_screen or call.options.display) else None
     if window:
-        image, area = await screenshots.capture_window(call, window)
+        image, area = await screenshots.capture_window(call, window, sharp=sharp)
         if withheld := last_withheld(call, window):
             await admit_withheld(call, window, withheld)
-            image, area = await screenshots.capture_window(call, window)
+            image, area = await screenshots.capture_window(call, window, sharp=sharp)
     else:
         area = await screen_area(call)
-        image = await capture_screen(call, area)
+        image = await capture_screen(call, area, sharp=sharp)
     if not asked:
         return window, image, area
     if call.options.coord == "image":
@@ -55,7 +56,7 @@ async def capture_region(
     if not part:
         message = f"that region is outside the {'window' if window else 'screen'}"
         raise invalid(message, "Take a screenshot of all of it.")
-    return window, image.crop(part.moved(-area.x, -area.y).corners), part
+    return window, image.crop(in_pixels(image, area, part).corners), part
 
 
 async def picture_reply(

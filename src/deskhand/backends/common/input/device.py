@@ -18,6 +18,8 @@ class Device:
 
     # Seconds between the clicks of a double click.
     double_click_gap = 0.0
+    # Two calls that click one spot must not make a double click, so the second waits this long.
+    single_click_gap = 0.52
     # True if a chord's modifiers are only flags on its key's event, and are not pressed as keys.
     modifiers_are_flags = False
     # False if the window is sent input without being told that it has the focus.

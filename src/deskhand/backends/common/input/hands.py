@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import math
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -22,8 +23,8 @@ _SHORTEST_BURST, _BURST_SECONDS = 8, 0.4
 _BARRIER_SECONDS = 10
 # How long the pointer waits for a page, which may never rest.
 _PAGE_SECONDS = 2
-# Two calls that click one spot must not make a double click, so the second waits this long.
-_DOUBLE_CLICK_SECONDS = 0.52
+# Two clicks that are no further apart may count as a double click.
+_DOUBLE_CLICK_PIXELS = 5
 _KEYS = {"\r\n": "Return", "\r": "Return", "\n": "Return", "\t": "Tab"}
 _BEYOND_16_BITS = re.compile("([\U00010000-\U0010ffff])")
 _UNICODE_ENTRY = Chord("u", (Modifier.CTRL, Modifier.SHIFT))
@@ -112,9 +113,9 @@ class DeviceHands:
 
     async def button(self, button: Button, down: bool) -> None:
         last, spot, clicks = DeviceHands._last_click, (self.window.id, self._point), 0
-        if last and last.spot == spot:
-            clicks = last.in_a_row if last.hands is self and last.button is button else 0
-            gap = self._device.double_click_gap if last.hands is self else _DOUBLE_CLICK_SECONDS
+        if last and last.spot[0] == spot[0] and math.dist(last.spot[1], spot[1]) <= _DOUBLE_CLICK_PIXELS:
+            clicks = last.in_a_row if last.hands is self and last.button is button and last.spot == spot else 0
+            gap = self._device.double_click_gap if last.hands is self else self._device.single_click_gap
             # Without a gap nothing may yield here, so that a device can send a double click in one write.
             if down and gap:
                 await asyncio.sleep(last.at + gap - time.monotonic())

@@ -205,13 +205,15 @@ class _RealHands(DeviceHands):
     async def before_keys(self) -> None:
         seat, pid = self._seat, self.window.pid
 
-        def has_keyboard(windows: list[Window]) -> bool:
-            return any(each.focused and each.pid == pid for each in windows) or seat.menu_has_input(windows, pid)
+        async def has_keyboard() -> bool:
+            windows = await seat.windows()
+            is_active = any(each.focused and each.pid == pid for each in windows) or seat.menu_has_input(windows, pid)
+            return is_active and not await seat.keys_are_diverted(pid)
 
         if error := await self.taken_over():
             raise error
         # The key before may have been the system's, such as alt+Tab, and have led to another app.
-        if not await seat.wait_for_windows("the focus to return to the app", has_keyboard, _REFOCUS_SECONDS):
+        if not await seat.wait("the focus to return to the app", has_keyboard, _REFOCUS_SECONDS):
             why = "the focus went to another app, so the rest was not typed"
             raise failed(why, _WAIT_FOR_PERSON)
 

@@ -115,7 +115,12 @@ class BaseSeat(ABC):
         return 0
 
     def menu_has_input(self, windows: list[Window], pid: int) -> bool:
+        """Whether an open menu gets the keys, whichever window has the focus. Only X11's grab makes that so of all."""
         return menu_open(windows, pid)
+
+    async def keys_are_diverted(self, pid: int) -> bool:
+        """Whether something else would get the keys, though a window of this app has the focus."""
+        return False
 
     async def reaches(self, window: Window, point: Point) -> bool:
         """Whether a real click at a point would go to a window, or to a menu of its app."""
