@@ -81,6 +81,5 @@ class LabwcDesk(WlrootsDesk):
         self._act_on(f"title={quoteattr(app.launched['window']['title'].split(' - ')[0] + '*')}", x, y)
 
     def _act_on(self, query, x, y, more=""):
-        self.act(
-            f'<action name="ForEach"><query {query}/><then>{more}<action name="MoveTo" x="{x}" y="{y}"/></then></action>'
-        )
+        move = f'<action name="MoveTo" x="{x}" y="{y}"/>'
+        self.act(f'<action name="ForEach"><query {query}/><then>{more}{move}</then></action>')

@@ -61,7 +61,7 @@ class HyprlandShell:
             return client["pinned"], space in specials, over_full, bool(client["fullscreen"]), floats
 
         found = []
-        for client in sorted(clients[::-1], key=layer, reverse=True):
+        for client in sorted(clients, key=layer)[::-1]:
             name, *aliases = app_names(client["class"], program_name(max(0, client["pid"])))
             space = client["workspace"]["name"]
             window = Window(
