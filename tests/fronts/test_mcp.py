@@ -62,7 +62,7 @@ def test_the_python_client_saves_a_file(shared_desk, editor, revision, monkeypat
         assert "`look`" in agent.client.instructions and len(agent.client.instructions) <= 2048
         listed = agent.tools()
         assert [tool.name for tool in listed.tools] == ["run", "look", "reset"]
-        assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) < 6000
+        assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) < 3000
         assert all(len(tool.description) <= 2048 for tool in listed.tools)
         seen = agent.raw("look", app=app, screenshot=True)
         assert "textfield" in seen.content[0].text and seen.structured_content is None
@@ -76,7 +76,7 @@ def test_the_typescript_client_saves_a_file_in_every_revision(shared_desk, edito
     file, app = editor
     for revision in [*node(), *MODERN_PROTOCOL_VERSIONS]:
         calls = [
-            {"name": "look", "arguments": {"app": app, "screenshot": True}},
+            {"name": "look", "arguments": {"app": app, "screenshot": True, "session": "typescript"}},
             {"name": "run", "arguments": {"code": saving(app, text := f"TypeScript é {revision}")}},
         ]
         modern = revision in MODERN_PROTOCOL_VERSIONS
@@ -117,7 +117,7 @@ def test_calls_sent_without_waiting_happen_in_order(agent, form):
     app = form()
 
     async def type_all():
-        field = {"target": 'textfield "Name"', "window": app.window}
+        field = {"target": 'textfield "Name"', "window": app.window, "session": "ordered"}
         await asyncio.gather(*(agent.client.call_tool("type", field | {"text": each}) for each in "12345"))
 
     agent.portal.call(type_all)
@@ -133,11 +133,11 @@ def test_a_long_call_reports_progress_and_can_be_cancelled(agent, form):
         heard.append(message)
 
     running = agent.portal.start_task_soon(
-        lambda: agent.client.call_tool("run", {"code": code}, progress_callback=listen)
+        lambda: agent.client.call_tool("run", {"code": code, "session": "long"}, progress_callback=listen)
     )
     assert until(lambda: sum("line 2: check" in message for message in heard) > 1)  # the step, then a heartbeat
     running.cancel()
-    assert agent("run", code="'free again'").endswith("'free again'")
+    assert agent("run", code="'free again'", session="long").endswith("'free again'")
     assert app.all("paid") == [True] and not app.all("pressed")
 
 

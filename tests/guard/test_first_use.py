@@ -13,7 +13,7 @@ import pytest
 from deskhand import commands
 from deskhand.diagnostics.wording import addressed
 from deskhand.engine.guard import Sensitive
-from deskhand.guard import audit, prompt_timeout, questions
+from deskhand.guard import audit, questions
 from deskhand.guard.identity import Caller
 from deskhand.guard.named_files import named_by
 from deskhand.registry import Kind
@@ -70,27 +70,9 @@ def test_an_mcp_call_with_two_prompts_ends_before_its_client_gives_up(screen, ar
         screen.find("Allow")
         time.sleep(20)  # the person is slow, and then leaves
         screen.answer("Allow")
-        assert "answer" in call.result(30).content[0].text
+        assert re.match(r"STILL RUNNING.*waiting for the person's answer", call.result(30).content[0].text, re.S)
         screen.answer("Allow for This Session")
-        assert 'button "Press"' in agent("run" if arguments else "look", **arguments)
-
-
-def test_a_confined_call_s_prompts_share_one_limit(monkeypatch):
-    clock = [0.0]
-    monkeypatch.setattr(prompt_timeout, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
-    monkeypatch.setattr(prompt_timeout, "_BUDGET", type(prompt_timeout._BUDGET)("budget", default=None))
-
-    def limit(*, works, waits):
-        clock[0] += works
-        with prompt_timeout.waiting() as left:
-            clock[0] += waits
-        return left
-
-    assert [limit(works=5, waits=30), limit(works=5, waits=30)] == [45, 45]
-    prompt_timeout.share(clock[0] - 5)
-    assert [limit(works=0, waits=10), limit(works=10, waits=20), limit(works=0, waits=2)] == [40, 20, 2]
-    prompt_timeout.share(clock[0])
-    assert [limit(works=100, waits=10), limit(works=100, waits=0)] == [45, 35]
+        assert 'button "Press"' in agent("run", code="")
 
 
 def test_nothing_advises_allowing_a_terminal_that_has_the_focus(screen):

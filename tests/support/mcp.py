@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
@@ -19,14 +20,20 @@ def server(desk, *flags):
 
 
 class Agent:
+    """One chat. As a model does, it passes on the session that a reply has named."""
+
     def __init__(self, portal, client):
         self.portal, self.client = portal, client
+        self.session = {}
 
     def tools(self):
         return self.portal.call(self.client.list_tools)
 
     def raw(self, tool, **arguments):
-        return self.portal.call(self.client.call_tool, tool, arguments)
+        result = self.portal.call(self.client.call_tool, tool, self.session | arguments)
+        if named := re.match(r'New session. Give session="(.+)"', getattr(result.content[-1], "text", "")):
+            self.session = {"session": named[1]}
+        return result
 
     def __call__(self, tool, **arguments):
         """The text of a call that succeeds."""

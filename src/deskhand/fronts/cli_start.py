@@ -13,10 +13,13 @@ from deskhand import frames, places
 from deskhand.engine.result import Result
 from deskhand.host.command_line import CommandLine, Output
 from deskhand.host.dispatch import as_deskhand_error, dispatch
-from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
+from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent, require_no_sandbox
 from deskhand.model import Code, DeskhandError
 from deskhand.registry import Place
 from deskhand.system import thin
+
+# Run here, these would report that no host runs. That is not known if a sandbox hides it.
+_ABOUT_THE_HOST = ("status", "stop", "reset", "session list", "session end", "session prune", "trace stop")
 
 
 def _command_line(argv: list[str]) -> CommandLine:
@@ -53,6 +56,8 @@ def run(argv: list[str], forward: Callable[[list[str]], int | None]) -> int:
         request = dataclasses.replace(request, folder=Path.cwd())
         if request.command.place is Place.FRONT:
             request.command.function = _front(request.command.name)
+        if request.command.name in _ABOUT_THE_HOST:
+            require_no_sandbox(places.private_name(request.options.desktop))
         if request.command.place is not Place.DESKTOP:
             return _print(line.output(asyncio.run(dispatch(request, None))))
         for _ in range(3):  # a host may be leaving just as it is reached

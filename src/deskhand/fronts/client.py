@@ -20,8 +20,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from deskhand import frames, places
 from deskhand.engine.call import Call
 from deskhand.engine.result import Picture, Result
-from deskhand.folders import run_folder
-from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent
+from deskhand.host.starting import build_conflict, ensure_host, host_ended, host_is_silent, require_no_sandbox
 from deskhand.model import Code, DeskhandError, invalid, too_much
 from deskhand.registry.parameters import chosen
 from deskhand.registry.replies import error_from
@@ -62,6 +61,8 @@ class Client:
             "files": folder and str(folder),
             "trace": trace,
         }
+        # The session of the calls that name none, if that is not the agent's own.
+        self.session: str | None = defaults.get("session") or session or None
         self._numbers = itertools.count(1)
         self._waiting: dict[int, _PendingCall] = {}
         self._frames_received = 0
@@ -121,7 +122,7 @@ class Client:
         raise host_is_silent()
 
     async def _connect(self) -> asyncio.StreamWriter:
-        run_folder()  # refuses a folder in which another user could have put a socket
+        require_no_sandbox(self.desktop)  # also refuses a folder in which another user could have put a socket
         for attempt in range(4):  # a host may be leaving just as it is reached
             if attempt:
                 await asyncio.to_thread(ensure_host, self.desktop)

@@ -13,7 +13,7 @@ from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import NoTree, Reach
 from deskhand.engine.call import Call
 from deskhand.engine.guard import GIVE_UP, Sensitive, blocked
-from deskhand.guard import confirm_cmd, cursor, edits, prompt_timeout, questions
+from deskhand.guard import confirm_cmd, cursor, edits, questions
 from deskhand.guard.apps import App, is_own
 from deskhand.guard.consent import could_not_ask, how_to_approve
 from deskhand.guard.decisions import Grants, Standing
@@ -31,7 +31,20 @@ from deskhand.model.text import bare, quote, shorten
 from deskhand.registry import Command
 from deskhand.waiting import Deadline, retry
 
+# How long a call waits for the answer to each of its prompts.
+ANSWER_SECONDS = 45.0
 _PROMPT_SECONDS = 5.0
+
+
+@contextlib.contextmanager
+def telling(call: Call, what: str) -> Iterator[None]:
+    """Tell a client that follows the call's progress what it is waiting for, and when that is over."""
+    progress = call.own_origin.progress if call.own_origin else lambda _: None
+    progress(f"waiting for {what}")
+    try:
+        yield
+    finally:
+        progress("")
 
 
 class CallGuard:
@@ -63,7 +76,7 @@ class CallGuard:
     def _waiting_for(self, what: str, at_most: float = math.inf) -> Iterator[None]:
         """Stop the call's clock, and note the wait in its log. A `retry` in the block has `at_most` seconds."""
         entry = self._call.deadline.note(f"waited for {what}")
-        with self._call.deadline.paused(), Deadline(at_most) as own:
+        with self._call.deadline.paused(), telling(self._call, what), Deadline(at_most) as own:
             try:
                 yield
             finally:
@@ -154,8 +167,8 @@ class CallGuard:
 
         prompt = host_guard.ask((id(session), app), questions.about_app(caller, app.name, self.opens), record)
         awaited = f"the person's answer about {questions.one_line(app.name)}"
-        with self._waiting_for(awaited), prompt_timeout.waiting() as left:
-            await asyncio.wait([prompt.task], timeout=left)
+        with self._waiting_for(awaited):
+            await asyncio.wait([prompt.task], timeout=ANSWER_SECONDS)
         if prompt.task.done() and (why := prompt.task.result()):
             message = f"could not ask the person about {bare(app.name)}: {why}"
             raise DeskhandError(Code.APP_NOT_APPROVED, message, how_to_approve())
@@ -244,8 +257,8 @@ class CallGuard:
     async def _answer(self, question: questions.Question, kind: Sensitive) -> str:
         assert self._host_guard.ui
         try:
-            with contextlib.suppress(TimeoutError), prompt_timeout.waiting() as left:
-                if answer := await asyncio.wait_for(self._host_guard.ui.ask(question), left):
+            with contextlib.suppress(TimeoutError):
+                if answer := await asyncio.wait_for(self._host_guard.ui.ask(question), ANSWER_SECONDS):
                     return answer
         except CouldNotAsk as why:
             raise could_not_ask(why, how_to_approve()) from None

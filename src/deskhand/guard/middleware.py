@@ -12,10 +12,9 @@ from deskhand.engine.call import Call
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.files import admit_writing
 from deskhand.engine.result import Result
-from deskhand.guard import prompt_timeout
 from deskhand.guard.apps import is_own
 from deskhand.guard.audit import AuditLog
-from deskhand.guard.call_guard import CallGuard
+from deskhand.guard.call_guard import ANSWER_SECONDS, CallGuard, telling
 from deskhand.guard.decisions import Grants, Standing
 from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
@@ -91,8 +90,8 @@ class Middleware:
             windows = await call.backend.windows.windows()
             return not any(is_own(each) for each in windows if each.focused) and any(each.focused for each in windows)
 
-        with call.deadline.paused(), prompt_timeout.waiting() as left, Deadline(left) as own:
-            await host_guard.admit(self.caller, standing, 0 if call.options.timeout == 0 else left)
+        with call.deadline.paused(), telling(call, "the person to let you in"), Deadline(ANSWER_SECONDS) as own:
+            await host_guard.admit(self.caller, standing, 0 if call.options.timeout == 0 else ANSWER_SECONDS)
             call.deadline.note(f"waited {own.elapsed_ms} ms for the person to let you in")
             # Their click gave the prompt the focus, and a call that names no app means the focused one.
             await wait_for("the prompt to close", focus_is_back, _FOCUS_SECONDS)

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import secrets
 import shutil
 import time
 from collections.abc import Awaitable, Callable
@@ -19,6 +20,12 @@ _NAMED_SECONDS, _KEPT_SECONDS = 3600, 86_400
 _EXPIRED = "expired"
 _EXPIRY_NOTICE = "this session expired while unused, so any trace of it has ended, and its refs and diffs are lost"
 _MOST = 1_000
+# The MCP server makes up such a name for each chat. Like an agent's own session, it ends with the agent.
+CHAT_NAME = re.compile(r"chat-[0-9a-f]{8}")
+
+
+def new_chat_name() -> str:
+    return f"chat-{secrets.token_hex(4)}"
 
 
 class Sessions:
@@ -42,9 +49,11 @@ class Sessions:
         # Two callers may use one name, and each gets a session of its own.
         owner = caller_of(agent).id
         key = f"{name}@{owner}" if name else agent.name
+        if is_chat := bool(name and CHAT_NAME.fullmatch(name)):
+            key = f"{agent.name}-{name}"
         if key not in self.open:
             # An agent's own session is never refused, or nobody could end the others.
-            if name is not None and len(self.open) - len(self._agents) >= _MOST:
+            if name is not None and sum(each.name != own for own, each in self.open.items()) >= _MOST:
                 message = f"this desktop has {_MOST:,} named sessions"
                 raise too_much(message, "Use one of them, or end some: session prune --ttl-secs 600")
             self.open[key] = Session(name or key, self._home / key, owner=owner)
@@ -53,7 +62,7 @@ class Sessions:
             with contextlib.suppress(OSError):
                 (self._home / key / _EXPIRED).unlink()
                 self.open[key].notice = _EXPIRY_NOTICE
-            if name is None:
+            if name is None or is_chat:
                 self._agents[key] = agent
         self.open[key].used = time.time()
         return self.open[key]

@@ -1,5 +1,6 @@
 """Starting a desktop's host, once however many clients ask at the same time."""
 
+import errno
 import os
 import time
 
@@ -15,6 +16,7 @@ from deskhand.system.starting import module_command, start_module, with_home
 _HOST = "deskhand.host"
 # A first start compiles every module, and on Windows a virus scanner reads each as well.
 _START_SECONDS = 120
+_FORBIDDEN = (errno.EPERM, errno.EACCES, errno.EROFS)
 _LOOK_FIRST = "Take a snapshot to see what happened, before you act again."
 
 
@@ -25,13 +27,39 @@ def host_lock(private: str | None) -> FileLock:
 def _listens(private: str | None) -> bool:
     try:
         thin.Channel(places.host_socket(private)).close()
-    except OSError:
+    except OSError as error:
+        # With no host, the socket is missing or refuses. Only a rule about this process says "not permitted".
+        if error.errno in _FORBIDDEN:
+            raise _sandboxed(f"connect to {places.host_socket(private)}") from None
         return False
     return True
 
 
+def require_no_sandbox(private: str | None) -> None:
+    """Agents often run their shell's commands in a sandbox, and their MCP servers outside it."""
+    try:
+        run_folder()
+    except OSError as error:
+        if error.errno not in _FORBIDDEN:
+            raise
+        raise _sandboxed(f"make {places.run_folder()}") from None
+    _listens(private)
+
+
+def _sandboxed(what: str) -> DeskhandError:
+    return DeskhandError(
+        Code.PERM_DENIED,
+        f"this process may not {what}, so it cannot reach deskhand's host. A sandbox is the usual cause",
+        "Use deskhand's MCP tools, whose server runs outside the shell's sandbox. "
+        "If you have none, ask the person to run in their own terminal: deskhand connect CLIENT",
+    )
+
+
 def ensure_host(private: str | None) -> None:
     """Return once the host of a private desktop, or of the person's, takes calls."""
+    require_no_sandbox(private)
+    if not os.access(run_folder(), os.W_OK) and not _listens(private):
+        raise _sandboxed(f"write in {places.run_folder()}")
     desktop = None
     if private is not None:
         desktop = desktops.start(private) if private == places.DEFAULT_DESKTOP else desktops.require(private)
@@ -49,6 +77,8 @@ def ensure_host(private: str | None) -> None:
         while not _listens(private):
             if not _runs(pid) or time.monotonic() > limit:
                 output = log.read_text(errors="replace").strip().rpartition("\n")[2]
+                if output.startswith(f"PermissionError: [Errno {errno.EPERM}]"):  # it has inherited the sandbox
+                    raise _sandboxed("start a host that listens on a socket")
                 message = f"the host did not start: {output}"
                 raise DeskhandError(Code.INTERNAL, message, f"Read {log}, and run: deskhand doctor")
             time.sleep(0.005)

@@ -41,12 +41,14 @@ async def run_batch(call: Call, source: str, *, stop_on_error: bool) -> Result:
     for number, step in enumerate(planned, 1):
         declared = named(step.command)
         name, own = (declared.name, [each.name for each in declared.parameters]) if declared else (step.command, [])
-        origin.progress(f"step {number}: {name}")
+        origin.progress(f"step {number}: {name}: started")
         try:
             answer = await origin.perform(name, timeout | as_declared(step.args or {}, own))
         except DeskhandError as error:
             answer = error
         results.append(outcome(name, answer))
+        ended = answer.data.get("effect", "done") if isinstance(answer, Result) else f"failed with {answer.code}"
+        origin.progress(f"step {number}: {name}: {ended}")
         if isinstance(answer, Result):
             pictures += answer.pictures
             if "notice" in answer.data:

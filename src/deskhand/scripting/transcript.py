@@ -85,6 +85,8 @@ class Transcript:
             step["effect"] = f"failed with {answer.code}"
             if declared and f"deskhand help {declared.name}" in answer.suggestion:
                 answer.suggestion = f"Write it as: {signature(declared)}"
+            if acts:
+                self._origin.progress(_listed(step))
             if arguments.get("verbose"):  # shown now, since the script may catch the error
                 self.show(with_log(_listed(step), answer.log))
             raise copy_error(answer, log=[f"{command}: {line}" for line in answer.log])
@@ -101,6 +103,8 @@ class Transcript:
             if emit:
                 self.show(answer.text)
             self._tell_gaps(step, answer, shown=answer.text if emit else "")
+        if acts:
+            self._origin.progress(_listed(step | {"effect": answer.data.get("effect", "done")}))
         if isinstance(log := answer.data.get("log"), list) and ("effect" in answer.data or not emit):
             self.show(with_log(_listed(step | {"effect": answer.data.get("effect", "done")}), log))
         if emit:

@@ -8,8 +8,7 @@ from PIL import Image
 
 from deskhand.engine.observe.screenshots import encode
 from deskhand.engine.result import Picture, Result
-from deskhand.model import DeskhandError
-from deskhand.registry.replies import error_text, with_log
+from deskhand.registry.replies import with_log
 
 # Claude Desktop refuses a result of over 1 MB, and base64 adds a third.
 _ROOM = 660_000
@@ -28,9 +27,7 @@ def _compressed(picture: Picture, room: int) -> Picture:
     return picture
 
 
-def content(answer: Result | DeskhandError, *, verbose: bool = False) -> types.CallToolResult:
-    if isinstance(answer, DeskhandError):
-        return types.CallToolResult(content=[_text(error_text(answer, verbose=verbose))], is_error=True)
+def content(answer: Result) -> types.CallToolResult:
     pictures = answer.pictures
     if sum(len(each.content) for each in pictures) > _ROOM:
         pictures = [_compressed(each, _ROOM // len(pictures)) for each in pictures]

@@ -1,34 +1,20 @@
 """The `look` tool: whatever a model needs to see before its first script."""
 
-import asyncio
+from functools import partial
 from typing import Any
 
 import pydantic
 
 from deskhand.engine.result import Result
-from deskhand.fronts.client import Client
-from deskhand.guard import prompt_timeout
-from deskhand.model import Code, DeskhandError, invalid, timed_out
+from deskhand.fronts.client import Client, Progress
+from deskhand.model import Code, DeskhandError, invalid
 
 _SWITCH = pydantic.TypeAdapter(bool)
-# One look is several calls, each of which may wait for a prompt. Together they must not outlast a client's patience.
-_SECONDS = prompt_timeout.SECONDS + 3
 _NEXT = "Name an app or a window to see it, or launch an app with run: desktop.app(NAME)"
 
 
-async def look(client: Client, arguments: dict[str, Any]) -> Result:
-    end = asyncio.get_running_loop().time() + _SECONDS
-
-    async def call(command: str, fields: dict[str, Any]) -> Result:
-        try:
-            async with asyncio.timeout_at(end):
-                return await client.call(command, fields)
-        except TimeoutError:
-            raise timed_out(
-                f"nothing came within {_SECONDS:g} s. A prompt may be waiting for the person's answer",
-                "Tell them, and look again once they have answered.",
-            ) from None
-
+async def look(client: Client, arguments: dict[str, Any], progress: Progress) -> Result:
+    call = partial(client.call, progress=progress)
     given = {name: value for name, value in arguments.items() if value != ""}
     try:
         with_picture = _SWITCH.validate_python(given.pop("screenshot", False))

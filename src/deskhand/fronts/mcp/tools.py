@@ -19,6 +19,8 @@ deskhand reads and drives desktop apps while a person keeps working.
 add no sleeps. desktop.app(name) launches an app if need be.
 3. The result ends with what changed (+ new, ~ changed, - gone) and any dialog that opened, so do not look again.
 
+If a reply names a session, give it in every later call. After STILL RUNNING, call run with code "" for the rest.
+
 An action is confirmed (the app was seen to change), no_change or unconfirmed: check the last two before you go on. \
 After an error, the earlier steps stay done and names stay set: send only the rest. A hint such as \
 `read @e9 --rows 3-9` is app.read("@e9", rows="3-9") in a script. \
@@ -73,7 +75,7 @@ def _tool(name: str, about: str, fields: dict[str, Any], required: Iterable[str]
     )
 
 
-_SESSION = {"session": _text("A name for a separate set of refs and script names. Usually left out.")}
+_SESSION = {"session": _text("Holds refs and names. Once a reply names one, always give it.")}
 CORE = [
     _tool(
         "run",

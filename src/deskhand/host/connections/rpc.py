@@ -16,7 +16,6 @@ import base64
 import contextlib
 import dataclasses
 import json
-import time
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,6 @@ import pydantic
 
 from deskhand import frames
 from deskhand.engine.result import Result
-from deskhand.guard import prompt_timeout
 from deskhand.host.connections import heartbeat, receive
 from deskhand.host.dispatch import HostContext, Request, as_deskhand_error
 from deskhand.host.origin import ClientOrigin
@@ -125,11 +123,8 @@ class RpcConnection:
         self, number: int, origin: ClientOrigin, request: Request, earlier: set[asyncio.Task[None]]
     ) -> None:
         with heartbeat(self._writer):
-            arrived = time.monotonic()
             if earlier:
                 await asyncio.wait(earlier)
-            if origin.confined:
-                prompt_timeout.share(arrived)
             self._reply(number, request.command.name, await origin.send(request))
         with contextlib.suppress(ConnectionError):
             await self._writer.drain()
