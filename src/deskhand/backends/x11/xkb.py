@@ -76,9 +76,9 @@ def _compile(text: str) -> int | None:
     return keymap
 
 
-def parse_layout(text: str) -> dict[int, list[Stroke]]:
-    """The ways to make each keysym in a keymap's first group, simplest first."""
-    return _strokes(_compile(text), 0)[0]
+def parse_layout(text: str, group: int = 0) -> dict[int, list[Stroke]]:
+    """The ways to make each keysym in one group of a keymap, simplest first."""
+    return _strokes(_compile(text), group)[0]
 
 
 @functools.lru_cache(4)

@@ -43,6 +43,16 @@ class PortalBus:
             for listener in self.listeners:
                 listener(message)
 
+    def serve(self, interface: str, take: Callable[[Message], bool]) -> None:
+        """A call that is taken must get a `reply`, now or later. Any other gets an error."""
+        self._bus.add_message_handler(
+            lambda call: call.message_type is MessageType.METHOD_CALL and call.interface == interface and take(call)
+        )
+
+    def reply(self, call: Message, text: str) -> None:
+        if self._bus.connected:
+            self._bus.send(Message.new_method_return(call, "s", [text]))
+
     async def call(self, peer: str, ask: Request, timeout: float = _TIMEOUT_SECONDS) -> Any:
         """The reply's only value (a property unwrapped, a descriptor open), or a list of them."""
         message = Message(peer, ask.path, ask.interface, ask.member, signature=ask.signature, body=list(ask.body))
