@@ -7,6 +7,7 @@ PLATFORMS = {
     "x11": ("desk", "Desk"),
     "sway": ("sway", "SwayDesk"),
     "labwc": ("labwc", "LabwcDesk"),
+    "kde": ("kde", "KdeDesk"),
     "gnome": ("gnome", "GnomeDesk"),
 }
 

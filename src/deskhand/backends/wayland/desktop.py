@@ -19,6 +19,7 @@ from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.capture import WaylandCapture
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome import offers as gnome
+from deskhand.backends.wayland.kde import offers as kde
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.placing import WaylandMatcher
@@ -40,7 +41,10 @@ async def gather(environment: Mapping[str, str], compositor: Compositor) -> Part
     """The first of each part that any source offers, and why each that none offers is missing."""
     # The wlroots protocols ask the person nothing, so they come first. Asking a portal starts it.
     offers = [await wlroots.offers(environment, compositor)]
-    if offers[0].missing():
+    if kde.is_kwin(compositor):
+        offers[0].lacking.clear()  # what KWin lacks of wlroots is no reason that would help the person
+        offers.insert(0, await kde.offers(environment, compositor, has_clipboard=bool(offers[0].clipboard)))
+    elif offers[0].missing():
         offers.append(await gnome.offers(environment, compositor))
     parts = Parts(
         alive=lambda: all(offer.alive() for offer in offers),

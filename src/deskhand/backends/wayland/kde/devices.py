@@ -45,7 +45,7 @@ class KWinDevices(WaylandDevice):
         self._for_keysyms = for_keysyms
         self._compositor = compositor
         self._grant: Grant | None = None
-        # Within a visit: the person's layout, once it was asked for; the one in use; whether their Caps Lock is put off.
+        # Within a visit: the layout that the person had, the one in use, and whether their Caps Lock is put off.
         self._their_layout: int | None = None
         self._layout = 0
         self._caps_suspended = False

@@ -18,7 +18,7 @@ class KWinPixels(PortalPixels):
 
     async def screen(self, area: Rect) -> Image.Image:
         await self._session.grant()
-        # While a window flies in or out, it is drawn elsewhere than its bounds say, and one that has closed still shows.
+        # While a window flies in or out, it is drawn elsewhere than its bounds say, and a closed one still shows.
         async for _ in retry("KWin's animations to end", 0, at_least=_ANIMATION_SECONDS, interval=0.02):
             if not await self._script("animating"):
                 break
