@@ -45,7 +45,7 @@ class KWinDevices(WaylandDevice):
         self._for_keysyms = for_keysyms
         self._compositor = compositor
         self._grant: Grant | None = None
-        # Within a visit: the layout that the person had, the one in use, and whether their Caps Lock is put off.
+        # Within a visit: the layout that the person had, and the one in use.
         self._their_layout: int | None = None
         self._layout = 0
         self._caps_suspended = False
@@ -107,8 +107,6 @@ class KWinDevices(WaylandDevice):
             return 0
         if self._their_layout is None:
             self._layout = self._their_layout = await layouts.current(self._session.bus)
-        if any(len(key) == 1 for key in keys):
-            await self._suspend_caps_lock()
         if not self._for_keysyms and (lacking := [key for key in keys[1:] if self._layout_for(key) is None]):
             raise _lacks(lacking[0], "KWin types such keys only from version 6.5")
         wanted = self._layout_for(keys[0])
@@ -124,9 +122,14 @@ class KWinDevices(WaylandDevice):
 
     async def _suspend_caps_lock(self) -> None:
         if self._sender.locked is None:
-            await self._tap("Shift_L")
+            await self._tap("Shift_L")  # makes KWin say
         if (self._sender.locked or 0) & _CAPS_LOCK and keysym("Caps_Lock") in self._keys:
             self._caps_suspended = True
+            await self._tap("Caps_Lock")
+
+    async def _restore_caps_lock(self) -> None:
+        suspended, self._caps_suspended = self._caps_suspended, False
+        if suspended and self._sender.connected:
             await self._tap("Caps_Lock")
 
     async def _tap(self, key: str) -> None:
@@ -152,21 +155,31 @@ class KWinDevices(WaylandDevice):
         await self._flush()
 
     async def key(self, key: str, down: bool, held: Held) -> None:
-        if not down or keysym(key) in self._keys or (held.modifiers and key in US_KEYS):
-            self._strike(key, down)
-            await self._flush()
+        if not down:
+            self._strike(key, False)
+            await self._restore_caps_lock()
+        elif keysym(key) in self._keys or (held.modifiers and key in US_KEYS):
+            if len(key) == 1:
+                await self._suspend_caps_lock()
+            self._strike(key, True)
         elif held.modifiers:
             raise _lacks(key, "KWin would type it without the modifiers")
         else:
+            await self._suspend_caps_lock()
             await self._type_by_keysym(key)
+        await self._flush()
 
     async def text(self, text: str, held: Held) -> None:
-        for key in text:
-            if keysym(key) in self._keys:
-                self._strike(key, True)
-                self._strike(key, False)
-            else:
-                await self._type_by_keysym(key)
+        try:
+            await self._suspend_caps_lock()
+            for key in text:
+                if keysym(key) in self._keys:
+                    self._strike(key, True)
+                    self._strike(key, False)
+                else:
+                    await self._type_by_keysym(key)
+        finally:
+            await self._restore_caps_lock()
         await self._flush()
 
     async def _type_by_keysym(self, key: str) -> None:
@@ -184,9 +197,6 @@ class KWinDevices(WaylandDevice):
 
     async def finish(self, held: Held, barrier: Barrier) -> None:
         theirs, self._their_layout = self._their_layout, None
-        suspended, self._caps_suspended = self._caps_suspended, False
-        if suspended and self._sender.connected:
-            await self._tap("Caps_Lock")
         if theirs is not None:
             await self._switch(theirs)
 

@@ -1,0 +1,93 @@
+"""What deskhand's KWin script does, and what it leaves behind."""
+
+import os
+import signal
+
+import pytest
+
+from tests.commands.test_pictures import assert_all_agree
+from tests.support.desk import APPS, SYSTEM_PYTHON, until
+from tests.support.forms import Form, fresh
+
+LEVEL = "Number(options.focusStealingPreventionLevel)"
+LOW = 1
+
+
+def scripts(desk):
+    return desk.call("org.kde.KWin", "/Scripting", "org.freedesktop.DBus.Introspectable", "Introspect")[0].count("<node ")
+
+
+@pytest.mark.parametrize("program", ["qt6", "xwayland", pytest.param("kate", marks=pytest.mark.slow)])
+def test_a_launched_app_gets_none_of_the_persons_keys(desk, form, person, program):
+    desk("list-windows")
+    at_work = person()
+    with at_work.typing(words=15) as typed:
+        if program == "kate":
+            desk.launch("kate", "--startanon")
+        else:
+            form(*{"qt6": ["qt6"], "xwayland": ["gtk3"]}[program], environment=["GDK_BACKEND=x11"])
+    assert at_work.received() == "".join(typed)
+    assert at_work.has_all_back()
+    assert program == "xwayland" or at_work.lost() == set()
+    assert until(lambda: desk.evaluate(LEVEL) == LOW, 30)
+
+
+def test_the_persons_own_new_window_gets_the_focus_meanwhile_and_a_killed_host_leaves_nothing(desk, person):
+    desk("stop")
+    before = scripts(desk)
+    host = desk("status")["pid"]
+    person()
+    desk.spawn(*desk.argv("launch", "sleep", "--timeout", 90_000, "--", 90))  # it never makes a window
+    assert until(lambda: desk.evaluate(LEVEL) > LOW, 60)
+    theirs = desk.spawn(SYSTEM_PYTHON, APPS / "form_gtk3.py", fresh(desk, "theirs") / "log")
+    assert until(lambda: (desk.window(theirs) or {}).get("focused"), 60)
+    assert scripts(desk) > before
+    os.kill(host, signal.SIGKILL)
+    assert until(lambda: (desk.evaluate(LEVEL), scripts(desk)) == (LOW, before), 30)
+
+
+def test_arranging_and_workspaces(desk, form):
+    app, other = form(), form("qt6")
+
+    def listed():
+        return next(each for each in desk("list-windows")["windows"] if each["pid"] == app.pid)
+
+    size = desk.window(app.pid)["bounds"][2:]
+    app("window maximize")
+    assert listed()["maximized"] and desk.window(app.pid)["bounds"][2] == 1280
+    app("window restore")
+    assert until(lambda: desk.window(app.pid)["bounds"][2:] == size)
+    desk.send_to_next_workspace(app.pid)
+    desk.focus(other.pid)
+    assert listed()["space"] == 1
+    app("double-click", "Pad")
+    assert app.got("double")
+    assert desk.window(other.pid)["focused"]
+    assert desk.evaluate("workspace.currentDesktop.x11DesktopNumber") == 1
+    assert_all_agree(other)
+
+
+def test_a_title_is_text_and_a_modal_dialog_is_known(desk, form):
+    title = '"); workspace.activeWindow.closeWindow(); \\ <2> 世'
+    app = form("gtk3", title)
+    assert [each["title"] for each in desk("list-windows")["windows"]] == [title]
+    app("click", 'button "Ask"')
+    dialog = desk("list-windows")["windows"][0]
+    assert (dialog["kind"], dialog["modal"]) == ("dialog", True)
+
+
+def test_doctor_names_kde_and_without_opengl_only_pictures_are_missing(platform, own_home):
+    from tests.support.kde import KdeDesk
+
+    desk = KdeDesk("plain", opengl=False)
+    try:
+        checks = {check["part"]: check for check in desk.data("doctor")["checks"]}
+        assert checks["KWin script"]["ok"] and "KDE Plasma 6" in checks["KWin script"]["detail"]
+        assert not checks["screenshots"]["ok"] and "OpenGL" in checks["screenshots"]["detail"]
+        assert "i3" not in str(checks)
+        app = Form(desk, "gtk3")
+        app("double-click", "Pad")
+        assert app.got("double")
+        app.fails("PLATFORM_NOT_SUPPORTED", "screenshot")
+    finally:
+        desk.stop()
