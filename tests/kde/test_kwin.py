@@ -8,13 +8,15 @@ import pytest
 from tests.commands.test_pictures import assert_all_agree
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import Form, fresh
+from tests.support.platforms import make_desk
 
 LEVEL = "Number(options.focusStealingPreventionLevel)"
 LOW = 1
 
 
 def scripts(desk):
-    return desk.call("org.kde.KWin", "/Scripting", "org.freedesktop.DBus.Introspectable", "Introspect")[0].count("<node ")
+    (described,) = desk.call("org.kde.KWin", "/Scripting", "org.freedesktop.DBus.Introspectable", "Introspect")
+    return described.count("<node ")
 
 
 @pytest.mark.parametrize("program", ["qt6", "xwayland", pytest.param("kate", marks=pytest.mark.slow)])
@@ -77,9 +79,7 @@ def test_a_title_is_text_and_a_modal_dialog_is_known(desk, form):
 
 
 def test_doctor_names_kde_and_without_opengl_only_pictures_are_missing(platform, own_home):
-    from tests.support.kde import KdeDesk
-
-    desk = KdeDesk("plain", opengl=False)
+    desk = make_desk(platform, "plain", opengl=False)
     try:
         checks = {check["part"]: check for check in desk.data("doctor")["checks"]}
         assert checks["KWin script"]["ok"] and "KDE Plasma 6" in checks["KWin script"]["detail"]

@@ -2,12 +2,14 @@
 
 libei sends keys by their place, so it types only what a layout has. Any other character goes by the portal's
 NotifyKeyboardKeysym, for which KWin swaps the keymap for one key (from 6.5). A session that uses libei may not make
-that call, so it takes a second session, which the person's remembered yes also starts.
+that call, so it takes a second session, which the person's remembered yes also starts. Two kinds of app miss such a
+key. Chromium drops it, since no real keyboard has that key, and gets the character's number. For X apps see x_keys.py.
 """
 
 import contextlib
 import itertools
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
 
 from deskhand.backends.atspi.dbus import get
 from deskhand.backends.common.input.device import Barrier
@@ -16,17 +18,20 @@ from deskhand.backends.protocols import Undelivered
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.devices import BUTTONS, US_KEYS, WaylandDevice
 from deskhand.backends.wayland.kde import layouts
+from deskhand.backends.wayland.kde.x_keys import XKeys
+from deskhand.backends.wayland.parts import Shell
 from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.libei import Sender
 from deskhand.backends.wayland.portals.session import PATH, REMOTE, Grant, Session, withheld
 from deskhand.backends.x11.keyboard import MODIFIER_KEYS
 from deskhand.backends.x11.xkb import keysym
-from deskhand.model import Button, Modifier, Point, Window, invalid
+from deskhand.model import Button, DeskhandError, Modifier, Point, Window, invalid
 from deskhand.model.errors import not_on_this_platform
 from deskhand.model.text import quote
 
 _BACK_END = "org.freedesktop.impl.portal.desktop.kde"
 _CAPS_LOCK = 2
+_UNICODE_ENTRY = ("Control_L", "Shift_L", "u")
 _ADVICE = "Use set-value on the field."
 
 
@@ -40,7 +45,12 @@ async def _with_devices(session: Session) -> Grant:
 class KWinDevices(WaylandDevice):
     _sender: Sender
 
-    def __init__(self, session: Session, for_keysyms: Session | None, compositor: Compositor) -> None:
+    def __init__(
+        self, session: Session, for_keysyms: Session | None, compositor: Compositor, shell: Shell, x_keys: XKeys
+    ) -> None:
+        self._shell = shell
+        self._x_keys = x_keys
+        self._is_of_x = False
         self._session = session
         self._for_keysyms = for_keysyms
         self._compositor = compositor
@@ -54,6 +64,7 @@ class KWinDevices(WaylandDevice):
 
     async def begin(self, window: Window) -> None:
         await super().begin(window)
+        self._is_of_x = bool(self._shell.x11_id(window))
         if self._grant and self._grant is self._session.current and not self._sender.connected:
             await self._session.close()  # a session gives only one socket
         grant = await _with_devices(self._session)
@@ -92,8 +103,8 @@ class KWinDevices(WaylandDevice):
         return layouts.layouts_of(self._sender.keymap)
 
     @property
-    def _keys(self) -> layouts.Layout:
-        return self._layouts[self._layout % len(self._layouts)]
+    def _keys(self) -> Mapping[int, tuple[int, ...]]:
+        return ChainMap(self._layouts[self._layout % len(self._layouts)], self._x_keys.borrowed)
 
     def _layout_for(self, key: str) -> int | None:
         """The one in use, if that has the key."""
@@ -107,13 +118,12 @@ class KWinDevices(WaylandDevice):
             return 0
         if self._their_layout is None:
             self._layout = self._their_layout = await layouts.current(self._session.bus)
-        if not self._for_keysyms and (lacking := [key for key in keys[1:] if self._layout_for(key) is None]):
-            raise _lacks(lacking[0], "KWin types such keys only from version 6.5")
-        wanted = self._layout_for(keys[0])
-        if wanted is None:
-            return 1
-        await self._switch(wanted)
-        return len(list(itertools.takewhile(lambda key: keysym(key) in self._keys, keys)))
+        lacking = [key for key in keys if self._layout_for(key) is None]
+        if lacking and self._is_of_x:
+            await self._x_keys.borrow(lacking, barrier)
+        if (wanted := self._layout_for(keys[0])) is not None:
+            await self._switch(wanted)
+        return max(1, len(list(itertools.takewhile(lambda key: keysym(key) in self._keys, keys))))
 
     async def _switch(self, layout: int) -> None:
         if layout != self._layout:
@@ -166,7 +176,7 @@ class KWinDevices(WaylandDevice):
             raise _lacks(key, "KWin would type it without the modifiers")
         else:
             await self._suspend_caps_lock()
-            await self._type_by_keysym(key)
+            await self._type_lacking(key)
         await self._flush()
 
     async def text(self, text: str, held: Held) -> None:
@@ -177,10 +187,23 @@ class KWinDevices(WaylandDevice):
                     self._strike(key, True)
                     self._strike(key, False)
                 else:
-                    await self._type_by_keysym(key)
+                    await self._type_lacking(key)
         finally:
             await self._restore_caps_lock()
         await self._flush()
+
+    async def _type_lacking(self, key: str) -> None:
+        latin = self._layout_for("u")
+        if len(key) > 1 or latin is None or not self.needs_unicode_entry():
+            await self._type_by_keysym(key)
+            return
+        await self._switch(latin)
+        for down, keys in ((True, _UNICODE_ENTRY), (False, _UNICODE_ENTRY[::-1])):
+            for each in keys:
+                self._strike(each, down)
+        for each in f"{ord(key):x} ":
+            self._strike(each, True)
+            self._strike(each, False)
 
     async def _type_by_keysym(self, key: str) -> None:
         if not (session := self._for_keysyms):
@@ -197,9 +220,12 @@ class KWinDevices(WaylandDevice):
 
     async def finish(self, held: Held, barrier: Barrier) -> None:
         theirs, self._their_layout = self._their_layout, None
-        if theirs is not None:
-            await self._switch(theirs)
+        try:
+            await self._x_keys.give_back(barrier)
+        finally:
+            if theirs is not None:
+                await self._switch(theirs)
 
 
-def _lacks(key: str, why: str) -> Exception:
+def _lacks(key: str, why: str) -> DeskhandError:
     return not_on_this_platform(f"the keyboard layout lacks {quote(key)}, and {why}", _ADVICE)

@@ -10,7 +10,7 @@ from deskhand.backends.x11.xkb import first_levels, keysym, parse_layout
 from deskhand.model import failed
 
 # The kernel counts keys from 8 lower than XKB.
-_OFFSET = 8
+OFFSET = 8
 # By its bit in a mask, the key of each modifier that selects a level.
 _LEVEL_KEYS = {1: "Shift_L", 128: "ISO_Level3_Shift"}
 _LAYOUTS = "/Layouts", "org.kde.KeyboardLayouts"
@@ -31,7 +31,7 @@ def _layout(keymap: str, group: int) -> Layout:
     for symbol, ways in strokes.items():
         if way := next((way for way in ways if not way.mask & ~sum(levels)), None):
             keycodes = (*(keycode for bit, keycode in levels.items() if way.mask & bit), way.keycode)
-            found[symbol] = tuple(keycode - _OFFSET for keycode in keycodes)
+            found[symbol] = tuple(keycode - OFFSET for keycode in keycodes)
     return found
 
 

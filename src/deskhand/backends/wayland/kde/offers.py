@@ -11,6 +11,7 @@ from deskhand.backends.wayland.kde.devices import KWinDevices
 from deskhand.backends.wayland.kde.pixels import KWinPixels
 from deskhand.backends.wayland.kde.script import KWIN, Script
 from deskhand.backends.wayland.kde.shell import KWinShell
+from deskhand.backends.wayland.kde.x_keys import XKeys
 from deskhand.backends.wayland.parts import USES, Parts
 from deskhand.backends.wayland.portals import libei
 from deskhand.backends.wayland.portals.bus import CallFailed, PortalBus
@@ -81,7 +82,8 @@ async def offers(environment: Mapping[str, str], compositor: Compositor, *, has_
     if why_not := _without_input(kwin, versions):
         parts.lacking["devices"] = why_not
     else:
-        parts.devices = KWinDevices(session, for_keysyms if kwin.version >= _WITH_ANY_KEYSYM else None, compositor)
+        second = for_keysyms if kwin.version >= _WITH_ANY_KEYSYM else None
+        parts.devices = KWinDevices(session, second, compositor, shell, XKeys(environment))
     if versions.remote and versions.clipboard:
         parts.clipboard = PortalClipboard(session)
     else:
