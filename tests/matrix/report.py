@@ -11,7 +11,7 @@ from tests.support.platforms import make_desk
 
 _MARKS = {"accessibility": "A", "background": "B", "foreground": "**F**"}
 _LEAST_SHARE = 0.85
-_COMPOSITORS = {"sway": "On sway", "gnome": "On GNOME"}
+_COMPOSITORS = {"sway": "On sway", "gnome": "On GNOME", "kde": "On KDE"}
 
 
 def under(manager, names):
