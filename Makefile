@@ -3,8 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 TYPESCRIPT := tests/fronts/typescript
 NOT_WINDOWS := (backends/(atspi|linux|macos|uno|wayland|x11)/|deskhand/(desktops|hiding)/|system/.*(linux|macos|posix)|methods\.py)
-FOR_A_MAC := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --python $(BIN)/python \
-	--python-platform aarch64-apple-darwin --only-binary :all:
+WHEELS_FOR := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --python $(BIN)/python \
+	--only-binary :all: --python-platform
+# Fails if installing there would need a compiler.
+ALL_THERE := --dry-run --target .venv/none -r pyproject.toml -c requirements.txt
 NOT_MACOS := (backends/(atspi|linux|uno|wayland|windows|x11)/|deskhand/hiding/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
 
 .PHONY: demo test jobs test-windows check bench matrix truth tasks soak fuzz dist reference promises pins
@@ -33,6 +35,7 @@ check: .venv/ready
 
 test-windows: .venv/ready
 	@sh scripts/install-packages.sh scripts/packages-windows.txt
+	$(WHEELS_FOR) x86_64-pc-windows-msvc $(ALL_THERE)
 	xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24' sh scripts/test-windows.sh
 
 bench: .venv/ready test-packages
@@ -124,12 +127,13 @@ wayland-packages: test-packages
 .PHONY: test-macos
 test-macos: .venv/pyobjc/ready
 	@sh scripts/install-packages.sh scripts/packages-macos.txt
-	$(FOR_A_MAC) --dry-run --target .venv/none -r pyproject.toml -c requirements.txt
+	$(WHEELS_FOR) aarch64-apple-darwin $(ALL_THERE)
+	$(WHEELS_FOR) x86_64-apple-darwin $(ALL_THERE)
 	$(BIN)/pytest tests/macos
 
 .venv/pyobjc/ready: .venv/ready
 	rm -rf .venv/pyobjc
-	grep ^pyobjc requirements.txt | $(FOR_A_MAC) --target .venv/pyobjc --requirement -
+	grep ^pyobjc requirements.txt | $(WHEELS_FOR) aarch64-apple-darwin --target .venv/pyobjc --requirement -
 	@touch $@
 
 reference: .venv/ready

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,8 @@ import pytest
 from deskhand import commands
 from deskhand.host.command_line import CommandLine
 from deskhand.model.geometry import Point
-from deskhand.registry.help import reference
+from deskhand.registry.completion import completion_script
+from deskhand.registry.help import explain, for_scripts, reference
 from tests.support.desk import DESKHAND
 from tests.support.marks import slow
 
@@ -117,12 +119,23 @@ def test_doctor_and_smoke_try_each_part(desk, form):
     assert done.returncode == 1 and done.stdout.startswith(b"FAIL ")
 
 
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_help_lists_only_what_the_platform_has(monkeypatch, platform):
+    commands.commands()
+    monkeypatch.setattr("deskhand.registry.declaration.sys", types.SimpleNamespace(platform=platform))
+    for text in (explain(""), for_scripts("").replace("_", "-"), completion_script("bash")):
+        assert "clipboard-get" in text
+        assert {word in text for word in ("dock", "shortcuts", "apple-event")} == {platform == "darwin"}
+    assert ("desktop start" in explain(""), "signing" in explain("")) == (platform == "linux", platform == "darwin")
+    assert "macOS" in explain("dock list") and "apple-event" in reference()
+
+
 def test_help_and_the_reference_come_from_the_declarations(desk):
     desk("list-windows")
     assert "--include-bounds" in desk.text("snapshot", "--help")
     overview = desk.text("help")
     for name, command in commands.commands().items():
-        assert name in overview
+        assert (name in overview) == command.is_available
         assert command.summary.endswith(".")
     assert (ROOT / "docs/reference.md").read_text() == reference() + "\n", "run `make reference`"
 

@@ -5,6 +5,10 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
+from deskhand import commands
+from deskhand.registry.spellings import as_declared
 from tests.support.desk import APPS, DESKHAND, SYSTEM_PYTHON, until
 from tests.support.forms import Log
 from tests.support.serving import Served, spot
@@ -38,6 +42,43 @@ def test_clicks_sent_without_waiting_happen_in_order(desk, form):
     assert app.all("down") == [[10 + 20 * n, 10] for n in range(5)]
 
 
+def test_other_drivers_spellings(desk, form):
+    app = form()
+    start, end = (dict(zip("xy", spot(app, "Pad", right, 10), strict=True)) for right in (10, 70))
+    actions = [
+        {"action": "type", "element": 'textfield "Name"', "text": "Zoë", "window": app.window},
+        {"action": "drag", "path": [start, end], "include_screenshot": False},
+        {"action": "wait", "seconds": 0.05},
+    ]
+    with Served(desk) as served:
+        done = served.ok({"action": "batch", "actions": actions, "include_screenshot": True})
+        assert app.got("name", "Zoë") and app.got("down", [10, 10]) and app.got("up", [70, 10])
+        assert done["results"][2]["data"]["ms"] >= 50 and Path(done["screenshot"]).is_file()
+        clicked = served.ok({"action": "click", **end, "double": True, "include_screenshot": True})
+        assert until(lambda: app.all("down").count([70, 10]) == 2) and Path(clicked["screenshot"]).is_file()
+        seen = served.ok({"action": "snapshot", "window": app.window, "include_screenshot": True})
+        assert Path(seen["screenshot"]).is_file() and "Zoë" in seen["text"]
+        assert served.ok({"action": "run", "script": "6 * 7"})["value"] == 42
+        assert Path(served.ok({"action": "screenshot", "output": "mine.png"})["path"]).name == "mine.png"
+        refused = served({"action": "batch", "actions": [{**actions[0], "text": "!"}, {"action": "fly"}]})
+        assert refused["error"]["message"].startswith("action 2: ") and app.all("name")[-1] == "Zoë"
+
+
+@pytest.mark.parametrize(
+    ("command", "fields", "meant"),
+    [
+        ("scroll", {"scroll_x": 0, "scroll_y": -3}, {"dx": 0, "dy": -3}),
+        ("scroll", {"scroll_x": "120", "scroll_y": -500}, {"dx": 1, "dy": -5}),
+        ("hold-key", {"key": "a", "seconds": 1.5}, {"keys": "a", "ms": 1500}),
+        ("double-click", {"element": "@e1", "double": False}, {"target": "@e1"}),
+        ("wait", {"element": "@e1"}, {"element": "@e1"}),
+        ("menu", {"path": "File"}, {"path": "File"}),
+    ],
+)
+def test_a_spelling_becomes_the_command_s_own_field(command, fields, meant):
+    assert as_declared(fields, [each.name for each in commands.named(command).parameters]) == meant
+
+
 def test_each_bad_line_gets_an_error_and_the_stream_goes_on(desk):
     bad = {
         b"```json": "INVALID_ARGS",
@@ -49,6 +90,10 @@ def test_each_bad_line_gets_an_error_and_the_stream_goes_on(desk):
         b'{"id":NaN,"action":"version"}': "INVALID_ARGS",
         b'{"action":"fly"}': "INVALID_ARGS",
         b'{"action":"version","colour":"red"}': "INVALID_ARGS",
+        b'{"action":"wait","seconds":"nan"}': "INVALID_ARGS",
+        b'{"action":"wait","seconds":1,"ms":5}': "INVALID_ARGS",
+        b'{"action":"click","x":1,"y":2,"double":[]}': "INVALID_ARGS",
+        b'{"action":"batch","actions":[7]}': "INVALID_ARGS",
         b'{"action":"click","x":1}': "INVALID_ARGS",
         b'{"action":"click","x":1,"y":2,"ref":"@e1"}': "INVALID_ARGS",
         b'{"action":"menu_list","path":"File > Quit"}': "INVALID_ARGS",

@@ -82,6 +82,25 @@ def test_each_client_gets_an_entry_in_its_own_file_and_form(connect, tmp_path, c
     assert entry["environment" if client == "opencode" else "env"]["DISPLAY"] == ":71"
 
 
+@pytest.mark.parametrize(
+    ("there", "written"), [([], "own"), (["own"], "own"), (["own", "usual"], "own"), (["usual"], "usual")]
+)
+def test_the_packaged_claude_app_gets_the_file_that_it_reads(connect, tmp_path, there, written):
+    (package := tmp_path / "Local/Packages/Claude_pzs8sxrjxfjjc").mkdir(parents=True)
+    usual = tmp_path / FILES["claude-desktop"][0]
+    files = {"own": package / "LocalCache/Roaming/Claude" / usual.name, "usual": usual}
+    for name in there:
+        files[name].parent.mkdir(parents=True)
+        files[name].write_text("{}")
+    assert connect("claude-desktop", LOCALAPPDATA=str(tmp_path / "Local")).returncode == 0
+    assert [name for name, file in files.items() if file.exists() and "deskhand" in file.read_text()] == [written]
+
+
+def test_codex_keeps_its_own_timeout_and_gemini_s_user_hears_of_trusted_folders(connect):
+    assert "tool_timeout_sec" not in tomllib.loads(connect("codex", "--print").stdout)["mcp_servers"]["deskhand"]
+    assert "trusted" in connect("gemini").stdout
+
+
 def test_the_manual_s_commands(connect, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/connect.md").read_text()
     said = [connect(*words.split()).stdout for words in re.findall(r"^deskhand connect ([^#\n]+)", manual, re.M)]

@@ -113,8 +113,9 @@ async def connect(
     facts = {"client": client, "path": str(path), "changed": changed and not print}
     if print:
         return Result(facts | {"config": settings.text}, settings.text.strip())
+    note = f"\n{known.note}" if known.note else ""
     if not changed:
-        return Result(facts, f"{known.title} is connected already, in {path}")
+        return Result(facts, f"{known.title} is connected already, in {path}{note}")
     settings.save()
     traces = "\nIts steps will be recorded. See them in `deskhand panel`, or with `deskhand trace list`." * trace
-    return Result(facts, f"connected {known.title}, in {path}\nRestart it to load deskhand.{traces}")
+    return Result(facts, f"connected {known.title}, in {path}\nRestart it to load deskhand.{note}{traces}")

@@ -23,7 +23,7 @@ def _automation(call: Call, what: str) -> Automation:
     return need(call.backend.extras.automation, f"{what}, which only macOS has")
 
 
-@command(Kind.READ, "dock list")
+@command(Kind.READ, "dock list", only_on="darwin")
 async def dock_list(call: Call) -> Result:
     """macOS: list the apps, folders and trash in the Dock."""
     items = await _automation(call, "a Dock").dock()
@@ -33,7 +33,7 @@ async def dock_list(call: Call) -> Result:
     )
 
 
-@command(Kind.INPUT, "dock click")
+@command(Kind.INPUT, "dock click", only_on="darwin")
 async def dock_click(call: Call, name: Annotated[str, About("As `dock list` prints it.")]) -> Result:
     """macOS: click an item of the Dock, which brings its app to the front. `launch` does not."""
     return await apps.click_dock(call, _automation(call, "a Dock"), name)
@@ -55,7 +55,7 @@ async def _run(call: Call, running: Awaitable[str]) -> Result:
     return result
 
 
-@command(Kind.INPUT, "shortcuts run", timeout=60_000, stdin="text")
+@command(Kind.INPUT, "shortcuts run", timeout=60_000, stdin="text", only_on="darwin")
 async def shortcuts_run(
     call: Call,
     name: Annotated[Text, Field(min_length=1), About("Its name in the Shortcuts app.")],
@@ -68,7 +68,7 @@ async def shortcuts_run(
     return await _run(call, automation.run_shortcut(name, text, call.deadline.left))
 
 
-@command(Kind.INPUT, timeout=60_000, stdin="code", confidential=True)
+@command(Kind.INPUT, timeout=60_000, stdin="code", confidential=True, only_on="darwin")
 async def apple_event(
     call: Call,
     code: Annotated[Text, About("The script. `-` reads standard input.")],

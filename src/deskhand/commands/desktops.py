@@ -35,7 +35,7 @@ def _with_kept(data: dict[str, Any], text: str, kept: list[homes.Kept]) -> Resul
     return Result(data | {"kept": facts}, "\n".join([text, *(each.tell() for each in kept)]))
 
 
-@command(Kind.ADMIN, "desktop start", place=Place.CLIENT)
+@command(Kind.ADMIN, "desktop start", place=Place.CLIENT, only_on="linux")
 async def desktop_start(
     call: Call, name: Name = None, *, size: Annotated[str, About("WIDTHxHEIGHT.")] = desktops.DEFAULT_SIZE
 ) -> Result:
@@ -48,7 +48,7 @@ async def desktop_start(
     return _with_kept(_facts(desktop), text, homes.untold(desktop.name))
 
 
-@command(Kind.ADMIN, "desktop stop", place=Place.CLIENT)
+@command(Kind.ADMIN, "desktop stop", place=Place.CLIENT, only_on="linux")
 async def desktop_stop(call: Call, name: Name = None) -> Result:
     """Stop a private desktop with all its apps, and say where the files saved in its HOME are kept."""
     desktop = desktops.find(name := _name(call, name))
@@ -61,7 +61,7 @@ async def desktop_stop(call: Call, name: Name = None) -> Result:
     return _with_kept({"name": name, "stopped": bool(desktop)}, text, kept)
 
 
-@command(Kind.ADMIN, "desktop view", place=Place.CLIENT, timeout=60_000)
+@command(Kind.ADMIN, "desktop view", place=Place.CLIENT, timeout=60_000, only_on="linux")
 async def desktop_view(call: Call, name: Name = None) -> Result:
     """Open a live window on a private desktop, in which the person can take over and hand back."""
     name = desktops.require(_name(call, name)).name
@@ -82,7 +82,7 @@ async def desktop_view(call: Call, name: Name = None) -> Result:
     raise no_display(f"the view did not open: {quote(output)}", instead)
 
 
-@command(Kind.ADMIN, "desktop list", place=Place.CLIENT)
+@command(Kind.ADMIN, "desktop list", place=Place.CLIENT, only_on="linux")
 async def desktop_list(call: Call) -> Result:
     """List the private desktops that run, and the files kept from those that have ended."""
     running = desktops.running()

@@ -70,7 +70,7 @@ async def setup(
     return report(for_reader(call, await prerequisites(call)), strict=True)
 
 
-@command(Kind.ADMIN, place=Place.CLIENT)
+@command(Kind.ADMIN, place=Place.CLIENT, only_on="darwin")
 async def signing(
     call: Call, *, create: Annotated[bool, About("Make the identity in the Keychain, and sign with it.")] = False
 ) -> Result:

@@ -24,6 +24,8 @@ class Client:
     environment: str = "env"
     # Whether `command` is a list that holds the arguments too.
     joined: bool = False
+    # What else its user must do.
+    note: str = ""
 
 
 def _folder(variable: str, usual: str = "") -> Path:
@@ -32,6 +34,16 @@ def _folder(variable: str, usual: str = "") -> Path:
 
 def _app_folder(name: str) -> Path:
     return platformdirs.user_config_path(name, appauthor=False, roaming=True)
+
+
+def _claude_desktop() -> Path:
+    """On Windows the packaged app has a copy of Roaming to itself. A file there hides the usual one from it."""
+    usual = _app_folder("Claude") / "claude_desktop_config.json"
+    local = os.environ.get("LOCALAPPDATA")
+    packages = sorted(Path(local).glob("Packages/Claude_*")) if local else []
+    own = [package / "LocalCache/Roaming/Claude" / usual.name for package in packages]
+    # Until it has its own, it reads the usual one, whose servers a new file would hide.
+    return next((file for file in (*own, usual) if file.exists()), own[0] if own else usual)
 
 
 def _opencode() -> Path:
@@ -46,16 +58,19 @@ CLIENTS = {
         defaults={"type": "stdio"},
         reference="${%s:-}",
     ),
-    "claude-desktop": Client("Claude Desktop", lambda: _app_folder("Claude") / "claude_desktop_config.json"),
+    "claude-desktop": Client("Claude Desktop", _claude_desktop),
     "codex": Client(
         "Codex",
         lambda: _folder("CODEX_HOME", ".codex") / "config.toml",
         "mcp_servers",
-        # Left alone, Codex gives up on a call sooner than a script's two minutes.
-        defaults={"tool_timeout_sec": 180},
         passed_on="env_vars",
     ),
-    "gemini": Client("Gemini CLI", lambda: _folder("GEMINI_CLI_HOME") / ".gemini/settings.json", reference="${%s}"),
+    "gemini": Client(
+        "Gemini CLI",
+        lambda: _folder("GEMINI_CLI_HOME") / ".gemini/settings.json",
+        reference="${%s}",
+        note="It starts servers only in a folder that you have trusted.",
+    ),
     "cursor": Client(
         "Cursor", lambda: Path.home() / ".cursor/mcp.json", defaults={"type": "stdio"}, reference="${env:%s}"
     ),

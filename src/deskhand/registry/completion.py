@@ -3,14 +3,15 @@
 import argparse
 from typing import Any
 
-from deskhand.registry import COMMANDS, Command
+from deskhand.registry import Command
+from deskhand.registry.declaration import available
 from deskhand.registry.help import TOPICS
 
 _FILES = frozenset({"path", "file", "files", "image", "output", "policy", "trace"})
 
 
 def _topics() -> list[str]:
-    return sorted({"options", *TOPICS, *(name.partition(" ")[0] for name in COMMANDS)})
+    return sorted({"options", *TOPICS, *(each.name.partition(" ")[0] for each in available())})
 
 
 def _describe(parser: argparse.ArgumentParser, declared: Command, file: object) -> None:
@@ -31,7 +32,7 @@ def completion_script(shell: str) -> str:
     root = argparse.ArgumentParser("deskhand")
     families = {"": root.add_subparsers()}
     parsers: dict[str, argparse.ArgumentParser] = {}
-    for declared in sorted(COMMANDS.values(), key=lambda each: " " in each.name):
+    for declared in sorted(available(), key=lambda each: " " in each.name):
         family, _, word = declared.name.rpartition(" ")
         if family not in families:
             parent = parsers.get(family) or families[""].add_parser(family, help=f"See: deskhand help {family}")

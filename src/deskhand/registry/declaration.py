@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import keyword
+import sys
 from collections.abc import Awaitable, Callable, Mapping
 from enum import Enum, StrEnum, auto
 from typing import Any, TypeVar
@@ -65,6 +66,8 @@ class Command:
     _: dataclasses.KW_ONLY
     aliases: tuple[str, ...] = ()
     place: Place = Place.DESKTOP
+    # The `sys.platform` that alone has it. Elsewhere help does not list it.
+    only_on: str | None = None
     timeout: int = 5_000
     # The parameter that `-` fills from standard input.
     stdin: str | None = None
@@ -122,6 +125,10 @@ class Command:
     @property
     def cli_only(self) -> bool:
         return self.kind is Kind.ADMIN and not self.all_fronts
+
+    @property
+    def is_available(self) -> bool:
+        return self.only_on in (None, sys.platform)
 
     @property
     def method(self) -> str:
@@ -184,6 +191,11 @@ _BY_KEY: dict[str, Command] = {}
 def named(name: str) -> Command | None:
     """A command by its name or an alias. `_`, `-` and a space are all the same."""
     return _BY_KEY.get(_key(name))
+
+
+def available() -> list[Command]:
+    """The commands that this platform has."""
+    return [each for each in COMMANDS.values() if each.is_available]
 
 
 def _key(name: str) -> str:

@@ -9,6 +9,7 @@ from deskhand.model import Code, DeskhandError, Role, invalid
 from deskhand.model.roles import PRINTED_STATES
 from deskhand.model.text import quote, shorten
 from deskhand.registry import COMMANDS, OPTIONS, Command, Kind, named
+from deskhand.registry.declaration import available
 from deskhand.registry.parameters import Parameter
 
 _GROUPS = {Kind.READ: "Observe", Kind.INPUT: "Act", Kind.ADMIN: "Manage"}
@@ -149,7 +150,7 @@ def _page(declared: Command) -> str:
 def _overview() -> str:
     lines = [_START]
     for kind, title in _GROUPS.items():
-        names = ", ".join(each.name.replace(" ", "\xa0") for each in COMMANDS.values() if each.kind is kind)
+        names = ", ".join(each.name.replace(" ", "\xa0") for each in available() if each.kind is kind)
         lines.append(
             textwrap.fill(f"{title}: {names}", 100, subsequent_indent="  ", break_on_hyphens=False).replace("\xa0", " ")
         )
@@ -168,7 +169,7 @@ def reference() -> str:
 
 
 def unknown(name: str) -> DeskhandError:
-    known = [spelling for each in COMMANDS.values() for spelling in (each.name, *each.aliases)]
+    known = [spelling for each in available() for spelling in (each.name, *each.aliases)]
     near = [each for each in known if each.startswith(f"{name.partition(' ')[0]} ")] or difflib.get_close_matches(
         name, known
     )
@@ -198,7 +199,7 @@ def for_scripts(topic: str) -> str:
     """The same help, spelled as a script needs it."""
     name = topic.rpartition(".")[2].removesuffix("()").rstrip("_")
     if name in ("", "scripts", "desktop", "app", "element", "view", "sleep", "find", "find_all"):
-        return f"{TOPICS['scripts']}\n\n" + "\n".join(map(signature, methods()))
+        return f"{TOPICS['scripts']}\n\n" + "\n".join(signature(each) for each in methods() if each.is_available)
     declared = named(name)
     if not declared and name != "options":
         return explain(name)

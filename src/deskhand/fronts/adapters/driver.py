@@ -10,8 +10,6 @@ from deskhand.model import DeskhandError, Point
 from deskhand.model.text import quote, shorten
 
 Json = dict[str, Any]
-# What browsers scroll for one notch of the wheel, roughly.
-_NOTCH_PIXELS = 100
 
 
 class Answer(NamedTuple):
@@ -91,8 +89,3 @@ class Driver:
 
 def toward(direction: str, distance: int) -> tuple[int, int]:
     return {"up": (0, -distance), "down": (0, distance), "left": (-distance, 0), "right": (distance, 0)}[direction]
-
-
-def notches(pixels: float) -> int:
-    """At least one notch, unless the distance is zero."""
-    return round(pixels / _NOTCH_PIXELS) or (pixels > 0) - (pixels < 0)

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from pydantic import AliasChoices, Field
 
-from deskhand.fronts.adapters.driver import Answer, Driver, Image, Json, notches, toward
+from deskhand.fronts.adapters.driver import Answer, Driver, Image, Json, toward
 from deskhand.fronts.adapters.fields import Actions, Direction, Keys, Seconds, fields_of
 from deskhand.model import Code, DeskhandError, Point
 from deskhand.model.keys import is_modifier, parse_modifiers, together
 from deskhand.model.text import quote, shorten
+from deskhand.registry.spellings import notches
 
 ACTIONS: Actions[str] = Actions()
 # Gemini gives coordinates from 0 to this, whatever the screen's size.

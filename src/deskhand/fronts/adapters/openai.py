@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from deskhand.fronts.adapters.driver import Answer, Driver, Json, notches
+from deskhand.fronts.adapters.driver import Answer, Driver, Json
 from deskhand.fronts.adapters.fields import Actions, Keys, Pixel, Unwrapped, fields_of
 from deskhand.model import DeskhandError, Point, invalid
 from deskhand.model.keys import together
-from deskhand.registry.spellings import unwrapped
+from deskhand.registry.spellings import notches, unwrapped
 
 ACTIONS: Actions[str] = Actions()
 # `wait` carries no length. This one is that of the vendor's own examples.
