@@ -2,12 +2,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TYPESCRIPT := tests/fronts/typescript
-NOT_WINDOWS := (backends/(atspi|linux|macos|uno|wayland|x11)/|deskhand/(desktops|hiding)/|system/.*(linux|macos|posix)|methods\.py)
+NOT_WINDOWS := (backends/(atspi|linux|macos|uno|wayland|x11)/|deskhand/(desktops|hiding|relay)/|system/.*(linux|macos|posix)|methods\.py)
 WHEELS_FOR := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--only-binary :all: --python-platform
 # Fails if installing there would need a compiler.
 ALL_THERE := --dry-run --target .venv/none -r pyproject.toml -c requirements.txt
-NOT_MACOS := (backends/(atspi|linux|uno|wayland|windows|x11)/|deskhand/hiding/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
+NOT_MACOS := (backends/(atspi|linux|uno|wayland|windows|x11)/|deskhand/(hiding|relay)/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
 
 .PHONY: demo test jobs test-windows check bench matrix truth tasks soak fuzz dist reference promises pins
 

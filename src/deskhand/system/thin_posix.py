@@ -7,6 +7,8 @@ import zlib
 
 # A Unix socket's path holds about 104 bytes, and the longest file name here takes 50.
 _LONGEST_FOLDER = 52
+# A relayed app's Wayland display is the compositor's with this at its end. An agent may run in such an app.
+RELAY_SUFFIX = "-deskhand"
 
 
 def run_folder(home: str | None) -> str:
@@ -34,7 +36,8 @@ def screen_name() -> str:
     """Identifies the person's screen. Empty if this process has none."""
     if sys.platform == "darwin":
         return "console"
-    return os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY", "").removesuffix(".0")
+    wayland = os.environ.get("WAYLAND_DISPLAY", "").removesuffix(RELAY_SUFFIX)
+    return wayland or os.environ.get("DISPLAY", "").removesuffix(".0")
 
 
 def address(folder: str, name: str) -> str:

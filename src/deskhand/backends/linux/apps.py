@@ -110,10 +110,15 @@ class LinuxApps:
     async def program(self, name: str, folder: Path) -> InstalledApp | None:
         return launching.executable(name, folder, self._environment)
 
+    async def display_for(self, program: programs.Program) -> dict[str, str]:
+        """The variables that lead a program to the screen, where they are not the host's own."""
+        return {}
+
     async def launch(self, app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
         mark = secrets.token_hex(8)
         command, given = [*app.command, *arguments], launching.inherited(self._environment) | dict(app.environment)
         program = await asyncio.to_thread(programs.find, command, given, folder)
+        given |= await self.display_for(program) | dict(app.environment)
         # After the words of the app's own entry, and before the caller's, which may hold a `--`.
         cut = max(program.position + 1, len(app.command))
 

@@ -69,6 +69,8 @@ class Traits(NamedTuple):
     acts_in_active_window: bool = False
     # Whether so many of its drop-downs do not say their value that each snapshot should read it from their pixels.
     hides_choices: bool = False
+    # Whether its background input has a seat to itself: menus grab nothing, and drag and drop needs no real pointer.
+    has_own_seat: bool = False
 
 
 class Launched(Protocol):

@@ -53,7 +53,9 @@ class WaylandActivity:
     async def follow(self, window: Window) -> None:
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:
             await self._xwayland.x.activity.follow(twin)
-        if self._last_drawn:
+        if relayed := self._windows.relayed.twin(window):
+            relayed.relay.tell("look")
+        elif self._last_drawn:
             await self._last_drawn(window)
         await self._events.follow(window)
 
@@ -83,7 +85,10 @@ class WaylandActivity:
     async def last_change(self, window: Window, since: float) -> float:
         twin, x = self._xwayland.twin(window), self._xwayland.x
         own = await x.activity.last_change(twin, since) if twin and x else self._events.last(window.pid)
-        drew = await self._last_drawn(window) if self._last_drawn and not twin else 0.0
+        if relayed := self._windows.relayed.twin(window):
+            drew = await relayed.relay.last_drawn(since)
+        else:
+            drew = await self._last_drawn(window) if self._last_drawn and not twin else 0.0
         return max(own, drew, self._windows.last_mapping)
 
     async def busy(self, window: Window) -> bool:

@@ -1,9 +1,12 @@
 """Pixels of a window: its own where those can be had, and else its part of the screen, if nothing lies over it."""
 
-from PIL.Image import Image
+import itertools
+
+from PIL.Image import Image, new
 
 from deskhand.backends.protocols import need
 from deskhand.backends.wayland.parts import Pixels
+from deskhand.backends.wayland.relay.pictures import picture
 from deskhand.backends.wayland.windows import WaylandWindows, outline
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model import DeskhandError, Rect, Window, WindowKind, failed
@@ -22,7 +25,14 @@ class WaylandCapture:
         self._xwayland = xwayland
 
     async def screen(self, area: Rect) -> Image:
-        return await need(self._pixels, "screenshots of Wayland apps").screen(area)
+        """With what the agent has opened and the compositor does not show, or it could not point at that."""
+        image = await need(self._pixels, "screenshots of Wayland apps").screen(area)
+        relayed = self._windows.relayed
+        for window in reversed(await self._windows.windows() if relayed.twins else ()):
+            is_wanted = relayed.is_unseen(window) and window.bounds.overlap(area)
+            if is_wanted and (own := await picture(relayed.require(window))):
+                image.paste(own, (window.bounds.x - area.x, window.bounds.y - area.y))
+        return image
 
     async def window(self, window: Window) -> Image:
         if window.minimized:
@@ -30,10 +40,16 @@ class WaylandCapture:
         twin, x = self._xwayland.twin(window), self._xwayland.x
         if twin and x and twin.bounds[2:] == window.bounds[2:] and window.kind is not WindowKind.POPUP:
             return await x.capture.window(twin)
+        relayed = self._windows.relayed
+        if (of_relay := relayed.twin(window)) and (drawn := await picture(of_relay)):
+            return drawn
         pixels = need(self._pixels, "screenshots of Wayland apps")
+        # A menu without a grab stays under whatever covers its window.
+        if relayed.is_harmless_menu(window) and not await self._is_uncovered(window):
+            return new("RGB", window.bounds[2:], "gray")
         if window.kind is WindowKind.POPUP and window.placed:
             return await pixels.screen(window.bounds)
-        if own := await pixels.window(window):
+        if own := await pixels.window(relayed.as_listed(window)):
             return own
         if not window.placed:
             message = "this desktop does not say where a window is, so it cannot be cut from the screen"
@@ -42,6 +58,11 @@ class WaylandCapture:
         image = await pixels.screen(window.bounds)
         await self._require_in_view(window)  # what came meanwhile may be an app that the caller may not see
         return image
+
+    async def _is_uncovered(self, menu: Window) -> bool:
+        shown = await self._windows.shown()
+        above = itertools.takewhile(lambda each: each.id != menu.owner, shown)
+        return menu in shown and not any(each.pid != menu.pid and outline(each).overlap(menu.bounds) for each in above)
 
     async def _require_in_view(self, window: Window) -> None:
         only_screen = "and this compositor gives pixels of the screen alone"

@@ -6,7 +6,6 @@ import contextlib
 import mmap
 import os
 import socket
-import struct
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,16 +16,12 @@ from pywayland.protocol.xdg_output_unstable_v1 import ZxdgOutputManagerV1
 
 from deskhand.model import Display, Rect
 from deskhand.model.errors import no_display
+from deskhand.relay.wire import peer_of
+from deskhand.system.thin_posix import RELAY_SUFFIX
 
 _TIMEOUT_SECONDS = 10
 _HAS_POINTER, _HAS_KEYBOARD = 1, 2
 _CURRENT_MODE = 1
-
-
-def peer_of(connection: socket.socket) -> tuple[int, int]:
-    """The pid and the user at the other end."""
-    pid, user, _ = struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
-    return pid, user
 
 
 def add_handlers(proxy: Any, **handlers: Callable[..., object]) -> None:
@@ -61,7 +56,8 @@ class Output:
 
 class Compositor:
     def __init__(self, environment: Mapping[str, str]) -> None:
-        self.path = os.path.join(environment.get("XDG_RUNTIME_DIR", ""), environment["WAYLAND_DISPLAY"])
+        display = environment["WAYLAND_DISPLAY"].removesuffix(RELAY_SUFFIX)
+        self.path = os.path.join(environment.get("XDG_RUNTIME_DIR", ""), display)
         with socket.socket(socket.AF_UNIX) as connection:
             try:
                 connection.connect(self.path)

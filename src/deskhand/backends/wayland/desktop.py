@@ -11,8 +11,9 @@ from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.notices.desktop import with_notices
 from deskhand.backends.linux.notices.drawn import DrawnTrees
+from deskhand.backends.linux.programs import Program
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Traits
+from deskhand.backends.protocols import Backend, Extras, InputKind, Lifetime, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
 from deskhand.backends.wayland.activity import WaylandActivity
 from deskhand.backends.wayland.app_calls import AppCalls
@@ -23,6 +24,10 @@ from deskhand.backends.wayland.kde import offers as kde
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.placing import WaylandMatcher
+from deskhand.backends.wayland.relay.boards import RelayedBoard
+from deskhand.backends.wayland.relay.client import Relays
+from deskhand.backends.wayland.relay.devices import RelayedInput
+from deskhand.backends.wayland.relay.windows import RelayedWindows
 from deskhand.backends.wayland.seat import WaylandSeat
 from deskhand.backends.wayland.unplaced import AppsOwnWindows
 from deskhand.backends.wayland.windows import WaylandWindows
@@ -60,13 +65,25 @@ async def gather(environment: Mapping[str, str], compositor: Compositor) -> Part
 
 
 class _Apps(LinuxApps):
-    def __init__(self, environment: Mapping[str, str], trees: WaylandAccessibility, xwayland: XWayland) -> None:
+    def __init__(
+        self, environment: Mapping[str, str], trees: WaylandAccessibility, xwayland: XWayland, relayed: RelayedWindows
+    ) -> None:
         super().__init__(environment, trees.toolkit)
         self._xwayland = xwayland
+        self._relayed = relayed
+
+    async def display_for(self, program: Program) -> dict[str, str]:
+        """A compositor knows a sandbox by the process that connects, so a relay would let an app out of it."""
+        if program.bundle or not self._environment.get("DESKHAND_RELAY"):
+            return {}
+        display = await self._relayed.relays.display()
+        return {"WAYLAND_DISPLAY": display} if display else {}
 
     async def traits(self, window: Window) -> Traits:
         traits = await super().traits(window)
         native = traits._replace(toolkit=f"{traits.toolkit} on Wayland", background=frozenset())
+        if self._relayed.twin(window):
+            return native._replace(background=frozenset(InputKind), has_own_seat=True)
         return traits if self._xwayland.twin(window) else native
 
 
@@ -77,10 +94,12 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     bus, app_calls = await session.accessibility_bus(), AppCalls()
     xwayland = XWayland(environment, input_method.composes)
     shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, app_calls)
-    matcher = WaylandMatcher(bus, shell, xwayland)
+    relays = Relays(environment)
+    relayed = RelayedWindows(shell, relays)
+    matcher = WaylandMatcher(bus, relayed, xwayland)
     events = Events(bus, matcher)
     xwayland.events = events
-    windows = WaylandWindows(shell, matcher, Menus(events, app_calls), xwayland, app_calls)
+    windows = WaylandWindows(shell, relayed, matcher, Menus(events, app_calls), xwayland, app_calls)
     activity = WaylandActivity(windows, matcher, events, xwayland, app_calls, parts.drawn)
     # Reading a tree must never ask the person for the screen, so the reader gets X's pixels alone.
     reader = Reader(bus, events, activity, WaylandCapture(None, windows, xwayland))
@@ -90,24 +109,30 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     foreground = (
         ForegroundInput(seat, activity, parts.devices, check_keys, input_method.composes) if parts.devices else None
     )
-    has_x = bool(environment.get("DISPLAY"))
+    boards = {name: RelayedBoard(name, board, relays) for name, board in (parts.boards or {}).items()}
+    background = RelayedInput(relayed, activity, input_method.composes, xwayland, list(boards.values()))
+
+    async def release_unused(in_use: set[str]) -> None:
+        await relayed.release_unused(in_use)
+        await xwayland.release_unused(in_use)
+
     backend = Backend(
         name="wayland",
         windows=windows,
-        apps=_Apps(environment, accessibility, xwayland),
+        apps=_Apps(environment, accessibility, xwayland, relayed),
         accessibility=accessibility.parts(),
         activity=activity,
-        input=Routes(seat, xwayland if has_x else None, foreground),
+        input=Routes(seat, background, foreground),
         pixels=Pixels(
-            WaylandCapture(parts.pixels, windows, xwayland) if parts.pixels or has_x else None,
+            WaylandCapture(parts.pixels, windows, xwayland),
             is_cheap=lambda: not parts.pixels or parts.pixels.is_cheap,
         ),
         clipboard=parts.clipboard,
-        boards=parts.boards or {},
+        boards=boards,
         lifetime=Lifetime(
-            (*filter(None, [foreground]), seat, xwayland, *parts.owned, input_method, bus, session, compositor),
+            (*filter(None, [foreground]), seat, relays, xwayland, *parts.owned, input_method, bus, session, compositor),
             lambda: not compositor.lost and parts.alive(),
-            xwayland.release_unused,
+            release_unused,
         ),
         extras=Extras(change_events=events.changes, own_window_flags=own_window_flags, text_formats=formats_of),
         missing=parts.missing(),

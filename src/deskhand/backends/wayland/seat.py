@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 
 import psutil
 
+from deskhand.backends.common.input.focus_keeper import FocusKeeper
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.held_back import HeldBackKeys
 from deskhand.backends.common.input.journal import Journal
@@ -54,6 +55,15 @@ class WaylandSeat(BaseSeat):
         """It may have come while we were sending, when other input is taken for ours."""
         return (self._parts.hold and self._parts.hold.last_key) or -math.inf
 
+    async def windows(self) -> list[Window]:
+        return [each for each in await super().windows() if not self._windows.relayed.is_harmless_menu(each)]
+
+    async def protect(self, window: Window | None) -> FocusKeeper:
+        keeper = await super().protect(window)
+        if window:
+            await self._windows.relayed.before_action(window)
+        return keeper
+
     def pointer_now(self) -> None:
         """Asking takes the pointer from the window under it for a moment, so that is left to a visit's two ends."""
 
@@ -87,7 +97,11 @@ class WaylandSeat(BaseSeat):
             return None
         if not any(display.bounds.holds(point) for display in await self._windows.displays()):
             return None
-        return next((each for each in await self._windows.shown() if outline(each).holds(point)), None)
+        shown, relayed = await self._windows.shown(), self._windows.relayed
+        found = next((each for each in shown if outline(each).holds(point)), None)
+        # A real click would miss a menu that only its app knows of, and hit what lies under that.
+        menus = [each for each in self._windows.latest if relayed.is_harmless_menu(each) and relayed.is_unseen(each)]
+        return None if found and any(each.pid == found.pid and each.bounds.holds(point) for each in menus) else found
 
     async def person_idle(self) -> float:
         idle = await self._parts.idle() if self._parts.idle else math.inf
@@ -137,7 +151,9 @@ class WaylandSeat(BaseSeat):
                 keeper.pids |= set(filter(keeper.owned, pids))
         else:
             self._known_pids = set()
-        await self._parts.keep_unfocused({pid for each in keepers for pid in each.pids})
+        await self._parts.keep_unfocused(
+            self._windows.relayed.with_relays({pid for each in keepers for pid in each.pids})
+        )
 
     async def person_holds(self, key: str) -> bool:
         """Only the window with the focus is told of keys."""

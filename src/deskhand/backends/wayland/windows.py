@@ -10,6 +10,7 @@ from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Shell
 from deskhand.backends.wayland.placing import WaylandMatcher
+from deskhand.backends.wayland.relay.windows import RelayedWindows
 from deskhand.backends.wayland.unplaced import AppsOwnWindows, window_kind
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model import Rect, Window, WindowKind
@@ -38,10 +39,17 @@ class _Facts:
 
 class WaylandWindows:
     def __init__(
-        self, shell: Shell, matcher: WaylandMatcher, menus: Menus, xwayland: XWayland, app_calls: AppCalls
+        self,
+        shell: Shell,
+        relayed: RelayedWindows,
+        matcher: WaylandMatcher,
+        menus: Menus,
+        xwayland: XWayland,
+        app_calls: AppCalls,
     ) -> None:
-        self.activate, self.place, self.arrange = shell.activate, shell.place, shell.arrange
+        self.activate, self.place, self.arrange = relayed.activate, relayed.place, relayed.arrange
         self.displays, self.spaces = shell.displays, shell.spaces
+        self.relayed = relayed
         self._shell = shell
         self._matcher = matcher
         self._menus = menus
@@ -54,16 +62,23 @@ class WaylandWindows:
 
     async def windows(self) -> list[Window]:
         shell = self._shell
-        listed = await shell.windows()
+        listed = await self.relayed.windows()
         self._xwayland.pair({window.id: number for window in listed if (number := shell.x11_id(window))})
         if isinstance(shell, AppsOwnWindows):
             for window, peer, path in shell.elements():
                 self._matcher.assign(window, peer, path)
+        # A compositor that knows which windows are dialogs does not know that of those which are held back.
+        unknown = [each for each in listed if not shell.lists_popups or self.relayed.is_unseen(each)]
+        self._track([each for each in unknown if each.kind is not WindowKind.POPUP])
+        listed = [await self._with_kind(window, listed) for window in listed]
         if not shell.lists_popups:
-            self._track(listed)
-            listed = [await self._with_kind(window, listed) for window in listed]
             fronts = {window.pid: window for window in [*reversed(listed), *(each for each in listed if each.focused)]}
-            menus = [popup for window in fronts.values() for popup in await self._popups(window)]
+            menus = [
+                popup
+                for window in fronts.values()
+                if not self.relayed.twin(window)
+                for popup in await self._popups(window)
+            ]
             listed = [*menus, *self._xwayland.popups(), *listed]
         if {window.id for window in listed} != {window.id for window in self.latest}:
             self.last_mapping = time.monotonic()
@@ -78,12 +93,12 @@ class WaylandWindows:
         self._facts = facts
 
     async def _with_kind(self, window: Window, listed: list[Window]) -> Window:
+        if not (facts := self._facts.get(window.id)):
+            return window
         if twin := self._xwayland.twin(window):
             owners = (each.id for each in listed if (other := self._xwayland.twin(each)) and other.id == twin.owner)
             return replace(window, kind=twin.kind, modal=twin.modal, owner=next(owners, None))
-        facts, now = self._facts.get(window.id), time.monotonic()
-        if not facts:
-            return window
+        now = time.monotonic()
         young = now - facts.since < _NEW_SECONDS and now - facts.tried > _RETRY_INTERVAL
         if not facts.known and (young or self._matcher.known_peer(window)):
 
@@ -96,7 +111,7 @@ class WaylandWindows:
             facts.tried = time.monotonic()
         if not facts.dialog:
             return window
-        owner = facts.opener if facts.opener in self._facts else None
+        owner = window.owner or (facts.opener if facts.opener in self._facts else None)
         return replace(window, kind=WindowKind.DIALOG, modal=facts.modal, owner=owner)
 
     def is_of_x(self, pid: int) -> bool:
@@ -141,7 +156,8 @@ class WaylandWindows:
     async def shown(self) -> list[Window]:
         """Those that are on the screen, front first."""
         space = next((each.index for each in await self.spaces() if each.current), None)
-        return [each for each in await self.windows() if not each.minimized and each.space in (None, space)]
+        windows = [each for each in await self.windows() if not self.relayed.is_unseen(each)]
+        return [each for each in windows if not each.minimized and each.space in (None, space)]
 
 
 def outline(window: Window) -> Rect:

@@ -17,6 +17,7 @@ _SIGNATURES = {
     "xkb_context_unref": (None, [_POINTER]),
     "xkb_keymap_unref": (None, [_POINTER]),
     "xkb_keymap_new_from_string": (_POINTER, [_POINTER, ctypes.c_char_p, _NUMBER, _NUMBER]),
+    "xkb_keymap_get_as_string": (_POINTER, [_POINTER, _NUMBER]),
     "xkb_x11_get_core_keyboard_device_id": (ctypes.c_int32, [_POINTER]),
     "xkb_x11_keymap_new_from_device": (_POINTER, [_POINTER, _POINTER, ctypes.c_int32, _NUMBER]),
     "xkb_keymap_num_layouts_for_key": (_NUMBER, [_POINTER, _NUMBER]),
@@ -74,6 +75,17 @@ def _compile(text: str) -> int | None:
     keymap: int | None = xkb.xkb_keymap_new_from_string(context, text.encode(), _TEXT, 0)
     xkb.xkb_context_unref(context)
     return keymap
+
+
+def without_includes(text: str) -> bytes:
+    """The same keymap, complete in itself."""
+    xkb = _library()
+    if not (keymap := _compile(text)):
+        raise failed("the keyboard layout cannot be made", "Run: deskhand doctor")
+    whole = ctypes.string_at(address := xkb.xkb_keymap_get_as_string(keymap, _TEXT))
+    ctypes.CDLL(None).free(_POINTER(address))
+    xkb.xkb_keymap_unref(keymap)
+    return whole
 
 
 def parse_layout(text: str, group: int = 0) -> dict[int, list[Stroke]]:

@@ -104,7 +104,7 @@ class Gesture:
     async def _require_route(self, sender: Sender) -> None:
         """A toolkit follows the real pointer through such a drag, and drops on whichever window is on top."""
         options = self.scene.call.options
-        if sender.route is Route.FOREGROUND:
+        if sender.route is Route.FOREGROUND or (self.scene.traits.has_own_seat and not self._crosses):
             return
         if self._crosses or (options.allows(Route.FOREGROUND) and self.scene.call.backend.input.foreground):
             raise Undelivered("drag and drop needs the real pointer")

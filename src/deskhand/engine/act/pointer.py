@@ -51,7 +51,7 @@ async def _press(scene: Scene, node: Node) -> None:
 
 async def before_menu(scene: Scene, *, stays_open: bool = False) -> None:
     """An open menu gets the keyboard, and would take what the person is typing for commands."""
-    if not scene.view.popups:
+    if not scene.view.popups and not scene.traits.has_own_seat:
         await wait_for_rest(scene.call, "this opens a menu", Rest.FULL if stays_open else Rest.MENU)
         await scene.focus_watch.borrow_keyboard()
 

@@ -5,8 +5,8 @@ import contextlib
 import socket
 from collections.abc import AsyncIterator, Iterable
 
-from deskhand.backends.wayland.compositor import peer_of
 from deskhand.model.errors import no_display
+from deskhand.relay.wire import peer_of
 
 _TIMEOUT_SECONDS = 10
 

@@ -1,0 +1,34 @@
+"""When and where the app has drawn."""
+
+import time
+from collections import deque
+
+Box = tuple[int, int, int, int]
+_CARET_WIDTH, _CARET_HEIGHT = 8, 80
+# What is drawn this often within this many seconds is an animation, which never ends by waiting.
+_ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
+
+
+def _covers(outer: Box, inner: Box) -> bool:
+    return all(outer[n] <= inner[n] and inner[n] + inner[n + 2] <= outer[n] + outer[n + 2] for n in (0, 1))
+
+
+class Damage:
+    def __init__(self) -> None:
+        self._drawn: deque[tuple[float, int, Box]] = deque(maxlen=512)
+
+    def add(self, surface: int, boxes: list[Box]) -> None:
+        now = time.monotonic()
+        self._drawn.extend((now, surface, box) for box in boxes if box[2] > _CARET_WIDTH or box[3] > _CARET_HEIGHT)
+
+    def last_change(self, since: float) -> float:
+        """On the monotonic clock. A caret, and whatever was already animating before `since`, do not count."""
+        before = [each for each in self._drawn if since - _MEMORY_SECONDS < each[0] < since]
+        animated: set[tuple[int, Box]] = set()
+        for when, surface, box in reversed(self._drawn):
+            if (surface, box) not in animated:
+                frames = {then for then, other, area in before if other == surface and _covers(area, box)}
+                if len(frames) < _ANIMATION_FRAMES:
+                    return when
+                animated.add((surface, box))
+        return 0.0

@@ -1,0 +1,191 @@
+"""What a host may ask of the relay. Each public method is an order, and returns its reply."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from deskhand.relay.agent import Agent
+from deskhand.relay.link import Link, Object
+from deskhand.relay.pointer import Spot, spot_in
+from deskhand.relay.seat import Seat
+from deskhand.relay.selections import Provider
+from deskhand.relay.surfaces import Surfaces
+from deskhand.relay.windows import Window, Windows
+from deskhand.relay.wire import File
+
+# Sends the host a notice, with descriptors that stay the caller's.
+Notify = Callable[[dict[str, Any], Sequence[int]], None]
+# By window number, a point from that window's corner. The first is the window that the point is in.
+Places = list[tuple[int, float, float]]
+_SHIFT, _CTRL = 1, 4
+
+
+class Refused(Exception):
+    """Nothing was done. The text is one of the reasons below."""
+
+
+PERSON, GONE, NO_DEVICE = "person", "gone", "no device"
+
+
+def _names(formats: Sequence[bytes]) -> list[str]:
+    return [each.decode(errors="replace") for each in formats if each]
+
+
+class Orders:
+    def __init__(self, link: Link, notify: Notify) -> None:
+        self._link = link
+        self._notify = notify
+        self._agent = agent = Agent()
+        self.surfaces = Surfaces(link, agent)
+        self._windows = Windows(link, agent, self.surfaces)
+        self._seat = Seat(link, agent, self._windows)
+        # The descriptors that came with the order, and those that go with its reply.
+        self.received: list[int] = []
+        self.enclosed: list[int] = []
+        self._pings: set[int] = set()
+        link.on_request("xdg_wm_base", pong=self._on_pong)
+
+    def _window(self, number: int) -> Window:
+        window = self._windows.by_number.get(number)
+        if not window or not window.surface.object.is_live:
+            raise Refused(GONE)
+        return window
+
+    def state(self) -> dict[str, Any]:
+        seat, copy = self._seat, self._seat.selections["clipboard"].copy
+        return {
+            "windows": [each.describe() for each in self._windows.by_number.values() if each.is_drawn],
+            "copies": seat.selections["clipboard"].copies,
+            "copied": _names(copy.data.formats) if copy else None,
+            "has_focus": self._agent.app_has_focus,
+        }
+
+    def look(self) -> None:
+        """Keep the app drawing for a while, though it is covered."""
+        self._agent.look()
+        self.surfaces.wake()
+        self._windows.update_states()
+
+    def act(self, rooms: Sequence[Sequence[int]]) -> None:
+        """What the app opens from now on is the agent's. `rooms` has each window's number, and its monitor."""
+        self._agent.act()
+        self.look()
+        for number, x, y, width, height in rooms:
+            if window := self._windows.by_number.get(number):
+                window.room = x, y, width, height
+
+    def begin(self) -> bool:
+        return self._seat.begin_visit()
+
+    def end(self) -> None:
+        """The person may be in the app, so it gets their keyboard back, unless that would close a menu."""
+        has_menu = any(each.is_popup and each.is_drawn for each in self._windows.by_number.values())
+        if self._agent.app_has_focus and not has_menu:
+            self._seat.keyboard.give_back()
+
+    def hand_back(self) -> None:
+        self._seat.hand_back()
+
+    def ping(self) -> int:
+        """The notice `pong` follows with this number, once the app has read all that was sent."""
+        serial = self._agent.serial()
+        self._pings.add(serial)
+        self._link.event(next(self._link.live("xdg_wm_base")), "ping", serial)
+        return serial
+
+    def _on_pong(self, _: Object, serial: int) -> bool:
+        if serial not in self._pings:
+            return False
+        self._pings.remove(serial)
+        self._notify({"notice": "pong", "serial": serial}, ())
+        return True
+
+    def _before_input(self, devices: list[Object]) -> None:
+        if self._seat.is_interrupted:
+            raise Refused(PERSON)
+        if not any(each.is_live for each in devices):
+            raise Refused(NO_DEVICE)
+        self._agent.act()
+        self._agent.sent_last = True
+
+    def keymap(self, size: int) -> None:
+        self._seat.keyboard.set_keymap(File(self.received[0]), size)
+
+    def focus(self, window: int | None) -> bool:
+        """With None, no window has it. True if that is news to the app."""
+        target = None if window is None else self._window(window)
+        self._before_input(self._seat.keyboard.devices)
+        return self._seat.keyboard.take(target)
+
+    def keys(self, window: int | None, strokes: Sequence[Sequence[int]]) -> None:
+        """Each stroke is a key, whether it goes down, and the modifiers after it. Releases need no window."""
+        keyboard = self._seat.keyboard
+        if window is not None:
+            self.focus(window)
+        for key, down, mask in strokes:
+            keyboard.key(key, bool(down))
+            keyboard.modifiers(mask)
+            self._seat.drags.note_modifiers(shift=bool(mask & _SHIFT), ctrl=bool(mask & _CTRL))
+
+    def _spot(self, places: Places) -> Spot:
+        """While a button is down, the surface that got the press gets all motion."""
+        last = self._seat.pointer.spot
+        for number, x, y in places if last and self._seat.pointer.buttons else ():
+            if last and number == last.window.number and last.window.is_drawn:
+                return spot_in(last.window, x, y, last.surface)
+        number, x, y = places[0]
+        return spot_in(self._window(number), x, y)
+
+    def move(self, places: Places, is_outside: bool) -> None:
+        seat, spot = self._seat, self._spot(places)
+        self._before_input(seat.pointer.devices)
+        if seat.drags.source:
+            seat.drags.move(None if is_outside else spot)
+        else:
+            seat.pointer.move(spot)
+
+    def button(self, button: int, down: bool) -> None:
+        seat = self._seat
+        if down or seat.is_interrupted:
+            self._before_input(seat.pointer.devices)
+        if seat.drags.source and not down:
+            seat.drags.drop()
+        elif down and not seat.pointer.spot:
+            raise Refused(PERSON)
+        else:
+            seat.pointer.button(button, down)
+
+    def wheel(self, axis: int, step: int) -> None:
+        self._before_input(self._seat.pointer.devices)
+        self._seat.pointer.wheel(axis, step)
+
+    def _from_host(self, topic: str) -> Provider:
+        def provide(name: bytes, descriptor: int) -> None:
+            self._notify({"notice": "wanted", "topic": topic, "format": _names([name])[0]}, [descriptor])
+
+        return provide
+
+    def offer(self, selection: str, tag: str, formats: list[str]) -> None:
+        """What the app may paste. The notice `wanted` asks for its content."""
+        self._seat.selections[selection].offer(tag, [each.encode() for each in formats], self._from_host(selection))
+
+    def withdraw(self, selection: str) -> None:
+        self._seat.selections[selection].give_back()
+
+    def read_copy(self, name: str) -> None:
+        if copy := self._seat.selections["clipboard"].copy:
+            self._link.event(copy, "send", name.encode(), self.received[0])
+
+    def picture(self, window: int) -> list[dict[str, Any]]:
+        layers, self.enclosed = self.surfaces.picture(self._window(window).surface)
+        return layers
+
+    def last_drawn(self, since: float) -> float:
+        return self.surfaces.damage.last_change(since)
+
+    def show(self, window: int) -> None:
+        self._windows.show(self._window(window))
+
+    def close(self, window: int) -> None:
+        """For a window that the compositor does not show."""
+        if role := self._window(window).role:
+            self._link.event(role, "close")
