@@ -87,6 +87,22 @@ inside-tasks-gnome: .venv/ready
 	@$(FOR_TASKS) scripts/packages-gnome.txt
 	$(BIN)/pytest --platform gnome $(WAYLAND_TASKS) tests/gnome
 
+.PHONY: test-kde tasks-kde matrix-kde inside-test-kde inside-tasks-kde inside-matrix-kde
+test-kde tasks-kde matrix-kde:
+	$(IN_FORKY) inside-$@
+
+inside-test-kde: .venv/ready
+	@$(FOR_FORMS) scripts/packages-kde.txt
+	$(BIN)/pytest --platform kde tests/backends/test_conformance.py tests/kde
+
+inside-tasks-kde: .venv/ready
+	@$(FOR_TASKS) scripts/packages-kde.txt
+	$(BIN)/pytest --platform kde $(WAYLAND_TASKS) tests/kde
+
+inside-matrix-kde: .venv/ready
+	@$(FOR_TASKS) scripts/packages-kde.txt
+	$(BIN)/python -m tests.matrix.report kde
+
 .PHONY: tasks-new-office inside-tasks-office
 tasks-new-office:
 	$(IN_FORKY) inside-tasks-office

@@ -11,11 +11,12 @@ def pytest_ignore_collect(config):
 def unasked(desk):
     """A desktop whose person has not been asked yet."""
 
-    def forget():
+    def forget(wish="share"):
         desk("stop")
         Path(desk.environment["DESKHAND_HOME"], "state/portal.json").unlink(missing_ok=True)
-        desk.wish, desk.dialogs = "share", 0
+        desk.wish, desk.dialogs = wish, 0
 
+    desk.forget = forget
     forget()
     yield desk
     forget()

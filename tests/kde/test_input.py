@@ -32,8 +32,7 @@ def test_a_no_sends_nothing_and_no_agent_answers_the_dialog(unasked, form):
     app, unasked.wish = form(), None
     unasked.spawn(*unasked.argv("screenshot", "--screen"))
     dialog = until(unasked.dialog, 60)
-    refused = unasked.raw("press", "Return", "--app", f"pid:{dialog['pid']}")
-    assert b"screen-sharing dialog" in refused.stderr
+    unasked.fails("POLICY_DENIED", "press", "Return", "--app", f"pid:{dialog['pid']}")
     unasked.wish = "cancel"
     assert until(lambda: not unasked.dialog(), 60)
     app.fails("PERM_DENIED", "press", "a", *IN_FRONT)
@@ -53,7 +52,7 @@ def test_the_persons_layout_and_caps_lock_are_as_they_were(desk, form, layouts):
 
 
 def test_a_shortcut_where_no_layout_is_latin(desk, form):
-    app = form()
+    app = form("qt6")
     desk.set_layout("ru")
     try:
         app("type", NAME, "да", *IN_FRONT)

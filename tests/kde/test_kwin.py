@@ -5,7 +5,8 @@ import signal
 
 import pytest
 
-from tests.commands.test_pictures import assert_all_agree
+from deskhand.backends.wayland.kde.window_pictures import WindowPictures
+from tests.commands.test_pictures import assert_all_agree, pad_in, picture
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import Form, fresh
 from tests.support.platforms import make_desk
@@ -37,7 +38,7 @@ def test_a_launched_app_gets_none_of_the_persons_keys(desk, form, person, progra
 def test_the_persons_own_new_window_gets_the_focus_meanwhile_and_a_killed_host_leaves_nothing(desk, person):
     desk("stop")
     before = scripts(desk)
-    host = desk("status")["pid"]
+    host = desk("status")["host"]["pid"]
     person()
     desk.spawn(*desk.argv("launch", "sleep", "--timeout", 90_000, "--", 90))  # it never makes a window
     assert until(lambda: desk.evaluate(LEVEL) > LOW, 60)
@@ -76,6 +77,20 @@ def test_a_title_is_text_and_a_modal_dialog_is_known(desk, form):
     app("click", 'button "Ask"')
     dialog = desk("list-windows")["windows"][0]
     assert (dialog["kind"], dialog["modal"]) == ("dialog", True)
+
+
+def test_setup_brings_pictures_of_covered_windows_and_they_need_the_persons_yes(unasked, form, person):
+    app = form()
+    at_work = person()
+    WindowPictures(unasked.environment).entry.unlink()
+    assert "covered by" in app.fails("ACTION_FAILED", "screenshot").message
+    unasked("setup", "--yes")
+    assert until(lambda: app.desk.raw("screenshot", "--window", app.window).returncode == 0)  # KWin reads entries late
+    at_work.sit_down()
+    assert pad_in(picture(app("screenshot")))
+    assert at_work.lost() == set()
+    unasked.forget("cancel")
+    app.fails("PERM_DENIED", "screenshot")
 
 
 def test_doctor_names_kde_and_without_opengl_only_pictures_are_missing(platform, own_home):

@@ -11,6 +11,7 @@ from dbus_fast import Message, MessageType
 from dbus_fast.aio import MessageBus
 
 from deskhand.backends.wayland.devices import US_KEYS
+from deskhand.backends.wayland.kde.window_pictures import WindowPictures
 from deskhand.backends.wayland.portals.libei import Sender
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.wayland import WaylandDesk
@@ -85,6 +86,7 @@ class KdeDesk(WaylandDesk):
         if self._opengl:
             build = ["gcc", "-shared", "-fPIC", "-I/usr/include/libdrm", APPS / "no_gpu.c"]
             subprocess.run([*build, "-o", self.folder / "no_gpu.so"], check=True)
+        WindowPictures(self.environment).install()
         self.log_in(size)
         self._threads.append(threading.Thread(target=self._attend, daemon=True))
         self._threads[-1].start()

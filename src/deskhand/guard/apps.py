@@ -17,7 +17,7 @@ _BLOCKED = {
         wezterm* foot footclient ghostty tilix terminator terminology termite guake tilda sakura st st-256color hyper
         tabby warp blackbox contour rio cmd powershell pwsh conhost""",
     "a run dialog": """krunner xfce4-appfinder xfrun4 gmrun grun bbrun fbrun gexec lxqt-runner rofi dmenu dmenu_run
-        wofi fuzzel ulauncher albert synapse kupfer gnome-shell""",
+        wofi fuzzel ulauncher albert synapse kupfer gnome-shell plasmashell kwin kwin_wayland""",
     "a password manager": """keepass* 1password* bitwarden* enpass* lastpass* dashlane* nordpass* proton?pass seahorse
         kwalletmanager* org.gnome.world.secrets pwsafe qtpass buttercup keychain?access""",
     "an authentication dialog": """*polkit* *policykit* pkexec pinentry* gcr-prompter *askpass* kwalletd* ksecretd

@@ -9,6 +9,7 @@ from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.desktop import gather
 from deskhand.backends.wayland.gnome import installing
 from deskhand.backends.wayland.gnome.extension_client import NAME, SHELL
+from deskhand.backends.wayland.kde import doctor as kde
 from deskhand.backends.wayland.parts import USES, Parts
 from deskhand.backends.wayland.portals import token
 from deskhand.backends.wayland.portals.bus import CallFailed
@@ -34,6 +35,7 @@ async def findings(environment: Mapping[str, str]) -> list[Finding]:
         async with _opened(environment) as (parts, session):
             extension = await _extension(environment, session) if session else None
             found = list(filter(None, [extension, _sharing(environment, session) if session else None]))
+            found += await kde.findings(environment, parts, session.bus) if session else []
             for name, use in USES.items():
                 if getattr(parts, name):
                     found.append(Finding(use, True, "offered"))

@@ -1,25 +1,32 @@
-"""The portal's pictures, taken once KWin's animations have ended."""
+"""The screen from the portal, and windows from KWin. Both only while the person shares the screen."""
 
 from PIL import Image
 
-from deskhand.backends.wayland.kde.script import Script
+from deskhand.backends.wayland.kde.shell import KWinShell
+from deskhand.backends.wayland.kde.window_pictures import WindowPictures
 from deskhand.backends.wayland.portals.pixels import PortalPixels
 from deskhand.backends.wayland.portals.session import Session
-from deskhand.model import Rect
+from deskhand.model import Rect, Window
 from deskhand.waiting import retry
 
 _ANIMATION_SECONDS = 3
 
 
 class KWinPixels(PortalPixels):
-    def __init__(self, session: Session, script: Script) -> None:
+    def __init__(self, session: Session, shell: KWinShell, windows: WindowPictures) -> None:
         super().__init__(session)
-        self._script = script
+        self._shell = shell
+        self._windows = windows
 
     async def screen(self, area: Rect) -> Image.Image:
         await self._session.grant()
         # While a window flies in or out, it is drawn elsewhere than its bounds say, and a closed one still shows.
         async for _ in retry("KWin's animations to end", 0, at_least=_ANIMATION_SECONDS, interval=0.02):
-            if not await self._script("animating"):
+            if not await self._shell.is_animating():
                 break
         return await super().screen(area)
+
+    async def window(self, window: Window) -> Image.Image | None:
+        await self._session.grant()
+        image = await self._windows.take(self._shell.uuid(window))
+        return image and image.resize(window.bounds[2:], Image.Resampling.BOX)

@@ -83,8 +83,14 @@ class KWinShell:
     def x11_id(self, window: Window) -> int | None:
         return self._x11.get(window.id)
 
+    def uuid(self, window: Window) -> str:
+        return self._uuids.get(window.id, "")
+
     async def _about(self, window: Window, method: str, **given: Any) -> Any:
-        return await self._script(method, id=self._uuids.get(window.id), **given)
+        return await self._script(method, id=self.uuid(window), **given)
+
+    async def is_animating(self) -> bool:
+        return bool(await self._script("animating"))
 
     async def drawn(self, window: Window) -> float:
         with contextlib.suppress(DeskhandError):
