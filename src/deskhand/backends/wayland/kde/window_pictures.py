@@ -38,6 +38,8 @@ class WindowPictures:
 
     def install(self) -> None:
         assert self.original
+        for file in (self.program, self.entry):
+            file.parent.mkdir(parents=True, exist_ok=True)
         write_whole(self.program, Path(self.original).read_bytes())
         self.program.chmod(0o700)
         lines = ["[Desktop Entry]", "Type=Application", "Name=deskhand's pictures of windows", "NoDisplay=true"]
