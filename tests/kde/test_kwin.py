@@ -38,7 +38,8 @@ def test_a_launched_app_gets_none_of_the_persons_keys(desk, form, person, progra
 def test_the_persons_own_new_window_gets_the_focus_meanwhile_and_a_killed_host_leaves_nothing(desk, person):
     desk("stop")
     before = scripts(desk)
-    host = desk("status")["host"]["pid"]
+    desk("list-windows")
+    host = desk("status")["pid"]
     person()
     desk.spawn(*desk.argv("launch", "sleep", "--timeout", 90_000, "--", 90))  # it never makes a window
     assert until(lambda: desk.evaluate(LEVEL) > LOW, 60)
