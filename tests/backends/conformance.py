@@ -55,6 +55,8 @@ class Rig:
     released: Any = (("background", "k"), ("foreground", "Control_L"))
     # Whether the clipboard's content lives in the process that set it.
     holds_clipboard: bool = True
+    # Whether the desktop says where a window is, and lets it be moved.
+    placed: bool = True
 
     async def window(self):
         windows = [each for each in await self.backend.windows.windows() if each.kind is not WindowKind.POPUP]
@@ -107,7 +109,7 @@ async def a_tree_has_the_shared_roles_lasting_ids_and_true_bounds(backend, rig):
         outside = [(box.x + 5, box.y - 1), (box.x + 5, box.bottom)]
         on_screen = (await backend.pixels.capture.screen(Rect(pad.x + 1, pad.y + 1, 1, 1))).getpixel((0, 0))
         found = [image.getpixel(point) == BLUE for point in inside + outside]
-        return on_screen == BLUE and found == [True, True, False, False]
+        return (on_screen == BLUE or not now.placed) and found == [True, True, False, False]
 
     await eventually(drawn_where_it_is_said_to_be)
 
@@ -193,8 +195,12 @@ async def each_route_delivers_or_refuses_and_only_the_foreground_moves_the_point
 async def windows_are_placed_hidden_and_closed(backend, rig):
     await rig.node('"Pad"')
     goal = Rect(50, 80, 700, 600)
-    await backend.windows.place(await rig.window(), goal)
-    await rig.becomes(lambda window: window.bounds == goal)
+    if rig.placed:
+        await backend.windows.place(await rig.window(), goal)
+        await rig.becomes(lambda window: window.bounds == goal and window.placed)
+    else:
+        with pytest.raises(DeskhandError, match="PLATFORM_NOT_SUPPORTED"):
+            await backend.windows.place(await rig.window(), goal)
     assert any(display.bounds.overlap(goal) for display in await backend.windows.displays())
     assert sum(space.current for space in await backend.windows.spaces()) == 1
     await backend.windows.arrange(await rig.window(), Arrangement.MINIMIZE)

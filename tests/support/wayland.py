@@ -26,6 +26,8 @@ class WaylandDesk(Desk):
 
     private = False
     quietly = ()
+    # Whether the compositor tells deskhand where its windows are.
+    knows_places = True
 
     def __init__(self, name, size="1280x800"):
         self.name, self.session, self.pids, self._children = name, "tests", [], []
@@ -113,6 +115,10 @@ class WaylandDesk(Desk):
 
     def person(self):
         return WaylandPerson(self)
+
+    def move(self, app, x, y):
+        app("window move", x, y)
+        assert self.window(app.pid)["bounds"][0] == x
 
     def window(self, pid):
         return next((window for window in self.windows() if window["pid"] == pid), None)

@@ -40,6 +40,8 @@ class Routes:
     # A second background route, used only when a call names it.
     synthetic: Input | None = None
     primary_modifier: Modifier = Modifier.CTRL
+    # Whether the pointer can reach a point of a window that has no known place.
+    finds_windows: bool = False
     # Whether the system takes a chord before any app, beyond those that all desktops do.
     is_system_key: Callable[[Chord], bool] = lambda chord: False
 

@@ -13,6 +13,7 @@ from deskhand.backends.atspi.endpoint import is_busy, status
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.wayland.app_calls import AppCalls
+from deskhand.backends.wayland.parts import Repaints
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.activity import wait_until_idle
@@ -49,6 +50,7 @@ class WaylandActivity:
     _xwayland: XWayland
     _app_calls: AppCalls
     _last_drawn: Callable[[Window], Awaitable[float]] | None
+    _repaints: Repaints | None
 
     async def follow(self, window: Window) -> None:
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:
@@ -57,11 +59,15 @@ class WaylandActivity:
             relayed.relay.tell("look")
         elif self._last_drawn:
             await self._last_drawn(window)
+        if self._repaints:
+            await self._repaints.follow(window)
         await self._events.follow(window)
 
     def drawn(self, window: Window) -> dict[Rect, float] | None:
-        """None for a Wayland app, whose tree is therefore read in full each time: events alone miss changes."""
+        """None where nothing tells of it. The tree is then read in full each time: events alone miss changes."""
         twin, x = self._xwayland.twin(window), self._xwayland.x
+        if self._repaints and not twin:
+            return self._repaints.drawn(window)
         # A window that is out of view may be kept from drawing.
         return x.activity.drawn(twin) if twin and x and twin.bounds == window.bounds and window.focused else None
 

@@ -29,7 +29,7 @@ from deskhand.backends.wayland.relay.client import Relays
 from deskhand.backends.wayland.relay.devices import RelayedInput
 from deskhand.backends.wayland.relay.windows import RelayedWindows
 from deskhand.backends.wayland.seat import WaylandSeat
-from deskhand.backends.wayland.unplaced import AppsOwnWindows
+from deskhand.backends.wayland.standard import offers as standard
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.wlroots import offers as wlroots
 from deskhand.backends.wayland.xwayland import XWayland
@@ -93,21 +93,23 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     input_method = InputMethod(environment, session)
     bus, app_calls = await session.accessibility_bus(), AppCalls()
     xwayland = XWayland(environment, input_method.composes)
-    shell = parts.shell or AppsOwnWindows(bus, compositor, xwayland, app_calls)
+    shell = parts.shell or standard.complete(parts, bus, compositor, xwayland, app_calls)
     relays = Relays(environment)
     relayed = RelayedWindows(shell, relays)
     matcher = WaylandMatcher(bus, relayed, xwayland)
     events = Events(bus, matcher)
     xwayland.events = events
     windows = WaylandWindows(shell, relayed, matcher, Menus(events, app_calls), xwayland, app_calls)
-    activity = WaylandActivity(windows, matcher, events, xwayland, app_calls, parts.drawn)
+    activity = WaylandActivity(windows, matcher, events, xwayland, app_calls, parts.drawn, parts.repaints)
     # Reading a tree must never ask the person for the screen, so the reader gets X's pixels alone.
     reader = Reader(bus, events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
     seat = WaylandSeat(windows, shell, parts, session.locked)
     await seat.last_key()  # some compositors tell of the person only from now on
     foreground = (
-        ForegroundInput(seat, activity, parts.devices, check_keys, input_method.composes) if parts.devices else None
+        ForegroundInput(seat, activity, parts.devices, check_keys, input_method.composes, locate=parts.locate)
+        if parts.devices
+        else None
     )
     boards = {name: RelayedBoard(name, board, relays) for name, board in (parts.boards or {}).items()}
     background = RelayedInput(relayed, activity, input_method.composes, xwayland, list(boards.values()))
@@ -122,7 +124,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         apps=_Apps(environment, accessibility, xwayland, relayed),
         accessibility=accessibility.parts(),
         activity=activity,
-        input=Routes(seat, background, foreground),
+        input=Routes(seat, background, foreground, finds_windows=bool(parts.locate)),
         pixels=Pixels(
             WaylandCapture(parts.pixels, windows, xwayland),
             is_cheap=lambda: not parts.pixels or parts.pixels.is_cheap,

@@ -12,6 +12,7 @@ from PIL.Image import Image
 
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held_back import Hold
+from deskhand.backends.common.input.routes import Locate
 from deskhand.backends.protocols import Board, Clipboard, Closing, Selection, Windows
 from deskhand.model import Point, Rect, Window
 
@@ -59,6 +60,14 @@ class InputNotices(Protocol):
         """Within this, input is noticed even if it follows ours at once."""
 
 
+class Repaints(Protocol):
+    async def follow(self, window: Window) -> None:
+        """Keep a window drawing for a minute, even while it is covered, and wait for word of all that it has drawn."""
+
+    def drawn(self, window: Window) -> dict[Rect, float] | None:
+        """Where and when it drew since this was last asked. None if some of that went unseen."""
+
+
 @dataclass(slots=True)
 class Parts:
     shell: Shell | None = None
@@ -76,6 +85,8 @@ class Parts:
     keep_unfocused: Callable[[set[int]], Awaitable[None]] | None = None
     # When a window last drew, on the monotonic clock. Asking keeps it drawing for a minute, even while it is covered.
     drawn: Callable[[Window], Awaitable[float]] | None = None
+    repaints: Repaints | None = None
+    locate: Locate | None = None
     # Whether a part of the shell that is in no list of windows would take a click. It waits for animations to end.
     intercepts: Callable[[Point], Awaitable[bool]] | None = None
     # Whether a menu is dismissed unless its app has just had a real click or key.

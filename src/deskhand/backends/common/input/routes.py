@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 
 from deskhand.backends.common.input import errors
@@ -29,6 +29,8 @@ _WAIT_FOR_PERSON = "Wait for the person, then take a snapshot to see what arrive
 CheckKeys = Callable[[Sequence[Chord]], None]
 # Gives the device for one visit to a window, within a timeout. It may raise `Undelivered`.
 OpenDevice = Callable[[Window, float], AbstractAsyncContextManager[Device]]
+# Where on the screen a point of a window with no known place is, given whether a button is down. Or `Undelivered`.
+Locate = Callable[[Window, Point, bool], Awaitable[Point]]
 
 
 class BackgroundInput:
@@ -94,7 +96,9 @@ class ForegroundInput:
         check_keys: CheckKeys,
         composes: Composes | None = None,
         watchdog: Watchdog | None = None,
+        locate: Locate | None = None,
     ) -> None:
+        self._locate = locate
         self._watchdog = watchdog
         self._composes = composes
         self._seat = seat
@@ -119,7 +123,9 @@ class ForegroundInput:
                 await self._enter(window)
                 if await self._seat.person_is_back(visit):
                     raise _taken_over()
-                hands = _RealHands(window, self._device, self._activity, self._composes, self._seat, visit)
+                hands = _RealHands(
+                    window, self._device, self._activity, self._composes, self._seat, visit, self._locate
+                )
                 with self._seat.watching_person():
                     try:
                         async with until_stopped(hands.taken_over, _WATCH_SECONDS):
@@ -184,11 +190,13 @@ class _RealHands(DeviceHands):
         composes: Composes | None,
         seat: BaseSeat,
         visit: Visit,
+        locate: Locate | None,
     ) -> None:
         super().__init__(window, device, seat.held, activity, composes)
         self.held.point = seat.pointer_now() or visit.moved_to
         self._seat = seat
         self._visit = visit
+        self._locate = locate
         self._began = time.monotonic()
 
     async def taken_over(self) -> DeskhandError | None:
@@ -207,7 +215,9 @@ class _RealHands(DeviceHands):
 
         async def has_keyboard() -> bool:
             windows = await seat.windows()
-            is_active = any(each.focused and each.pid == pid for each in windows) or seat.menu_has_input(windows, pid)
+            # Windows whose process is not known may be of any app.
+            own = [each for each in windows if each.pid == pid and (pid or each.id == self.window.id)]
+            is_active = any(each.focused for each in own) or seat.menu_has_input(windows, pid)
             return is_active and not await seat.keys_are_diverted(pid)
 
         if error := await self.taken_over():
@@ -220,8 +230,14 @@ class _RealHands(DeviceHands):
     async def move(self, point: Point) -> None:
         seat, window, dragging = self._seat, self.window, self.held.buttons
         if not window.placed:
-            why = "this desktop does not say where the window is"
-            raise errors.cannot_go_on(why, "Use keys.", pressed_any=self.pressed_any)
+            try:
+                if not self._locate:
+                    raise Undelivered("this desktop does not say where the window is")
+                self._visit.moved_to = point = await self._locate(window, point, bool(dragging))
+            except Undelivered as why:
+                raise errors.cannot_go_on(str(why), "Use keys.", pressed_any=self.pressed_any) from None
+            await super().move(point)
+            return
 
         async def arrived() -> bool:
             return seat.pointer_now() in (point, None)

@@ -13,7 +13,9 @@ _TYPES = {
     "o": ArgumentType.Object,
     "n": ArgumentType.NewId,
     "h": ArgumentType.FileDescriptor,
+    "a": ArgumentType.Array,
 }
+_ITSELF = object()
 
 
 def _method(name: str, number: int, made: Any) -> Callable[..., Any]:
@@ -34,7 +36,7 @@ def _declare(name: str, requests: str, events: str = "", version: int = 1, **kin
     for messages, register in ((requests, interface.request), (events, interface.event)):
         for number, message in enumerate(messages.split()):
             member, _, signature = message.partition(":")
-            kind = kinds.get(member)
+            kind = interface if kinds.get(member) is _ITSELF else kinds.get(member)
             typed = "n" if "n" in signature else "o"
             arguments = [Argument(_TYPES[code], code == "o", kind if code == typed else None) for code in signature]
             method = register(*arguments)(_method(member, number, kind if typed == "n" else None))
@@ -93,6 +95,16 @@ _LAYER = _declare(
     "configure:uuu closed",
 )
 LAYERS = _declare("zwlr_layer_shell_v1", "get_layer_surface:noous", get_layer_surface=_LAYER)
+
+_TOPLEVEL = _declare(
+    "zwlr_foreign_toplevel_handle_v1",
+    "set_maximized unset_maximized set_minimized unset_minimized activate:o close set_rectangle:oiiii destroy"
+    " set_fullscreen:o unset_fullscreen",
+    "title:s app_id:s output_enter:o output_leave:o state:a done closed parent:o",
+    version=3,
+    parent=_ITSELF,
+)
+TOPLEVELS = _declare("zwlr_foreign_toplevel_manager_v1", "stop", "toplevel:n finished", version=3, toplevel=_TOPLEVEL)
 
 _TIMEOUT = _declare("org_kde_kwin_idle_timeout", "release", "idled resumed")
 OLD_IDLE = _declare("org_kde_kwin_idle", "get_idle_timeout:nou", get_idle_timeout=_TIMEOUT)

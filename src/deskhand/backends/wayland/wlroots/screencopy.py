@@ -19,8 +19,8 @@ _NAMED = {
     b"XB30 AB30": (32, _DEEP_BGR),
     b"RG16": (16, (0xF800, 0x7E0, 0x1F)),
 }
-_LAYOUTS: dict[int, tuple[int, Masks]] = {0: (32, _RGB), 1: (32, _RGB)}
-_LAYOUTS |= {int.from_bytes(name, "little"): layout for names, layout in _NAMED.items() for name in names.split()}
+LAYOUTS: dict[int, tuple[int, Masks]] = {0: (32, _RGB), 1: (32, _RGB)}
+LAYOUTS |= {int.from_bytes(name, "little"): layout for names, layout in _NAMED.items() for name in names.split()}
 _UPSIDE_DOWN, _MIRRORED = 1, 4
 _TIMEOUT_SECONDS = 5
 
@@ -60,7 +60,7 @@ class Screencopy:
             if not shapes:
                 raise _no_picture(output)
             layout, width, height, stride = shapes[0]
-            if layout not in _LAYOUTS:
+            if layout not in LAYOUTS:
                 message = f"output {output.name} has a format of pixels that cannot be read"
                 raise not_on_this_platform(message, "Read windows with snapshot, or set the output to 8 bits.")
             with compositor.buffer(layout, width, height, stride) as (buffer, memory):
@@ -68,7 +68,7 @@ class Screencopy:
                 if not await compositor.until(lambda: ended, _TIMEOUT_SECONDS) or not ended[0]:
                     raise _no_picture(output)
                 direction = -1 if flags and flags[0] & _UPSIDE_DOWN else 1
-                bits, masks = _LAYOUTS[layout]
+                bits, masks = LAYOUTS[layout]
                 image = to_rgb(memory[:], (width, height), bits, masks, stride, direction)
         finally:
             frame.destroy()

@@ -1,0 +1,1 @@
+"""Windows on a compositor that has only the standard protocols, which tell no place, size or process."""
