@@ -115,7 +115,7 @@ class WaylandWindows:
         if not facts.dialog:
             return window
         owner = window.owner or (facts.opener if facts.opener in self._facts else None)
-        return replace(window, kind=WindowKind.DIALOG, modal=facts.modal, owner=window.owner or owner)
+        return replace(window, kind=WindowKind.DIALOG, modal=facts.modal, owner=owner)
 
     def is_of_x(self, pid: int) -> bool:
         return any(each.pid == pid and self._xwayland.twin(each) for each in self.latest)

@@ -58,8 +58,9 @@ class Script:
             await self._next_call()
         return self._open[0]
 
-    async def _scripting(self, member: str, *words: str) -> None:
-        await self._bus.call(KWIN, Request("/Scripting", "org.kde.kwin.Scripting", member, "s" * len(words), words))
+    async def _scripting(self, member: str, *words: str) -> Any:
+        ask = Request("/Scripting", "org.kde.kwin.Scripting", member, "s" * len(words), words)
+        return await self._bus.call(KWIN, ask, _TIMEOUT_SECONDS)
 
     async def _load(self) -> None:
         body = resources.files(__package__).joinpath("script.js").read_text()
@@ -93,7 +94,9 @@ class Script:
         except CallFailed as error:
             raise failed(f"KWin did not load deskhand's script: {error}", "Run: deskhand doctor") from None
         except TimeoutError:
-            await self.close()  # it may have been unloaded, so the next call loads it anew
+            with contextlib.suppress(CallFailed):
+                if not await self._scripting("isScriptLoaded", self._name):
+                    await self.close()  # so that the next call loads it anew
             raise no_display("deskhand's KWin script does not answer", "Try again, or run: deskhand doctor") from None
         if (why := answer.get("error")) == "no such window":
             raise DeskhandError(Code.WINDOW_NOT_FOUND, "the window has closed", "Run: list-windows")
