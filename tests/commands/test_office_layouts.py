@@ -89,18 +89,21 @@ def test_one_of_several_sheets_is_saved_as_csv(desk):
     assert not [each for each in desk("list-windows")["windows"] if each["modal"]]
 
 
-def test_save_tells_of_the_zeros_that_a_csv_file_has_lost(desk):
+def test_a_csv_file_keeps_the_spelling_of_its_numbers(desk):
     file = fresh(desk, "calc") / "codes.csv"
-    file.write_text("Code,Qty\n00123,4\n00456,5\n")
+    text = "Code,Qty,Price,Phone\n00123,4,12.50,+4930123\n123,5,7.00,4111111111111111123\n"
+    file.write_text(text)
     open_office(desk, file)
     desk("click", "OK", "--window", "Text Import", "--timeout", 60_000)
     until(lambda: any(each["title"].startswith(file.name) for each in desk("list-windows")["windows"]), 60)
     desk("write", "[[9]]", "--range", "B2", "--window", file.name)
-    note = desk("save")["note"]
-    assert "2 fields" in note and "00123 to 123" in note
-    desk("write", '[["00123"], ["00456"]]', "--range", "A2")
-    assert "rewritten" not in (desk("save").get("note") or "")
-    assert file.read_text() == "Code,Qty\n00123,9\n00456,5\n"
+    assert desk("read")["rows"][1] == ["00123", "9", "12.50", "+4930123"]
+    assert "rewritten" not in desk("save")["note"]
+    text = text.replace(",4,", ",9,")
+    assert file.read_text() == text
+    desk("write", '[[1.234], ["=C2+C3"]]', "--range", "C3", "--formulas")
+    desk("save")
+    assert file.read_text() == text.replace("7.00", "1.234") + ",,13.734,\n"
 
 
 def test_a_row_keeps_its_columns_under_a_merged_cell(desk):
@@ -123,3 +126,6 @@ def test_launch_finds_the_window_in_which_the_running_app_opens_a_file(desk):
         file = write_workbook(folder / f"{name}.xlsx", [[name]])
         assert file.name in desk.launch(starter, *flags, file)["window"]["title"]
         assert desk("read")["rows"] == [[name]]
+    assert "two.xlsx" in desk.launch("localc", *flags, folder / "two.xlsx")["window"]["title"]
+    (folder / "four.csv").write_text("a,b\n")
+    assert "Text Import" in desk.launch("localc", *flags, folder / "four.csv")["window"]["title"]

@@ -70,5 +70,5 @@ def test_an_apps_own_script_is_not_taken_for_its_document(desk):
     right.write_text("two\n")
     desk.launch("meld", left, right)
     desk("type", "textfield #2", "more")
-    assert desk("save")["effect"] != "no_change"
+    assert desk("save")["path"] == str(right)
     assert "more" in right.read_text()

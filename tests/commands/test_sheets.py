@@ -150,3 +150,27 @@ def test_keys_stand_in_where_the_api_cannot_be_reached(desk):
     desk("save")
     assert [row[0] for row in Workbook(file).rows] == [1, *[None] * 9, 11, 12, 13, 14, 15]
     assert "1 | 1 | Word" in desk.text("read")
+
+
+def test_covered_values_are_not_read_and_a_date_joins_a_column_of_dates(desk):
+    file = given(desk, [["Title", "stale"]], extra='<mergeCells><mergeCell ref="A1:B1"/></mergeCells>')
+    assert desk("read", "--range", "A1:B1")["rows"] == [["Title", ""]]
+    assert desk.text("find", "--value", "stale") == "no match\n"
+    desk("set-value", 'cell "A2"', "2024-02-28")
+    assert "B3 holds text" in desk("write", '[["2024-02-29", "2024-02-29"]]', "--range", "A3")["note"]
+    desk("save")
+    assert Workbook(file).rows[2] == [45351, "2024-02-29"]
+
+
+def test_a_sheet_with_no_api_is_written_through_its_formula_bar(desk):
+    file = write_workbook(fresh(desk, "sheets") / "book.xlsx", [["Particle"]], others={"Price List": [["old"]]})
+    desk.launch("gnumeric", file)
+    rows = [["Part", "00123", "12", 4.5, "=D2*2"], ["1/2", None, "Zoë", True]]
+    assert desk("write", json.dumps(rows), "--range", "A2", "--formulas")["effect"] == "confirmed"
+    assert desk("write", '[["=1+1"]]', "--range", "Price List!A1")["effect"] == "confirmed"
+    desk.fails("ELEMENT_NOT_FOUND", "write", "[[1]]", "--range", "Shut!A1")
+    assert "Two" in desk.fails("ACTION_FAILED", "write", '[["TWo"]]', "--range", "A1").message  # AutoCorrect
+    desk("save")
+    saved = Workbook(file)
+    assert saved.rows[1:] == [["Part", "00123", "12", 4.5, 9], ["1/2", None, "Zoë", True, None]]
+    assert Workbook(file, "Price List").rows == [["=1+1"]]

@@ -195,3 +195,27 @@ app.select_text(text="X")
 app.press("ctrl+v")
 app.save()""")
     assert texts(file) == ["The code is: K407"]
+
+
+def test_reword_a_point_of_a_slide(agent, deck):
+    agent.run(f"""{SLIDES}
+app.select_text(text="Topic 2")
+app.select_text(text="first point of 2", start=6, end=11)
+app.type("item")
+app.save({str(deck)!r})""")
+    assert read_pptx(deck)[1].points == ("first item of 2", "second point of 2")
+
+
+def test_track_a_change_and_add_paragraphs(agent, letter):
+    file = letter(["Two visits a year.", "The end."])
+    reply = agent.run(f"""{LETTER}
+app.select_text(text="The end")
+app.type("One\\nTwo\\nThr")
+app.type("ee")
+app.menu("Edit > Track Changes > Record")
+app.select_text(text="Two visits")
+app.type("Four visits")
+app.read()
+app.save()""")
+    assert "[-Two visits-]" in reply and "{+Four visits+}" in reply
+    assert texts(file) == ["Four visits a year.", "One", "Two", "Three."]

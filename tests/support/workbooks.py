@@ -68,7 +68,8 @@ class Workbook:
             self.parts = {part: file.read(part) for part in file.namelist()}
         self.names = [sheet.get("name") for sheet in self.xml("xl/workbook.xml").iterfind(".//{*}sheet")]
         self.sheet = self.xml(f"xl/worksheets/sheet{self.names.index(name) + 1 if name else 1}.xml")
-        self._strings = ["".join(each.itertext()) for each in self.xml("xl/sharedStrings.xml")]
+        strings = self.xml("xl/sharedStrings.xml")
+        self._strings = ["".join(part.text or "" for part in each.iterfind(".//{*}t")) for each in strings]
         self._cells = {cell.get("r"): cell for cell in self.sheet.iterfind(".//{*}c")}
 
     def xml(self, part):
@@ -77,6 +78,8 @@ class Workbook:
     def __getitem__(self, name):
         """A cell's text, number or truth, or the result of its formula. None if it is empty."""
         cell = self._cells.get(name)
+        if cell is not None and cell.get("t") == "inlineStr":
+            return cell.findtext(".//{*}t")
         if cell is None or (value := cell.findtext("{*}v")) is None:
             return None
         kind = cell.get("t", "n")

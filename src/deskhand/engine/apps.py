@@ -21,6 +21,7 @@ from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe.report import new_window_lines, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
+from deskhand.engine.on_disk import holds_open
 from deskhand.engine.options import Route
 from deskhand.engine.own import Own
 from deskhand.engine.result import Result
@@ -189,7 +190,7 @@ async def _first_window(
             if (
                 window.id not in known
                 and window.kind is not WindowKind.SHELL
-                and (window.pid in pids or started.owns(window.pid))
+                and (window.pid in pids or started.owns(window.pid) or _other_taker([window], earlier, files))
             ):
                 await call.backend.activity.follow(window)
                 await settle(call, window, time.monotonic())
@@ -240,13 +241,15 @@ def _taker(windows: list[Window], old_titles: dict[str, str], files: list[Path])
 
 
 def _other_taker(windows: list[Window], earlier: list[Window], files: list[Path]) -> Window | None:
-    """The same, where a starter has handed over to an app of another name. Only a title that is new can tell."""
+    """The same, where a starter has handed over to an app of another name. The title must be new, or the file open."""
     old_titles = {each.id: plain(each.title) for each in earlier}
 
-    def has_opened(window: Window, name: str) -> bool:
-        return mentions(plain(window.title), name) and not mentions(old_titles.get(window.id, ""), name)
+    def has_opened(window: Window, file: Path) -> bool:
+        name = fold(file.name)
+        is_new = not mentions(old_titles.get(window.id, ""), name)
+        return mentions(plain(window.title), name) and (is_new or holds_open(window, file))
 
-    return next((each for each in windows for file in files if has_opened(each, fold(file.name))), None)
+    return next((each for each in windows for file in files if has_opened(each, file)), None)
 
 
 async def close(call: Call, first: Window, *, force: bool) -> Result:

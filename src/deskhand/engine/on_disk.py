@@ -11,12 +11,12 @@ import psutil
 
 from deskhand.engine.files import file_in_address
 from deskhand.model import Window
+from deskhand.model.delimited import MAX_BYTES
 from deskhand.model.documents import mentions, plain, unmarked
 from deskhand.model.text import fold
 
 # When a file was written, its size, and its inode, which is new if it was replaced in one step.
 Stamp = tuple[int, int, int]
-_MAX_TEXT_BYTES = 5_000_000
 _TITLE_PARTS = re.compile(r" [—–-] |[()\[\]]")
 # Where the desktop's apps list the files that they have opened.
 _RECENT_FILES = ".local/share/recently-used.xbel"
@@ -33,7 +33,7 @@ def stamp(file: Path) -> Stamp | None:
 def small_text(file: Path) -> str:
     """Empty for a file that is large, or cannot be read."""
     with contextlib.suppress(OSError):
-        if file.stat().st_size <= _MAX_TEXT_BYTES:
+        if file.stat().st_size <= MAX_BYTES:
             return file.read_text("utf-8", errors="replace")
     return ""
 
@@ -66,6 +66,12 @@ def possible_files(window: Window, known: Iterable[Path], folder: Path) -> list[
     named = [each for each in used if mentions(title, fold(each.name)) or first == fold(each.stem)]
     named += [each / part for each in folders for part in parts if part]
     return list(dict.fromkeys(Path(os.path.realpath(each)) for each in named if stamp(each)))
+
+
+def holds_open(window: Window, file: Path) -> bool:
+    with contextlib.suppress(psutil.Error, OSError, ValueError):
+        return os.path.realpath(file) in {each.path for each in psutil.Process(window.pid).open_files()}
+    return False
 
 
 def home_of(window: Window) -> Path:

@@ -136,6 +136,17 @@ def parse_entry(text: str) -> Entry:
     return _from_text(text, formulas=True)
 
 
+def as_date(entry: Entry) -> Quantity | None:
+    """For a string such as 2031-12-24."""
+    found = parse_entry(entry) if isinstance(entry, str) and len(entry) == len(DATE_FORMAT) else None
+    return found if isinstance(found, Quantity) and found.format == DATE_FORMAT else None
+
+
+def is_date_format(code: str) -> bool:
+    """The letters for a year and a day depend on the format's language."""
+    return bool(re.search("yy|jj|aa|dd|tt|mmm", re.sub(r'"[^"]*"|\[[^]]*]', "", code.lower())))
+
+
 def as_text(entry: Entry) -> str:
     if isinstance(entry, Formula | Quantity):
         return entry.text

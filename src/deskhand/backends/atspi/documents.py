@@ -4,14 +4,17 @@ import contextlib
 
 from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Bus, Peer
-from deskhand.backends.atspi.codes import ACCESSIBLE, Kind
+from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.protocols.documents import DocumentApi, Page, Pages, Paragraph
-from deskhand.model import Node, Role, too_much
+from deskhand.model import Node, Rect, Role, too_much
+from deskhand.model.page_layout import lay_out
 
 _MAX_PARAGRAPHS = 100_000
+# Each character's place takes a call.
+_MAX_LAID_OUT = 20_000
 _PARAGRAPHS = (Role.TEXT, Role.HEADING)
 
 
@@ -54,6 +57,18 @@ class AtspiDocuments:
             )
         ]
         return Pages("page", total, pages)
+
+    async def laid_out(self, document: Node, found: Pages) -> Pages:
+        peer, pages, left = self._bus.peer(document), [], _MAX_LAID_OUT
+        for page in found.pages:
+            left -= len(page.text)
+            if not page.holder or (left < 0 and pages):
+                pages.append(page._replace(is_joined=bool(page.holder)))
+                continue
+            path, offsets = page.holder.removeprefix(peer.name), range(len(page.text))
+            boxes = await peer.many([Request(path, TEXT, "GetCharacterExtents", "iu", (at, 1)) for at in offsets])
+            pages.append(page._replace(text=lay_out(page.text, [Rect(*each) if each else None for each in boxes])))
+        return found._replace(pages=pages)
 
     async def activate(self, app: Node, title: str) -> None:
         peer = self._bus.peer(app)

@@ -176,6 +176,10 @@ class Toolkit(ToolkitTraits):
     def fix_selection(self, text: str, ends: list[int]) -> list[int]:
         return ends
 
+    async def selection_lead(self, field: Element, end: int, caret: int) -> int:
+        """How many characters a selection's offsets count before the text."""
+        return 0
+
     async def text_to_insert(self, field: Element, text: str) -> str:
         return text
 

@@ -42,6 +42,8 @@ class AtspiTexts:
         if rich := await self._rich(node, field, text):
             return TextState(rich.text, *await rich.selection(), doubles)
         ends = toolkit.fix_selection(text, await field.call(TEXT, "GetSelection", "i", 0) or []) if selections else []
+        if ends and caret is not None and (lead := await toolkit.selection_lead(field, ends[1], caret)):
+            ends = [max(0, end - lead) for end in ends]
         if not ends or ends[0] == ends[1]:
             ends = [caret, caret] if caret is not None and caret >= 0 else [_units(toolkit, text)] * 2
         ends = [min(len(text), _characters(toolkit, text, end)) for end in sorted(ends)]

@@ -17,6 +17,8 @@ class Paragraph(NamedTuple):
     label: str = ""
     # For a cell, how many just before it are covered by merged cells of the rows above.
     covered: int = 0
+    # In a document with tracked changes, the text with [-what was deleted-] and {+what was added+} marked.
+    marked: str = ""
 
 
 class Words(NamedTuple):
@@ -37,6 +39,8 @@ class Page(NamedTuple):
     notes: str = ""
     # How many form fields it has, whose values the app does not say.
     fields: int = 0
+    # Whether it was too far on to be laid out.
+    is_joined: bool = False
 
 
 class Pages(NamedTuple):
@@ -54,6 +58,9 @@ class Documents(Protocol):
     async def pages(self, document: Node, wanted: range) -> Pages | None:
         """Counted from 0. None if it has no pages of its own. Raises `Undelivered` if they cannot be read."""
 
+    async def laid_out(self, document: Node, found: Pages) -> Pages:
+        """The same pages with their tables in rows and cells, for reading. Their holders' offsets no longer fit."""
+
     async def activate(self, app: Node, title: str) -> None:
         """Make the window with this title active, without moving the focus. `app` is any element of its app."""
 
@@ -70,6 +77,9 @@ class DocumentApi(Protocol):
         """And bring them into view."""
 
     async def is_selected(self, words: Words) -> bool: ...
+
+    async def tracks_changes(self) -> bool:
+        """Whether words that are deleted stay in the text, marked so."""
 
     async def slides(self, wanted: range) -> Pages: ...
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from deskhand.model import Node
-from deskhand.model.cells import Block, Place
+from deskhand.model.cells import ALL, Block, Place
 from deskhand.model.entries import Content, Entry
 
 # Some of: font, size (in points), weight, italic, underline, color, background, align, style, number_format.
@@ -43,6 +43,9 @@ class Sheet(Protocol):
 
     async def write(self, corner: Place, rows: Sequence[Sequence[Entry]]) -> None:
         """As one step of Undo, and with nothing corrected or completed. A table in a text gets the rows it lacks."""
+
+    async def lost_spellings(self, rows: range = ALL, *, restore: bool = False) -> Mapping[Place, str]:
+        """The numbers that show otherwise than the document's CSV file spells them, as 123 does for 00123."""
 
     async def select(self, block: Block) -> None: ...
 

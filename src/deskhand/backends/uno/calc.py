@@ -3,25 +3,24 @@
 import bisect
 import datetime
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from deskhand.backends.protocols.sheets import Cells, Format, Found
-from deskhand.backends.uno import formulas
+from deskhand.backends.uno import formulas, spellings
 from deskhand.backends.uno.bridge import Call
 from deskhand.backends.uno.document import Document, color_name
 from deskhand.backends.uno.wire import Reference, UnoError
 from deskhand.model import failed, invalid
 from deskhand.model.cells import ALL, Block, Place, address, around
-from deskhand.model.entries import DATE_FORMAT, DAY_ZERO, Content, Entry, Formula, Quantity, as_text
+from deskhand.model.delimited import file_spellings
+from deskhand.model.entries import DATE_FORMAT, DAY_ZERO, Content, Entry, Formula, Quantity, as_text, is_date_format
 from deskhand.model.errors import stale_ref
 
 _FORMULAS, _CONTENTS = 16, 23  # of CellFlags
 _ERRORS = 4  # one of FormulaResult
 _IN_VALUES = 1  # and not in formulas
 _FORMATS_PER_LANGUAGE = 10_000
-_ENGLISH = ("en", "US", "")
 _ALIGNMENTS = ("automatic", "left", "center", "right", "justified", "filled")
 # A block that holds this many cells for each one that is wanted is not worth fetching whole.
 _SPARSE = 20
@@ -89,7 +88,19 @@ class CalcSheet:
         if places and (block := around(places)).size <= _SPARSE * len(places):
             values = self._array(self._range(block), block, "getDataArray")
         rest = [place for place in places if not isinstance(values.get(place), str)]
-        return values | dict(zip(rest, self._many([(cell, "getString") for cell in self._cells(rest)]), strict=True))
+        values |= zip(rest, self._many([(cell, "getString") for cell in self._cells(rest)]), strict=True)
+        return values | dict.fromkeys(self._covered([place for place in places if values[place]]), "")
+
+    def _covered(self, places: Sequence[Place]) -> set[Place]:
+        """Merging may leave the old values in the cells that it covers, where they do not show."""
+        if not places:
+            return set()
+        block = around(places)
+        is_dense = block.size <= _SPARSE * len(places)
+        merged = self._merged(block) if is_dense else self._with_merged(self._cells(places))
+        inside = (Block(_common(each.rows, block.rows), _common(each.columns, block.columns)) for each in merged)
+        firsts = {(each.rows[0], each.columns[0]) for each in merged}
+        return {place for each in inside for place in each.places()}.intersection(places) - firsts
 
     def contents(self, block: Block) -> dict[Place, Content]:
         cells = self._range(block)
@@ -100,7 +111,7 @@ class CalcSheet:
         if days := self._days_before_zero():
             dated = [place for place, value in found.items() if isinstance(value, float)]
             keys = self._many([(cell, "getPropertyValue", "NumberFormat") for cell in self._cells(dated)])
-            is_date = {key: self._document.number_format(key) == DATE_FORMAT for key in set(keys)}
+            is_date = {key: is_date_format(self._document.number_format(key)) for key in set(keys)}
             found |= {place: found[place] - days for place, key in zip(dated, keys, strict=True) if is_date[key]}
         return found
 
@@ -135,7 +146,7 @@ class CalcSheet:
         errors = self._first(self._call(self._sheet, "queryFormulaCells", _ERRORS), most)  # which it does not search
         texts = self._texts(hits + errors)
         hits += [place for place in errors if wanted.casefold() in texts[place].casefold()]
-        return [Found(place, texts[place], name) for place in sorted(set(hits))[:most]]
+        return [Found(place, texts[place], name) for place in sorted(set(hits))[:most] if texts[place]]
 
     def _first(self, ranges: Reference | None, most: int) -> list[Place]:
         blocks = self._blocks(ranges)
@@ -197,17 +208,33 @@ class CalcSheet:
 
     def _formatting(self, quantities: dict[Place, Quantity]) -> list[Call]:
         """As when it is typed, a cell that has a format of its own keeps that."""
-        cells, formats = self._cells(list(quantities)), self._call(self._document.model, "getNumberFormats")
-        keys = {}
-        for code in {quantity.format for quantity in quantities.values()}:
-            key = self._call(formats, "queryKey", code, _ENGLISH, False)
-            keys[code] = key if key >= 0 else self._call(formats, "addNew", code, _ENGLISH)
+        cells = self._cells(list(quantities))
+        keys = {code: self._document.format_key(code) for code in {each.format for each in quantities.values()}}
         now = self._many([(cell, "getPropertyValue", "NumberFormat") for cell in cells])
         return [
             (cell, "setPropertyValue", "NumberFormat", keys[quantity.format])
             for cell, key, quantity in zip(cells, now, quantities.values(), strict=True)
             if key % _FORMATS_PER_LANGUAGE == 0  # each language's first is General
         ]
+
+    def lost_spellings(self, rows: range, restore: bool) -> dict[Place, str]:
+        """Only a cell with no number format has lost one. It stays a number if a format can spell it."""
+        text = spellings.delimited_text(self._call(self._document.model, "getURL"))
+        if not text or not (used := self._used()) or not (rows := _common(rows, used.rows)):
+            return {}
+        sheets = self._call(self._call(self._document.model, "getSheets"), "getElementNames")
+        if sheets[1:] and self._call(self._sheet, "getName") != spellings.sheet_name(self._document, sheets):
+            return {}
+        headings = self.contents(Block(range(1), used.columns))
+        wanted = file_spellings(text, headings | self.contents(Block(rows, used.columns)))
+        cells = dict(zip(wanted, self._cells(list(wanted)), strict=True))
+        keys = self._many([(cell, "getPropertyValue", "NumberFormat") for cell in cells.values()])
+        plain = [place for place, key in zip(cells, keys, strict=True) if key % _FORMATS_PER_LANGUAGE == 0]
+        shown = self._many([(cells[place], "getString") for place in plain])
+        lost = {place: wanted[place] for place, now in zip(plain, shown, strict=True) if now != wanted[place]}
+        if restore and lost:
+            spellings.restore(self._document, {cells[place]: field for place, field in lost.items()})
+        return lost
 
     def _selection(self) -> tuple[int, ...] | None:
         """The address of what is selected, if that is one block of cells."""
@@ -249,10 +276,13 @@ class CalcSheet:
         return is_inside and 0 < sum(each.size for each in shown) == _shared(parts, shown)
 
 
+def _common(one: range, other: range) -> range:
+    return range(max(one.start, other.start), min(one.stop, other.stop))
+
+
 def _overlap(one: Block, other: Block) -> int:
     """How many cells are in both."""
-    sides = (one.rows, other.rows), (one.columns, other.columns)
-    return math.prod(max(0, min(a.stop, b.stop) - max(a.start, b.start)) for a, b in sides)
+    return len(_common(one.rows, other.rows)) * len(_common(one.columns, other.columns))
 
 
 def _shared(parts: list[Block], shown: list[Block]) -> int:

@@ -12,6 +12,7 @@ from deskhand.backends.uno.wire import Reference
 from deskhand.model import Code, DeskhandError, failed
 from deskhand.model.text import fold, quote, shorten
 
+ENGLISH = ("en", "US", "")
 _AUTOMATIC = -1
 _NORMAL_WEIGHT = 100
 _CHARACTERS = ("CharFontName", "CharHeight", "CharWeight", "CharPosture", "CharUnderline", "CharColor")
@@ -84,6 +85,12 @@ class Document:
         found = {"font": font, "size": size and round(size, 1), "color": color_name(color)}
         found |= {"weight": "bold" if (weight or 0) > _NORMAL_WEIGHT else "normal"}
         return found | {"italic": bool(posture), "underline": bool(underline)}
+
+    def format_key(self, code: str, locale: tuple[str, str, str] = ENGLISH) -> int:
+        call = self.bridge.call
+        formats = call(self.model, "getNumberFormats")
+        key = call(formats, "queryKey", code, locale, False)
+        return int(key if key >= 0 else call(formats, "addNew", code, locale))
 
     def number_format(self, key: int) -> str:
         call = self.bridge.call

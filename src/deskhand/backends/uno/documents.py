@@ -42,6 +42,9 @@ class UnoDocument:
     async def is_selected(self, words: Words) -> bool:
         return await self._use(lambda document: Prose(document).is_selected(*words))
 
+    async def tracks_changes(self) -> bool:
+        return await self._use(lambda document: bool(document.properties(document.model, "RecordChanges")[0]))
+
     async def slides(self, wanted: range) -> Pages:
         return await self._use(lambda document: Slides(document).read(wanted))
 

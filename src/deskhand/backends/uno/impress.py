@@ -29,6 +29,20 @@ class Slides:
         self._bridge.offer([(page, "drawing.XDrawPage")])
         self._call(self._document.view, "setCurrentPage", page)
 
+    def tables(self) -> dict[str, Reference]:
+        found = {}
+        for index in range(self._call(self._pages, "getCount")):
+            shapes = self._shapes(self._call(self._pages, "getByIndex", index))
+            for nth, shape in enumerate(shape for shape, kind in shapes.items() if kind.endswith(_TABLE)):
+                name = f"Slide {index + 1}" + f" table {nth + 1}" * bool(nth)
+                found[name] = self._document.properties(shape, "Model")[0]
+        return found
+
+    def _shapes(self, holder: Reference) -> dict[Reference, str]:
+        """With their types."""
+        shapes = self._many([(holder, "getByIndex", index) for index in range(self._call(holder, "getCount"))])
+        return dict(zip(shapes, self._many([(shape, "getShapeType") for shape in shapes]), strict=True))
+
     def _page(self, index: int) -> Page:
         page = self._call(self._pages, "getByIndex", index)
         # The shapes come from back to front, and the title need not be the first.
@@ -40,11 +54,10 @@ class Slides:
 
     def _texts(self, holder: Reference) -> Iterator[tuple[str, str]]:
         """The type and the text of each shape that has one. A placeholder's prompt is none."""
-        shapes = self._many([(holder, "getByIndex", index) for index in range(self._call(holder, "getCount"))])
-        kinds = self._many([(shape, "getShapeType") for shape in shapes])
+        shapes = self._shapes(holder)
         are_groups = self._bridge.offer([(shape, "drawing.XShapes") for shape in shapes])
         have_text = self._bridge.offer([(shape, "text.XTextRange") for shape in shapes])
-        for shape, kind, is_group, has_text in zip(shapes, kinds, are_groups, have_text, strict=True):
+        for (shape, kind), is_group, has_text in zip(shapes.items(), are_groups, have_text, strict=True):
             if is_group:
                 yield from self._texts(shape)
             elif kind.endswith(_TABLE):

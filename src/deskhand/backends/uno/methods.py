@@ -94,7 +94,12 @@ METHODS = {
     "getShapeType": Method("drawing.XShapeDescriptor", 3, "string"),
     "getTableColumns": Method("table.XColumnRowRange", 3, "table.XTableColumns"),
     "getTableRows": Method("table.XColumnRowRange", 4, "table.XTableRows"),
+    "isCovered": Method("table.XMergeableCell", 11, "boolean"),
+    "setModified": Method("util.XModifiable", 6, "void", ("boolean",)),
     # Writer's text
+    "getStyleFamilies": Method("style.XStyleFamiliesSupplier", 3, "container.XNameAccess"),
+    "isInUse": Method("style.XStyle", 6, "boolean"),
+    "getRedlines": Method("document.XRedlinesSupplier", 3, "container.XEnumerationAccess"),
     "getBody": Method("text.XTextDocument", 17, "text.XText"),
     "createEnumeration": Method("container.XEnumerationAccess", 5, "container.XEnumeration"),
     "hasMoreElements": Method("container.XEnumeration", 3, "boolean"),

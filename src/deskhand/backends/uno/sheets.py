@@ -9,13 +9,15 @@ from deskhand.backends.uno.bridge import Bridge
 from deskhand.backends.uno.calc import CalcSheet
 from deskhand.backends.uno.document import Document, Names
 from deskhand.backends.uno.pipe import Pipe
+from deskhand.backends.uno.slide_table import SlideTable
 from deskhand.backends.uno.wire import UnoError
 from deskhand.backends.uno.writer import WriterTable
 from deskhand.model import failed
-from deskhand.model.cells import Block, Place
+from deskhand.model.cells import ALL, Block, Place
 from deskhand.model.entries import Content, Entry
 
 Answer = TypeVar("Answer")
+_Opened = CalcSheet | WriterTable | SlideTable
 
 
 class UnoSheet:
@@ -24,7 +26,7 @@ class UnoSheet:
     ) -> None:
         self._pipe, self._names, self._name, self._on_edit = pipe, names, name, on_edit
 
-    async def _use(self, operation: Callable[[CalcSheet | WriterTable], Answer], *, edits: bool = False) -> Answer:
+    async def _use(self, operation: Callable[[_Opened], Answer], *, edits: bool = False) -> Answer:
         names = await self._names()
 
         def run(bridge: Bridge) -> Answer:
@@ -39,7 +41,9 @@ class UnoSheet:
 
         return await self._pipe.use(run)
 
-    def _open(self, document: Document, names: Names) -> CalcSheet | WriterTable:
+    def _open(self, document: Document, names: Names) -> _Opened:
+        if document.bridge.offer([(document.view, "drawing.XDrawView")])[0]:
+            return SlideTable.open(document, self._name)
         kinds = [(document.view, "sheet.XSpreadsheetView"), (document.model, "text.XTextTablesSupplier")]
         is_calc, is_writer = document.bridge.offer(kinds)
         if not is_calc and not is_writer:
@@ -66,6 +70,12 @@ class UnoSheet:
             await self._use(lambda sheet: sheet.write(corner, rows), edits=True)
         finally:
             self._on_edit()
+
+    async def lost_spellings(self, rows: range = ALL, *, restore: bool = False) -> Mapping[Place, str]:
+        found = await self._use(lambda it: it.lost_spellings(rows, restore) if isinstance(it, CalcSheet) else {})
+        if found and restore:
+            self._on_edit()
+        return found
 
     async def select(self, block: Block) -> None:
         await self._use(lambda sheet: sheet.select(block))

@@ -9,21 +9,22 @@ from deskhand.backends.protocols.sheets import Sheet
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.formula_bar import FormulaBar
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wrong
 from deskhand.engine.locate.sheets import holder_of_cells, open_sheet, table_around
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.model import Node, Role, failed, invalid, unsupported
+from deskhand.model import DeskhandError, Node, Role, failed, invalid, unsupported
 from deskhand.model.cells import Block, Place, address, around, is_error, parse_address
-from deskhand.model.entries import Content, Entry, Formula, Quantity, as_text, parse_entry
+from deskhand.model.entries import Content, Entry, Formula, Quantity, as_date, as_text, is_date_format, parse_entry
 from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.text import count, quote, shorten
 
 _LISTED = 8
 _ELSEWHERE = (
-    "Name a spreadsheet's window, or a table in a text. Elsewhere use set-value. "
+    "Name a spreadsheet's window, or a table in a text or on a slide. Elsewhere use set-value. "
     "If the sheet is a canvas, go to the first cell and type, with a tab between cells and a newline after each row."
 )
 
@@ -37,7 +38,8 @@ class Write:
     async def __call__(self, scene: Scene) -> Delivery:
         holder = holder_of_cells(scene.element)
         sheet = await open_sheet(scene.call, holder, self.where and self.where.sheet) if holder else None
-        if not holder or not sheet:
+        bar = None if holder else FormulaBar.find(scene)
+        if not sheet and not bar:
             message = f"{describe(scene.node)} has no cells that can be written through the app's API"
             raise unsupported(message, _ELSEWHERE)
         corner = self._corner(scene.node)
@@ -53,8 +55,20 @@ class Write:
             and not (block.rows[-1] in where.rows and block.columns[-1] in where.columns)
         ):
             raise invalid(f"the rows would fill {block}, which goes past {where}", "Give the first cell alone.")
-        step = Step(InputKind.KEYS, by_accessibility=lambda: sheet.write(corner, self.rows), needs_pixels=False)
-        return (await deliver(scene, step)).expecting(_read_back(sheet, entries))
+        if not sheet:
+            assert bar
+            return await bar.write(entries, where and where.sheet)
+        note = ""
+
+        async def by_api() -> None:
+            nonlocal note
+            dates, note = await _dates(sheet, entries)
+            entries.update(dates)
+            rows = enumerate(self.rows, corner[0])
+            await sheet.write(corner, [[entries[y, corner[1] + x] for x in range(len(row))] for y, row in rows])
+
+        delivery = await deliver(scene, Step(InputKind.KEYS, by_accessibility=by_api, needs_pixels=False))
+        return delivery.expecting(_read_back(sheet, entries, note))
 
     def _corner(self, node: Node) -> Place:
         if self.where:
@@ -62,6 +76,27 @@ class Write:
         if node.role is Role.CELL and (place := parse_address(node.name)):
             return place
         raise invalid("it is not said where the rows go", "Give their first cell, as in --range A1.")
+
+
+async def _dates(sheet: Sheet, entries: dict[Place, Entry]) -> tuple[dict[Place, Quantity], str]:
+    """The strings such as 2031-12-24 that go into a column of dates, where text would neither sort nor add up."""
+    dates = {place: date for place, entry in entries.items() if (date := as_date(entry))}
+
+    async def has_dates(row: int, column: int) -> bool:
+        for above in range(row, max(-1, row - 2), -1):
+            try:
+                code = str((await sheet.format((above, column))).get("number_format", ""))
+            except DeskhandError:  # a row that a table in a text has yet to get
+                return False
+            if code == "@" or is_date_format(code):
+                return code != "@"
+        return False
+
+    tops = {column: row for row, column in reversed(dates)}
+    dated = {column for column, row in tops.items() if await has_dates(row, column)}
+    left = [address(*place) for place in dates if place[1] not in dated]
+    note = f"{left[0]} holds text, since its column has no dates. set-value makes a date" if left else ""
+    return {place: date for place, date in dates.items() if place[1] in dated}, note
 
 
 def _holds(found: Content, entry: Entry) -> bool:
@@ -77,7 +112,7 @@ def _listed(parts: list[str]) -> str:
     return "; ".join(parts[:_LISTED]) + f"; and {len(parts) - _LISTED} more" * (len(parts) > _LISTED)
 
 
-def _read_back(sheet: Sheet, entries: dict[Place, Entry]) -> Callable[[View], Awaitable[ReadBack]]:
+def _read_back(sheet: Sheet, entries: dict[Place, Entry], note: str = "") -> Callable[[View], Awaitable[ReadBack]]:
     block = around(list(entries))
 
     async def check(after: View) -> ReadBack:
@@ -102,7 +137,9 @@ def _read_back(sheet: Sheet, entries: dict[Place, Entry]) -> Callable[[View], Aw
             for place, text in results.items()
             if is_error(text) or len(entries) == 1 or (len(results) <= _LISTED and address(*place) not in in_view)
         ]
-        return ReadBack(Found.INTENDED, _listed(told), {"range": str(block), "cells": len(entries)})
+        return ReadBack(
+            Found.INTENDED, _listed([note] * bool(note) + told), {"range": str(block), "cells": len(entries)}
+        )
 
     return check
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from deskhand.backends.protocols import Disturbance, InputKind, Reach
+from deskhand.backends.protocols import Disturbance, InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import Step, chords, deliver
 from deskhand.engine.act.files import ChooseFile
 from deskhand.engine.act.keyboard import PressKeys
@@ -25,6 +25,7 @@ from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found,
 from deskhand.engine.call import Call
 from deskhand.engine.documents.saving import admit_saving
 from deskhand.engine.files import admit_hidden, admit_writing
+from deskhand.engine.locate.sheets import open_sheet
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.read import lines, read_window, renderer
 from deskhand.engine.observe.report import read_new_window, report, sibling_windows
@@ -39,7 +40,7 @@ from deskhand.engine.windows import choose_window, current, describe_window, mai
 from deskhand.model import DeskhandError, Role, Window, WindowKind, failed, invalid, unsupported
 from deskhand.model.delimited import ENDINGS, respelled_numbers
 from deskhand.model.dialogs import cancels, file_dialog
-from deskhand.model.documents import shows_unsaved
+from deskhand.model.documents import outside_documents, shows_unsaved
 from deskhand.model.saving import (
     EXPORT,
     SAVE,
@@ -61,6 +62,7 @@ _IDLE_SECONDS, _DIALOG_SECONDS = 1.5, 5.0
 # An app may make the file first, and fill it later.
 _EMPTY_SECONDS = 1.0
 _MAX_DIALOGS = 6
+_NAMING = (Role.BUTTON, Role.TOGGLEBUTTON, Role.TAB)
 
 
 async def save(call: Call, file: Path | None) -> Result:
@@ -150,10 +152,24 @@ class _Saving:
         else:
             await admit_saving(call, view)
             files = await asyncio.to_thread(possible_files, view.window, known, call.folder)
+            if not files:  # an app with several files in one window, such as Meld, names them on buttons or tabs
+                names = " - ".join(node.name for node in outside_documents(view.tree) if node.role in _NAMING)
+                files = await asyncio.to_thread(possible_files, replace(view.window, title=names), known, call.folder)
         self._stamps = {each: stamp(each) for each in files}
         if not view.withheld and any(ending in view.window.title.lower() for ending in ENDINGS):
             shown = await asyncio.to_thread(possible_files, view.window, known, call.folder)
             self._old_text = next((small_text(each) for each in shown if each.suffix.lower() in ENDINGS), "")
+            await self._keep_spellings(view)
+
+    async def _keep_spellings(self, view: View) -> None:
+        """An app that has taken 00123 for a number would save 123, though nobody touched that cell."""
+        table = next((node for node in view.tree.walk() if node.grid and node.grid.sheet), None)
+        with contextlib.suppress(Undelivered):
+            sheet = await open_sheet(self._call, table) if table else None
+            if sheet and await sheet.lost_spellings():
+                await self._call.guard.wait_until_clear()
+                kept = await sheet.lost_spellings(restore=True)
+                self._notes.append(f"{count(len(kept), 'number')} kept the spelling that the file had")
 
     async def _ask(self, scene: Scene, label: re.Pattern[str], keys: str | None) -> Delivery:
         """By the item of a closed menu, which leaves the person's keyboard alone, or else by the usual keys."""

@@ -11,7 +11,7 @@ from deskhand.backends.protocols.documents import DocumentApi, Words
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.text import text_holder
+from deskhand.engine.act.text import select_by_keys, text_holder
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.passages import PROSE, Passage, documents_in, passages_of
 from deskhand.engine.observe.read import read_window
@@ -51,7 +51,9 @@ class SelectText:
 
     async def __call__(self, scene: Scene) -> Delivery:
         if self.words is not None:
-            span = _pick(await _matches(scene, scene.node, self.words), self.words, self.nth)
+            if not (found := await _matches(scene, scene.node, self.words)):
+                _require_text_in_tree(scene)
+            span = _pick(found, self.words, self.nth)
         else:
             span = await _whole(scene)
         length = span.end - span.start
@@ -105,10 +107,25 @@ async def _matches(scene: Scene, scope: Node, words: str) -> list[_Span]:
     return []
 
 
+def _require_text_in_tree(scene: Scene) -> None:
+    """Words that are only drawn may well be there."""
+    largest = max(
+        (node for node in scene.node.walk() if node.role is Role.CANVAS or _is_main_text(node)),
+        key=lambda node: node.bounds.width * node.bounds.height if node.bounds else 0,
+        default=None,
+    )
+    if largest and largest.role is Role.CANVAS:
+        how = "Use the app's own Find or Replace dialog, which selects them, or double-click a word."
+        raise unsupported("the app only draws this text, so words cannot be selected in it by name", how)
+
+
+def _is_main_text(node: Node) -> bool:
+    return node.role is Role.DOCUMENT or State.MULTILINE in node.states
+
+
 def _main_texts(window: Node) -> list[Node]:
     """A search field or an address bar may hold the same words, and is not meant."""
-    nodes = outside_documents(window)
-    return [node for node in nodes if node.role is Role.DOCUMENT or State.MULTILINE in node.states] or [window]
+    return list(filter(_is_main_text, outside_documents(window))) or [window]
 
 
 async def _texts(scene: Scene, scope: Node, words: str) -> list[_Span]:
@@ -255,7 +272,7 @@ async def _on_slide(scene: Scene, span: _Span, passage: Passage) -> tuple[Scene,
         inside = (node for each in documents_in(view.whole) for node in each.walk() if node.role in PROSE)
         for found in [found for node in inside if (found := _within(span, node, node.name))][earlier:]:
             return scene.rebased(view), found
-    how = 'For notes, choose the view of them first, as with: menu "View > Notes". In a table, name the cell\'s text.'
+    how = 'For notes, choose the view of them first, as with: menu "View > Notes". In a table, use write.'
     raise failed(f"the words are {span.node.place}, where this view has no element for them", how)
 
 
@@ -284,6 +301,17 @@ async def _select(scene: Scene, span: _Span) -> Delivery:
             if scene.traits.web:  # a browser may add to what is selected elsewhere on the page
                 await texts.select_text(node, start, start)
         await texts.select_text(node, start, end)
+        if (
+            node.role in PROSE
+            and takes_keys
+            and not scene.traits.web
+            and (now := await texts.text(node))
+            and (now.start, now.end) != (start, end)
+        ):
+            if node.bounds and sender.can(InputKind.CLICK):  # keys may be going to the pane of slides
+                await sender.click(node.bounds.center)
+                await sender.settle()
+            await select_by_keys(sender, node, start, end)
 
     async def by_accessibility() -> None:
         # A browser moves the focus along with the selection, and would take the person's.

@@ -1,5 +1,6 @@
 """Putting text into a field, and reading back that it arrived."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 
@@ -17,8 +18,9 @@ from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, 
 from deskhand.engine.locate.ocr_text import field_at
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.model import Chord, Node, Role, State, unsupported
+from deskhand.model import Chord, Modifier, Node, Role, State, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 
@@ -119,9 +121,61 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
 
     readable = bool(node and before and literal)
     delivery = await keys.deliver(Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
+    if node and before and node.role in _PARAGRAPHS and not scene.traits.web:
+        if scene.call.sent.route is Route.ACCESSIBILITY:
+            await _put_caret_after(scene, node, before, text)
+        if before.start < before.end and readable and await _was_tracked(scene, node, before, text):
+            before = before._replace(end=before.start)
     if node and before and readable:
         return expecting_insertion(delivery, node, before, text)
     return delivery.expecting(_appears(scene, text))
+
+
+async def select_by_keys(sender: Sender, paragraph: Node, start: int, end: int) -> None:
+    """LibreOffice counts a slide's bullet when it sets a selection, and then cannot reach the paragraph's end."""
+    texts = sender.scene.accessibility.texts
+    await texts.select_text(paragraph, start, start)
+    now = await texts.text(paragraph)
+    await sender.press([Chord("Right")] * (start - now.start if now else 0))
+    await sender.press([Chord("Right", (Modifier.SHIFT,))] * (end - start))
+
+
+async def _put_caret_after(scene: Scene, paragraph: Node, before: TextState, text: str) -> None:
+    """Or what is typed next would land inside this text."""
+    first, *more = text.split("\n")
+    if more and await _is_on_slide(scene, paragraph):
+        return  # there, keys that leave the paragraph may go to the pane of slides
+    now, end = await scene.accessibility.texts.text(paragraph), before.start + len(first)
+
+    async def move(sender: Sender) -> None:
+        await select_by_keys(sender, paragraph, end, end)
+        if more:
+            set_pending_focus(scene, None)
+            await sender.press([Chord("Right"), *[Chord("Down", (Modifier.CTRL,))] * (len(more) - 1)])
+            await sender.press([Chord("Right")] * len(more[-1]))
+
+    is_short = now and (len(now.text) == end if more else now.start == now.end < end)
+    if now and is_short and now.text[before.start : end] == first and scene.takes_in_background(InputKind.KEYS):
+        await deliver(scene, Step(InputKind.KEYS, move, is_preparation=True))
+
+
+async def _is_on_slide(scene: Scene, paragraph: Node) -> bool:
+    documents = scene.accessibility.documents
+    around = [each for each in scene.view.whole.path_to(paragraph.id) if each.role is Role.DOCUMENT]
+    try:
+        return bool(documents and around and await documents.pages(around[-1], range(0)))
+    except Undelivered:  # only slides need the app's API
+        return True
+
+
+async def _was_tracked(scene: Scene, paragraph: Node, before: TextState, text: str) -> bool:
+    """Whether the words that were replaced are still there, as a tracked deletion."""
+    now, documents = await scene.accessibility.texts.text(paragraph), scene.accessibility.documents
+    around = [each for each in scene.view.whole.path_to(paragraph.id) if each.role is Role.DOCUMENT]
+    with contextlib.suppress(Undelivered):
+        if now and documents and around and len(now.text) == len(before.text) + len(text):
+            return await (await documents.api(around[-1])).tracks_changes()
+    return False
 
 
 def _selection_goes_on(scene: Scene, node: Node) -> bool:

@@ -1,4 +1,4 @@
-"""The values of drop-downs that do not say them, read from their pixels.
+"""The values of drop-downs and fields that do not say them, read from their pixels.
 
 This is too slow for every read, and OCR may err, so it serves what is shown to the agent and never a diff.
 """
@@ -15,9 +15,9 @@ _ARROW_WIDTH = 26
 
 def _text_areas(tree: Node) -> dict[str, Rect]:
     return {
-        node.id: box._replace(width=box.width - _ARROW_WIDTH)
+        node.id: box._replace(width=box.width - _ARROW_WIDTH * (node.role is Role.COMBOBOX))
         for node in tree.walk()
-        if node.role is Role.COMBOBOX and State.OPAQUE in node.states and node.value is None
+        if node.role in (Role.COMBOBOX, Role.TEXTFIELD) and State.OPAQUE in node.states and not node.value
         if (box := node.bounds) and box.width > 2 * _ARROW_WIDTH
     }
 

@@ -17,7 +17,7 @@ from deskhand.model.cells import ALL, Block, Place, address, around, column_lett
 from deskhand.model.entries import Formula
 from deskhand.model.render import describe
 from deskhand.model.selector import Selector, Step
-from deskhand.model.text import bare, fold, quote, shorten
+from deskhand.model.text import bare, count, fold, quote, shorten
 
 PAGE = 100
 MAX_ROWS, MAX_CELLS = 2_000, 20_000
@@ -43,6 +43,13 @@ async def read_sheet(call: Call, view: View, node: Node, sheet: Sheet, wanted: B
     require_readable(rows, columns)
     block = Block(rows, columns)
     texts = dict(zip(block.places(), (await sheet.shown(block.places())).texts, strict=True))
+    spelled = {place: field for place, field in (await sheet.lost_spellings(rows)).items() if place in texts}
+    told = [
+        f"note: the app shows {count(len(spelled), 'number')} otherwise, such as {texts[place]} for {bare(field)}. "
+        "They are given as the file has them. `save` keeps that, where the app's own Save would not"
+        for place, field in list(spelled.items())[:1]
+    ]
+    texts |= spelled
     if formulas and texts:
         texts |= {
             place: held.text for place, held in (await sheet.contents(block)).items() if isinstance(held, Formula)
@@ -60,7 +67,8 @@ async def read_sheet(call: Call, view: View, node: Node, sheet: Sheet, wanted: B
     head = f"{span} {height}, used {used}" if rows and used else "no cell is used"
     data = {"header": [], "rows": table, "first_row": rows.start + 1, "total": height, "incomplete": more}
     data |= {"used": str(used or ""), "hidden_rows": [row + 1 for row in hidden]}
-    return Result(data, "\n".join([head, *numbered(block, table, set(hidden)), *(f"... {line}" for line in more)]))
+    lines = [head, *numbered(block, table, set(hidden)), *(f"... {line}" for line in more), *told]
+    return Result(data, "\n".join(lines))
 
 
 def numbered(block: Block, table: list[list[str]], hidden: set[int]) -> list[str]:

@@ -13,8 +13,9 @@ from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.passages import EVERY_PAGE, as_lines
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.conceal import require_no_terminal
+from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.ocr import as_prose
-from deskhand.engine.observe.read import read_window, with_ocr
+from deskhand.engine.observe.read import read_window, renderer, with_ocr
 from deskhand.engine.query.absence import resolve_to_read
 from deskhand.engine.query.gaps import row_gaps, tree_gaps, window_gaps, with_gaps
 from deskhand.engine.query.pages import page_gaps, page_text, require_pages
@@ -27,7 +28,7 @@ from deskhand.model import Code, Node, Role, State, invalid, unsupported
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.roles import COLLECTIONS
 from deskhand.model.selector import Target
-from deskhand.model.text import count, printable
+from deskhand.model.text import count, printable, quote
 
 # What a script can be given.
 _MAX_WHOLE = 1_000_000
@@ -59,12 +60,17 @@ async def read_content(call: Call, target: Target | None, wanted: Wanted) -> Res
     paged, gaps = await _pages(call, node, pages) if not columns else (None, [])
     if paged:
         text = "\n".join(page_text(paged, page) for page in paged.pages)
-        return with_gaps(_lines(call, text, wanted), page_gaps(paged))
+        return with_gaps(_lines(call, text + await _form_values(call, view, node, paged), wanted), page_gaps(paged))
     if pages:
         why = gaps[0] if gaps else f"the app does not give this {node.role} by pages"
         raise unsupported(why, "Use --rows for lines of text.")
     view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
     node = (view.ocr and view.same(node)) or node
+    if target is None and view.ocr:  # what OCR has read only now may be the largest
+        node = _content(view.tree, anywhere=True, cells=bool(columns))
+    if node.role is Role.CANVAS and view.ocr and not columns:
+        gaps.append("the app only draws this, so it was read by OCR, and only the part that shows")
+        return with_gaps(_lines(call, as_prose(node.children), wanted), gaps)
     if State.OPAQUE in node.states:
         raise unsupported(f"the app does not say what this {node.role} holds", "Use screenshot.")
     if node.role in COLLECTIONS:
@@ -86,7 +92,17 @@ async def _pages(call: Call, node: Node, wanted: range | None) -> tuple[Pages | 
         return None, [f"only the slide that shows can be read: {why}"]
     if found and wanted:
         require_pages(found, wanted)
-    return found, []
+    return found and await documents.laid_out(node, found), []
+
+
+async def _form_values(call: Call, view: View, document: Node, paged: Pages) -> str:
+    """Lines for the filled form fields that show."""
+    if not any(page.fields for page in paged.pages):
+        return ""
+    drawn, ref = await with_drawn_values(call, view, document), renderer(call, view.window).ref
+    fields = [each for each in drawn.walk() if each.role is Role.TEXTFIELD and each.value]
+    lines = "".join(f"\n{ref(each)} textfield value={quote(each.value or '')}" for each in fields)
+    return lines and f"\n--- form fields in view, by OCR{lines}"
 
 
 def _content(node: Node, *, anywhere: bool, cells: bool) -> Node:
@@ -134,7 +150,8 @@ async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]
 
 
 def _line_of(paragraphs: list[Paragraph]) -> str:
-    texts = (" | " * each.covered + each.text.replace("\n", " ") if each.row else each.text for each in paragraphs)
+    marked = ((each, each.marked or each.text) for each in paragraphs)
+    texts = (" | " * each.covered + text.replace("\n", " ") if each.row else text for each, text in marked)
     return " ".join(filter(None, [paragraphs[0].label, " | ".join(texts)]))
 
 

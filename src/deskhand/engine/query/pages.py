@@ -20,7 +20,9 @@ def page_gaps(found: Pages) -> list[str]:
     if found.unit == "page" and (blank := [page.number for page in found.pages if not page.text.strip()]):
         gaps.append(f"there is no text on {_numbers(blank)}. For a scanned page, turn to it and use ocr")
     if forms := [page.number for page in found.pages if page.fields]:
-        gaps.append(f"the app does not say what the form fields on {_numbers(forms)} hold: use screenshot")
+        gaps.append(f"the app does not say what the form fields on {_numbers(forms)} hold: read each while it shows")
+    if joined := [page.number for page in found.pages if page.is_joined]:
+        gaps.append(f"a table's cells may run together on {_numbers(joined)}: ask for fewer with --pages")
     return gaps
 
 

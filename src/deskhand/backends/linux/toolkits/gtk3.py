@@ -45,9 +45,9 @@ class Gtk3(Toolkit):
         return name.lower() == "gtk"
 
     def fix_item(self, item: Item) -> None:
-        """In Evince 43, each field of a PDF's form has the focus whenever its page has."""
+        """In Evince 43, each field of a PDF's form has the focus whenever its page has, and does not say its text."""
         if item.role is Role.TEXTFIELD and item.parent and item.parent.kind == Kind.PAGE:
-            item.flags = (item.flags or 0) & ~codes.FOCUSED
+            item.flags, item.opaque = (item.flags or 0) & ~codes.FOCUSED, True
 
     def has_prose(self, item: Item) -> bool:
         """An icon view's items have no names."""

@@ -140,6 +140,13 @@ class LibreOffice(Toolkit):
     async def sheet(self, element: Element, name: str | None, on_edit: Callable[[], None]) -> Sheet:
         return UnoSheet(pipe_to(element.peer), lambda: names_of(element, with_table=name is None), name, on_edit)
 
+    async def selection_lead(self, field: Element, end: int, caret: int) -> int:
+        """On a slide, a selection counts the paragraph's bullet, which the text and the caret leave out."""
+        outer = await field.parent() if 0 <= caret < end else None
+        while outer and await outer.kind() != Kind.PRESENTATION:
+            outer = await outer.parent()
+        return end - caret if outer else 0
+
     async def text_to_insert(self, field: Element, text: str) -> str:
         """In a document a carriage return ends a paragraph, where a line feed would only break the line."""
         return text if await field.kind() == Kind.TEXT else text.replace("\n", "\r")
