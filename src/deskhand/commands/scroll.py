@@ -7,7 +7,7 @@ from pydantic import Field
 from deskhand.commands.pointer import Modifiers, held_keys
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
-from deskhand.engine.act.scroll import Scroll, scroll_into_view
+from deskhand.engine.act.scroll import Scroll, ScrollUntil, scroll_into_view
 from deskhand.model import invalid
 from deskhand.registry import About, Call, Kind, Result, Target, command
 
@@ -25,6 +25,7 @@ async def scroll(
     dx: Annotated[Notches | None, About("Notches to the right, in place of --direction.")] = None,
     dy: Annotated[Notches | None, About("Notches down, in place of --direction.")] = None,
     modifiers: Modifiers = "",
+    until: Annotated[str | None, Field(min_length=1), About("Go on until this text shows.")] = None,
 ) -> Result:
     """Scroll an element, or the largest thing in the window that scrolls.
 
@@ -36,6 +37,9 @@ async def scroll(
     )
     if not across and not down:
         raise invalid("that scrolls nowhere", "Give --dx or --dy a number other than 0.")
+    if until is not None:
+        way = ((each > 0) - (each < 0) for each in (across, down))
+        return await perform(call, Plan(target, ScrollUntil(until, *way), Aim.AT_POINT, is_harmless=True))
     result = await perform(
         call, Plan(target, Scroll(across, down, held_keys(call, modifiers)), Aim.AT_POINT, is_harmless=True)
     )

@@ -50,11 +50,14 @@ class Refs:
         """
         for place, node in _toolbar_controls(tree).items():
             earlier, self._in_toolbars[window, *place] = self._in_toolbars.get((window, *place)), node.key
-            if not earlier or (window, node.key) in self._numbers or (window, earlier) not in self._numbers:
-                continue
-            if not tree.path_to(earlier[0]):  # or it has only been renamed
-                number = self._numbers[window, node.key] = self._numbers.pop((window, earlier))
-                self._targets[number] = RefTarget(window, node._replace(children=()))
+            if earlier and earlier != node.key and not tree.path_to(earlier[0]):  # or it has only been renamed
+                self.pass_on(window, earlier, node)
+
+    def pass_on(self, window: str, old: Key, new: Node) -> None:
+        """Give an element the ref of the one in whose place it was built."""
+        if (window, old) in self._numbers and (window, new.key) not in self._numbers:
+            number = self._numbers[window, new.key] = self._numbers.pop((window, old))
+            self._targets[number] = RefTarget(window, new._replace(children=()))
 
     def get(self, number: int) -> RefTarget | None:
         return self._targets.get(number)

@@ -76,6 +76,11 @@ class View:
             # A button that passes its focus on to the main text may claim it too, as in Kate's status bar.
             texts = (node for node in outside_documents(self.whole) if node.role is Role.TEXTFIELD)
             found = next((node for node in texts if {State.FOCUSED, State.MULTILINE} <= node.states), found)
+        if found and found.role not in (Role.TEXT, Role.HEADING, Role.CELL):
+            # A page keeps its claim while the address bar has the focus, and so does that bar's list of suggestions.
+            outside = [node for node in outside_documents(self.whole) if State.FOCUSED in node.states]
+            if found.role is Role.DOCUMENT or all(node.id != found.id for node in outside):
+                found = next((node for node in outside if node.role is Role.TEXTFIELD), found)
         return found and (self.same(found) or found)
 
 

@@ -15,6 +15,7 @@ _PURPOSES = re.compile(
     r"|pen|pencil|pin|play|plus|prev|previous|print|redo|refresh|reload|remove|reply|retweet|save|search|send|settings"
     r"|share|sort|star|thumb|times|toggle|trash|undo|upload|vote|xmark|zoom"
 )
+_DROP_DOWN = re.compile(r"\b(?:drop ?down|combo(?:box)?|select(?:box|or)?(?! all)|picker|chooser|caret|chevron down)\b")
 # These name a library, or say only that it is some control.
 _NOISE = re.compile(
     r"ant|bi|btn|button|clickable|control|css|default|el|fa[blrs]?|form|focus(?:ed|able)?|hover(?:ed)?|ripple|glyphicon|ic|icons?|im(?:g|age)|input|js|lucide"
@@ -46,6 +47,11 @@ def without_glyphs(text: str) -> str:
 
 def names_purpose(hint: str) -> bool:
     return any(map(_PURPOSES.fullmatch, hint.split()))
+
+
+def names_drop_down(hint: str, name: str) -> bool:
+    """Whether the app's own words for an element, or an arrow after its text, say that it opens a list."""
+    return bool(_DROP_DOWN.search(hint)) or name.rstrip().endswith(tuple("▾▼⌄⏷"))
 
 
 def hint_from(identifier: str, classes: Sequence[str] = ()) -> str:

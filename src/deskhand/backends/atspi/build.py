@@ -32,6 +32,8 @@ def build(item: Item, peer: Peer) -> Node:
             children, item.omitted = _controls(children), 0
         if role is Role.COMBOBOX:
             value, children = _combo(item, children)
+            if item.in_page and item.label and name == value:
+                name = ""  # it is named after its choice, and the label says more
     elif item.text is not None:
         name, children = toolkit.place_text(item, node_id, children)
     if item.in_page:
@@ -98,7 +100,9 @@ def _combo(item: Item, children: list[Node]) -> tuple[str | None, list[Node]]:
     inside = [node for child in children if child not in lists for node in child.walk()]
     typed = next((node.value for node in inside if node.role is Role.TEXTFIELD), None)
     shown = next((node.name for node in inside if node.role is Role.TEXT and node.bounds), None)
-    lists += [node for node in inside if node.role in (Role.MENU, Role.LIST)][:1]
+    wrapped = [node for node in inside if node.role in (Role.MENU, Role.LIST)]
+    # A page's box may have one list of what is chosen, and another of what it offers.
+    lists += [node for node in wrapped if not any(up.path_to(node.id)[1:] for up in wrapped)][: 1 + item.in_page]
     return typed if typed is not None else item.text or shown, [each for each in lists if each.children]
 
 

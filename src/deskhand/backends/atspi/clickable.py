@@ -25,6 +25,7 @@ _PLAIN = frozenset({Role.GROUP, Role.TEXT, Role.IMAGE, Role.HEADING, Role.CELL, 
 _WHOLES = CONTROLS | FIELDS | {Role.TAB}
 _SHAPES = ("circle", "ellipse", "rect", "polygon", "path", "line")
 _SMALLEST, _LARGEST = 6, 160
+_DIVIDER = 10
 _MIN_TILES = 3
 _ICON_PARTS = 4
 # An element that holds more than this listens on behalf of its parts.
@@ -78,7 +79,9 @@ def mark(items: list[Item]) -> None:
     sizes: dict[Item, Counter[tuple[int, int]]] = {}
     for item in items:
         if item.action == _OWN:
-            item.clickable = item.role is not Role.TABLE and not _listens_for_parts(item)
+            item.clickable = not (
+                item.role is Role.TABLE or item.is_label or _is_divider(item) or _listens_for_parts(item)
+            )
         elif item.action == _INHERITED and item.parent and item.role is not Role.ROW and _is_small(item):
             if item.parent not in sizes:
                 # Where tiles listen for themselves, one that does not is a blank.
@@ -90,6 +93,20 @@ def mark(items: list[Item]) -> None:
     for item in items:
         if item.clickable or (item.attributes and item.role in _WHOLES):
             item.hint = _hint(item) or item.hint or _glyph(item)
+
+
+def _is_divider(item: Item) -> bool:
+    """The thin handle between two cells, by which a column is resized."""
+    in_row = item.parent and item.parent.role is Role.ROW and item.role is Role.GROUP
+    return bool(in_row and not item.children and _size(item)[0] <= _DIVIDER)
+
+
+def _fills_cell(item: Item) -> bool:
+    """An icon that has a cell to itself is the row's button, where the table listens for all its rows."""
+    cell = item.parent
+    if item.role is not Role.IMAGE or not cell or cell.role is not Role.CELL or cell.clickable or _has_words(cell):
+        return False
+    return any(each.role is Role.TABLE and each.action == _OWN for each in _ancestors(cell))
 
 
 def _listens_for_parts(item: Item) -> bool:
@@ -107,7 +124,7 @@ def _looks_like_control(item: Item, alike: int) -> bool:
     width, height = _size(item)
     if any(each.action == _OWN or each.role in _WHOLES for each in _walk(item)):
         return False
-    if item.has(codes.FOCUSABLE):
+    if item.has(codes.FOCUSABLE) or _fills_cell(item):
         return True
     is_tile = alike >= _MIN_TILES and max(width, height) <= 2 * min(width, height)
     if _has_words(item) and item.role is not Role.IMAGE:

@@ -24,6 +24,7 @@ class Kind(IntEnum):
     FILLER = 20
     ICON = 26
     LABEL = 29
+    LIST = 31
     MENU = 33
     PASSWORD = 40
     POPUP_MENU = 41
@@ -38,6 +39,7 @@ class Kind(IntEnum):
     PRESENTATION = 93
     TEXT_DOCUMENT = 94
     WEB_DOCUMENT = 95
+    LIST_BOX = 98
     STATIC = 116
 
 
@@ -53,7 +55,7 @@ ROLES = {
         Role.WINDOW: (23,),
         Role.IMAGE: (3, 26, 27),
         Role.TEXT: (1, Kind.LABEL, Kind.PARAGRAPH, 81, Kind.STATIC),
-        Role.LIST: (31, 98),
+        Role.LIST: (Kind.LIST, Kind.LIST_BOX),
         Role.LISTITEM: (32,),
         Role.MENU: (Kind.MENU, Kind.POPUP_MENU),
         Role.MENUBAR: (34,),

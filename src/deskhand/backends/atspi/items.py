@@ -76,6 +76,8 @@ class Item:
     action: str | None = None
     hint: str = ""
     clickable: bool = False
+    # It names a control that the browser does not tie it to.
+    is_label: bool = False
     segmented: bool = False
     opaque: bool = False
     virtual: bool = False

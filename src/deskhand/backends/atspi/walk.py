@@ -80,6 +80,23 @@ def _is_under_scroll_bar(item: Item) -> bool:
     return bool(box and clip and clip.right - _SCROLL_BAR <= box.x < clip.right < box.right - _SCROLL_BAR)
 
 
+def _page_clip(item: Item) -> Rect | None:
+    """The page's area, if an item lies in it."""
+    page = item.parent
+    while page and page.kind != Kind.WEB_DOCUMENT:
+        page = page.parent
+    area = page.visible if page else None
+    return area if area and item.box and item.box.overlap(area) else None
+
+
+def _is_closed_in(item: Item, parent: Item) -> bool:
+    """Whether a list is that of a closed combo box. A page's box may show its choices as a plain list in its area."""
+    if parent.role is not Role.COMBOBOX or parent.has(codes.EXPANDED):
+        return False
+    is_inside = item.box and parent.box and parent.box.holds(item.box.center)
+    return not (item.in_page and item.kind == Kind.LIST and is_inside)
+
+
 class Walk:
     def __init__(self, peer: Peer, plane: Plane, reach: Reach, popups: Iterable[Rect] = ()) -> None:
         self.peer = peer
@@ -252,11 +269,13 @@ class Walk:
         elif box:
             box = self._toolkit.fix_box(item, parent, box, self.plane, self._popups)
             box = item.box = box if item.shift == (0, 0) else box.moved(*item.shift)
+        if item.in_page and self._title is None and item.has(codes.SHOWING) and box and not item.visible:
+            item.clip = _page_clip(item) or item.clip  # a submenu floats outside the list that holds it
         if role is Role.MENU or parent.role in _MENUS or parent.role is Role.COMBOBOX:
             popup = next((area for area in self._popups if box and area.holds(box.center)), None)
             if popup:
                 item.clip = popup
-            elif parent.role is Role.COMBOBOX and role in (Role.LIST, Role.MENU) and not parent.has(codes.EXPANDED):
+            elif role in (Role.LIST, Role.MENU) and _is_closed_in(item, parent):
                 return False  # a closed drop-down may say that it shows
         if self._title is not None and not box and role in (Role.TOOLBAR, Role.MENU, Role.TOOLTIP):
             return False

@@ -20,7 +20,7 @@ def require_editable(node: Node) -> None:
     if State.READONLY in node.states:
         raise unsupported(
             f"{describe(node)} is read-only",
-            "Click it if it opens a picker, or choose another field.",
+            "For a date, use set-value with one such as 2031-12-24. Click it if it opens another picker.",
         )
 
 

@@ -5,6 +5,7 @@ import functools
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 from deskhand.backends.protocols import FocusWatch
 from deskhand.engine.act.aim import aim
@@ -13,6 +14,7 @@ from deskhand.engine.act.clipboard import own_clipboard
 from deskhand.engine.act.confirm import confirm_action, leaves_content, note_answer
 from deskhand.engine.act.evidence import observe
 from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
+from deskhand.engine.act.hover import retrace, trail_to
 from deskhand.engine.act.own_focus import keep_focus, note_focus
 from deskhand.engine.act.plan import Already, Delivery, Plan, Scene
 from deskhand.engine.act.reply import in_order, reply, require_success
@@ -39,7 +41,7 @@ _LEARN_SECONDS = 2
 async def perform(call: Call, plan: Plan) -> Result:
     meant = await window_of(call, plan.target)
     async with _turn(call, meant), own_clipboard(call, meant, plan.target) as clipboard:
-        scene = await locate(call, plan)
+        scene = await _locate_hovering(call, plan, meant)
         clipboard.view = scene.view
         async with _giving_back_on_error(scene), _checking_ownership(scene, plan):
             # What shows already can prove nothing.
@@ -85,6 +87,15 @@ async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tup
         if window := await current(call, last.id) or await current(call, last.owner or scene.window.id):
             expect_late_changes(call, functools.partial(changes_in_window, window))
     return with_expected(call, evidence, showed) if expects else evidence, changes
+
+
+async def _locate_hovering(call: Call, plan: Plan, window: Window) -> Scene:
+    if not (stops := trail_to(call, window, plan.target)):
+        return await locate(call, plan)
+    scene = await locate(call, replace(plan, target=None))
+    async with _giving_back_on_error(scene):
+        await retrace(scene, stops)
+        return await locate(call, plan, scene.focus_watch)
 
 
 async def locate(call: Call, plan: Plan, watch: FocusWatch | None = None) -> Scene:

@@ -1,22 +1,28 @@
 """Scrolling, and measuring how far it went."""
 
+import math
+import re
 import time
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import Position, Reach
 from deskhand.engine.act.aim import aim, scroller, wheel
-from deskhand.engine.act.deliver import deliver
+from deskhand.engine.act.deliver import RESERVE_SECONDS, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
-from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Found, ReadBack
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, Found, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import Modifier, Node, Point, Role, State
+from deskhand.model import Code, DeskhandError, Modifier, Node, Point, Rect, Role, State
+from deskhand.model.render import describe
+from deskhand.model.text import fold, quote
 from deskhand.waiting import retry
 
 _EDGES = {(True, True): "bottom", (True, False): "top", (False, True): "right", (False, False): "left"}
 # How long smooth scrolling, and a browser's reports of it, may go on.
 _SMOOTH_SCROLL_SECONDS = 2.5
+_MAX_TURNS, _MAX_NOTCHES = 100, 16
+_Rows = dict[tuple[str, str], Rect | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +55,80 @@ class Scroll:
 
         unknown = {"scrolled": None, "before": before, "after": before, "edge": None}
         return replace(delivery.expecting(check), data=unknown)
+
+
+@dataclass(frozen=True, slots=True)
+class ScrollUntil:
+    """For a list that builds its rows only as they come near the view."""
+
+    text: str
+    across: int
+    down: int
+
+    async def __call__(self, scene: Scene) -> Delivery | Already:
+        area, notches, start = scroller(scene.view, scene.node), 1, Delivery(scene)
+        point = area.bounds.center if area.bounds else scene.point
+        assert point
+        (view, rows), most = await _rows(scene, area), _MAX_NOTCHES
+        for turn in range(_MAX_TURNS):
+            if found := self._among(view, area):
+                if not turn and found.bounds:
+                    return Already("it shows already", {"scrolled": False})
+                scene.call.deadline.reserve(RESERVE_SECONDS + _SMOOTH_SCROLL_SECONDS)
+                await _at_rest(start, await read_window(scene.call, scene.window), area)
+                now = (await read_window(scene.call, scene.window)).same(found) or found._replace(
+                    states=found.states | {State.OFFSCREEN}
+                )
+                await aim(replace(scene, element=replace(scene.element, node=now)), Aim.IN_VIEW)
+                return replace(start.expecting(self._check(area)), data={"scrolled": True})
+            earlier = rows
+            view, rows = await self._turn(scene, area, point, notches, earlier)
+            if rows == earlier:  # its end, unless a busy app is only late
+                view, rows = await self._turn(scene, area, point, 1, earlier)
+            if rows == earlier:
+                break
+            moving = [key for key, box in rows.items() if not box or box != earlier.get(key)]  # a header stays
+            kept = sum(key in earlier for key in moving)
+            if not kept and notches > 1:  # rows may have slipped by unseen
+                view, rows = await self._turn(scene, area, point, -notches, rows)
+                notches = most = notches // 2
+            elif 2 * kept > len(moving):
+                notches = min(2 * notches, most)
+        where = "its end" if rows == earlier else f"{_MAX_TURNS} turns of the wheel"
+        message = f"{describe(area)} did not show {quote(self.text)} up to {where}"
+        raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, "It stays there. Try the other direction, or its filter.")
+
+    async def _turn(self, scene: Scene, area: Node, point: Point, notches: int, last: _Rows) -> tuple[View, _Rows]:
+        """The rows once they have moved and come to rest."""
+        scene.call.deadline.reserve(RESERVE_SECONDS + _SMOOTH_SCROLL_SECONDS)
+        step = wheel(scene, area, point, self.across * notches, self.down * notches)
+        await (await deliver(scene, replace(step, is_preparation=True))).settle()
+        since = math.inf
+        async for _ in retry("more rows", 0, at_least=_SMOOTH_SCROLL_SECONDS):
+            view, rows = await _rows(scene, area)
+            if rows != last:
+                last, since = rows, time.monotonic()
+            elif time.monotonic() - since > scene.traits.lag / 3:
+                break
+        return view, rows
+
+    def _among(self, view: View, area: Node) -> Node | None:
+        pattern = re.compile(rf"(?<!\w){re.escape(fold(self.text))}(?!\w)")
+        inside = reversed(list((view.same(area) or view.tree).walk()))
+        found = [node for node in inside if pattern.search(fold(node.name))]
+        return next((node for node in found if node.bounds), found[0] if found else None)
+
+    def _check(self, area: Node) -> Check:
+        async def check(after: View) -> ReadBack:
+            return INTENDED if (found := self._among(after, area)) and found.bounds else UNKNOWN
+
+        return check
+
+
+async def _rows(scene: Scene, area: Node) -> tuple[View, _Rows]:
+    """Where each text in an area lies, those out of view among them."""
+    view = await read_window(scene.call, scene.window, Reach(offscreen=True))
+    return view, {(node.context, node.name): node.bounds for node in (view.same(area) or view.tree).walk() if node.name}
 
 
 async def scroll_into_view(scene: Scene) -> Delivery | Already:

@@ -21,6 +21,7 @@ from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.options import Route as InputRoute
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, unsupported
+from deskhand.model.hints import names_drop_down
 from deskhand.model.options import Route, ending_in, is_named, parse_path, pick, pick_route, routes
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
@@ -170,11 +171,23 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     if holder.grid:
         option = pick(await rows_named(inside, whole, route[-1].name if route else wanted), wanted, describe(combo))
     else:
-        option = _choice(_options_in(whole), wanted, combo)[-1]
+        option = _choice(_by_first_words(view, _options_in(whole), wanted), wanted, combo)[-1]
     if State.DISABLED in option.states:
         raise _disabled(option)
     delivery = await _press_option(at_node(inside, view.same(option) or option, holder))
     return replace(delivery, scene=scene)
+
+
+def _by_first_words(view: View, options: list[Node], wanted: str) -> list[Node]:
+    """A page's option may add a count or a tip to its own words, as a text apart. That is then no part of its name."""
+    if any(is_named(each, wanted) for option in options for each in option.walk()):
+        return options
+    leading = {
+        node.id: next((each.name for each in node.walk() if each.role is Role.TEXT and each.name.strip()), "")
+        for node in view.whole.walk()
+        if node.role in OPTIONS
+    }
+    return [each._replace(name=wanted) if fold(leading.get(each.id, "")) == fold(wanted) else each for each in options]
 
 
 async def _choose_unplaced(scene: Scene, wanted: str, route: Route) -> Delivery | None:
@@ -269,10 +282,12 @@ async def _highlight(scene: Scene) -> None:
 
 
 def _may_drop_down(node: Node) -> bool:
-    """A real button that does not say that it opens is not tried, since that would run its command."""
+    """What gives no sign that it opens is not tried, since a click might run its command."""
     if node.role in OPTIONS - {Role.CELL} or any(each.role in OPTIONS for each in node.walk() if each is not node):
         return False
-    return bool(node.states & {State.COLLAPSED, State.EXPANDED, State.CLICKABLE})
+    if node.states & {State.COLLAPSED, State.EXPANDED}:
+        return True
+    return State.CLICKABLE in node.states and any(names_drop_down(each.hint, each.name) for each in node.walk())
 
 
 async def _from_drawn_list(scene: Scene, wanted: str) -> Delivery:
@@ -305,7 +320,8 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     if scene.traits.web and _may_drop_down(whole):
         return await _from_drawn_list(scene, wanted)
     if not any(node.role in OPTIONS for node in whole.walk()):
-        raise unsupported(f"{describe(holder)} has no options", "Name a combo box or a list.")
+        how = "Name a combo box or a list. If a click on this opens one, click it and then the option."
+        raise unsupported(f"{describe(holder)} has no options; nothing was sent", how)
     options = await rows_named(scene, whole, wanted)
     if ">" not in wanted or any(is_named(each, wanted) for each in options):
         option = pick(options, wanted, describe(holder))

@@ -271,8 +271,14 @@ def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
     return DeskhandError(
         Code.ELEMENT_NOT_FOUND,
         message + (f". The nearest:{candidates(call, view, near)}" if near else ""),
-        "Take a snapshot, or search off screen and in menus too: find --name TEXT",
+        "Take a snapshot, or search off screen and in menus too: find --name TEXT"
+        + "\nA page's long list may build its rows only as it scrolls: scroll LIST --until TEXT" * _has_long_list(view),
     )
+
+
+def _has_long_list(view: View) -> bool:
+    pages = (node for node in view.tree.walk() if node.role is Role.DOCUMENT)
+    return any(node.role in COLLECTIONS and node.omitted and not node.grid for page in pages for node in page.walk())
 
 
 def landmark(view: View, node: Node) -> Node | None:

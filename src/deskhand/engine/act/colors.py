@@ -1,0 +1,79 @@
+"""Setting a page's colour input, which is a button that opens the browser's picker."""
+
+import re
+
+from deskhand.backends.protocols import InputKind
+from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
+from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.perform import locate
+from deskhand.engine.act.plan import Delivery, Plan, Scene
+from deskhand.engine.act.pointer import Click
+from deskhand.engine.act.replace import replace_text, retype
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack
+from deskhand.engine.observe.read import EVERYTHING, read_window
+from deskhand.engine.view import View
+from deskhand.engine.windows import blocker, top_windows
+from deskhand.model import Node, Role, failed, selector
+from deskhand.model.render import describe
+from deskhand.waiting import retry
+
+_OPENING_SECONDS = 10
+
+
+def is_color_for(scene: Scene, text: str) -> bool:
+    """Nothing marks such an input, but that it is a button with nothing in it."""
+    whole = scene.view.whole.path_to(scene.node.id)[-1:]
+    is_bare = bool(whole) and whole[0].role is Role.BUTTON and not whole[0].children
+    return scene.traits.web and is_bare and bool(re.fullmatch("#[0-9A-Fa-f]{6}", text))
+
+
+async def set_color(scene: Scene, color: str) -> Delivery:
+    call, known = (
+        scene.call,
+        {node.id for node in (await read_window(scene.call, scene.window, EVERYTHING)).tree.walk()},
+    )
+    await (await Click()(scene)).settle()
+    async for _ in retry("the colour picker", 0, at_least=_OPENING_SECONDS):
+        view = await read_window(call, scene.window, EVERYTHING)
+        fields = [node for node in view.tree.walk() if node.role is Role.TEXTFIELD and node.id not in known]
+        if len(fields) == len("RGB") and all((each.value or "").isdecimal() for each in fields):
+            return await _in_channels(scene.rebased(view), fields, color)
+        if blocker(scene.window, await top_windows(call)):
+            return await _in_dialog(scene, color)
+    raise failed(f"{describe(scene.node)} was clicked, and opened no known colour picker", "Take a snapshot.")
+
+
+async def _in_channels(scene: Scene, fields: list[Node], color: str) -> Delivery:
+    """Chromium's picker has a field each for red, green and blue, and closes at Return."""
+    wanted, is_right = [str(number) for number in bytes.fromhex(color[1:])], False
+
+    async def by_input(sender: Sender) -> None:
+        nonlocal is_right
+        for field, number in zip(fields, wanted, strict=True):
+            await give_focus(sender, field)
+            await retype(sender, number)
+            await sender.settle()
+        async for _ in retry("the picker's fields", 0, at_least=RESERVE_SECONDS):
+            held = [await scene.accessibility.texts.text(field) for field in fields]
+            if is_right := [each and each.text for each in held] == wanted:
+                break
+        await sender.press("Return" if is_right else "Escape Escape")
+
+    async def check(after: View) -> ReadBack:
+        return INTENDED if is_right and not after.same(fields[0]) else UNKNOWN
+
+    return (await deliver(scene, Step(InputKind.KEYS, by_input))).expecting(check)
+
+
+async def _in_dialog(scene: Scene, color: str) -> Delivery:
+    """Firefox shows GTK's dialog."""
+
+    async def find(role: Role, name: str) -> Scene:
+        scene.call.deadline.reserve(_OPENING_SECONDS)
+        target = selector.Selector((selector.Step(Role.DIALOG), selector.Step(role, name)), f'{role} "{name}"')
+        return await locate(scene.call, Plan(target, Click()), scene.focus_watch)
+
+    await (await Click()(await find(Role.BUTTON, "Custom color"))).settle()
+    field = await find(Role.TEXTFIELD, "Color Name")
+    await (await replace_text(field, field.node, color)).settle()
+    return await Click()(await find(Role.BUTTON, "Select"))

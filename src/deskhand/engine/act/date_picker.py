@@ -1,0 +1,168 @@
+"""Setting a date in a page's text field through the calendar that it opens, which knows the field's format."""
+
+import datetime
+import time
+
+from deskhand.backends.protocols import InputKind, Reach
+from deskhand.engine.act.aim import aim
+from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
+from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.hit_test import spot
+from deskhand.engine.act.plan import Aim, Delivery, Scene
+from deskhand.engine.act.pointer import Click
+from deskhand.engine.act.select import Select
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wrong
+from deskhand.engine.observe.read import read_window
+from deskhand.engine.view import View
+from deskhand.model import DeskhandError, Node, Rect, Role, State, dates, failed
+from deskhand.model.calendars import Calendar, calendars, month_number, shows
+from deskhand.model.dates import Part
+from deskhand.model.render import describe
+from deskhand.model.text import quote
+from deskhand.waiting import retry
+
+_OPENING_SECONDS = 2
+# How far a calendar's days lie from their field at most.
+_NEAR = 160
+# A browser builds the elements of each month that is passed, and its tree falls behind.
+_SECONDS_A_MONTH = 0.3
+_FEW_MONTHS, _MAX_BURST, _MAX_TURNS = 24, 48, 120
+
+
+def date_for(scene: Scene, text: str) -> datetime.date | None:
+    """If the text is a whole date, and the target a field that may have a calendar."""
+    node = scene.node
+    is_line = node.role is Role.TEXTFIELD or (node.role is Role.COMBOBOX and State.EDITABLE in node.states)
+    if not scene.traits.web or not is_line or node.states & {State.SEGMENTED, State.MULTILINE, State.PASSWORD}:
+        return None
+    if not any(each.role is Role.DOCUMENT for each in scene.view.whole.path_to(node.id)):
+        return None
+    try:
+        moment = dates.parse_moment(text)
+    except DeskhandError:
+        return None  # it may be a part's number
+    is_date = moment and moment.keys() == {Part.YEAR, Part.MONTH, Part.DAY}
+    return datetime.date(moment[Part.YEAR], moment[Part.MONTH], moment[Part.DAY]) if moment and is_date else None
+
+
+async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
+    """None if the field opens no calendar that can be read."""
+    field, wanted = scene.node, month_number(date.year, date.month)
+    if not (opened := await _open(scene)):
+        return None
+    view, calendar = opened
+    if abs(wanted - calendar.month) > _FEW_MONTHS:
+        view, calendar = await _choose_year(scene, view, calendar, date.year)
+    for turn in range(_MAX_TURNS):
+        if calendar.month == wanted:
+            break
+        # The first click shows that the arrow turns one month. A calendar above its field moves as its height changes.
+        is_steady = turn and field.bounds and calendar.box.y > field.bounds.y
+        months = wanted - calendar.month
+        view, calendar = await _turn(scene, calendar, months, min(abs(months), _MAX_BURST) if is_steady else 1)
+    if calendar.month != wanted or date.day > len(calendar.days):
+        raise _out_of_reach(field)
+    # Pruning folds a day's number into the link or cell round it.
+    kept = {node.id: node for node in view.tree.walk()}
+    day = [kept[node.id] for node in view.whole.path_to(calendar.days[date.day - 1].id) if node.id in kept][-1]
+    if State.DISABLED in day.states:
+        raise _out_of_reach(field)
+    scene.call.deadline.reserve(RESERVE_SECONDS)
+    delivery = await Click(raw=True)(scene.rebased(view, day))
+
+    async def check(after: View) -> ReadBack:
+        if not (now := after.same(field)) or now.value is None:
+            return UNKNOWN
+        if not shows(now.value, date):
+            return wrong(f"{describe(field)} holds {quote(now.value)}: the day is disabled, or the calendar wants more")
+        is_exact = now.value == date.isoformat()
+        return INTENDED if is_exact else ReadBack(Found.INTENDED, f"the app shows it as {quote(now.value)}")
+
+    return delivery.expecting(check)
+
+
+def _out_of_reach(field: Node) -> DeskhandError:
+    message = f"the calendar of {describe(field)} did not lead to that day, so none was chosen"
+    return failed(message, "It may be out of its range. Take a snapshot: the calendar is still open.")
+
+
+async def _read(scene: Scene) -> tuple[View, list[Calendar]]:
+    view = await read_window(scene.call, scene.window, Reach(offscreen=True))
+    return view, list(calendars(view.whole))
+
+
+def _distance(one: Rect, other: Rect) -> int:
+    return max(one.x - other.right, other.x - one.right, one.y - other.bottom, other.y - one.bottom, 0)
+
+
+async def _open(scene: Scene) -> tuple[View, Calendar] | None:
+    field, is_fixed = scene.node, State.READONLY in scene.node.states
+    view, earlier = await _read(scene)
+    if State.FOCUSED in field.states and field.bounds:
+        for each in earlier:
+            if _distance(each.box, field.bounds) <= _NEAR:
+                return view, each
+    if is_fixed or scene.takes_in_background(InputKind.CLICK):
+        at = await aim(scene, Aim.AT_POINT)
+        step = Step(InputKind.CLICK, lambda sender: sender.click(at.point or spot(field)), is_preparation=True)
+    else:
+        step = Step(InputKind.KEYS, lambda sender: give_focus(sender, field), is_preparation=True)
+    await (await deliver(scene, step)).settle()
+    known = {each.days[0].id for each in earlier}
+    async for _ in retry("a calendar to open", 0, at_least=scene.traits.lag + _OPENING_SECONDS * is_fixed):
+        view, found = await _read(scene)
+        if new := next((each for each in found if each.days[0].id not in known), None):
+            return await _at_rest(scene, view, new)
+    return None
+
+
+async def _at_rest(scene: Scene, view: View, calendar: Calendar) -> tuple[View, Calendar]:
+    """It may slide or grow into place, and a browser reports places late."""
+    since = time.monotonic()
+    async for _ in retry("the calendar to come to rest", 0, at_least=_OPENING_SECONDS):
+        later, found = await _read(scene)
+        now = _nearest(found, calendar)
+        if now and now != calendar:
+            view, calendar, since = later, now, time.monotonic()
+        elif now and time.monotonic() - since > scene.traits.lag / 2:
+            break
+    return view, calendar
+
+
+def _nearest(found: list[Calendar], earlier: Calendar) -> Calendar | None:
+    return min(found, key=lambda each: _distance(each.box, earlier.box), default=None)
+
+
+async def _choose_year(scene: Scene, view: View, calendar: Calendar, year: int) -> tuple[View, Calendar]:
+    """In a drop-down above the days, if there is one that offers it."""
+    boxes = (node for node in calendar.head if node.role is Role.COMBOBOX and node.value == str(calendar.month // 12))
+    box = next(filter(None, map(view.same, boxes)), None)
+    if not box or all(each.name != str(year) for each in await scene.accessibility.controls.options(box)):
+        return view, calendar
+    await Select(str(year))(scene.rebased(view, box))
+    async for _ in retry("the calendar to show the year", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
+        view, found = await _read(scene)
+        if (calendar := _nearest(found, calendar) or calendar).month // 12 == year:
+            break
+    return await _at_rest(scene, view, calendar)
+
+
+async def _turn(scene: Scene, calendar: Calendar, months: int, clicks: int) -> tuple[View, Calendar]:
+    if not (arrow := calendar.arrow(onward=months > 0)):
+        raise _out_of_reach(scene.node)
+
+    async def by_input(sender: Sender) -> None:
+        for _ in range(clicks):
+            await sender.click(spot(arrow))
+
+    scene.call.deadline.reserve(RESERVE_SECONDS + _OPENING_SECONDS)
+    await (await deliver(scene, Step(InputKind.CLICK, by_input, is_preparation=True))).settle()
+    expected, turned = calendar.month + (clicks if months > 0 else -clicks), None
+    async for _ in retry("the calendar to turn", 0, at_least=_OPENING_SECONDS + clicks * _SECONDS_A_MONTH):
+        view, found = await _read(scene)
+        turned = _nearest(found, calendar)
+        if turned and turned.month == expected:
+            break
+    if not turned or abs(calendar.month + months - turned.month) >= abs(months):
+        raise _out_of_reach(scene.node)
+    return await _at_rest(scene, view, turned)
