@@ -12,7 +12,7 @@ from deskhand.engine.act.replace import replace_text, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
-from deskhand.engine.windows import blocker, top_windows
+from deskhand.engine.windows import top_windows
 from deskhand.model import Node, Role, failed, selector
 from deskhand.model.render import describe
 from deskhand.waiting import retry
@@ -32,13 +32,14 @@ async def set_color(scene: Scene, color: str) -> Delivery:
         scene.call,
         {node.id for node in (await read_window(scene.call, scene.window, EVERYTHING)).tree.walk()},
     )
+    windows = {each.id for each in await top_windows(call)}
     await (await Click()(scene)).settle()
     async for _ in retry("the colour picker", 0, at_least=_OPENING_SECONDS):
         view = await read_window(call, scene.window, EVERYTHING)
         fields = [node for node in view.tree.walk() if node.role is Role.TEXTFIELD and node.id not in known]
         if len(fields) == len("RGB") and all((each.value or "").isdecimal() for each in fields):
             return await _in_channels(scene.rebased(view), fields, color)
-        if blocker(scene.window, await top_windows(call)):
+        if any(each.pid == scene.window.pid and each.id not in windows for each in await top_windows(call)):
             return await _in_dialog(scene, color)
     raise failed(f"{describe(scene.node)} was clicked, and opened no known colour picker", "Take a snapshot.")
 

@@ -213,6 +213,7 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         dx: int = ...,
         dy: int = ...,
         modifiers: Keys = ...,
+        until: str = ...,
         **options: Unpack[Options],
     ) -> _Data:
         """Scroll an element, or the largest thing in the window that scrolls."""
@@ -493,6 +494,7 @@ class _Element(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Lis
         dx: int = ...,
         dy: int = ...,
         modifiers: Keys = ...,
+        until: str = ...,
         **options: Unpack[Options],
     ) -> _Data:
         """Scroll an element, or the largest thing in the window that scrolls."""

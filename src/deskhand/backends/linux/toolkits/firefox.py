@@ -8,7 +8,7 @@ Handled for all apps:
 import re
 
 from deskhand.backends.atspi import calls
-from deskhand.backends.atspi.codes import COMPONENT, MULTILINE, Kind
+from deskhand.backends.atspi.codes import COMPONENT, EMBEDDED, MULTILINE, Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
@@ -53,6 +53,16 @@ class Firefox(ProseBrowser):
 
         if not field.has(MULTILINE):
             batch.add(calls.attributes(field.path), field, on_attributes)
+
+    def read_choice(self, combo: Item, batch: Batch) -> None:
+        """A box that the page draws may show its choice as its own text."""
+
+        def on_text(combo: Item, text: str | None) -> None:
+            combo.text = combo.text or (text or "").replace(EMBEDDED, "").strip() or None
+
+        super().read_choice(combo, batch)
+        if combo.in_page:
+            batch.add(calls.text(combo.path), combo, on_text)
 
     async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
         """Only a rich editor has the further line break."""
