@@ -74,7 +74,7 @@ async def _in_dialog(scene: Scene, color: str) -> Delivery:
         target = selector.Selector((selector.Step(Role.DIALOG), selector.Step(role, name)), f'{role} "{name}"')
         return await locate(scene.call, Plan(target, Click()), scene.focus_watch)
 
-    await (await Click()(await find(Role.BUTTON, "Custom color"))).settle()
+    await (await Click(raw=True)(await find(Role.BUTTON, "Custom color"))).settle()  # its action only marks it
     field = await find(Role.TEXTFIELD, "Color Name")
     await (await replace_text(field, field.node, color)).settle()
     return await Click()(await find(Role.BUTTON, "Select"))

@@ -116,6 +116,8 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
         is_closed = now and State.EXPANDED not in now.states and not now.value
         if is_unlisted and is_closed and any(is_named(each, wanted) for each in await controls.options(combo)):
             return INTENDED
+        if scene.traits.web and now and not now.value and _shows_chip(after, now, wanted):
+            return INTENDED
         if now is None or now.value is None:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
             return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
@@ -128,6 +130,15 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
     except DeskhandError:
         await close_popups(scene)
         raise
+
+
+def _shows_chip(view: View, combo: Node, wanted: str) -> bool:
+    """A box for several choices lists them in its own area, and may stay open for more."""
+    box, parts = combo.bounds, view.whole.path_to(combo.id)[-1].walk()
+    chips = (
+        each for each in parts if each.role is Role.LISTITEM and each.bounds and box and box.holds(each.bounds.center)
+    )
+    return any(is_named(each, wanted) for chip in chips for each in chip.walk())
 
 
 async def unless_unsupported(scene: Scene, step: Step) -> Delivery | None:
