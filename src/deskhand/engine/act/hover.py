@@ -12,6 +12,7 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.plan import Scene
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Node, Point, Window
 from deskhand.model.selector import Ref, Selector, Target
@@ -44,15 +45,12 @@ def _looks(nodes: list[Node]) -> list[tuple[object, ...]]:
     return [(node.role, node.name, node.hint) for node in nodes]
 
 
-async def move_onto(sender: Sender, point: Point) -> None:
-    """A toolkit may drop the motion that comes together with the pointer's entry. A hand never makes just one."""
-    await sender.hands.move(point)
-    await sender.settle()
-    await sender.hands.move(point)
-
-
-async def note_stop(scene: Scene, point: Point) -> None:
-    """With the pointer still there."""
+async def note_stop(scene: Scene) -> None:
+    """After an action, with the pointer still there. Only a hover in the foreground counts."""
+    call, point = scene.call, scene.point
+    is_hover = call.session.window_state(scene.window).hovered is scene.node and not call.session.holding
+    if not (point and is_hover and scene.traits.web and call.sent.route is Route.FOREGROUND):
+        return
     async for _ in retry("what the pointer brings up", 0, at_least=scene.traits.lag):
         view = await read_window(scene.call, scene.window)
         if brought := _brought(scene.view, view):
@@ -86,7 +84,9 @@ async def retrace(scene: Scene, stops: list[Stop]) -> None:
     for at, stop in enumerate(stops):
 
         async def by_input(sender: Sender, point: Point = stop.point) -> None:
-            await move_onto(sender, point)
+            for _ in range(2):  # the motion that comes with the pointer's entry may be dropped
+                await sender.hands.move(point)
+                await sender.settle()
 
         await deliver(scene, Step(InputKind.CLICK, by_input, is_preparation=True))
         async for _ in retry("what the pointer brought up to return", 0, at_least=_SHOWING_SECONDS):

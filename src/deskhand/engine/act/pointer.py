@@ -8,12 +8,10 @@ from deskhand.engine.act.checks import before_click
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import point_now, require_free_point, spot
-from deskhand.engine.act.hover import move_onto, note_stop
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.observe.settle import ONE_FRAME
-from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Button, Modifier, Node, Point, Role, State
 from deskhand.model.roles import CONTROLS
@@ -154,10 +152,11 @@ class Hover:
     async def __call__(self, scene: Scene) -> Delivery:
         async def send(sender: Sender) -> None:
             assert scene.point
-            await move_onto(sender, scene.point)
+            # A toolkit may drop the motion that comes together with the pointer's entry. A hand never makes just one.
+            await sender.hands.move(scene.point)
+            await sender.settle()
+            await sender.hands.move(scene.point)
             _set_hovered(scene, scene.node)
-            if sender.route is Route.FOREGROUND and scene.traits.web and not scene.call.session.holding:
-                await note_stop(scene, scene.point)
 
         return await _deliver_on_held_route(scene, InputKind.CLICK, self.held, send)
 

@@ -112,11 +112,11 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
             raise Undelivered("its options can be read only while it is open")
 
     async def check(after: View) -> ReadBack:
-        now = after.same(combo)
+        now = after.same(combo) or (_rebuilt(after, combo) if scene.traits.web else None)
         is_closed = now and State.EXPANDED not in now.states and not now.value
         if is_unlisted and is_closed and any(is_named(each, wanted) for each in await controls.options(combo)):
             return INTENDED
-        if scene.traits.web and now and not now.value and _shows_chip(after, now, wanted):
+        if scene.traits.web and now and not now.value and _shows_choice(scene.view, after, now, wanted):
             return INTENDED
         if now is None or now.value is None:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
@@ -132,13 +132,19 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
         raise
 
 
-def _shows_chip(view: View, combo: Node, wanted: str) -> bool:
-    """A box for several choices lists them in its own area, and may stay open for more."""
-    box, parts = combo.bounds, view.whole.path_to(combo.id)[-1].walk()
-    chips = (
-        each for each in parts if each.role is Role.LISTITEM and each.bounds and box and box.holds(each.bounds.center)
+def _rebuilt(view: View, combo: Node) -> Node | None:
+    """A page that hides itself from the tree while a list is open comes back with new elements."""
+    boxes = (each for each in view.tree.walk() if each.role is combo.role)
+    return next(
+        (each for each in boxes if each.bounds and combo.bounds and each.bounds.holds(combo.bounds.center)), None
     )
-    return any(is_named(each, wanted) for chip in chips for each in chip.walk())
+
+
+def _shows_choice(before: View, after: View, combo: Node, wanted: str) -> bool:
+    """A box with no value shows its choice as a chip or a text, which is new on its line. Its list lies off that."""
+    box, known = combo.bounds, {(node.id, node.name) for node in before.whole.walk()}
+    new = (node for node in after.whole.walk() if (node.id, node.name) not in known and is_named(node, wanted))
+    return any(box and node.bounds and box.y <= node.bounds.center.y <= box.bottom for node in new)
 
 
 async def unless_unsupported(scene: Scene, step: Step) -> Delivery | None:
