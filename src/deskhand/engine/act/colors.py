@@ -3,13 +3,13 @@
 import re
 
 from deskhand.backends.protocols import InputKind
-from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
+from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.perform import locate
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import Click
-from deskhand.engine.act.replace import replace_text, retype
-from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack
+from deskhand.engine.act.replace import other_text, replace_text, retype
+from deskhand.engine.act.verdict import INTENDED, ReadBack, wrong
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
 from deskhand.engine.windows import top_windows
@@ -46,22 +46,24 @@ async def set_color(scene: Scene, color: str) -> Delivery:
 
 async def _in_channels(scene: Scene, fields: list[Node], color: str) -> Delivery:
     """Chromium's picker has a field each for red, green and blue, and closes at Return."""
-    wanted, is_right = [str(number) for number in bytes.fromhex(color[1:])], False
+    wanted = [str(number) for number in bytes.fromhex(color[1:])]
+
+    async def fill(sender: Sender, field: Node, number: str) -> bool:
+        await give_focus(sender, field)
+        await retype(sender, number)
+        await sender.settle()
+        return await other_text(sender, field, number) is None
 
     async def by_input(sender: Sender) -> None:
-        nonlocal is_right
         for field, number in zip(fields, wanted, strict=True):
-            await give_focus(sender, field)
-            await retype(sender, number)
-            await sender.settle()
-        async for _ in retry("the picker's fields", 0, at_least=RESERVE_SECONDS):
-            held = [await scene.accessibility.texts.text(field) for field in fields]
-            if is_right := [each and each.text for each in held] == wanted:
-                break
-        await sender.press("Return" if is_right else "Escape Escape")
+            # A picker that is still opening takes the focus back.
+            if not await fill(sender, field, number) and not await fill(sender, field, number):
+                await sender.press("Escape Escape")
+                raise failed(f"{describe(field)} did not take {number}, so the picker was cancelled", "Try again.")
+        await sender.press("Return")
 
     async def check(after: View) -> ReadBack:
-        return INTENDED if is_right and not after.same(fields[0]) else UNKNOWN
+        return wrong("the colour picker is still open") if after.same(fields[0]) else INTENDED
 
     return (await deliver(scene, Step(InputKind.KEYS, by_input))).expecting(check)
 
