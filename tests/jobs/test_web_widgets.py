@@ -23,6 +23,10 @@ def test_fill_in_a_plan(desk, browser):
     page("select", "Pace", "Fast")
     assert page.got("pace", "Fast")
     assert not page.all("wiped")
+
+
+def test_choose_a_colour(desk, browser):
+    page = Page(desk, browser, "planner", '"Part 1"')
     page("set-value", "Ink", "#ff8800")
     assert page.got("ink", "#ff8800")
 

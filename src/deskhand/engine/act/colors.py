@@ -45,7 +45,7 @@ async def set_color(scene: Scene, color: str) -> Delivery:
 
 
 async def _in_channels(scene: Scene, fields: list[Node], color: str) -> Delivery:
-    """Chromium's picker has a field each for red, green and blue, and closes at Return."""
+    """One kind of picker has a field each for red, green and blue, and closes at Return."""
     wanted = [str(number) for number in bytes.fromhex(color[1:])]
 
     async def fill(sender: Sender, field: Node, number: str) -> bool:
@@ -69,7 +69,7 @@ async def _in_channels(scene: Scene, fields: list[Node], color: str) -> Delivery
 
 
 async def _in_dialog(scene: Scene, color: str) -> Delivery:
-    """Firefox shows GTK's dialog."""
+    """The other kind is the desktop's own dialog."""
 
     async def find(role: Role, name: str) -> Scene:
         scene.call.deadline.reserve(_OPENING_SECONDS)
