@@ -35,9 +35,18 @@ jobs:
           $answer | ConvertTo-Json -Depth 5
           deskhand stop
           if (-not $answer.data.healthy) { exit 1 }
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: smoke-windows
+          path: ${{ runner.temp }}/deskhand/state/smoke-report.json
 
   macos:
-    runs-on: macos-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-latest, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
@@ -61,6 +70,11 @@ jobs:
           deskhand --json smoke --full | tee smoke.json
           deskhand stop
           jq --exit-status .data.healthy smoke.json
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: smoke-${{ matrix.runner }}
+          path: ${{ runner.temp }}/deskhand/state/smoke-report.json
       - name: Build, sign and run the helper
         if: ${{ !cancelled() }}
         run: |

@@ -67,6 +67,7 @@ def test_reset_stops_only_its_own_chat_s_script_and_says_which_steps_ran(hasty, 
     assert not finished(other, "run", code="1").is_error and not finished(other, "reset").is_error
     assert "STILL RUNNING" in chat("run", code="")
     assert re.match(r"STOPPED.*line 2: check 'Paid': confirmed", chat("reset"), re.S)
+    finished(chat, "run", code="")  # on a busy machine, the reset itself goes on
     app("type", 'textfield "Name"', "go on")
     assert "NameError" in text(finished(chat, "run", code="app")) and not app.all("pressed")
 

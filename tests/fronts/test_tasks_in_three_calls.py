@@ -23,7 +23,8 @@ def ways(agent, desk):
 
     def over_mcp(script, expected, **look):
         assert expected in agent("look", session=desk.session, **look)
-        agent("run", code=script, session=desk.session)
+        while agent("run", code=script, session=desk.session).startswith("STILL RUNNING"):
+            script = ""
 
     def as_python(script, expected, **look):
         with Desktop(desk.name, session=f"{desk.session}-python") as desktop:

@@ -171,6 +171,7 @@ def test_smoke_drives_calculator_and_textedit(mac, host, person, monkeypatch, ta
         return app
 
     monkeypatch.setattr(smoke, "system", macos)
+    monkeypatch.setattr(smoke.assumptions, "of", lambda platform: {})  # a fake can only repeat them
     mac.startable[str(host.install("Calculator", "com.apple.calculator"))] = lambda _: Calculator(mac)
     mac.startable[str(host.install("TextEdit", "com.apple.TextEdit"))] = editor
     command = commands.named("smoke")

@@ -102,11 +102,11 @@ async def permissions(
 async def smoke(
     call: Call,
     *,
-    full: Annotated[bool, About("Also do what `demo` does. On macOS: click, drag and scroll in TextEdit.")] = False,
+    full: Annotated[bool, About("Also drive real apps for a few minutes, and write a report for a bug.")] = False,
     input: Annotated[bool, About("On macOS, do a sum in Calculator.")] = True,
 ) -> Result:
     """Try each kind of read on this desktop, and time it. Sends no input to the person's work."""
-    return report(await smoke_test(call, full=full, input=input))
+    return await smoke_test(call, full=full, input=input)
 
 
 @command(Kind.ADMIN, all_fronts=True)

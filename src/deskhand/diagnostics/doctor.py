@@ -20,10 +20,17 @@ from deskhand.model import Code, DeskhandError
 from deskhand.registry.replies import error_from
 from deskhand.waiting import Deadline, retry
 
+# Starts the detail of a finding that has not failed, and has not passed either.
+NOT_TRIED = "not tried: "
+
+
+def _mark(finding: Finding) -> str:
+    return "FAIL" if not finding.ok else "--  " if finding.detail.startswith(NOT_TRIED) else "ok  "
+
 
 def report(findings: list[Finding], *, strict: bool = False) -> Result:
     lines = [
-        f"{'ok  ' if each.ok else 'FAIL'} {each.part}: {each.detail}" + (f"\n     fix: {each.fix}" if each.fix else "")
+        f"{_mark(each)} {each.part}: {each.detail}" + (f"\n     fix: {each.fix}" if each.fix else "")
         for each in findings
     ]
     healthy = all(each.ok for each in findings)

@@ -1,38 +1,100 @@
 """Trying each part of a desktop live. Each step in the system's own apps passes the guard as the caller's."""
 
-import contextlib
-import functools
+import json
+import platform
 import secrets
+import sys
 import tempfile
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
 
+from deskhand import places
 from deskhand.backends.protocols import Finding, need
+from deskhand.diagnostics import assumptions
 from deskhand.diagnostics.demo import run_demo
+from deskhand.diagnostics.doctor import report
+from deskhand.diagnostics.trial import Data, Do, Trial
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import screen_area
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.result import Result
 from deskhand.engine.windows import require_screen, top_windows
+from deskhand.folders import state_folder
 from deskhand.model import Chord, Code, DeskhandError, WindowKind, failed
 from deskhand.model.text import count
+from deskhand.registry.replies import error_from
 from deskhand.system.current import system
+from deskhand.system.files import write_whole
 
 _LINES = "".join(f"line {number:03} of a file that deskhand made to try the pointer\n" for number in range(300))
 _MARK = "Ω"
-# Runs a command in one window, and returns its data.
-_Do = Callable[..., Awaitable[dict[str, Any]]]
 
 
-async def smoke_test(call: Call, *, full: bool, input: bool) -> list[Finding]:
+async def smoke_test(call: Call, *, full: bool, input: bool) -> Result:
+    parts = _reads(call)
+    if system.SHOWCASE.trials:
+        parts |= {"calculator": _calculate} if input else {}
+        parts |= {"editing": _edit} if full else {}
+    elif full:
+        parts["editing"] = lambda _: run_demo(lambda line: None, None, call)
+    done = [await _try(call, part, attempt) for part, attempt in parts.items()]
+    if not full:
+        return report([finding for finding, _ in done])
+    done += await _try_assumptions(call)
+    result = report([finding for finding, _ in done])
+    result.data["report"] = str(await _write_report(call, [record for _, record in done]))
+    result.text += f"\nA report with nothing personal in it, to attach to a bug: {result.data['report']}"
+    return result
+
+
+async def _try(call: Call, part: str, attempt: assumptions.Attempt, desktop: str | None = None) -> tuple[Finding, Data]:
+    # On Windows, a folder cannot be removed while it is an app's working folder.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        trial = Trial(call, Path(folder).resolve(), desktop)
+        return await trial.run(part, attempt), trial.record
+
+
+async def _try_assumptions(call: Call) -> list[tuple[Finding, Data]]:
+    desktop = f"smoke-{secrets.token_hex(3)}" if system.SHOWCASE.private else None
+    manager = Trial(call, state_folder(), desktop)
+    try:
+        if desktop and not (started := await manager.command_line("desktop", "start"))["ok"]:
+            error = error_from(started["error"])
+            record = {"part": "private desktop", "outcome": "failed", "code": str(error.code)}
+            return [(Finding("private desktop", False, error.message, error.suggestion), record)]
+        return [await _try(call, part, attempt, desktop) for part, attempt in assumptions.of(sys.platform).items()]
+    finally:
+        if desktop:
+            await manager.command_line("desktop", "stop")
+
+
+async def _write_report(call: Call, records: list[Data]) -> Path:
+    try:
+        displays = [{"size": each.bounds[2:], "scale": each.scale} for each in await call.backend.windows.displays()]
+    except DeskhandError:
+        displays = []
+    facts = {
+        "version": 1,
+        "deskhand": places.build_id(),
+        "python": platform.python_version(),
+        # Not a Linux kernel's release, to which its builder may have added any name.
+        "system": f"{platform.system()} {platform.mac_ver()[0] or platform.win32_ver()[1]}".strip(),
+        "processor": platform.machine(),
+        "displays": displays,
+        "trials": records,
+    }
+    write_whole(file := state_folder() / "smoke-report.json", json.dumps(facts, indent=1).encode())
+    return file
+
+
+def _reads(call: Call) -> dict[str, assumptions.Attempt]:
     backend = call.backend
 
-    async def windows() -> str:
+    async def windows(_: Trial) -> str:
         found, displays = await top_windows(call), await backend.windows.displays()
         return f"{count(len(found), 'window')}, {count(len(displays), 'display')}"
 
-    async def tree() -> str:
+    async def tree(_: Trial) -> str:
         found = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
         found = [each for each in found if await call.guard.shows(each)][:5]
         views = [await read_window(call, window) for window in found]
@@ -41,81 +103,40 @@ async def smoke_test(call: Call, *, full: bool, input: bool) -> list[Finding]:
         working = sum(not view.no_tree for view in views)
         return f"{working} of the front {len(views)} have one" if views else "no window to try"
 
-    async def capture() -> str:
+    async def capture(_: Trial) -> str:
         await require_screen(call)
         image = await need(backend.pixels.capture, "screenshots").screen(await screen_area(call))
         return f"{image.width}x{image.height}"
 
-    async def keys() -> str:
+    async def keys(_: Trial) -> str:
         need(backend.input.background or backend.input.foreground, "input").check_keys([Chord("Return")])
         try:
             return f"key names load; the pointer is at {await backend.input.seat.pointer()}"
         except DeskhandError as error:
             if error.code is not Code.PLATFORM_NOT_SUPPORTED:
                 raise
-            return f"key names load; {error.message}"
+            return "key names load; this desktop does not say where the pointer is"
 
-    parts: dict[str, Callable[[], Awaitable[str]]]
-    parts = {"windows": windows, "tree": tree, "screenshot": capture, "input": keys}
-    if system.SHOWCASE.trials:
-        parts |= {"calculator": lambda: _calculate(call)} if input else {}
-        parts |= {"editing": lambda: _edit(call)} if full else {}
-    elif full:
-        parts["editing"] = lambda: run_demo(lambda line: None, None, call)
-    return [await _try(part, attempt) for part, attempt in parts.items()]
+    return {"windows": windows, "tree": tree, "screenshot": capture, "input": keys}
 
 
-async def _try(part: str, attempt: Callable[[], Awaitable[str]]) -> Finding:
-    began = time.monotonic()
-    try:
-        return Finding(part, True, f"{await attempt()} ({round((time.monotonic() - began) * 1000)} ms)")
-    except DeskhandError as error:
-        return Finding(part, False, error.message, error.suggestion)
-
-
-async def _do(call: Call, name: str, /, **arguments: Any) -> dict[str, Any]:
-    answer = await call.origin.perform(name, arguments)
-    if isinstance(answer, DeskhandError):
-        answer.message = f"{name}: {answer.message}"
-        raise answer
-    return answer.data
-
-
-@contextlib.asynccontextmanager
-async def _opened(call: Call, app: str, file: Path | None = None) -> AsyncIterator[_Do]:
-    earlier = {window.id for window in await call.backend.windows.windows()}
-    window = (await _do(call, "launch", app=app, args=[str(file)] if file else []))["window"]["id"]
-    if file:  # the editor may bring back the person's own documents as well
-        await _do(call, "wait", window=file.stem)
-    do = functools.partial(_do, call, window=file.stem if file else window)
-    try:
-        yield do
-    finally:
-        if file or window not in earlier:
-            with contextlib.suppress(DeskhandError):
-                await do("window close")
-
-
-async def _calculate(call: Call) -> str:
+async def _calculate(trial: Trial) -> str:
     assert system.SHOWCASE.calculator
     factor = 2 + secrets.randbelow(8)  # the display keeps the last run's result
-    async with _opened(call, system.SHOWCASE.calculator) as do:
+    async with trial.opened(system.SHOWCASE.calculator) as do:
         await do("press", keys="Escape Escape")
         route = (await do("press", keys=f"1 1 1 * {factor} ="))["route"]
         await do("wait", text=str(111 * factor))
     return f"111 times {factor} is {111 * factor}, via {route}"
 
 
-async def _edit(call: Call) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, f"deskhand-{secrets.token_hex(3)}.txt")
-        file.write_text(_LINES)
-        async with _opened(call, system.SHOWCASE.editor, file) as do:
-            field = max((await do("find", role="textfield"))["matches"], key=lambda each: len(each["value"] or ""))
-            return await _point_in(do, field["ref"])
+async def _edit(trial: Trial) -> str:
+    async with trial.opened(system.SHOWCASE.editor, trial.file(".txt", _LINES)) as do:
+        field = max((await do("find", role="textfield"))["matches"], key=lambda each: len(each["value"] or ""))
+        return await _point_in(do, field["ref"])
 
 
-async def _point_in(do: _Do, field: str) -> str:
+async def _point_in(do: Do, field: str) -> str:
     box = (await do("get", target=field, property="bounds", coord="screen"))["value"]
     start, end = ([box["x"] + across, box["y"] + 60] for across in (40, 160))
 

@@ -53,7 +53,7 @@ def _step(number: int, request: Any) -> Any:
 
 async def _add_picture(driver: Driver, arguments: dict[str, Any], result: Result) -> None:
     """What the option `screenshot` does for a single action. What was done stands even if there is no picture."""
-    same = {name: arguments[name] for name in ("app", "window", "handle", "session") if name in arguments}
+    same = {name: value for name, value in arguments.items() if name in ("app", "window", "handle", "session")}
     try:
         result.data["screenshot"] = (await driver.run("screenshot", same)).data["path"]
     except DeskhandError:
