@@ -23,7 +23,7 @@ _WAYLAND = {
 
 
 def pytest_generate_tests(metafunc):
-    forms = _X11 if metafunc.config.getoption("--platform") == "x11" else _WAYLAND
+    forms = _X11 if metafunc.config.getoption("--platform").startswith(("x11", "xorg")) else _WAYLAND
     metafunc.parametrize("kind", forms.values(), ids=list(forms))
 
 

@@ -5,6 +5,8 @@ import importlib
 # By name, the module and the class. Only the one that is asked for is loaded.
 PLATFORMS = {
     "x11": ("desk", "Desk"),
+    "xorg": ("xorg", "XorgDesk"),
+    "xorg-mutter": ("xorg", "MutterXorgDesk"),
     "sway": ("sway", "SwayDesk"),
     "labwc": ("labwc", "LabwcDesk"),
     "kde": ("kde", "KdeDesk"),

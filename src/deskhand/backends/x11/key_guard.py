@@ -23,6 +23,7 @@ _CLOSING_SECONDS = 0.3
 class KeyGuard:
     def __init__(self, seat: BaseSeat, x: Connection, windows: X11Windows, keyboard: Keyboard) -> None:
         self.hold = KeyHold(x)
+        keyboard.with_xtest_attached = self.hold.letting_through
         self.held_back = HeldBackKeys(seat, self.hold, lambda windows, pids: self._is_grabbed(), self.close_menus)
         self._seat = seat
         self._x = x

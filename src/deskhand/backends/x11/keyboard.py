@@ -2,7 +2,8 @@
 
 import asyncio
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from xcffib import xkb, xproto
 
@@ -42,6 +43,9 @@ class Keyboard:
         self._lending = asyncio.Lock()
         self.borrower: object = None
         self.group = 0
+        # A change to the layout reaches only the keyboards that are attached, and XTEST's is not while keys are held
+        # back. Its first key would then bring its own, unchanged layout back.
+        self.with_xtest_attached: Callable[[], AbstractContextManager[None]] = nullcontext
 
     def recover(self) -> None:
         """Undo a killed host's changes. Release its keys first, as they may be on borrowed keycodes."""
@@ -138,8 +142,10 @@ class Keyboard:
         self._x.sync()
 
     def _map(self, symbols: dict[int, list[int]]) -> None:
-        for run in _runs(symbols):
-            self._x.core.ChangeKeyboardMapping(len(run), run[0], 2, [each for code in run for each in symbols[code]])
+        with self.with_xtest_attached():
+            for run in _runs(symbols):
+                keysyms = [each for code in run for each in symbols[code]]
+                self._x.core.ChangeKeyboardMapping(len(run), run[0], 2, keysyms)
 
 
 def _runs(keycodes: Iterable[int]) -> list[list[int]]:
