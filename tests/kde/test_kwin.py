@@ -57,6 +57,7 @@ def test_arranging_and_workspaces(desk, form):
         return next(each for each in desk("list-windows")["windows"] if each["pid"] == app.pid)
 
     size = desk.window(app.pid)["bounds"][2:]
+    assert desk.evaluate(f"of({other.pid}).frameGeometry.height") > desk.window(other.pid)["bounds"][3]  # a title bar
     app("window maximize")
     assert listed()["maximized"] and desk.window(app.pid)["bounds"][2] == 1280
     app("window restore")
@@ -92,6 +93,17 @@ def test_setup_brings_pictures_of_covered_windows_and_they_need_the_persons_yes(
     assert at_work.lost() == set()
     unasked.forget("cancel")
     app.fails("PERM_DENIED", "screenshot")
+
+
+@pytest.mark.slow
+def test_a_locked_screen(new_desk):
+    desk = new_desk()
+    app = Form(desk, "gtk3")
+    app("screenshot")
+    desk.lock()
+    for words in (["screenshot"], ["press", "a"]):
+        assert "locked" in app.fails("DISPLAY_UNAVAILABLE", *words).message
+    assert app.all("held") == []
 
 
 def test_doctor_names_kde_and_without_opengl_only_pictures_are_missing(platform, own_home):

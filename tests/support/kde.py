@@ -18,6 +18,7 @@ from tests.support.wayland import WaylandDesk
 
 _FILES = {
     "kdeglobals": "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n",
+    "kscreenlockerrc": "[Daemon]\nAutolock=false\n",
     "kwinrc": "[Desktops]\nNumber=2\n[Effect-overview]\nBorderActivate=9\n[Plugins]\nblurEnabled=false\n",
 }
 # No service is started on demand, so that a test has only what it started.
@@ -120,7 +121,7 @@ class KdeDesk(WaylandDesk):
         if self._opengl:
             drawing = {"LD_PRELOAD": str(self.folder / "no_gpu.so"), "GBM_ALWAYS_SOFTWARE": "1", "LP_NUM_THREADS": "0"}
         self._part(
-            *("kwin_wayland", "--virtual", "--xwayland", "--no-lockscreen", "--no-kactivities"),
+            *("kwin_wayland", "--virtual", "--xwayland", "--no-kactivities"),
             *("--width", width, "--height", height, "--output-count", monitors),
             f"sh -c 'env > {told}.draft && mv {told}.draft {told}'",
             KWIN_DISABLE_VULKAN="1",
@@ -273,6 +274,12 @@ class KdeDesk(WaylandDesk):
             settings.append(f"output.{name}.position.{x},{y}")
         for words in (modes, settings):
             self.tool("kscreen-doctor", *words, check=True)
+
+    def lock(self):
+        """For good: unlocking takes a password."""
+        saver = "org.freedesktop.ScreenSaver", "/ScreenSaver", "org.freedesktop.ScreenSaver"
+        self._loop.call_soon_threadsafe(self._bus.send, Message(*saver, "Lock"))
+        assert until(lambda: self.call(*saver, "GetActive")[0], 60), self._said()
 
     def copy(self, text):
         self.spawn("wl-copy", "--foreground", text)
