@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.wayland.app_calls import AppCalls
-from deskhand.backends.wayland.kde.shell import KWinShell
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Shell
 from deskhand.backends.wayland.placing import WaylandMatcher
@@ -70,7 +69,7 @@ class WaylandWindows:
                 self._matcher.assign(window, peer, path)
         # A compositor that knows which windows are dialogs does not know that of those which are held back.
         unknown = [each for each in listed if not shell.lists_popups or self.relayed.is_unseen(each)]
-        if isinstance(shell, KWinShell):  # GTK 3 and Qt 5 do not tell KWin that a dialog is modal
+        if getattr(shell, "misses_modality", False):
             unknown += [each for each in listed if each.kind is WindowKind.DIALOG and not each.modal]
         self._track([each for each in unknown if each.kind is not WindowKind.POPUP])
         listed = [await self._with_kind(window, listed) for window in listed]

@@ -45,6 +45,8 @@ def _window(reply: Mapping[str, Any], *, grabbed: bool) -> Window:
 
 class KWinShell:
     lists_popups = True
+    # GTK 3 and Qt 5 do not tell KWin that a dialog is modal, so the app is asked.
+    misses_modality = True
 
     def __init__(self, script: Script, compositor: Compositor, environment: Mapping[str, str]) -> None:
         self._script = script
