@@ -37,8 +37,8 @@ def test_the_focus_stays_until_the_last_key_is_back(desk, app, person):
     at_work = person()
     with desk.slow_ibus(3, once=True):
         app("press", "a", *IN_FRONT)
-    assert app.got("name", "a"), app.last("name")
     assert until(at_work.has_all_back)
+    assert app.got("name", "a") and app.last("name") == "a", app.last("name")
     assert not at_work.received()
 
 

@@ -78,3 +78,19 @@ def test_the_clipboard_goes_both_ways(desk, text):
     assert desk("clipboard-get")["text"] == text
     desk.copy("theirs ß")
     assert until(lambda: desk("clipboard-get")["text"] == "theirs ß")
+
+
+def test_doctor_tries_what_the_extension_does_and_names_what_fails(desk, form):
+    def finding():
+        return next(each for each in desk.data("permissions")["checks"] if each["part"] == "GNOME Shell extension")
+
+    form()
+    assert finding()["ok"], finding()
+    # As if a later GNOME had dropped the calls.
+    desk.evaluate("global.backend.set_keymap = global.backend.set_keymap_async = null")
+    try:
+        assert not (broken := finding())["ok"]
+        assert "characters that the layout lacks" in broken["detail"] and "clipboard" not in broken["detail"]
+    finally:
+        desk.evaluate("delete global.backend.set_keymap, delete global.backend.set_keymap_async")
+    assert finding()["ok"]

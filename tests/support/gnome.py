@@ -156,6 +156,12 @@ class GnomeDesk(WaylandDesk):
         self.part("/usr/libexec/xdg-desktop-portal")
         self._await_name("org.freedesktop.portal.Desktop")
 
+    def start_choosers(self):
+        """From GNOME 47, the portal leaves them to Nautilus."""
+        if self.version >= 47 and not self.has_name("org.gnome.Nautilus"):
+            self.part("nautilus", "--gapplication-service", NAUTILUS_PERSIST="1")
+            self._await_name("org.gnome.Nautilus")
+
     def _said(self):
         return (self.home / "spawned.log").read_text()[-3000:]
 
@@ -273,6 +279,14 @@ class GnomeDesk(WaylandDesk):
 
     def _press(self, symbol):
         self.evaluate(f"[1, 0].forEach(down => keyboard.notify_keyval(0, {symbol}, down))")
+
+    @contextlib.contextmanager
+    def person_holds_escape(self):
+        self.evaluate("keyboard.notify_key(0, 1, 1)")
+        try:
+            yield
+        finally:
+            self.evaluate("keyboard.notify_key(0, 1, 0)")
 
     def person_clicks(self, x, y):
         self.evaluate(f"mouse.notify_absolute_motion(0, {x}, {y})")

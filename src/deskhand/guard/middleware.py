@@ -65,6 +65,8 @@ class Middleware:
             host_guard, rules, self.caller, call, self.command, acts=acts
         )
         call_guard.opens = self._opens
+        if host_guard.tray:
+            host_guard.tray.hears_keys = call.backend.input.hears_keys
         if host_guard.stop_key:
             host_guard.stop_key.keep_watching(call.backend.input.seat, rules.stop_keys)
         with host_guard.working(call.session):

@@ -1,8 +1,7 @@
 """The client of `deskhand.ui`, the process that shows prompts, the tray icon and the panel on a display.
 
-A request is one JSON line on a connection of its own: `{"ask": ...}`, `{"panel": true}`, `{"stopped_by": ...}` or
- `{"tray": ...}`.
-On the last, a host goes on to send `{"cursor": ...}` for each action.
+A request is one JSON line on a connection of its own: `{"ask": ...}`, `{"panel": true}`, `{"stopped_by": ...}`,
+`{"draw_cursor": ...}` or `{"tray": ...}`. On the last, a host goes on to send `{"cursor": ...}` for each action.
 """
 
 import asyncio
@@ -132,7 +131,7 @@ class TrayClient:
         self._ui = ui
         self._connection: UiConnection | None = None
         self._task: asyncio.Task[None] | None = None
-        self._working = False
+        self._working = self.hears_keys = False
         self._idle_timer: asyncio.TimerHandle | None = None
         self._record = run_folder() / f"{places.host_key(None)}.host"
         processes.write_pid_file(self._record)
@@ -154,12 +153,19 @@ class TrayClient:
     def _send_state(self, working: bool) -> None:
         self._working = working
         if self._connection:
-            self._connection.send(tray="working" if working else "idle")
+            self._connection.send(tray="working" if working else "idle", hears_keys=self.hears_keys)
 
     def send(self, **message: Any) -> None:
         """Dropped if the process is not there or lags, since it would be stale later."""
         if self._connection and not self._connection.backed_up:
             self._connection.send(**message)
+
+    async def request(self, **message: Any) -> dict[str, Any]:
+        if not self._connection:
+            raise CouldNotAsk("the prompt's process is not running")
+        async with self._ui.connection() as connection:
+            connection.send(**message)
+            return await connection.receive()
 
     def set_working(self, working: bool) -> None:
         """A call has begun or ended. The icon stays on a moment longer, so that it does not flicker."""

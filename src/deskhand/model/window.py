@@ -7,6 +7,8 @@ from deskhand.model.geometry import Rect
 
 # The title of the agent cursor's windows.
 CURSOR_TITLE = "deskhand cursor"
+# How long it stays after an action.
+CURSOR_SECONDS = 2
 
 
 class WindowKind(StrEnum):
@@ -55,6 +57,12 @@ class Window:
     outlines: tuple[Rect, ...] = ()
     # Whether it declares itself a file dialog, whose keys the back end knows even where it has no tree.
     is_file_chooser: bool = False
+    # If a desktop portal shows it for the app that its owner belongs to, that app's pid.
+    opener: int = 0
+
+    @property
+    def app_pid(self) -> int:
+        return self.opener or self.pid
 
     @property
     def noun(self) -> str:

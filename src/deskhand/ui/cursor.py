@@ -1,5 +1,7 @@
 """The agent cursor: a pointer with the caller's name, through which clicks pass."""
 
+import base64
+import math
 import time
 import zlib
 from typing import Any
@@ -9,6 +11,7 @@ from PySide6.QtGui import (
     QColor,
     QFontMetrics,
     QGuiApplication,
+    QImage,
     QPainter,
     QPainterPath,
     QPainterPathStroker,
@@ -21,15 +24,72 @@ from PySide6.QtGui import (
 )
 
 from deskhand.guard.questions import one_line
-from deskhand.model.window import CURSOR_TITLE
+from deskhand.model.window import CURSOR_SECONDS, CURSOR_TITLE
 
-_LINGER_MS = 2000
+_LINGER_MS = CURSOR_SECONDS * 1000
 # White text reads on each of them.
 _COLOURS = ("#6741d9", "#0b7285", "#c2255c", "#1864ab", "#2b7a3e", "#b3450b")
 _ARROW = ((0, 0), (0, 22), (6, 16), (16, 16))
 _NAME_OFFSET = 13, 20
 _WIDEST_NAME = 180
 _PADDING, _RIM = 8, 2
+
+
+class Drawing:
+    """What one cursor looks like, in the screen's coordinates."""
+
+    def __init__(self, request: dict[str, Any], tip: QPoint, room: QRect) -> None:
+        name, arrow = one_line(request["name"], 100), request["arrow"]
+        self._colour = QColor(_COLOURS[zlib.crc32(request["agent"].encode()) % len(_COLOURS)])
+        self._font = QGuiApplication.font()
+        self._font.setBold(True)
+        metrics = QFontMetrics(self._font)
+        self._name = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
+        tag = QRect(0, 0, metrics.horizontalAdvance(self._name) + 2 * _PADDING, metrics.height() + _PADDING - 2)
+        inner = room.adjusted(_RIM, _RIM, -_RIM, -_RIM)
+        # Near an edge it turns round, so that it stays in the window and its name stays off the target.
+        right = -1 if tip.x() + 2 * _NAME_OFFSET[0] > inner.right() else 1
+        down = -1 if tip.y() + _NAME_OFFSET[1] + tag.height() > inner.bottom() else 1
+        offset = QPoint(_NAME_OFFSET[0], _NAME_OFFSET[1] if down > 0 else -_NAME_OFFSET[1] - tag.height())
+        tag.moveTopLeft(tip + (offset if arrow else QPoint(-tag.width() // 2, 0)))
+        tag.moveLeft(max(inner.left(), min(tag.left(), inner.right() - tag.width())))
+        shape = QPainterPath()
+        shape.addRoundedRect(QRectF(tag), 6, 6)
+        if arrow:
+            head = QPainterPath()
+            head.addPolygon(QPolygonF([QPointF(tip.x() + x * right, tip.y() + y * down) for x, y in _ARROW]))
+            head.closeSubpath()
+            shape = shape.united(head)
+        rim = QPen(QColor("white"), 2 * _RIM)
+        rim.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        self.outline = shape.united(QPainterPathStroker(rim).createStroke(shape))
+        self.box = self.outline.boundingRect().toAlignedRect() & room
+        self._shape, self._tag = shape, tag
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(-self.box.topLeft())
+        painter.fillPath(self.outline, QColor("white"))
+        painter.fillPath(self._shape, self._colour)
+        painter.setFont(self._font)
+        painter.setPen(QColor("white"))
+        painter.drawText(self._tag, Qt.AlignmentFlag.AlignCenter, self._name)
+
+
+def picture(request: dict[str, Any]) -> dict[str, Any]:
+    """For a desktop on which no window can be placed, and whose host shows the cursor by other means."""
+    drawing, ratio = Drawing(request, QPoint(*request["point"]), QRect(*request["room"])), math.ceil(request["scale"])
+    box = drawing.box
+    image = QImage(box.size() * ratio, QImage.Format.Format_RGBA8888)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        drawing.paint(painter)
+    return {
+        "area": [box.x(), box.y(), box.width(), box.height()],
+        "size": [image.width(), image.height()],
+        "rgba": base64.b64encode(zlib.compress(image.constBits())).decode(),
+    }
 
 
 class Cursor(QRasterWindow):
@@ -48,55 +108,25 @@ class Cursor(QRasterWindow):
             | kind.NoDropShadowWindowHint
         )
         self.setTitle(CURSOR_TITLE)
-        self.colour = QColor()
-        self._font = QGuiApplication.font()
-        self._font.setBold(True)
-        self._shape, self._tag, self._name = QPainterPath(), QRect(), ""
+        self._drawing: Drawing | None = None
         self.create()
 
-    def point(self, name: str, tip: QPoint, room: QRect, *, arrow: bool) -> None:
-        metrics = QFontMetrics(self._font)
-        self._name = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
-        tag = QRect(0, 0, metrics.horizontalAdvance(self._name) + 2 * _PADDING, metrics.height() + _PADDING - 2)
-        inner = room.adjusted(_RIM, _RIM, -_RIM, -_RIM)
-        # Near an edge it turns round, so that it stays in the window and its name stays off the target.
-        right = -1 if tip.x() + 2 * _NAME_OFFSET[0] > inner.right() else 1
-        down = -1 if tip.y() + _NAME_OFFSET[1] + tag.height() > inner.bottom() else 1
-        offset = QPoint(_NAME_OFFSET[0], _NAME_OFFSET[1] if down > 0 else -_NAME_OFFSET[1] - tag.height())
-        tag.moveTopLeft(tip + (offset if arrow else QPoint(-tag.width() // 2, 0)))
-        tag.moveLeft(max(inner.left(), min(tag.left(), inner.right() - tag.width())))
-        shape = QPainterPath()
-        shape.addRoundedRect(QRectF(tag), 6, 6)
-        if arrow:
-            head = QPainterPath()
-            head.addPolygon(QPolygonF([QPointF(tip.x() + x * right, tip.y() + y * down) for x, y in _ARROW]))
-            head.closeSubpath()
-            shape = shape.united(head)
-        outline = shape.united(QPainterPathStroker(self._rim()).createStroke(shape))
-        box = outline.boundingRect().toAlignedRect() & room
-        self._shape, self._tag = shape.translated(-box.topLeft()), tag.translated(-box.topLeft())
+    def point(self, drawing: Drawing) -> None:
+        self._drawing, box = drawing, drawing.box
         self.hide()  # it changes only while hidden, so that a host can tell all that it uncovers
         self.setGeometry(box)
-        polygons = outline.toFillPolygons(QTransform.fromTranslate(-box.x(), -box.y()))
+        polygons = drawing.outline.toFillPolygons(QTransform.fromTranslate(-box.x(), -box.y()))
         self.setMask(sum((QRegion(each.toPolygon()) for each in polygons), QRegion()))
         self.show()
         if not _on_a_mac():  # there it would activate this process, and take the person's focus
             self.raise_()
         self.update()
 
-    def _rim(self) -> QPen:
-        pen = QPen(QColor("white"), 2 * _RIM)
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        return pen
-
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(0, 0, self.width(), self.height(), QColor("white"))
-            painter.fillPath(self._shape, self.colour)
-            painter.setFont(self._font)
-            painter.setPen(QColor("white"))
-            painter.drawText(self._tag, Qt.AlignmentFlag.AlignCenter, self._name)
+            if self._drawing:
+                self._drawing.paint(painter)
 
 
 class Cursors:
@@ -117,9 +147,7 @@ class Cursors:
             leaving.timeout.connect(lambda: self._remove(agent))
             self._shown[agent] = self._spare.pop() if self._spare else Cursor(), leaving
         cursor, leaving = self._shown[agent]
-        cursor.colour = QColor(_COLOURS[zlib.crc32(agent.encode()) % len(_COLOURS)])
-        tip, room = _in_qt_points(QPoint(*request["point"]), QRect(*request["room"]))
-        cursor.point(one_line(request["name"], 100), tip, room, arrow=request["arrow"])
+        cursor.point(Drawing(request, *_in_qt_points(QPoint(*request["point"]), QRect(*request["room"]))))
         leaving.start(min(left, _LINGER_MS))
 
     def _remove(self, agent: str) -> None:

@@ -103,9 +103,9 @@ def _agents(callers: dict[str, KnownCaller], entries: list[dict[str, Any]]) -> l
     return [_agent(caller_id, name, callers.get(caller_id), recorded) for caller_id, name in names.items()]
 
 
-def _stop_key(policy: Policy) -> str:
-    if os.environ.get("WAYLAND_DISPLAY"):
-        return "Wayland has no stop key: use Pause"
+def _stop_key(policy: Policy, hears_keys: bool) -> str:
+    if os.environ.get("WAYLAND_DISPLAY") and not hears_keys:
+        return "No stop key is heard here: use Pause"
     keys = sorted(Files().rules(policy).stop_keys)
     return f"Stop key: hold {' or '.join(keys)} for a second to pause" if keys else "No stop key is set"
 
@@ -129,7 +129,8 @@ def _apps(policy: Policy, callers: list[KnownCaller], used: list[str]) -> Iterat
             yield row(name, "used lately", Deny=edits.deny)
 
 
-def read() -> Overview:
+def read(*, hears_keys: bool = False) -> Overview:
+    """On Wayland, only a host knows whether it `hears_keys`."""
     overview = Overview(Pause().on)
     try:
         entries = audit.AuditLog().last(_RECENT)[::-1]
@@ -140,7 +141,7 @@ def read() -> Overview:
         used = [entry["app"] for entry in entries if entry.get("app") and entry["outcome"] == "ok"]
         policy, withheld = record.in_force(parse(own_path(), storage.content_of(own_path())))
         overview.apps = list(_apps(policy, callers, used))
-        overview.stop_key = _stop_key(policy)
+        overview.stop_key = _stop_key(policy, hears_keys)
         if withheld:
             overview.problem = one_line(f"In the policy file, but not agreed to: {'; '.join(withheld)}", 500)
     except (DeskhandError, OSError) as error:

@@ -16,7 +16,7 @@ from deskhand.guard.questions import Question
 from deskhand.guard.rules import own_path
 from deskhand.model import DeskhandError
 from deskhand.ui import overview
-from deskhand.ui.cursor import Cursors
+from deskhand.ui.cursor import Cursors, picture
 from deskhand.ui.notice import PauseNotice
 from deskhand.ui.panel import Panel
 from deskhand.ui.prompts import Prompts
@@ -39,8 +39,9 @@ class Service:
         self._panel = Panel(self._from_panel)
         self._notice = PauseNotice()
         self._tray = Tray(self._from_tray, self._open_panel)
-        self._tray.menu.aboutToShow.connect(lambda: self._tray.fill(overview.read()))
+        self._tray.menu.aboutToShow.connect(lambda: self._tray.fill(overview.read(hears_keys=self._hears_keys)))
         self._failure = ""
+        self._hears_keys = False
         # Each connection, with what it says of its work if it is a host's.
         self._connections: dict[QLocalSocket, str | None] = {}
         self._refresh_timer = QTimer(singleShot=True, interval=_REFRESH_MS)
@@ -84,9 +85,12 @@ class Service:
                 self._ask(connection, Question.model_validate(request["ask"]))
             elif "tray" in request:
                 self._connections[connection] = request["tray"]
+                self._hears_keys = request.get("hears_keys", False)
                 self._changed()
             elif "cursor" in request:
                 self._cursors.show(request["cursor"])
+            elif "draw_cursor" in request:
+                _send(connection, **picture(request["draw_cursor"]))
             elif "stopped_by" in request:
                 self._notice.announce(request["stopped_by"])
                 _send(connection, shown=True)
@@ -151,14 +155,14 @@ class Service:
         if state != "paused":
             self._notice.hide()
         if self._tray.menu.isEmpty():
-            self._tray.fill(overview.read())
+            self._tray.fill(overview.read(hears_keys=self._hears_keys))
         # While paused, the icon outlasts the host: it is the way to resume.
         # Qt never places an icon that was shown before the desktop's tray had started.
         self._tray.setVisible((any(self._connections.values()) or state == "paused") and Tray.isSystemTrayAvailable())
         if state != "idle" and not self._tray.isVisible():
             self._tray_timer.start()
         if self._panel.isVisible():
-            now = overview.read()
+            now = overview.read(hears_keys=self._hears_keys)
             now.problem = now.problem or self._failure
             self._panel.display(now, state)
         with contextlib.suppress(DeskhandError, OSError):

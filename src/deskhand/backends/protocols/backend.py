@@ -11,7 +11,7 @@ from deskhand.backends.protocols.apps import Apps
 from deskhand.backends.protocols.clipboard import Board, Clipboard, Formats, Selection
 from deskhand.backends.protocols.extras import Automation, Choosers, Notices
 from deskhand.backends.protocols.input import Input, Seat
-from deskhand.backends.protocols.pixels import Capture, Recognizer
+from deskhand.backends.protocols.pixels import Capture, Overlay, Recognizer
 from deskhand.backends.protocols.windows import Windows
 from deskhand.model import Chord, InstalledApp, Modifier, Rect, Window
 from deskhand.model.errors import not_on_this_platform
@@ -42,6 +42,8 @@ class Routes:
     primary_modifier: Modifier = Modifier.CTRL
     # Whether the pointer can reach a point of a window that has no known place.
     finds_windows: bool = False
+    # Whether the seat is told of keys that the person holds in any app.
+    hears_keys: bool = True
     # Whether the system takes a chord before any app, beyond those that all desktops do.
     is_system_key: Callable[[Chord], bool] = lambda chord: False
 
@@ -55,6 +57,8 @@ class Pixels:
     is_cheap: Callable[[], bool] = lambda: True
     # Whether the agent cursor is kept out of captures, listings and activity. Only then is it shown.
     hides_cursor: bool = False
+    # Shows it where it cannot be a window of its own.
+    overlay: Overlay | None = None
     # Where a point has several pixels, this gives them all, and says how many under `PICTURE_DENSITY`.
     sharp_capture: Capture | None = None
 

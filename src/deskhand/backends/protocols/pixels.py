@@ -1,6 +1,6 @@
 """Taking pictures, and reading the text in them."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from PIL.Image import Image
 
@@ -28,6 +28,19 @@ class Capture(Protocol):
         """The window's own pixels, whatever covers it."""
 
     async def screen(self, area: Rect) -> Image: ...
+
+
+class Sprite(NamedTuple):
+    # RGBA, stretched over an area of the screen.
+    picture: Image
+    area: Rect
+    # When it goes, on the monotonic clock.
+    until: float
+
+
+class Overlay(Protocol):
+    def show(self, agent: str, sprite: Sprite | None) -> None:
+        """Replace an agent's cursor, or take it away."""
 
 
 class Recognizer(Protocol):

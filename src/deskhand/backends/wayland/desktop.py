@@ -19,6 +19,7 @@ from deskhand.backends.wayland.activity import WaylandActivity
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.capture import WaylandCapture
 from deskhand.backends.wayland.compositor import Compositor
+from deskhand.backends.wayland.cursors import add_cursors
 from deskhand.backends.wayland.gnome import offers as gnome
 from deskhand.backends.wayland.kde import offers as kde
 from deskhand.backends.wayland.menus import Menus
@@ -28,6 +29,7 @@ from deskhand.backends.wayland.relay.boards import RelayedBoard
 from deskhand.backends.wayland.relay.client import Relays
 from deskhand.backends.wayland.relay.devices import RelayedInput
 from deskhand.backends.wayland.relay.windows import RelayedWindows
+from deskhand.backends.wayland.scaled import ScaledCapture
 from deskhand.backends.wayland.seat import WaylandSeat
 from deskhand.backends.wayland.standard import offers as standard
 from deskhand.backends.wayland.windows import WaylandWindows
@@ -38,7 +40,7 @@ from deskhand.model import Window
 
 _PARTS = (
     *("shell", "pixels", "devices", "clipboard", "boards", "copies"),
-    *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts"),
+    *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts", "is_down", "layer"),
 )
 
 
@@ -90,6 +92,7 @@ class _Apps(LinuxApps):
 async def open_desktop(environment: Mapping[str, str]) -> Backend:
     compositor = await Compositor.open(environment)
     parts, session = await gather(environment, compositor), SessionBus(environment)
+    cursors = add_cursors(parts, compositor)
     input_method = InputMethod(environment, session)
     bus, app_calls = await session.accessibility_bus(), AppCalls()
     xwayland = XWayland(environment, input_method.composes)
@@ -118,16 +121,20 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         await relayed.release_unused(in_use)
         await xwayland.release_unused(in_use)
 
+    capture = WaylandCapture(parts.pixels, windows, xwayland)
     backend = Backend(
         name="wayland",
         windows=windows,
         apps=_Apps(environment, accessibility, xwayland, relayed),
         accessibility=accessibility.parts(),
         activity=activity,
-        input=Routes(seat, background, foreground, finds_windows=bool(parts.locate)),
+        input=Routes(seat, background, foreground, finds_windows=bool(parts.locate), hears_keys=bool(parts.is_down)),
         pixels=Pixels(
-            WaylandCapture(parts.pixels, windows, xwayland),
+            ScaledCapture(capture),
             is_cheap=lambda: not parts.pixels or parts.pixels.is_cheap,
+            hides_cursor=bool(cursors),
+            overlay=cursors,
+            sharp_capture=ScaledCapture(capture, sharp=True),
         ),
         clipboard=parts.clipboard,
         boards=boards,

@@ -8,7 +8,7 @@ from deskhand.backends.protocols import Finding, Remedy
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.desktop import gather
 from deskhand.backends.wayland.gnome import installing
-from deskhand.backends.wayland.gnome.extension_client import NAME, SHELL
+from deskhand.backends.wayland.gnome.extension_client import NAME, SHELL, Extension
 from deskhand.backends.wayland.kde import doctor as kde
 from deskhand.backends.wayland.parts import USES, Parts
 from deskhand.backends.wayland.portals import token
@@ -61,7 +61,13 @@ async def _extension(environment: Mapping[str, str], session: Session) -> Findin
         return Finding(part, False, f"it needs GNOME {installing.OLDEST} or newer, and this is {version}", _ELSEWHERE)
     runs, current = await bus.runs(NAME), installing.is_current(environment, shell)
     if runs and current:
-        return Finding(part, True, f"running in GNOME {version}")
+        extension = Extension(bus, environment)
+        await extension.connect()
+        if faults := await extension.faults():
+            detail = f"in GNOME {version} it fails at " + "; ".join(f"{what} ({why})" for what, why in faults.items())
+            return Finding(part, False, detail, "Upgrade deskhand, and run: deskhand setup")
+        if faults is not None:
+            return Finding(part, True, f"running in GNOME {version}, and all that it does was tried")
     if current and installing.is_enabled(environment):
         if installing.all_are_off(environment):
             fix = "gsettings set org.gnome.shell disable-user-extensions false"
@@ -73,7 +79,8 @@ async def _extension(environment: Mapping[str, str], session: Session) -> Findin
 
     offer = (
         f"Install and switch on a GNOME Shell extension in {installing.folder(environment)}. It lets deskhand list"
-        " and arrange windows and, while you share the screen, read windows' pixels and the clipboard"
+        " and arrange windows, show its cursor, hear the stop key and, while you share the screen, read windows' pixels"
+        " and the clipboard"
     )
     detail = "from another version of deskhand" if runs else "switched off" if current else "not installed"
     return Finding(part, False, detail, "deskhand setup", Remedy(offer, install))

@@ -39,14 +39,23 @@ class Shell(Windows, Protocol):
 
 class Pixels(Protocol):
     async def screen(self, area: Rect) -> Image:
-        """An RGB picture of the area's size."""
+        """An RGB picture of the area, with as many pixels as its monitor has there."""
 
     async def window(self, window: Window) -> Image | None:
-        """A window's own pixels, whatever covers it, in the size of its bounds. None if only the screen can be had."""
+        """A window's own pixels, whatever covers it, within its bounds. None if only the screen can be had."""
 
     @property
     def is_cheap(self) -> bool:
         """Whether a picture is quick and asks the person nothing, so that it can serve as evidence for any action."""
+
+
+class Layer(Protocol):
+    """Named RGBA pictures over all windows. They take no input, and are in no list of windows."""
+
+    async def put(self, name: str, picture: Image, area: Rect) -> None: ...
+
+    async def remove(self, name: str) -> None:
+        """Once this returns, it is in no picture of the screen."""
 
 
 class InputNotices(Protocol):
@@ -81,6 +90,9 @@ class Parts:
     idle: Callable[[], Awaitable[float]] | None = None
     notices: InputNotices | None = None
     hold: Hold | None = None
+    # Whether a key is down, whichever window has the focus.
+    is_down: Callable[[str], Awaitable[bool]] | None = None
+    layer: Layer | None = None
     # Has the compositor give no focus to the new windows of just these processes.
     keep_unfocused: Callable[[set[int]], Awaitable[None]] | None = None
     # When a window last drew, on the monotonic clock. Asking keeps it drawing for a minute, even while it is covered.

@@ -17,7 +17,7 @@ from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.wayland.parts import Parts, Shell
 from deskhand.backends.wayland.windows import WaylandWindows, outline
-from deskhand.model import Point, Window, WindowKind
+from deskhand.model import DeskhandError, Point, Window, WindowKind
 
 # How long after it was sent our own input may reach the seat's idle clock. Keep it short: what the person types
 # in this time is taken for ours.
@@ -156,7 +156,8 @@ class WaylandSeat(BaseSeat):
         )
 
     async def person_holds(self, key: str) -> bool:
-        """Only the window with the focus is told of keys."""
+        with contextlib.suppress(DeskhandError):  # the compositor has gone, which the call itself will tell
+            return bool(self._parts.is_down and await self._parts.is_down(key) and key not in self.held)
         return False
 
     async def obstacle(self) -> str | None:

@@ -37,6 +37,12 @@ class Extension:
     def _on_signal(self, message: Message) -> None:
         self.changed |= message.member == "NameOwnerChanged" and message.body[0] == NAME
 
+    async def faults(self) -> dict[str, str] | None:
+        """Has it try all that it does, and gives the error of each part that fails. None for an older release's."""
+        with contextlib.suppress(DeskhandError):
+            return dict(await self("rehearse"))
+        return None
+
     async def __call__(self, method: str, **arguments: Any) -> Any:
         return (await self.exchange(method, b"", **arguments))[0]
 

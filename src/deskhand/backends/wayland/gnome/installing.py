@@ -11,6 +11,7 @@ from deskhand.model import failed
 UUID = "deskhand@deskhand"
 OLDEST, _FIRST_WITH_MODULES = 43, 45
 _SOURCES = Path(__file__).with_name("extension")
+_PARTS = ("body.js", "keymap.js", "stop_key.js", "overlay.js")
 
 
 def folder(environment: Mapping[str, str]) -> Path:
@@ -29,7 +30,7 @@ def _files(shell: int) -> dict[str, bytes]:
         "session-modes": ["user", "unlock-dialog"],
     }
     return {
-        "extension.js": b"\n".join((_SOURCES / name).read_bytes() for name in (head, "body.js")),
+        "extension.js": b"\n".join((_SOURCES / name).read_bytes() for name in (head, *_PARTS)),
         "metadata.json": json.dumps(metadata, indent=1).encode(),
     }
 

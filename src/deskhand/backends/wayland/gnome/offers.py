@@ -9,6 +9,7 @@ from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.gnome.clipboard import ShellClipboard
 from deskhand.backends.wayland.gnome.devices import GnomeDevices
 from deskhand.backends.wayland.gnome.extension_client import SHELL, Extension
+from deskhand.backends.wayland.gnome.overlay import ShellOverlay
 from deskhand.backends.wayland.gnome.pixels import GnomePixels
 from deskhand.backends.wayland.gnome.selections import BridgedSelection
 from deskhand.backends.wayland.gnome.shell import GnomeShell
@@ -18,8 +19,11 @@ from deskhand.backends.wayland.portals.clipboard import PortalClipboard
 from deskhand.backends.wayland.portals.devices import PortalDevices
 from deskhand.backends.wayland.portals.pixels import PortalPixels
 from deskhand.backends.wayland.portals.session import Session, Versions
+from deskhand.backends.x11.xkb import keysym
+from deskhand.model import DeskhandError
 
 _SHIELD, _IDLE = "org.gnome.Shell.ScreenShield", "org.gnome.Mutter.IdleMonitor"
+_NO_KEY = 0xFFFFFF  # VoidSymbol
 _NO_EXTENSION = "deskhand's GNOME Shell extension is not running (deskhand setup installs it)"
 
 
@@ -55,6 +59,10 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
     if extension:
         parts.shell = shell = GnomeShell(extension, compositor)
         parts.drawn, parts.intercepts, parts.copies = shell.drawn, shell.intercepts, lambda: link("copies")
+        # A copy of the extension from an older release has neither.
+        with contextlib.suppress(DeskhandError):
+            await link("isDown", symbol=_NO_KEY)
+            parts.is_down, parts.layer = lambda key: link("isDown", symbol=keysym(key)), ShellOverlay(link)
     elif gnome:
         parts.lacking["shell"] = _NO_EXTENSION
     if versions.cast:

@@ -6,8 +6,9 @@ from PIL import Image
 
 from deskhand.backends.wayland.gnome.extension_client import Extension
 from deskhand.backends.wayland.gnome.shell import number
-from deskhand.backends.wayland.portals.pixels import PortalPixels, fitted
+from deskhand.backends.wayland.portals.pixels import PortalPixels
 from deskhand.backends.wayland.portals.session import Session
+from deskhand.backends.wayland.scaled import cut
 from deskhand.model import Rect, Window
 from deskhand.waiting import retry
 
@@ -34,6 +35,4 @@ class GnomePixels(PortalPixels):
             if await self._extension("wake", id=number(window)) >= _QUIET_MS:
                 break
         reply, content = await self._extension.exchange("picture", id=number(window))
-        area = Rect(*reply["area"])
-        whole = fitted(Image.open(io.BytesIO(content)).convert("RGB"), area)
-        return whole.crop(window.bounds.moved(-area.x, -area.y).corners)
+        return cut(window.bounds, [(Rect(*reply["area"]), Image.open(io.BytesIO(content)).convert("RGB"))])

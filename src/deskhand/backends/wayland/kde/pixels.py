@@ -28,5 +28,4 @@ class KWinPixels(PortalPixels):
 
     async def window(self, window: Window) -> Image.Image | None:
         await self._session.grant()
-        image = await self._windows.take(self._shell.uuid(window))
-        return image and image.resize(window.bounds[2:], Image.Resampling.BOX)
+        return await self._windows.take(self._shell.uuid(window))

@@ -18,7 +18,7 @@ from deskhand.system.files import write_whole
 from deskhand.waiting import note
 
 _INTERFACE = "org.kde.KWin.ScreenShot2"
-_OPTIONS = "{'include-decoration': <false>, 'include-shadow': <false>}"
+_OPTIONS = "{'include-decoration': <false>, 'include-shadow': <false>, 'native-resolution': <true>}"
 _TIMEOUT_SECONDS = 15
 # By QImage's number for a format.
 _LAYOUTS = {4: "BGRX", 5: "BGRX", 6: "BGRX", 16: "RGBX", 17: "RGBX", 18: "RGBX"}

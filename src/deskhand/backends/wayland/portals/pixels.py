@@ -6,6 +6,7 @@ from PIL import Image
 
 from deskhand.backends.wayland.portals.pipewire import Remote
 from deskhand.backends.wayland.portals.session import CAST, Grant, Session, withheld
+from deskhand.backends.wayland.scaled import cut
 from deskhand.model import DeskhandError, Rect, Window
 
 
@@ -35,10 +36,7 @@ class PortalPixels:
             self._remote = None
             remote.close()
             raise
-        image = Image.new("RGB", (area.width, area.height))
-        for stream, frame in zip(streams, frames, strict=True):
-            image.paste(fitted(frame, stream.area), (stream.area.x - area.x, stream.area.y - area.y))
-        return image
+        return cut(area, [(stream.area, frame) for stream, frame in zip(streams, frames, strict=True)])
 
     async def _connect(self, grant: Grant) -> Remote:
         async with self._lock:
@@ -46,8 +44,3 @@ class PortalPixels:
                 self._remote = grant, Remote(await self._session.call(grant, CAST, "OpenPipeWireRemote", "a{sv}", {}))
                 grant.on_end.append(self._remote[1].close)
             return self._remote[1]
-
-
-def fitted(image: Image.Image, area: Rect) -> Image.Image:
-    """A picture in logical points. A scaled monitor has more pixels than that."""
-    return image.resize((area.width, area.height), Image.Resampling.BOX)

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 
-from PIL.Image import Image
+from PIL.Image import Image, Resampling
 
 from deskhand.backends.protocols import Undelivered, need
 from deskhand.backends.wayland.parts import Pixels
@@ -57,7 +57,8 @@ class StandardPixels:
         async for _ in retry("the window to show on the screen", 0, at_least=_APPEAR_SECONDS, interval=0.05):
             if not (own := await self._shell.picture(window)) or own.size != window.bounds[2:]:
                 continue
-            search = await asyncio.to_thread(Search, own, await self._screen.screen(area))
+            screen = (await self._screen.screen(area)).resize(area[2:], Resampling.BOX)
+            search = await asyncio.to_thread(Search, own, screen)
             corner = await asyncio.to_thread(search.corner, earlier and Point(earlier.x - area.x, earlier.y - area.y))
             if corner and search.shows(corner, point):
                 self._found = window.id, Point(area.x + corner.x, area.y + corner.y)

@@ -4,6 +4,7 @@ from PIL import Image
 
 from deskhand.backends.common.pixel_formats import Masks, to_rgb
 from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
+from deskhand.backends.wayland.scaled import cut
 from deskhand.backends.wayland.wlroots.interfaces import SCREENCOPY
 from deskhand.model import DeskhandError, Rect, Window, failed
 from deskhand.model.errors import not_on_this_platform
@@ -35,17 +36,8 @@ class Screencopy:
         return None
 
     async def screen(self, area: Rect) -> Image.Image:
-        image = Image.new("RGB", (area.width, area.height))
-        for output in await self._compositor.screens():
-            bounds = output.bounds
-            if part := area.overlap(bounds):
-                whole = await self._copy(output)
-                across, down = whole.width / bounds.width, whole.height / bounds.height
-                left, top, right, bottom = part.moved(-bounds.x, -bounds.y).corners
-                box = left * across, top * down, min(right * across, whole.width), min(bottom * down, whole.height)
-                piece = whole.resize((part.width, part.height), Image.Resampling.BOX, box)
-                image.paste(piece, (part.x - area.x, part.y - area.y))
-        return image
+        outputs = [each for each in await self._compositor.screens() if each.bounds.overlap(area)]
+        return cut(area, [(each.bounds, await self._copy(each)) for each in outputs])
 
     async def _copy(self, output: Output) -> Image.Image:
         compositor = self._compositor

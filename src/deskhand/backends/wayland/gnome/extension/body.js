@@ -12,6 +12,11 @@ const AWAKE_SECONDS = 60;
 const QUIET_MS = 40;
 const ANIMATION_MS = 3000;
 const KEY_ARRIVAL_MS = 100;
+const RELEASE_MS = 400;
+const KEYMAP_MS = 2000;
+const PAINT_MS = 1000;
+const CURSOR_MS = 4000;
+const STOP_KEY_MS = 10000;
 
 const Type = Meta.WindowType;
 const KINDS = new Map([
@@ -25,6 +30,28 @@ const box = rect => [rect.x, rect.y, rect.width, rect.height].map(Math.round);
 const now = () => GLib.get_monotonic_time() / 1000;
 const sleep = ms => new Promise(resolve => GLib.timeout_add(GLib.PRIORITY_LOW, ms, () => resolve()));
 const windows = () => global.get_window_actors().filter(actor => !actor.is_destroyed()).map(actor => actor.meta_window);
+const clutterBackend = () => global.stage.get_context?.().get_backend() ?? Clutter.get_default_backend();
+
+// Waits for an object's next signal of a name, or until the time is up.
+async function signal(object, name, ms) {
+    let hearing, timer;
+    await new Promise(resolve => {
+        hearing = object.connect(name, () => resolve());
+        timer = GLib.timeout_add(GLib.PRIORITY_DEFAULT, ms, () => resolve() ?? GLib.SOURCE_CONTINUE);
+    });
+    object.disconnect(hearing);
+    GLib.source_remove(timer);
+}
+
+async function png(actor) {
+    const texture = actor.paint_to_content(null).get_texture();
+    const stream = Gio.MemoryOutputStream.new_resizable();
+    const done = await new Promise(resolve => Shell.Screenshot.composite_to_stream(
+        texture, 0, 0, -1, -1, 1, null, 0, 0, 1, stream, (_, result) => resolve(result)));
+    Shell.Screenshot.composite_to_stream_finish(done);
+    stream.close(null);
+    return stream.steal_as_bytes();
+}
 
 function find(id) {
     const found = windows().find(window => window.get_id() === id);
@@ -60,17 +87,20 @@ function describe(window) {
     };
 }
 
-// Counts the keys that the shell has sent to IBus and not yet got back, and keeps nothing else of them. GNOME Shell 43
-// and 48 have no signal for that, so this wraps the call that misc/inputMethod.js makes for each key.
+// Counts the keys that the shell has sent to IBus and not yet got back, and keeps nothing else of them. GNOME Shell
+// has no signal for that, so this wraps the call that misc/inputMethod.js makes for each key.
 class IBusKeys {
-    constructor() {
-        this._presses = this._pending = 0;
+    constructor(onKey) {
+        this._presses = this._pending = this._quietUntil = 0;
         this._waiting = new Set();
         const keys = this, original = this._original = IBus.InputContext.prototype.process_key_event_async;
         IBus.InputContext.prototype.process_key_event_async = function (...args) {
             const [symbol, , state, , , callback] = args;
             if (!callback)
                 return original.apply(this, args);
+            onKey();
+            if (keys._isUnmeantRepeat())
+                return undefined;
             original.call(this, ...args.slice(0, 5), (...result) => {
                 keys._pending--;
                 callback(...result);
@@ -88,6 +118,13 @@ class IBusKeys {
         IBus.InputContext.prototype.process_key_event_async = this._original;
     }
 
+    // A host keeps a key down until IBus has given it back. From GNOME 50 it is mutter that repeats a key, and no longer
+    // the app, so a slow IBus would have it typed many times.
+    _isUnmeantRepeat() {
+        const repeats = Clutter.get_current_event()?.get_flags() & Clutter.EventFlags.FLAG_REPEATED;
+        return repeats && (this._waiting.size || now() < this._quietUntil);
+    }
+
     async _until(holds, ms) {
         if (holds() || !ms)
             return holds();
@@ -98,6 +135,7 @@ class IBusKeys {
         });
         GLib.source_remove(timer);
         this._waiting.delete(check);
+        this._quietUntil = now() + RELEASE_MS;
         return holds();
     }
 
@@ -130,7 +168,10 @@ class Gate {
         GLib.unlink(this._file.get_path());
     }
 
-    admit(sender, key) {
+    admit(sender, key, method) {
+        // `doctor` is no host, and learns only what fails.
+        if (key === this._key && method === 'rehearse')
+            return;
         // The bus never gives a connection's name to another.
         if (key !== this._key || sender !== this._lastHost && !this._isHost(sender))
             throw new Error("only deskhand's host may call this");
@@ -161,7 +202,10 @@ class Service {
         this._gate = new Gate(bus);
         this._awake = new Map();
         this._shared = new Set();
-        this._ibus = new IBusKeys();
+        this._keymap = new Keymap();
+        this._stopKey = new StopKey();
+        this._ibus = new IBusKeys(() => this._stopKey.note());
+        this._overlay = new Overlay();
         this._copies = 0;
         this._copying = global.display.get_selection().connect('owner-changed', (_, type) => {
             this._copies += type === Meta.SelectionType.SELECTION_CLIPBOARD;
@@ -172,7 +216,7 @@ class Service {
             handle.connect('stopped', () => {
                 this._shared.delete(handle);
                 if (!this._shared.size)
-                    this._restoreKeymap();
+                    this._keymap.restore().catch(logError);
             });
         });
     }
@@ -182,7 +226,9 @@ class Service {
         this._ibus.close();
         this._access.disconnect(this._hearing);
         global.display.get_selection().disconnect(this._copying);
-        this._restoreKeymap();
+        this._keymap.restore().catch(logError);
+        this._stopKey.close();
+        this._overlay.close();
         [...this._awake.values()].forEach(({clone}) => clone.destroy());
     }
 
@@ -232,7 +278,8 @@ class Service {
 
     arrange({id, how}) {
         const window = find(id);
-        const ways = Meta.MaximizeFlags ? [Meta.MaximizeFlags.BOTH] : [];
+        // From GNOME 49 the directions have a call of their own.
+        const ways = window.set_maximize_flags ? [] : [Meta.MaximizeFlags.BOTH];
         const wasMinimized = window.minimized;
         if (how === 'close')
             window.delete(global.display.get_current_time_roundtrip());
@@ -278,24 +325,19 @@ class Service {
     async picture({id}) {
         this._requireSharing();
         const actor = find(id).get_compositor_private();
-        const area = box(actor);
-        const texture = actor.paint_to_content(null).get_texture();
-        const stream = Gio.MemoryOutputStream.new_resizable();
-        const done = await new Promise(resolve => Shell.Screenshot.composite_to_stream(
-            texture, 0, 0, -1, -1, 1, null, 0, 0, 1, stream, (_, result) => resolve(result)));
-        Shell.Screenshot.composite_to_stream_finish(done);
-        stream.close(null);
-        return {area, bytes: stream.steal_as_bytes()};
+        return {area: box(actor), bytes: await png(actor)};
     }
 
     async keyboard({presses = 0, timeout = 0}) {
         return {
             stalled: !await this._ibus.returned(presses, timeout),
-            group: KeyboardManager.getKeyboardManager()._current?.groupIndex ?? 0,
-            caps: global.stage.get_context
-                ? global.stage.get_context().get_backend().get_default_seat().get_keymap().get_caps_lock_state()
-                : Clutter.get_default_backend().get_default_seat().get_keymap().get_caps_lock_state(),
+            group: this._keymap.group,
+            caps: this._caps(),
         };
+    }
+
+    _caps() {
+        return clutterBackend().get_default_seat().get_keymap().get_caps_lock_state();
     }
 
     // Keys that are still on their way must be read by the keymap that they were sent for.
@@ -309,24 +351,27 @@ class Service {
     async borrowKeymap({layout}) {
         await this._keysHaveLanded();
         this._requireSharing();
-        const {model} = KeyboardManager.getKeyboardManager()._currentKeymap;
-        this._borrowed = true;
-        global.backend.set_keymap(layout, '', '', ...model === undefined ? [] : [model]);
-        global.backend.lock_layout_group(0);
+        await this._keymap.borrow(layout);
     }
 
     async returnKeymap() {
         await this._keysHaveLanded();
-        this._restoreKeymap();
+        await this._keymap.restore();
     }
 
-    _restoreKeymap() {
-        if (!this._borrowed)
-            return;
-        this._borrowed = false;
-        const manager = KeyboardManager.getKeyboardManager();
-        manager._currentKeymap = null;  // or it would take its own for being in place
-        manager.reapply();
+    isDown({symbol}) {
+        return this._stopKey.isDown(symbol);
+    }
+
+    put({name, area, size}, bytes) {
+        this._overlay.put(name, area, size, bytes);
+    }
+
+    // Once this returns, a picture of the screen no longer has it.
+    async remove({name}) {
+        this._overlay.remove(name);
+        global.stage.queue_redraw();
+        await signal(global.stage, 'after-paint', PAINT_MS);
     }
 
     copies() {
@@ -348,10 +393,45 @@ class Service {
         St.Clipboard.get_default().set_content(St.ClipboardType.CLIPBOARD, format, new GLib.Bytes(bytes));
     }
 
+    // Tries each part in a way that changes nothing, since any release of GNOME may break one. Gives the errors.
+    async rehearse() {
+        const actor = global.get_window_actors().find(each => each.visible && each.width > 1 && !each.is_destroyed());
+        const parts = {
+            'listing windows': () => [this.state(), animating()],
+            'arranging windows': () => {
+                const calls = ['move_resize_frame', 'delete', 'minimize', 'unminimize', 'maximize', 'unmaximize'];
+                const gone = calls.find(name => !Meta.Window.prototype[name]);
+                if (gone)
+                    throw new Error(`Meta.Window has no ${gone}`);
+            },
+            'placing clicks': () => this.intercepts({x: 0, y: 0}),
+            "windows' pictures": () => actor && png(actor),
+            'typing characters that the layout lacks': async () => {
+                await this._keymap.rehearse();
+                this._caps();
+            },
+            'the clipboard': () => this.formats(),
+            'the stop key': () => this.isDown({symbol: Clutter.KEY_VoidSymbol}),
+            'the agent cursor': () => {
+                this._overlay.put('', [0, 0, 1, 1], [1, 1], new Uint8Array(4));
+                this._overlay.remove('');
+            },
+        };
+        const errors = {};
+        for (const [name, attempt] of Object.entries(parts)) {
+            try {
+                await attempt();
+            } catch (error) {
+                errors[name] = error.message;
+            }
+        }
+        return errors;
+    }
+
     async CallAsync([method, json, given], invocation) {
         try {
             const {key, ...args} = JSON.parse(json);
-            this._gate.admit(invocation.get_sender(), key);
+            this._gate.admit(invocation.get_sender(), key, method);
             if (!/^[a-z]/.test(method))
                 throw new Error('no such method');
             const answer = await this[method](args, given) ?? null;
