@@ -51,14 +51,14 @@ def test_the_persons_layout_and_caps_lock_are_as_they_were(desk, form, layouts):
         desk.set_layout("us")
 
 
-def test_a_shortcut_where_no_layout_is_latin(desk, form):
-    app = form("qt6")
+def test_a_shortcut_whose_key_no_layout_has_is_refused(desk, form):
+    app = form()
     desk.set_layout("ru")
     try:
         app("type", NAME, "да", *IN_FRONT)
-        app("press", "ctrl+a BackSpace", *IN_FRONT)
-        assert app.got("name", "")
-        app.fails("PLATFORM_NOT_SUPPORTED", "press", "ctrl+世", *IN_FRONT)
+        app.fails("PLATFORM_NOT_SUPPORTED", "press", "ctrl+a", *IN_FRONT)
+        app("type", NAME, "!", *IN_FRONT)
+        assert app.got("name", "да!")
     finally:
         desk.set_layout("us")
 

@@ -16,7 +16,7 @@ from deskhand.backends.common.input.device import Barrier
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.wayland.compositor import Compositor
-from deskhand.backends.wayland.devices import BUTTONS, US_KEYS, WaylandDevice
+from deskhand.backends.wayland.devices import BUTTONS, WaylandDevice
 from deskhand.backends.wayland.kde import layouts
 from deskhand.backends.wayland.kde.x_keys import XKeys
 from deskhand.backends.wayland.parts import Shell
@@ -150,8 +150,7 @@ class KWinDevices(WaylandDevice):
     def _strike(self, key: str, down: bool) -> None:
         symbol = keysym(key)
         if down:
-            # Shortcuts go by a key's place too, which serves where no layout is Latin.
-            *levels, last = self._keys.get(symbol) or (US_KEYS[key],)
+            *levels, last = self._keys[symbol]
             held = set(itertools.chain(*self._down.values()))
             self._down[symbol] = [*(code for code in levels if code not in held), last]
         for code in self._down[symbol] if down else reversed(self._down.pop(symbol, [])):
@@ -168,7 +167,7 @@ class KWinDevices(WaylandDevice):
         if not down:
             self._strike(key, False)
             await self._restore_caps_lock()
-        elif keysym(key) in self._keys or (held.modifiers and key in US_KEYS):
+        elif keysym(key) in self._keys:
             if len(key) == 1:
                 await self._suspend_caps_lock()
             self._strike(key, True)
