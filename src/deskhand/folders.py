@@ -32,3 +32,8 @@ def homes_folder() -> Path:
     folder = state_folder().resolve() / "desktops"
     system.make_private(folder)
     return folder
+
+
+def pause_file() -> Path:
+    """It exists while the person has paused all input."""
+    return state_folder() / "paused"

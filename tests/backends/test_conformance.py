@@ -10,11 +10,11 @@ from tests.support.forms import Log, form_command, fresh
 from tests.support.platforms import make_desk
 
 _IN_FRONT = {"routes": ("foreground",)}
-_SILENT = _IN_FRONT | {"released": None}
+_SILENT = {"released": None}
 # By name: the form's toolkit, what is put before its command, and how it differs from GTK 3 on X11.
 _X11 = {"gtk3": ("gtk3", [], {})}
 _WAYLAND = {
-    "gtk3": ("gtk3", [], _IN_FRONT),
+    "gtk3": ("gtk3", [], {"released": (("background", "Control_L"), ("foreground", "Control_L"))}),
     "gtk4": ("gtk4", [], _SILENT | {"title": "Form gtk4", "presses": False, "far_rows": False}),
     "qt6": ("qt6", [], _SILENT | {"title": "Form qt6", "presses": False}),
     "chromium": ("chromium", [], _SILENT | {"title": "Form web - Chromium", "edits": False, "far_rows": False}),
@@ -39,6 +39,8 @@ def place(platform, own_home):
 @pytest.mark.parametrize("check", CASES, ids=lambda check: check.__name__)
 def test_that(place, kind, check, monkeypatch):
     toolkit, prefix, facts = kind
+    if not prefix and not place.has_background:
+        facts = facts | _IN_FRONT
 
     async def run():
         backend = await backends.open_backend(place.environment, private=place.private)

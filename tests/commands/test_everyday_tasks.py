@@ -32,7 +32,8 @@ def test_a_sum_in_galculator(desk, person):
     for key in "12+30=":
         desk("click", f'button "{key}"', *desk.quietly)
     desk("menu", "Edit > Copy Display Value", *desk.copying)
-    assert desk.paste() == "42"
+    # On the person's desktop, the copy stays on the session's own clipboard.
+    assert (desk.paste() if desk.private else desk("clipboard-get")["text"]) == "42"
 
 
 @pytest.mark.parametrize("browser", ["chromium", slow("firefox")])

@@ -13,13 +13,13 @@ THEIR_COPY = "what the person copied"
 
 
 def patiently(desk, typed):
-    """On Wayland keys need the foreground, which this typist never leaves. A refused step waits for a break."""
+    """Without the relay, keys need the foreground, which this typist never leaves. A refused step waits for a break."""
 
     def step(*words):
         try:
             return desk(*words)
         except Failed as error:
-            if desk.private or error.code != "TIMEOUT" or "did not pause" not in error.message:
+            if desk.has_background or error.code != "TIMEOUT" or "did not pause" not in error.message:
                 raise
         with typed.hands:
             return desk(*words)

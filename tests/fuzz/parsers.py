@@ -18,6 +18,7 @@ from deskhand.host.server import Server
 from deskhand.model.errors import Code, DeskhandError
 from deskhand.model.keys import parse_keys, parse_modifiers
 from deskhand.model.selector import Selector, parse_target
+from tests.relay.fuzzing import wayland_messages
 
 _LOOP = asyncio.new_event_loop()
 _ANY_ANSWER = {
@@ -136,6 +137,7 @@ PARSERS = {
         selectors,
         [b'dialog "Save \\"As\\"" > textfield ~"name" value="x" (focused) #2', b"@e12", b"-1,2.5"],
     ),
+    "wayland messages": (wayland_messages, [bytes(range(256)), bytes(range(255, 0, -3))]),
     "keys": (keys, [b"ctrl+shift+KeyA Return mod++ F12", b"ctrl, alt"]),
     "command lines": (
         command_lines,

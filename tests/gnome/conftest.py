@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.desk import until
 from tests.support.gnome import shell_version
+from tests.support.wayland import WaylandDesk
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -11,6 +12,12 @@ def pytest_ignore_collect(collection_path, config):
     if config.getoption("--platform") != "gnome":
         return True
     return collection_path.name == ("test_remembering.py" if shell_version() == 43 else "test_lock.py") or None
+
+
+@pytest.fixture(autouse=True)
+def unrelayed(monkeypatch):
+    """These tests are of the compositor's own routes, which a relayed app would not need."""
+    monkeypatch.setattr(WaylandDesk, "launches_relayed", False)
 
 
 @pytest.fixture

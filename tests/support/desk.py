@@ -36,6 +36,8 @@ def until(probe, seconds=15):
 class Desk:
     private = True
     host_holds_clipboard = True
+    # Whether a launched app takes keys and clicks in the background.
+    has_background = True
     # Whether a key of the person's is held back while an agent has their keyboard.
     holds_keys = True
     # The options that make a task fail if it needs the foreground, where none should.

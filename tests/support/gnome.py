@@ -50,7 +50,6 @@ def shell_version():
 
 class GnomeDesk(WaylandDesk):
     holds_keys = False
-    copying = ("--tier", "foreground")
     # What the person does at the portal's dialog: share, show (the screen, but no input), cancel, or None.
     wish = "share"
 
@@ -260,10 +259,11 @@ class GnomeDesk(WaylandDesk):
                     focused: w.has_focus(), class: w.get_wm_class()}};
             }})"""
         )
-        return [window | {"bounds": tuple(window["bounds"])} for window in found if window["bounds"][2]]
+        return self.with_app_pids(each | {"bounds": tuple(each["bounds"])} for each in found if each["bounds"][2])
 
     def _with_window(self, pid, code):
-        self.evaluate(f"(w => {{ {code} }})({_WINDOWS}.find(w => w.get_pid() === {pid}))")
+        is_it = f"{self.listed_pids(pid)}.includes(w.get_pid()) && w.get_frame_rect().width"
+        self.evaluate(f"(w => {{ {code} }})({_WINDOWS}.find(w => {is_it}))")
 
     def focus(self, pid):
         self._with_window(pid, "Main.activateWindow(w, global.display.get_current_time_roundtrip())")

@@ -28,7 +28,7 @@ _BUS = """<busconfig><listen>{address}</listen><policy context="default">
 _WITNESS = """
 const box = r => [r.x, r.y, r.width, r.height].map(Math.round);
 const windows = () => Array.from(workspace.stackingOrder).filter(w => !w.deleted && !w.hidden && !w.outline).reverse();
-const of = pid => windows().find(w => w.pid === pid && !w.popupWindow);
+const of = pids => windows().find(w => pids.includes(w.pid) && !w.popupWindow);
 function ask(told) {
     callDBus(TESTS, '/', 'test.Witness', 'Next', JSON.stringify(told), code => {
         try { ask({value: eval(code)}); } catch (error) { ask({error: String(error)}); }
@@ -201,10 +201,10 @@ class KdeDesk(WaylandDesk):
             """windows().map(w => ({id: String(w.internalId), pid: w.pid, title: w.caption,
                 bounds: box(w.clientGeometry), focused: w.active}))"""
         )
-        return [window | {"bounds": tuple(window["bounds"])} for window in found]
+        return self.with_app_pids(window | {"bounds": tuple(window["bounds"])} for window in found)
 
     def focus(self, pid):
-        self.evaluate(f"workspace.activeWindow = of({pid}); null")
+        self.evaluate(f"workspace.activeWindow = of({self.listed_pids(pid)}); null")
 
     def place(self, pid, x, y, width, height):
         self.evaluate(
@@ -212,11 +212,11 @@ class KdeDesk(WaylandDesk):
                 const frame = box(w.frameGeometry), client = box(w.clientGeometry);
                 const [x, y, width, height] = {[x, y, width, height]}.map((side, n) => side + frame[n] - client[n]);
                 w.frameGeometry = {{x, y, width, height}};
-            }})(of({pid}))"""
+            }})(of({self.listed_pids(pid)}))"""
         )
 
     def send_to_next_workspace(self, pid):
-        self.evaluate(f"of({pid}).desktops = [workspace.desktops[1]]; null")
+        self.evaluate(f"of({self.listed_pids(pid)}).desktops = [workspace.desktops[1]]; null")
 
     def _person(self, *events):
         async def send():

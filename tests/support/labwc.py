@@ -19,7 +19,7 @@ _KEY_PAUSE = 119
 class LabwcDesk(WlrootsDesk):
     """labwc tells no witness whose a window is. So a test program's is found by its app id, which is its script."""
 
-    knows_places = False
+    knows_places = has_background = False
 
     def start(self, size):
         self._run = run = self.folder / "run"

@@ -14,6 +14,10 @@ PLATFORMS = {
 }
 
 
-def make_desk(platform, name, size="1280x800", **options):
+def desk_class(platform):
     module, kind = PLATFORMS[platform]
-    return getattr(importlib.import_module(f"tests.support.{module}"), kind)(name, size, **options)
+    return getattr(importlib.import_module(f"tests.support.{module}"), kind)
+
+
+def make_desk(platform, name, size="1280x800", **options):
+    return desk_class(platform)(name, size, **options)

@@ -61,20 +61,24 @@ class SwayDesk(WlrootsDesk):
             nodes += node["nodes"] + node["floating_nodes"]
         return [node for node in nodes if "pid" in node]
 
+    def _node(self, pid):
+        return next(node for node in self._nodes() if node["pid"] in self.listed_pids(pid))
+
     def windows(self):
         found = []
         for node in self._nodes():
             outer, inner = node["rect"], node["window_rect"]
             bounds = outer["x"] + inner["x"], outer["y"] + inner["y"], inner["width"], inner["height"]
             found.append({"pid": node["pid"], "title": node["name"], "bounds": bounds, "focused": node["focused"]})
-        return found
+        return self.with_app_pids(found)
 
     def focus(self, pid):
-        self.command(f"[pid={pid}] focus")
+        self.command(f"[pid={self._node(pid)['pid']}] focus")
 
     def place(self, pid, x, y, width, height):
         # The numbers include the frame that sway draws, if it draws one.
-        node = next(node for node in self._nodes() if node["pid"] == pid)
+        node = self._node(pid)
+        pid = node["pid"]
         border, title = node["window_rect"]["x"], node["deco_rect"]["height"]
         size = f"{width + 2 * border} px {height + title + border} px"
         self.command(f"[pid={pid}] resize set {size}, move absolute position {x - border} px {y - title} px")

@@ -26,6 +26,8 @@ class WaylandDesk(Desk):
 
     private = False
     quietly = ()
+    launches_relayed = True
+    has_background = False
     # Whether the compositor tells deskhand where its windows are.
     knows_places = True
 
@@ -119,6 +121,27 @@ class WaylandDesk(Desk):
     def move(self, app, x, y):
         app("window move", x, y)
         assert self.window(app.pid)["bounds"][0] == x
+
+    @property
+    def unrelayed(self):
+        """The environment that takes a launched app straight to the compositor."""
+        return [f"WAYLAND_DISPLAY={self.environment['WAYLAND_DISPLAY']}"]
+
+    def launch(self, program, *arguments, options=()):
+        direct = () if self.launches_relayed else ("--env", *self.unrelayed)
+        return super().launch(program, *arguments, options=(*direct, *options))
+
+    def relays(self):
+        """By the pid of each relay, that of its app."""
+        return dict(map(int, path.name.split("-")) for path in self.folder.glob("run/deskhand-relays/*"))
+
+    def listed_pids(self, pid):
+        """A compositor takes an app's relay for the app."""
+        return [pid, *(relay for relay, app in self.relays().items() if app == pid)]
+
+    def with_app_pids(self, windows):
+        relays = self.relays()
+        return [window | {"pid": relays.get(window["pid"], window["pid"])} for window in windows]
 
     def window(self, pid):
         return next((window for window in self.windows() if window["pid"] == pid), None)

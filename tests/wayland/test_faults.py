@@ -90,7 +90,7 @@ def test_two_monitors_with_a_whole_and_a_fractional_scale(new_desk, toolkit):
 
 
 def test_a_covered_window_gives_its_own_pixels_or_says_why_not(desk, form, person):
-    native, of_x = form(), form("gtk3", "Of X", environment=["GDK_BACKEND=x11"])
+    native, of_x = form(environment=desk.unrelayed), form("gtk3", "Of X", environment=["GDK_BACKEND=x11"])
     at_work = person()
     assert pad_in(picture(of_x("screenshot")))
     try:
@@ -114,7 +114,7 @@ def test_a_visit_gives_the_person_everything_back_and_says_what_it_took(desk, fo
     at_work = person()
     resting = desk("cursor-position", "--coord", "screen")
     with at_work.typing(words=6) as typed:
-        done = app("menu", "--context", "Pad", "Stamp", "--timeout", 30_000)
+        done = app("menu", "--context", "Pad", "Stamp", "--timeout", 30_000, *IN_FRONT)
     assert app.got("context")
     assert done["route"] == "foreground" and {"focus", "pointer"} <= set(done["disturbed"])
     assert until(at_work.has_all_back)

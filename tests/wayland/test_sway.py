@@ -33,14 +33,14 @@ def test_asking_where_the_pointer_is_costs_the_person_no_click(desk, person):
 def test_a_locked_screen(desk, form):
     app = form()
     with desk.locked():
-        for words in (["screenshot"], ["press", "a"]):
+        for words in (["screenshot"], ["press", "a", "--tier", "foreground"]):
             assert "locked" in app.fails("DISPLAY_UNAVAILABLE", *words).message
     assert app.all("held") == []
     assert_all_agree(app)
 
 
 def test_tiles_and_workspaces(desk, form):
-    app, other = form(), form("qt6")
+    app, other = form(environment=desk.unrelayed), form("qt6")
     desk.command('[title="^Form"] floating disable')
     assert until(lambda: desk.window(app.pid)["bounds"][3] > 700)
     for each in (app, other):

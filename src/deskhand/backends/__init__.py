@@ -77,6 +77,15 @@ def installed_apps() -> "list[InstalledApp]":
     return installed(os.environ)
 
 
+def set_relayed(app: "InstalledApp", *, relayed: bool) -> None:
+    """Whether the app runs through the Wayland relay when the person starts it."""
+    if sys.platform != "linux" or not importlib.util.find_spec("pywayland"):
+        raise not_on_this_platform("only Wayland apps have a relay", "See what this desktop offers: deskhand doctor")
+    from deskhand.backends.wayland.relay import entries
+
+    entries.set_relayed(os.environ, app, relayed=relayed)
+
+
 def helper() -> "Helper":
     if sys.platform == "darwin":
         from deskhand.backends.macos.doctor import MacHelper

@@ -12,6 +12,8 @@ from deskhand.diagnostics.isolation import hidden_files, report_isolation
 from deskhand.diagnostics.smoke import smoke_test
 from deskhand.diagnostics.wording import for_reader
 from deskhand.guard.middleware import admit_output
+from deskhand.model import Code, DeskhandError, invalid
+from deskhand.model.text import fold, quote
 from deskhand.registry import About, Call, Kind, Place, Result, command
 from deskhand.system import thin
 
@@ -52,8 +54,14 @@ async def setup(
     yes: Annotated[bool, About("Consent to every fix.", "-y")] = False,
     rebuild: Annotated[bool, About("macOS: build the helper bundle anew.")] = False,
     restart: Annotated[bool, About("End the host, so that the next one has the grants made since.")] = False,
+    relay: Annotated[str | None, About("Wayland: have this app take background input when you start it too.")] = None,
+    no_relay: Annotated[str | None, About("Wayland: undo --relay for this app.")] = None,
 ) -> Result:
     """Make the fixes that `doctor` names, asking before each."""
+    if relay and no_relay:
+        raise invalid("--relay and --no-relay were both given", "Give one at a time.")
+    if name := relay or no_relay:
+        return _set_relayed(name, relayed=bool(relay))
     if rebuild:
         await backends.helper().rebuild()
     offered: set[str] = set()
@@ -68,6 +76,19 @@ async def setup(
         if restart or rebuild:
             checks.run_in_host(call, "stop")
     return report(for_reader(call, await prerequisites(call)), strict=True)
+
+
+def _set_relayed(name: str, *, relayed: bool) -> Result:
+    found = [app for app in backends.installed_apps() if fold(name) in map(fold, (app.id, app.name, *app.aliases))]
+    if not found:
+        raise DeskhandError(
+            Code.APP_NOT_FOUND, f"no installed app is named {quote(name)}", "See: list-apps --installed"
+        )
+    for app in found:
+        backends.set_relayed(app, relayed=relayed)
+    how = "through deskhand's relay" if relayed else "without deskhand's relay"
+    lines = [f"{app.name} runs {how} from its next start" for app in found]
+    return Result({"apps": [app.id for app in found], "relayed": relayed}, "\n".join(lines))
 
 
 @command(Kind.ADMIN, place=Place.CLIENT, only_on="darwin")

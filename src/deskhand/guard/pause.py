@@ -2,13 +2,13 @@
 
 import os
 
-from deskhand.folders import state_folder
+from deskhand.folders import pause_file
 from deskhand.model import Code, DeskhandError
 
 
 class Pause:
     def __init__(self) -> None:
-        self._path = state_folder() / "paused"
+        self._path = pause_file()
 
     @property
     def on(self) -> bool:

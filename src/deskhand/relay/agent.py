@@ -9,7 +9,8 @@ _FIRST_SERIAL = 0x60000000
 _LATE_SECONDS = 15
 # A covered window is kept drawing for this long after it was last used.
 _AWAKE_SECONDS = 60
-_BETWEEN_WINDOWS_SECONDS = 0.1
+# When a dialog closes, no window may have the focus for this long.
+_BETWEEN_WINDOWS_SECONDS = 1
 
 
 def now_ms() -> int:

@@ -91,18 +91,18 @@ class Keyboard:
     def _send_keymap(self, device: Object) -> None:
         if self._keymap:
             self._link.event(device, "keymap", _XKB, self._keymap[0].fd, self._keymap[1])
-            if device in self._taken and self._focus:
+            if device in self._taken:
                 self._link.event(device, "modifiers", self._agent.serial(), self._mask, 0, 0, 0)
 
     @property
     def _entered(self) -> Object | None:
         return self._focus.surface.object if self._focus else None
 
-    def take(self, window: Window | None) -> bool:
+    def take(self, window: Window) -> bool:
         if window is self._focus and self._taken == self.devices:
             return False
         link, serial, earlier, self._focus = self._link, self._agent.serial, self._entered, window
-        self._windows.set_active(window, overrules=True)
+        self._windows.set_active(window)
         surface = self._entered
         for device in self.devices:
             was = earlier if device in self._taken else device.data.focus
@@ -112,8 +112,7 @@ class Keyboard:
                 link.event(device, "repeat_info", 0, 0)
             if was is not surface:
                 self._move_focus(device, was, surface, serial())
-            if surface:
-                link.event(device, "modifiers", serial(), self._mask, 0, 0, 0)
+            link.event(device, "modifiers", serial(), self._mask, 0, 0, 0)
         self._taken = list(self.devices)
         return True
 
@@ -153,4 +152,4 @@ class Keyboard:
             if real.focus and real.focus.is_live:
                 link.event(device, "modifiers", real.serial, *real.modifiers)
         self._taken = []
-        self._windows.set_active(None, overrules=False)
+        self._windows.set_active(None)

@@ -31,7 +31,7 @@ class Spec(NamedTuple):
 class Object:
     """`id` is its number for the app, and `theirs` for the compositor: 0 if the compositor knows nothing of it."""
 
-    __slots__ = ("data", "id", "interface", "is_freed", "is_live", "theirs", "version")
+    __slots__ = ("awaits_stand_in", "data", "id", "interface", "is_freed", "is_live", "theirs", "version")
 
     def __init__(self, number: int, interface: str, version: int) -> None:
         self.id = self.theirs = number
@@ -41,6 +41,8 @@ class Object:
         self.data: Any = None
         # Whether the app still has it, and for a stand-in whether the compositor has given its number back.
         self.is_live, self.is_freed = True, False
+        # Whether the compositor's next events with this number are still those of the callback that stood in for it.
+        self.awaits_stand_in = False
 
 
 def _specs(messages: Sequence[Sequence[Any]]) -> list[Spec]:
@@ -111,6 +113,10 @@ class Link:
         self.request(self.display, "sync", made.id)
         made.theirs = 0
 
+    def make_real(self, target: Object) -> None:
+        """End its `stand_in`. The request that makes it must be sent next."""
+        target.theirs, target.awaits_stand_in, target.is_freed = target.id, not target.is_freed, False
+
     def retire(self, target: Object) -> None:
         """The app no longer has this object."""
         target.is_live = False
@@ -174,6 +180,11 @@ class Link:
                 passed = handle(target, specs[opcode], message, fds)
             except Malformed:
                 passed = message
+            except Exception as error:
+                passed = message
+                self.on_failure(error)
+            if len(fds) < count and target.theirs:  # its descriptor has gone ahead, and must not be left for another
+                passed = passed or message
             if passed:
                 sink.send(passed, fds)
             else:
@@ -222,14 +233,14 @@ class Link:
         if not (spec.hooks or spec.ids or spec.name in _DESTRUCTORS) and target.id == target.theirs:
             return message
         values = unpack(spec.signature, message[HEAD.size :], fds)
-        theirs, made, is_ours = list(values), None, not target.theirs
+        theirs, made = list(values), None
+        if (new := spec.signature.find("n")) >= 0:
+            made = self.objects[values[new]] = Object(values[new], *_made_by(spec, values, target.version))
+        drops = self._run_hooks(target, spec, values) or not target.theirs
         for index in spec.ids:
-            if spec.signature[index] == "n":
-                made = self.objects[values[index]] = Object(values[index], *_made_by(spec, values, target.version))
-            elif other := self.objects.get(values[index]):
+            if other := self.objects.get(values[index]):
                 theirs[index] = other.theirs
-                is_ours |= not other.theirs
-        drops = self._run_hooks(target, spec, values) or is_ours
+                drops |= not other.theirs
         if drops and made:
             self.stand_in(made)
         if spec.name in _DESTRUCTORS:
@@ -243,6 +254,8 @@ class Link:
     def _event(self, target: Object, spec: Spec, message: bytes, fds: list[int]) -> bytes | None:
         if target is self.display and spec.name == "delete_id":
             return self._delete(unpack("u", message[HEAD.size :], ())[0], message)
+        if target.awaits_stand_in:
+            return None
         # The app may have given the number of an object that the compositor made to another by now.
         if not target.theirs or (target.id >= _SERVER_IDS and self.objects.get(target.id) is not target):
             return None
@@ -266,6 +279,9 @@ class Link:
 
     def _delete(self, number: int, message: bytes) -> bytes | None:
         target = self.objects.get(number)
+        if target and target.awaits_stand_in:
+            target.awaits_stand_in = False
+            return None
         if target and not target.theirs and target.is_live:
             target.is_freed = True
             return None

@@ -17,6 +17,8 @@ Notify = Callable[[dict[str, Any], Sequence[int]], None]
 # By window number, a point from that window's corner. The first is the window that the point is in.
 Places = list[tuple[int, float, float]]
 _SHIFT, _CTRL = 1, 4
+# libwayland ends an app that gets a message of over 4096 bytes.
+_LONGEST_FORMAT = 1000
 
 
 class Refused(Exception):
@@ -110,9 +112,9 @@ class Orders:
     def keymap(self, size: int) -> None:
         self._seat.keyboard.set_keymap(File(self.received[0]), size)
 
-    def focus(self, window: int | None) -> bool:
-        """With None, no window has it. True if that is news to the app."""
-        target = None if window is None else self._window(window)
+    def focus(self, window: int) -> bool:
+        """True if that is news to the app."""
+        target = self._window(window)
         self._before_input(self._seat.keyboard.devices)
         return self._seat.keyboard.take(target)
 
@@ -166,7 +168,8 @@ class Orders:
 
     def offer(self, selection: str, tag: str, formats: list[str]) -> None:
         """What the app may paste. The notice `wanted` asks for its content."""
-        self._seat.selections[selection].offer(tag, [each.encode() for each in formats], self._from_host(selection))
+        names = [name for each in formats if len(name := each.encode()) < _LONGEST_FORMAT and b"\0" not in name]
+        self._seat.selections[selection].offer(tag, names, self._from_host(selection))
 
     def withdraw(self, selection: str) -> None:
         self._seat.selections[selection].give_back()

@@ -80,12 +80,15 @@ class Seat:
         # Between the windows of an app that has the focus, the compositor also moves it by itself.
         if pressed or not (self._agent.sent_last and self._agent.kept_focus):
             self.hand_back()
+        else:
+            self._windows.show_held()
 
     def _on_pointer(self, pressed: bool) -> None:
         if pressed:
             self.hand_back()
         else:
             self.is_interrupted |= bool(self.pointer.buttons or self.drags.source)
+            self._agent.sent_last = False
             self.drags.cancel()
             self.pointer.give_back()
 

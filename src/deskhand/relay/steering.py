@@ -62,7 +62,8 @@ class Relay:
             try:
                 socket.send_fds(self._host, [json.dumps(message).encode()], fds, socket.MSG_NOSIGNAL)
             except OSError:
-                self._host.shutdown(socket.SHUT_RDWR)
+                with contextlib.suppress(OSError):
+                    self._host.shutdown(socket.SHUT_RDWR)
 
     def _admit(self, door: socket.socket) -> None:
         with contextlib.suppress(OSError):
@@ -115,36 +116,35 @@ class Relay:
 
     def run(self) -> None:
         """Until the app or the compositor closes the connection."""
-        link, surfaces = self.link, self.orders.surfaces
-        app, compositor = link.app, link.compositor
+        app, compositor = self.link.app, self.link.compositor
         while app.is_open and compositor.is_open:
-            poll = select.poll()
-            for end, other in ((app, compositor), (compositor, app)):
-                poll.register(end.socket, select.POLLIN * (not other.is_full) | select.POLLOUT * bool(end.outbox))
-            for each in filter(None, (self._door, self._host)):
-                poll.register(each, select.POLLIN)
-            due = surfaces.frames_due
-            ready = {
-                number
-                for number, events in poll.poll(due and max(0, due - time.monotonic()) * 1000)
-                if events != select.POLLOUT
-            }
-            # The compositor comes first, so that the person's input is known before the agent's is sent.
-            if compositor.socket.fileno() in ready:
-                compositor.read()
-                link.pass_events()
-            if app.socket.fileno() in ready:
-                app.read()
-                link.pass_requests()
-            if self._host and self._host.fileno() in ready:
-                self._serve(self._host)
-            if self._door and self._door.fileno() in ready:
-                self._admit(self._door)
-            if due and due <= time.monotonic():
-                surfaces.send_frames()
-            app.flush()
-            compositor.flush()
+            due = self.orders.surfaces.frames_due
+            self.step(due and max(0, due - time.monotonic()))
         _finish(app if app.is_open else compositor)
+
+    def step(self, seconds: float | None) -> None:
+        link, surfaces, poll = self.link, self.orders.surfaces, select.poll()
+        app, compositor = link.app, link.compositor
+        for end, other in ((app, compositor), (compositor, app)):
+            poll.register(end.socket, select.POLLIN * (not other.is_full) | select.POLLOUT * bool(end.outbox))
+        for each in filter(None, (self._door, self._host)):
+            poll.register(each, select.POLLIN)
+        ready = {number for number, events in poll.poll(seconds and seconds * 1000) if events != select.POLLOUT}
+        # The compositor comes first, so that the person's input is known before the agent's is sent.
+        if compositor.socket.fileno() in ready:
+            compositor.read()
+            link.pass_events()
+        if app.socket.fileno() in ready:
+            app.read()
+            link.pass_requests()
+        if self._host and self._host.fileno() in ready:
+            self._serve(self._host)
+        if self._door and self._door.fileno() in ready:
+            self._admit(self._door)
+        if surfaces.frames_due and surfaces.frames_due <= time.monotonic():
+            surfaces.send_frames()
+        app.flush()
+        compositor.flush()
 
 
 def _finish(end: End) -> None:

@@ -6,6 +6,7 @@ focus. A pop-up is *private* if the compositor is not told of it at all.
 
 import array
 import itertools
+from collections import deque
 from typing import Any
 
 from deskhand.relay.agent import Agent
@@ -22,8 +23,9 @@ _SIZED = frozenset({1, 2, 5, 6, 7, 8})
 class Window:
     """An `xdg_surface`. It is a top-level window or a pop-up while it has a `role`."""
 
-    def __init__(self, own: Object, surface: Surface) -> None:
+    def __init__(self, own: Object, shell: Object, surface: Surface) -> None:
         self.object = own
+        self.shell = shell
         self.surface = surface
         self.role: Object | None = None
         self.number = 0
@@ -104,9 +106,9 @@ class Windows:
         self._numbers = itertools.count(1)
         # Those that have a role, the oldest first.
         self.by_number: dict[int, Window] = {}
-        # While the compositor is overruled, the one window that is told that it is active.
+        # The window that is told that it is the active one, whatever the compositor says.
         self._active: Window | None = None
-        self._overrules = False
+        self._own_tokens: deque[bytes] = deque(maxlen=16)
         surfaces.on_gpu = self.show_all
         follow_positioners(link)
         link.on_request("xdg_wm_base", get_xdg_surface=self._create)
@@ -145,13 +147,28 @@ class Windows:
             set_modal=lambda own: setattr(own.data, "is_modal", True),
             unset_modal=lambda own: setattr(own.data, "is_modal", False),
         )
-        # A plea for the focus. Some toolkits make one whenever they are clicked.
-        link.on_request("xdg_activation_v1", activate=lambda *_: agent.works_unseen)
+        # A plea for the focus, which some toolkits make when they are clicked. A token from elsewhere is the person's.
+        link.on_event("xdg_activation_token_v1", done=lambda _, token: self._own_tokens.append(token))
+        link.on_request(
+            "xdg_activation_v1", activate=lambda _, token, surface: agent.works_unseen and token in self._own_tokens
+        )
 
-    def _create(self, _: Object, number: int, surface: int) -> None:
+    @property
+    def _keeps_popups(self) -> bool:
+        return self._agent.is_cause and not self._surfaces.uses_gpu
+
+    def _create(self, shell: Object, number: int, surface: int) -> bool:
+        """One that may become a private pop-up is kept back: mutter ends an app that destroys one without a role."""
         made = self._link.objects[number]
-        made.data = window = Window(made, self._link.data(surface))
+        made.data = window = Window(made, shell, self._link.data(surface))
         window.surface.on_commit = lambda: self._on_commit(window)
+        return self._keeps_popups or any(each.is_held or each.is_private for each in self.by_number.values())
+
+    def _make_real(self, window: Window) -> None:
+        if not window.object.theirs:
+            self._link.make_real(window.object)
+            self._link.request(window.shell, "get_xdg_surface", window.object.id, window.surface.object.id)
+            window.surface.withholds_commits = False
 
     def _destroy(self, own: Object) -> None:
         own.data.surface.on_commit = None
@@ -176,11 +193,10 @@ class Windows:
     def _show_if_stranded(self) -> None:
         """With no other window, the person could not turn to the app."""
         if not self._has_window_in_view():
-            for window in self.by_number.values():
-                if window.is_held:
-                    self.show(window)
+            self.show_held()
 
     def _get_toplevel(self, own: Object, number: int) -> None:
+        self._make_real(own.data)
         self._begin_role(own.data, number)
         self._hold_if_agents(own.data)
 
@@ -193,9 +209,11 @@ class Windows:
         self._begin_role(window, number)
         window.parent = above = self._link.data(parent)
         # No compositor shows a pop-up of a window that it does not show.
-        if above and (above.is_held or above.is_private or (self._agent.is_cause and not self._surfaces.uses_gpu)):
+        if above and not own.theirs and (above.is_held or above.is_private or self._keeps_popups):
             window.surface.withholds_commits = True
             window.place = self._link.data(positioner).place(above.room_around())
+        else:
+            self._make_real(window)
         return window.is_private
 
     def _grab(self, own: Object, seat: int, serial: int) -> bool:
@@ -232,8 +250,8 @@ class Windows:
     def _acknowledge(self, own: Object, serial: int) -> bool:
         """An app acknowledges only the latest of several, so one of ours may have to do for the compositor's."""
         window: Window = own.data
-        is_ours = serial in window.stands_for
-        real = window.stands_for[serial] if is_ours else serial
+        is_ours = self._agent.gave(serial) and serial not in window.unacknowledged
+        real = window.stands_for.get(serial) if is_ours else serial
         if is_ours:
             window.stands_for = {ours: theirs for ours, theirs in window.stands_for.items() if ours >= serial}
         if real in window.unacknowledged:
@@ -244,28 +262,34 @@ class Windows:
 
     def _states_for(self, window: Window) -> list[int]:
         states = [each for each in window.states if each != _SUSPENDED or not self._agent.needs_frames]
-        if self._overrules and (window is self._active) != (_ACTIVATED in states):
+        if self._active and (window is self._active) != (_ACTIVATED in states):
             return sorted({*states} ^ {_ACTIVATED})
         return states
 
     def _on_configure(self, own: Object, width: int, height: int, states: bytes) -> bool:
         window: Window = own.data
+        was_active = _ACTIVATED in window.states
         window.size, window.states = (width, height), list(array.array("I", states))
+        # On a seat without a keyboard, nothing else tells that the person has come.
+        if window.is_drawn and not was_active and _ACTIVATED in window.states:
+            self.show_held()
         window.told = self._states_for(window)
         self._link.event(own, "configure", width, height, array.array("I", window.told).tobytes())
         return True
 
-    def set_active(self, active: Window | None, *, overrules: bool) -> None:
-        self._active, self._overrules = active, overrules
+    def set_active(self, active: Window | None) -> None:
+        """With None, each window is what the compositor says."""
+        self._active = active
         self.update_states()
 
     def update_states(self) -> None:
         for window in sorted(self.by_number.values(), key=lambda window: window is self._active):
             states = self._states_for(window)
-            if not window.role or window.is_popup or window.told is None or {*states} == {*window.told}:
+            # Until it has drawn, the app would take our word for the compositor's leave to.
+            if not (window.role and window.is_drawn) or window.is_popup or {*states} == {*(window.told or ())}:
                 continue
             # The app may have resized itself since the compositor last named a size.
-            is_free = all(window.size) and window.is_drawn and not (window.unacknowledged or _SIZED & {*states})
+            is_free = all(window.size) and not (window.unacknowledged or _SIZED & {*states})
             size, serial = window.geometry[2:] if is_free else window.size, self._agent.serial()
             window.told, window.stands_for[serial] = states, next(reversed(window.unacknowledged), None)
             self._link.event(window.role, "configure", *size, array.array("I", states).tobytes())
@@ -290,5 +314,8 @@ class Windows:
 
     def show_all(self) -> None:
         self.dismiss_popups()
+        self.show_held()
+
+    def show_held(self) -> None:
         for window in self.by_number.values():
             self.show(window)

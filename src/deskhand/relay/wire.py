@@ -4,6 +4,7 @@ import array
 import os
 import socket
 import struct
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ _ANCILLARY_BYTES = socket.CMSG_SPACE(_FDS_PER_READ * 4)
 _READ_BYTES = 1 << 16
 # Past this much that an end has not read, nothing more is taken from the other.
 _BACKLOG_BYTES = 1 << 22
+_RETRY_SECONDS = 0.01
 # Stands for a descriptor that was passed on without being known as this message's.
 NO_FD = -1
 
@@ -138,6 +140,9 @@ class End:
                 return
             except (BrokenPipeError, ConnectionResetError):
                 sent = len(self.outbox)  # its last words may still be there to read
+            except OSError:  # the system is short of memory or descriptors, which may pass
+                time.sleep(_RETRY_SECONDS)
+                return
             del self.outbox[:sent], self._fds_out[: len(fds)]
             for each in fds:
                 os.close(each)

@@ -17,6 +17,8 @@ KINDS = (*_TEXTS, *IMAGES)
 # X11's oldest kind of text.
 _LATIN_1 = "STRING"
 _READABLE = (*_TEXTS, _LATIN_1, *IMAGES)
+# GTK and XWayland offer these on Wayland too, though they are X11's requests and no content.
+NOT_CONTENT = ("SAVE_TARGETS", "DELETE", "GTK_TEXT_BUFFER_CONTENTS", "TARGETS", "MULTIPLE", "TIMESTAMP")
 _MAX_BYTES = 100_000_000
 TIMEOUT_SECONDS = 2.5
 

@@ -71,6 +71,8 @@ class Traits(NamedTuple):
     hides_choices: bool = False
     # Whether its background input has a seat to itself: menus grab nothing, and drag and drop needs no real pointer.
     has_own_seat: bool = False
+    # What would let it take input in the background, if it takes none.
+    background_advice: str = ""
 
 
 class Launched(Protocol):

@@ -5,41 +5,20 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-import psutil
-
 from deskhand.backends.atspi.codes import ACCESSIBLE, ROOT
 from deskhand.backends.atspi.dbus import get
-from deskhand.backends.atspi.endpoint import is_busy, status
+from deskhand.backends.atspi.endpoint import is_busy
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.matching import Matcher
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.parts import Repaints
+from deskhand.backends.wayland.processes import process_idle
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland
-from deskhand.backends.x11.activity import wait_until_idle
 from deskhand.model import DeskhandError, Rect, Window
 
 # An app that animates without a pause never sleeps for long.
 _IDLE_SECONDS = 1
-
-
-def _has_work(pid: int) -> bool:
-    return is_busy(pid) or status(pid) == psutil.STATUS_STOPPED
-
-
-async def process_idle(pid: int, seconds: float) -> bool:
-    """Wait until a process sleeps. Input wakes it, so by then it has read what was sent."""
-    return await wait_until_idle(lambda: _has_work(pid), seconds)
-
-
-async def threads_idle(pid: int, seconds: float) -> bool:
-    """Wait until every thread of a process and of its children sleeps."""
-    try:
-        process = psutil.Process(pid)
-        threads = [thread.id for each in (process, *process.children()) for thread in each.threads()]
-    except psutil.Error:
-        return True
-    return await wait_until_idle(lambda: any(map(_has_work, threads)), seconds)
 
 
 @dataclass(eq=False, slots=True)

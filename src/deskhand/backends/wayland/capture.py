@@ -11,6 +11,7 @@ from deskhand.backends.wayland.windows import WaylandWindows, outline
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.model import DeskhandError, Rect, Window, WindowKind, failed
 from deskhand.model.errors import not_on_this_platform
+from deskhand.model.geometry import Projection
 
 
 def _no_pixels(window: Window, why: str) -> DeskhandError:
@@ -31,7 +32,8 @@ class WaylandCapture:
         for window in reversed(await self._windows.windows() if relayed.twins else ()):
             is_wanted = relayed.is_unseen(window) and window.bounds.overlap(area)
             if is_wanted and (own := await picture(relayed.require(window))):
-                image.paste(own, (window.bounds.x - area.x, window.bounds.y - area.y))
+                place = Projection(area, Rect(0, 0, *image.size)).rect_to_image(window.bounds)
+                image.paste(own.resize(place[2:]), place[:2])
         return image
 
     async def window(self, window: Window) -> Image:

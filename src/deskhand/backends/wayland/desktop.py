@@ -42,6 +42,10 @@ _PARTS = (
     *("shell", "pixels", "devices", "clipboard", "boards", "copies"),
     *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts", "is_down", "layer"),
 )
+_ADVICE = (
+    "This app takes keys and clicks only in the foreground. It takes them in the background if `launch` starts it,"
+    " or if the person starts it after running: deskhand setup --relay APP"
+)
 
 
 async def gather(environment: Mapping[str, str], compositor: Compositor) -> Parts:
@@ -76,7 +80,7 @@ class _Apps(LinuxApps):
 
     async def display_for(self, program: Program) -> dict[str, str]:
         """A compositor knows a sandbox by the process that connects, so a relay would let an app out of it."""
-        if program.bundle or not self._environment.get("DESKHAND_RELAY"):
+        if program.bundle:
             return {}
         display = await self._relayed.relays.display()
         return {"WAYLAND_DISPLAY": display} if display else {}
@@ -86,6 +90,8 @@ class _Apps(LinuxApps):
         native = traits._replace(toolkit=f"{traits.toolkit} on Wayland", background=frozenset())
         if self._relayed.twin(window):
             return native._replace(background=frozenset(InputKind), has_own_seat=True)
+        if self._relayed.relays.could_relay(window.pid):
+            native = native._replace(background_advice=_ADVICE)
         return traits if self._xwayland.twin(window) else native
 
 
@@ -96,8 +102,9 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     input_method = InputMethod(environment, session)
     bus, app_calls = await session.accessibility_bus(), AppCalls()
     xwayland = XWayland(environment, input_method.composes)
+    # Only a compositor that names each window's process lets a window be matched with its relay.
+    relays = Relays(environment, can_start=bool(parts.shell and environment.get("DESKHAND_RELAY")))
     shell = parts.shell or standard.complete(parts, bus, compositor, xwayland, app_calls)
-    relays = Relays(environment)
     relayed = RelayedWindows(shell, relays)
     matcher = WaylandMatcher(bus, relayed, xwayland)
     events = Events(bus, matcher)

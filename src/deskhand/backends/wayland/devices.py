@@ -3,7 +3,7 @@
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.linux import toolkits
 from deskhand.backends.linux.pacing import Pacer
-from deskhand.backends.wayland.activity import process_idle
+from deskhand.backends.wayland.processes import process_idle
 from deskhand.model import Button, Window
 
 # The kernel's numbers.

@@ -56,7 +56,9 @@ class WaylandSeat(BaseSeat):
         return (self._parts.hold and self._parts.hold.last_key) or -math.inf
 
     async def windows(self) -> list[Window]:
-        return [each for each in await super().windows() if not self._windows.relayed.is_harmless_menu(each)]
+        """Less those that can take nothing from the person."""
+        listed, relayed = await super().windows(), self._windows.relayed
+        return [each for each in listed if not (relayed.is_unseen(each) or relayed.is_harmless_menu(each))]
 
     async def protect(self, window: Window | None) -> FocusKeeper:
         keeper = await super().protect(window)

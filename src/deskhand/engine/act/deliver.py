@@ -160,6 +160,7 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
     if not step.by_input or not source:
         raise Undelivered("it has no way to do this")
     if not _can(scene, route, step.kind):
+        _advise_once(call, scene.traits.background_advice)
         raise Undelivered(f"{scene.traits.toolkit} takes no {step.kind} events in the background")
     if route is Route.FOREGROUND:
         await require_screen(call)
@@ -188,6 +189,16 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
             if hands.pressed_any:
                 call.sent.record(route, is_preparation=step.is_preparation)
     return delivery
+
+
+class _Advised(set[str]):
+    """A session's state: the advice that it has had."""
+
+
+def _advise_once(call: Call, advice: str) -> None:
+    if advice and advice not in (given := call.session.state(_Advised)):
+        given.add(advice)
+        call.session.notice = "\n".join(filter(None, [call.session.notice, advice]))
 
 
 async def _read_when_still(sender: Sender) -> View:

@@ -13,11 +13,11 @@ from typing import Any
 from deskhand.backends.common.input.device import Barrier
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.protocols import Undelivered
-from deskhand.backends.wayland.activity import threads_idle
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.devices import BUTTONS, WaylandDevice
 from deskhand.backends.wayland.portals.bus import CallFailed
 from deskhand.backends.wayland.portals.session import REMOTE, Grant, Session, withheld
+from deskhand.backends.wayland.processes import threads_idle
 from deskhand.backends.x11.keyboard import MODIFIER_KEYS
 from deskhand.backends.x11.xkb import first_levels, keysym
 from deskhand.model import Button, Modifier, Point, Window

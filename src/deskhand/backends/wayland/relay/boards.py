@@ -66,7 +66,9 @@ class RelayedBoard:
         return real._replace(number=real.number + self._changes)
 
     async def formats(self) -> list[str]:
-        return list(self._copier.state["copied"] or ()) if self._copier else await self._real.formats()
+        if not self._copier:
+            return await self._real.formats()
+        return [each for each in dict.fromkeys(self._copier.state["copied"] or ()) if each not in transfer.NOT_CONTENT]
 
     async def read(self, name: str) -> Data | None:
         if not self._copier:

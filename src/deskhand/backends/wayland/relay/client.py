@@ -129,16 +129,24 @@ class Relay:
 
 
 class Relays:
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], *, can_start: bool) -> None:
         self._environment = environment
+        self._can_start = can_start
         self._folder = relays_folder(environment)
         self._has_started = False
         self._connected: dict[int, Relay] = {}
 
     async def display(self) -> str | None:
         """The `WAYLAND_DISPLAY` for an app that is launched."""
+        if not self._can_start:
+            return None
         anew, self._has_started = not self._has_started, True
         return await asyncio.to_thread(relayed_display, self._environment, anew=anew)
+
+    def could_relay(self, app: int) -> bool:
+        """Whether an app would gain by being started anew."""
+        is_sandboxed = os.path.exists(f"/proc/{app}/root/.flatpak-info")
+        return self._can_start and not is_sandboxed and app not in self.apps().values()
 
     def apps(self) -> dict[int, int]:
         """By each relay's pid, that of its app. A relay that was killed is still among them."""

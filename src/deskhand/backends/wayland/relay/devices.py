@@ -16,7 +16,7 @@ from deskhand.backends.wayland.relay.boards import RelayedBoard
 from deskhand.backends.wayland.relay.windows import RelayedWindows, Twin
 from deskhand.backends.x11.keyboard import check_keys
 from deskhand.backends.x11.xkb import without_includes
-from deskhand.model import Button, DeskhandError, Point, Window, WindowKind
+from deskhand.model import Button, Point, Window, WindowKind
 
 _CATCH_UP_SECONDS = 2
 
@@ -128,18 +128,6 @@ class RelayedInput:
             await relay.catch_up(seconds)
             await self._activity.catch_up(window, seconds)
         yield device
-
-    @contextlib.asynccontextmanager
-    async def unfocused(self, window: Window) -> AsyncIterator[None]:
-        twin = self._windows.require(window)
-        await twin.relay.ask("focus", window=None)
-        try:
-            await twin.relay.catch_up(_CATCH_UP_SECONDS)
-            yield
-        finally:
-            with contextlib.suppress(Undelivered, DeskhandError):
-                await twin.relay.ask("focus", window=twin.number)
-        await twin.relay.catch_up(_CATCH_UP_SECONDS)
 
     async def release(self) -> None:
         await self._route.release()

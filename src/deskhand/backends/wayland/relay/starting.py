@@ -7,9 +7,10 @@ import socket
 import subprocess
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 
-import deskhand
 from deskhand.backends.wayland.relay.protocols import known_protocols
+from deskhand.relay import listener
 from deskhand.system.thin_posix import RELAY_SUFFIX
 
 _START_SECONDS = 20
@@ -41,7 +42,7 @@ def relayed_display(environment: Mapping[str, str], *, anew: bool) -> str | None
     compositor = os.path.join(environment["XDG_RUNTIME_DIR"], display)
     if not anew and _listens(compositor + RELAY_SUFFIX):
         return display + RELAY_SUFFIX
-    packages = os.path.dirname(os.path.dirname(deskhand.__file__))
+    packages = str(Path(listener.__file__).parents[2])
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         started = subprocess.run(
             [sys.executable, "-IS", "-c", _PROGRAM, packages, compositor, compositor + RELAY_SUFFIX, folder],

@@ -1,6 +1,7 @@
 """The compositor's windows, joined with what the relays know: the true app, its menus, and what is held back."""
 
 import asyncio
+import os
 import zlib
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement, Undelivered, Windows
 from deskhand.backends.wayland.relay.client import Relay, Relays
+from deskhand.folders import pause_file
 from deskhand.model import Display, Point, Rect, Space, Window, WindowKind, failed
 from deskhand.relay.listener import NAME
 from deskhand.waiting import retry
@@ -15,6 +17,7 @@ from deskhand.waiting import retry
 # A pop-up no higher than this that asks for no grab is a tooltip.
 _TOOLTIP_HEIGHT = 48
 _SHOW_SECONDS = 5
+_PAUSE_INTERVAL = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +123,7 @@ class _App:
             beside.window,
             id=_own_id(self.relay, facts),
             title=facts["title"],
+            aliases=tuple(dict.fromkeys(filter(None, [*beside.window.aliases, facts["app_id"]]))),
             bounds=bounds,
             outlines=(_surface(bounds, facts, beside.scale), bounds),
             focused=False,
@@ -160,6 +164,7 @@ class RelayedWindows:
         self.twins: dict[str, Twin] = {}
         # The apps that an action was aimed at, and that have not been handed back since.
         self._in_use: set[Relay] = set()
+        self._watcher: asyncio.Task[None] | None = None
 
     async def displays(self) -> list[Display]:
         return await self._shell.displays()
@@ -227,6 +232,13 @@ class RelayedWindows:
                 rooms.append([each.number, *(side // each.scale for side in room)])
             self._in_use.add(twin.relay)
             twin.relay.tell("act", rooms=rooms)
+            if not self._watcher or self._watcher.done():
+                self._watcher = asyncio.create_task(self._hand_back_at_pause())
+
+    async def _hand_back_at_pause(self) -> None:
+        while any(not each.is_lost for each in self._in_use) and not os.path.lexists(pause_file()):
+            await asyncio.sleep(_PAUSE_INTERVAL)
+        await self.release_unused(set())
 
     async def release_unused(self, in_use: set[str]) -> None:
         unused = self._in_use - {twin.relay for name, twin in self.twins.items() if name in in_use}

@@ -15,8 +15,6 @@ from deskhand.backends.wayland.wlroots.interfaces import DATA_CONTROL
 
 # The version of the wlroots protocol that has the primary selection.
 _WITH_PRIMARY = 2
-# XWayland passes these on from X apps, though they are requests and no content.
-_NOT_CONTENT = ("SAVE_TARGETS", "DELETE", "GTK_TEXT_BUFFER_CONTENTS")
 
 
 def protocol(compositor: Compositor) -> Any:
@@ -113,7 +111,7 @@ class DataControl:
 
     async def formats(self) -> list[str]:
         await self._listen()
-        return [kind for kind in dict.fromkeys(self._kinds.get(self._offer, ())) if kind not in _NOT_CONTENT]
+        return [kind for kind in dict.fromkeys(self._kinds.get(self._offer, ())) if kind not in transfer.NOT_CONTENT]
 
     async def read(self, name: str) -> Data | None:
         if not self._offer:

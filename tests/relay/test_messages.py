@@ -1,0 +1,199 @@
+"""What the app and the compositor each get. A compositor ends an app for any message that breaks the rules."""
+
+import os
+import socket
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskhand.relay.positioner import Positioner
+from deskhand.relay.wire import HEAD, pack
+from tests.relay import rig as ids
+from tests.relay.fuzzing import wayland_messages
+from tests.relay.rig import BUFFER, DEVICE, FIRST_OFFER, KEYBOARD, NEXT, POINTER, SEAT, SURFACE, TOPLEVEL, XDG, Rig
+
+LEFT, KEY_A = 272, 30
+
+
+@pytest.fixture
+def rig():
+    with Rig() as made:
+        yield made.with_window()
+        assert not made.relay.failure
+
+
+def named(messages, *names):
+    return [each for each in messages if each[1] in names]
+
+
+def held_window(rig):
+    rig.take_over()
+    rig.request(ids.POOL, "create_buffer", NEXT, 0, 16, 16, 64, 0)
+    rig.open_window(NEXT + 1, NEXT)
+    assert not named(rig.compositor_got(), "attach")
+    return NEXT + 1, "attach", NEXT, 0, 0
+
+
+@pytest.mark.parametrize("piece", [1, 5, 4096])
+def test_what_is_unknown_passes_with_its_descriptors_in_order(rig, piece):
+    pool = pack(ids.SHM, 0, "nhi", [NEXT, 0, 64])[0]
+    sent = (HEAD.pack(ids.UNKNOWN, 3, 12) + b"what") * 40 + pool + HEAD.pack(SURFACE, 99, 8) + bytes(8) + b"garbled"
+    rig.app.send(b"", [os.dup(rig.file(b"%d" % number)) for number in range(20)])
+    for start in range(0, len(sent), piece):
+        rig.app.send(sent[start : start + piece])
+        rig.pump()
+    assert rig.compositor.inbox == sent
+    assert [int(os.pread(each, 9, 0)) for each in rig.compositor.fds_in] == list(range(20))
+
+
+@given(st.binary(min_size=200, max_size=1500))
+def test_no_messages_stop_it(data):
+    wayland_messages(data)
+
+
+def test_after_a_fault_the_app_is_handed_back_and_only_relayed():
+    with Rig() as rig:
+        shown = held_window(rig.with_window())
+        rig.request(ids.SHELL, "get_xdg_surface", NEXT + 4, 999)
+        assert {shown, (ids.SHELL, "get_xdg_surface", NEXT + 4, 999)} <= set(rig.compositor_got())
+        assert "refused" in rig.order("focus", window=1)
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [(KEYBOARD, "enter", 7, SURFACE, b""), (KEYBOARD, "key", 7, 0, 48, 1), (POINTER, "button", 7, 0, LEFT, 1)],
+    ids=lambda event: event[1],
+)
+def test_the_person_gets_the_app_with_nothing_down_and_their_own_keymap(rig, theirs):
+    shown = held_window(rig)
+    rig.order("keys", window=1, strokes=[[KEY_A, 1, 4]])
+    rig.order("move", places=[[1, 5, 5]], is_outside=False)
+    rig.order("button", button=LEFT, down=True)
+    rig.forget()
+    rig.event(*theirs)
+    *before, last = rig.app_got()
+    assert last == theirs
+    assert {each[-2:] for each in named(before, "key", "button")} == {(KEY_A, 0), (LEFT, 0)}
+    assert named(before, "modifiers")[-1][3:] == (0, 0, 0, 0)
+    assert os.pread(named(before, "keymap")[-1][3], 9, 0) == b"theirs"
+    assert shown in rig.compositor_got()
+    assert rig.order("keys", window=1, strokes=[[KEY_A, 1, 0]])["refused"] == "person"
+
+
+def test_our_serial_acknowledges_the_compositors_once_and_never_reaches_it(rig):
+    rig.event(TOPLEVEL, "configure", 40, 40, b"")
+    rig.event(XDG, "configure", 2)
+    rig.take_over()
+    ours = [each for each in rig.app_got() if each[:2] == (XDG, "configure")][-1][2]
+    for _ in range(2):
+        rig.request(XDG, "ack_configure", ours)
+    assert rig.compositor_got() == [(XDG, "ack_configure", 2)]
+
+
+@pytest.mark.parametrize(
+    "cause", [(TOPLEVEL, "destroy"), (ids.REGISTRY, "bind", 9, b"wp_linux_drm_syncobj_manager_v1", 1, NEXT + 4)]
+)
+def test_a_held_window_shows_once_it_is_the_last_or_the_app_uses_a_gpu(rig, cause):
+    shown = held_window(rig)
+    rig.request(NEXT, "destroy")
+    rig.request(*cause)
+    if cause[1] == "bind":
+        rig.request(NEXT + 4, "get_surface", NEXT + 5, SURFACE)
+    got = rig.compositor_got()
+    assert got.index(shown) < got.index((NEXT, "destroy"))
+
+
+def test_an_app_on_a_gpu_has_all_its_buffers_passed_and_its_menus_grab_nothing(rig):
+    rig.request(ids.REGISTRY, "bind", 9, b"zwp_linux_dmabuf_v1", 4, NEXT)
+    rig.request(NEXT, "create_params", NEXT + 1)
+    rig.request(NEXT + 1, "create_immed", NEXT + 2, 8, 8, 0, 0)
+    rig.take_over()
+    rig.open_window(NEXT + 3, NEXT + 2)
+    assert (NEXT + 3, "attach", NEXT + 2, 0, 0) in rig.compositor_got()
+    assert rig.order("picture", window=2)["value"] == []
+    rig.request(ids.COMPOSITOR, "create_surface", NEXT + 6)
+    rig.request(ids.SHELL, "get_xdg_surface", NEXT + 7, NEXT + 6)
+    rig.request(ids.SHELL, "create_positioner", NEXT + 8)
+    rig.request(NEXT + 7, "get_popup", NEXT + 9, XDG, NEXT + 8)
+    rig.request(NEXT + 9, "grab", SEAT, 1)
+    assert rig.compositor_got()[-1][1] == "get_popup"
+
+
+def test_the_compositor_hears_nothing_of_the_agents_menu(rig):
+    rig.take_over()
+    rig.request(ids.COMPOSITOR, "create_surface", NEXT)
+    rig.request(ids.SHELL, "get_xdg_surface", NEXT + 1, NEXT)
+    rig.request(ids.SHELL, "create_positioner", NEXT + 2)
+    rig.request(NEXT + 1, "get_popup", NEXT + 3, XDG, NEXT + 2)
+    rig.request(NEXT + 3, "grab", SEAT, 1)
+    rig.request(NEXT, "commit")
+    rig.request(NEXT + 1, "ack_configure", named(rig.app_got(), "configure")[-1][2])
+    rig.request(NEXT, "attach", BUFFER, 0, 0)
+    rig.request(NEXT, "commit")
+    rig.order("hand_back")
+    assert (NEXT + 3, "popup_done") in rig.app_got()
+    for number in (NEXT + 3, NEXT + 1):
+        rig.request(number, "destroy")
+    assert {each[1] for each in rig.compositor_got()} == {"create_surface", "create_positioner", "sync"}
+
+
+def test_devices_that_the_seat_lacks_never_reach_the_compositor():
+    with Rig() as rig:
+        rig.with_window(capabilities=0).order("begin")
+        assert rig.app_got() == [(SEAT, "capabilities", 3)]
+        rig.get_devices()
+        assert rig.compositor_got() == [(1, "sync", KEYBOARD), (1, "sync", POINTER)]
+        rig.event(1, "delete_id", KEYBOARD)
+        rig.event(SEAT, "capabilities", 2)
+        rig.request(KEYBOARD, "release")
+        assert rig.app_got() == [(SEAT, "capabilities", 0), (SEAT, "capabilities", 2), (1, "delete_id", KEYBOARD)]
+        assert (rig.compositor_got(), rig.relay.failure) == ([], None)
+
+
+def test_the_compositors_offer_makes_way_for_ours_and_outlasts_it(rig):
+    rig.take_over()
+    rig.order("offer", selection="clipboard", tag="a", formats=["text/plain"])
+    assert (DEVICE, "selection", FIRST_OFFER) in rig.app_got()
+    rig.event(KEYBOARD, "enter", 7, SURFACE, b"")
+    rig.event(DEVICE, "data_offer", FIRST_OFFER)
+    rig.event(DEVICE, "selection", FIRST_OFFER)
+    assert rig.app_got()[-1] == (DEVICE, "selection", FIRST_OFFER + 1)
+    rig.order("offer", selection="clipboard", tag="b", formats=["text/plain"])
+    rig.request(FIRST_OFFER + 1, "destroy")
+    rig.order("hand_back")
+    rig.request(named(rig.app_got(), "selection")[-1][2], "receive", b"text/plain", rig.file())
+    assert [each[:3] for each in rig.compositor_got()] == [(FIRST_OFFER, "receive", b"text/plain")]
+
+
+def test_a_covered_window_gets_each_frame_callback_once(rig):
+    rig.request(SURFACE, "frame", NEXT)
+    rig.order("look")
+    rig.relay.orders.surfaces.send_frames()
+    rig.event(NEXT, "done", 0)
+    rig.event(1, "delete_id", NEXT)
+    assert [each[:2] for each in rig.app_got()] == [(NEXT, "done"), (1, "delete_id")]
+    rig.request(SURFACE, "attach", BUFFER, 0, 0)
+    assert [each[1] for each in rig.compositor_got()] == ["frame", "attach"]
+
+
+@pytest.mark.parametrize("is_host", [False, True])
+def test_only_a_host_is_answered(tmp_path, is_host):
+    door, caller = (socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) for _ in range(2))
+    with door, caller, Rig(door) as rig, open(tmp_path / ("screen-00000000.alive" if is_host else "other"), "w"):
+        door.bind("")
+        door.listen()
+        caller.connect(door.getsockname())
+        rig.pump()
+        if is_host:
+            caller.send(b'[0, 1, "state", {}]')
+            rig.pump()
+        assert bool(caller.recv(4096)) == is_host
+
+
+@pytest.mark.parametrize(
+    ("adjustments", "place"), [(0, (90, 90, 30, 40)), (1 | 8, (70, 40, 30, 40)), (16 | 32, (90, 90, 10, 10))]
+)
+def test_a_menu_slides_flips_or_shrinks_to_stay_on_its_monitor(adjustments, place):
+    below_left = Positioner((30, 40), (90, 80, 10, 10), anchor=6, gravity=8, adjustments=adjustments)
+    assert below_left.place((0, 0, 100, 100)) == place
