@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.desk import until
+from tests.support.marks import slow
 
 NAME, IN_FRONT = 'textfield "Name"', ("--tier", "foreground")
 
@@ -19,6 +20,7 @@ def test_one_yes_serves_keys_any_character_pictures_and_later_hosts(unasked, for
     assert unasked.dialogs == 1
 
 
+@pytest.mark.slow
 def test_a_yes_that_is_not_to_be_remembered_is_asked_for_again(unasked, form):
     app, unasked.wish = form(), "once"
     for text in ("a", "aa"):
@@ -28,6 +30,7 @@ def test_a_yes_that_is_not_to_be_remembered_is_asked_for_again(unasked, form):
     assert unasked.dialogs == 2
 
 
+@pytest.mark.slow
 def test_a_no_sends_nothing_and_no_agent_answers_the_dialog(unasked, form):
     app, unasked.wish = form(), None
     unasked.spawn(*unasked.argv("screenshot", "--screen"))
@@ -39,7 +42,7 @@ def test_a_no_sends_nothing_and_no_agent_answers_the_dialog(unasked, form):
     assert app.all("held") == []
 
 
-@pytest.mark.parametrize("layouts", ["us,ru", "de,ru"])
+@pytest.mark.parametrize("layouts", ["us,ru", slow("de,ru")])
 def test_the_persons_layout_and_caps_lock_are_as_they_were(desk, form, layouts):
     app = form()
     desk.set_layout(layouts, 1, True)
@@ -51,6 +54,7 @@ def test_the_persons_layout_and_caps_lock_are_as_they_were(desk, form, layouts):
         desk.set_layout("us")
 
 
+@pytest.mark.slow
 def test_a_shortcut_whose_key_no_layout_has_is_refused(desk, form):
     app = form()
     desk.set_layout("ru")

@@ -9,6 +9,7 @@ from deskhand.backends.wayland.kde.window_pictures import WindowPictures
 from tests.commands.test_pictures import assert_all_agree, pad_in, picture
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import Form, fresh
+from tests.support.marks import slow
 from tests.support.platforms import make_desk
 
 LEVEL = "Number(options.focusStealingPreventionLevel)"
@@ -20,7 +21,7 @@ def scripts(desk):
     return described.count("<node ")
 
 
-@pytest.mark.parametrize("program", ["qt6", "xwayland", pytest.param("kate", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("program", ["qt6", "xwayland", slow("kate")])
 def test_a_launched_app_gets_none_of_the_persons_keys(desk, form, person, program):
     desk("list-windows")
     at_work = person()
@@ -35,6 +36,7 @@ def test_a_launched_app_gets_none_of_the_persons_keys(desk, form, person, progra
     assert until(lambda: desk.evaluate(LEVEL) == LOW, 30)
 
 
+@pytest.mark.slow
 def test_the_persons_own_new_window_gets_the_focus_meanwhile_and_a_killed_host_leaves_nothing(desk, person):
     desk("stop")
     before = scripts(desk)
@@ -50,6 +52,7 @@ def test_the_persons_own_new_window_gets_the_focus_meanwhile_and_a_killed_host_l
     assert until(lambda: (desk.evaluate(LEVEL), scripts(desk)) == (LOW, before), 30)
 
 
+@pytest.mark.slow
 def test_arranging_and_workspaces(desk, form):
     app, other = form(), form("qt6")
 
@@ -106,6 +109,7 @@ def test_a_locked_screen(new_desk):
     assert app.all("held") == []
 
 
+@pytest.mark.slow
 def test_doctor_names_kde_and_without_opengl_only_pictures_are_missing(platform, own_home):
     desk = make_desk(platform, "plain", opengl=False)
     try:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import subprocess
+import sysconfig
 import threading
 
 import psutil
@@ -37,7 +38,8 @@ function ask(told) {
 ask({});
 """
 _KWIN = "org.kde.KWin"
-_BACK_END, _PORTAL = "/usr/lib/x86_64-linux-gnu/libexec/xdg-desktop-portal-kde", "/usr/libexec/xdg-desktop-portal"
+_BACK_END = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libexec/xdg-desktop-portal-kde"
+_PORTAL = "/usr/libexec/xdg-desktop-portal"
 _KEYS = US_KEYS | {" ": 57}
 _CAPS_LOCK, _SHIFT, _LEFT_BUTTON = 58, 42, 0x110
 

@@ -61,9 +61,9 @@ class KWinShell:
         state = await self._script("state")
         replies, grabbed = state["windows"], state["grabbed"] and Rect(*state["grabbed"])
         self._uuids = {_name(reply["id"]): reply["id"] for reply in replies}
-        of_x = {_name(reply["id"]) for reply in replies if reply["ofX"] and reply["kind"] != WindowKind.POPUP}
-        if not of_x <= self._x11.keys():
-            self._x11 = dict.fromkeys(of_x) | await self._x11_ids()
+        of_x = {_name(reply["id"]): reply for reply in replies if reply["ofX"]}
+        if not of_x.keys() <= self._x11.keys():
+            self._x11 = dict.fromkeys(of_x) | await self._x11_ids(of_x)
         found = [_window(reply, grabbed=bool(grabbed)) for reply in replies]
         shown = [each for each in found if min(each.bounds[2:]) >= (_SMALLEST_POPUP if each.kind == "popup" else 1)]
         if grabbed:  # listed, so that it gets no input that was meant for an app
@@ -71,16 +71,18 @@ class KWinShell:
             shown.insert(0, Window("w-1", "Overview", "kwin", pid, grabbed, WindowKind.SHELL, focused=True))
         return shown
 
-    async def _x11_ids(self) -> dict[str, int]:
-        """A script cannot ask a window for its id in X, but can look a window up by that."""
-        numbers: list[int] = []
+    async def _x11_ids(self, replies: Mapping[str, Any]) -> dict[str, int]:
+        """A script cannot ask a window for its id in X. It can look one up by that, unless it is a menu."""
+        twins: list[Window] = []
         with contextlib.suppress(DeskhandError):
             async with contextlib.AsyncExitStack() as stack:
                 x = Connection(self._environment)
                 stack.push_async_callback(x.close)
-                numbers = [xid(each) for each in X11Windows(x).now()]
-        uuids = await self._script("ofX", numbers=numbers)
-        return {_name(uuid): number for uuid, number in zip(uuids, numbers, strict=True) if uuid}
+                twins = X11Windows(x).now()
+        uuids = await self._script("ofX", numbers=list(map(xid, twins)))
+        menus = {each.bounds: xid(each) for each in twins if each.kind is WindowKind.POPUP}
+        by_place = {name: menus[box] for name, reply in replies.items() if (box := Rect(*reply["client"])) in menus}
+        return by_place | {_name(uuid): xid(each) for uuid, each in zip(uuids, twins, strict=True) if uuid}
 
     def x11_id(self, window: Window) -> int | None:
         return self._x11.get(window.id)
