@@ -87,6 +87,18 @@ inside-tasks-gnome: .venv/ready
 	@$(FOR_TASKS) scripts/packages-gnome.txt
 	$(BIN)/pytest --platform gnome $(WAYLAND_TASKS) tests/gnome
 
+.PHONY: test-labwc tasks-labwc inside-test-labwc inside-tasks-labwc
+test-labwc tasks-labwc:
+	$(IN_FORKY) inside-$@
+
+inside-test-labwc: .venv/ready
+	@$(FOR_FORMS) scripts/packages-labwc.txt
+	$(BIN)/pytest --platform labwc tests/backends/test_conformance.py
+
+inside-tasks-labwc: .venv/ready
+	@$(FOR_TASKS) scripts/packages-labwc.txt
+	$(BIN)/pytest --platform labwc $(WAYLAND_TASKS)
+
 .PHONY: test-kde tasks-kde matrix-kde inside-test-kde inside-tasks-kde inside-matrix-kde
 test-kde tasks-kde matrix-kde:
 	$(IN_FORKY) inside-$@
