@@ -20,6 +20,8 @@ class LabwcDesk(WlrootsDesk):
     """labwc tells no witness whose a window is. So a test program's is found by its app id, which is its script."""
 
     knows_places = has_background = False
+    # It lets only an app that has had input set the clipboard.
+    copying = ("--tier", "foreground")
 
     def start(self, size):
         self._run = run = self.folder / "run"

@@ -12,7 +12,7 @@ Size = tuple[int, int]
 _LINGER_SECONDS = 60
 _WIDEST_SHADOW, _WIDEST_BORDERS, _HIGHEST_TITLE = 100, 24, 80
 # A size that could not be had is asked for again after the first of these, and later after ever longer.
-_RETRY_SECONDS, _LONGEST_RETRY = 0.1, 5
+_RETRY_SECONDS, _LONGEST_RETRY, _NO_FRAME_RETRY = 0.1, 2, 30
 
 
 def inner_box(frame: Image, told: Size) -> Rect | None:
@@ -25,7 +25,8 @@ def inner_box(frame: Image, told: Size) -> Rect | None:
     across, down = box.width - told[0], box.height - told[1]
     # An app counts its shadow too, or leaves out a border, or leaves out a border and a title bar.
     has_frame = across == down == 0 or (0 < across <= _WIDEST_BORDERS and 0 <= down <= _HIGHEST_TITLE)
-    return box if frame.size == told or has_frame else None
+    scales_itself = box.width > 1.2 * told[0] and abs(box.height - told[1] * box.width / told[0]) <= 3
+    return box if frame.size == told or has_frame or scales_itself else None
 
 
 class WindowPictures:
@@ -56,6 +57,13 @@ class WindowPictures:
             self._retry_at = time.monotonic() + self._retry_seconds
             if frame := await self.stream.picture(0):
                 self._learn(frame)
+            else:
+                self._retry_at = time.monotonic() + _NO_FRAME_RETRY
+
+    @property
+    def fits_tree(self) -> bool:
+        """Whether the rectangles of the window's tree, if it has one, can be trusted to be those of its picture."""
+        return self._is_sure or (not self._told and self._surface != (1, 1))
 
     def _learn(self, frame: Image) -> None:
         box = inner_box(frame, self._told) if self._told else None
@@ -85,6 +93,37 @@ class WindowPictures:
         if damage is None or not box or self.stream.size != self._surface:
             return None
         return {area.moved(-box.x, -box.y): when for area, when in damage.items()}
+
+
+class SharedPictures:
+    """labwc 0.20 draws a dialog into its main window's frames, corner on corner, and not into frames of its own.
+
+    So only the newest dialog has a picture. `told` is its size, and None for any window under it.
+    """
+
+    fits_tree = True
+
+    def __init__(self, main: WindowPictures, told: Size | None, *, counts_shadow: bool) -> None:
+        self._main = main
+        self._told = told
+        self._counts_shadow = counts_shadow
+
+    async def picture(self) -> Image | None:
+        if not self._told or not (frame := await self._main.stream.picture(_LINGER_SECONDS)):
+            return None
+        left, top, _, _ = frame.getbbox() or (0, 0, 0, 0)
+        main = self._main.outlines if self._main.fits_tree else None
+        if frame.size == self._told or (self._counts_shadow and main and left > -main[0].x):
+            left = top = 0
+        elif self._counts_shadow and (left or top):
+            return None  # the shadow may be its own, or only the main window's
+        return frame.crop(Rect(left, top, *self._told).corners)
+
+    async def follow(self) -> None:
+        """What the dialog covers draws unseen."""
+
+    def drawn(self) -> None:
+        return None
 
 
 def _has_corner(frame: Image, box: Rect) -> bool:

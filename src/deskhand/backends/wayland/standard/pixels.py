@@ -31,10 +31,13 @@ class StandardPixels:
         return await need(self._screen, "pictures of the screen").screen(area)
 
     async def window(self, window: Window) -> Image | None:
-        picture = await self._shell.picture(window)
-        if not picture and self._shell.pictures(window):
-            message = f"the compositor gave no picture of window {window.id}; another program may be recording it"
+        if not (pictures := self._shell.pictures(window)):
+            return None
+        if not (picture := await pictures.picture()):
+            message = f"window {window.id} has no picture now, as under a dialog or while another program records it"
             raise failed(message, "Read it with snapshot, or try again.")
+        if picture.size != window.bounds[2:]:
+            raise failed(f"window {window.id} has just changed its size", "Try again.")
         return picture
 
     async def follow(self, window: Window) -> None:
@@ -50,12 +53,12 @@ class StandardPixels:
         earlier = self._found[1] if self._found and self._found[0] == window.id else None
         if earlier and is_dragging:
             return Point(earlier.x + point.x, earlier.y + point.y)
-        if not self._screen or not self._shell.pictures(window):
+        if not self._screen or not (pictures := self._shell.pictures(window)):
             raise Undelivered("this desktop does not say where the window is")
         area = functools.reduce(Rect.union, [each.bounds for each in await self._shell.displays()])
         corner = None
         async for _ in retry("the window to show on the screen", 0, at_least=_APPEAR_SECONDS, interval=0.05):
-            if not (own := await self._shell.picture(window)) or own.size != window.bounds[2:]:
+            if not (own := await pictures.picture()) or own.size != window.bounds[2:] or not pictures.fits_tree:
                 continue
             screen = (await self._screen.screen(area)).resize(area[2:], Resampling.BOX)
             search = await asyncio.to_thread(Search, own, screen)
@@ -65,5 +68,5 @@ class StandardPixels:
                 return Point(area.x + corner.x + point.x, area.y + corner.y + point.y)
         if corner:
             raise Undelivered("something lies over that point, or it is off the screen")
-        why = "it is blank, covered or moving, or another looks the same"
+        why = "it is blank, covered or changing its size, or another looks the same"
         raise Undelivered(f"this desktop does not say where the window is, and it was not found on the screen: {why}")

@@ -5,15 +5,13 @@ import time
 import zlib
 from dataclasses import replace
 
-from PIL.Image import Image
-
 from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.wayland.app_calls import AppCalls
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.standard.pairing import Pairing
-from deskhand.backends.wayland.standard.pictures import WindowPictures
+from deskhand.backends.wayland.standard.pictures import SharedPictures, WindowPictures
 from deskhand.backends.wayland.unplaced import AppsOwnWindows
 from deskhand.backends.wayland.wlroots import image_copy
 from deskhand.backends.wayland.wlroots.pointer import find_pointer
@@ -68,8 +66,9 @@ class StandardShell(AppsOwnWindows):
     def _describe(self, toplevel: Toplevel) -> Window:
         told, pid = self._told.get(toplevel), self._pairing.pid(toplevel)
         window = told or Window("", "", "", pid, Rect(0, 0, 1, 1), placed=False)
-        if not window.placed and toplevel in self._pictures and (outlines := self._pictures[toplevel].outlines):
-            window = replace(window, bounds=outlines[1], outlines=outlines)
+        own = self._pictures.get(toplevel)
+        if not window.placed and own and own.outlines and (own.fits_tree or not self._dialog_over(toplevel)):
+            window = replace(window, bounds=own.outlines[1], outlines=own.outlines)
         name, *aliases = app_names(toplevel.app_id, *((told.app_name, *told.aliases) if told else [program_name(pid)]))
         # The standard list's identifier outlasts this host.
         key = toplevel.standard.identifier if toplevel.standard else f"{self._compositor.pid} {id(toplevel)}"
@@ -96,12 +95,21 @@ class StandardShell(AppsOwnWindows):
         told = self._told.get(self._listed[window.id]) if window.id in self._listed else None
         return super().x11_id(told) if told else None
 
-    def pictures(self, window: Window) -> WindowPictures | None:
-        return self._pictures.get(self._listed[window.id]) if window.id in self._listed else None
+    def _dialog_over(self, toplevel: Toplevel) -> Toplevel | None:
+        """The newest dialog of a window's main one that has no frames of its own."""
+        unfit = [each for each, own in self._pictures.items() if each.parent and not own.fits_tree]
+        return max((each for each in unfit if each.main is toplevel.main), key=lambda each: each.born, default=None)
 
-    async def picture(self, window: Window) -> Image | None:
-        pictures = self.pictures(window)
-        return await pictures.picture() if pictures else None
+    def pictures(self, window: Window) -> WindowPictures | SharedPictures | None:
+        if not (toplevel := self._listed.get(window.id)):
+            return None
+        if not (dialog := self._dialog_over(toplevel)) or not (main := self._pictures.get(toplevel.main)):
+            return self._pictures.get(toplevel)
+        peer = next((peer for each, peer, _ in self.elements() if each.id == window.id), None)
+        box = window.bounds
+        # A toolkit that leaves its shadow out knows the corner without looking.
+        counts_shadow = not (peer and peer.toolkit.window_corner(box, box))
+        return SharedPictures(main, box[2:] if peer and dialog is toplevel else None, counts_shadow=counts_shadow)
 
     async def pointer(self) -> Point | None:
         return await find_pointer(self._compositor)
@@ -109,9 +117,9 @@ class StandardShell(AppsOwnWindows):
     async def _request(self, window: Window, *requests: str) -> None:
         """What is refused shows in the next list of windows."""
         toplevel = self._listed.get(window.id)
-        for request in requests if toplevel and not toplevel.handle.destroyed else ():
-            assert toplevel
-            getattr(toplevel.handle, request)(*[self._compositor.seat] * (request == "activate"))
+        if toplevel and not toplevel.handle.destroyed:
+            for request in requests:
+                getattr(toplevel.handle, request)(*[self._compositor.seat] * (request == "activate"))
         await self._compositor.sync()
 
     async def activate(self, window: Window) -> None:

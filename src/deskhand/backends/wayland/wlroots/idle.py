@@ -20,6 +20,8 @@ from deskhand.backends.wayland.wlroots.interfaces import OLD_IDLE
 _REST_MS, _CLOSE_REST_MS = 20, 1
 # Nobody goes this long without such a rest. An app that keeps the screen awake has silenced the compositor.
 _SILENCED_SECONDS = 2
+# The version whose notices an app cannot silence.
+_INPUT_ALONE = 2
 _LISTEN_SECONDS, _CLOSE_LINGER_SECONDS = 600, 2
 
 
@@ -63,8 +65,10 @@ class IdleNotices:
 
     def _listen(self, rest_ms: int, **handlers: Callable[[], None]) -> Any:
         compositor = self._compositor
-        if notifier := compositor.bind(ExtIdleNotifierV1):
-            notices = notifier.get_idle_notification(rest_ms, compositor.seat)
+        if notifier := compositor.bind(ExtIdleNotifierV1, _INPUT_ALONE):
+            hears_input = compositor.globals[ExtIdleNotifierV1.name][1] >= _INPUT_ALONE
+            listen = notifier.get_input_idle_notification if hears_input else notifier.get_idle_notification
+            notices = listen(rest_ms, compositor.seat)
         else:
             notices = compositor.bind(OLD_IDLE).get_idle_timeout(compositor.seat, rest_ms)
         add_handlers(notices, **handlers)

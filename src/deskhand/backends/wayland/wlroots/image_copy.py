@@ -8,6 +8,7 @@ holds the window's shadow and its menus too.
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
 from typing import Any
 
 from PIL.Image import Image
@@ -19,7 +20,7 @@ from deskhand.backends.wayland.compositor import Compositor, add_handlers
 from deskhand.backends.wayland.wlroots.screencopy import LAYOUTS
 from deskhand.model import DeskhandError, Rect
 
-_FIRST_FRAME_SECONDS = 3
+_FIRST_FRAME_SECONDS = 2
 # A covered window may have been kept from drawing. It is let draw when a session begins, and gets this long to do so.
 _CATCH_UP_SECONDS = 0.05
 # Between two frames that nobody waits for, so that a video costs little.
@@ -38,7 +39,7 @@ class Stream:
         self._compositor = compositor
         self._handle = handle
         self._task: asyncio.Task[None] | None = None
-        self._expires = 0.0
+        self._began = self._expires = 0.0
         self._wanted = asyncio.Event()
         self._changed = asyncio.Event()
         self._frame: tuple[bytes, tuple[int, int], int] | None = None
@@ -54,10 +55,14 @@ class Stream:
     async def follow(self, linger: float) -> None:
         """Wait until all that the compositor has of the window has arrived."""
         self._expires = max(self._expires, time.monotonic() + linger)
+        if self._task and self._task.cancelling():
+            await asyncio.wait([self._task])
         if is_new := not self.is_running:
             self._task = asyncio.create_task(self._run())
         self._wanted.set()
-        await self._until(lambda: self._frame and self._awaits_frame, _FIRST_FRAME_SECONDS)
+        # While another program records the window, no frame comes until it draws.
+        seconds = self._began + _FIRST_FRAME_SECONDS - time.monotonic() if not is_new else _FIRST_FRAME_SECONDS
+        await self._until(lambda: self._frame and self._awaits_frame, max(seconds, _CATCH_UP_SECONDS))
         frames = self._frames
         if is_new and linger:
             await self._until(lambda: self._frames > frames, _CATCH_UP_SECONDS)
@@ -93,7 +98,7 @@ class Stream:
             self._task.cancel()
             await asyncio.wait([self._task])
 
-    async def _until(self, holds: Any, seconds: float) -> None:
+    async def _until(self, holds: Callable[[], object], seconds: float) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not holds() and self.is_running:
@@ -111,7 +116,7 @@ class Stream:
 
     async def _session(self) -> bool:
         """True if it ended because the window's size changed."""
-        compositor = self._compositor
+        compositor, self._began = self._compositor, time.monotonic()
         sizes: list[tuple[int, int]] = []
         layouts: list[int] = []
         ended: list[bool] = []
@@ -140,7 +145,7 @@ class Stream:
             source.destroy()
             compositor.flush()
 
-    async def _next_frame(self, session: Any, buffer: Any, size: tuple[int, int], is_over: Any) -> bool:
+    async def _next_frame(self, session: Any, buffer: Any, size: tuple[int, int], is_over: Callable[[], bool]) -> bool:
         ready: list[bool] = []
 
         def end(is_ready: bool) -> None:

@@ -34,6 +34,10 @@ class Toplevel:
     standard: "Toplevel | None" = None
     is_complete: bool = False
 
+    @property
+    def main(self) -> "Toplevel":
+        return self.parent.main if self.parent else self
+
     def has(self, state: int) -> bool:
         return state in (self.states or ())
 
