@@ -1,12 +1,14 @@
 import pytest
 
+from tests.support.platforms import PLATFORMS
+
 
 def pytest_ignore_collect(collection_path, config):
-    """These need a compositor, and test_sway.py needs that one. Only two let a stop key be heard."""
+    """These need a compositor: the one that they are named after, if any. Only two let a stop key be heard."""
     platform = config.getoption("--platform")
     if collection_path.name == "test_stop_key.py" and platform not in ("gnome", "kde"):
         return True
-    return platform == "x11" or (collection_path.name == "test_sway.py" and platform != "sway") or None
+    return platform == "x11" or collection_path.stem.removeprefix("test_") in PLATFORMS.keys() - {platform} or None
 
 
 @pytest.fixture
