@@ -36,6 +36,8 @@ def mark(cells):
 
 def main(asked):
     names = [name for name in STAGES if name in asked] or list(STAGES)
+    if asked == ["kde"]:
+        names.remove("Qt 5")  # as a Wayland app, the one in Debian testing (5.15.19) has no tree
     managers = [name for name in ("openbox", "xfwm4", *_COMPOSITORS) if name in asked] or ["openbox", "xfwm4"]
     with tempfile.TemporaryDirectory(dir="/tmp") as home:
         os.environ["DESKHAND_HOME"] = home
