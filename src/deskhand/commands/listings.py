@@ -43,7 +43,7 @@ async def list_apps(
     by_pid: dict[int, list[Window]] = {}
     for window in await top_windows(call):
         if all or window.kind is not WindowKind.SHELL:
-            by_pid.setdefault(window.pid, []).append(window)
+            by_pid.setdefault(window.app_pid, []).append(window)
     apps: list[dict[str, Any]] = [
         {"name": own[-1].app_name, "pid": pid, "windows": len(own), "focused": any(each.focused for each in own)}
         for pid, own in by_pid.items()

@@ -256,7 +256,7 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
     earlier = await sibling_windows(call, first)
     # One process may hold the windows of several apps, and all of them would go.
     for window in earlier:
-        if window.pid == first.pid:
+        if window.app_pid == first.app_pid:
             await call.guard.admit(window)
     if force:
         titles = ", ".join(quote(shorten(window.title, 200)) for window in earlier if window.title)
@@ -295,9 +295,9 @@ async def close(call: Call, first: Window, *, force: bool) -> Result:
 
 
 def _process(window: Window) -> psutil.Process:
-    if window.pid <= 1:
+    if window.app_pid <= 1:
         raise unsupported("the window's process is not known", "Close it without --force.")
-    return psutil.Process(window.pid)
+    return psutil.Process(window.app_pid)
 
 
 async def click_dock(call: Call, automation: Automation, name: str) -> Result:

@@ -87,7 +87,7 @@ def app_names(app: InstalledApp) -> set[str]:
 
 def _runs(window: Window, path: str) -> bool:
     with contextlib.suppress(psutil.Error, OSError):
-        process = psutil.Process(window.pid)
+        process = psutil.Process(window.app_pid)
         return os.path.realpath(path) in (process.exe(), *map(os.path.realpath, process.cmdline()[:2]))
     return False
 
@@ -99,7 +99,7 @@ async def windows_of(call: Call, app: str, among: list[Window] | None = None) ->
     if not wanted:
         raise invalid("the app's name is empty", "See what is running: list-apps")
     if app.startswith("pid:"):
-        return [window for window in windows if app == f"pid:{window.pid}"]
+        return [window for window in windows if app == f"pid:{window.app_pid}"]
     if os.path.dirname(app):
         found = [window for window in windows if _runs(window, os.path.join(call.folder, os.path.expanduser(app)))]
     else:
@@ -111,10 +111,8 @@ async def windows_of(call: Call, app: str, among: list[Window] | None = None) ->
         if not entries:
             found = [window for window in windows if any(wanted in name for name in _names(window))]
     # One process may name its windows differently, as an office suite does its dialogs.
-    pids, ids = {window.pid for window in found}, {window.id for window in found}
-    return [
-        window for window in windows if window.id in ids or (window.pid in pids and window.kind is WindowKind.DIALOG)
-    ]
+    pids, ids = {window.app_pid for window in found}, {window.id for window in found}
+    return [each for each in windows if each.id in ids or (each.app_pid in pids and each.kind is WindowKind.DIALOG)]
 
 
 def main_window(window: Window, windows: list[Window]) -> Window:
@@ -145,17 +143,17 @@ async def app_windows(call: Call, app: str | None = None) -> list[Window]:
             running = ", ".join(dict.fromkeys(bare(window.app_name, ",") for window in windows)) or "none"
             message = f"no running app is named {quote(shorten(app, 100))} (running: {running})"
             raise DeskhandError(Code.APP_NOT_FOUND, message, "Name one of those, or start it: launch APP")
-        pids = {window.pid for window in found}
-        if len(pids) > 1 and call.options.window is None and not (last and last.pid in pids):
+        pids = {window.app_pid for window in found}
+        if len(pids) > 1 and call.options.window is None and not (last and last.app_pid in pids):
             raise ambiguous(
                 f"{len(pids)} running apps answer to {quote(app)}{listing(found)}",
-                f"Name one by its window or its pid: --window {found[0].id}, or --app pid:{found[0].pid}",
+                f"Name one by its window or its pid: --window {found[0].id}, or --app pid:{found[0].app_pid}",
             )
-        narrow = last and last.pid in pids and call.options.window is None
-        return [window for window in found if not narrow or (last and window.pid == last.pid)]
+        narrow = last and last.app_pid in pids and call.options.window is None
+        return [window for window in found if not narrow or (last and window.app_pid == last.app_pid)]
     usable = [window for window in windows if window.kind is not WindowKind.SHELL]
     chosen = last or next((window for window in usable if window.focused), usable[0] if len(usable) == 1 else None)
-    found = [window for window in windows if chosen and window.pid == chosen.pid]
+    found = [window for window in windows if chosen and window.app_pid == chosen.app_pid]
     if not found:
         # Never the focused app in place of one that has ended: that is where the person is typing.
         why = f"{bare(last.app_name)}, which this session used last, has no window" if last else "no app has the focus"

@@ -30,7 +30,7 @@ _BLOCKED = {
 }
 _NAMES = {kind: f"{_BLOCKED.get(kind, '')} {system.BLOCKED.get(kind, '')}" for kind in _BLOCKED | system.BLOCKED}
 _PATTERNS = {kind: re.compile("|".join(map(fnmatch.translate, names.split()))) for kind, names in _NAMES.items()}
-_PORTALS = re.compile(r".*(portal[-.](desktop\.)?(gnome|kde|wlr|hyprland|cosmic)|hyprland-share-picker)")
+_PORTALS = re.compile(r".*(portal[-.](desktop\.)?(gnome|gtk|kde|lxqt|xapp|wlr|hyprland|cosmic)|hyprland-share-picker)")
 _INSTALLED_SECONDS = 10
 
 
@@ -86,7 +86,7 @@ class Apps:
         if subject.kind in (WindowKind.DIALOG, WindowKind.POPUP) and subject.pid:
             # LibreOffice gives its dialogs another class than its documents.
             mains = [each for each in await backend.windows.windows() if each.kind is WindowKind.NORMAL]
-            if main := next((each for each in mains if each.pid == subject.pid), None):
+            if main := next((each for each in mains if each.pid == subject.app_pid), None):
                 names = (main.app_name, *main.aliases, *names)
         return await self._named(backend, names)
 

@@ -56,6 +56,12 @@ class SessionBus:
         running = await self._call(daemon, Request("/org/freedesktop/DBus", daemon, "ListNames")) or ()
         return await self._call(name, request, 0.5) if name in running else None
 
+    async def pid(self, connection: str) -> int:
+        """0 if it has closed."""
+        daemon = "org.freedesktop.DBus"
+        ask = Request("/org/freedesktop/DBus", daemon, "GetConnectionUnixProcessID", "s", (connection,))
+        return int(await self._call(daemon, ask) or 0)
+
     async def locked(self) -> bool:
         # Only those that run are called: a call to another name would start its program.
         daemon = "org.freedesktop.DBus"

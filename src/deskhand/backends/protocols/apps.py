@@ -29,6 +29,8 @@ class FileDialog(NamedTuple):
     select_all: str = "mod+a"
     # For a dialog with no tree in which Return cancels: where on the screen its accept button is.
     accept_at: Point | None = None
+    # For a dialog whose path only leads to a place: the action that shows its field for the name, if it saves.
+    show_name: str = ""
 
 
 class Habits(NamedTuple):

@@ -11,6 +11,7 @@ from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.notices.desktop import with_notices
 from deskhand.backends.linux.notices.drawn import DrawnTrees
+from deskhand.backends.linux.portal_choosers import PortalChoosers
 from deskhand.backends.linux.programs import Program
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, InputKind, Lifetime, Pixels, Routes, Traits
@@ -131,7 +132,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     capture = WaylandCapture(parts.pixels, windows, xwayland)
     backend = Backend(
         name="wayland",
-        windows=windows,
+        windows=PortalChoosers(windows, matcher, session, knows_owners=shell.lists_popups),
         apps=_Apps(environment, accessibility, xwayland, relayed),
         accessibility=accessibility.parts(),
         activity=activity,

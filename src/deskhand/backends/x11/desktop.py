@@ -14,6 +14,7 @@ from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.notices.desktop import with_notices
 from deskhand.backends.linux.notices.drawn import DrawnTrees
+from deskhand.backends.linux.portal_choosers import PortalChoosers
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.x11 import watchdog as watchdog_script
@@ -60,7 +61,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     boards = {each: X11Selection(environment, each) for each in Selection}
     backend = Backend(
         name="x11",
-        windows=windows,
+        windows=PortalChoosers(windows, matcher, session),
         apps=LinuxApps(environment, accessibility.toolkit, Hiding.of(environment) if private else None),
         accessibility=accessibility.parts(),
         activity=activity,

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from deskhand.engine.files import admit_hidden
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
+from deskhand.engine.on_disk import home_of
 from deskhand.engine.own import Own
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
@@ -56,6 +58,8 @@ class ChooseFile:
             step = Step(InputKind.KEYS, lambda sender: choosers.file(dialog, file, sender.hands))
         elif is_blind:
             step = Step(InputKind.KEYS, lambda sender: type_path(sender, str(file)))
+        elif scene.traits.file_dialog.show_name:
+            step = await _go_and_name(scene, file)
         else:
             field = name_field(scene.view.tree) or await _show_name_field(scene, file)
             await (await replace_text(scene, field, str(file), commit=False)).settle()
@@ -65,7 +69,8 @@ class ChooseFile:
         async def check(after: View) -> ReadBack:
             if not await current(scene.call, dialog.id):
                 return await check_closed()
-            if await _new_windows(scene):
+            asks = any(node.role in (Role.DIALOG, Role.ALERT) for each in after.tree.children for node in each.walk())
+            if asks or await _new_windows(scene):
                 return UNKNOWN
             return wrong("the dialog stayed open" + ("" if file.exists() else f"; {quote(str(file))} does not exist"))
 
@@ -118,6 +123,61 @@ async def _show_name_field(scene: Scene, file: Path) -> Node:
             if (view := await read_again(scene)) and (field := name_field(view.tree)):
                 return field
     raise unsupported("this dialog has no field for a path", "Click the file in its list.")
+
+
+async def _go_and_name(scene: Scene, file: Path) -> Step:
+    """For a dialog that takes the folder and the name apart."""
+    keys, earlier, controls = scene.traits.file_dialog, name_field(scene.view.tree), scene.accessibility.controls
+    folder = file if file.is_dir() else file.parent
+    place = str(file if file.exists() else folder)
+
+    async def seen(what: str, find: Callable[[View], Node | None]) -> Node:
+        async for _ in retry(what, scene.traits.lag + _CLOSING_SECONDS):
+            if (view := await read_again(scene)) and (found := find(view)):
+                return found
+        raise failed(f"the dialog did not show {what}, so it was not completed", "Take a snapshot.")
+
+    def path_field(view: View) -> Node | None:
+        node = view.focused()
+        return node if node and State.EDITABLE in node.states and not (earlier and node.id == earlier.id) else None
+
+    def folder_button(view: View) -> Node | None:
+        names = (folder.name, "Home") if folder == home_of(scene.window) else (folder.name,)
+        shown = (each for each in view.tree.walk() if each.role is Role.BUTTON and each.name in names)
+        return None if view.same(location) else next(shown, None)
+
+    def listing(view: View) -> Node | None:
+        return next((each for each in view.tree.walk() if each.role in COLLECTIONS and row_in(each)), None)
+
+    def row_in(holder: Node) -> Node | None:
+        return next((each for each in holder.children if _is_entry(next(iter(each.words()), ""), file.name)), None)
+
+    def selected_row(view: View) -> Node | None:
+        row = (holder := listing(view)) and row_in(holder)
+        return row if row and State.SELECTED in row.states else None
+
+    await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press(keys.show_path), is_preparation=True))
+    location = await seen("a field for the path", path_field)
+    await (await replace_text(scene, location, place, commit=False)).settle()
+    await deliver(scene, replace(_submit(scene, location, place), by_accessibility=None, is_preparation=True))
+    await seen(f"the folder {quote(folder.name)}", folder_button)
+    await controls.perform(scene.view.tree, keys.show_name)
+    await settle(scene.call, scene.window, time.monotonic())
+    if (view := await read_again(scene)) and (field := name_field(view.tree)):
+        await (await replace_text(scene, field, file.name, commit=False)).settle()
+    elif not file.exists():
+        raise failed(f"{quote(str(file))} does not exist", "Choose a file that does.")
+    elif file != folder:
+        holder = await seen(f"{quote(file.name)} in its list", listing)
+        if (row := row_in(holder)) and State.SELECTED not in row.states:
+            await controls.choose(holder, row)
+        await seen(f"{quote(file.name)} as selected", selected_row)
+    return Step(InputKind.KEYS, None, lambda: controls.accept(scene.view.tree))
+
+
+def _is_entry(label: str, name: str) -> bool:
+    """A row may add the kind of file, as in "notes.txt. File"."""
+    return label == name or label.startswith(f"{name}. ")
 
 
 async def _wait_until_enabled(scene: Scene) -> None:

@@ -125,7 +125,8 @@ class _OpenMenus:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self._before = set() if scene.view.popups else {node.id for node in scene.view.tree.walk()}
+        # A pop-up may be a menu that is open already, or one that is just closing. Neither is the menu bar.
+        self._before = {node.id for node in (_bar_items(scene.view) if scene.view.popups else scene.view.tree.walk())}
         self.seen = set(self._before)
         # Those of the menu that was opened last.
         self.items: list[Node] = []

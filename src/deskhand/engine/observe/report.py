@@ -22,7 +22,7 @@ async def sibling_windows(call: Call, window: Window) -> list[Window]:
     windows = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
     if window.is_notice:
         windows += [each for each in await notices(call) if each.id == window.id]
-    own = {each.id for each in windows if each.pid == window.pid}
+    own = {each.id for each in windows if each.app_pid == window.app_pid}
     return [each for each in windows if each.id in own or each.owner in own]
 
 

@@ -215,8 +215,9 @@ class _RealHands(DeviceHands):
 
         async def has_keyboard() -> bool:
             windows = await seat.windows()
-            # Windows whose process is not known may be of any app.
-            own = [each for each in windows if each.pid == pid and (pid or each.id == self.window.id)]
+            # Windows whose process is not known may be of any app, and a portal's may ask the person for consent.
+            any_will_do = pid and not self.window.opener
+            own = [each for each in windows if each.pid == pid and (any_will_do or each.id == self.window.id)]
             is_active = any(each.focused for each in own) or seat.menu_has_input(windows, pid)
             return is_active and not await seat.keys_are_diverted(pid)
 

@@ -6,6 +6,7 @@ Handled for all apps:
 - A new popover sends only BoundsChanged. It sets an X property for each frame that it draws.
 """
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -13,9 +14,10 @@ from deskhand.backends.atspi import codes
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
+from deskhand.backends.common.launching import program_name
 from deskhand.backends.linux.toolkits import gtk4_hidden, gtk4_lists
-from deskhand.backends.protocols import Habits
-from deskhand.model import Node, Point, Rect, Role
+from deskhand.backends.protocols import FileDialog, Habits
+from deskhand.model import Node, Point, Rect, Role, Window
 from deskhand.model.roles import CONTROLS
 
 _CLASS_NAME = re.compile(r"[A-Z][a-z0-9]+(?:[A-Z][a-z0-9]*)+|\w+\+\w+")
@@ -43,12 +45,19 @@ class Gtk4(Toolkit):
     def matches(self, name: str, version: str, app: str) -> bool:
         return name.lower() == "gtk" and version.startswith("4")
 
+    def file_dialog(self, window: Window) -> FileDialog:
+        if window.is_file_chooser and program_name(window.pid) == "nautilus":
+            return FileDialog(show_name="chooser.focus-entry")
+        return super().file_dialog(window)
+
     def fix_box(self, item: Item, parent: Item, box: Rect, plane: Plane, popups: Sequence[Rect]) -> Rect:
-        """A popover is placed as if it lay on the corner of the widget that opened it."""
+        """A popover is placed as if it lay on the corner of the widget that opened it. In 4.24 it is nearly right."""
         for area in popups:
             same_size = area.width == box.width and abs(area.height - box.height) <= _POPOVER_PADDING
             if same_size and parent.box and area != item.clip:
-                item.shift = area.x - parent.box.x + parent.shift[0], area.y - parent.box.y + parent.shift[1]
+                opener = parent.box.moved(-parent.shift[0], -parent.shift[1])
+                origin = box if math.dist(box[:2], area[:2]) < math.dist(box[:2], opener[:2]) else opener
+                item.shift = area.x - origin.x, area.y - origin.y
                 item.clip, item.scrolls = area, False
         return box
 
