@@ -38,12 +38,12 @@ class Answer(NamedTuple):
     note: str = ""
 
 
-def menu_item(tree: Node, label: re.Pattern[str]) -> Node | None:
+def menu_item(tree: Node, label: re.Pattern[str], *, disabled_too: bool = False) -> Node | None:
     """The first enabled item of the menu bar with such a label. One that opens a submenu does not count."""
     items = (item for bar in tree.walk() if bar.role is Role.MENUBAR for item in bar.walk())
     usable = (item for item in items if item.role is Role.MENUITEM and not item.children)
     found = next((item for item in usable if label.fullmatch(fold(item.name.partition("\t")[0]))), None)
-    return found if found and State.DISABLED not in found.states else None
+    return found if found and (disabled_too or State.DISABLED not in found.states) else None
 
 
 def file_menu_button(tree: Node) -> Node | None:

@@ -37,7 +37,7 @@ from deskhand.engine.own import Own
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, current, describe_window, main_window, top_windows, use
-from deskhand.model import DeskhandError, Role, Window, WindowKind, failed, invalid, unsupported
+from deskhand.model import DeskhandError, Role, State, Window, WindowKind, failed, invalid, unsupported
 from deskhand.model.delimited import ENDINGS, respelled_numbers
 from deskhand.model.dialogs import cancels, file_dialog
 from deskhand.model.documents import outside_documents, shows_unsaved
@@ -171,11 +171,16 @@ class _Saving:
                 kept = await sheet.lost_spellings(restore=True)
                 self._notes.append(f"{count(len(kept), 'number')} kept the spelling that the file had")
 
-    async def _ask(self, scene: Scene, label: re.Pattern[str], keys: str | None) -> Delivery:
+    async def _ask(self, scene: Scene, label: re.Pattern[str], keys: str | None) -> Delivery | Result:
         """By the item of a closed menu, which leaves the person's keyboard alone, or else by the usual keys."""
         call, item = self._call, None
         if call.options.allows(Route.ACCESSIBILITY) and not scene.view.no_tree:
-            item = menu_item((await read_window(call, scene.window, Reach(menus=True))).tree, label)
+            # A Mac's items are disabled while the app is behind, and there the usual keys for Save As duplicate.
+            is_behind = scene.traits.menus_need_focus and label is not SAVE
+            tree = (await read_window(call, scene.window, Reach(menus=True))).tree
+            item = menu_item(tree, label, disabled_too=is_behind)
+        if item and State.DISABLED in item.states:
+            return await ChooseItem([item.name], depth=1, closed_item=item)(scene)
 
         async def check(after: View) -> ReadBack:
             return INTENDED if self._written() else NO_READ_BACK
