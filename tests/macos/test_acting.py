@@ -13,7 +13,6 @@ from deskhand.model.geometry import Point, Rect
 from tests.macos.fake import accessibility as errors
 from tests.macos.fake.apps import Blocks, Element
 from tests.macos.fake.events import FRENCH, JAPANESE, KEY_UP, RUSSIAN, US
-from tests.macos.fake.form import Form
 
 IN_FORM = {"app": "Form"}
 
@@ -58,15 +57,6 @@ def test_keys_that_would_be_dropped_take_the_foreground_and_give_it_back(mac, ho
     form.model.focus = None
     assert host("press", keys="Escape")["route"] == "foreground"
     assert undisturbed(mac, person)
-
-
-def test_keys_are_not_posted_to_a_chromium_that_believes_itself_behind(mac, host, person, log, tmp_path):
-    (tmp_path / "Form.app/Contents/Frameworks/Electron Framework.framework").mkdir(parents=True)
-    form = Form(mac, log.path, bundle=tmp_path / "Form.app")
-    form.element["AXManualAccessibility"], form.takes_keys_behind = True, False
-    assert host("press", keys="a", **IN_FORM)["route"] == "foreground"
-    assert host("press", keys="b", tier="synthetic")["route"] == "background"
-    assert (log.last("name"), mac.front) == ("ab", person)
 
 
 @pytest.mark.parametrize("layout", [US, FRENCH, RUSSIAN], ids=["us", "french", "russian"])
@@ -240,12 +230,13 @@ def test_an_image_goes_to_the_pasteboard_and_back(mac, host, tmp_path):
 
 def test_the_pasteboard_is_put_back_after_a_copy_and_a_paste(mac, host, form, monkeypatch):
     theirs, pasted = {"NSPasteboardTypeString": b"theirs", "com.example.own": b"\0\1"}, []
-    mac.pasteboard = dict(theirs)
+    mac.pasteboard, mac.further_items = dict(theirs), [{"public.file-url": b"file:///second"}]
     press = DeviceHands.key
 
     async def key(hands, chord, down):
         if down and chord.key == "c":
             mac.pasteboard, mac.pasteboard_changes = {"NSPasteboardTypeString": b"mine"}, mac.pasteboard_changes + 1
+            mac.further_items = []
         elif down:
             pasted.append(mac.pasteboard)
         await press(hands, chord, down)
@@ -254,7 +245,9 @@ def test_the_pasteboard_is_put_back_after_a_copy_and_a_paste(mac, host, form, mo
     for keys in ("cmd+c", "cmd+v"):
         host("press", keys=keys, **IN_FORM)
         assert mac.pasteboard == theirs
-    assert pasted[-1] == {"NSPasteboardTypeString": b"mine"} and host("clipboard-get")["text"] == "mine"
+        assert mac.further_items == [{"public.file-url": b"file:///second"}]
+    assert pasted[-1] == {"NSPasteboardTypeString": b"mine", "org.nspasteboard.TransientType": b""}
+    assert host("clipboard-get")["text"] == "mine"
 
 
 def test_a_pasteboard_that_is_refused_is_not_called_empty(mac, host):

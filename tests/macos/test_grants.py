@@ -11,8 +11,8 @@ import sys
 
 import pytest
 
+from deskhand.backends.macos import capture, grants, helper, system_tools
 from deskhand.backends.macos import doctor as mac_doctor
-from deskhand.backends.macos import grants, helper, system_tools
 from deskhand.commands import doctor
 from deskhand.engine.call import Call
 from deskhand.engine.options import Options
@@ -66,6 +66,11 @@ def manage(mac, programs, monkeypatch, tmp_path):
     async def held(request=None):
         return json.loads(grants.report([request.part] if request else []))
 
+    async def run_tool(*words, real=system_tools.run, **more):
+        if words[-1] == capture.__name__:
+            return await capture.take_first_picture()
+        return await real(*words, **more)
+
     def in_host(call, *words):
         run.sent.append(words)
         return Result({"checks": []}, "")
@@ -76,7 +81,9 @@ def manage(mac, programs, monkeypatch, tmp_path):
     run.sent = []
     monkeypatch.setenv("DISPLAY", "none")  # on a Mac, there always is a screen
     monkeypatch.setattr(mac_doctor, "_held", held)
+    monkeypatch.setattr(mac_doctor, "_asked", set())
     monkeypatch.setattr(mac_doctor, "_POLL_INTERVAL", 0.01)
+    monkeypatch.setattr(system_tools, "run", run_tool)
     monkeypatch.setattr("deskhand.diagnostics.doctor.run_in_host", in_host)
     return run
 
@@ -128,6 +135,7 @@ def test_setup_builds_the_helper_and_asks_for_one_grant_at_a_time(mac, manage, p
     assert [line.rpartition("_")[2] for line in programs()] == ["Accessibility", "ScreenCapture", "ListenEvent"]
     assert (report.data["healthy"], helper.problem(), manage.sent) == (True, None, [("stop",)])
     assert report.text.count("granted to deskhand") == 3
+    assert len(mac.captured) == 1, "only a picture brings macOS's second question about the screen"
 
 
 def test_setup_stops_at_a_grant_that_the_person_does_not_give(mac, manage, monkeypatch):

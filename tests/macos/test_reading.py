@@ -112,8 +112,8 @@ def test_the_space_of_a_second_display_is_on_the_screen_too(mac, host, form, log
     mac.displays[2], mac.beside, mac.lacking = (Rect(1440, 0, 1440, 900), 1), [3], lacking
     blocked = App(mac, "KeePassXC").open_window("Passwords", Rect(2200, 100, 300, 300))
     form.surface.bounds, form.surface.space, blocked.space, blocked.colour = Rect(1500, 80, 640, 520), 3, 3, "red"
-    whole = Image.open(host("screenshot", screen=True, max_width=0)["path"])
-    assert (whole.getpixel((1510, 280)), whole.getpixel((2300, 300))) == (BLUE, (96, 96, 96))
+    whole = Image.open(host("screenshot", screen=True, max_width=2880)["path"])
+    assert (whole.getpixel((1520, 290)), whole.getpixel((2300, 300))) == (BLUE, (96, 96, 96))
     host("click", target="1520,290", coord="screen", screen=True)
     assert log.last("up") == [10, 10]
 
@@ -124,8 +124,8 @@ def test_pictures_are_in_points_on_displays_of_any_scale(mac, host, form, person
     mac.displays[2] = (Rect(-800, 100, 800, 600), 1)
     form.surface.bounds = Rect(-700, 120, 640, 520)
     assert [(each["scale"], each["primary"]) for each in host("displays")["displays"]] == [(2, True), (1, False)]
-    whole = Image.open(host("screenshot", screen=True, max_width=0)["path"])
-    assert (whole.size, whole.getpixel((110, 320)), whole.getpixel((900, 100))) == ((2240, 900), BLUE, (255, 255, 0))
+    whole = Image.open(host("screenshot", screen=True, max_width=2240)["path"])
+    assert (whole.size, whole.getpixel((120, 330)), whole.getpixel((900, 100))) == ((2240, 900), BLUE, (255, 255, 0))
     form.surface.bounds = Rect(-300, 120, 640, 520)
     assert Image.open(host("screenshot", app="Form")["path"]).getpixel((629, 279)) == BLUE
 
@@ -238,7 +238,7 @@ def test_deskhands_own_windows_take_no_input_and_its_menu_bar_item_blocks_none(m
     mac.surfaces.insert(0, Surface(own, Rect(1300, 0, 24, 24), layer=25))
     mac.surfaces.insert(0, Surface(own, Rect(20, 40, 80, 40), "deskhand cursor", layer=1000, colour="purple"))
     assert host("click", target='button "Press"', app="Form", no_overlay=True)["effect"] == "confirmed"
-    assert Image.open(host("screenshot", screen=True, max_width=0)["path"]).getpixel((30, 50)) == (255, 255, 0)
+    assert Image.open(host("screenshot", screen=True, max_width=0)["path"]).getpixel((60, 100)) == (255, 255, 0)
     own.open_window("Panel", Rect(900, 40, 400, 400), [Element("AXButton", "Allow", Rect(910, 50, 60, 20))])
     assert '"Allow"' in snapshot(host, "deskhand")
     host.fails("SELF_TARGET_REFUSED", "click", target='button "Allow"')

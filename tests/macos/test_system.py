@@ -6,6 +6,7 @@ from importlib import util
 from pathlib import Path
 from types import SimpleNamespace
 
+import Foundation
 import psutil
 import pytest
 
@@ -18,6 +19,7 @@ from deskhand.host.dispatch import Request
 from deskhand.model.geometry import Rect
 from deskhand.system import macos
 from tests.macos.fake.apps import App, Element
+from tests.macos.fake.form import Form
 from tests.macos.fake.showcase import Calculator, Editor
 from tests.macos.fake.values import URL
 
@@ -183,3 +185,16 @@ def test_smoke_drives_calculator_and_textedit(mac, host, person, monkeypatch, ta
     told = f"click with --tier {takes_clicks}, drag with --tier {takes_clicks}, scroll with --tier background"
     assert (told if takes_clicks else "took no click") in checks["editing"]["detail"]
     assert ([each.app for each in mac.surfaces], mac.front, mac.real_events) == ([person], person, [])
+
+
+@pytest.mark.parametrize("was_running", [False, True])
+def test_a_launch_that_macos_never_answers_is_seen_among_the_running_apps(mac, host, log, was_running):
+    bundle, mac.answers_launches = host.install("Form", "org.example.form"), False
+    earlier = was_running and Form(mac, log.path, bundle=bundle)
+    mac.startable[str(bundle)] = lambda _: earlier or Form(mac, log.path, bundle=bundle)
+    assert host("launch", app="Form")["window"]["title"] == "Form"
+
+
+def test_the_host_does_not_nap_and_lets_the_mac_sleep(mac, host):
+    host("list-windows")
+    assert mac.activities == [Foundation.NSActivityUserInitiatedAllowingIdleSystemSleep]

@@ -9,6 +9,7 @@ from tests.macos.fake.values import URL, Pair, Styled
 
 ILLEGAL_ARGUMENT, INVALID_ELEMENT, CANNOT_COMPLETE = -25201, -25202, -25204
 ATTRIBUTE_UNSUPPORTED, ACTION_UNSUPPORTED, NOT_IMPLEMENTED, API_DISABLED = -25205, -25206, -25208, -25211
+NO_VALUE = -25212
 _KINDS = {"point": 1, "size": 2, "range": 4, "error": 5}
 _DEFAULT_TIMEOUT = 6
 
@@ -46,6 +47,15 @@ def _in(value):
     if isinstance(value, list):
         return list(map(_in, value))
     return value.element if isinstance(value, Reference) else value.content if isinstance(value, Value) else value
+
+
+def _deepest(element, point, seen):
+    """Later children lie on earlier ones."""
+    seen.add(element)
+    if element["AXSize"] and not Rect(*element["AXPosition"][1:], *element["AXSize"][1:]).holds(point):
+        return None
+    inner = (_deepest(each, point, seen) for each in element["AXChildren"][::-1] if each not in seen)
+    return next(filter(None, inner), element if element["AXSize"] else None)
 
 
 class Accessibility:
@@ -88,7 +98,15 @@ class Accessibility:
         (self if reference.element is None else reference).timeout = seconds
         return 0
 
+    def AXUIElementGetPid(self, reference, out):
+        return 0, reference.app.pid
+
     def AXUIElementCopyAttributeValue(self, reference, name, out):
+        if reference.element is None:
+            assert name == "AXFocusedApplication"
+            app = self.key_thief or getattr(self.front, "keys_to", None) or self.front
+            # Chromium leaves the question unanswered.
+            return (0, Reference(app.element, app)) if app and not app.is_chromium else (NO_VALUE, None)
         return self._answer(reference, (name,), out, lambda element: element[name])
 
     def AXUIElementCopyMultipleAttributeValues(self, reference, names, options, out):
@@ -118,10 +136,8 @@ class Accessibility:
     def AXUIElementCopyElementAtPosition(self, reference, x, y, out):
         def find(_):
             own = (each for each in self.surfaces if each.app is reference.app and each.bounds.holds(Point(x, y)))
-            inside = [each for each in next(own).element.walk() if each["AXSize"]]
-            return [each for each in inside if Rect(*each["AXPosition"][1:], *each["AXSize"][1:]).holds(Point(x, y))][
-                -1
-            ]
+            top = next((each.element for each in own if each.element), None)
+            return top and _deepest(top, Point(x, y), set())
 
         return self._answer(reference, ("at",), out, find)
 

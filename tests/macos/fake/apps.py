@@ -64,6 +64,8 @@ class Surface:
     showing: bool = True
     space: int = 1
     colour: str = "gray"
+    # Where Stage Manager shows it while it is off the stage. AX goes on giving its own frame.
+    thumbnail: Rect | None = None
     number: int = field(default_factory=lambda: next(_numbers))
 
     def picture(self):
@@ -82,8 +84,9 @@ class App:
         self.awake = threading.Event()
         self.awake.set()
         self.main, self.focus, self.pretends_active = None, None, False
-        self.takes_posted_wheel, self.takes_posted_clicks, self.takes_keys_behind = False, True, True
-        self.asked, self.typed, self.hidden = [], "", []
+        self.is_chromium = any(self.bundle.glob("Contents/Frameworks/* Framework.framework"))
+        self.takes_posted_wheel, self.takes_posted_clicks = False, not self.is_chromium
+        self.asked, self.typed, self.pressed, self.hidden = [], "", [], []
         self.element = Element(
             "AXApplication",
             name,
@@ -100,6 +103,10 @@ class App:
     @property
     def active(self):
         return self.mac.front is self or self.pretends_active
+
+    def quit(self):
+        self.process.kill()
+        self.process.wait()
 
     def hide(self, on):
         changing = [each for each in self.mac.surfaces if each.app is self and each.showing] if on else self.hidden
@@ -138,7 +145,9 @@ class App:
             {"AXMinimized": minimize, "AXMain": make_main, "AXPosition": place, "AXSize": place},
             **{
                 "AXSubrole": lambda: "AXStandardWindow" if surface.showing else "AXDialog",
-                "AXMinimized": lambda: not (surface.showing or self.hidden) and surface.space == mac.space,
+                "AXMinimized": lambda: (
+                    not (surface.showing or self.hidden or surface.thumbnail) and surface.space == mac.space
+                ),
                 "AXMain": lambda: self.main is surface,
                 "AXCloseButton": close,
             }
@@ -178,7 +187,7 @@ class App:
         pass
 
     def key(self, name, down, command, shift):
-        pass
+        self.pressed += [name] * down
 
     def text(self, text):
         self.typed += text

@@ -38,7 +38,10 @@ def cocoa(mac):
             activationPolicy=0 if app.regular else 1,
             bundleIdentifier=app.identifier,
             bundleURL=URL.fileURLWithPath_(str(app.bundle)),
+            localizedName=app.name,
+            isFinishedLaunching=True,
         )
+        found.terminate = app.quit
         # A request, and no app here yields to it.
         found.activateWithOptions_ = lambda options: mac.front or mac.activate(app)
         return found
@@ -51,7 +54,26 @@ def cocoa(mac):
             return _later(done, thing(processIdentifier=-1))
         if settings.given.get("Activates", True):
             mac.activate(app)
-        return _later(done, running(app))
+        return _later(done, running(app)) if mac.answers_launches else None
+
+    def alive():
+        return [app for app in mac.apps.values() if app.process.poll() is None]
+
+    def item(content):
+        return SimpleNamespace(
+            content=content,
+            types=lambda: list(content),
+            dataForType_=content.get,
+            setData_forType_=lambda data, kind: content.update({kind: data}),
+        )
+
+    def write_items(items):
+        mac.pasteboard, *mac.further_items = (each.content for each in items)
+        return True
+
+    def begin_activity(options, reason):
+        mac.activities.append(options)
+        return options
 
     def write(content, kind):
         mac.pasteboard[kind] = content.encode() if isinstance(content, str) else content
@@ -65,7 +87,7 @@ def cocoa(mac):
         return mac.pasteboard.get(kind)
 
     def clear():
-        mac.pasteboard, mac.pasteboard_changes = {}, mac.pasteboard_changes + 1
+        mac.pasteboard, mac.further_items, mac.pasteboard_changes = {}, [], mac.pasteboard_changes + 1
 
     def visible(area):
         return box(area.x, mac.displays[1][0].height - area.bottom, area.width, area.height - 25)
@@ -75,6 +97,7 @@ def cocoa(mac):
         return surface.number if surface else 0
 
     workspace = SimpleNamespace(
+        runningApplications=lambda: list(map(running, alive())),
         activeApplication=lambda: mac.front and {"NSApplicationProcessIdentifier": mac.front.pid},
         openApplicationAtURL_configuration_completionHandler_=lambda *given: open_app([], *given),
         openURLs_withApplicationAtURL_configuration_completionHandler_=open_app,
@@ -86,10 +109,17 @@ def cocoa(mac):
         setData_forType_=write,
         stringForType_=lambda kind: (found := read(kind)) and found.decode(),
         dataForType_=read,
-        types=lambda: list(mac.pasteboard),
+        pasteboardItems=lambda: [item(each) for each in (mac.pasteboard, *mac.further_items) if each],
+        writeObjects_=write_items,
     )
     return {
         "NSURL": URL,
+        "NSPasteboardItem": _allocating(init=lambda: item({})),
+        "NSProcessInfo": thing(
+            processInfo=SimpleNamespace(
+                beginActivityWithOptions_reason_=begin_activity, endActivity_=mac.activities.remove
+            )
+        ),
         "NSArray": SimpleNamespace(arrayWithObject_=lambda only: [only]),
         "NSNumber": SimpleNamespace(numberWithUnsignedInt_=int),
         "NSData": SimpleNamespace(dataWithBytes_length_=lambda content, length: content[:length]),
@@ -111,9 +141,11 @@ def cocoa(mac):
             )
         ),
         "NSRunningApplication": SimpleNamespace(
-            runningApplicationWithProcessIdentifier_=lambda pid: running(mac.apps[pid]) if pid in mac.apps else None,
+            runningApplicationWithProcessIdentifier_=lambda pid: (
+                running(app) if (app := mac.apps.get(pid)) in alive() else None
+            ),
             runningApplicationsWithBundleIdentifier_=lambda name: [
-                running(app) for app in mac.apps.values() if app.identifier == name
+                running(app) for app in alive() if app.identifier == name
             ],
         ),
     }
@@ -144,7 +176,9 @@ def capture(mac):
         (x, y), size = settings.given.get("SourceRect", ((0, 0), content.area[2:]))
         area, image = Rect(content.area.x + x, content.area.y + y, *size), Image.new("RGB", size)
         for surface in filter(content.wanted, reversed(mac.surfaces)):
-            image.paste(surface.picture(), (surface.bounds.x - area.x, surface.bounds.y - area.y))
+            place = surface.thumbnail or surface.bounds
+            drawn = surface.picture().resize(place[2:]) if surface.thumbnail else surface.picture()
+            image.paste(drawn, (place.x - area.x, place.y - area.y))
         if not settings.given.get("IgnoreGlobalClipSingleWindow"):
             whole, image = image, Image.new("RGB", size)
             for part in filter(None, (display.overlap(area) for display, _ in mac.displays.values())):
@@ -152,7 +186,12 @@ def capture(mac):
                 image.paste(whole.crop((x, y, x + part.width, y + part.height)), (x, y))
         pixels = settings.given.get("Width", 1920), settings.given.get("Height", 1080)
         mac.captured.append(pixels)
-        _later(done, image.resize(pixels, Image.Resampling.NEAREST))
+        image = image.resize(pixels, Image.Resampling.NEAREST)
+        for surface in filter(content.wanted, mac.surfaces):
+            if (dot := getattr(surface, "dot", None)) and pixels[0] == 2 * size[0]:
+                # One pixel of a Retina display, which is a quarter of a point.
+                image.paste("black", Rect(2 * (dot.x - area.x), 2 * (dot.y - area.y), 1, 1).corners)
+        _later(done, image)
 
     return {
         "SCShareableContent": SimpleNamespace(

@@ -11,6 +11,7 @@ KEY_DOWN, KEY_UP, FLAGS_CHANGED, WHEEL = 10, 11, 12, 22
 _POINTER = {1: "down", 3: "down", 25: "down", 2: "up", 4: "up", 26: "up", 5: "move", 6: "move", 7: "move", 27: "move"}
 _SUBTYPE, _KEYCODE, _USER_DATA, _WINDOW = 7, 9, 42, 51
 _NAMES = {0x24: "Return", 0x30: "Tab", 0x33: "BackSpace", 0x35: "Escape", 0x37: "Super_L", 0x38: "Shift_L"}
+_NAMES |= {0x3F: "fn", 0x73: "Home", 0x75: "Delete", 0x7B: "Left"}
 # By key code: plain, with Shift, and with Command.
 _US = "asdfhgzxcv§bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0 `"
 US = (_US, 'ASDFHGZXCV±BQWERYT!@#$^%+(&_*)}OU{IP\0LJ"K:|<?NM>\0 ~', _US)
@@ -30,6 +31,8 @@ class Event:
     text: str | None = None
     wheel: tuple = ()
     in_window: tuple | None = None
+    # The pid that SkyLight's authentication message names.
+    authenticated: int | None = None
     fields: dict = field(default_factory=dict)
 
 
@@ -65,6 +68,9 @@ class Events:
     def CGEventGetType(self, event):
         return event.kind
 
+    def CGEventGetFlags(self, event):
+        return event.flags
+
     def CGEventSetFlags(self, event, flags):
         event.flags = flags
 
@@ -87,7 +93,7 @@ class Events:
         pass
 
     def CGEventSourceSecondsSinceLastEventType(self, state, kind):
-        return time.monotonic() - self.last_input
+        return time.monotonic() - (self.last_key if kind == KEY_DOWN else self.last_input)
 
     def CGEventSourceFlagsState(self, state):
         return 0
@@ -123,7 +129,7 @@ class Events:
             assert tap(None, event.kind, event, None) is None, "pyobjc would keep the keystroke for ever"
 
     def person_presses(self, code, down=True):
-        self.last_input = time.monotonic()
+        self.last_input = self.last_key = time.monotonic()
         self._tapped(self.CGEventCreateKeyboardEvent(None, code, down))
 
     def CGEventPost(self, location, event):
@@ -133,7 +139,7 @@ class Events:
         if event.kind in (KEY_DOWN, KEY_UP):
             self._tapped(event)
         if event.kind in (KEY_DOWN, KEY_UP, FLAGS_CHANGED):
-            self._keys(getattr(self.front, "keys_to", None) or self.front, event)
+            self._keys(self.key_thief or getattr(self.front, "keys_to", None) or self.front, event)
             return
         self.pointer = Point(*event.point)
         if surface := self.surface_at(self.pointer):
@@ -145,14 +151,20 @@ class Events:
             return
         if event.kind in (KEY_DOWN, KEY_UP, FLAGS_CHANGED):
             # With nothing focused keys are dropped, as are a menu's shortcuts in an app that is not active.
-            if app.element["AXFocusedUIElement"] and (
-                app.active or (app.takes_keys_behind and not event.flags & COMMAND)
-            ):
+            takes = app.active or not event.flags & COMMAND
+            if app.is_chromium and self.front is not app and not event.flags & COMMAND:
+                takes = app.active and synthetic and event.authenticated == pid
+            if app.element["AXFocusedUIElement"] and takes:
                 self._keys(app, event)
             return
         surface = next((each for each in self.surfaces if each.number == event.fields.get(_WINDOW)), None)
-        trusted = synthetic and app.active and event.fields.get(_SUBTYPE) == 3
-        takes = app.takes_posted_wheel if event.kind == WHEEL else app.takes_posted_clicks or trusted
+        trusted = synthetic and app.active and not event.authenticated
+        if event.kind == WHEEL:
+            takes = app.takes_posted_wheel or (trusted and app.is_chromium)
+        else:
+            takes = app.takes_posted_clicks or (trusted and event.fields.get(_SUBTYPE) == 3)
+        if app.is_chromium:
+            event.button = 0  # a page takes a posted right click for a left one
         if surface and event.in_window and takes:
             point = Point(surface.bounds.x + round(event.in_window[0]), surface.bounds.y + round(event.in_window[1]))
             app.pointer(_POINTER.get(event.kind, "wheel"), point, event)

@@ -29,11 +29,15 @@ class Mac(Accessibility, Events):
         # By display, the one that it mirrors. And the Spaces that further displays show.
         self.mirrors, self.beside = {}, []
         self.secure_input, self.own_windows = False, []
+        # An app that has the keyboard though another stays in front, as Spotlight does.
+        self.key_thief = None
+        self.activities, self.answers_launches, self.last_key = [], True, -math.inf
         self.space, self.asleep, self.session = 1, False, {"kCGSSessionOnConsoleKey": True}
         self.grants, self.prompts = {"accessibility", "screen recording", "input monitoring"}, []
         self.pointer, self.layout, self.last_input = Point(1200, 700), US, -math.inf
         self.keys_down, self.taps, self.sources, self.real_events = set(), [], [], []
         self.pasteboard, self.pasteboard_changes, self.pasteboard_denied = {}, 0, False
+        self.further_items = []
         self.startable, self.opened, self.captured = {}, [], []
         # What waits on the main run loop, one source each.
         self.news = []
@@ -58,6 +62,8 @@ class Mac(Accessibility, Events):
     def activate(self, app):
         self.front = app
         app.hide(False)
+        for each in self.surfaces:
+            each.thumbnail = None if each.app is app else each.thumbnail
         if app.main in self.surfaces:
             self.raise_surface(app.main)
 
@@ -67,10 +73,9 @@ class Mac(Accessibility, Events):
         self.surfaces.sort(key=lambda each: (-each.layer, each not in riding, each is not surface))
 
     def surface_at(self, point):
-        # The Dock's clear window lets clicks through.
-        return next(
-            (each for each in self.surfaces if each.showing and each.layer != 20 and each.bounds.holds(point)), None
-        )
+        # The Dock's clear window lets clicks through, as the picture of what is dragged does.
+        solid = (each for each in self.surfaces if each.showing and each.layer not in (20, 500))
+        return next((each for each in solid if (each.thumbnail or each.bounds).holds(point)), None)
 
     # Quartz
 
@@ -78,7 +83,8 @@ class Mac(Accessibility, Events):
         def row(surface):
             own = {"kCGWindowNumber": surface.number, "kCGWindowLayer": surface.layer, "kCGWindowAlpha": 1.0}
             own |= {"kCGWindowOwnerPID": surface.app.pid, "kCGWindowOwnerName": surface.app.name}
-            own["kCGWindowBounds"] = dict(zip(("X", "Y", "Width", "Height"), map(float, surface.bounds), strict=True))
+            sides = map(float, surface.thumbnail or surface.bounds)
+            own["kCGWindowBounds"] = dict(zip(("X", "Y", "Width", "Height"), sides, strict=True))
             own |= {"kCGWindowName": surface.title} if "screen recording" in self.grants else {}
             return own | ({"kCGWindowIsOnscreen": True} if surface.showing else {})
 
@@ -224,7 +230,23 @@ class Mac(Accessibility, Events):
         def spaces_of(_, mask, numbers):
             return self.address([each.space for each in self.surfaces if each.number in self.objects[numbers]])
 
+        def message(kind, selector, record, pid, version):
+            assert (kind, selector, version) == (b"SLSEventAuthenticationMessage", factory, 0)
+            assert factory not in self.lacking, "unrecognized selector"
+            return self.address((record, pid))
+
+        def authenticate(event, given):
+            record, self.objects[event].authenticated = self.objects[given]
+            assert record == event + 24
+
+        factory = b"messageWithEventRecord:pid:version:"
         symbols = {
+            "objc_getClass": lambda name: name,
+            "sel_registerName": lambda name: name,
+            "class_getClassMethod": lambda kind, selector: selector not in self.lacking,
+            "objc_msgSend": message,
+            "SLEventRecordPointer": lambda event: event + 24,
+            "SLEventSetAuthenticationMessage": authenticate,
             "_AXUIElementGetWindow": window_of,
             "GetProcessForPID": process_for,
             "CGEventSetWindowLocation": lambda event, at: setattr(self.objects[event], "in_window", (at.x, at.y)),

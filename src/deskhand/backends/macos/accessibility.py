@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import HIServices as AX
+import psutil
 
+from deskhand.backends.common.covers import cover_among
 from deskhand.backends.macos import ax, editing, processes, screens, scrolling
 from deskhand.backends.macos.browser_trees import BrowserTrees
 from deskhand.backends.macos.elements import Elements, Entry
@@ -17,7 +19,7 @@ from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.walk import Walk
 from deskhand.backends.macos.windows import MacWindows
 from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
-from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, WindowKind
 from deskhand.model.errors import no_display, stale_ref
 from deskhand.model.render import describe
 from deskhand.model.roles import ITEMS
@@ -69,6 +71,8 @@ class MacAccessibility:
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         ACCESSIBILITY.require()
         try:
+            if window.is_notice:
+                return await self._read_notice(window, reach)
             enabled = await self._browsers.enable(window, self._windows.process(window.pid).engine)
             async for _ in retry("the page's tree", _PAGE_TIMEOUT, at_least=_PAGE_TIMEOUT, interval=0.1):
                 tree = await self._read(window, popups, reach)
@@ -78,6 +82,20 @@ class MacAccessibility:
         except ax.Gone:
             raise NoTree("the window has closed, or its app takes no accessibility requests") from None
 
+    async def _read_notice(self, notice: Window, reach: Reach) -> Node:
+        walk = Walk(self._elements_in(notice), reach._replace(menus=reach.menus or notice.kind is WindowKind.TRAY))
+        return await self._threads.call(notice.pid, notice.app_name, lambda: walk.notice(notice))
+
+    def _elements_in(self, window: Window) -> Elements:
+        def is_left(window: Window) -> bool:
+            return psutil.pid_exists(window.pid) if window.is_notice else bool(self._windows.facts(window))
+
+        if window.id not in self._elements:
+            self._elements = {name: each for name, each in self._elements.items() if is_left(each.window)}
+        elements = self._elements.setdefault(window.id, Elements(window))
+        elements.window = window
+        return elements
+
     async def _read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         if not (facts := self._windows.facts(window)):
             if lock := screens.lock():
@@ -85,11 +103,7 @@ class MacAccessibility:
             # If the app hangs, this raises the better error.
             await self._threads.call(window.pid, window.app_name, lambda: ax.children(ax.application(window.pid)))
             raise NoTree("its app does not list it, as happens on another Space; focus-window goes there")
-        if window.id not in self._elements:
-            self._elements = {name: each for name, each in self._elements.items() if self._windows.facts(each.window)}
-        elements = self._elements.setdefault(window.id, Elements(window))
-        elements.window = window
-        sheets = self._windows.sheets(window)
+        elements, sheets = self._elements_in(window), self._windows.sheets(window)
         return await self._threads.call(
             window.pid, window.app_name, lambda: Walk(elements, reach, sheets).window(facts.element, window, popups)
         )
@@ -98,6 +112,12 @@ class MacAccessibility:
         """The innermost scroll area that lay at a point when the window was last read."""
         areas = self._elements[window.id].areas if window.id in self._elements else []
         return next((area for bounds, area in reversed(areas) if bounds.holds(point)), None)
+
+    async def cover(self, window: Window, path: Sequence[Node], point: Point) -> Node | None:
+        """If another of the app's windows lies there, none of this one's elements is hit, and nothing is known."""
+        elements = self.elements_of(path[0])
+        hit = await self._query(path[0], lambda _: list(map(elements.known_id, ax.hit(window.pid, point))))
+        return cover_among(hit or [], path, point)
 
     async def is_focused(self, node: Node) -> bool:
         return bool(await self._query(node, lambda entry: ax.get(entry.element, AX.kAXFocusedAttribute)))
@@ -155,7 +175,7 @@ class MacAccessibility:
         facts, in_front = self._windows.facts(window), processes.front_pid() == window.pid
 
         def work(entry: Entry) -> None:
-            if entry.kind == AX.kAXMenuBarItemRole and not in_front:
+            if entry.kind == AX.kAXMenuBarItemRole and not in_front and window.kind is not WindowKind.TRAY:
                 raise Undelivered('the menu bar shows another app\'s menus. Name the item: menu "File > Save"')
             if entry.placement.in_bar and facts and not ax.get(facts.element, AX.kAXMainAttribute):
                 ax.put(facts.element, AX.kAXMainAttribute, True)  # the menu bar acts on the app's main window

@@ -133,6 +133,25 @@ def at(app: Element, point: Point) -> Element | None:
     return _request(lambda: AX.AXUIElementCopyElementAtPosition(app, point.x, point.y, None))
 
 
+def hit(pid: int, point: Point) -> list[Element]:
+    """An app's element at a point, and all that hold it."""
+    at(application(pid), point)  # Chromium guesses at first, and asks its page meanwhile
+    element, found = at(application(pid), point), list[Element]()
+    while element is not None and len(found) < _MAX_ANCESTORS:
+        found.append(element)
+        element = get(element, AX.kAXParentAttribute)
+    return found
+
+
+def keyboard_pid() -> int | None:
+    """The process that gets the keys. None if it does not say, as Chromium does not, or if a menu has them."""
+    with contextlib.suppress(Gone):
+        if app := get(AX.AXUIElementCreateSystemWide(), AX.kAXFocusedApplicationAttribute):
+            error, pid = AX.AXUIElementGetPid(app, None)
+            return None if error else int(pid)
+    return None
+
+
 def ancestor(element: Element | None, role: str) -> Element | None:
     """The nearest with a role, which may be the element itself."""
     for _ in range(_MAX_ANCESTORS):
@@ -160,12 +179,15 @@ def span(start: int, length: int) -> Any:
 def place(element: Element, bounds: Rect) -> None:
     # The size first and last: a window is kept on its display, so either may limit the other.
     size = AX.AXValueCreate(AX.kAXValueTypeCGSize, (bounds.width, bounds.height))
+    position = AX.AXValueCreate(AX.kAXValueTypeCGPoint, (bounds.x, bounds.y))
     resizable = settable(element, AX.kAXSizeAttribute)
     if resizable:
         put(element, AX.kAXSizeAttribute, size)
-    put(element, AX.kAXPositionAttribute, AX.AXValueCreate(AX.kAXValueTypeCGPoint, (bounds.x, bounds.y)))
+    put(element, AX.kAXPositionAttribute, position)
     if resizable:
         put(element, AX.kAXSizeAttribute, size)
+        if get(element, AX.kAXPositionAttribute) != bounds[:2]:  # some apps move a window as they resize it
+            put(element, AX.kAXPositionAttribute, position)
 
 
 def force(element: Element, name: str, value: Any) -> int:

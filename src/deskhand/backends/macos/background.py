@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import time
 from collections.abc import AsyncIterator, Callable
 from typing import Any, TypeVar
 
@@ -14,11 +15,10 @@ from deskhand.backends.macos import ax, private, processes, scrolling
 from deskhand.backends.macos.accessibility import MacAccessibility
 from deskhand.backends.macos.devices import Events
 from deskhand.backends.macos.grants import ACCESSIBILITY
-from deskhand.backends.macos.processes import Engine
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.backends.protocols import Activity, Undelivered
-from deskhand.model import Modifier, Point, Window, WindowKind
+from deskhand.model import Button, Modifier, Point, Window, WindowKind
 from deskhand.model.errors import not_on_this_platform
 from deskhand.waiting import retry
 
@@ -35,6 +35,10 @@ _WHEEL_SECONDS, _STEP = 0.2, 0.02
 _CATCH_UP_SECONDS = 2
 
 
+def _has_command(event: Any) -> bool:
+    return bool(Quartz.CGEventGetFlags(event) & Quartz.kCGEventFlagMaskCommand)
+
+
 class Posting:
     def __init__(
         self, threads: Threads, windows: MacWindows, accessibility: MacAccessibility, activity: Activity
@@ -45,24 +49,36 @@ class Posting:
         self.activity = activity
 
     @contextlib.asynccontextmanager
-    async def plainly(self, window: Window, seconds: float) -> AsyncIterator[Device]:
+    async def as_needed(self, window: Window, seconds: float) -> AsyncIterator[Device]:
+        """Plainly posted events, unless the app is known to drop those."""
         ACCESSIBILITY.require()  # without it, events are silently dropped
-        yield _Posted(self, window, synthetic=False)
+        if self.windows.process(window.pid).engine.is_chromium and not private.lacking(private.FOR_SYNTHETIC):
+            async with self._pretending(window):
+                yield _Posted(self, window, synthetic=True)
+        else:
+            yield _Posted(self, window)
 
     @contextlib.asynccontextmanager
     async def synthetically(self, window: Window, seconds: float) -> AsyncIterator[Device]:
-        """The app is made to believe that the window has the focus. Chromium takes no click otherwise."""
         ACCESSIBILITY.require()
         if lacking := private.lacking(private.FOR_SYNTHETIC):
             message = f"this version of macOS lacks what the synthetic route needs: {', '.join(lacking)}"
             raise not_on_this_platform(message, "Leave out --tier synthetic.")
+        async with self._pretending(window):
+            yield _Posted(self, window, synthetic=True, is_named=True)
+
+    @contextlib.asynccontextmanager
+    async def _pretending(self, window: Window) -> AsyncIterator[None]:
+        """The app is made to believe that the window has the focus. Chromium takes no click otherwise."""
+        if window.is_notice:
+            raise Undelivered("there is no window to take it")
         # In the app that the person is using, this would move their focus for real.
         pretend = processes.front_pid() != window.pid
         try:
             if pretend and not private.pretend_focus(window.pid, number_of(window), True):
                 raise Undelivered("the window server refused to pass the focus on")
             await self.activity.catch_up(window, _CATCH_UP_SECONDS)
-            yield _Posted(self, window, synthetic=True)
+            yield
             await self.activity.catch_up(window, _CATCH_UP_SECONDS)
         finally:
             if pretend and processes.front_pid() != window.pid:
@@ -70,11 +86,13 @@ class Posting:
 
 
 class _Posted(Events):
-    def __init__(self, posting: Posting, window: Window, *, synthetic: bool) -> None:
+    def __init__(self, posting: Posting, window: Window, *, synthetic: bool = False, is_named: bool = False) -> None:
+        """If the route `is_named`, the caller wants it tried even for what may be dropped."""
         super().__init__()
         self._posting = posting
         self._window = window
-        self._synthetic = synthetic
+        self._synthetic, self._is_named = synthetic, is_named
+        self._is_chromium = posting.windows.process(window.pid).engine.is_chromium
         self._takes_keys = False
         self._menus = [
             each for each in posting.windows.now() if (each.kind, each.pid) == (WindowKind.POPUP, window.pid)
@@ -94,9 +112,13 @@ class _Posted(Events):
             Quartz.CGEventSetIntegerValueField(event, Quartz.kCGEventTargetUnixProcessID, pid)
             if Quartz.CGEventGetType(event) != Quartz.kCGEventScrollWheel:
                 Quartz.CGEventSetIntegerValueField(event, Quartz.kCGMouseEventSubtype, _TOUCH)
-            private.post(pid, event)
+        elif self._synthetic and self._is_chromium and not self._menus and not _has_command(event):
+            private.authenticate(pid, event)
         else:
             Quartz.CGEventPostToPid(pid, event)
+            return
+        private.post(pid, event)
+        Events.last_sent = time.monotonic()
 
     def _aim(self, event: Any, point: Point) -> None:
         if private.lacking(private.FOR_POINTER):
@@ -105,6 +127,20 @@ class _Posted(Events):
         for field in _WINDOW_FIELDS:
             Quartz.CGEventSetIntegerValueField(event, field, number_of(window))
         private.set_window_location(event, Point(point.x - window.bounds.x, point.y - window.bounds.y))
+
+    async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
+        """A page in Chromium takes a posted right click for a left one."""
+
+        def show_menu() -> None:
+            facts, chain = self._posting.windows.facts(self._window), ax.hit(self._window.pid, point)
+            if not facts or facts.element not in chain:
+                raise Undelivered("another of the app's windows lies at that point")
+            ax.perform(chain[0], AX.kAXShowMenuAction)
+
+        if button is not Button.RIGHT or not self._is_chromium:
+            await super().button(point, button, down, clicks, held)
+        elif down:
+            await self._call(show_menu)
 
     async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
         """Many apps never get a posted wheel event. The scroll bar tells, and is then set instead."""
@@ -125,7 +161,7 @@ class _Posted(Events):
     async def key(self, key: str, down: bool, held: Held) -> None:
         if down:
             # A menu's shortcut needs a key window, and an app in the background has none.
-            if Modifier.SUPER in held.modifiers and not self._synthetic and processes.front_pid() != self._window.pid:
+            if Modifier.SUPER in held.modifiers and not self._is_named and processes.front_pid() != self._window.pid:
                 raise Undelivered("an app in the background ignores most Command shortcuts")
             await self._ready_for_keys()
         await super().key(key, down, held)
@@ -139,9 +175,8 @@ class _Posted(Events):
         if self._takes_keys or self._menus:
             return
         facts, in_front = self._posting.windows.facts(self._window), processes.front_pid() == self._window.pid
-        engine = self._posting.windows.process(self._window.pid).engine
-        if engine in (Engine.CHROMIUM, Engine.ELECTRON) and not (in_front or self._synthetic):
-            raise Undelivered(f"{engine} may drop keys unless its window has the focus")
+        if self._is_chromium and not (in_front or self._is_named or (self._synthetic and private.can_authenticate())):
+            raise Undelivered("on this version of macOS, Chromium may drop keys unless its window has the focus")
 
         def check() -> None:
             if not facts:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+from typing import Any
 
 import AppKit
 import Foundation
@@ -15,10 +16,18 @@ from deskhand.model import Code, DeskhandError, failed
 
 # Older apps paste only TIFF.
 _IMAGES = {"png": AppKit.NSPasteboardTypePNG, "tiff": AppKit.NSPasteboardTypeTIFF}
+# By a convention that clipboard managers keep, what has this type is not added to their history.
+_TRANSIENT = "org.nspasteboard.TransientType"
+
+
+def _place(name: str) -> tuple[int, str]:
+    """The item that a format's name means, and its type."""
+    kind, _, index = name.partition("\n")
+    return int(index or 0), kind
 
 
 class MacClipboard:
-    """Also a `Board`, for the pasteboard's first item."""
+    """Also a `Board`. Several copied files are an item each, and the formats of later items have their index added."""
 
     # The pasteboard's server keeps what was set.
     holding = knows_readers = False
@@ -36,22 +45,28 @@ class MacClipboard:
 
     async def formats(self) -> list[str]:
         with objc.autorelease_pool():
-            return [str(kind) for kind in AppKit.NSPasteboard.generalPasteboard().types() or ()]
+            items = AppKit.NSPasteboard.generalPasteboard().pasteboardItems() or ()
+            return [f"{kind}\n{at}" if at else str(kind) for at, item in enumerate(items) for kind in item.types()]
 
     async def read(self, name: str) -> Data | None:
         def work() -> Data | None:
             with objc.autorelease_pool():
-                data = AppKit.NSPasteboard.generalPasteboard().dataForType_(name)
+                (index, kind), items = _place(name), AppKit.NSPasteboard.generalPasteboard().pasteboardItems() or ()
+                data = items[index].dataForType_(kind) if index < len(items) else None
                 return None if data is None else Data(bytes(data))
 
         return await asyncio.to_thread(work)
 
     async def write(self, formats: Formats, exclusive: Exclusive | None = None) -> None:
         with objc.autorelease_pool():
-            board = AppKit.NSPasteboard.generalPasteboard()
+            board, items = AppKit.NSPasteboard.generalPasteboard(), dict[int, Any]()
+            for name, (content, *_) in ({**exclusive.formats, _TRANSIENT: Data(b"")} if exclusive else formats).items():
+                index, kind = _place(name)
+                item = items[index] = items.get(index) or AppKit.NSPasteboardItem.alloc().init()
+                item.setData_forType_(Foundation.NSData.dataWithBytes_length_(content, len(content)), kind)
             board.clearContents()
-            for kind, (content, *_) in (exclusive.formats if exclusive else formats).items():
-                board.setData_forType_(Foundation.NSData.dataWithBytes_length_(content, len(content)), kind)
+            if items:
+                board.writeObjects_([items[index] for index in sorted(items)])
 
     def decode(self, formats: Formats) -> str | Image.Image | None:
         if text := formats.get(AppKit.NSPasteboardTypeString):

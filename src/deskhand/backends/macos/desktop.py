@@ -20,6 +20,7 @@ from deskhand.backends.macos.choosers import MacChoosers
 from deskhand.backends.macos.clipboard import MacClipboard
 from deskhand.backends.macos.devices import RealEvents
 from deskhand.backends.macos.doctor import MacDoctor
+from deskhand.backends.macos.notices import MacNotices
 from deskhand.backends.macos.seat import MacSeat, Tap
 from deskhand.backends.macos.threads import RunLoop, Threads
 from deskhand.backends.macos.vision import VisionRecognizer
@@ -47,10 +48,10 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
     accessibility = MacAccessibility(calls, windows, browsers)
     activity = MacActivity(calls, loop, cache)
     journal = run_folder() / "held.json"
-    seat = MacSeat(windows, events, Held(Journal.in_file(journal)), tap)
+    seat = MacSeat(calls, windows, Held(Journal.in_file(journal)), tap)
     watchdog = Watchdog.of_journal(journal, f"{RealEvents.__module__}:RealEvents")
     posting = Posting(calls, windows, accessibility, activity)
-    background = BackgroundInput(activity, posting.plainly, keyboard.check)
+    background = BackgroundInput(activity, posting.as_needed, keyboard.check)
     synthetic = BackgroundInput(activity, posting.synthetically, keyboard.check)
     foreground = ForegroundInput(seat, activity, events, keyboard.check, watchdog=watchdog)
     await foreground.release()
@@ -58,15 +59,21 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
         name="macos",
         windows=windows,
         apps=MacApps(environment, windows),
-        accessibility=Accessibility(*(accessibility,) * 6),
+        accessibility=Accessibility(*(accessibility,) * 6, hit_test=accessibility),
         activity=activity,
-        input=Routes(seat, background, foreground, synthetic, Modifier.SUPER),
-        pixels=Pixels(MacCapture(windows), VisionRecognizer(), hides_cursor=True),
+        input=Routes(seat, background, foreground, synthetic, Modifier.SUPER, is_system_key=keyboard.is_system_key),
+        pixels=Pixels(
+            MacCapture(windows), VisionRecognizer(), hides_cursor=True, sharp_capture=MacCapture(windows, sharp=True)
+        ),
         clipboard=(clipboard := MacClipboard()),
         boards={Selection.CLIPBOARD: clipboard},
         lifetime=Lifetime(
-            (background, synthetic, foreground, seat, browsers, activity, tap, cache, loop, calls),
+            (background, synthetic, foreground, seat, browsers, activity, tap, cache, loop, calls, dock_icon.Awake()),
             release_unused=browsers.disable_unused,
         ),
-        extras=Extras(choosers=MacChoosers(calls, windows, accessibility), automation=MacAutomation(calls)),
+        extras=Extras(
+            choosers=MacChoosers(calls, windows, accessibility),
+            automation=MacAutomation(calls),
+            notices=MacNotices(calls, windows),
+        ),
     )

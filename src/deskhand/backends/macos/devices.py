@@ -1,5 +1,6 @@
 """Quartz events for keys, buttons and the wheel. A subclass says where they are sent."""
 
+import asyncio
 import time
 from abc import abstractmethod
 from typing import Any
@@ -12,12 +13,15 @@ from deskhand.backends.macos import keyboard
 from deskhand.backends.macos.editing import units
 from deskhand.backends.macos.grants import ACCESSIBILITY
 from deskhand.backends.macos.scrolling import NOTCH_POINTS
+from deskhand.backends.protocols import Undelivered
 from deskhand.model import Button, Modifier, Point, Window
 
 # Every event of ours carries this, so that the tap can tell them from the person's.
 MARK = 0x6465736B
 # An event holds no more UTF-16 units than this. The rest is silently dropped.
 _MAX_UNITS = 20
+# A control that starts to track the pointer at the press may miss a release that is there already.
+_PRESS_SECONDS = 0.03
 _NUMBERS = {Button.LEFT: 0, Button.RIGHT: 1, Button.MIDDLE: 2, Button.BACK: 3, Button.FORWARD: 4}
 _OTHER = (Quartz.kCGEventOtherMouseDown, Quartz.kCGEventOtherMouseUp, Quartz.kCGEventOtherMouseDragged)
 _KINDS = {
@@ -36,6 +40,9 @@ def _pieces(text: str) -> list[str]:
 
 
 class Events(Device):
+    # When any route last sent an event that the system may count as the person's.
+    last_sent = float("-inf")
+
     def __init__(self) -> None:
         # With a state of its own, a source takes up no modifier that the person holds, nor their Caps Lock.
         self._source = Quartz.CGEventSourceCreate(Quartz.kCGEventSourceStatePrivate)
@@ -64,6 +71,8 @@ class Events(Device):
 
     async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
         self._mouse(_KINDS.get(button, _OTHER)[not down], point, button, clicks, held)
+        if down:
+            await asyncio.sleep(_PRESS_SECONDS)
 
     async def wheel(self, point: Point, dx: int, dy: int, held: Held) -> None:
         # An event a notch, as apps misread large steps. Positive is up and left.
@@ -96,11 +105,11 @@ class Events(Device):
 class RealEvents(Events):
     """They enter the session as a device's do, and move the person's pointer."""
 
-    last_sent = float("-inf")
-
     async def begin(self, window: Window) -> None:
         ACCESSIBILITY.require()
+        if window.is_notice:
+            raise Undelivered("there is no window to take it, so choose with menu")
 
     def send(self, event: Any, point: Point | None) -> None:
         Quartz.CGEventPost(Quartz.kCGSessionEventTap, event)
-        self.last_sent = time.monotonic()
+        Events.last_sent = time.monotonic()

@@ -1,4 +1,4 @@
-"""Running as an app without a Dock icon."""
+"""Running as an app without a Dock icon, which macOS takes for one that nobody needs."""
 
 import AppKit
 import Foundation
@@ -12,6 +12,18 @@ def hide_before_appkit() -> None:
 def become_accessory() -> None:
     """This also connects to the window server, without which ScreenCaptureKit aborts."""
     AppKit.NSApplication.sharedApplication().setActivationPolicy_(AppKit.NSApplicationActivationPolicyAccessory)
+
+
+class Awake:
+    """App Nap would stretch the timers by seconds, the stop key's too. The Mac itself may still sleep."""
+
+    def __init__(self) -> None:
+        self._activity = Foundation.NSProcessInfo.processInfo().beginActivityWithOptions_reason_(
+            Foundation.NSActivityUserInitiatedAllowingIdleSystemSleep, "An agent is using the desktop"
+        )
+
+    async def close(self) -> None:
+        Foundation.NSProcessInfo.processInfo().endActivity_(self._activity)
 
 
 def float_everywhere() -> None:

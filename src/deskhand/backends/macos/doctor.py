@@ -7,19 +7,25 @@ import sys
 from collections.abc import Mapping
 
 from deskhand.backends.macos import helper, private, signing, system_tools
-from deskhand.backends.macos.grants import GRANTS, Grant
+from deskhand.backends.macos.grants import GRANTS, SCREEN_RECORDING, Grant
 from deskhand.backends.protocols import Finding, Remedy
 from deskhand.model import failed
 from deskhand.waiting import retry
 
 # ScreenCaptureKit takes single pictures from this version on.
 _OLDEST, _OLDEST_KERNEL = 14, 23
+# From macOS 15 on, a first picture brings a second prompt, of which no call tells beforehand.
+_ASKS_AGAIN_KERNEL = 24
 _GRANT_TIMEOUT, _POLL_INTERVAL = 180, 1.0
 _UNDOCUMENTED = {
     "background pointer": (private.FOR_POINTER, "clicks at points take the foreground"),
-    "synthetic route": (private.FOR_SYNTHETIC, "--tier synthetic is not offered"),
+    "synthetic route": (private.FOR_SYNTHETIC, "Chromium takes the foreground"),
     "spaces": (private.FOR_SPACES, "only the Spaces that show are seen"),
 }
+
+
+# The grants that this process has asked the person for.
+_asked: set[Grant] = set()
 
 
 async def _held(request: Grant | None = None) -> list[str]:
@@ -31,6 +37,7 @@ async def _held(request: Grant | None = None) -> list[str]:
 
 async def _ask_person(grant: Grant) -> None:
     """Returns only once the person is done, since macOS drops a second prompt while the first is open."""
+    _asked.add(grant)
     if grant.part in await _held(grant):
         return
     await system_tools.run("open", grant.url)
@@ -39,6 +46,15 @@ async def _ask_person(grant: Grant) -> None:
         if grant.part in await _held():
             return
     raise grant.missing()
+
+
+async def _take_picture() -> None:
+    await system_tools.run(*helper.command("deskhand.backends.macos.capture"))
+    print("If macOS asks whether deskhand may access your screen directly, allow it.", file=sys.stderr, flush=True)
+
+
+def _kernel() -> int:
+    return int(platform.release().partition(".")[0])
 
 
 def _grant(grant: Grant, held: bool, holder: str) -> Finding:
@@ -55,7 +71,7 @@ class MacDoctor:
             return Finding("system", False, "macOS has no private desktops", "Leave out --desktop.")
         version = platform.mac_ver()[0]
         # To a Python that was built with an old SDK, as some of conda's are, every macOS since 11 calls itself 10.16.
-        if int(platform.release().partition(".")[0]) < _OLDEST_KERNEL:
+        if _kernel() < _OLDEST_KERNEL:
             return Finding("system", False, f"macOS {version} is too old", f"Use macOS {_OLDEST} or later.")
         return Finding("system", True, f"macOS {version}")
 
@@ -68,6 +84,9 @@ class MacDoctor:
             found = [Finding("helper", True, str(helper.bundle()))]
         holder = "the program that started deskhand" if problem else "deskhand"
         found += [_grant(grant, grant.part in held, holder) for grant in GRANTS]
+        if SCREEN_RECORDING in _asked and SCREEN_RECORDING.part in held and _kernel() >= _ASKS_AGAIN_KERNEL:
+            remedy = Remedy("Take one picture, so that macOS asks about that now", _take_picture)
+            found.append(Finding("direct capture", True, "macOS asks at a first picture, and now and then", "", remedy))
         for part, (names, otherwise) in _UNDOCUMENTED.items():
             missing = private.lacking(names)
             detail = f"macOS lacks {', '.join(missing)}, so {otherwise}" if missing else "its private symbols are there"

@@ -46,6 +46,10 @@ class Elements:
             self.entries.pop(self._ids.pop(next(iter(self._ids))), None)
         return name
 
+    def known_id(self, element: ax.Element) -> str:
+        """Empty for one that no read has met."""
+        return self._ids.get(element, "")
+
     def add(self, element: ax.Element, kind: str, placement: Placement) -> str:
         name = self.id_of(element)
         self.entries[name] = Entry(element, kind, placement)

@@ -10,7 +10,7 @@ import Quartz
 
 from deskhand.backends.common.input import errors
 from deskhand.model import Chord, Modifier, invalid
-from deskhand.model.keys import PUNCTUATION
+from deskhand.model.keys import PUNCTUATION, parse_keys
 from deskhand.model.text import quote
 
 # The codes are those of kVK_* in HIToolbox's Events.h.
@@ -47,6 +47,25 @@ _NAMED = {
 }
 
 
+# The keyboard's driver makes these of fn and another key, before there is any event.
+_WITH_FN = {
+    "Left": "Home", "Right": "End", "Up": "Page_Up", "Down": "Page_Down", "BackSpace": "Delete", "Return": "KP_Enter"
+}  # fmt: skip
+# They move the keyboard to the menu bar, the Dock or another app, log out, or record the screen.
+_SYSTEM_KEYS = {
+    (chord.key, frozenset(chord.modifiers))
+    for chord in parse_keys(
+        "ctrl+F2 ctrl+F3 ctrl+F4 ctrl+F8 cmd+shift+q cmd+alt+shift+q cmd+shift+3 cmd+shift+4 cmd+shift+5 cmd+alt+d"
+    )
+}
+
+
+def is_system_key(chord: Chord) -> bool:
+    """fn by itself starts dictation, and with a letter it opens the Dock, Launchpad, Control Center and the like."""
+    held = frozenset(chord.modifiers)
+    return (chord.key, held - {Modifier.FN}) in _SYSTEM_KEYS or (Modifier.FN in held and chord.key not in _NAMED)
+
+
 def knows(key: str) -> bool:
     return len(key) == 1 or key in _NAMED or key.lower() in PUNCTUATION
 
@@ -62,7 +81,7 @@ def flags_of(modifiers: Iterable[Modifier]) -> int:
 def stroke(key: str, modifiers: Sequence[Modifier] = ()) -> Stroke | None:
     """None for a character that the person's layout does not have."""
     if key in _NAMED:
-        return _NAMED[key]
+        return _NAMED[_WITH_FN.get(key, key) if Modifier.FN in modifiers else key]
     command, shift = MODIFIERS[Modifier.SUPER][1], MODIFIERS[Modifier.SHIFT][1]
     # Under Command, a layout such as the Russian one gives Latin letters. AppKit's and CG's flags are the same.
     layers = [command, 0] if Modifier.SUPER in modifiers else [0, command] if modifiers else [0]

@@ -14,6 +14,7 @@ from deskhand.model import Point
 _SKYLIGHT = "/System/Library/PrivateFrameworks/SkyLight.framework/SkyLight"
 _SERVICES = "/System/Library/Frameworks/ApplicationServices.framework/ApplicationServices"
 _GRAPHICS = "/System/Library/Frameworks/CoreGraphics.framework/CoreGraphics"
+_RUNTIME = "/usr/lib/libobjc.A.dylib"
 
 
 class _Point(ctypes.Structure):
@@ -28,12 +29,20 @@ SYMBOLS: dict[str, tuple[str, Any, tuple[Any, ...]]] = {
     "CGEventSetWindowLocation": (_GRAPHICS, None, (_POINTER, _Point)),
     "SLEventPostToPid": (_SKYLIGHT, None, (_INT, _POINTER)),
     "SLPSPostEventRecordTo": (_SKYLIGHT, _INT, (_POINTER, _POINTER)),
+    "SLEventRecordPointer": (_SKYLIGHT, _POINTER, (_POINTER,)),
+    "SLEventSetAuthenticationMessage": (_SKYLIGHT, None, (_POINTER, _POINTER)),
+    # These are public. pyobjc cannot call a method whose argument is a structure that it does not know.
+    "objc_getClass": (_RUNTIME, _POINTER, (ctypes.c_char_p,)),
+    "sel_registerName": (_RUNTIME, _POINTER, (ctypes.c_char_p,)),
+    "class_getClassMethod": (_RUNTIME, _POINTER, (_POINTER, _POINTER)),
+    "objc_msgSend": (_RUNTIME, _POINTER, (_POINTER, _POINTER, _POINTER, _INT, ctypes.c_uint32)),
     "SLSMainConnectionID": (_SKYLIGHT, _INT, ()),
     "SLSCopyManagedDisplaySpaces": (_SKYLIGHT, _POINTER, (_INT,)),
     "SLSCopySpacesForWindows": (_SKYLIGHT, _POINTER, (_INT, _INT, _POINTER)),
 }
 FOR_POINTER = ("CGEventSetWindowLocation",)
 FOR_SYNTHETIC = (*FOR_POINTER, "GetProcessForPID", "SLEventPostToPid", "SLPSPostEventRecordTo")
+_FOR_AUTHENTICATION = ("SLEventRecordPointer", "SLEventSetAuthenticationMessage")
 FOR_SPACES = ("SLSMainConnectionID", "SLSCopyManagedDisplaySpaces", "SLSCopySpacesForWindows")
 _ALL_SPACES = 7
 
@@ -74,6 +83,28 @@ def set_window_location(event: Any, point: Point) -> None:
 
 def post(pid: int, event: Any) -> None:
     symbol("SLEventPostToPid")(pid, objc.pyobjc_id(event))
+
+
+def _message_factory() -> tuple[int, int] | None:
+    """A class and its method. macOS 14 has the class without the method, and calling that would end the process."""
+    if lacking(_FOR_AUTHENTICATION):  # this loads SkyLight, too
+        return None
+    kind = symbol("objc_getClass")(b"SLSEventAuthenticationMessage")
+    selector = symbol("sel_registerName")(b"messageWithEventRecord:pid:version:")
+    return (kind, selector) if kind and symbol("class_getClassMethod")(kind, selector) else None
+
+
+def can_authenticate() -> bool:
+    return _message_factory() is not None
+
+
+def authenticate(pid: int, event: Any) -> None:
+    """Without this Chromium drops a posted key. With it, it drops a pointer's event, and menus miss a shortcut."""
+    if factory := _message_factory():
+        with objc.autorelease_pool():
+            record = symbol("SLEventRecordPointer")(objc.pyobjc_id(event))
+            if record and (message := symbol("objc_msgSend")(*factory, record, pid, 0)):
+                symbol("SLEventSetAuthenticationMessage")(objc.pyobjc_id(event), message)
 
 
 def pretend_focus(pid: int, window: int, focused: bool) -> bool:

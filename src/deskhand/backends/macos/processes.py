@@ -21,6 +21,10 @@ class Engine(StrEnum):
     FIREFOX = "Firefox"
     SAFARI = "Safari"
 
+    @property
+    def is_chromium(self) -> bool:
+        return self in (Engine.CHROMIUM, Engine.ELECTRON)
+
 
 class Process(NamedTuple):
     name: str

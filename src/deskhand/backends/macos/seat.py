@@ -10,10 +10,10 @@ import Quartz
 
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.seat import BaseSeat
-from deskhand.backends.macos import keyboard, screens
-from deskhand.backends.macos.devices import MARK, RealEvents
+from deskhand.backends.macos import ax, keyboard, processes, screens
+from deskhand.backends.macos.devices import MARK, Events
 from deskhand.backends.macos.grants import INPUT_MONITORING
-from deskhand.backends.macos.threads import RunLoop
+from deskhand.backends.macos.threads import RunLoop, Threads
 from deskhand.backends.macos.windows import MacWindows, number_of
 from deskhand.model import Modifier, Point, Window, WindowKind
 
@@ -61,15 +61,36 @@ class Tap:
 
 
 class MacSeat(BaseSeat):
-    def __init__(self, windows: MacWindows, events: RealEvents, held: Held, tap: Tap) -> None:
+    def __init__(self, threads: Threads, windows: MacWindows, held: Held, tap: Tap) -> None:
         super().__init__(windows, held)
         self._windows = windows
-        self._events = events
+        self._threads = threads
         self._tap = tap
-        self._last_hardware = -math.inf
+        # By kind of event, when the person last made one.
+        self._last_hardware = dict.fromkeys((Quartz.kCGAnyInputEventType, Quartz.kCGEventKeyDown), -math.inf)
+        # The window that had the focus at the last listing, when that was, and when another last had it.
+        self._focused: str | None = None
+        self._listed = self._focus_moved = -math.inf
 
     async def windows(self) -> list[Window]:
-        return self._windows.now()
+        windows = self._windows.now()
+        if (focused := next((each.id for each in windows if each.focused), None)) != self._focused:
+            self._focused, self._focus_moved = focused, self._listed
+        self._listed = time.monotonic()
+        return windows
+
+    async def typed_in_focused_window(self) -> bool:
+        await self.windows()
+        return await self.last_key() > self._focus_moved
+
+    def menu_has_input(self, windows: list[Window], pid: int) -> bool:
+        """Lists of suggestions lie on the same layer as menus, and take no keys from the app in front."""
+        return super().menu_has_input(windows, pid) and processes.front_pid() == pid
+
+    async def keys_are_diverted(self, pid: int) -> bool:
+        """Spotlight and other launchers take the keyboard, while the app in front stays the same."""
+        owner = await self._threads.call(0, "the app that has the keyboard", ax.keyboard_pid)
+        return owner is not None and owner != pid and not self._windows.process(owner).is_panel_service
 
     def pointer_now(self) -> Point:
         place = Quartz.CGEventGetLocation(Quartz.CGEventCreate(None))
@@ -96,17 +117,24 @@ class MacSeat(BaseSeat):
             (number_of(each), each.pid) == (hit, window.pid) for each in beside
         )
 
+    def _idle(self, kind: int) -> float:
+        last = time.monotonic() - Quartz.CGEventSourceSecondsSinceLastEventType(_HARDWARE, kind)
+        # Our last key may lie long before our last event. The tap hears the person's keys between the two.
+        if last > Events.last_sent + _ECHO or (kind != Quartz.kCGEventKeyDown and last < Events.last_sent - _ECHO):
+            self._last_hardware[kind] = max(self._last_hardware[kind], last)
+        return time.monotonic() - max(self._last_hardware[kind], self._tap.last_key)
+
+    async def idle_times(self) -> tuple[float, float]:
+        return await self.person_idle(), self._idle(Quartz.kCGEventKeyDown)
+
     async def person_idle(self) -> float:
-        now, held = time.monotonic(), self.held
-        last = now - Quartz.CGEventSourceSecondsSinceLastEventType(_HARDWARE, Quartz.kCGAnyInputEventType)
-        if abs(last - self._events.last_sent) > _ECHO:
-            self._last_hardware = max(self._last_hardware, last)
-        if now - self._events.last_sent > _ECHO and not (held.buttons or held.modifiers):
+        idle, held = self._idle(Quartz.kCGAnyInputEventType), self.held
+        if time.monotonic() - Events.last_sent > _ECHO and not (held.buttons or held.modifiers):
             # An arrow key leaves fn's flag set.
             modifiers = Quartz.CGEventSourceFlagsState(_HARDWARE) & keyboard.flags_of(set(Modifier) - {Modifier.FN})
             if modifiers or any(Quartz.CGEventSourceButtonState(_HARDWARE, button) for button in range(3)):
                 return 0.0
-        return now - max(self._last_hardware, self._tap.last_key)
+        return idle
 
     async def person_holds(self, key: str) -> bool:
         # The tap hears nothing under a password field or a terminal's Secure Keyboard Entry, so the keyboard decides.

@@ -55,6 +55,22 @@ class Walk:
             omitted=omitted,
         )
 
+    def notice(self, notice: Window) -> Node:
+        app = ax.application(notice.pid)
+        children = self._menu_bar(app) if notice.kind is WindowKind.MENUBAR else self._status_items(app)
+        name = self._elements.add(app, AX.kAXApplicationRole, Placement(None))
+        return Node(name, Role.WINDOW, notice.title, bounds=notice.bounds, children=tuple(children))
+
+    def _status_items(self, app: ax.Element) -> list[Node]:
+        """Each is a button, with its menu's items after it. Many have no menu, and open a popover when pressed."""
+        bar = ax.get(app, AX.kAXExtrasMenuBarAttribute)
+        items, _ = self.children(ax.children(bar) if bar else [], Placement(None, AX.kAXMenuBarRole, in_bar=True))
+        return [
+            each
+            for item in items
+            for each in (item._replace(role=Role.BUTTON, children=()), *map(_in_view, item.children))
+        ]
+
     def _open_menu(self, app: ax.Element, popup: Window) -> Node | None:
         """Apps hang an open menu from different parents, or from none."""
         with contextlib.suppress(ax.Gone):
@@ -213,6 +229,11 @@ class Walk:
         header = ax.get(table, AX.kAXHeaderAttribute)
         titles = self.children(ax.children(header), inner)[0] if header else []
         return [each._replace(role=Role.COLUMNHEADER) for each in titles if any(title.name for title in titles)]
+
+
+def _in_view(node: Node) -> Node:
+    """A status item's menu is all that there is to see of it, so it is listed while it is closed."""
+    return node._replace(states=node.states - {State.OFFSCREEN}, children=tuple(map(_in_view, node.children)))
 
 
 def _shown(value: Any) -> str | None:

@@ -23,6 +23,7 @@ _READ_TIMEOUT = 10
 _DIALOGS = (AX.kAXDialogSubrole, AX.kAXSystemDialogSubrole)
 _FILE_PANELS = ("open-panel", "save-panel")
 _MAX_CHILDREN, _MAX_SHEETS = 200, 4
+_LARGEST_THUMBNAIL = 300
 
 
 class WindowInfo(NamedTuple):
@@ -35,6 +36,12 @@ class WindowInfo(NamedTuple):
     file_panel: bool
     # For a sheet, the number of the window that it hangs from.
     owner: int | None
+    frame: Rect | None
+
+    def is_off_stage(self, surface: Surface) -> bool:
+        """Stage Manager shrinks the surface to a thumbnail, and the app knows nothing of that."""
+        shown, own = surface.bounds, self.frame or surface.bounds
+        return max(shown[2:]) <= _LARGEST_THUMBNAIL and 2 * shown.width <= own.width and 2 * shown.height <= own.height
 
 
 @dataclass(slots=True)
@@ -68,9 +75,8 @@ class _Reader:
         sheet, panel = role == AX.kAXSheetRole, identifier in _FILE_PANELS
         # A window that is minimized, or whose app is hidden, calls itself a dialog.
         dialog = sheet or panel or bool(modal) or (subrole in _DIALOGS and showing)
-        self.found[number] = WindowInfo(
-            element, str(title or ""), dialog, sheet or bool(modal), bool(minimized), bool(full_screen), panel, owner
-        )
+        states = dialog, sheet or bool(modal), bool(minimized), bool(full_screen), panel
+        self.found[number] = WindowInfo(element, str(title or ""), *states, owner, ax.rect(*frame))
         # A sheet brings a surface of its own, so most windows need not be searched for one.
         if depth < _MAX_SHEETS and any(each.showing and each.number not in self.found for each in self._surfaces):
             for child in ax.part(element, AX.kAXChildrenAttribute, 0, _MAX_CHILDREN):
@@ -102,6 +108,8 @@ def _read_app(pid: int, surfaces: list[Surface], earlier: AppState) -> AppState:
         return AppState(spaces=spaces)
     # An app lists only the windows of the Spaces that show. The elements of the others go on working.
     away = {each.number for each in surfaces if not each.showing and spaces.get(each.number)}
+    # Nor need it list those that are off the stage.
+    away |= {each.number for each in surfaces if (old := earlier.windows.get(each.number)) and old.is_off_stage(each)}
     windows = {number: facts for number, facts in earlier.windows.items() if number in away} | reader.found
     front = next((number for number, facts in windows.items() if facts.element == focused), None)
     for number, facts in windows.items():
@@ -130,7 +138,7 @@ class WindowCache:
     def _start(self, pid: int, surfaces: list[Surface]) -> float:
         """Begin to read an app again if it is out of date. Returns how long to wait for it."""
         known = self.of(pid)
-        surfaces_key = {(each.number, each.showing, each.title) for each in surfaces}
+        surfaces_key = {(each.number, each.showing, each.title, each.bounds[2:]) for each in surfaces}
         changed = surfaces_key != known.surfaces_key or pid in self._invalid
         if pid not in self._running and (changed or time.monotonic() - known.read_at > _MAX_AGE):
             self._invalid.discard(pid)

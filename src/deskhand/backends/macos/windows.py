@@ -1,6 +1,7 @@
 """The windows: the window server's list, with what each app says of its own."""
 
 import contextlib
+import dataclasses
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import TypeVar
 import AppKit
 import HIServices as AX
 import objc
+import Quartz
 
 from deskhand.backends.macos import ax, browser_trees, private, processes, screens
 from deskhand.backends.macos.grants import ACCESSIBILITY
@@ -17,14 +19,18 @@ from deskhand.backends.macos.screens import Surface
 from deskhand.backends.macos.threads import Threads
 from deskhand.backends.macos.window_cache import AppState, WindowCache, WindowInfo
 from deskhand.backends.protocols import Arrangement, Undelivered, need
-from deskhand.model import Code, DeskhandError, Display, Rect, Space, Window, WindowKind, unsupported
+from deskhand.model import Code, DeskhandError, Display, Rect, Space, Window, WindowKind, failed, unsupported
 
 T = TypeVar("T")
 _MODAL_LAYER = AppKit.NSModalPanelWindowLevel
 _MENU_LAYER = AppKit.NSPopUpMenuWindowLevel
 _STATUS_LAYER = AppKit.NSStatusWindowLevel
-# Apps keep surfaces smaller than this for purposes of their own.
-_SMALLEST = 40
+# Apps keep surfaces smaller than the first for purposes of their own. A thumbnail may be as small as the second.
+_SMALLEST, _SMALLEST_THUMBNAIL = 40, 16
+# macOS gives an app a window of this size while it is captured, to mark that.
+_SHARING_MARK = 66, 20
+# The window server's own numbers stay far below this.
+_THUMBNAILS = 500_000_000
 # An action lists the windows many times, and looking up every app each time would be most of its cost.
 _PROCESS_SECONDS = 1.0
 _TAKE_FOCUS = (WindowKind.NORMAL, WindowKind.DIALOG)
@@ -47,9 +53,21 @@ class MacWindows:
         self._before_maximizing: dict[str, Rect] = {}
         # By window, whether its app was hidden when it was last activated.
         self._was_hidden: dict[str, bool] = {}
+        # The windows that were off the stage when they were last out of sight.
+        self._off_stage: set[str] = set()
 
     def process(self, pid: int) -> Process:
         return self._processes.get(pid) or Process("")
+
+    def describe(self, pid: int, name: str) -> Process:
+        """For an app that may have no window."""
+        if pid not in self._processes:
+            self._processes[pid] = processes.describe(pid, name)
+        return self._processes[pid]
+
+    def require_on_stage(self, window: Window) -> None:
+        if window.minimized and window.id in self._off_stage:
+            raise failed("Stage Manager shows only a thumbnail of it", "Use snapshot, or bring it out: focus-window")
 
     def facts(self, window: Window) -> WindowInfo | None:
         return self._cache.of(window.pid).windows.get(number_of(window))
@@ -75,7 +93,7 @@ class MacWindows:
         showing = screens.surfaces(showing=True)
         shown = {each.number for each in showing}
         hidden = [each for each in screens.surfaces(showing=False) if each.layer == 0 and each.number not in shown]
-        self._hidden = [each._replace(showing=False) for each in hidden if min(each.bounds[2:]) >= _SMALLEST]
+        self._hidden = [each._replace(showing=False) for each in hidden if min(each.bounds[2:]) >= _SMALLEST_THUMBNAIL]
         self._describe(showing)
         with objc.autorelease_pool():
             self._spaces = [] if private.lacking(private.FOR_SPACES) else private.spaces()
@@ -94,14 +112,15 @@ class MacWindows:
             self._processes, self._described = {}, time.monotonic()
         with objc.autorelease_pool():
             for each in (*self._hidden, *showing):
-                if each.pid not in self._processes:
-                    self._processes[each.pid] = processes.describe(each.pid, each.owner)
+                self.describe(each.pid, each.owner)
 
     def _all(self, showing: list[Surface]) -> list[Surface]:
         shown = {each.number for each in showing}
         hidden = [each for each in self._hidden if each.number not in shown and self.process(each.pid).regular]
         # A menu-bar item is no window. The guard would take deskhand's own for a prompt that never closes.
-        return [each for each in showing if each.layer != _STATUS_LAYER and not self._is_cursor(each)] + hidden
+        # Nor is the picture of what is being dragged, which would seem to cover the place of the drop.
+        unlisted = _STATUS_LAYER, Quartz.kCGDraggingWindowLevel
+        return [each for each in showing if each.layer not in unlisted and not self._is_cursor(each)] + hidden
 
     def _is_cursor(self, surface: Surface) -> bool:
         """To Qt, an agent cursor is a tooltip, which lies above menus."""
@@ -142,12 +161,31 @@ class MacWindows:
         # An app's key window is its foremost, floating palettes aside.
         guessed = next((number for number in own if number in ordinary), own[0] if own else None)
         focused = reported if reported in own and not (guess_focus and reported in ordinary) else guessed
-        return [self._window(surface, pid, kind, surface.number == focused) for surface, pid, kind in owned]
+        windows = [
+            (surface, self._window(surface, pid, kind, surface.number == focused)) for surface, pid, kind in owned
+        ]
+        return [each for surface, window in windows for each in self._staged(surface, window)]
+
+    def _staged(self, surface: Surface, window: Window) -> list[Window]:
+        """Off the stage a window counts as minimized. Its thumbnail is listed too, so that it can be painted over."""
+        facts = self.facts(window)
+        if not facts or not facts.frame or facts.minimized or not facts.is_off_stage(surface):
+            if window.minimized:
+                self._off_stage.discard(window.id)
+            return [window]
+        self._off_stage.add(window.id)
+        own = dataclasses.replace(window, bounds=facts.frame, minimized=True, focused=False)
+        thumbnail = Window(
+            f"w-{_THUMBNAILS + surface.number}", window.title, window.app_name, window.pid, surface.bounds
+        )
+        return [own, *[dataclasses.replace(thumbnail, kind=WindowKind.SHELL, aliases=window.aliases)] * surface.showing]
 
     def _kind(self, surface: Surface, pid: int, *, new: bool) -> WindowKind | None:
         state, process = self._cache.of(pid), self.process(pid)
         if surface.layer == _MENU_LAYER:
             return WindowKind.POPUP
+        if surface.layer == 0 and surface.bounds[2:] == _SHARING_MARK:
+            return None
         # A prompt floats. It must count from its first moment, whatever its process has reported yet.
         if surface.showing and (process.own or process.regular) and surface.layer == _MODAL_LAYER:
             return WindowKind.DIALOG
@@ -155,7 +193,8 @@ class MacWindows:
             return WindowKind.DIALOG if facts.dialog else WindowKind.NORMAL
         if not surface.showing:
             elsewhere = {space for space, current in self._spaces if not current}
-            return WindowKind.NORMAL if elsewhere.intersection(state.spaces.get(surface.number, ())) else None
+            is_elsewhere = elsewhere.intersection(state.spaces.get(surface.number, ()))
+            return WindowKind.NORMAL if is_elsewhere and min(surface.bounds[2:]) >= _SMALLEST else None
         unread = not state.windows or (new and surface.number not in state.spaces)
         if surface.layer == 0 and unread and min(surface.bounds[2:]) >= _SMALLEST:
             return WindowKind.NORMAL
@@ -179,6 +218,7 @@ class MacWindows:
             minimized=bool(facts and (facts.minimized or state.hidden) and not surface.showing),
             maximized=bool(facts and facts.full_screen) or surface.bounds in self._work_areas,
             space=self._space(state, surface.number),
+            is_file_chooser=bool(facts and facts.file_panel),
         )
 
     def _space(self, state: AppState, number: int) -> int | None:
@@ -188,6 +228,8 @@ class MacWindows:
     async def _change(self, window: Window, change: Callable[[WindowInfo], T]) -> T:
         ACCESSIBILITY.require()
         try:
+            if window.is_notice:
+                raise Undelivered(f"it is only a {window.noun}")
             if not (facts := self.facts(window)):
                 raise Undelivered("it is on another Space, or its app has no accessibility")
             return await self._threads.call(window.pid, window.app_name, lambda: change(facts))
@@ -210,7 +252,7 @@ class MacWindows:
         def to_front() -> None:
             ax.force(ax.application(window.pid), AX.kAXFrontmostAttribute, True)
 
-        if self.facts(window):
+        if self.facts(window) or window.is_notice:
             await self._change(window, bring)
             return
         # This needs nothing of the app. But since macOS 14 it is only a request, which the front app may ignore.
@@ -219,10 +261,10 @@ class MacWindows:
         await self._threads.call(window.pid, window.app_name, to_front)
 
     async def put_away(self, window: Window) -> None:
-        """Hide or minimize it, as it was before it was activated."""
+        """Hide or minimize it, as it was before it was activated. Stage Manager clears its stage by itself."""
         if self._was_hidden.pop(window.id, False):
             await self._change(window, lambda _: ax.put(ax.application(window.pid), AX.kAXHiddenAttribute, True))
-        else:
+        elif window.id not in self._off_stage:
             await self.arrange(window, Arrangement.MINIMIZE)
 
     async def raise_window(self, window: Window) -> None:
@@ -237,11 +279,15 @@ class MacWindows:
 
     async def arrange(self, window: Window, how: Arrangement) -> None:
         facts = self.facts(window)
-        if how is Arrangement.CLOSE:
+        if how is Arrangement.CLOSE and window.kind is WindowKind.MENUBAR:
+            if app := AppKit.NSRunningApplication.runningApplicationWithProcessIdentifier_(window.pid):
+                app.terminate()  # as its Quit does
+        elif how is Arrangement.CLOSE:
             await self._change(window, _close)
         elif how is Arrangement.MINIMIZE:
             await self._change(window, lambda facts: ax.put(facts.element, AX.kAXMinimizedAttribute, True))
         elif window.minimized:
+            self.require_on_stage(window)
             await self._change(window, lambda facts: _bring_out(window, facts))
         elif how is Arrangement.RESTORE and facts and facts.full_screen:
             await self._change(window, lambda facts: ax.put(facts.element, "AXFullScreen", False))
