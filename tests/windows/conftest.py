@@ -1,8 +1,10 @@
+import contextlib
 import os
 
 import pytest
 
-from tests.windows.screen import Screen
+from tests.windows.in_process import App
+from tests.windows.screen import Person, Screen
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,3 +33,16 @@ def screen(shared_screen, tmp_path):
     shared_screen.home, shared_screen.session = tmp_path, tmp_path.name
     yield shared_screen
     shared_screen.end(list(shared_screen.pids))
+
+
+@pytest.fixture
+def app(tmp_path):
+    with contextlib.ExitStack() as stack:
+        yield lambda **behaviour: App(tmp_path / "log", stack, **behaviour)
+
+
+@pytest.fixture
+def person():
+    """Call it, and the person's Notepad, which is a process of its own, covers the form and has the keyboard."""
+    with contextlib.ExitStack() as stack:
+        yield lambda: stack.enter_context(Person.at_work())

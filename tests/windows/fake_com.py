@@ -83,8 +83,8 @@ def _callback(name, kinds):
             return E_FAIL
         return 0
 
-    # A structure of this size is passed by its address.
-    types = [c_void_p if kind == "VARIANT" else metadata.c_type(kind) for kind in kinds]
+    # A VARIANT is passed by its address, and a POINT fits in a register.
+    types = [c_void_p if kind in ("VARIANT", "POINT") else metadata.c_type(kind) for kind in kinds]
     return ctypes.WINFUNCTYPE(ctypes.c_uint32, c_void_p, *types)(call)
 
 

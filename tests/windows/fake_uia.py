@@ -2,8 +2,10 @@
 
 import ctypes
 import functools
+import struct
 from collections import Counter
 
+from deskhand.model.geometry import Point, Rect
 from tests.support.form_model import HEADER, ROWS_SHOWN, Widget
 from tests.windows import metadata
 from tests.windows.fake_com import E_NOINTERFACE, E_NOTIMPL, Fails, Object
@@ -67,6 +69,10 @@ class Provider:
         self.trips, self.visited, self.values_read = Counter(), set(), set()
         self.settings = {}
         self.hung = False
+        # Until Chromium knows of a client, its window holds these alone.
+        self.is_awake = lambda: True
+        names = "Minimize", "Maximize", "Close"
+        self._captions = [Widget("button", name, Rect(400 + 40 * at, 0, 40, 20)) for at, name in enumerate(names)]
 
     def trip(self, what, widget):
         """A call that would cross to the app's process."""
@@ -82,6 +88,8 @@ class Provider:
         return _TYPES[widget.kind], _PATTERNS.get(widget.kind, "").split()
 
     def children(self, widget):
+        if widget.kind == "window" and not self.is_awake():
+            return self._captions
         if widget.kind == "table" and (self.virtual_list or self.framework != "Win32"):
             return self.model.shown_rows()
         if widget.kind == "menu" or (widget.kind == "row" and self.virtual_list):
@@ -172,7 +180,14 @@ class Automation(Object):
 
     def ElementFromHandle(self, handle):
         root = self.provider.model.root
-        return Element(self.provider, root if handle == root.handle else Widget("window"))
+        return Element(self.provider, root if handle == root.handle else Widget("listener"))
+
+    def ElementFromPointBuildCache(self, packed, request):
+        """Later widgets lie on earlier ones. Whatever window is on top there gets the question."""
+        provider, point = self.provider, Point(*struct.unpack("ii", packed.to_bytes(8, "little")))
+        provider.trip("point", provider.model.root)
+        there = [each for each in provider.model.root.walk() if (box := provider.box(each)) and box.holds(point)]
+        return Element(provider, there[-1], request)
 
 
 class Request(Object):
@@ -282,6 +297,7 @@ class Pattern(Object):
         self.interface = f"IUIAutomation{name}Pattern"
 
     def Invoke(self):
+        self.provider.trip("invoke", self.widget)
         if not self.widget.enabled:
             raise Fails(metadata.constant("UIA_E_ELEMENTNOTENABLED"))
         self.widget.does()

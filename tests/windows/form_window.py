@@ -26,14 +26,39 @@ user32.CreateWindowExW.argtypes = [
     *[c_void_p] * 4,
 ]
 _MESSAGES = """WM_COMMAND WM_MENUCOMMAND WM_INITMENU WM_DESTROY WM_WINDOWPOSCHANGED WM_SETFOCUS WM_PAINT WM_MOUSEMOVE
-    WM_LBUTTONDOWN WM_LBUTTONDBLCLK WM_LBUTTONUP WM_MOUSEWHEEL WM_KEYDOWN WM_KEYUP WM_CHAR"""
+    WM_LBUTTONDOWN WM_LBUTTONDBLCLK WM_LBUTTONUP WM_MOUSEWHEEL WM_KEYDOWN WM_KEYUP WM_CHAR WM_APP
+    WM_GETOBJECT BM_CLICK"""
 _NAMES = {c(name): name for name in _MESSAGES.split()}
 _KEYS = {c("VK_CONTROL"): "Control_L", c("VK_BACK"): "BackSpace", c("VK_RETURN"): "Return"}
 _EDIT, _BUTTON, _COMBO, _MARK, _DEEP, _GREY = range(101, 107)
 
+FORMS_BUTTON = "WindowsForms10.BUTTON.app.0.141b42a_r6_ad1"
+
+
+class _Class(ctypes.Structure):
+    _fields_ = (
+        *(("style", wintypes.UINT), ("procedure", c_void_p), ("extra", ctypes.c_int * 2), ("handles", c_void_p * 5)),
+        ("name", wintypes.LPCWSTR),
+    )
+
+
+def registered(name):
+    """A window class that has nothing but its name, unless Windows has one of that name."""
+    if name not in ("Static", "Button", "Edit", "ComboBox"):
+        user32.RegisterClassW(byref(_Class(procedure=ctypes.cast(user32.DefWindowProcW, c_void_p), name=name)))
+    return name
+
+
+def window_at(point):
+    return user32.WindowFromPoint(wintypes.POINT(*point))
+
 
 class FormWindow:
-    def __init__(self, log, **options):
+    """`frame` and `surface` are the classes of the window, and of the control that draws the model."""
+
+    def __init__(self, log, frame="Static", surface="Button", **options):
+        self._classes, self._jobs = (registered(frame), registered(surface)), []
+        self._is_packet = self.is_woken = False
         self.model = FormModel(log, "Form fake", **options)
         self._procedures = [Procedure(self._on_frame), Procedure(self._on_surface)]
         self._units, self._ready = b"", threading.Event()
@@ -51,6 +76,39 @@ class FormWindow:
         )
         return self.model.root.add(widget)
 
+    def call(self, work):
+        """On the window's own thread."""
+        self._jobs.append(work)
+        return user32.SendMessageW(self.handle, c("WM_APP"), 0, 0)
+
+    def popup(self, box, extended=0):
+        """A window with no frame that this one owns."""
+        style, extended = c("WS_POPUP"), c("WS_EX_TOOLWINDOW") | extended
+        made = self.call(
+            lambda: user32.CreateWindowExW(extended, "Static", "", style, *box, self.handle, 0, None, None)
+        )
+        user32.ShowWindow(made, c("SW_SHOWNOACTIVATE"))
+        return made
+
+    def forms_button(self, widget):
+        """As Windows Forms has it: drawn by its owner, deaf to BN_CLICKED, and not clicked while it is covered."""
+
+        def procedure(window, message, first, second):
+            name = _NAMES.get(message)
+            if name == "BM_CLICK" or (name == "WM_LBUTTONUP" and window_at(self.model.place(widget).center) == window):
+                widget.does()
+            return user32.DefWindowProcW(window, message, first, second)
+
+        def make():
+            self._own(widget, registered(FORMS_BUTTON), c("BS_OWNERDRAW"), 0)
+            user32.SetWindowLongPtrW(widget.handle, c("GWLP_WNDPROC"), self._procedures[-1])
+            return user32.SetWindowPos(
+                widget.handle, 0, 0, 0, 0, 0, c("SWP_NOSIZE") | c("SWP_NOMOVE") | c("SWP_NOACTIVATE")
+            )
+
+        self._procedures.append(Procedure(procedure))
+        self.call(make)
+
     def _menu(self):
         bar, file, more = user32.CreateMenu(), user32.CreatePopupMenu(), user32.CreatePopupMenu()
         user32.AppendMenuW(more, 0, _DEEP, "&Deep")
@@ -64,7 +122,18 @@ class FormWindow:
     def _run(self):
         model = self.model
         self.handle = model.root.handle = user32.CreateWindowExW(
-            0, "Static", model.title, c("WS_OVERLAPPEDWINDOW"), 100, 80, 660, 590, None, self._menu(), None, None
+            0,
+            self._classes[0],
+            model.title,
+            c("WS_OVERLAPPEDWINDOW"),
+            100,
+            80,
+            660,
+            590,
+            None,
+            self._menu(),
+            None,
+            None,
         )
         options = [Widget("option", name) for name in COLOURS]
         self.edit = self._own(Widget("area", "Memo", Rect(530, 40, 100, 50), ""), "Edit", c("ES_MULTILINE"), _EDIT)
@@ -73,7 +142,7 @@ class FormWindow:
         self.shade = self._own(shade, "ComboBox", c("CBS_DROPDOWNLIST"), _COMBO)
         for name in COLOURS:
             user32.SendMessageW(shade.handle, c("CB_ADDSTRING"), 0, name)
-        self.surface = self._child("Button", 0, Rect(0, 0, 2000, 2000))
+        self.surface = self._child(self._classes[1], 0, Rect(0, 0, 2000, 2000))
         for window, procedure in zip((self.handle, self.surface), self._procedures, strict=True):
             user32.SetWindowLongPtrW(window, c("GWLP_WNDPROC"), procedure)
         model.menubar.box, model.menubar.children[0].box = Rect(0, -18, 600, 18), Rect(0, -18, 40, 18)
@@ -108,6 +177,8 @@ class FormWindow:
                 self._command(first & 0xFFFF, first >> 16)
             case "WM_MENUCOMMAND":
                 self.model.report("by position", user32.GetMenuItemID(c_void_p(second), first) == _DEEP)
+            case "WM_APP":
+                return self._jobs.pop()()
             case "WM_INITMENU":
                 self.model.report("menus prepared")
         return user32.DefWindowProcW(window, message, first, second)
@@ -137,6 +208,14 @@ class FormWindow:
                 model.button(point, name != "WM_LBUTTONUP", 1, clicks, bool(first & c("MK_CONTROL")))
             case "WM_MOUSEWHEEL":
                 model.wheel(given, -3 * ctypes.c_short(first >> 16).value // 120)
+            case "WM_GETOBJECT" if second == 1:
+                self.is_woken = True
+            case "WM_KEYDOWN" if first == c("VK_PACKET"):
+                self._is_packet = True
+            case "WM_CHAR" if self._is_packet and self._classes[1] == "RichEditD2DPT" and model.focus.value:
+                # Windows 11's Notepad gets round to injected characters late, and takes one for another.
+                self._is_packet = False
+                model.text(model.focus.value[-1])
             case "WM_KEYDOWN" | "WM_KEYUP":
                 ctrl = bool(user32.GetKeyState(c("VK_CONTROL")) & 0x8000)
                 model.key(_KEYS.get(first) or chr(first).lower(), name == "WM_KEYDOWN", ctrl)
@@ -164,10 +243,12 @@ class FormWindow:
 
 
 @contextlib.contextmanager
-def faked_form(log, rows=200, **behaviour):
+def faked_form(log, rows=200, frame="Static", surface="Button", **behaviour):
     """The window, and the provider that the back end finds in the place of UI Automation."""
-    form = FormWindow(log, rows=rows)
+    form = FormWindow(log, frame, surface, rows=rows)
     provider = Provider(form.model, **behaviour)
+    if frame.startswith("Chrome_WidgetWin"):
+        provider.is_awake = lambda: form.is_woken
     fake_com.faults.clear()
     automation, real = Automation(provider), com.CoCreateInstance
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 _ROOT = Path(sysconfig.get_path("purelib"), "win32more/Windows/Win32")
 _NAMESPACES = """Foundation Graphics/Dwm Graphics/Gdi Security Security/Authorization Security/Cryptography
-    Security/WinTrust Storage/FileSystem System/Com System/DataExchange System/LibraryLoader System/Memory System/Ole
+    Security/WinTrust Storage/FileSystem System/ApplicationInstallationAndServicing System/Com
+    System/DataExchange System/LibraryLoader System/Memory System/Ole
     System/Pipes System/StationsAndDesktops System/SystemInformation System/SystemServices System/Threading
     System/Variant UI/Accessibility UI/Controls UI/HiDpi UI/Input/KeyboardAndMouse UI/Shell UI/WindowsAndMessaging"""
 _PLAIN = {

@@ -1,7 +1,9 @@
 """The Windows desktop that the tests run on, and witnesses of it that bypass deskhand."""
 
 import codecs
+import contextlib
 import ctypes
+import subprocess
 import sysconfig
 from ctypes import wintypes
 from pathlib import Path
@@ -45,6 +47,45 @@ class Notepad:
 
         until(lambda: text() == wanted)
         return text()
+
+
+class Person:
+    """A Notepad that deskhand has not started."""
+
+    def __init__(self, pid):
+        def own_window():
+            window, owner = None, wintypes.DWORD()
+            while window := user32.FindWindowExW(None, window, "Notepad", None):
+                user32.GetWindowThreadProcessId(window, ctypes.byref(owner))
+                if owner.value == pid and user32.IsWindowVisible(window):
+                    return window
+            return None
+
+        self.handle = until(own_window, 60)
+        user32.MoveWindow(self.handle, 0, 0, 1000, 700, True)
+
+    @classmethod
+    @contextlib.contextmanager
+    def at_work(cls):
+        with subprocess.Popen(["notepad"]) as process:
+            try:
+                yield cls(process.pid).come_to_front()
+            finally:
+                process.kill()
+
+    def come_to_front(self):
+        assert until(lambda: user32.SetForegroundWindow(self.handle) and self.is_in_front)
+        return self
+
+    @property
+    def is_in_front(self):
+        return user32.GetForegroundWindow() == self.handle
+
+    @property
+    def text(self):
+        text = ctypes.create_unicode_buffer(1000)
+        user32.SendMessageW(user32.FindWindowExW(self.handle, None, "Edit", None), 0xD, len(text), text)
+        return text.value
 
 
 def pointer():

@@ -10,6 +10,7 @@ import psutil
 import pytest
 from PIL import Image, ImageGrab
 
+from deskhand.backends.protocols.clipboard import Exclusive, Selection
 from tests.support.desk import APPS, until
 from tests.support.forms import Log
 from tests.windows.screen import person_taps, pointer, user32
@@ -119,3 +120,25 @@ def test_doctor_describes_the_session_and_smoke_saves_a_file(screen):
     checks = {check["part"]: check for check in screen.data("smoke", "--full")["checks"]}
     screen.pids += [each["pid"] for each in screen("list-windows")["windows"] if each["title"].startswith("greeting-")]
     assert checks["editing"]["ok"] and checks["screenshot"]["ok"], checks
+
+
+def test_save_writes_the_file_and_completes_the_common_dialog(screen):
+    notepad = screen.notepad()
+    notepad("type", "draft", "--timeout", 30_000)
+    assert notepad("save", "--timeout", 60_000)["effect"] == "confirmed" and notepad.saved("draft") == "draft"
+    notepad("press", "alt+f a", "--tier", "foreground", "--timeout", 30_000)
+    saved = screen("save", "copy.txt", "--timeout", 60_000)
+    assert (saved["effect"], (screen.home / "copy.txt").read_text("utf-8-sig")) == ("confirmed", "draft")
+
+
+def test_what_an_agent_copies_is_its_own_and_stays_out_of_the_history(screen, app):
+    notepad, app = screen.notepad(), app()
+    board = app.backend.boards[Selection.CLIPBOARD]
+    app.run(board.write(app.backend.extras.text_formats("theirs")))
+    notepad("press", "a b ctrl+a ctrl+c End ctrl+v ctrl+s", "--timeout", 30_000)
+    assert notepad.saved("abab") == "abab"
+    assert until(lambda: app.run(app.backend.clipboard.get()) == "theirs")
+    app.run(board.write({}, Exclusive(app.backend.extras.text_formats("lent"), bool)))
+    assert user32.IsClipboardFormatAvailable(
+        user32.RegisterClipboardFormatW("ExcludeClipboardContentFromMonitorProcessing")
+    )

@@ -13,7 +13,7 @@ import psutil
 
 from deskhand.backends.common import launching
 from deskhand.backends.protocols import Launched, Traits
-from deskhand.backends.windows import entries
+from deskhand.backends.windows import chromium, entries
 from deskhand.backends.windows.com import ComError, IUnknown, Method
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import SW_SHOWNOACTIVATE
@@ -25,6 +25,8 @@ AO_NOERRORUI, ERROR_ELEVATION_REQUIRED = 0x2, 740
 _CACHE_SECONDS = 10
 # These only ask Windows to start a Store app, whose process is then no descendant of theirs.
 _STORE_LAUNCHERS = {"calc.exe": "Microsoft.WindowsCalculator"}
+_EXPLORER_SECONDS = 5
+_TABBED = ("chrome", "msedge", "brave", "firefox", "code")
 
 
 class IApplicationActivationManager(IUnknown, iid="2e941141-7f97-4756-ba1d-9decde894a3d"):
@@ -52,6 +54,39 @@ class _Started:
 
     def failure(self) -> str | None:
         return f"exit status {status}" if self._process and (status := self._process.poll()) else None
+
+
+class _Explorer(_Started):
+    """It asks the shell for a window, and exits with 1 whether or not that will come."""
+
+    def __init__(self, pid: int, mark: str, process: "subprocess.Popen[bytes]") -> None:
+        super().__init__(pid, mark, process)
+        self._until = time.monotonic() + _EXPLORER_SECONDS
+
+    def owns(self, pid: int) -> bool:
+        return launching.program_name(pid).lower() == "explorer.exe"
+
+    def running(self) -> bool:
+        return time.monotonic() < self._until
+
+    def failure(self) -> str | None:
+        return None
+
+
+def own_window_flags(app: InstalledApp, arguments: Sequence[str]) -> list[str]:
+    program = Path(app.command[0]).stem.lower()
+    # Firefox takes the word after its flag for the address.
+    is_unfit = program == "firefox" and any(each.startswith("-") for each in arguments[:1])
+    return ["--new-window"] if program in _TABBED and not is_unfit else []
+
+
+def _in_full(arguments: Sequence[str], folder: Path) -> list[str]:
+    """For an app that has a working folder of its own."""
+    return [str(folder / each) if each and os.path.exists(folder / each) else each for each in arguments]
+
+
+def _may_be_new_file(word: str) -> bool:
+    return bool(Path(word).suffix) and not (word.startswith(("-", "/")) or ":" in word or os.path.isabs(word))
 
 
 class WindowsApps:
@@ -98,9 +133,12 @@ class WindowsApps:
             raise failed(f"{app.name} did not start: {error}", "Check the program and its arguments.") from error
 
     def _run(self, app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
-        mark = secrets.token_hex(8)
+        mark, program = secrets.token_hex(8), Path(app.command[0])
+        # Some apps find their own files only from their entry's folder. A file to be made is meant for the caller's.
+        if os.path.isdir(app.folder) and not any(map(_may_be_new_file, whole := _in_full(arguments, folder))):
+            arguments, folder = whole, Path(app.folder)
         process = detach(
-            [*app.command, *arguments],
+            [app.command[0], *chromium.launch_flags(program), *app.command[1:], *arguments],
             env={**launching.inherited(self._environment), **dict(app.environment), launching.MARK: mark},
             cwd=folder,
             stdin=subprocess.DEVNULL,
@@ -108,14 +146,13 @@ class WindowsApps:
             stderr=subprocess.DEVNULL,
             startupinfo=subprocess.STARTUPINFO(dwFlags=subprocess.STARTF_USESHOWWINDOW, wShowWindow=SW_SHOWNOACTIVATE),
         )
-        return _Started(process.pid, mark, process)
+        return (_Explorer if program.name.lower() == "explorer.exe" else _Started)(process.pid, mark, process)
 
     async def traits(self, window: Window) -> Traits:
         return self._traits(window)
 
 
 def _activate(app: InstalledApp, arguments: Sequence[str], folder: Path) -> Launched:
-    """A Store app has a working folder of its own, so files are named in full."""
-    words = [str(folder / each) if each and os.path.exists(folder / each) else each for each in arguments]
+    words = _in_full(arguments, folder)
     manager = IApplicationActivationManager.create(ApplicationActivationManager)
     return _Started(manager.ActivateApplication(app.id, subprocess.list2cmdline(words), AO_NOERRORUI))

@@ -8,21 +8,19 @@ from ctypes.wintypes import POINT
 from deskhand.backends.common.input import errors
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
-from deskhand.backends.protocols import InputKind, Traits, Undelivered
+from deskhand.backends.protocols import FileDialog, InputKind, Traits, Undelivered
 from deskhand.backends.windows import api, handles, keys, processes
 from deskhand.backends.windows.devices import XBUTTON1, XBUTTON2, notches, units
-from deskhand.backends.windows.handles import handle_of
+from deskhand.backends.windows.handles import GA_ROOT, NOTEPAD_EDITOR, WM_CHAR, WM_KEYDOWN, WM_KEYUP, handle_of
 from deskhand.backends.windows.threads import Threads
 from deskhand.backends.windows.windows import Win32Windows
 from deskhand.model import Button, Modifier, Point, Window, WindowKind
 
-WM_KEYDOWN, WM_KEYUP, WM_CHAR = 0x100, 0x101, 0x102
 WM_MOUSEMOVE, WM_MOUSEWHEEL, WM_MOUSEHWHEEL = 0x200, 0x20A, 0x20E
 WM_LBUTTONDOWN, WM_RBUTTONDOWN, WM_MBUTTONDOWN, WM_XBUTTONDOWN = 0x201, 0x204, 0x207, 0x20B
 MK_LBUTTON, MK_RBUTTON, MK_SHIFT, MK_CONTROL, MK_MBUTTON, MK_XBUTTON1, MK_XBUTTON2 = 1, 2, 4, 8, 0x10, 0x20, 0x40
-GA_ROOT = 2
 
-_EDITORS = ("edit", "richedit20w", "richedit50w", "scintilla")
+_EDITORS = ("edit", "richedit20w", "richedit50w", NOTEPAD_EDITOR, "scintilla")
 # Other classes draw their own controls, and ask Windows where the pointer and the focus really are.
 _STANDARD_CONTROLS = (*_EDITORS, "button", "static", "listbox", "syslistview32", "systreeview32", "systabcontrol32")
 # The message of a press, after which come those of a release and of a second press.
@@ -73,12 +71,10 @@ class Posting:
         self._chosen[api.GetAncestor(control, GA_ROOT)] = control
 
     def key_taker(self, window: int) -> int | None:
-        facts = api.GUITHREADINFO(ctypes.sizeof(api.GUITHREADINFO))
-        api.GetGUIThreadInfo(handles.thread_and_pid(window)[0], ctypes.byref(facts))
         controls = [each for each in handles.showing(window) if api.IsWindowEnabled(each)]
-        if facts.hwndFocus in controls:
+        if (focus := handles.focus_in(window)) in controls:
             self._chosen.pop(window, None)
-            return facts.hwndFocus if takes_messages(facts.hwndFocus) else None
+            return focus if takes_messages(focus) else None
         if self._chosen.get(window) in controls:
             return self._chosen[window]
         editors = [each for each in controls if handles.base_class(each) in _EDITORS]
@@ -89,10 +85,11 @@ class Posting:
 
     def traits(self, window: Window) -> Traits:
         handle = handle_of(window)
-        if any(map(takes_messages, handles.showing(handle))):
-            return Traits("Win32", frozenset(InputKind), 0.15, has_tree=False)
         name = handles.class_of(handle)
-        return Traits(name, frozenset(), 0.4, web=name.startswith(_BROWSERS))
+        if name.startswith(_BROWSERS) or not any(map(takes_messages, handles.showing(handle))):
+            return Traits(name, frozenset(), 0.4, web=name.startswith(_BROWSERS))
+        # The common dialog opens with its field for a name focused, and ctrl+l would leave that.
+        return Traits("Win32", frozenset(InputKind), 0.15, has_tree=False, file_dialog=FileDialog(show_path=""))
 
     @contextlib.asynccontextmanager
     async def open_device(self, window: Window, seconds: float) -> AsyncIterator[Device]:
@@ -174,6 +171,8 @@ class _PostedDevice(Device):
     async def button(self, point: Point, button: Button, down: bool, clicks: int, held: Held) -> None:
         if down and button is Button.RIGHT:
             raise Undelivered("a menu that opens in the background takes no input")
+        if down and handles.is_from_forms(control := self._control_at(point)) and handles.control_at(point) != control:
+            raise Undelivered("Windows Forms ignores a click on a control that is covered")
         press, which = _PRESSES[button]
         message = press + 1 if not down else press + 2 if clicks == 2 else press
         control = await self._point(point, message, held, which, None if down else button)
@@ -203,11 +202,12 @@ class _PostedDevice(Device):
             raise Undelivered("the keyboard's layout has no plain key for that")
         # The press may close the window or move the focus, and its release goes where it went.
         control = self._keyed = self._key_taker() if down else self._keyed or self._handle
-        details = 1 | found.scan << 16 | found.extended << 24 | (0 if down else 3 << 30)
+        if Modifier.CTRL in held.modifiers and handles.base_class(control) == NOTEPAD_EDITOR:
+            raise Undelivered("Notepad's shortcuts belong to its XAML frame, which takes no posted keys")
 
         def work() -> None:
             with self._holding([*held.modifiers, *found.needs]):
-                self._post(control, WM_KEYDOWN if down else WM_KEYUP, found.code, details)
+                self._post(control, WM_KEYDOWN if down else WM_KEYUP, found.code, found.details(down))
 
         return await self._do(work)
 

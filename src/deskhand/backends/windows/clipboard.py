@@ -22,6 +22,8 @@ _OPEN_TIMEOUT = 2
 # These are handles to drawings or to the owner's objects, and no blocks of memory. Windows makes a bitmap from CF_DIB.
 _HANDLES = frozenset({2, 3, 9, 14, 0x80, 0x82, 0x83, 0x8E, *range(0x200, 0x400)})
 _OF_THE_OWNER = ("DataObject", "Ole Private Data")
+# With this format, content goes neither into the clipboard's history nor to the person's other devices.
+_UNRECORDED = "ExcludeClipboardContentFromMonitorProcessing"
 
 
 @contextlib.contextmanager
@@ -72,9 +74,17 @@ def _formats() -> list[str]:
     return found
 
 
+def _as_text(text: str) -> bytes:
+    return com.utf16(text.replace("\r\n", "\n").replace("\n", "\r\n") + "\0")
+
+
+def text_formats(text: str) -> Formats:
+    return {str(CF_UNICODETEXT): Data(_as_text(text))}
+
+
 def _set(content: str | Image.Image) -> None:
     if isinstance(content, str):
-        offers = {CF_UNICODETEXT: com.utf16(content.replace("\r\n", "\n").replace("\n", "\r\n") + "\0")}
+        offers = {CF_UNICODETEXT: _as_text(content)}
     else:
         png = api.RegisterClipboardFormat("PNG")
         offers = {png: encoded(content, "PNG"), CF_DIB: encoded(content.convert("RGB"), "DIB")}
@@ -137,7 +147,8 @@ class Win32Clipboard:
         return Data(content) if (content := await self._run(work)) else None
 
     async def write(self, formats: Formats, exclusive: Exclusive | None = None) -> None:
-        offered = exclusive.formats if exclusive else formats
+        unrecorded = {str(api.RegisterClipboardFormat(_UNRECORDED)): Data(bytes(4))}
+        offered = {**exclusive.formats, **unrecorded} if exclusive else formats
         await self._run(lambda: _write({int(name): each.content for name, each in offered.items()}))
 
     def decode(self, formats: Formats) -> str | Image.Image | None:

@@ -7,13 +7,13 @@ from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.routes import BackgroundInput, ForegroundInput
 from deskhand.backends.common.input.watchdog import Watchdog
-from deskhand.backends.protocols import Accessibility, Backend, Lifetime, Pixels, Routes, Selection
+from deskhand.backends.protocols import Accessibility, Backend, Extras, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.windows import keys, ocr
 from deskhand.backends.windows.activity import WinEventActivity
-from deskhand.backends.windows.apps import WindowsApps
+from deskhand.backends.windows.apps import WindowsApps, own_window_flags
 from deskhand.backends.windows.background import Posting
 from deskhand.backends.windows.capture import WindowsCapture, goes_unseen
-from deskhand.backends.windows.clipboard import Win32Clipboard
+from deskhand.backends.windows.clipboard import Win32Clipboard, text_formats
 from deskhand.backends.windows.devices import RealDevice
 from deskhand.backends.windows.seat import Win32Seat
 from deskhand.backends.windows.threads import Pump, Threads, prepare_process
@@ -37,13 +37,14 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         name="windows",
         windows=windows,
         apps=WindowsApps(environment, threads, posting.traits),
-        accessibility=Accessibility(*(accessibility,) * 6),
+        accessibility=Accessibility(*(accessibility,) * 6, hit_test=accessibility),
         activity=activity,
-        input=Routes(seat, background, foreground),
+        input=Routes(seat, background, foreground, is_system_key=keys.is_system_key),
         pixels=Pixels(
             WindowsCapture(threads, windows), ocr.WindowsRecognizer(threads, reader) if reader else None, goes_unseen
         ),
         clipboard=(clipboard := Win32Clipboard(threads)),
         boards={Selection.CLIPBOARD: clipboard},
         lifetime=Lifetime((background, foreground, seat, activity, pump, threads)),
+        extras=Extras(own_window_flags=own_window_flags, text_formats=text_formats),
     )

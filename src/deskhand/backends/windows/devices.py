@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.windows import api, com, handles, keys, processes
+from deskhand.backends.windows.handles import NOTEPAD_EDITOR, WM_CHAR, WM_KEYDOWN, WM_KEYUP
 from deskhand.backends.windows.threads import Threads
 from deskhand.model import Button, Code, DeskhandError, Modifier, Point, Window, invalid
 from deskhand.model.text import quote
@@ -78,12 +79,27 @@ def notches(count: int) -> list[int]:
     return [WHEEL_DELTA if count > 0 else -WHEEL_DELTA] * abs(count)
 
 
+def _notepads_editor() -> int:
+    """Zero unless it has the focus. It garbles injected characters, even 20 ms apart, so it is posted them."""
+    control = handles.focus_in(front) if (front := api.GetForegroundWindow()) else 0
+    return control if control and handles.base_class(control) == NOTEPAD_EDITOR else 0
+
+
 class RealDevice(Device):
     def __init__(self, threads: Threads | None = None) -> None:
         self._threads = threads or Threads()
 
     async def begin(self, window: Window) -> None:
         processes.require_reach(window.pid, window.app_name)
+        self.single_click_gap = max(Device.single_click_gap, api.GetDoubleClickTime() / 1000 + 0.02)
+
+    async def _post(self, control: int, messages: Sequence[tuple[int, int, int]]) -> None:
+        def work() -> None:
+            for message in messages:
+                api.PostMessage(control, *message)
+            handles.answers(control, 5, len(messages) + 1)
+
+        await self._threads.call("input", work, "Notepad")
 
     async def _send(self, events: Sequence[api.INPUT]) -> None:
         def work() -> None:
@@ -117,8 +133,14 @@ class RealDevice(Device):
             return await self.text(character, held) if down else None
         if not found:
             raise invalid(f"the keyboard's layout has no key for {quote(key)}", "Type it, or press another key.")
+        # Posted text would overtake a line's end that came another way.
+        if key in ("Return", "Tab") and not held.modifiers and (editor := _notepads_editor()):
+            return await self._post(editor, [(WM_KEYDOWN if down else WM_KEYUP, found.code, found.details(down))])
         shifts = [keys.MODIFIERS[each] for each in found.needs if each not in held.modifiers]
         return await self._send([_key_event(each, down) for each in ([*shifts, found] if down else [found, *shifts])])
 
     async def text(self, text: str, held: Held) -> None:
-        await self._send(_text_events(text))
+        if editor := _notepads_editor():
+            await self._post(editor, [(WM_CHAR, unit, 1) for unit in units(text)])
+        else:
+            await self._send(_text_events(text))

@@ -13,19 +13,23 @@ from deskhand.model import InstalledApp
 from deskhand.system.tokens import LocalFree
 from deskhand.system.win32 import Library, must
 
-_shell = Library("shell32")
+_shell, _installer = Library("shell32"), Library("msi")
 SHGetKnownFolderItem = _shell("SHGetKnownFolderItem", c_long, c_void_p, c_int, c_void_p, c_void_p, c_void_p)
+MsiGetShortcutTarget = _installer("MsiGetShortcutTargetW", c_ulong, *[c_wchar_p] * 4)
+MsiGetComponentPath = _installer("MsiGetComponentPathW", c_int, *[c_wchar_p] * 3, c_void_p)
 CommandLineToArgv = _shell("CommandLineToArgvW", c_void_p, c_wchar_p, c_void_p)
 
 ShellLink = "00021401-0000-0000-c000-000000000046"
 FOLDERID_AppsFolder, BHID_EnumItems = "1e87508d-89c2-42f0-8a7e-645a0f50ca58", "94f60519-2850-4924-aa5a-d15e84868039"
 SIGDN_NORMALDISPLAY, SIGDN_PARENTRELATIVEPARSING = 0, 0x80018001
 _APP_PATHS = r"Software\Microsoft\Windows\CurrentVersion\App Paths"
+INSTALLSTATE_LOCAL = 3
 _LONGEST = 4096
 
 
 class IShellLinkW(IUnknown, iid="000214f9-0000-0000-c000-000000000046"):
     GetPath = Method(3, c_wchar_p, c_int, c_void_p, c_ulong)
+    GetWorkingDirectory = Method(8, c_wchar_p, c_int)
     GetArguments = Method(10, c_wchar_p, c_int)
 
 
@@ -62,18 +66,29 @@ def _split(arguments: str) -> list[str]:
         LocalFree(words)
 
 
+def _advertised(shortcut: Path) -> str | None:
+    """An installer's shortcut may name a component, and have its icon for a path. Empty if that is not installed."""
+    product, feature, component, found = (ctypes.create_unicode_buffer(_LONGEST) for _ in range(4))
+    if MsiGetShortcutTarget(str(shortcut), product, feature, component):
+        return None
+    state = MsiGetComponentPath(product.value, component.value, found, byref(c_ulong(_LONGEST)))
+    return found.value if state == INSTALLSTATE_LOCAL else ""
+
+
 def _shortcut(path: Path) -> InstalledApp | None:
     link = IShellLinkW.create(ShellLink)
-    target, arguments = ctypes.create_unicode_buffer(_LONGEST), ctypes.create_unicode_buffer(_LONGEST)
+    target, arguments, folder = (ctypes.create_unicode_buffer(_LONGEST) for _ in range(3))
     IPersistFile.of(link).Load(str(path), 0)
     link.GetPath(target, _LONGEST, None, 0)
     link.GetArguments(arguments, _LONGEST)
-    program = Path(os.path.expandvars(target.value))
+    link.GetWorkingDirectory(folder, _LONGEST)
+    program = Path(os.path.expandvars(target.value) if (advertised := _advertised(path)) is None else advertised)
     if program.suffix.lower() != ".exe":
         return None
     # With arguments it may start anything, and is not the program's own entry.
     aliases = () if arguments.value else (program.stem,)
-    return InstalledApp(path.stem, path.stem, (str(program), *_split(arguments.value)), aliases)
+    command = str(program), *_split(arguments.value)
+    return InstalledApp(path.stem, path.stem, command, aliases, folder=os.path.expandvars(folder.value))
 
 
 def _shortcuts() -> Iterator[InstalledApp]:

@@ -3,13 +3,16 @@
 import ctypes
 import time
 from ctypes import byref
-from ctypes.wintypes import DWORD, RECT
+from ctypes.wintypes import DWORD, POINT, RECT
 
 from deskhand.backends.windows import api, com
-from deskhand.model import Rect, Window
+from deskhand.model import Point, Rect, Window
 
 WM_NULL, WM_COMMAND, SMTO_ABORTIFHUNG = 0x0, 0x111, 0x2
-GWL_STYLE, GWL_EXSTYLE = -16, -20
+WM_KEYDOWN, WM_KEYUP, WM_CHAR = 0x100, 0x101, 0x102
+GWL_STYLE, GWL_EXSTYLE, GA_ROOT = -16, -20, 2
+# The editor of Windows 11's Notepad.
+NOTEPAD_EDITOR = "richeditd2dpt"
 _LONGEST_NAME = 1024
 
 
@@ -41,6 +44,26 @@ def base_class(handle: int) -> str:
     """In lower case, the standard control that a window is built on, as those of Windows Forms and Delphi are."""
     name = _text(api.RealGetWindowClass, handle).lower()
     return name.split(".")[1] if name.startswith("windowsforms10.") else name
+
+
+def is_from_forms(handle: int) -> bool:
+    return class_of(handle).startswith("WindowsForms10.")
+
+
+def control_at(point: Point) -> int:
+    """What a real click would reach, Start and other windows that are in no list included. Zero if nothing."""
+    return int(api.WindowFromPoint(POINT(*point)) or 0) & 0xFFFFFFFF
+
+
+def top_at(point: Point) -> int:
+    return int(api.GetAncestor(control_at(point), GA_ROOT) or 0) & 0xFFFFFFFF
+
+
+def focus_in(window: int) -> int:
+    """The control that has the focus in a window's thread. Zero while that thread is not the active one."""
+    facts = api.GUITHREADINFO(ctypes.sizeof(api.GUITHREADINFO))
+    api.GetGUIThreadInfo(thread_and_pid(window)[0], byref(facts))
+    return int(facts.hwndFocus or 0)
 
 
 def style(handle: int, which: int = GWL_STYLE) -> int:

@@ -27,6 +27,10 @@ class Key(NamedTuple):
     def scan(self) -> int:
         return int(api.MapVirtualKey(self.code, MAPVK_VK_TO_VSC))
 
+    def details(self, down: bool) -> int:
+        """The second parameter of its message."""
+        return 1 | self.scan << 16 | self.extended << 24 | (0 if down else 3 << 30)
+
 
 MODIFIERS = {
     Modifier.SHIFT: Key(VK_SHIFT),
@@ -76,6 +80,11 @@ def character(name: str) -> str | None:
 
 def knows(name: str) -> bool:
     return name.lower() in _NAMED or character(name) is not None
+
+
+def is_system_key(chord: Chord) -> bool:
+    """ctrl+Escape opens Start, and with Shift, Task Manager."""
+    return chord.key == "Escape" and Modifier.CTRL in chord.modifiers
 
 
 def check_keys(chords: Sequence[Chord]) -> None:

@@ -8,19 +8,21 @@ from ctypes import byref
 from ctypes.wintypes import POINT
 from typing import Any
 
+from deskhand.backends.common.input.focus_keeper import stack
 from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.windows import api, devices, handles, keys, processes
 from deskhand.backends.windows.background import WM_MOUSEMOVE
 from deskhand.backends.windows.threads import Pump
 from deskhand.backends.windows.windows import Win32Windows
-from deskhand.model import Point, Window
+from deskhand.model import Point, Window, WindowKind
 
 WH_KEYBOARD_LL, WH_MOUSE_LL, HC_ACTION = 13, 14, 0
 VK_LBUTTON, VK_RBUTTON, VK_MBUTTON = 1, 2, 4
 DESKTOP_READOBJECTS, UOI_NAME = 0x1, 2
 # Each of the person's events waits for a hook, so there is one only while it is of use.
 _HOOKED_SECONDS = 5
+_TICK_SECONDS = 0.02
 _HOLDABLE = (VK_LBUTTON, VK_RBUTTON, VK_MBUTTON, *(key.code for key in keys.MODIFIERS.values()))
 
 
@@ -58,11 +60,12 @@ def obstacle() -> str | None:
 
 
 class _Listener:
-    """Notes when the person last made an event, and nothing of what it was."""
+    """Notes when the person last pointed and typed, and in which window they typed. Nothing of what it was."""
 
     def __init__(self, pump: Pump) -> None:
         self._pump = pump
-        self._last = -math.inf
+        self._last = self.last_key = self._unhooked = -math.inf
+        self.typed_in: int | None = None
         self._hooks: list[int] = []
         self._expiry: asyncio.TimerHandle | None = None
         self._callbacks = {
@@ -79,21 +82,28 @@ class _Listener:
                 and details.dwExtraInfo != devices.MARK
                 and (message != WM_MOUSEMOVE or _point(details.pt) != _pointer())
             ):
-                self._last = time.monotonic()
+                self._note(time.monotonic(), typed=kind is api.KBDLLHOOKSTRUCT)
             return int(api.CallNextHookEx(None, code, message, event))
 
         return api.OnInput(on_input)
 
+    def _note(self, when: float, *, typed: bool) -> None:
+        self._last = when
+        if typed:
+            self.last_key, self.typed_in = when, api.GetForegroundWindow()
+
     def _hook(self) -> None:
         module = api.GetModuleHandle(None)
         self._hooks = [api.SetWindowsHookEx(kind, call, module, 0) for kind, call in self._callbacks.items()]
-        # Nothing has been sent since the hooks were last taken off, so the last input was the person's.
         last = api.LASTINPUTINFO(ctypes.sizeof(api.LASTINPUTINFO))
         api.GetLastInputInfo(byref(last))
-        self._last = time.monotonic() - (api.GetTickCount() - last.dwTime) % 2**32 / 1000
+        when = time.monotonic() - (api.GetTickCount() - last.dwTime) % 2**32 / 1000
+        # Nothing has been sent since the hooks were taken off, so later input was the person's. It may have been a key.
+        if when > self._unhooked - _TICK_SECONDS:
+            self._note(when, typed=True)
 
     def _unhook(self) -> None:
-        self._expiry, hooks = None, self._hooks
+        self._expiry, self._unhooked, hooks = None, time.monotonic(), self._hooks
         self._pump.start(lambda: [api.UnhookWindowsHookEx(each) for each in hooks])
 
     def idle(self) -> float:
@@ -122,6 +132,26 @@ class Win32Seat(BaseSeat):
 
     async def clipboard_count(self) -> int:
         return int(api.GetClipboardSequenceNumber())
+
+    def menu_has_input(self, windows: list[Window], pid: int) -> bool:
+        """Keys go to the foreground window whatever is open. For a menu of its own, an app may have an unlisted one."""
+        front = api.GetForegroundWindow()
+        is_in_front = bool(front) and handles.thread_and_pid(front)[1] == pid
+        return is_in_front and not any(each.focused for each in stack(windows)) and super().menu_has_input(windows, pid)
+
+    async def reaches(self, window: Window, point: Point) -> bool:
+        top = handles.top_at(point)
+        if handles.id_of(top) == window.id:
+            return True
+        menus = (each for each in self._windows.now() if each.kind is WindowKind.POPUP and each.pid == window.pid)
+        return any(each.id == handles.id_of(top) for each in menus)
+
+    async def typed_in_focused_window(self) -> bool:
+        self._listener.idle()
+        return bool(self._listener.typed_in == api.GetForegroundWindow())
+
+    async def idle_times(self) -> tuple[float, float]:
+        return await self.person_idle(), time.monotonic() - self._listener.last_key
 
     async def person_idle(self) -> float:
         idle = self._listener.idle()

@@ -12,7 +12,7 @@ from deskhand.model import Display, Rect, Space, Window, WindowKind
 
 WS_POPUP, WS_CAPTION, WS_MINIMIZEBOX = 0x80000000, 0xC00000, 0x20000
 WS_EX_TOPMOST, WS_EX_TRANSPARENT, WS_EX_TOOLWINDOW, WS_EX_NOACTIVATE = 0x8, 0x20, 0x80, 0x8000000
-GW_OWNER = 4
+GW_OWNER, HWND_TOPMOST, HWND_NOTOPMOST = 4, -1, -2
 DWMWA_EXTENDED_FRAME_BOUNDS, DWMWA_CLOAKED = 9, 14
 SW_MAXIMIZE, SW_SHOWNOACTIVATE, SW_MINIMIZE, SW_SHOWMINNOACTIVE, SW_RESTORE = 3, 4, 6, 7, 9
 SWP_NOSIZE, SWP_NOMOVE, SWP_NOZORDER, SWP_NOACTIVATE = 0x1, 0x2, 0x4, 0x10
@@ -21,7 +21,10 @@ MDT_EFFECTIVE_DPI, MONITORINFOF_PRIMARY, USER_DEFAULT_SCREEN_DPI = 0, 1, 96
 
 _DIALOG, _MENUS = "#32770", ("#32768", "ComboLBox")
 _SHELL = ("Shell_TrayWnd", "Shell_SecondaryTrayWnd", "Progman", "WorkerW")
-_UNLISTED = ("tooltips_class32", "SysShadow")
+_UNLISTED = ("tooltips_class32", "SysShadow", "SysDragImage")
+# Only an Open or Save dialog has one of these views of a folder.
+_FOLDER_VIEWS = ("SHELLDLL_DefView", "DUIViewWndClassName")
+_THICKEST_BORDER = 32
 # The id of the field in Explorer's Run dialog, whose title depends on the language.
 _RUN_FIELD = 12298
 _SHOW = {Arrangement.MINIMIZE: SW_SHOWMINNOACTIVE, Arrangement.MAXIMIZE: SW_MAXIMIZE}
@@ -40,6 +43,16 @@ def _is_cloaked(handle: int) -> bool:
     return bool(cloaked.value)
 
 
+def _is_border(handle: int, owner: int | None) -> bool:
+    """Office, Visual Studio and many WPF apps draw a glow round a window with a thin pop-up along each side."""
+    if not owner:
+        return False
+    box, framed = handles.outline(handle), _bounds(owner)
+    is_upright = box.width <= _THICKEST_BORDER and 2 * box.height > framed.height
+    is_level = box.height <= _THICKEST_BORDER and 2 * box.width > framed.width
+    return (is_upright or is_level) and not framed.holds(box.center)
+
+
 def _kind(handle: int, name: str, owner: int | None) -> WindowKind | None:
     style, extended = handles.style(handle), handles.style(handle, handles.GWL_EXSTYLE)
     if name in _UNLISTED or "ToolTip" in name or extended & WS_EX_TRANSPARENT:
@@ -47,6 +60,8 @@ def _kind(handle: int, name: str, owner: int | None) -> WindowKind | None:
     if name in _MENUS or name in _SHELL:
         return WindowKind.POPUP if name in _MENUS else WindowKind.SHELL
     if style & WS_CAPTION != WS_CAPTION and extended & (WS_EX_TOOLWINDOW | WS_EX_NOACTIVATE):
+        if _is_border(handle, owner):
+            return None
         # An app's permanent helper would otherwise count as a menu that never closes.
         return WindowKind.POPUP if style & WS_POPUP and (owner or extended & WS_EX_TOPMOST) else WindowKind.SHELL
     alone = name == _DIALOG or extended & WS_EX_TOPMOST
@@ -60,8 +75,10 @@ class Win32Windows:
         self._last: dict[str, Window] = {}
 
     def now(self) -> list[Window]:
-        front = api.GetForegroundWindow()
-        found = [window for handle in handles.showing() if (window := self._describe(handle, front))]
+        front, listed = api.GetForegroundWindow(), handles.showing()
+        if front and front not in listed and api.IsWindowVisible(front):  # EnumWindows omits Start and Search
+            listed.insert(0, front)
+        found = [window for handle in listed if (window := self._describe(handle, front))]
         self._last = {window.id: window for window in found}
         return found
 
@@ -97,6 +114,8 @@ class Win32Windows:
             minimized=minimized,
             maximized=bool(api.IsZoomed(handle)),
             space=0,
+            is_file_chooser=name == _DIALOG
+            and any(handles.class_of(child) in _FOLDER_VIEWS for child in handles.showing(handle)),
         )
 
     async def _change(self, window: Window, work: Callable[[int], object]) -> None:
@@ -117,8 +136,13 @@ class Win32Windows:
         await self._threads.call(("frame", window.pid), work, window.app_name, 3)
 
     async def raise_window(self, window: Window) -> None:
-        flags = SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE
-        await self._change(window, lambda handle: api.SetWindowPos(handle, None, 0, 0, 0, 0, flags))
+        def work(handle: int) -> None:
+            # HWND_TOP is only for a process that may take the foreground. Any may go by way of the topmost windows.
+            stays_on_top = handles.style(handle, handles.GWL_EXSTYLE) & WS_EX_TOPMOST
+            for place in [HWND_TOPMOST] if stays_on_top else [HWND_TOPMOST, HWND_NOTOPMOST]:
+                api.SetWindowPos(handle, place, 0, 0, 0, 0, SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE)
+
+        await self._change(window, work)
 
     async def place(self, window: Window, bounds: Rect) -> None:
         def work(handle: int) -> None:

@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from deskhand.backends.common.covers import cover_among
 from deskhand.backends.common.worker import Stuck
 from deskhand.backends.protocols import NoTree, Position, Reach, Rows, TextState, Undelivered
-from deskhand.backends.windows import api, handles, menus, processes
+from deskhand.backends.windows import api, chromium, handles, menus, processes
 from deskhand.backends.windows.background import Posting, takes_messages
 from deskhand.backends.windows.com import ComError
 from deskhand.backends.windows.handles import handle_of
@@ -20,8 +21,10 @@ from deskhand.backends.windows.uia.client import Client, Element, optional
 from deskhand.backends.windows.uia.codes import Control, Property
 from deskhand.backends.windows.uia.tables import Table
 from deskhand.backends.windows.uia.walk import Entry, Placement, Walk
-from deskhand.model import Node, Role, State, Window, WindowKind
+from deskhand.model import Node, Point, Role, State, Window, WindowKind
+from deskhand.model.node import MAX_DEPTH
 from deskhand.model.text import fold
+from deskhand.waiting import retry
 
 T = TypeVar("T")
 
@@ -29,6 +32,7 @@ T = TypeVar("T")
 _ANSWER_SECONDS, _READ_SECONDS = 2.5, 120
 # An action that has not returned by now is waiting in a dialog that it opened.
 _ACTION_SECONDS = 1.5
+_PAGE_SECONDS = 3
 _MAX_KNOWN, _MAX_OPTIONS, _MAX_SEARCHED, _MAX_FOUND = 60_000, 2_000, 1_000, 20
 _EVERYTHING = Reach(offscreen=True)
 
@@ -40,6 +44,8 @@ class UiaAccessibility:
         self._client = functools.cache(Client)
         # Oldest first.
         self._known: dict[str, Entry] = {}
+        # The windows whose pages have been waited for.
+        self._woken: set[int] = set()
 
     async def _run(self, pid: int, work: Callable[[], T]) -> T:
         try:
@@ -92,6 +98,22 @@ class UiaAccessibility:
     async def read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
         processes.require_reach(window.pid, window.app_name)
         handle = handle_of(window)
+        is_new = await self._run(window.pid, lambda: chromium.wake(handle)) and handle not in self._woken
+        self._woken = set(filter(api.IsWindow, self._woken | {handle})) if is_new else self._woken
+        async for _ in retry("the page's tree", 0, at_least=_PAGE_SECONDS * is_new, interval=0.1):
+            tree = await self._read(window, popups, reach)
+            if not is_new or any(node.role is Role.DOCUMENT for node in tree.walk()):
+                break
+        if chromium.is_asleep(handle, tree):
+            raise NoTree(
+                "Chromium has not built one. Start the app with launch, or with --force-renderer-accessibility"
+            )
+        if not (tree.children or tree.omitted):
+            raise NoTree("the app tells UI Automation nothing of what its window holds")
+        return tree
+
+    async def _read(self, window: Window, popups: Sequence[Window], reach: Reach) -> Node:
+        handle = handle_of(window)
         walk = Walk(handle, window.pid, reach, self._posting.key_taker(handle))
 
         def part(each: Window) -> Node | None:
@@ -112,11 +134,24 @@ class UiaAccessibility:
         except Undelivered as why:
             raise NoTree(f"UI Automation gives none ({why})") from None
         self._remember(walk)
-        if not tree or not (tree.children or tree.omitted):
-            raise NoTree("the app tells UI Automation nothing of what its window holds")
+        if not tree:
+            raise NoTree("UI Automation gives none")
         role = Role.DIALOG if window.kind is WindowKind.DIALOG else Role.WINDOW
         states = frozenset({State.MODAL} if window.modal else ())
         return tree._replace(role=role, name=window.title, states=states, bounds=window.bounds, context="")
+
+    async def cover(self, window: Window, path: Sequence[Node], point: Point) -> Node | None:
+        """UI Automation knows only what is on top on the screen, so nothing is known of a window that is covered."""
+
+        def hit(_: Element) -> list[str]:
+            around, found, element = {node.id for node in path}, list[str](), self._client().at(point)
+            while element and len(found) < MAX_DEPTH and around.isdisjoint(found):
+                found.append(element.runtime_id)
+                element = element.parent()
+            return found
+
+        is_on_top = handles.top_at(point) == handle_of(window)
+        return cover_among(await self._query(path[0], hit) or [], path, point) if is_on_top else None
 
     async def is_focused(self, node: Node) -> bool:
         def read(element: Element) -> bool:

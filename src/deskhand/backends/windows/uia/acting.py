@@ -12,6 +12,7 @@ from deskhand.backends.windows.uia import interfaces as uia
 from deskhand.backends.windows.uia.client import Element, optional
 from deskhand.backends.windows.uia.codes import Property
 from deskhand.model import Node, Role, State
+from deskhand.model.roles import CONTROLS
 
 Action = Callable[[], object]
 
@@ -45,6 +46,8 @@ def perform(element: Element, action: str) -> Action:
 
 
 def press(element: Element, node: Node) -> Action:
+    if node.role in CONTROLS and controls.is_a(element.handle, "button") and handles.is_from_forms(element.handle):
+        return functools.partial(controls.click_in_forms, element.handle)
     if controls.is_push_button(element.handle):
         return functools.partial(controls.push, element.handle)
     opening = "collapse" if State.EXPANDED in node.states else "expand"

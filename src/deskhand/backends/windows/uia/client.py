@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from ctypes.wintypes import POINT
 from typing import Any, TypeVar
 
 from deskhand.backends.protocols import Undelivered
@@ -9,7 +10,7 @@ from deskhand.backends.windows.com import ComError, guid
 from deskhand.backends.windows.uia import codes
 from deskhand.backends.windows.uia.codes import Property
 from deskhand.backends.windows.uia.interfaces import CUIAutomation8, IUIAutomation2, Pattern
-from deskhand.model import Rect
+from deskhand.model import Point, Rect
 
 P = TypeVar("P", bound=Pattern)
 
@@ -57,6 +58,11 @@ class Client:
     def window(self, handle: int) -> "Element":
         return Element(self, self._automation.ElementFromHandle(handle)).refreshed()
 
+    def at(self, point: Point) -> "Element | None":
+        """In whichever window is on top there."""
+        raw = self._automation.ElementFromPointBuildCache(POINT(*point), self.alone)
+        return Element(self, raw) if raw else None
+
     def walker(self) -> Any:
         return self._automation.get_ControlViewWalker()
 
@@ -85,6 +91,11 @@ class Element:
     @property
     def name(self) -> str:
         return self[Property.Name] or ""
+
+    @property
+    def runtime_id(self) -> str:
+        """Empty if it has none."""
+        return ".".join(map(str, self[Property.RuntimeId] or ()))
 
     @property
     def box(self) -> Rect | None:

@@ -16,7 +16,7 @@ from deskhand.backends.windows.uia.text import plain
 WM_GETTEXT, WM_GETTEXTLENGTH = 0xD, 0xE
 EM_GETSEL, EM_SETSEL, EM_SCROLLCARET, EM_REPLACESEL = 0xB0, 0xB1, 0xB7, 0xC2
 CB_SETCURSEL, CBN_SELCHANGE, CBN_SELENDOK = 0x14E, 1, 9
-DM_GETDEFID, DC_HASDEFID, BN_CLICKED = 0x400, 0x534B, 0
+DM_GETDEFID, DC_HASDEFID, BN_CLICKED, BM_CLICK = 0x400, 0x534B, 0, 0xF5
 BS_PUSHBUTTON, BS_DEFPUSHBUTTON, BS_TYPEMASK, ES_READONLY, GA_PARENT = 0, 1, 0xF, 0x800, 1
 
 
@@ -46,6 +46,14 @@ def push(button: int) -> None:
     if not api.IsWindowEnabled(button):
         raise Undelivered("it is disabled")
     _notify(button, BN_CLICKED)
+
+
+def click_in_forms(button: int) -> None:
+    """Windows Forms draws its buttons itself and ignores BN_CLICKED. To this message it clicks with no pointer."""
+    if not api.IsWindowEnabled(button):
+        raise Undelivered("it is disabled")
+    if not api.PostMessage(button, BM_CLICK, 0, 0):
+        raise Undelivered("Windows refused the message")
 
 
 def accept(dialog: int) -> None:

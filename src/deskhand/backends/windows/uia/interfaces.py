@@ -1,6 +1,7 @@
 """Those methods of UI Automation's interfaces that are used here."""
 
 from ctypes import c_double, c_int, c_ulong, c_void_p
+from ctypes.wintypes import POINT
 from typing import ClassVar
 
 from deskhand.backends.windows.com import VARIANT, Bstr, IUnknown, Method
@@ -11,6 +12,7 @@ _ELEMENT, _ELEMENTS, _RANGE = "IUIAutomationElement", "IUIAutomationElementArray
 
 class IUIAutomation2(IUnknown, iid="34723aff-0c9d-49d0-9896-7ab52df8cd8a"):
     ElementFromHandle = Method(6, c_void_p, gives=_ELEMENT)
+    ElementFromPointBuildCache = Method(11, POINT, c_void_p, gives=_ELEMENT)
     get_ControlViewWalker = Method(14, gives="IUIAutomationTreeWalker")
     CreateCacheRequest = Method(20, gives="IUIAutomationCacheRequest")
     CreateTrueCondition = Method(21, gives="IUIAutomationCondition")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from deskhand.backends.protocols import Reach
 from deskhand.backends.windows import api
-from deskhand.backends.windows.background import GA_ROOT
+from deskhand.backends.windows.handles import GA_ROOT
 from deskhand.backends.windows.uia import codes, nodes
 from deskhand.backends.windows.uia.client import Element
 from deskhand.backends.windows.uia.codes import Control, Property
@@ -59,8 +59,7 @@ class Walk:
         return where.depth >= MAX_DEPTH or len(self.known) >= most
 
     def _identify(self, element: Element, where: Placement) -> str | None:
-        numbers = element[Property.RuntimeId]
-        name = ".".join(map(str, numbers)) if numbers else where.path
+        name = element.runtime_id or where.path
         if name in self._earlier:
             return None
         name = where.path if name in self.known else name
