@@ -121,7 +121,7 @@ tasks-new-office:
 
 inside-tasks-office: .venv/ready
 	@$(FOR_TASKS)
-	$(BIN)/pytest -n 2 -m slow tests/office tests/commands/test_sheets.py
+	$(BIN)/pytest -n 2 -m slow tests/office tests/commands/test_sheets.py -k 'not evince'  # the suite has no Evince
 
 soak: .venv/ready test-packages
 	$(BIN)/python -m tests.soak.report
