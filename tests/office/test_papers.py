@@ -7,6 +7,7 @@ from tests.support.forms import fresh
 from tests.support.papers import (
     Slide,
     read_docx,
+    read_docx_comments,
     read_docx_tables,
     read_pdf,
     read_pptx,
@@ -170,7 +171,7 @@ app.save({str(pdf)!r})""")
     assert [slide.title in page for slide, page in zip(DECK, read_pdf(pdf), strict=True)] == [True] * len(DECK)
 
 
-def test_fill_a_form_from_a_later_page_and_save_a_copy(agent, desk, folder):
+def test_fill_a_form_in_evince_from_a_later_page_and_save_a_copy(agent, desk, folder):
     file, copy = write_pdf(folder / "form.pdf", PAGES, [(0, "Code", "")]), folder / "filled.pdf"
     desk.launch("evince", file)
     desk("wait", "--element", "document > textfield", "--timeout", 60_000)
@@ -182,7 +183,7 @@ app.save({str(copy)!r})""")
     assert "K333" in read_pdf(copy)[0]
 
 
-def test_copy_words_from_a_pdf_into_a_letter(agent, desk, letter, folder):
+def test_copy_words_from_evince_into_a_letter(agent, desk, letter, folder):
     file = letter(["The code is: X"])
     desk.launch("evince", write_pdf(folder / "codes.pdf", PAGES))
     desk("wait", "--element", "document", "--timeout", 60_000)
@@ -202,8 +203,22 @@ def test_reword_a_point_of_a_slide(agent, deck):
 app.select_text(text="Topic 2")
 app.select_text(text="first point of 2", start=6, end=11)
 app.type("item")
+app.select_text(text="second point of 2", start=16)
+app.type("two")
+app.type("\\nthird")
+app.type(" point")
 app.save({str(deck)!r})""")
-    assert read_pptx(deck)[1].points == ("first item of 2", "second point of 2")
+    points = ("first item of 2", "second point of two", "third point")
+    assert read_pptx(deck) == [DECK[0], DECK[1]._replace(points=points), *DECK[2:]]
+
+
+def test_keys_after_a_selection_on_a_slide_do_not_go_to_the_pane_of_slides(agent, deck):
+    agent.run(f"""{SLIDES}
+app.click('listitem "Slide 3"')
+app.select_text(text="Topic 3", start=5)
+app.press("Delete")
+app.save({str(deck)!r})""")
+    assert read_pptx(deck) == [*DECK[:2], DECK[2]._replace(title="Topic"), *DECK[3:]]
 
 
 def test_track_a_change_and_add_paragraphs(agent, letter):
@@ -219,3 +234,22 @@ app.read()
 app.save()""")
     assert "[-Two visits-]" in reply and "{+Four visits+}" in reply
     assert texts(file) == ["Four visits a year.", "One", "Two", "Three."]
+
+
+def test_comment_on_two_passages_and_go_on_in_the_text(agent, letter):
+    file = letter(["Support by mail.", "Two visits a year.", "The end."])
+    agent.run(f"""{LETTER}
+app.select_text(text="by mail")
+app.menu("Insert > Comment")
+app.type("By phone")
+app.type(" too?\\nAsk teh client.")
+app.select_text(text="Two visits")
+app.menu("Insert > Comment")
+app.type("Too few")
+app.select_text(text="end")
+app.type("close")
+app.menu("Insert > Comment")
+app.type("Better")
+app.save()""")
+    assert texts(file) == ["Support by mail.", "Two visits a year.", "The close."]
+    assert read_docx_comments(file) == [["By phone too?", "Ask teh client."], ["Too few"], ["Better"]]

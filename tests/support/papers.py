@@ -83,6 +83,11 @@ def read_docx_tables(path):
     return [[[_words(cell) for cell in row.iter(f"{_W}tc")] for row in table.iter(f"{_W}tr")] for table in tables]
 
 
+def read_docx_comments(path):
+    """The paragraphs of each."""
+    return [[_words(line) for line in each.iter(f"{_W}p")] for each in _part(path, "word/comments.xml")]
+
+
 class Slide(NamedTuple):
     title: str
     points: tuple[str, ...] = ()

@@ -79,8 +79,8 @@ def file_spellings(text: str, cells: Mapping[Place, Content]) -> dict[Place, str
     """
     rows = _rows(text)
     sources: dict[tuple[int, str], list[int]] = defaultdict(list)
-    for y, row in enumerate(rows):
-        for x, field in enumerate(row):
+    for y, line in enumerate(rows):
+        for x, field in enumerate(line):
             for reading in _readings(field):
                 sources[x, reading].append(y)
     columns = _columns(rows[0] if rows else [], cells)

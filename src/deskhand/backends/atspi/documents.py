@@ -59,7 +59,7 @@ class AtspiDocuments:
         return Pages("page", total, pages)
 
     async def laid_out(self, document: Node, found: Pages) -> Pages:
-        peer, pages, left = self._bus.peer(document), [], _MAX_LAID_OUT
+        peer, pages, left = self._bus.peer(document), list[Page](), _MAX_LAID_OUT
         for page in found.pages:
             left -= len(page.text)
             if not page.holder or (left < 0 and pages):

@@ -78,6 +78,9 @@ class DocumentApi(Protocol):
 
     async def is_selected(self, words: Words) -> bool: ...
 
+    async def is_in_comment(self) -> bool:
+        """Whether a comment is being edited. Keys and commands then go to it, whatever is selected in the text."""
+
     async def tracks_changes(self) -> bool:
         """Whether words that are deleted stay in the text, marked so."""
 

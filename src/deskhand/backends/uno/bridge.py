@@ -52,11 +52,14 @@ class Bridge:
         self.offer([(target, METHODS[method].interface) for target, method, *_ in calls])
         return list(itertools.takewhile(lambda reply: not isinstance(reply, UnoError), self._replies(calls)))
 
-    def offer(self, wanted: Sequence[tuple[Reference, str]]) -> list[bool]:
-        """Whether each object has an interface. The app drops a connection that uses one before it has been asked."""
-        self._known.update(target for target, _ in wanted)
-        references = [Reference(target.id, interface) for target, interface in wanted]
-        missing = [each for each in dict.fromkeys(references) if each not in self._known]
+    def offer(self, wanted: Sequence[tuple[Reference | None, str]]) -> list[bool]:
+        """Whether each object has an interface. The app drops a connection that uses one before it has been asked.
+
+        Any call may give no object at all, as Writer does for its selection while a comment is being edited.
+        """
+        self._known.update(target for target, _ in wanted if target)
+        references = [target and Reference(target.id, interface) for target, interface in wanted]
+        missing = [each for each in dict.fromkeys(references) if each and each not in self._known]
         replies = self._exchange([(each, "queryInterface", each.interface) for each in missing])
         self._known.update(each for each, reply in zip(missing, replies, strict=True) if reply)
         return [each in self._known for each in references]

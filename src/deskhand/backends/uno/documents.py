@@ -42,6 +42,9 @@ class UnoDocument:
     async def is_selected(self, words: Words) -> bool:
         return await self._use(lambda document: Prose(document).is_selected(*words))
 
+    async def is_in_comment(self) -> bool:
+        return await self._use(lambda document: Prose(document).is_in_comment())
+
     async def tracks_changes(self) -> bool:
         return await self._use(lambda document: bool(document.properties(document.model, "RecordChanges")[0]))
 

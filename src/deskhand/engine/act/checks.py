@@ -8,13 +8,14 @@ from dataclasses import replace
 from deskhand.backends.protocols import Selection
 from deskhand.engine.act.clipboard import clipboard_use
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.focus import key_receiver
+from deskhand.engine.act.focus import key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.polling import may_poll_keys
 from deskhand.engine.documents.saving import admit_saving, theirs_to_save
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.locate.passages import PROSE
 from deskhand.engine.observe.conceal import require_no_terminal, terminal_refused
-from deskhand.engine.observe.read import read_window
+from deskhand.engine.observe.read import pending_focus, read_window
 from deskhand.engine.view import View
 from deskhand.model import Button, Chord, Node, Point, Role, State, WindowKind
 from deskhand.model.editing import (
@@ -267,6 +268,9 @@ async def before_choosing(scene: Scene, labels: Sequence[str]) -> None:
     """For a button, or an item of a menu and the items that lead to it."""
     if (focused := scene.view.focused()) and focused.role not in (Role.MENU, Role.MENUITEM):
         scene.call.session.state(_FocusBeforeMenu)[scene.window.id] = focused
+    if (pending := pending_focus(scene.call, scene.view)) and pending.role in PROSE and not scene.traits.web:
+        # The paragraph has the document's own caret, which the command may move into a new comment, note or table.
+        set_pending_focus(scene, None)
     if any(map(says_paste, labels)) and _guarded(scene.view):
         node = scene.node if scene.node.states & _GUARDED else await key_receiver(scene) or scene.node
         require_no_terminal(scene.window, node)

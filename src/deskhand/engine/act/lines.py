@@ -59,14 +59,14 @@ async def _paste_lines(sender: Sender, node: Node, text: str) -> str:
     texts, words = sender.scene.accessibility.texts, text.rstrip("\r\n")
     before = await texts.text(node) if words != text else None
     if not before or not before.doubles_last_newline:
-        return "" if await _paste(sender, node, text) else text
-    if words and not await _paste(sender, node, words):
+        return "" if await paste(sender, node, text) else text
+    if words and not await paste(sender, node, words):
         return text
     ending, before = text[len(words) :], await texts.text(node)
     # An editor that keeps its field empty would not show whether that character has arrived.
     if not before or not before.text:
-        return "" if await _paste(sender, node, ending) else ending
-    if not await _paste(sender, node, ending + _STOPGAP):
+        return "" if await paste(sender, node, ending) else ending
+    if not await paste(sender, node, ending + _STOPGAP):
         return ending
     async for _ in retry("the last line", 0, at_least=_PASTE_SECONDS):
         if (now := await texts.text(node)) and now != before and now.text[: now.start].endswith("\n" + _STOPGAP):
@@ -75,7 +75,7 @@ async def _paste_lines(sender: Sender, node: Node, text: str) -> str:
     return ""
 
 
-async def _paste(sender: Sender, node: Node, text: str) -> bool:
+async def paste(sender: Sender, node: Node, text: str) -> bool:
     """False if it did nothing at all."""
     scene, texts = sender.scene, sender.scene.accessibility.texts
     if not await clipboard_use().lend_text(text):

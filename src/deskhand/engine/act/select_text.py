@@ -11,7 +11,7 @@ from deskhand.backends.protocols.documents import DocumentApi, Words
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.text import select_by_keys, text_holder
+from deskhand.engine.act.text import is_on_slide, select_by_keys, text_holder
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.passages import PROSE, Passage, documents_in, passages_of
 from deskhand.engine.observe.read import read_window
@@ -218,12 +218,15 @@ async def _select_by_api(scene: Scene, span: _Span, passage: Passage) -> Deliver
 
     async def by_input(sender: Sender) -> None:
         await sender.settle()
+        if await (await _api(scene, passage)).is_in_comment():
+            await sender.press("Escape")
+            await sender.settle()
         await select()
 
     async def select() -> None:
         api = await _api(scene, passage)
         focused = (await read_window(scene.call, scene.window)).focused()
-        if focused and focused.role in _FIELDS:  # keys that follow would go to a toolbar
+        if (focused and focused.role in _FIELDS) or await api.is_in_comment():  # keys that follow would go there
             with contextlib.suppress(Undelivered):
                 await scene.accessibility.controls.focus(passage.document)
         await api.select(words)
@@ -306,11 +309,8 @@ async def _select(scene: Scene, span: _Span) -> Delivery:
             and takes_keys
             and not scene.traits.web
             and (now := await texts.text(node))
-            and (now.start, now.end) != (start, end)
+            and ((now.start, now.end) != (start, end) or await is_on_slide(scene, node))
         ):
-            if node.bounds and sender.can(InputKind.CLICK):  # keys may be going to the pane of slides
-                await sender.click(node.bounds.center)
-                await sender.settle()
             await select_by_keys(sender, node, start, end)
 
     async def by_accessibility() -> None:

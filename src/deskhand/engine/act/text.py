@@ -10,7 +10,8 @@ from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_fi
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.field_text import expecting_insertion, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
-from deskhand.engine.act.lines import has_lines, needs_more_than_keys, write_lines
+from deskhand.engine.act.hit_test import require_free_point
+from deskhand.engine.act.lines import has_lines, needs_more_than_keys, paste, write_lines
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.replace import replace_text
 from deskhand.engine.act.responses import windows_changed
@@ -20,7 +21,7 @@ from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.model import Chord, Modifier, Node, Role, State, unsupported
+from deskhand.model import Chord, Modifier, Node, Role, State, failed, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 
@@ -41,6 +42,8 @@ class Type:
     async def __call__(self, scene: Scene) -> Delivery:
         if not self.has_target:
             node = await key_receiver(scene)
+            if node and await _is_behind_comment(scene, node):
+                set_pending_focus(scene, node := None)
         elif scene.element.point:
             scene, node = await _click_into(await aim(scene))
         elif scene.node.role in CONTROLS:
@@ -96,8 +99,11 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     # In a field of many lines a newline is text. Elsewhere it is the Return key, and may do anything.
     literal = bool(node and has_lines(node)) or not {"\n", "\t"} & set(text)
     keys = CheckedKeys(scene, node, is_confirmed=True)
+    is_pasted = bool(node and "\n" in text and await _is_in_text_box(scene, node))
 
     async def by_accessibility() -> None:
+        if is_pasted:
+            raise Undelivered("the caret would stay before the new paragraphs")
         if not node or not before or not (literal or node.role in _PARAGRAPHS) or node.role is Role.INCREMENTOR:
             raise Undelivered("only keys can do that")
         await texts.replace_text(node, before.start, before.end, text)
@@ -105,6 +111,15 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
 
     async def by_input(sender: Sender) -> None:
         nonlocal before
+        if node and is_pasted:
+            set_pending_focus(scene, None)
+            if before and await is_on_slide(scene, node):
+                await select_by_keys(sender, node, before.start, before.end)
+            elif before:
+                await give_focus(sender, node)
+            if not await paste(sender, node, text):
+                raise failed("the paragraphs did not show after they were pasted", "See what the text holds now: read")
+            return
         if node and not keys.has_begun:
             await give_focus(sender, node)
             before = before and (await texts.text(node) or before)
@@ -135,6 +150,14 @@ async def select_by_keys(sender: Sender, paragraph: Node, start: int, end: int) 
     """LibreOffice counts a slide's bullet when it sets a selection, and then cannot reach the paragraph's end."""
     texts = sender.scene.accessibility.texts
     await texts.select_text(paragraph, start, start)
+    if await is_on_slide(sender.scene, paragraph):
+        # The paragraph now claims the focus, while keys may still go to the pane of slides and delete or move one.
+        if not sender.can(InputKind.CLICK):
+            raise Undelivered("only a click brings keys to a slide's text")
+        view = await read_window(sender.scene.call, sender.scene.window)
+        await sender.click(await require_free_point(sender.scene, view, view.same(paragraph) or paragraph))
+        await sender.settle()
+        await texts.select_text(paragraph, start, start)
     now = await texts.text(paragraph)
     await sender.press([Chord("Right")] * (start - now.start if now else 0))
     await sender.press([Chord("Right", (Modifier.SHIFT,))] * (end - start))
@@ -143,8 +166,6 @@ async def select_by_keys(sender: Sender, paragraph: Node, start: int, end: int) 
 async def _put_caret_after(scene: Scene, paragraph: Node, before: TextState, text: str) -> None:
     """Or what is typed next would land inside this text."""
     first, *more = text.split("\n")
-    if more and await _is_on_slide(scene, paragraph):
-        return  # there, keys that leave the paragraph may go to the pane of slides
     now, end = await scene.accessibility.texts.text(paragraph), before.start + len(first)
 
     async def move(sender: Sender) -> None:
@@ -159,11 +180,36 @@ async def _put_caret_after(scene: Scene, paragraph: Node, before: TextState, tex
         await deliver(scene, Step(InputKind.KEYS, move, is_preparation=True))
 
 
-async def _is_on_slide(scene: Scene, paragraph: Node) -> bool:
+async def _is_behind_comment(scene: Scene, node: Node) -> bool:
+    """The tree lacks a comment that is being edited, and may still give the focus to the text beside it."""
+    if node.role not in (*_PARAGRAPHS, Role.DOCUMENT) or scene.traits.web or _is_in_comment(scene, node):
+        return False
     documents = scene.accessibility.documents
-    around = [each for each in scene.view.whole.path_to(paragraph.id) if each.role is Role.DOCUMENT]
+    with contextlib.suppress(Undelivered):
+        if documents and (document := _document_of(scene, node)):
+            return await (await documents.api(document)).is_in_comment()
+    return False
+
+
+def _is_in_comment(scene: Scene, node: Node) -> bool:
+    return sum(each.role in _PARAGRAPHS for each in scene.view.whole.path_to(node.id)) > 1
+
+
+def _document_of(scene: Scene, node: Node) -> Node | None:
+    return next((each for each in reversed(scene.view.whole.path_to(node.id)) if each.role is Role.DOCUMENT), None)
+
+
+async def _is_in_text_box(scene: Scene, node: Node) -> bool:
+    """On a slide or in a comment, where no key is sure to go to the next paragraph."""
+    if node.role not in _PARAGRAPHS or scene.traits.web:
+        return False
+    return _is_in_comment(scene, node) or await is_on_slide(scene, node)
+
+
+async def is_on_slide(scene: Scene, paragraph: Node) -> bool:
+    documents, document = scene.accessibility.documents, _document_of(scene, paragraph)
     try:
-        return bool(documents and around and await documents.pages(around[-1], range(0)))
+        return bool(documents and document and await documents.pages(document, range(0)))
     except Undelivered:  # only slides need the app's API
         return True
 
@@ -171,10 +217,10 @@ async def _is_on_slide(scene: Scene, paragraph: Node) -> bool:
 async def _was_tracked(scene: Scene, paragraph: Node, before: TextState, text: str) -> bool:
     """Whether the words that were replaced are still there, as a tracked deletion."""
     now, documents = await scene.accessibility.texts.text(paragraph), scene.accessibility.documents
-    around = [each for each in scene.view.whole.path_to(paragraph.id) if each.role is Role.DOCUMENT]
+    document = _document_of(scene, paragraph)
     with contextlib.suppress(Undelivered):
-        if now and documents and around and len(now.text) == len(before.text) + len(text):
-            return await (await documents.api(around[-1])).tracks_changes()
+        if now and documents and document and len(now.text) == len(before.text) + len(text):
+            return await (await documents.api(document)).tracks_changes()
     return False
 
 
