@@ -38,7 +38,7 @@ test-windows: .venv/ready
 	$(WHEELS_FOR) x86_64-pc-windows-msvc $(ALL_THERE)
 	xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24' sh scripts/test-windows.sh
 
-bench: .venv/ready test-packages
+bench: .venv/ready wayland-packages
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/peers
 	$(BIN)/uv pip install --quiet --python .venv/peers/bin/python --requirement benchmarks/peers.txt
 	$(BIN)/python -m benchmarks.report
@@ -46,6 +46,7 @@ bench: .venv/ready test-packages
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.ocr
 	$(BIN)/python -m benchmarks.sheets
+	$(BIN)/python -m benchmarks.relay
 
 matrix: .venv/ready test-packages
 	$(BIN)/python -m tests.matrix.report
@@ -137,12 +138,12 @@ dist: .venv/ready
 
 .PHONY: test-wayland tasks-wayland matrix-wayland wayland-packages
 test-wayland: .venv/ready wayland-packages
-	$(BIN)/pytest --platform sway tests/backends/test_conformance.py
+	$(BIN)/pytest --platform sway tests/backends/test_conformance.py tests/relay/test_apps.py
 	$(BIN)/pytest --platform gnome tests/backends/test_conformance.py tests/gnome
 
 tasks-wayland: .venv/ready wayland-packages
-	$(BIN)/pytest --platform sway -m '' tests/wayland tests/commands/test_everyday_tasks.py
-	$(BIN)/pytest --platform gnome -m '' tests/wayland tests/gnome tests/commands/test_everyday_tasks.py
+	$(BIN)/pytest --platform sway -m '' tests/wayland tests/relay/test_apps.py tests/commands/test_everyday_tasks.py
+	$(BIN)/pytest --platform gnome -m '' tests/wayland tests/relay/test_apps.py tests/gnome tests/commands/test_everyday_tasks.py
 
 matrix-wayland: .venv/ready wayland-packages
 	$(BIN)/python -m tests.matrix.report sway

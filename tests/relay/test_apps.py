@@ -1,5 +1,6 @@
 """Real apps through the relay, under a person's window. The app, the compositor and that window are the judges."""
 
+import json
 import os
 import random
 import signal
@@ -21,6 +22,12 @@ NAME = 'textfield "Name"'
 
 def titles(desk, app):
     return {window["title"] for window in desk.windows() if window["pid"] == app.pid}
+
+
+def keys_down(app):
+    events = map(json.loads, app.path.read_text().split("\n")[:-1])
+    latest = {key: event for event, key in events if event in ("held", "released")}
+    return [key for key, event in latest.items() if event == "held"]
 
 
 def asked(desk, app):
@@ -98,7 +105,7 @@ def test_an_app_outlives_hosts_that_are_killed_as_it_acts(desk, form, person, ki
             assert until(lambda: app.all("held"), 60)
             time.sleep(chance.uniform(0, 0.05))
             os.kill(host, signal.SIGKILL)
-        assert until(lambda: len(app.all("released")) >= len(app.all("held"))), (number, app.path.read_text()[-900:])
+        assert until(lambda: not keys_down(app)), (number, keys_down(app), app.path.read_text()[-900:])
         assert psutil.Process(app.pid).status() != psutil.STATUS_ZOMBIE
     app("set-value", NAME, "")
     app("click", NAME, *QUIETLY)

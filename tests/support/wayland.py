@@ -27,7 +27,6 @@ class WaylandDesk(Desk):
     private = False
     quietly = ()
     launches_relayed = True
-    has_background = False
     # Whether the compositor tells deskhand where its windows are.
     knows_places = True
 

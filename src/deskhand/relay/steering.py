@@ -68,10 +68,10 @@ class Relay:
     def _admit(self, door: socket.socket) -> None:
         with contextlib.suppress(OSError):
             connection, _ = door.accept()
-            if not is_host(connection):
+            # One host at a time, or a second would end each action of the first.
+            if self._host or not is_host(connection):
                 connection.close()
                 return
-            self._part()
             connection.setblocking(False)
             self._host = connection
 

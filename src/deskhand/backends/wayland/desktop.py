@@ -22,6 +22,7 @@ from deskhand.backends.wayland.capture import WaylandCapture
 from deskhand.backends.wayland.compositor import Compositor
 from deskhand.backends.wayland.cursors import add_cursors
 from deskhand.backends.wayland.gnome import offers as gnome
+from deskhand.backends.wayland.gnome.shell import GnomeShell
 from deskhand.backends.wayland.kde import offers as kde
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Parts
@@ -35,6 +36,7 @@ from deskhand.backends.wayland.seat import WaylandSeat
 from deskhand.backends.wayland.standard import offers as standard
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.wlroots import offers as wlroots
+from deskhand.backends.wayland.wlroots.ipc import IpcShell
 from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.keyboard import check_keys
 from deskhand.model import Window
@@ -43,6 +45,8 @@ _PARTS = (
     *("shell", "pixels", "devices", "clipboard", "boards", "copies"),
     *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts", "is_down", "layer"),
 )
+# A relay needs a compositor that names each window's process. These are the ones on which whole tasks are tested.
+_RELAYS_LAUNCHES = IpcShell, GnomeShell
 _ADVICE = (
     "This app takes keys and clicks only in the foreground. It takes them in the background if `launch` starts it,"
     " or if the person starts it after running: deskhand setup --relay APP"
@@ -103,8 +107,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     input_method = InputMethod(environment, session)
     bus, app_calls = await session.accessibility_bus(), AppCalls()
     xwayland = XWayland(environment, input_method.composes)
-    # Only a compositor that names each window's process lets a window be matched with its relay.
-    relays = Relays(environment, can_start=bool(parts.shell and environment.get("DESKHAND_RELAY")))
+    relays = Relays(environment, can_start=isinstance(parts.shell, _RELAYS_LAUNCHES))
     shell = parts.shell or standard.complete(parts, bus, compositor, xwayland, app_calls)
     relayed = RelayedWindows(shell, relays)
     matcher = WaylandMatcher(bus, relayed, xwayland)
