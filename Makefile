@@ -81,12 +81,14 @@ tasks-gnome50:
 
 inside-test-gnome: .venv/ready
 	@$(FOR_FORMS) scripts/packages-gnome.txt
-	$(BIN)/pytest --platform gnome tests/backends/test_conformance.py -k 'gtk3 or gtk4'
-	$(BIN)/pytest --platform gnome tests/gnome/test_shell.py
+	$(BIN)/pytest --platform gnome tests/backends/test_conformance.py tests/gnome/test_shell.py -k 'gtk3 or gtk4 or doctor'
 
 inside-tasks-gnome: .venv/ready
 	@$(FOR_TASKS) scripts/packages-gnome.txt
 	$(BIN)/pytest --platform gnome $(WAYLAND_TASKS) tests/gnome
+	@# Nautilus, which shows GNOME's file chooser, does not run as root.
+	setpriv --reuid=nobody --regid=nogroup --clear-groups env HOME=/tmp \
+		$(BIN)/pytest -p no:cacheprovider --platform gnome -m '' tests/commands/test_portal_choosers.py
 
 .PHONY: test-labwc tasks-labwc inside-test-labwc inside-tasks-labwc
 test-labwc tasks-labwc:
