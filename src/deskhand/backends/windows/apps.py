@@ -146,7 +146,9 @@ class WindowsApps:
             stderr=subprocess.DEVNULL,
             startupinfo=subprocess.STARTUPINFO(dwFlags=subprocess.STARTF_USESHOWWINDOW, wShowWindow=SW_SHOWNOACTIVATE),
         )
-        return (_Explorer if program.name.lower() == "explorer.exe" else _Started)(process.pid, mark, process)
+        if program.name.lower() == "explorer.exe":
+            return _Explorer(process.pid, mark, process)
+        return _Started(process.pid, mark, process)
 
     async def traits(self, window: Window) -> Traits:
         return self._traits(window)

@@ -72,7 +72,7 @@ def _advertised(shortcut: Path) -> str | None:
     if MsiGetShortcutTarget(str(shortcut), product, feature, component):
         return None
     state = MsiGetComponentPath(product.value, component.value, found, byref(c_ulong(_LONGEST)))
-    return found.value if state == INSTALLSTATE_LOCAL else ""
+    return str(found.value) if state == INSTALLSTATE_LOCAL else ""
 
 
 def _shortcut(path: Path) -> InstalledApp | None:
