@@ -1,6 +1,8 @@
 """The accessibility bus, and the apps on it."""
 
 import asyncio
+import contextlib
+import time
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
@@ -16,6 +18,8 @@ from deskhand.backends.protocols import NoTree, Undelivered
 from deskhand.model import Node, Role
 
 REGISTRY = "org.a11y.atspi.Registry"
+# Seconds after which the registry takes an app that does not answer it for hung.
+_REGISTRY_PATIENCE = 10
 _NO_ELEMENT = "it has no accessibility element of its own"
 
 
@@ -42,6 +46,7 @@ class Peer(Endpoint):
             return
         batch = [get(ROOT, APPLICATION, "ToolkitName"), get(ROOT, APPLICATION, "Version"), calls.name(ROOT)]
         name, version, label = (str(reply or "") for reply in await self.many(batch))
+        version = version or str(await self.one(get(ROOT, APPLICATION, "ToolkitVersion")) or "")
         self.toolkit, self.label = detector.by_name(name, version, label), label or self.label
         if self.toolkit.has_socket:
             self._address = await self.one(Request(ROOT, APPLICATION, "GetApplicationBusAddress")) or ""
@@ -79,11 +84,24 @@ class Bus:
             for name in names:
                 if name not in self._peers and (pid := await bus.call_daemon("GetConnectionUnixProcessID", name)):
                     self._peers.setdefault(name, Peer(bus, name, pid))
+            # From at-spi2-core 2.60.1 the registry leaves out an app that hangs, which is still on the bus.
+            for name in self._peers.keys() - set(names):
+                if not await bus.call_daemon("NameHasOwner", name) and (gone := self._peers.pop(name, None)):
+                    gone.close()
         except (Closed, NoReply):
             raise NoTree("the accessibility bus does not answer. Run `deskhand doctor`") from None
-        for name in self._peers.keys() - set(names):
-            self._peers.pop(name).close()
         return list(self._peers.values())
+
+    async def raise_if_hung(self, pid: int) -> None:
+        """For a process that is not among the peers. It may have hung before we first asked the registry."""
+        with contextlib.suppress(Closed, NoReply, psutil.Error):
+            # A younger one is still starting.
+            if time.time() - psutil.Process(pid).create_time() < _REGISTRY_PATIENCE:
+                return
+            bus = await self.connection()
+            for name in await bus.call_daemon("ListNames") or ():
+                if name.startswith(":") and await bus.call_daemon("GetConnectionUnixProcessID", name) == pid:
+                    await Endpoint(bus, name, pid).one(calls.count(ROOT))
 
     async def guest(self, name: str, path: str) -> Peer | None:
         """The process that holds a plug, unless it has gone."""

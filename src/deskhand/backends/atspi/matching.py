@@ -116,6 +116,8 @@ class Matcher:
         for peer in candidates:
             if found := self._assign(peer, await tops(peer, await top_paths(peer)), family, window, strict=not own):
                 return found
+        if not own:
+            await self._bus.raise_if_hung(window.pid)
         raise NoTree(self._bus.detector.by_libraries(window.pid).why_no_tree(window))
 
     def _assign(
