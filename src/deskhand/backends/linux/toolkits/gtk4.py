@@ -1,4 +1,4 @@
-"""GTK 4. All of this was seen in 4.8. It ignores sent events, and its bulk reply is incomplete.
+"""GTK 4. Unless a version is named, this was seen in 4.8. It ignores sent events, and its bulk reply is incomplete.
 
 Handled for all apps:
 - It sets SENSITIVE but not ENABLED. A toggle button is a PRESSED button. A scroll bar's value is in its child.

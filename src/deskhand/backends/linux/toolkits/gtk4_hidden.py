@@ -3,10 +3,13 @@
 No state tells them from what shows. A hit test does.
 """
 
+import functools
 from collections.abc import Collection, Sequence
 
-from deskhand.backends.atspi.codes import ACCESSIBLE, NULL
+from deskhand.backends.atspi import scrollbars
+from deskhand.backends.atspi.codes import ACCESSIBLE, NULL, SHOWING
 from deskhand.backends.atspi.dbus import get
+from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.protocols import Reach
@@ -33,8 +36,10 @@ async def drop_hidden(peer: Endpoint, plane: Plane, items: list[Item], reach: Re
                     parent.children = [child for child in parent.children if child.path == front]
                     break
         elif parent.role in COLLECTIONS:
-            parent.virtual = (parent.count or 0) >= POOL
             rows = [(child.path, child.box) for child in parent.children if child.box and not child.offscreen]
+            has_more = await _has_unlisted_rows(peer, parent, area)
+            parent.virtual = (parent.count or 0) >= POOL or has_more
+            parent.omitted += has_more
             away = dict(rows).keys() - set(await rows_in_view(peer, shifted, parent.path, rows))
             for child in parent.children:
                 for item in _below(child) if child.path in away else ():
@@ -42,6 +47,16 @@ async def drop_hidden(peer: Endpoint, plane: Plane, items: list[Item], reach: Re
             if not reach.offscreen:
                 parent.children = [child for child in parent.children if child.path not in away]
                 parent.omitted += len(away)
+
+
+async def _has_unlisted_rows(peer: Endpoint, holder: Item, view: Rect) -> bool:
+    """GTK 4.24 lists only the rows in view. The scroll bar of their pane tells whether there are more."""
+    rows = [child.box for child in holder.children if child.box and child.has(SHOWING)]
+    if not rows or len(rows) != holder.count or not holder.parent or holder.parent.role is not Role.SCROLLAREA:
+        return False
+    bar = (await scrollbars.find(Element(peer, holder.parent.path))).get(False)
+    span, whole = await bar.values() if bar else None, functools.reduce(Rect.union, rows)
+    return bool(span and span[2] - span[0] > max(whole.height, view.height) + rows[0].height)
 
 
 async def _is_stack(peer: Endpoint, parent: Item) -> bool:

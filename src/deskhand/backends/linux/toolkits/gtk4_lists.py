@@ -1,4 +1,4 @@
-"""GTK 4.8 has elements for some 200 rows of a list, and refills them as it scrolls. So scroll, read, and go back."""
+"""GTK 4.8 has elements for some 200 rows of a list, and 4.24 for those in view. So scroll, read, and go back."""
 
 import itertools
 from typing import NamedTuple
@@ -32,11 +32,13 @@ async def read_rows(element: Element, wanted: range, read: ReadSubtrees) -> Rows
     bar, holder = (await scrollbars.find(element)).get(False), await _row_holder(element)
     span = await scrollbars.travel(bar) if bar else None
     layout = await _layout(read, holder) if holder else None
-    if not bar or not span or not holder or not layout or len(layout.paths) < POOL:
+    if not bar or not span or not holder or not layout:
         return None
+    if len(layout.paths) < POOL and len(layout.shown) + layout.across < len(layout.paths):
+        return None  # it has rows that are out of view, and so has them all
     low, start, high = span
     total = round((await bar.get(VALUE, "MaximumValue") - low) / layout.pitch) * layout.across
-    if total <= len(layout.paths):
+    if total <= len(layout.paths) or high == low:
         return None
     texts, offset = await _texts(read, holder, layout, start - low), start
     try:
