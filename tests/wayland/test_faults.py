@@ -3,6 +3,7 @@
 import os
 import signal
 import string
+import time
 
 import pytest
 from PIL import Image
@@ -63,10 +64,12 @@ def test_any_text_into_writer(desk):
 )
 def test_bounds_picture_and_click_agree_in_a_moved_window(desk, form, toolkit, shadows):
     app = form(toolkit, environment=["GTK_CSD=1"] * shadows)
-    app("window move", 400, 100 if toolkit in BROWSERS else 200)
-    assert desk.window(app.pid)["bounds"][0] == 400
+    desk.move(app, 400, 100 if toolkit in BROWSERS else 200)
     assert until(lambda: pad_in(picture(app("screenshot"))))
     assert_all_agree(app)
+    if not desk.knows_places:
+        app.fails("PLATFORM_NOT_SUPPORTED", "get", "Pad", "--property", "bounds", "--coord", "screen")
+        return
     box = app("get", "Pad", "--property", "bounds", "--coord", "screen")["value"]
     assert pad_in(picture(desk("screenshot", "--screen", "--max-width", 0)))[:2] == (box["x"], box["y"])
 
@@ -78,13 +81,16 @@ def test_two_monitors_with_a_whole_and_a_fractional_scale(new_desk, toolkit):
     assert until(lambda: sorted(each["scale"] for each in desk("displays")["displays"]) == [1.5, 2])
     app = Form(desk, toolkit)
     for corner in [(100, 60), (1700, 300)]:
-        app("window move", *corner)
+        desk.move(app, *corner)
         app.forget()
         assert_all_agree(app, tolerance=2)
         app.forget()
         shot = desk("screenshot", "--screen")
         assert shot["scale"] < 0.6
         left, top, _, _ = pad_in(picture(shot))
+        if not desk.knows_places:
+            desk.fails("PLATFORM_NOT_SUPPORTED", "click", f"{left + 60},{top + 10}")
+            continue
         desk("click", f"{left + 60},{top + 10}")
         assert until(lambda: app.last("down")) == pytest.approx([60 / shot["scale"], 10 / shot["scale"]], abs=8)
 
@@ -146,3 +152,19 @@ def test_the_clipboard_outlasts_the_command(desk, form):
     noise.save(desk.home / "noise.png")
     desk("clipboard-set", "--image", "noise.png")
     assert picture(desk("clipboard-get")).tobytes() == noise.tobytes()
+
+
+@pytest.mark.slow
+def test_an_app_that_has_hung_for_long_is_known_as_hung(desk, form):
+    """From at-spi2-core 2.60.1 the registry no longer lists it."""
+    app = form()
+    app("snapshot")
+    os.kill(app.pid, signal.SIGSTOP)
+    stopped = time.monotonic()
+    while time.monotonic() < stopped + 25:
+        app.fails("APP_NOT_RESPONDING", "snapshot")
+    desk("stop")
+    (window,) = desk("list-windows")["windows"]
+    desk.fails("APP_NOT_RESPONDING", "snapshot", "--window", window["id"])
+    os.kill(app.pid, signal.SIGCONT)
+    desk("wait", "--element", 'button "Press"', "--window", window["id"], "--timeout", 30_000)

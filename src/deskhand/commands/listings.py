@@ -22,9 +22,8 @@ from deskhand.registry import About, Call, Kind, Result, command
 
 
 def _line(window: Window) -> str:
-    where = (
-        f"at {window.bounds.x},{window.bounds.y} " * window.is_drawn + f"of {bare(window.app_name)} pid:{window.pid}"
-    )
+    where = f"at {window.bounds.x},{window.bounds.y} " * (window.is_drawn and window.placed)
+    where += f"of {bare(window.app_name)} pid:{window.pid}"
     return f"{heading(window)} {where}" + " (focused)" * window.focused
 
 
@@ -63,7 +62,9 @@ async def list_windows(call: Call) -> Result:
     windows = windows if windows or app is None else await app_windows(call)
     area = await screen_area(call) if call.options.display else None
     windows = [
-        each for each in windows if each.kind is not WindowKind.SHELL and (not area or area.overlap(each.bounds))
+        each
+        for each in windows
+        if each.kind is not WindowKind.SHELL and (not area or not each.placed or area.overlap(each.bounds))
     ]
     facts = [window_data(each) | {"allowed": await call.guard.shows(each)} for each in windows]
     lines = [_line(each) + " (not allowed)" * (not fact["allowed"]) for each, fact in zip(windows, facts, strict=True)]

@@ -42,7 +42,10 @@ async def screen_projection(call: Call) -> Projection:
 
 def printed_bounds(call: Call, window: Window) -> Callable[[Rect], Rect]:
     """Bounds are printed in the coordinates in which points are taken."""
-    return window_projection(call, window).rect_to_image if call.options.coord == "image" else lambda rect: rect
+    if call.options.coord == "image":
+        return window_projection(call, window).rect_to_image
+    require_placed([window])
+    return lambda rect: rect
 
 
 def targets_screen(call: Call) -> bool:
@@ -71,14 +74,21 @@ async def on_frame(call: Call, point: Point) -> bool:
     return framed(window).holds(spot) and not any(each.bounds.holds(spot) for each in (window, *popups))
 
 
+def require_placed(windows: list[Window]) -> None:
+    if not all(each.placed for each in windows):
+        raise not_on_this_platform(
+            "this desktop does not say where on the screen its windows are",
+            "Act on a ref or a selector, or on a pixel of one window's own screenshot. See also: deskhand doctor",
+        )
+
+
 async def place(call: Call, point: Point, window: Window | None = None) -> tuple[Window, Point]:
     """The window that a point is meant for, and the point on the screen."""
     on_screen = points_mean_screen(call)
     if not on_screen:
         window = window or await choose_window(call)
-    if not all(each.placed for each in ([window] if window else await top_windows(call))):
-        message = "this desktop does not say where its windows are, so a point cannot be placed"
-        raise not_on_this_platform(message, "Act on a ref or a selector. See what would help: deskhand doctor")
+    if on_screen or call.options.coord == "screen" or not call.backend.input.finds_windows:
+        require_placed([window] if window else await top_windows(call))
     if call.options.coord == "image":
         projection = window_projection(call, window) if window and not on_screen else await screen_projection(call)
         if not projection.image.holds(point):

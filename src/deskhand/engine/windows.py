@@ -21,7 +21,7 @@ def describe_window(window: Window) -> str:
 
 
 def window_data(window: Window) -> dict[str, Any]:
-    plain = ("id", "title", "app_name", "pid", "focused", "modal", "minimized", "maximized", "space")
+    plain = ("id", "title", "app_name", "pid", "focused", "modal", "minimized", "maximized", "space", "placed")
     return {name: getattr(window, name) for name in plain} | {
         "kind": str(window.kind),
         "bounds": window.bounds._asdict(),

@@ -18,7 +18,7 @@ from deskhand.engine.act.responses import windows_changed
 from deskhand.engine.act.sharing import wait_for_app
 from deskhand.engine.act.verdict import ANY_RESPONSE, NO_READ_BACK, UNKNOWN, Expectation, Found, ReadBack, wrong
 from deskhand.engine.call import Call
-from deskhand.engine.coordinates import place, points_mean_screen, visible_windows
+from deskhand.engine.coordinates import place, points_mean_screen, require_placed, visible_windows
 from deskhand.engine.documents.record import note_action
 from deskhand.engine.locate.targets import node_at, resolve, window_of
 from deskhand.engine.observe.read import read_window
@@ -89,6 +89,7 @@ class Drag:
                 if element.view.window.id == window.id:
                     return replace(scene, element=element, point=point)
                 window = element.view.window
+        require_placed([scene.window, window])
         if not await visible_windows(call, [window]):
             message = f"{describe_window(window)} is minimized or on another workspace; nothing was sent"
             raise failed(message, f"Bring it back first: focus-window --window {window.id}")

@@ -1,6 +1,7 @@
 """Choosing from menus by the path that a person would follow, and listing them."""
 
 import contextlib
+import functools
 import re
 from dataclasses import dataclass, replace
 
@@ -110,7 +111,10 @@ class ChooseItem:
             _require_enabled(item)
             menus.seen |= {each.id for each in items}
             is_choice = not names and bool(menus.items)
-            delivery = await deliver(scene, replace(activation(scene, item), is_preparation=not is_choice))
+            step = replace(activation(scene, item), is_preparation=not is_choice)
+            if is_choice and not item.bounds and not scene.window.placed:  # no pointer can be aimed at it
+                step = replace(step, by_input=functools.partial(_choose_in_front, item=item))
+            delivery = await deliver(scene, step)
             if is_choice and item.role is not Role.MENUITEM and State.CHECKABLE in item.states:
                 return await _close_after_checking(menus, delivery, item)
             if is_choice:
