@@ -96,7 +96,7 @@ test-labwc tasks-labwc:
 
 inside-test-labwc: .venv/ready
 	@$(FOR_FORMS) scripts/packages-labwc.txt
-	$(BIN)/pytest --platform labwc tests/backends/test_conformance.py
+	$(BIN)/pytest --platform labwc tests/backends/test_conformance.py tests/wayland/test_labwc.py
 
 inside-tasks-labwc: .venv/ready
 	@$(FOR_TASKS) scripts/packages-labwc.txt
