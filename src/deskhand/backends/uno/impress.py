@@ -1,13 +1,24 @@
 """The slides of Impress."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.protocols.documents import Page, Pages
+from deskhand.backends.uno.bridge import Bridge
 from deskhand.backends.uno.document import Document
 from deskhand.backends.uno.wire import Reference
 
 _TITLE, _NOTES, _TABLE = "TitleTextShape", "NotesShape", "TableShape"
+
+
+def whole_texts(bridge: Bridge, holders: Sequence[Reference]) -> list[str]:
+    """Of shapes or cells, each through a cursor of its own.
+
+    A shape that is asked for its text remembers where that ended. Saving as pptx drops what is typed past there.
+    """
+    cursors = bridge.many([(each, "createTextCursor") for each in holders])
+    bridge.many([(each, *move) for each in cursors for move in (("gotoStart", False), ("gotoEnd", True))])
+    return bridge.many([(each, "getString") for each in cursors])
 
 
 class Slides:
@@ -56,13 +67,13 @@ class Slides:
         """The type and the text of each shape that has one. A placeholder's prompt is none."""
         shapes = self._shapes(holder)
         are_groups = self._bridge.offer([(shape, "drawing.XShapes") for shape in shapes])
-        have_text = self._bridge.offer([(shape, "text.XTextRange") for shape in shapes])
+        have_text = self._bridge.offer([(shape, "text.XSimpleText") for shape in shapes])
         for (shape, kind), is_group, has_text in zip(shapes.items(), are_groups, have_text, strict=True):
             if is_group:
                 yield from self._texts(shape)
             elif kind.endswith(_TABLE):
                 yield kind, self._table(self._document.properties(shape, "Model")[0])
-            elif has_text and (text := self._call(shape, "getString")):
+            elif has_text and (text := whole_texts(self._bridge, [shape])[0]):
                 is_placeholder = ".presentation." in kind and self._call(
                     shape, "getPropertyValue", "IsEmptyPresentationObject"
                 )
@@ -73,5 +84,5 @@ class Slides:
             self._call(self._call(table, each), "getCount") for each in ("getTableRows", "getTableColumns")
         )
         cells = self._many([(table, "getCellByPosition", x, y) for y in range(rows) for x in range(columns)])
-        texts = [" ".join(text.split()) for text in self._many([(cell, "getString") for cell in cells])]
+        texts = [" ".join(text.split()) for text in whole_texts(self._bridge, cells)]
         return "\n".join(" | ".join(texts[at : at + columns]) for at in range(0, len(texts), columns))

@@ -112,6 +112,8 @@ METHODS = {
     "getEnd": Method("text.XTextRange", 5, "text.XTextRange"),
     "createTextCursorByRange": Method("text.XSimpleText", 9, "text.XTextCursor", ("text.XTextRange",)),
     "goRight": Method("text.XTextCursor", 12, "boolean", ("short", "boolean")),
+    "gotoStart": Method("text.XTextCursor", 13, "void", ("boolean",)),
+    "gotoEnd": Method("text.XTextCursor", 14, "void", ("boolean",)),
     "compareRegionStarts": Method("text.XTextRangeCompare", 3, "short", ("text.XTextRange",) * 2),
     "compareRegionEnds": Method("text.XTextRangeCompare", 4, "short", ("text.XTextRange",) * 2),
     # Writer's tables

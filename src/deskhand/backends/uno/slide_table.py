@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.protocols.sheets import Cells, Format, Found
 from deskhand.backends.uno.document import Document, listed_names
-from deskhand.backends.uno.impress import Slides
+from deskhand.backends.uno.impress import Slides, whole_texts
 from deskhand.backends.uno.wire import Reference
 from deskhand.model import Code, DeskhandError, failed, invalid
 from deskhand.model.cells import Block, Place, address, around
@@ -45,7 +45,7 @@ class SlideTable:
 
     def shown(self, places: Sequence[Place]) -> Cells:
         cells = self._cells(places)
-        texts = dict(zip(cells, self._many([(cell, "getString") for cell in cells.values()]), strict=True))
+        texts = dict(zip(cells, whole_texts(self._document.bridge, [*cells.values()]), strict=True))
         return Cells([texts.get(place, "") for place in places], self._whole())
 
     def contents(self, block: Block) -> dict[Place, Content]:
