@@ -242,7 +242,7 @@ def test_comment_on_two_passages_and_go_on_in_the_text(agent, letter):
 app.select_text(text="by mail")
 app.menu("Insert > Comment")
 app.type("By phone")
-app.type(" too?\\nAsk teh client.")
+app.type(" too?\\nAsk the client.")
 app.select_text(text="Two visits")
 app.menu("Insert > Comment")
 app.type("Too few")
@@ -252,4 +252,4 @@ app.menu("Insert > Comment")
 app.type("Better")
 app.save()""")
     assert texts(file) == ["Support by mail.", "Two visits a year.", "The close."]
-    assert read_docx_comments(file) == [["By phone too?", "Ask teh client."], ["Too few"], ["Better"]]
+    assert read_docx_comments(file) == [["By phone too?", "Ask the client."], ["Too few"], ["Better"]]
