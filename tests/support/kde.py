@@ -232,14 +232,6 @@ class KdeDesk(WaylandDesk):
     def person_presses(self, keycode):
         self._person(("key", keycode, True), ("key", keycode, False))
 
-    @contextlib.contextmanager
-    def person_holds_escape(self):
-        self._person(("key", 1, True))
-        try:
-            yield
-        finally:
-            self._person(("key", 1, False))
-
     def person_types(self, text):
         """Small letters, on the US layout."""
         for character in text:

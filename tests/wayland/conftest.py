@@ -4,9 +4,9 @@ from tests.support.platforms import PLATFORMS
 
 
 def pytest_ignore_collect(collection_path, config):
-    """These need a compositor: the one that they are named after, if any. Only two let a stop key be heard."""
+    """These need a compositor: the one that they are named after, if any. Only GNOME lets a stop key be heard."""
     platform = config.getoption("--platform")
-    if collection_path.name == "test_stop_key.py" and platform not in ("gnome", "kde"):
+    if collection_path.name == "test_stop_key.py" and platform != "gnome":
         return True
     return platform == "x11" or collection_path.stem.removeprefix("test_") in PLATFORMS.keys() - {platform} or None
 

@@ -1,4 +1,4 @@
-"""The stop key, on the desktops that let it be heard."""
+"""The stop key, which only GNOME lets be heard."""
 
 import pytest
 

@@ -11,7 +11,6 @@ from deskhand.backends.wayland.kde.devices import KWinDevices
 from deskhand.backends.wayland.kde.pixels import KWinPixels
 from deskhand.backends.wayland.kde.script import KWIN, Script
 from deskhand.backends.wayland.kde.shell import KWinShell
-from deskhand.backends.wayland.kde.stop_key import XKeyState
 from deskhand.backends.wayland.kde.window_pictures import WindowPictures
 from deskhand.backends.wayland.kde.x_keys import XKeys
 from deskhand.backends.wayland.parts import USES, Parts
@@ -29,14 +28,13 @@ _SCREEN_SAVER = "org.freedesktop.ScreenSaver"
 class KWin(NamedTuple):
     version: tuple[int, ...]
     has_opengl: bool
-    about: str
 
     @classmethod
     async def of(cls, bus: PortalBus) -> "KWin":
         about = await bus.call(KWIN, Request("/KWin", KWIN, "supportInformation"))
         drawing = await bus.call(KWIN, get("/Compositor", "org.kde.kwin.Compositing", "compositingType"))
         found = re.search(r"^KWin version: (\d+)\.(\d+)", about, re.MULTILINE)
-        return cls(tuple(map(int, found.groups())) if found else _WITH_ANY_KEYSYM, drawing.startswith("gl"), about)
+        return cls(tuple(map(int, found.groups())) if found else _WITH_ANY_KEYSYM, drawing.startswith("gl"))
 
 
 def is_kwin(compositor: Compositor) -> bool:
@@ -76,8 +74,6 @@ async def offers(environment: Mapping[str, str], compositor: Compositor, *, has_
     parts.obstacles = [session.obstacle]
     parts.shell = shell = KWinShell(script, compositor, environment)
     parts.drawn, parts.keep_unfocused = shell.drawn, shell.keep_unfocused
-    if keys := XKeyState.offered(environment, kwin.about):
-        parts.is_down, parts.owned = keys.is_down, [keys, *parts.owned]
     if versions.cast:
         parts.pixels = KWinPixels(session, shell, WindowPictures(environment))
     elif kwin.has_opengl:
