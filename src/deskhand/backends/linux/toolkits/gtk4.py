@@ -6,7 +6,6 @@ Handled for all apps:
 - A new popover sends only BoundsChanged. It sets an X property for each frame that it draws.
 """
 
-import math
 import re
 from collections.abc import Sequence
 
@@ -56,7 +55,7 @@ class Gtk4(Toolkit):
             same_size = area.width == box.width and abs(area.height - box.height) <= _POPOVER_PADDING
             if same_size and parent.box and area != item.clip:
                 opener = parent.box.moved(-parent.shift[0], -parent.shift[1])
-                origin = box if math.dist(box[:2], area[:2]) < math.dist(box[:2], opener[:2]) else opener
+                origin = box if item.has(codes.SHOWING) else opener  # which 4.8 never sets
                 item.shift = area.x - origin.x, area.y - origin.y
                 item.clip, item.scrolls = area, False
         return box
