@@ -137,6 +137,8 @@ async def app_windows(call: Call, app: str | None = None) -> list[Window]:
     """The windows of the one app that a call means."""
     app, windows = app or call.options.app, await top_windows(call)
     last = _last_window(call, windows)
+    if last and not last.pid and not last.placed:  # its process may have become known since, with its tree
+        last = next((each for each in windows if each.id == last.id), last)
     if app is not None:
         found = await windows_of(call, app)
         if not found:

@@ -24,7 +24,9 @@ def processes_named(app_id: str) -> set[int]:
     names, parents = _names(app_id), {}
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
-            if process.name().lower() in names and process.uids().real == os.getuid() and process.cmdline():
+            words = process.cmdline() if process.uids().real == os.getuid() else []
+            is_script = app_id.endswith(".py") and app_id in map(os.path.basename, words[1:2])
+            if words and (is_script or process.name().lower() in names):
                 parents[process.pid] = process.ppid()
     return {pid for pid, parent in parents.items() if parent not in parents}
 
