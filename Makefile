@@ -138,6 +138,12 @@ dist: .venv/ready
 	$(BIN)/uv build --quiet --python $(BIN)/python
 	cd dist && sha256sum *.whl *.tar.gz > SHA256SUMS
 
+.PHONY: test-xorg
+test-xorg: .venv/ready test-packages
+	@sh scripts/install-packages.sh scripts/packages-xorg.txt
+	$(BIN)/pytest --platform xorg tests/backends/test_conformance.py
+	$(BIN)/pytest --platform xorg-mutter tests/backends/test_conformance.py
+
 .PHONY: test-wayland tasks-wayland matrix-wayland wayland-packages
 test-wayland: .venv/ready wayland-packages
 	$(BIN)/pytest --platform sway tests/backends/test_conformance.py tests/relay/test_apps.py

@@ -1,9 +1,10 @@
 """A real Xorg with two monitors, on its dummy driver. deskhand takes it for the person's own desktop."""
 
 import re
+from types import MappingProxyType
 
-from tests.support.desk import Desk, until
-from tests.support.wayland import WaylandDesk
+from tests.support.desk import until
+from tests.support.session import SessionDesk
 
 # With devices added by themselves, it would take the keyboard and the graphics card of whoever runs the tests.
 _CONFIG = """
@@ -27,15 +28,11 @@ EndSection
 _MONITORS = {"DUMMY0": ("1024x768", 0, 0), "DUMMY1": ("1280x800", 1024, 120)}
 
 
-class XorgDesk(WaylandDesk):
+class XorgDesk(SessionDesk):
     manager = ("openbox",)
-    quietly = Desk.quietly
-    person = Desk.person
+    variables = MappingProxyType({"XDG_SESSION_TYPE": "x11"})
 
     def start(self, size):
-        for name in ("QT_QPA_PLATFORM", "MOZ_ENABLE_WAYLAND"):
-            del self.environment[name]
-        self.environment["XDG_SESSION_TYPE"] = "x11"
         config, number = self.folder / "xorg.conf", self.folder / "display"
         config.write_text(_CONFIG)
         self.service(

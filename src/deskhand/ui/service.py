@@ -38,10 +38,10 @@ class Service:
         self._cursors = Cursors()
         self._panel = Panel(self._from_panel)
         self._notice = PauseNotice()
+        self._hears_keys = False
         self._tray = Tray(self._from_tray, self._open_panel)
         self._tray.menu.aboutToShow.connect(lambda: self._tray.fill(overview.read(hears_keys=self._hears_keys)))
         self._failure = ""
-        self._hears_keys = False
         # Each connection, with what it says of its work if it is a host's.
         self._connections: dict[QLocalSocket, str | None] = {}
         self._refresh_timer = QTimer(singleShot=True, interval=_REFRESH_MS)

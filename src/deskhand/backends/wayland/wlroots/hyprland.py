@@ -25,7 +25,10 @@ class HyprlandShell:
 
     def __init__(self, path: str, displays: Callable[[], Awaitable[list[Display]]]) -> None:
         self._path = path
-        self.displays = displays
+        self._displays = displays
+
+    async def displays(self) -> list[Display]:
+        return await self._displays()
 
     async def _request(self, words: str) -> str:
         async with connected(self._path, words.encode()) as reader:
