@@ -11,6 +11,7 @@ _UNSAFE = re.compile('[\\\\"\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 _ESCAPED = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _PLAIN = re.compile(r"(?![@+~#]|- |\.\.\.)[^|()\[\]=]*")
 # "(_F)" is how Chinese and Japanese menus carry their mnemonic.
+_BULLET = re.compile("^[•◦▪] ")
 _MNEMONIC = re.compile(r"\([_&][a-z0-9]\)|[_&](?=\w)")
 _HINTS = {"`": "as in a Markdown fence", "\0": "as in UTF-16", "\x1b": "as in a terminal's colours"}
 QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -60,9 +61,9 @@ def shorten(text: str, length: int) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """Normalize case, Unicode form and spaces, and drop mnemonic marks and a trailing colon or ellipsis."""
+    """Normalize case, Unicode form and spaces, and drop mnemonic marks, a list's bullet, and a last colon or ellipsis."""
     folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-    return _MNEMONIC.sub("", folded).removesuffix("...").removesuffix(":").strip() or folded
+    return _MNEMONIC.sub("", _BULLET.sub("", folded)).removesuffix("...").removesuffix(":").strip() or folded
 
 
 def count(number: int, noun: str) -> str:

@@ -103,9 +103,11 @@ def _is_worth_leaving(scene: Scene, node: Node) -> bool:
 
 def _closes_when_left(scene: Scene, node: Node) -> bool:
     """An address bar that was just called up, or an editor that lies over a list. Both wait for Return."""
-    if State.FOCUSED not in node.states or scene.traits.web or not node.bounds:
-        return False
     around = {each.role for each in scene.view.tree.path_to(node.id)}
+    if scene.traits.web:  # in a browser's own bar, Tab would move on to a suggestion, such as a search
+        return Role.TOOLBAR in around and Role.DOCUMENT not in around
+    if State.FOCUSED not in node.states or not node.bounds:
+        return False
     if _ADDRESS.match(node.value or "") and (not node.name or Role.TOOLBAR in around):
         return True
     lists = (each.bounds for each in scene.view.tree.walk() if each.role in COLLECTIONS and each.bounds)

@@ -14,6 +14,8 @@ from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 
 _EMBEDDED_OBJECT = "\ufffc"
+# A page's editor keeps spaces from collapsing with no-break ones, and gives the caret a place with ones of no width.
+_WITHOUT_FILLERS = str.maketrans("\xa0", " ", "\u200b\ufeff")
 
 
 def require_editable(node: Node) -> None:
@@ -33,6 +35,8 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
         now = await texts.text(node)
         if now is None or _EMBEDDED_OBJECT in now.text:
             return UNKNOWN
+        if delivery.scene.traits.web and now.text.translate(_WITHOUT_FILLERS) == wanted.translate(_WITHOUT_FILLERS):
+            return INTENDED
         # A field that completes what was typed shows its guess as selected.
         without_guess = now.text[: now.start] + now.text[now.end :]
         return INTENDED if wanted in (now.text, without_guess) else compare(node, wanted, now.text)

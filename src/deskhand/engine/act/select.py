@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -30,6 +31,7 @@ from deskhand.waiting import retry
 
 _MAX_NESTED_MENUS = 5
 _OPENING_SECONDS = 1
+_ADDED_NUMBER = re.compile(r" (\+\d+|\(\+?\d+\))$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +124,8 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
             return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
         names = [route[-1].name] if route else [wanted, wanted.rpartition(">")[2]]
-        return INTENDED if fold(now.value) in map(fold, names) else wrong(f"{describe(now)} shows {quote(now.value)}")
+        shown = {fold(now.value), *([] if route else [_uncounted(now.value)])}
+        return INTENDED if shown & set(map(fold, names)) else wrong(f"{describe(now)} shows {quote(now.value)}")
 
     try:
         delivery = await unless_unsupported(scene, Step(InputKind.KEYS, None, by_accessibility))
@@ -143,7 +146,8 @@ def _rebuilt(view: View, combo: Node) -> Node | None:
 def _shows_choice(before: View, after: View, combo: Node, wanted: str) -> bool:
     """A box with no value shows its choice as a chip or a text, which is new on its line. Its list lies off that."""
     box, known = combo.bounds, {(node.id, node.name) for node in before.whole.walk()}
-    new = (node for node in after.whole.walk() if (node.id, node.name) not in known and is_named(node, wanted))
+    named = (node for node in after.whole.walk() if is_named(node, wanted) or _uncounted(node.name) == fold(wanted))
+    new = (node for node in named if (node.id, node.name) not in known)
     return any(box and node.bounds and box.y <= node.bounds.center.y <= box.bottom for node in new)
 
 
@@ -184,11 +188,13 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
         await (await Click()(scene)).settle()  # a box that a page draws itself may know no key
         view, holder = await _open_list(scene, is_open=False)
     inside = scene.rebased(view, holder)
-    whole = (await read_window(scene.call, scene.window, EVERYTHING)).same(holder) or holder
+    wide = await read_window(scene.call, scene.window, EVERYTHING)
+    whole = wide.same(holder) or holder
     if holder.grid:
         option = pick(await rows_named(inside, whole, route[-1].name if route else wanted), wanted, describe(combo))
     else:
-        option = _choice(_by_first_words(view, _options_in(whole), wanted), wanted, combo)[-1]
+        option = _choice(_by_first_words(wide, _options_in(whole), wanted), wanted, combo)[-1]
+        option = wide.same(option) or option  # under its own name again
     if State.DISABLED in option.states:
         raise _disabled(option)
     delivery = await _press_option(at_node(inside, view.same(option) or option, holder))
@@ -204,7 +210,15 @@ def _by_first_words(view: View, options: list[Node], wanted: str) -> list[Node]:
         for node in view.whole.walk()
         if node.role in OPTIONS
     }
-    return [each._replace(name=wanted) if fold(leading.get(each.id, "")) == fold(wanted) else each for each in options]
+    return [
+        each._replace(name=wanted) if fold(wanted) in (fold(leading.get(each.id, "")), _uncounted(each.name)) else each
+        for each in options
+    ]
+
+
+def _uncounted(name: str) -> str:
+    """Chromium joins an option's texts, so there only its form tells such an addition."""
+    return _ADDED_NUMBER.sub("", fold(name))
 
 
 async def _choose_unplaced(scene: Scene, wanted: str, route: Route) -> Delivery | None:
@@ -254,7 +268,10 @@ async def _open_list(scene: Scene, *, is_open: bool) -> tuple[View, Node]:
     known = set() if is_open and not scene.view.popups else {node.id for node in scene.view.tree.walk()}
     async for _ in retry("the list to open", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
         view = await read_window(scene.call, scene.window)
-        options = [node for node in view.tree.walk() if node.role in OPTIONS and node.bounds]
+        # With nothing to tell the list's options by, the browser's own tabs must not be taken for them.
+        pages = (each for each in view.tree.path_to(scene.node.id) if each.role is Role.DOCUMENT)
+        area = next(pages, view.tree) if scene.traits.web and not known else view.tree
+        options = [node for node in area.walk() if node.role in OPTIONS and node.bounds]
         floating = [
             node for node in options if any(node.bounds and up.bounds.holds(node.bounds.center) for up in view.popups)
         ]
@@ -302,33 +319,49 @@ def _may_drop_down(node: Node) -> bool:
     """What gives no sign that it opens is not tried, since a click might run its command."""
     if node.role in OPTIONS - {Role.CELL} or any(each.role in OPTIONS for each in node.walk() if each is not node):
         return False
-    if node.states & {State.COLLAPSED, State.EXPANDED}:
+    is_picker = node.role is Role.TEXTFIELD and State.READONLY in node.states
+    if is_picker or node.states & {State.COLLAPSED, State.EXPANDED}:
         return True
     return State.CLICKABLE in node.states and any(names_drop_down(each.hint, each.name) for each in node.walk())
 
 
 async def _from_drawn_list(scene: Scene, wanted: str) -> Delivery:
-    """A page's drop-down with no roles: its options are whatever a click on it brings up."""
+    """A page's drop-down with no roles: its options are whatever a click on it brings up, and so on down a path."""
     opener = scene.node
     known = {node.id for node in scene.view.whole.walk() if node.bounds}
     if State.EXPANDED in opener.states:
         known = {opener.id}
     else:
         await (await Click(raw=scene.takes_in_background(InputKind.CLICK))(scene)).settle()
+    return await _click_drawn(scene, known, wanted, describe(opener))
+
+
+async def _click_drawn(scene: Scene, known: set[str], wanted: str, holder: str) -> Delivery:
+    first, *rest = parse_path(wanted) if " > " in wanted else [wanted]
     async for _ in retry("the list to open", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
         view = await read_window(scene.call, scene.window)
         new = [node for node in view.tree.walk() if node.id not in known and node.name and node.bounds]
         options = [node for node in new if not any(each.name == node.name for each in list(node.walk())[1:])]
         if any(is_named(each, wanted) for each in options):
+            first, rest = wanted, []
+        if any(is_named(each, first) for each in options):
             break
     try:
-        option = pick(options, wanted, describe(opener))
+        option = pick(options, first, holder)
         if State.DISABLED in option.states:
             raise _disabled(option)
     except DeskhandError:
         await escape(scene)
         raise
-    return await Click(raw=scene.takes_in_background(InputKind.CLICK))(at_node(scene.rebased(view), option, view.tree))
+    click = Click(raw=scene.takes_in_background(InputKind.CLICK))
+    delivery = await click(at_node(scene.rebased(view), option, view.tree))
+    if not rest:
+        return delivery
+    await delivery.settle()
+    below = " > ".join(map(quote, rest)) if rest[1:] else rest[0]
+    # A level that was open already stays as it is, so only the option itself is ruled out.
+    own = {each.id for each in option.walk() if each.name == option.name}
+    return await _click_drawn(scene, known | own, below, quote(first))
 
 
 async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:

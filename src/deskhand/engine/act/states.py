@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import before_choosing
-from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.deliver import Sender, Step, chords, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import point_now
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
-from deskhand.engine.act.pointer import activation
+from deskhand.engine.act.pointer import Click, activation
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wrong
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
-from deskhand.model import Code, DeskhandError, Point, Role, State, invalid, unsupported
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, invalid, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
@@ -28,6 +28,8 @@ class SetChecked:
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
         node = scene.node
+        if scene.traits.web and _is_only_selectable(node):
+            return await _set_selected(scene, State.SELECTED not in node.states if self.on is None else self.on)
         on = State.CHECKED not in node.states if self.on is None else self.on
         # Some toolkits do not say that a menu's item can be checked, until it is.
         if not node.states & {State.CHECKABLE, State.CHECKED} and node.role is not Role.MENUITEM:
@@ -44,6 +46,20 @@ class SetChecked:
             pressed = await aim(label)
         delivery = await deliver(pressed, activation(pressed, pressed.node))
         return delivery.expecting(_has_state(scene, State.CHECKED, on))
+
+
+def _is_only_selectable(node: Node) -> bool:
+    has_mark = any(each.states & {State.CHECKABLE, State.CHECKED} for each in node.walk())
+    return node.role in (Role.LISTITEM, Role.TREEITEM) and State.SELECTABLE in node.states and not has_mark
+
+
+async def _set_selected(scene: Scene, on: bool) -> Delivery | Already:
+    """One of several choices in a page's list, or in a tree whose check marks are only a picture of the selection."""
+    if (State.SELECTED in scene.node.states) == on:
+        return Already(f"it was {'selected' if on else 'not selected'} already")
+    # A tree's rows are often links, which that key would open in a new tab.
+    held = chords(scene.call, "mod+a")[0].modifiers if scene.node.role is Role.LISTITEM else ()
+    return (await Click(held=held, raw=True)(scene)).expecting(_has_state(scene, State.SELECTED, on))
 
 
 async def _label_of_hidden(scene: Scene) -> Scene | None:

@@ -27,6 +27,12 @@ def _stands_in(hit: Node, path: Sequence[Node]) -> bool:
     return hit.bounds.width <= _STAND_IN_WIDTH or words in name or name in words
 
 
+def _is_in_same_box(hit: Node, path: Sequence[Node]) -> bool:
+    """A field that a page draws is one line of parts, in which its placeholder or its choice may lie over the input."""
+    lines = (each for each in path[:-1] if each.bounds and each.bounds.height <= _STAND_IN_HEIGHT)
+    return hit.role in (Role.TEXT, Role.GROUP) and any(line.path_to(hit.id) for line in lines)
+
+
 class Browser(Toolkit):
     deselects = False
     lag, tree_lag = 0.6, 3
@@ -57,6 +63,8 @@ class Browser(Toolkit):
     def is_cover(self, hit: Node, path: Sequence[Node]) -> bool:
         role = path[-1].role
         if role in (Role.CHECKBOX, Role.RADIOBUTTON) and _stands_in(hit, path):
+            return False
+        if role is Role.COMBOBOX and _is_in_same_box(hit, path):
             return False
         # A layer may have no element of its own, and then the hit is on an ancestor.
         return role in CONTROLS or role in FIELDS or super().is_cover(hit, path)

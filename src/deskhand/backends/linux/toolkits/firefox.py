@@ -95,8 +95,21 @@ class Firefox(ProseBrowser):
         """A page has no scroll bars in the tree, but can be told to move an element to a point."""
         if not (first := calls.path_of(await element.peer.one(calls.child(element.path, 0)))):
             raise Undelivered("only the wheel scrolls a text area")
-        anchor = Element(element.peer, first)
+        rows = await _overflowing(element) if await element.role() is Role.TABLE else None
+        anchor = rows or Element(element.peer, first)
         box = await anchor.call(COMPONENT, "GetExtents", "u", 0)
         if not box or box[2] < 0:
             raise Undelivered("nothing in it has a place to scroll from")
         await anchor.act(COMPONENT, "ScrollToPoint", "uii", 0, box[0] - dx * NOTCH_PIXELS, box[1] - dy * NOTCH_PIXELS)
+
+
+async def _overflowing(grid: Element) -> Element | None:
+    """What holds the rows of a grid whose header stays put: the first part that is taller than the grid."""
+    part, outer = grid, await grid.box()
+    while outer and (parts := (await part.children())[:_MAX_ASKED]):
+        boxes = await grid.peer.many([Request(each.path, COMPONENT, "GetExtents", "u", (0,)) for each in parts])
+        heights = [box[3] if box else 0 for box in boxes]
+        part = parts[heights.index(max(heights))]
+        if max(heights) > outer.height:
+            return part
+    return None
