@@ -61,7 +61,7 @@ def shorten(text: str, length: int) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """Normalize case, Unicode form and spaces, and drop mnemonic marks, a list's bullet, and a last colon or ellipsis."""
+    """Normalize case, Unicode form and spaces, and drop mnemonics, a bullet, and a trailing colon or ellipsis."""
     folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
     return _MNEMONIC.sub("", _BULLET.sub("", folded)).removesuffix("...").removesuffix(":").strip() or folded
 
