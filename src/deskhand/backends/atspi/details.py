@@ -106,6 +106,8 @@ class Details:
 
     def _request_name(self, item: Item) -> None:
         role = item.role
+        if not item.name:
+            self._toolkit.read_name(item, self._batch)
         if not item.in_page and (role in FIELDS or (not item.name and (role in COLLECTIONS or role is Role.CHECKBOX))):
             self._batch.add(calls.relations(item.path), item, _on_label)
         # An icon's tooltip is its description.

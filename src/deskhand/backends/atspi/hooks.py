@@ -92,6 +92,9 @@ class Toolkit(ToolkitTraits):
     def fix_item(self, item: Item) -> None:
         """Correct an item's name, role or states."""
 
+    def read_name(self, item: Item, batch: Batch) -> None:
+        """Look elsewhere for the name of an item that has none."""
+
     def read_field(self, field: Item, batch: Batch) -> None:
         """Ask for more about a page's text field."""
 

@@ -8,8 +8,9 @@ Handled for all apps:
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from deskhand.backends.atspi import codes
+from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Batch, Item, Plane
@@ -72,6 +73,16 @@ class Gtk4(Toolkit):
         elif role in CONTROLS or role in (Role.TAB, Role.GROUP):
             # A dialog's button has its label twice, once with the mark of its mnemonic.
             item.name = re.sub(r"^(.+) \1$", r"\1", _MNEMONIC.sub("", name, count=1))
+
+    def read_name(self, item: Item, batch: Batch) -> None:
+        """In 4.24 a menu item's words are only in the text of its label, which is not in the tree."""
+
+        def on_relations(item: Item, relations: Any) -> None:
+            if label := codes.related(relations, codes.LABELLED_BY):
+                batch.add(calls.text(label), item, "name")
+
+        if item.role is Role.MENUITEM:
+            batch.add(calls.relations(item.path), item, on_relations)
 
     def read_choice(self, combo: Item, batch: Batch) -> None:
         """A drop-down shows its value in a child label. The older combo box does not say."""
