@@ -16,7 +16,7 @@ from deskhand.backends.common.input.seat import BaseSeat
 from deskhand.backends.common.input.watchdog import Watchdog
 from deskhand.backends.common.interrupting import until_stopped
 from deskhand.backends.protocols import Activity, Hands, Rest, Undelivered
-from deskhand.model import Chord, Code, DeskhandError, Point, Window, failed, timed_out
+from deskhand.model import Button, Chord, Code, DeskhandError, Point, Window, failed, timed_out
 
 _ACTIVATE_SECONDS = 3
 # A key that closes a dialog leaves no window with the focus for a moment.
@@ -198,6 +198,8 @@ class _RealHands(DeviceHands):
         self._visit = visit
         self._locate = locate
         self._began = time.monotonic()
+        # Where the last click was, if outside the window.
+        self._clicked_outside: Point | None = None
 
     async def taken_over(self) -> DeskhandError | None:
         if not await self._seat.person_acted(self._began):
@@ -227,6 +229,18 @@ class _RealHands(DeviceHands):
         if not await seat.wait("the focus to return to the app", has_keyboard, _REFOCUS_SECONDS):
             why = "the focus went to another app, so the rest was not typed"
             raise failed(why, _WAIT_FOR_PERSON)
+
+    async def button(self, button: Button, down: bool) -> None:
+        """A click may close a menu that reaches past its window, and the next would go to whatever lay under it."""
+        seat, point = self._seat, self.held.point
+        if down and point and self.window.placed:
+            if point == self._clicked_outside:
+                await self.catch_up()
+                if not await seat.reaches(self.window, point):
+                    why = "the first click closed the menu, and another window lies there"
+                    raise errors.cannot_go_on(why, "Take a snapshot. One click is enough in a menu.", pressed_any=True)
+            self._clicked_outside = None if self.window.bounds.holds(point) else point
+        await super().button(button, down)
 
     async def move(self, point: Point) -> None:
         seat, window, dragging = self._seat, self.window, self.held.buttons
