@@ -11,12 +11,17 @@ from PIL import Image
 from tests.commands.test_pictures import assert_all_agree, pad_in, picture
 from tests.support.desk import Failed, until
 from tests.support.documents import read_text, write_text
-from tests.support.forms import BROWSERS, Form, fresh, open_office
+from tests.support.forms import BROWSERS, SYSTEM_PYTHON, Form, fresh, open_office
 from tests.support.marks import slow
 
 MIXED = "héllo 世界 🙂"
 ASCII = string.digits + string.ascii_letters + string.punctuation + " "
 IN_FRONT = ("--tier", "foreground")
+
+
+def qt5_version(desk):
+    said = desk.tool(SYSTEM_PYTHON, "-c", "from PyQt5.QtCore import qVersion; print(qVersion())")
+    return tuple(map(int, said.split(".")))
 
 
 @pytest.mark.parametrize("chosen", [slow(("de", 0)), slow(("fr", 0)), ("us,ru", 1)], ids=str)
@@ -33,8 +38,11 @@ def test_ascii_and_a_shortcut_under_any_layout_and_caps_lock(form, layout, chose
 
 
 @pytest.mark.parametrize("toolkit", ["gtk3", "qt6", *map(slow, ["gtk4", "qt5", "chromium", "firefox"])])
-def test_any_text_by_ref_and_by_keys_even_in_the_c_locale(form, toolkit):
-    app = form(toolkit, environment=["LC_ALL=C"] if toolkit not in BROWSERS else ())
+def test_any_text_by_ref_and_by_keys_even_in_the_c_locale(desk, form, toolkit):
+    environment = ["LC_ALL=C"] if toolkit not in BROWSERS else []
+    if toolkit == "qt5" and qt5_version(desk) >= (5, 15, 19):  # as a Wayland app it has a tree only by luck
+        environment.append("QT_QPA_PLATFORM=xcb")
+    app = form(toolkit, environment=environment)
     field = app.ref('textfield "Name"')
     assert app("type", field, MIXED)["effect"] == "confirmed"
     assert app.got("name", MIXED)
@@ -168,3 +176,22 @@ def test_an_app_that_has_hung_for_long_is_known_as_hung(desk, form):
     desk.fails("APP_NOT_RESPONDING", "snapshot", "--window", window["id"])
     os.kill(app.pid, signal.SIGCONT)
     desk("wait", "--element", 'button "Press"', "--window", window["id"], "--timeout", 30_000)
+
+
+@pytest.mark.slow
+def test_a_second_click_does_not_pass_through_a_menu_that_the_first_has_closed(desk, form, person):
+    app = form(environment=["GDK_BACKEND=x11"])
+    at_work = person()
+    x, y, width, _ = app("get", "Pad", "--property", "bounds")["value"].values()
+    app("right-click", f"{x + width - 2},{y + 10}", *IN_FRONT)  # so that the menu reaches past the window
+    app.fails("ACTION_FAILED", "double-click", 'menuitem "Stamp"', *IN_FRONT)
+    assert app.got("context")
+    assert at_work.log.all("click") == []
+
+
+@pytest.mark.slow
+def test_an_item_is_chosen_right_after_a_real_click_on_the_menu_bar(desk, form):
+    app = form(environment=desk.unrelayed)
+    for count in (1, 2, 3):
+        app("menu", "File > Mark", *IN_FRONT)
+        assert until(lambda count=count: len(app.all("menu")) == count)

@@ -36,6 +36,8 @@ class WindowState:
     pending_focus: Node | None = None
     # Where `hover` left the pointer, until a click moves it on.
     hovered: Node | None = None
+    # Until when the menu that a click has just opened would ignore another.
+    deaf_until: float = 0
     ocr_cache: OcrCache = field(default_factory=OcrCache)
     holes: Holes | None = None
     _cache: dict[str, tuple[object, Any]] = field(default_factory=dict)

@@ -34,7 +34,7 @@ class FileDialog(NamedTuple):
 
 
 class Habits(NamedTuple):
-    """How a toolkit's fields and lists take an edit."""
+    """How a toolkit's fields, lists and menus take input."""
 
     # Whether an edit through accessibility goes unheard by an app that waits for the field to be left.
     needs_leaving: bool = False
@@ -48,6 +48,8 @@ class Habits(NamedTuple):
     lists_choose_highlight: bool = False
     # Whether a tree's row has its arrow just left of its rectangle.
     arrows_precede_rows: bool = False
+    # For how long after a click on the menu bar it takes one in the menu for the end of that one, and ignores it.
+    deaf_menu_seconds: float = 0
 
 
 class Traits(NamedTuple):

@@ -1,5 +1,9 @@
 """Clicking, hovering and holding a button."""
 
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Rest, Undelivered
@@ -12,6 +16,7 @@ from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.observe.settle import ONE_FRAME
+from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Button, Modifier, Node, Point, Role, State
 from deskhand.model.roles import CONTROLS
@@ -26,7 +31,8 @@ def activation(scene: Scene, node: Node) -> Step:
     aimed = scene.point if node is scene.node else None
 
     async def by_input(sender: Sender) -> None:
-        await sender.click(await point_now(scene, node, aimed))
+        async with _once_menu_listens(sender, node):
+            await sender.click(await point_now(scene, node, aimed))
         _set_hovered(scene, None)
 
     async def by_accessibility() -> None:
@@ -35,6 +41,19 @@ def activation(scene: Scene, node: Node) -> Step:
         await _press(scene, node)
 
     return Step(InputKind.CLICK, by_input, by_accessibility)
+
+
+@contextlib.asynccontextmanager
+async def _once_menu_listens(sender: Sender, node: Node) -> AsyncIterator[None]:
+    """Surrounds a click on an element."""
+    scene = sender.scene
+    state, deaf = scene.call.session.window_state(scene.window), scene.traits.habits.deaf_menu_seconds
+    if (left := state.deaf_until - time.monotonic()) > 0:
+        await asyncio.sleep(left)
+    yield
+    holders = scene.view.tree.path_to(node.id)[-2:-1] if deaf and sender.route is Route.FOREGROUND else []
+    if any(each.role is Role.MENUBAR for each in holders):
+        state.deaf_until = time.monotonic() + deaf
 
 
 def _set_hovered(scene: Scene, node: Node | None) -> None:
@@ -81,9 +100,10 @@ class Click:
             await sender.hands.move(scene.point or spot(node))
 
         async def by_input(sender: Sender) -> None:
-            point = await point_now(scene, node, scene.point)
-            async with sender.holding(self.held):
-                await sender.click(point, self.button, self.count)
+            async with _once_menu_listens(sender, node):
+                point = await point_now(scene, node, scene.point)
+                async with sender.holding(self.held):
+                    await sender.click(point, self.button, self.count)
             _set_hovered(scene, None)
 
         async def check(after: View) -> ReadBack:

@@ -33,7 +33,7 @@ class Qt(Toolkit):
     library = rb"/libQt[56]Gui\b"
     # The second lets it take a sent wheel and drag. It costs that one app touch and smooth scrolling.
     environment = ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "QT_XCB_NO_XI2=1")
-    how_to_enable = "with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"
+    how_to_enable = "with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1. On Wayland, Qt 5 may also need QT_QPA_PLATFORM=xcb"
     background = (InputKind.KEYS, InputKind.CLICK)
     tree_lag, press_seconds = 0, 0.106
     rows_need_label = True  # as in Dolphin 22.12, whose hit test gives the row for its blank part too
