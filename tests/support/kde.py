@@ -41,7 +41,7 @@ _KWIN = "org.kde.KWin"
 _BACK_END = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/libexec/xdg-desktop-portal-kde"
 _PORTAL = "/usr/libexec/xdg-desktop-portal"
 _KEYS = US_KEYS | {" ": 57}
-_CAPS_LOCK, _SHIFT, _LEFT_BUTTON = 58, 42, 0x110
+_ESCAPE, _CAPS_LOCK, _SHIFT, _LEFT_BUTTON = 1, 58, 42, 0x110
 
 
 class KdeDesk(WaylandDesk):
@@ -231,6 +231,10 @@ class KdeDesk(WaylandDesk):
 
     def person_presses(self, keycode):
         self._person(("key", keycode, True), ("key", keycode, False))
+
+    def person_presses_escape(self, *, shift):
+        held = [_SHIFT] * shift + [_ESCAPE]
+        self._person(*(("key", key, True) for key in held), *(("key", key, False) for key in reversed(held)))
 
     def person_types(self, text):
         """Small letters, on the US layout."""

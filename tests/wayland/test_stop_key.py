@@ -1,4 +1,4 @@
-"""The stop key, which only GNOME lets be heard."""
+"""The stop key, as GNOME lets it be heard. KDE has a shortcut, with tests of its own."""
 
 import pytest
 

@@ -315,7 +315,7 @@ class CallGuard:
 
     async def _stop_key(self) -> tuple[str, float] | None:
         stop_key = self._host_guard.stop_key
-        return await stop_key.check(self._call.backend.input.seat, self._rules.stop_keys) if stop_key else None
+        return await stop_key.check(self._call.backend.input, self._rules.stop_keys) if stop_key else None
 
     async def wait_for_stop_key(self) -> None:
         """A short call would be over before a hold could be told from a tap, so it waits to see which it is."""
@@ -338,8 +338,8 @@ class CallGuard:
 
         return until_stopped(reason, POLL)
 
-    def _stop(self, key: str) -> DeskhandError | None:
-        error = _stopped(f"the person held {key} to stop you, which has paused all input")
+    def _stop(self, deed: str) -> DeskhandError | None:
+        error = _stopped(f"the person {deed} to stop you, which has paused all input")
         if not self._command.is_script or not self._call.session.script_ending:
             return error
         self._call.session.stop_script(error)  # it then ends by itself, and tells which steps had run

@@ -66,9 +66,9 @@ class Middleware:
         )
         call_guard.opens = self._opens
         if host_guard.tray:
-            host_guard.tray.hears_keys = call.backend.input.hears_keys
+            host_guard.tray.stop_prefix = call.backend.input.stop_prefix
         if host_guard.stop_key:
-            host_guard.stop_key.keep_watching(call.backend.input.seat, rules.stop_keys)
+            host_guard.stop_key.keep_watching(call.backend.input, rules.stop_keys)
         with host_guard.working(call.session):
             with call.deadline.paused():
                 await host_guard.vault.load_secrets()

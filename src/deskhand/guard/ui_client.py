@@ -131,7 +131,8 @@ class TrayClient:
         self._ui = ui
         self._connection: UiConnection | None = None
         self._task: asyncio.Task[None] | None = None
-        self._working = self.hears_keys = False
+        self._working = False
+        self.stop_prefix: str | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
         self._record = run_folder() / f"{places.host_key(None)}.host"
         processes.write_pid_file(self._record)
@@ -153,7 +154,7 @@ class TrayClient:
     def _send_state(self, working: bool) -> None:
         self._working = working
         if self._connection:
-            self._connection.send(tray="working" if working else "idle", hears_keys=self.hears_keys)
+            self._connection.send(tray="working" if working else "idle", stop_prefix=self.stop_prefix)
 
     def send(self, **message: Any) -> None:
         """Dropped if the process is not there or lags, since it would be stale later."""

@@ -28,8 +28,8 @@ class PauseNotice(QFrame):
         self._timer = QTimer(singleShot=True, interval=_SHOWN_MS)
         self._timer.timeout.connect(self.hide)
 
-    def announce(self, key: str) -> None:
-        set_text(self._detail, f"You held {key}. To go on, choose Resume in the tray, or run: deskhand resume")
+    def announce(self, deed: str) -> None:
+        set_text(self._detail, f"You {deed}. To go on, choose Resume in the tray, or run: deskhand resume")
         self.setFixedSize(_WIDTH, self.heightForWidth(_WIDTH))
         area = QGuiApplication.primaryScreen().availableGeometry()
         self.move(area.center().x() - _WIDTH // 2, area.top() + _MARGIN)

@@ -103,10 +103,12 @@ def _agents(callers: dict[str, KnownCaller], entries: list[dict[str, Any]]) -> l
     return [_agent(caller_id, name, callers.get(caller_id), recorded) for caller_id, name in names.items()]
 
 
-def _stop_key(policy: Policy, hears_keys: bool) -> str:
-    if os.environ.get("WAYLAND_DISPLAY") and not hears_keys:
+def _stop_key(policy: Policy, prefix: str | None) -> str:
+    if os.environ.get("WAYLAND_DISPLAY") and prefix is None:
         return "No stop key is heard here: use Pause"
     keys = sorted(Files().rules(policy).stop_keys)
+    if keys and prefix:
+        return f"Stop key: press {' or '.join(prefix + key for key in keys)} to pause"
     return f"Stop key: hold {' or '.join(keys)} for a second to pause" if keys else "No stop key is set"
 
 
@@ -129,8 +131,8 @@ def _apps(policy: Policy, callers: list[KnownCaller], used: list[str]) -> Iterat
             yield row(name, "used lately", Deny=edits.deny)
 
 
-def read(*, hears_keys: bool = False) -> Overview:
-    """On Wayland, only a host knows whether it `hears_keys`."""
+def read(*, stop_prefix: str | None = None) -> Overview:
+    """On Wayland, only a host knows whether the stop key is heard, and what is pressed with it."""
     overview = Overview(Pause().on)
     try:
         entries = audit.AuditLog().last(_RECENT)[::-1]
@@ -141,7 +143,7 @@ def read(*, hears_keys: bool = False) -> Overview:
         used = [entry["app"] for entry in entries if entry.get("app") and entry["outcome"] == "ok"]
         policy, withheld = record.in_force(parse(own_path(), storage.content_of(own_path())))
         overview.apps = list(_apps(policy, callers, used))
-        overview.stop_key = _stop_key(policy, hears_keys)
+        overview.stop_key = _stop_key(policy, stop_prefix)
         if withheld:
             overview.problem = one_line(f"In the policy file, but not agreed to: {'; '.join(withheld)}", 500)
     except (DeskhandError, OSError) as error:

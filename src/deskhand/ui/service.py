@@ -38,9 +38,9 @@ class Service:
         self._cursors = Cursors()
         self._panel = Panel(self._from_panel)
         self._notice = PauseNotice()
-        self._hears_keys = False
+        self._stop_prefix: str | None = None
         self._tray = Tray(self._from_tray, self._open_panel)
-        self._tray.menu.aboutToShow.connect(lambda: self._tray.fill(overview.read(hears_keys=self._hears_keys)))
+        self._tray.menu.aboutToShow.connect(lambda: self._tray.fill(overview.read(stop_prefix=self._stop_prefix)))
         self._failure = ""
         # Each connection, with what it says of its work if it is a host's.
         self._connections: dict[QLocalSocket, str | None] = {}
@@ -85,7 +85,7 @@ class Service:
                 self._ask(connection, Question.model_validate(request["ask"]))
             elif "tray" in request:
                 self._connections[connection] = request["tray"]
-                self._hears_keys = request.get("hears_keys", False)
+                self._stop_prefix = request.get("stop_prefix")
                 self._changed()
             elif "cursor" in request:
                 self._cursors.show(request["cursor"])
@@ -155,14 +155,14 @@ class Service:
         if state != "paused":
             self._notice.hide()
         if self._tray.menu.isEmpty():
-            self._tray.fill(overview.read(hears_keys=self._hears_keys))
+            self._tray.fill(overview.read(stop_prefix=self._stop_prefix))
         # While paused, the icon outlasts the host: it is the way to resume.
         # Qt never places an icon that was shown before the desktop's tray had started.
         self._tray.setVisible((any(self._connections.values()) or state == "paused") and Tray.isSystemTrayAvailable())
         if state != "idle" and not self._tray.isVisible():
             self._tray_timer.start()
         if self._panel.isVisible():
-            now = overview.read(hears_keys=self._hears_keys)
+            now = overview.read(stop_prefix=self._stop_prefix)
             now.problem = now.problem or self._failure
             self._panel.display(now, state)
         with contextlib.suppress(DeskhandError, OSError):

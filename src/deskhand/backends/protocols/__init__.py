@@ -12,6 +12,15 @@ from deskhand.backends.protocols.backend import Backend, Closing, Extras, Lifeti
 from deskhand.backends.protocols.clipboard import Board, Clipboard, Selection
 from deskhand.backends.protocols.doctor import Doctor, Finding, Helper, Remedy
 from deskhand.backends.protocols.extras import Automation, DockItem
-from deskhand.backends.protocols.input import Disturbance, FocusWatch, Hands, Input, Rest, Seat, Undelivered
+from deskhand.backends.protocols.input import (
+    Disturbance,
+    FocusWatch,
+    Hands,
+    Input,
+    Rest,
+    Seat,
+    StopShortcut,
+    Undelivered,
+)
 from deskhand.backends.protocols.pixels import PICTURE_NOTE, Capture, Recognizer
 from deskhand.backends.protocols.windows import Arrangement, Windows

@@ -10,7 +10,7 @@ from deskhand.backends.protocols.activity import Activity, QuickSettle
 from deskhand.backends.protocols.apps import Apps
 from deskhand.backends.protocols.clipboard import Board, Clipboard, Formats, Selection
 from deskhand.backends.protocols.extras import Automation, Choosers, Notices
-from deskhand.backends.protocols.input import Input, Seat
+from deskhand.backends.protocols.input import Input, Seat, StopShortcut
 from deskhand.backends.protocols.pixels import Capture, Overlay, Recognizer
 from deskhand.backends.protocols.windows import Windows
 from deskhand.model import Chord, InstalledApp, Modifier, Rect, Window
@@ -44,8 +44,16 @@ class Routes:
     finds_windows: bool = False
     # Whether the seat is told of keys that the person holds in any app.
     hears_keys: bool = True
+    stop_shortcut: StopShortcut | None = None
     # Whether the system takes a chord before any app, beyond those that all desktops do.
     is_system_key: Callable[[Chord], bool] = lambda chord: False
+
+    @property
+    def stop_prefix(self) -> str | None:
+        """What is pressed with the stop key. Empty if that is held alone, and None if it is not heard."""
+        if self.stop_shortcut and self.stop_shortcut.is_bound:
+            return self.stop_shortcut.prefix
+        return "" if self.hears_keys else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -127,3 +127,15 @@ class Seat(Protocol):
 
     async def obstacle(self) -> str | None:
         """Why the screen can be neither seen nor reached, if it is locked or asleep."""
+
+
+class StopShortcut(Protocol):
+    """Stands in for the stop key on a desktop that tells only of its own shortcuts."""
+
+    # What is pressed with the stop key, such as "Shift+".
+    prefix: str
+    # False once the desktop has refused the shortcut.
+    is_bound: bool
+
+    async def last_press(self, key: str) -> float | None:
+        """On the monotonic clock. The first call for a key makes its shortcut."""

@@ -43,7 +43,7 @@ from deskhand.model import Window
 
 _PARTS = (
     *("shell", "pixels", "devices", "clipboard", "boards", "copies"),
-    *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts", "is_down", "layer"),
+    *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts", "is_down", "stop_shortcut", "layer"),
 )
 # A relay needs a compositor that names each window's process. These are the ones on which whole tasks are tested.
 _RELAYS_LAUNCHES = IpcShell, GnomeShell
@@ -139,7 +139,14 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         apps=_Apps(environment, accessibility, xwayland, relayed),
         accessibility=accessibility.parts(),
         activity=activity,
-        input=Routes(seat, background, foreground, finds_windows=bool(parts.locate), hears_keys=bool(parts.is_down)),
+        input=Routes(
+            seat,
+            background,
+            foreground,
+            finds_windows=bool(parts.locate),
+            hears_keys=bool(parts.is_down),
+            stop_shortcut=parts.stop_shortcut,
+        ),
         pixels=Pixels(
             ScaledCapture(capture),
             is_cheap=lambda: not parts.pixels or parts.pixels.is_cheap,

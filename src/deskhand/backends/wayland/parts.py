@@ -13,7 +13,7 @@ from PIL.Image import Image
 from deskhand.backends.common.input.device import Device
 from deskhand.backends.common.input.held_back import Hold
 from deskhand.backends.common.input.routes import Locate
-from deskhand.backends.protocols import Board, Clipboard, Closing, Selection, Windows
+from deskhand.backends.protocols import Board, Clipboard, Closing, Selection, StopShortcut, Windows
 from deskhand.model import Point, Rect, Window
 
 # Maps each part that a caller would miss to what `doctor` and `status` call it.
@@ -92,6 +92,7 @@ class Parts:
     hold: Hold | None = None
     # Whether a key is down, whichever window has the focus.
     is_down: Callable[[str], Awaitable[bool]] | None = None
+    stop_shortcut: StopShortcut | None = None
     layer: Layer | None = None
     # Has the compositor give no focus to the new windows of just these processes.
     keep_unfocused: Callable[[set[int]], Awaitable[None]] | None = None

@@ -11,6 +11,7 @@ from deskhand.backends.wayland.kde.devices import KWinDevices
 from deskhand.backends.wayland.kde.pixels import KWinPixels
 from deskhand.backends.wayland.kde.script import KWIN, Script
 from deskhand.backends.wayland.kde.shell import KWinShell
+from deskhand.backends.wayland.kde.stop_shortcut import KWinStopShortcut
 from deskhand.backends.wayland.kde.window_pictures import WindowPictures
 from deskhand.backends.wayland.kde.x_keys import XKeys
 from deskhand.backends.wayland.parts import USES, Parts
@@ -74,6 +75,7 @@ async def offers(environment: Mapping[str, str], compositor: Compositor, *, has_
     parts.obstacles = [session.obstacle]
     parts.shell = shell = KWinShell(script, compositor, environment)
     parts.drawn, parts.keep_unfocused = shell.drawn, shell.keep_unfocused
+    parts.stop_shortcut = KWinStopShortcut(script, bus)
     if versions.cast:
         parts.pixels = KWinPixels(session, shell, WindowPictures(environment))
     elif kwin.has_opengl:

@@ -3,6 +3,7 @@
 //
 // A script can call D-Bus but cannot be called. So it keeps one call to its host open, and the reply is a request.
 
+const INTERFACE = 'org.deskhand.KWin';
 // Well within the 25 s after which Qt gives a call up.
 const RENEW_MS = 5000;
 // KWin's "Medium" focus stealing prevention, the lowest at which a new window needs a token to get the focus.
@@ -115,6 +116,8 @@ workspace.windowActivated.connect(window => focus.activated(window));
 const drawn = new Map();
 workspace.windowRemoved.connect(window => drawn.delete(idOf(window)));
 
+const shortcuts = new Set();
+
 const methods = {
     state: () => ({
         windows: windows().reverse().filter(kindOf).map(describe),
@@ -150,6 +153,12 @@ const methods = {
 
     keepUnfocused: ({pids}) => focus.keepFrom(pids),
 
+    addStopShortcut({action, key, keys}) {
+        if (!shortcuts.has(action))
+            registerShortcut(action, 'deskhand: pause all agents', keys, () => callDBus(HOST, '/', INTERFACE, 'Stop', key));
+        shortcuts.add(action);
+    },
+
     // The milliseconds since the window drew. Null if it has not since it was first asked about.
     quiet({id}) {
         if (!drawn.has(id)) {
@@ -170,7 +179,7 @@ function answer({serial, method, given}) {
 
 // An empty reply ends a call that a newer one has replaced.
 function ask(answered) {
-    callDBus(HOST, '/', 'org.deskhand.KWin', 'Next', JSON.stringify(answered), request => {
+    callDBus(HOST, '/', INTERFACE, 'Next', JSON.stringify(answered), request => {
         if (request)
             ask(answer(JSON.parse(request)));
     });

@@ -7,7 +7,7 @@ import json
 import secrets
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import resources
 from typing import Any
 
@@ -29,7 +29,7 @@ class Script:
     def __init__(self, bus: PortalBus, environment: Mapping[str, str]) -> None:
         self._bus = bus
         self._folder = environment.get("XDG_RUNTIME_DIR")
-        self._name = f"deskhand-{secrets.token_hex(8)}"
+        self.name = f"deskhand-{secrets.token_hex(8)}"
         # KWin's own name on the bus, once the script is loaded. No other caller is answered.
         self._kwin: str | None = None
         # The script's open call and when it came, and its latest answer.
@@ -38,11 +38,16 @@ class Script:
         self._called = asyncio.Event()
         self._serials = itertools.count()
         self._turn = asyncio.Lock()
+        self.on_stop: Callable[[str], None] = lambda key: None
         bus.serve(_INTERFACE, self._on_call)
 
     def _on_call(self, message: Message) -> bool:
         if message.sender != self._kwin:
             return False
+        if message.member == "Stop":
+            self.on_stop(message.body[0])
+            self._bus.reply(message, "")
+            return True
         if self._open:
             self._bus.reply(self._open[0], "")
         self._open, self._answer = (message, time.monotonic()), json.loads(message.body[0]) or self._answer
@@ -65,11 +70,11 @@ class Script:
     async def _load(self) -> None:
         body = resources.files(__package__).joinpath("script.js").read_text()
         with tempfile.NamedTemporaryFile("w", dir=self._folder, prefix="deskhand-", suffix=".js") as file:
-            file.write(f"const HOST = {json.dumps(self._bus.name)}, NAME = {json.dumps(self._name)}; {body}")
+            file.write(f"const HOST = {json.dumps(self._bus.name)}, NAME = {json.dumps(self.name)}; {body}")
             file.flush()
             self._kwin = await self._bus.daemon("GetNameOwner", KWIN)
             try:
-                await self._scripting("loadScript", file.name, self._name)
+                await self._scripting("loadScript", file.name, self.name)
                 # Not the script's own `run`: the number that `loadScript` gives may be another script's too.
                 await self._scripting("start")
                 await self._open_call()
@@ -95,7 +100,7 @@ class Script:
             raise failed(f"KWin did not load deskhand's script: {error}", "Run: deskhand doctor") from None
         except TimeoutError:
             with contextlib.suppress(CallFailed):
-                if not await self._scripting("isScriptLoaded", self._name):
+                if not await self._scripting("isScriptLoaded", self.name):
                     await self.close()  # so that the next call loads it anew
             raise no_display("deskhand's KWin script does not answer", "Try again, or run: deskhand doctor") from None
         if (why := answer.get("error")) == "no such window":
@@ -107,8 +112,8 @@ class Script:
     async def close(self) -> None:
         if self._open:
             self._bus.reply(self._open[0], "")
-        loaded, name = self._kwin, self._name
-        self._kwin, self._open, self._name = None, None, f"deskhand-{secrets.token_hex(8)}"
+        loaded, name = self._kwin, self.name
+        self._kwin, self._open, self.name = None, None, f"deskhand-{secrets.token_hex(8)}"
         if loaded:
             with contextlib.suppress(CallFailed):
                 await self._scripting("unloadScript", name)
