@@ -2,9 +2,17 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.wayland import WaylandDesk
+
 
 def pytest_ignore_collect(config):
     return config.getoption("--platform") != "kde" or None
+
+
+@pytest.fixture(autouse=True)
+def unrelayed(monkeypatch):
+    """These tests are of KWin's own routes, which a relayed app would not need."""
+    monkeypatch.setattr(WaylandDesk, "launches_relayed", False)
 
 
 @pytest.fixture

@@ -46,7 +46,6 @@ _ESCAPE, _CAPS_LOCK, _SHIFT, _LEFT_BUTTON = 1, 58, 42, 0x110
 
 class KdeDesk(WaylandDesk):
     holds_keys = False
-    has_background = False
     copying = ("--tier", "foreground")
     # What the person does at the portal's dialog: share, once (without letting it remember), cancel, or None.
     wish = "share"

@@ -24,6 +24,7 @@ from deskhand.backends.wayland.cursors import add_cursors
 from deskhand.backends.wayland.gnome import offers as gnome
 from deskhand.backends.wayland.gnome.shell import GnomeShell
 from deskhand.backends.wayland.kde import offers as kde
+from deskhand.backends.wayland.kde.shell import KWinShell
 from deskhand.backends.wayland.menus import Menus
 from deskhand.backends.wayland.parts import Parts
 from deskhand.backends.wayland.placing import WaylandMatcher
@@ -46,7 +47,7 @@ _PARTS = (
     *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts", "is_down", "stop_shortcut", "layer"),
 )
 # A relay needs a compositor that names each window's process. These are the ones on which whole tasks are tested.
-_RELAYS_LAUNCHES = IpcShell, GnomeShell
+_RELAYS_LAUNCHES = IpcShell, GnomeShell, KWinShell
 _ADVICE = (
     "This app takes keys and clicks only in the foreground. It takes them in the background if `launch` starts it,"
     " or if the person starts it after running: deskhand setup --relay APP"
