@@ -77,6 +77,16 @@ def test_a_dialog_stays_out_of_the_way_until_the_person_wants_it(desk, form, per
         assert app.got("answer", False)
 
 
+@pytest.mark.parametrize("button", ["Press", slow("Ask")])
+def test_a_person_who_turns_to_the_app_right_after_an_action_stays_there(desk, form, person, button):
+    app = form()
+    person()
+    app("click", f'button "{button}"', *QUIETLY)
+    desk.focus(app.pid)
+    assert until(lambda: any(each["focused"] and each["pid"] == app.pid for each in desk.windows()))
+    assert not until(lambda: any(each["focused"] and each["pid"] != app.pid for each in desk.windows()), 2)
+
+
 def test_a_copy_and_a_paste_never_touch_the_persons_clipboard(desk, form, person):
     source, goal = form(), form()
     desk.copy("their words")
@@ -109,7 +119,6 @@ def test_an_app_outlives_hosts_that_are_killed_as_it_acts(desk, form, person, ki
         assert psutil.Process(app.pid).status() != psutil.STATUS_ZOMBIE
     app("set-value", NAME, "")
     app("click", NAME, *QUIETLY)
-    desk("stop")  # for a moment after an action, a host takes an app that gets the focus to have stolen it
     desk.focus(app.pid)
     assert until(lambda: desk.window(app.pid)["focused"])
     desk.person_types("mine")

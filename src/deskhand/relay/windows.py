@@ -152,6 +152,12 @@ class Windows:
         link.on_request(
             "xdg_activation_v1", activate=lambda _, token, surface: agent.works_unseen and token in self._own_tokens
         )
+        link.on_request(
+            "gtk_surface1",
+            present=lambda own, time: agent.works_unseen,
+            request_focus=lambda own, token: agent.works_unseen and (not token or token in self._own_tokens),
+            titlebar_gesture=lambda own, serial, seat, gesture: agent.gave(serial),
+        )
 
     @property
     def _keeps_popups(self) -> bool:

@@ -24,6 +24,8 @@ from deskhand.model import DeskhandError, Point, Window, WindowKind
 _OWN_LAG = 0.05
 _MAX_NESTED_MENUS = 5
 _CLOSING_SECONDS = 0.3
+# How long after the person's last input the window that they chose may be seen to have the focus.
+_SWITCH_SECONDS = 1
 
 
 class WaylandSeat(BaseSeat):
@@ -57,8 +59,21 @@ class WaylandSeat(BaseSeat):
 
     async def windows(self) -> list[Window]:
         """Less those that can take nothing from the person."""
-        listed, relayed = await super().windows(), self._windows.relayed
-        return [each for each in listed if not (relayed.is_unseen(each) or relayed.is_harmless_menu(each))]
+        listed, relayed, of_x = await super().windows(), self._windows.relayed, self._windows.is_of_x
+        # An X menu's grab takes the keyboard from other X apps alone.
+        in_x = any(each.focused and of_x(each.pid) for each in listed)
+        return [
+            each
+            for each in listed
+            if not (relayed.is_unseen(each) or relayed.is_harmless_menu(each))
+            if in_x or each.kind is not WindowKind.POPUP or not of_x(each.pid)
+        ]
+
+    async def person_chose(self, window: Window, *, is_new: bool) -> bool:
+        """A relay drops its app's pleas for the focus. A compositor refuses those of others while the person works."""
+        if twin := self._windows.relayed.twin(window):
+            return not is_new or twin.was_held
+        return not is_new and not self._windows.is_of_x(window.pid) and await self.person_idle() < _SWITCH_SECONDS
 
     async def protect(self, window: Window | None) -> FocusKeeper:
         keeper = await super().protect(window)

@@ -23,6 +23,8 @@ from deskhand.model import Point, Window
 
 # How long after it was sent our own input may reach the server's idle clock.
 _OWN_LAG = 0.01
+# People switch windows with these keys or a button, and the focus has moved this long after they let go.
+_SWITCH_KEYS, _SWITCH_SECONDS = ("Alt_L", "Alt_R", "Super_L", "Super_R"), 0.5
 _MOVES, _INFERIOR = (xproto.NotifyMode.Normal, xproto.NotifyMode.WhileGrabbed), xproto.NotifyDetail.Inferior
 
 
@@ -82,6 +84,7 @@ class X11Seat(BaseSeat):
         self._composition = composition
         self._clocks = IdleClocks(x)
         self._focus_moved, self._active_window = -math.inf, x.atom("_NET_ACTIVE_WINDOW")
+        self._last_switch = -math.inf
         self._x = x
         self._windows = windows
         self._keyboard = keyboard
@@ -111,6 +114,17 @@ class X11Seat(BaseSeat):
     @property
     def is_urgent(self) -> bool:
         return bool(self.key_guard.hold.still_down or self.key_guard.hold.first_key)
+
+    async def check_keepers(self) -> None:
+        if not self.visit and not self._x.lost and any(each.guarding and each.persons_window for each in self.keepers):
+            down = self._keys_down()
+            keys = (keycode for key in _SWITCH_KEYS for keycode in self._keyboard.keycodes(key))
+            if (down and any(down >> keycode & 1 for keycode in keys)) or self._x.buttons_down():
+                self._last_switch = time.monotonic()
+        await super().check_keepers()
+
+    async def person_chose(self, window: Window, *, is_new: bool) -> bool:
+        return not is_new and time.monotonic() < self._last_switch + _SWITCH_SECONDS
 
     async def guard_keys(self) -> None:
         await self.key_guard.update()

@@ -44,6 +44,7 @@ class _Seat(Protocol):
 
     async def wait_for_rest(self, rest: Rest, seconds: float) -> bool: ...
     async def is_attended(self) -> bool: ...
+    async def person_chose(self, window: Window, *, is_new: bool) -> bool: ...
     async def guard_keys(self) -> None: ...
     async def after_action(self, keeper: "FocusKeeper") -> None: ...
     async def wait(self, what: str, probe: Callable[[], Awaitable[bool]], seconds: float) -> bool: ...
@@ -78,6 +79,8 @@ class FocusKeeper:
         self._pointer = seat.pointer_now()
         self._clipboard_count, self._person_may_have_copied = clipboard_count, False
         self._last_activation = -math.inf
+        # Whether the focus has been taken from the person, and is yet to come back.
+        self._is_away = False
         self._owns: Callable[[int], bool] = lambda _: False
         self._person = next((each for each in self._before if each.focused), None)
         # With the person in the very window that is acted on, the focus follows the action as it would their own.
@@ -140,13 +143,18 @@ class FocusKeeper:
                 return False
             self.until = time.monotonic() + _LINGER_SECONDS
         focused = next((each for each in stacked if each.focused and each.id != person.id), None)
+        is_back = any(each.focused and each.id == person.id for each in stacked)
+        self._is_away = bool(seat.visit) or (self._is_away and not is_back)
         if focused and not seat.visit:
             # A window of ours that gets the focus as the pointer moves was clicked by the person.
             pointer = seat.pointer_now()
-            clicked = pointer and pointer != self._pointer and focused.bounds.holds(pointer) and not self.visited
-            if clicked or not self._is_ours(focused):
-                self._before, self._person = stacked, None if clicked else focused
+            chosen = pointer and pointer != self._pointer and focused.bounds.holds(pointer) and not self.visited
+            if not chosen and not self._is_away and self._is_ours(focused):
+                chosen = await seat.person_chose(focused, is_new=not find(self._before, focused))
+            if chosen or not self._is_ours(focused):
+                self._before, self._person, self._is_away = stacked, None if chosen else focused, False
                 return False
+            self._is_away = True
         lost = {
             Disturbance.FOCUS: bool(focused and self._is_ours(focused)),
             Disturbance.STACKING: self._covers(person, stacked),

@@ -81,6 +81,10 @@ class BaseSeat(ABC):
     async def typed_in_focused_window(self) -> bool:
         return False
 
+    async def person_chose(self, window: Window, *, is_new: bool) -> bool:
+        """Whether a window that is acted on has just got the focus from the person, and did not take it."""
+        return False
+
     async def guard_keys(self) -> None:  # noqa: B027
         """Keep the person's keys from the apps that are acted on. Called often, and at each change."""
 

@@ -12,6 +12,22 @@ from deskhand.relay.link import Protocols
 
 # These give other messages the names of interfaces that are still in use.
 _OBSOLETE = ("xdg_shell_unstable_v5", "linux_dmabuf_unstable_v1", "tablet_unstable_v2")
+# GTK's own protocol with GNOME's compositor, which pywayland lacks. The relay needs only the start of it.
+_GTK: Protocols = {
+    "gtk_shell1": ([("get_gtk_surface", "no", "gtk_surface1", 1)], []),
+    "gtk_surface1": (
+        [
+            ("set_dbus_properties", "ssssss", None, 1),
+            ("set_modal", "", None, 1),
+            ("unset_modal", "", None, 1),
+            ("present", "u", None, 1),
+            ("request_focus", "s", None, 3),
+            ("release", "", None, 4),
+            ("titlebar_gesture", "uou", None, 5),
+        ],
+        [],
+    ),
+}
 
 
 def _describe(message: Any) -> tuple[str, str, str | None, int]:
@@ -24,7 +40,7 @@ def _describe(message: Any) -> tuple[str, str, str | None, int]:
 def known_protocols() -> Protocols:
     names = [each.name for each in pkgutil.iter_modules(pywayland.protocol.__path__) if each.name not in _OBSOLETE]
     modules = [importlib.import_module(f"pywayland.protocol.{name}") for name in names]
-    return {
+    return {**_GTK} | {
         each.name: (list(map(_describe, each.requests)), list(map(_describe, each.events)))
         for module in modules
         for each in vars(module).values()

@@ -31,6 +31,8 @@ class Twin:
     listed_as: str | None
     # The compositor's points for each of the app's.
     scale: int = 1
+    # Whether the compositor shows it now, though it was held back at first.
+    was_held: bool = False
 
     @property
     def number(self) -> int:
@@ -104,7 +106,7 @@ class _App:
                 scale, name = _scale(window, facts), _own_id(relay, facts) if facts["number"] in self._held else None
                 outlines = _surface(window.bounds, facts, scale), *(window.outlines[1:] or [window.bounds])
                 own = replace(window, id=name or window.id, outlines=outlines)
-                found[facts["number"]] = Twin(relay, own, facts, window.id, scale)
+                found[facts["number"]] = Twin(relay, own, facts, window.id, scale, was_held=bool(name))
         for facts in relay.state["windows"] if found else ():
             number, parent = facts["number"], found.get(facts["parent"])
             if facts["place"]:
