@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from deskhand.relay.agent import Agent
+from deskhand.relay.damage import Box
 from deskhand.relay.link import Link, Object
 from deskhand.relay.pointer import Spot, spot_in
 from deskhand.relay.seat import Seat
@@ -18,7 +19,7 @@ Notify = Callable[[dict[str, Any], Sequence[int]], None]
 Places = list[tuple[int, float, float]]
 _SHIFT, _CTRL = 1, 4
 # libwayland ends an app that gets a message of over 4096 bytes.
-_LONGEST_FORMAT = 1000
+_LONGEST_FORMAT, LONGEST_TEXT = 1000, 4000
 
 
 class Refused(Exception):
@@ -80,6 +81,7 @@ class Orders:
 
     def end(self) -> None:
         """The person may be in the app, so it gets their keyboard back, unless that would close a menu."""
+        self._seat.text.give_back()
         has_menu = any(each.is_popup and each.is_drawn for each in self._windows.by_number.values())
         if self._agent.app_has_focus and not has_menu:
             self._seat.keyboard.give_back()
@@ -127,6 +129,17 @@ class Orders:
             keyboard.key(key, bool(down))
             keyboard.modifiers(mask)
             self._seat.drags.note_modifiers(shift=bool(mask & _SHIFT), ctrl=bool(mask & _CTRL))
+
+    def begin_text(self, window: int) -> bool:
+        """Whether `text` may work, once the app has read this."""
+        self.focus(window)
+        return self._seat.text.take(self._window(window).surface.object)
+
+    def text(self, text: str) -> bool:
+        """False if no field took it."""
+        self._before_input(self._seat.keyboard.devices)
+        content = text.encode()
+        return len(content) <= LONGEST_TEXT and self._seat.text.enter(content)
 
     def _spot(self, places: Places) -> Spot:
         """While a button is down, the surface that got the press gets all motion."""
@@ -181,6 +194,15 @@ class Orders:
     def picture(self, window: int) -> list[dict[str, Any]]:
         layers, self.enclosed = self.surfaces.picture(self._window(window).surface)
         return layers
+
+    def repaints(self, window: int) -> list[tuple[Box, float]] | None:
+        """`look`, and where and when a window drew since this was last asked. None if it was kept from drawing."""
+        target = self._window(window)
+        drawn, (left, top, _, _) = self.surfaces.take_repaints(target.surface), target.geometry
+        if target.is_suspended:
+            drawn = target.surface.repaints = None
+        self.look()
+        return None if drawn is None else [((x - left, y - top, w, h), when) for (x, y, w, h), when in drawn.items()]
 
     def last_drawn(self, since: float) -> float:
         return self.surfaces.damage.last_change(since)

@@ -6,6 +6,7 @@ from deskhand.relay.keyboard import Keyboard
 from deskhand.relay.link import Link, Object
 from deskhand.relay.pointer import Pointer
 from deskhand.relay.selections import CLIPBOARD, PRIMARY, Selection
+from deskhand.relay.text_input import TextInput
 from deskhand.relay.windows import Windows
 
 _POINTER, _KEYBOARD = 1, 2
@@ -24,6 +25,7 @@ class Seat:
         self._agent = agent
         self._windows = windows
         self.keyboard = Keyboard(link, agent, windows, self._on_keyboard)
+        self.text = TextInput(link, self.hand_back)
         self.pointer = Pointer(link, agent, self._on_pointer)
         self.selections = {"clipboard": Selection(link, agent, CLIPBOARD), "primary": Selection(link, agent, PRIMARY)}
         self.drags = Drags(link, agent, self.pointer)
@@ -39,11 +41,6 @@ class Seat:
         )
         link.on_event("wl_touch", down=lambda *_: self._on_pointer(True))
         link.on_event("zwp_tablet_tool_v2", down=lambda *_: self._on_pointer(True))
-        # An input method takes the person's keys before the app does.
-        link.on_event(
-            "zwp_text_input_v3",
-            **dict.fromkeys(("preedit_string", "commit_string"), self._on_composed),
-        )
 
     def _bind(self, _: Object, name: int, interface: bytes, version: int, number: int) -> None:
         if interface == b"wl_seat":
@@ -72,10 +69,6 @@ class Seat:
                 has_told = True
         return has_told
 
-    def _on_composed(self, _: Object, text: bytes | None, *cursor: int) -> None:
-        if text:
-            self._on_keyboard(True)
-
     def _on_keyboard(self, pressed: bool) -> None:
         # Between the windows of an app that has the focus, the compositor also moves it by itself.
         if pressed or not (self._agent.sent_last and self._agent.kept_focus):
@@ -95,6 +88,7 @@ class Seat:
     def _return_devices(self) -> None:
         self.drags.cancel()
         self.pointer.give_back()
+        self.text.give_back()
         self.keyboard.give_back()
 
     def hand_back(self) -> None:

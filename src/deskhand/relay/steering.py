@@ -15,7 +15,7 @@ from deskhand.relay.orders import Orders, Refused
 from deskhand.relay.wire import NO_FD, End, peer_of
 
 # A relay outlives an upgrade. Raise this when an order changes, and a host leaves older relays unsteered.
-VERSION = 1
+VERSION = 2
 PACKET_BYTES, MAX_FDS = 1 << 18, 64
 _HOST_LOCK = re.compile(r"/screen-[0-9a-f]{8}\.alive( \(deleted\))?$")
 # How long an app gets to read the last words of a compositor that has closed.

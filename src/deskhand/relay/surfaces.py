@@ -1,5 +1,6 @@
 """What the app draws: its surfaces, their buffers, and the frame callbacks that keep it drawing."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -10,6 +11,9 @@ from deskhand.relay.link import Link, Object
 from deskhand.relay.wire import NO_FD, File
 
 _FRAME_SECONDS = 1 / 60
+# A compositor that has not called back by then does not show the window.
+_STALLED_SECONDS = 0.1
+_MAX_REPAINTS = 64
 _EVERYWHERE = 0, 0, 0x7FFFFFFF, 0x7FFFFFFF
 
 
@@ -32,7 +36,11 @@ class Surface:
         self.stack = [self]
         self.position = 0, 0
         self.attached: tuple[Object | None] | None = None
-        self.damaged: list[Box] = []
+        # What the next commit changes, each with whether it counts in the buffer's pixels.
+        self.damaged: list[tuple[Box, bool]] = []
+        # Where and when it and its subsurfaces drew, since the host last asked, and how they lay then.
+        self.repaints: dict[Box, float] | None = None
+        self.layout: object = None
         self.has_buffer = False
         # None if the buffer is on a GPU.
         self.pixels: Pixels | None = None
@@ -67,6 +75,18 @@ class Surface:
             else:
                 yield from each.layers(x + each.position[0], y + each.position[1])
 
+    def in_root(self, box: Box, *, of_buffer: bool) -> Box:
+        scale: float = self.scale if of_buffer else 1
+        if of_buffer and (self.transform or self.crop or self.stretched):
+            if self.transform or self.crop or not self.pixels:
+                return _EVERYWHERE
+            scale = max(1, self.pixels.width) / self.size[0]
+        x, y, at = box[0] / scale, box[1] / scale, self
+        while at.parent:
+            x, y, at = x + at.position[0], y + at.position[1], at.parent
+        left, top = math.floor(x), math.floor(y)
+        return left, top, math.ceil(x + box[2] / scale) - left, math.ceil(y + box[3] / scale) - top
+
     def takes(self, x: float, y: float) -> bool:
         def holds(left: int, top: int, width: int, height: int) -> bool:
             return left <= x < left + width and top <= y < top + height
@@ -82,8 +102,9 @@ class Surfaces:
         # Nothing is withheld from then on: such an app waits for fences that only the compositor can signal.
         self.uses_gpu = False
         self.on_gpu: Callable[[], None] = lambda: None
-        # Callbacks that the compositor has yet to answer, and those that we answer at `frames_due`.
-        self._awaited: set[Object] = set()
+        # Callbacks that the compositor has yet to answer, each with its window's surface and since when.
+        self._awaited: dict[Object, tuple[Surface, float]] = {}
+        # Those that we answer at `frames_due`.
         self._frames: list[Object] = []
         self.frames_due: float | None = None
         self._last_frame = 0.0
@@ -100,8 +121,8 @@ class Surfaces:
             "wl_surface",
             destroy=self._destroy,
             attach=self._attach,
-            damage=lambda own, *box: own.data.damaged.append(box),
-            damage_buffer=lambda own, *box: own.data.damaged.append(box),
+            damage=lambda own, *box: own.data.damaged.append((box, False)),
+            damage_buffer=lambda own, *box: own.data.damaged.append((box, True)),
             commit=self._commit,
             frame=self._frame,
             set_input_region=self._set_input,
@@ -177,12 +198,18 @@ class Surfaces:
             (buffer,), surface.attached = surface.attached, None
             surface.has_buffer, surface.pixels = bool(buffer), buffer.data if buffer else None
             self._keep(surface, buffer if _is_withheld(surface) else None)
-        if surface.root.on_commit:
-            self.damage.add(own.id, surface.damaged)
+        root = surface.root
+        if root.on_commit:
+            self.damage.add(own.id, [box for box, _ in surface.damaged])
+        if root.repaints is not None:
+            boxes = [surface.in_root(box, of_buffer=of_buffer) for box, of_buffer in surface.damaged]
+            root.repaints |= dict.fromkeys(boxes, time.monotonic())
+            if len(root.repaints) > _MAX_REPAINTS:
+                root.repaints = None
         surface.damaged = []
         if surface.on_commit:
             surface.on_commit()
-        return surface.root.withholds_commits
+        return root.withholds_commits
 
     def _keep(self, surface: Surface, buffer: Object | None) -> None:
         earlier, surface.kept = surface.kept, buffer
@@ -226,7 +253,7 @@ class Surfaces:
         if self._agent.needs_frames or root.withholds_buffers or root.withholds_commits:
             self._schedule(callback)
             return True
-        self._awaited.add(callback)
+        self._awaited[callback] = root, time.monotonic()
         return False
 
     def _schedule(self, callback: Object) -> None:
@@ -235,14 +262,29 @@ class Surfaces:
         self.frames_due = self.frames_due or max(self._last_frame + _FRAME_SECONDS, time.monotonic() + 0.002)
 
     def _on_done(self, callback: Object, _: int) -> bool:
-        self._awaited.discard(callback)
+        self._note_stall(callback)
+        self._awaited.pop(callback, None)
         answered, callback.is_live = not callback.is_live, False
         return answered
+
+    def _note_stall(self, callback: Object) -> None:
+        """While the app waited for it, it may have changed without drawing."""
+        root, since = self._awaited.get(callback, (None, 0))
+        if root and time.monotonic() > since + _STALLED_SECONDS:
+            root.repaints = None
+
+    def take_repaints(self, root: Surface) -> dict[Box, float] | None:
+        for callback in self._awaited:
+            self._note_stall(callback)
+        drawn, root.repaints = root.repaints, {}
+        earlier, root.layout = root.layout, [(each, x, y, each.size) for each, x, y in root.layers()]
+        return drawn if root.layout == earlier else None
 
     def wake(self) -> None:
         """Answer the callbacks that the compositor sits on."""
         if self._agent.needs_frames:
             for callback in self._awaited:
+                self._note_stall(callback)
                 self._schedule(callback)
             self._awaited.clear()
 

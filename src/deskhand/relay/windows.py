@@ -63,6 +63,11 @@ class Window:
         return bool(self.role and self.surface.has_buffer and not self.is_dismissed)
 
     @property
+    def is_suspended(self) -> bool:
+        """Whether the app was told that it need not draw."""
+        return _SUSPENDED in (self.told or ())
+
+    @property
     def geometry(self) -> Box:
         """The window within its surface, less shadows."""
         return self._geometry or (0, 0, *self.surface.size)

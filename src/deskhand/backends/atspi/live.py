@@ -5,8 +5,9 @@ through `CachingPeer`, which sends only the calls that miss. So there is no code
 
 Why two sources invalidate it. AT-SPI events are incomplete: a widget that moves, resizes or scrolls often sends none.
 Repaints (X damage) catch those, but miss what changes no pixel, such as a label relation. So both are recorded as they
-arrive, and applied at the next read. Where repaints cannot be seen (a Wayland app, an open menu, a minimized window,
-content out of view), the reader uses no cache. It also starts a new one when the window moves or events have lapsed.
+arrive, and applied at the next read. Where repaints cannot be seen (most Wayland apps without a relay, an open menu,
+a minimized window, content out of view), the reader uses no cache. It also starts a new one when the window moves or
+events have lapsed.
 
 What is invalidated.
 - An event invalidates its element. One that adds, hides or scrolls children counts as a repaint of the whole parent.

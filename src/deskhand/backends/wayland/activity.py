@@ -35,16 +35,18 @@ class WaylandActivity:
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:
             await self._xwayland.x.activity.follow(twin)
         if relayed := self._windows.relayed.twin(window):
-            relayed.relay.tell("look")
+            await relayed.repaints.follow(relayed.relay, relayed.number, relayed.scale)
         elif self._last_drawn:
             await self._last_drawn(window)
-        if self._repaints:
+        if self._repaints and not relayed:
             await self._repaints.follow(window)
         await self._events.follow(window)
 
     def drawn(self, window: Window) -> dict[Rect, float] | None:
         """None where nothing tells of it. The tree is then read in full each time: events alone miss changes."""
         twin, x = self._xwayland.twin(window), self._xwayland.x
+        if relayed := self._windows.relayed.twin(window):
+            return relayed.repaints.take(window.bounds)
         if self._repaints and not twin:
             return self._repaints.drawn(window)
         # A window that is out of view may be kept from drawing.

@@ -24,6 +24,8 @@ class Device:
     modifiers_are_flags = False
     # False if the window is sent input without being told that it has the focus.
     has_focus = True
+    # How many characters `insert` takes at most.
+    inserts = 0
 
     @abstractmethod
     async def move(self, point: Point, held: Held) -> None: ...
@@ -53,6 +55,14 @@ class Device:
     async def prepare(self, keys: Sequence[str], barrier: Barrier) -> int:
         """Called before each chord or burst, to put its keys on the layout. Returns how many of the first are ready."""
         return len(keys)
+
+    async def begin_insert(self) -> bool:
+        """Called before each `insert`, with a barrier between them. False if the app is known to take none."""
+        return False
+
+    async def insert(self, text: str) -> bool:
+        """Enter printable text in one piece, as an input method does. False if no field took it."""
+        return False
 
     def needs_unicode_entry(self) -> bool:
         """Whether the app takes a character beyond U+FFFF only as ctrl+shift+u and its number."""

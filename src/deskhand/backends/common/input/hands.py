@@ -27,6 +27,7 @@ _PAGE_SECONDS = 2
 _DOUBLE_CLICK_PIXELS = 5
 _KEYS = {"\r\n": "Return", "\r": "Return", "\n": "Return", "\t": "Tab"}
 _BEYOND_16_BITS = re.compile("([\U00010000-\U0010ffff])")
+_PLAIN_RUN = re.compile("[^\x00-\x1f\x7f\ud800-\udfff]+")
 _UNICODE_ENTRY = Chord("u", (Modifier.CTRL, Modifier.SHIFT))
 _UNICODE_KEYSYMS = 0x1000000
 
@@ -166,10 +167,34 @@ class DeviceHands:
             self.held.note(pressed, False)
 
     async def write(self, text: str) -> None:
-        if self._composes and text and await self._composes():
-            await self._write(text, _key_past_input_method)
-        else:
-            await self._write(text, _KEYS.get)
+        key_for = _key_past_input_method if self._composes and text and await self._composes() else _KEYS.get
+        start = 0
+        # Short text goes as keys, which fields that complete, mask or move on by themselves listen for.
+        for run in _PLAIN_RUN.finditer(text) if self._device.inserts else ():
+            if len(run[0]) > _BURST or (_BEYOND_16_BITS.search(run[0]) and self._device.needs_unicode_entry()):
+                await self._write(text[start : run.start()], key_for)
+                start = run.start() + await self._insert(run[0])
+        await self._write(text[start:], key_for)
+
+    async def _insert(self, text: str) -> int:
+        done = 0
+        while done < len(text):
+            piece = text[done : done + self._device.inserts]
+            with self.sending():
+                if not await self._device.begin_insert():
+                    break
+                await self._barrier()  # the field must ask for text, and the keys before it must be handled
+                self.written += len(piece)  # counted first, as in `_type_piece`
+                try:
+                    is_taken = await self._device.insert(piece)
+                except (Undelivered, DeskhandError):
+                    self.written -= len(piece)
+                    raise
+            if not is_taken:
+                self.written -= len(piece)
+                break
+            self.pressed_any, done = True, done + len(piece)
+        return done
 
     async def _write(self, text: str, key_for: _KeyFor) -> None:
         by_number = _BEYOND_16_BITS.search(text) and self._device.needs_unicode_entry()

@@ -29,7 +29,7 @@ class Relay:
         self.pid, self.app = pid, app
         self.is_lost = False
         # While it owes an answer for too long, it must not hold up each list of windows.
-        self._is_late = False
+        self.is_late = False
         self.state = _NOTHING
         # By topic, what writes a format's content to a descriptor, and closes that.
         self.providers: dict[str, Callable[[str, int], None]] = {}
@@ -49,7 +49,7 @@ class Relay:
         if not packet:
             self.close()
             return
-        message, self._is_late = json.loads(packet), False
+        message, self.is_late = json.loads(packet), False
         if message.get("notice") == "pong":
             self._last_pong = message["serial"]
             self._ponged.set()
@@ -96,11 +96,11 @@ class Relay:
     async def refresh(self) -> None:
         """A relay that cannot be steered has no windows, so its app is used as any other."""
         try:
-            self.state = self.state if self._is_late else await self.ask("state")
+            self.state = self.state if self.is_late else await self.ask("state")
         except Undelivered:
             self.state = _NOTHING
         except DeskhandError:
-            self._is_late = True
+            self.is_late = True
 
     async def last_drawn(self, since: float) -> float:
         with contextlib.suppress(Undelivered):

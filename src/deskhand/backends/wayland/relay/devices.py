@@ -17,6 +17,7 @@ from deskhand.backends.wayland.relay.windows import RelayedWindows, Twin
 from deskhand.backends.x11.keyboard import check_keys
 from deskhand.backends.x11.xkb import without_includes
 from deskhand.model import Button, Point, Window, WindowKind
+from deskhand.relay.orders import LONGEST_TEXT
 
 _CATCH_UP_SECONDS = 2
 
@@ -28,6 +29,8 @@ def _keymap_text(source: str) -> bytes:
 
 
 class _RelayDevice(OwnKeymapDevice):
+    inserts = LONGEST_TEXT // 4
+
     def __init__(self, windows: RelayedWindows, twin: Twin) -> None:
         super().__init__()
         self._windows = windows
@@ -55,6 +58,15 @@ class _RelayDevice(OwnKeymapDevice):
             await self._relay.ask("keys", window=self._targets()[-1].number, strokes=strokes)
         elif strokes:
             await self._release("keys", window=None, strokes=strokes)
+
+    async def begin_insert(self) -> bool:
+        *popups, own = self._targets()
+        if any(each.facts["is_menu"] for each in popups):  # keys would go to that
+            return False
+        return bool(await self._relay.ask("begin_text", window=own.number))
+
+    async def insert(self, text: str) -> bool:
+        return bool(await self._relay.ask("text", text=text))
 
     async def _release(self, order: str, **arguments: object) -> None:
         """The press may have ended the app."""

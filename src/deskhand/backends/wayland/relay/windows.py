@@ -9,6 +9,7 @@ from typing import Any
 from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement, Undelivered, Windows
 from deskhand.backends.wayland.relay.client import Relay, Relays
+from deskhand.backends.wayland.relay.repaints import Repaints
 from deskhand.folders import pause_file
 from deskhand.model import Display, Point, Rect, Space, Window, WindowKind, failed
 from deskhand.relay.listener import NAME
@@ -27,6 +28,7 @@ class Twin:
     relay: Relay
     window: Window
     facts: dict[str, Any]
+    repaints: Repaints
     # The compositor's id for it, once the compositor shows it. Pop-ups have none.
     listed_as: str | None
     # The compositor's points for each of the app's.
@@ -73,6 +75,7 @@ class _App:
         self._paired: dict[int, str] = {}
         # Those that were held back keep their id, and their place until the compositor gives them one.
         self._held: dict[int, Point] = {}
+        self._repaints: dict[int, Repaints] = {}
 
     def _pair(self, listed: list[Window], tops: list[dict[str, Any]]) -> None:
         ids, numbers = {each.id for each in listed}, {each["number"] for each in tops}
@@ -100,13 +103,16 @@ class _App:
         relay, by_id = self.relay, {each.id: each for each in listed}
         tops = [each for each in relay.state["windows"] if not each["place"]]
         self._pair(listed, tops)
+        numbers = [each["number"] for each in relay.state["windows"]]
+        self._repaints = {number: self._repaints.get(number) or Repaints() for number in numbers}
         found: dict[int, Twin] = {}
         for facts in tops:
             if window := by_id.get(self._paired.get(facts["number"], "")):
                 scale, name = _scale(window, facts), _own_id(relay, facts) if facts["number"] in self._held else None
                 outlines = _surface(window.bounds, facts, scale), *(window.outlines[1:] or [window.bounds])
                 own = replace(window, id=name or window.id, outlines=outlines)
-                found[facts["number"]] = Twin(relay, own, facts, window.id, scale, was_held=bool(name))
+                repaints = self._repaints[facts["number"]]
+                found[facts["number"]] = Twin(relay, own, facts, repaints, window.id, scale, was_held=bool(name))
         for facts in relay.state["windows"] if found else ():
             number, parent = facts["number"], found.get(facts["parent"])
             if facts["place"]:
@@ -133,7 +139,7 @@ class _App:
             modal=facts["is_modal"],
             **fields,
         )
-        return Twin(self.relay, window, facts, None, beside.scale)
+        return Twin(self.relay, window, facts, self._repaints[facts["number"]], None, beside.scale)
 
     def _popup(self, facts: dict[str, Any], parent: Twin) -> Twin:
         above, (x, y) = parent.window, (side * parent.scale for side in facts["place"])
