@@ -138,6 +138,16 @@ def test_a_dialog_is_returned_and_the_focus_that_it_takes_goes_back(form, person
     assert app.got("answer", True)
 
 
+@pytest.mark.slow
+def test_a_person_who_switches_to_the_app_right_after_an_action_stays_there(desk, form, person):
+    app = form()
+    at_work = person()
+    app("click", "Press")
+    desk.tool("xdotool", "keydown", "alt", "key", "Tab", "sleep", 0.1, "keyup", "alt")
+    assert until(lambda: not at_work.state()["focused"])
+    assert not until(lambda: at_work.state()["focused"], 2)
+
+
 def test_tiers_hold(form):
     old, new = form("gtk3"), form("gtk4")
     for count, (tier, route) in enumerate(

@@ -14,7 +14,12 @@ _ORDERS = [
     ("offer", {"selection": "clipboard", "tag": "a", "formats": ["text/plain"]}),
     ("picture", {"window": 2}),
     ("act", {"rooms": []}),
-    *((name, {}) for name in ("state", "begin", "end", "hand_back", "ping")),
+    ("repaints", {"window": 1}),
+    ("begin_text", {"window": 1}),
+    ("text", {"text": "é"}),
+    ("take_drag", {"formats": ["text/plain"], "actions": 3, "forced": 0}),
+    ("tell_drag", {"event": "dnd_finished", "value": None}),
+    *((name, {}) for name in ("state", "begin", "end", "hand_back", "ping", "lend_drag")),
 ]
 _NOBODYS = HEAD.pack(0xDEAD, 0, 12) + b"last"
 

@@ -101,6 +101,20 @@ def test_a_copy_and_a_paste_never_touch_the_persons_clipboard(desk, form, person
     assert desk.paste() == "their words"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6", "chromium", "firefox"])
+def test_a_long_text_arrives_whole_and_in_one_piece_where_the_toolkit_takes_that(form, person, toolkit):
+    app, text = form(toolkit), "".join(chr(0x4E00 + 7 * n) + "a é🙂"[n % 4] for n in range(600))
+    at_work = person()
+    for count in (1, 2):
+        assert app("type", NAME, text, *QUIETLY, "--timeout", 60_000)["effect"] == "confirmed"
+        assert app.got("name", text * count)
+    print(toolkit, len(app.all("name")), "changes")
+    assert len(app.all("name")) < 10 or not toolkit.startswith("gtk")
+    app("press", "ctrl+a x", *QUIETLY)
+    assert app.got("name", "x") and not at_work.lost()
+
+
 @pytest.mark.parametrize("kills", [2, slow(100)])
 def test_an_app_outlives_hosts_that_are_killed_as_it_acts(desk, form, person, kills):
     app, chance = form(), random.Random(0)
@@ -112,7 +126,7 @@ def test_an_app_outlives_hosts_that_are_killed_as_it_acts(desk, form, person, ki
         words = desk.argv(*actions[number % len(actions)], "--window", app.window, *QUIETLY, "--timeout", 60_000)
         host = desk("status")["pid"]
         with subprocess.Popen(words, env=desk.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-            assert until(lambda: app.all("held"), 60)
+            assert until(lambda: app.all("held") or app.last("name"), 60)
             time.sleep(chance.uniform(0, 0.05))
             os.kill(host, signal.SIGKILL)
         assert until(lambda: not keys_down(app)), (number, keys_down(app), app.path.read_text()[-900:])
@@ -154,3 +168,12 @@ def test_a_row_is_dragged_and_dropped_in_a_covered_list(desk, person, toolkit):
         desk("drag", *words, "--drop", "before", *QUIETLY)
         assert log.got("Fruit", order.split()), log.last("Fruit")
     assert not at_work.lost()
+
+
+@pytest.mark.parametrize("toolkit", ["qt6", slow("qt5")])
+def test_a_row_is_dragged_from_one_covered_app_to_another(desk, person, toolkit):
+    basket, shelf = open_list(desk, "qt6", "Basket", "Egg Ham"), open_list(desk, toolkit, "Shelf", "Apple Pear")
+    at_work = person()
+    done = desk("drag", "Pear", "Ham", "--window", "Shelf", "--to-window", "Basket", "--drop", "before", *QUIETLY)
+    assert basket.got("Basket", ["Egg", "Pear", "Ham"]) and shelf.got("Shelf", ["Apple"])
+    assert (done["effect"], done["disturbed"], at_work.lost()) == ("confirmed", [], set())

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.relay.positioner import Positioner
+from deskhand.relay.steering import VERSION
 from deskhand.relay.wire import HEAD, pack
 from tests.relay import rig as ids
 from tests.relay.fuzzing import wayland_messages
@@ -94,24 +95,101 @@ def test_our_serial_acknowledges_the_compositors_once_and_never_reaches_it(rig):
 @pytest.mark.parametrize(
     "cause", [(TOPLEVEL, "destroy"), (ids.REGISTRY, "bind", 9, b"wp_linux_drm_syncobj_manager_v1", 1, NEXT + 4)]
 )
-def test_a_held_window_shows_once_it_is_the_last_or_the_app_uses_a_gpu(rig, cause):
+def test_a_held_window_shows_once_it_is_the_last_or_needs_fences(rig, cause):
     shown = held_window(rig)
     rig.request(NEXT, "destroy")
     rig.request(*cause)
     if cause[1] == "bind":
-        rig.request(NEXT + 4, "get_surface", NEXT + 5, SURFACE)
+        rig.request(NEXT + 4, "get_surface", NEXT + 5, NEXT + 1)
     got = rig.compositor_got()
     assert got.index(shown) < got.index((NEXT, "destroy"))
 
 
-def test_an_app_on_a_gpu_has_all_its_buffers_passed_and_its_menus_grab_nothing(rig):
+def on_a_gpu(rig):
     rig.request(ids.REGISTRY, "bind", 9, b"zwp_linux_dmabuf_v1", 4, NEXT)
     rig.request(NEXT, "create_params", NEXT + 1)
     rig.request(NEXT + 1, "create_immed", NEXT + 2, 8, 8, 0, 0)
     rig.take_over()
-    rig.open_window(NEXT + 3, NEXT + 2)
-    assert (NEXT + 3, "attach", NEXT + 2, 0, 0) in rig.compositor_got()
+
+
+def test_a_dialog_on_a_gpu_is_held_back_and_goes_on_drawing(rig):
+    on_a_gpu(rig)
+    surface, fifo, second = NEXT + 3, NEXT + 7, NEXT + 8
+    rig.open_window(surface, NEXT + 2)
+    rig.request(ids.REGISTRY, "bind", 10, b"wp_fifo_manager_v1", 1, NEXT + 6)
+    rig.request(NEXT + 6, "get_fifo", fifo, surface)
+    rig.request(NEXT + 1, "create_immed", second, 8, 8, 0, 0)
+    rig.request(fifo, "wait_barrier")
+    rig.request(surface, "attach", second, 0, 0)
+    rig.request(surface, "commit")
+    assert not named(rig.compositor_got(), "attach", "wait_barrier")
+    assert (NEXT + 2, "release") in rig.app_got()
     assert rig.order("picture", window=2)["value"] == []
+    rig.order("hand_back")
+    rig.request(fifo, "wait_barrier")
+    assert {(surface, "attach", second, 0, 0), (fifo, "wait_barrier")} <= set(rig.compositor_got())
+
+
+@pytest.mark.parametrize("has_nvidia", [False, True])
+def test_explicit_sync_is_offered_only_to_the_driver_that_needs_it(rig, monkeypatch, tmp_path, has_nvidia):
+    monkeypatch.setattr("deskhand.relay.surfaces._NVIDIA", tmp_path if has_nvidia else tmp_path / "absent")
+    names = [b"zwp_linux_dmabuf_v1", b"wp_linux_drm_syncobj_manager_v1"]
+    for number, name in enumerate(names):
+        rig.event(ids.REGISTRY, "global", number, name, 1)
+    assert [each[3] for each in rig.app_got()] == names[: 1 + has_nvidia]
+
+
+def test_repaints_are_told_once_in_the_windows_points_or_else_as_unseen(rig, monkeypatch):
+    def repaints():
+        told = rig.order("repaints", window=1)["value"]
+        return told and [box for box, _ in told]
+
+    rig.request(SURFACE, "set_buffer_scale", 2)
+    rig.request(XDG, "set_window_geometry", 1, 2, 10, 10)
+    rig.request(SURFACE, "commit")
+    assert repaints() is None
+    rig.request(SURFACE, "damage_buffer", 9, 8, 4, 4)
+    rig.request(SURFACE, "damage", 1, 2, 3, 4)
+    rig.request(SURFACE, "commit")
+    assert [repaints(), repaints()] == [[(3, 2, 3, 2), (0, 0, 3, 4)], []]
+    monkeypatch.setattr("deskhand.relay.surfaces._STALLED_SECONDS", 0)
+    rig.event(KEYBOARD, "enter", 7, SURFACE, b"")
+    rig.request(SURFACE, "frame", NEXT)
+    assert repaints() is None
+
+
+def test_the_compositor_hears_nothing_of_our_text_and_its_own_still_counts(rig):
+    field = NEXT + 1
+    rig.request(ids.REGISTRY, "bind", 9, b"zwp_text_input_manager_v3", 1, NEXT)
+    rig.request(NEXT, "get_text_input", field, SEAT)
+    rig.take_over()
+    rig.forget()
+    assert rig.order("begin_text", window=1)["value"] and not rig.order("text", text="early")["value"]
+    rig.request(field, "enable")
+    rig.request(field, "commit")
+    assert rig.order("text", text="é")["value"] and not rig.compositor_got()
+    rig.event(field, "enter", SURFACE)
+    rig.request(field, "commit")
+    rig.event(field, "done", 1)
+    assert [each[1:] for each in rig.app_got()] == [
+        *[("enter", SURFACE), ("commit_string", "é".encode()), ("done", 1), ("leave", SURFACE)],
+        *[("enter", SURFACE), ("done", 2)],
+    ]
+    assert not rig.order("begin_text", window=1)["value"]
+
+
+def test_gtks_plea_for_the_focus_is_dropped_only_while_the_agent_works(rig):
+    rig.request(ids.REGISTRY, "bind", 9, b"gtk_shell1", 5, NEXT)
+    rig.request(NEXT, "get_gtk_surface", NEXT + 1, SURFACE)
+    rig.take_over()
+    rig.request(NEXT + 1, "present", 1)
+    rig.order("hand_back")
+    rig.request(NEXT + 1, "present", 2)
+    assert named(rig.compositor_got(), "present") == [(NEXT + 1, "present", 2)]
+
+
+def test_the_menus_of_an_app_on_a_gpu_reach_the_compositor_and_grab_nothing(rig):
+    on_a_gpu(rig)
     rig.request(ids.COMPOSITOR, "create_surface", NEXT + 6)
     rig.request(ids.SHELL, "get_xdg_surface", NEXT + 7, NEXT + 6)
     rig.request(ids.SHELL, "create_positioner", NEXT + 8)
@@ -186,7 +264,7 @@ def test_only_a_host_is_answered(tmp_path, is_host):
         caller.connect(door.getsockname())
         rig.pump()
         if is_host:
-            caller.send(b'[0, 1, "state", {}]')
+            caller.send(b'[0, %d, "state", {}]' % VERSION)
             rig.pump()
         assert bool(caller.recv(4096)) == is_host
 

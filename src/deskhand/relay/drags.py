@@ -37,6 +37,8 @@ class Drags:
         self._agent = agent
         self._pointer = pointer
         self.source: Source | None = None
+        # What has been dragged on to another app, until that is done with it.
+        self.lent: Source | None = None
         # The action that the keys which are down ask for.
         self.forced = 0
         self._actions: dict[int, int] = {}
@@ -67,6 +69,7 @@ class Drags:
         if not spot or not self._pointer.buttons or not link.can_make_objects:
             tell("cancelled")
             return True
+        self.end_loan()
         formats = own.data.formats if own else []
         self.source = Source(formats, self._actions.get(number, _COPY), lambda *what: tell("send", *what), tell)
         self._pointer.leave()
@@ -130,6 +133,20 @@ class Drags:
         if self.source:
             self.source.tell("cancelled")
         self.source = None
+
+    def lend(self) -> Source | None:
+        if self.source:
+            self._leave()
+            self.lent, self.source = self.source, None
+        return self.lent
+
+    def tell_lent(self, event: str, *values: object) -> None:
+        if source := self.lent:
+            self.lent = None if event in ("cancelled", "dnd_finished") else source
+            source.tell(event, *values)
+
+    def end_loan(self) -> None:
+        self.tell_lent("cancelled")
 
     def note_modifiers(self, *, shift: bool, ctrl: bool) -> None:
         self.forced = _COPY if ctrl else _MOVE if shift else 0

@@ -1,10 +1,12 @@
 """What a host may ask of the relay. Each public method is an order, and returns its reply."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from deskhand.relay.agent import Agent
 from deskhand.relay.damage import Box
+from deskhand.relay.drags import Source
 from deskhand.relay.link import Link, Object
 from deskhand.relay.pointer import Spot, spot_in
 from deskhand.relay.seat import Seat
@@ -31,6 +33,10 @@ PERSON, GONE, NO_DEVICE = "person", "gone", "no device"
 
 def _names(formats: Sequence[bytes]) -> list[str]:
     return [each.decode(errors="replace") for each in formats if each]
+
+
+def _encoded(formats: Sequence[str]) -> list[bytes]:
+    return [name for each in formats if len(name := each.encode()) < _LONGEST_FORMAT and b"\0" not in name]
 
 
 class Orders:
@@ -169,6 +175,33 @@ class Orders:
         else:
             seat.pointer.button(button, down)
 
+    def lend_drag(self) -> dict[str, Any] | None:
+        """What is being dragged, as `take_drag` takes it. From now on `tell_drag` says what becomes of it."""
+        self._before_input(self._seat.pointer.devices)
+        drags = self._seat.drags
+        source = drags.lend()
+        return source and {"formats": _names(source.formats), "actions": source.actions, "forced": drags.forced}
+
+    def take_drag(self, formats: list[str], actions: int, forced: int) -> None:
+        """Go on with another app's drag. Each notice `drag` is for the `tell_drag` of that app."""
+
+        def tell(event: str, value: bytes | int | None = None, *fds: int) -> None:
+            plain = value.decode(errors="replace") if isinstance(value, bytes) else value
+            self._notify({"notice": "drag", "event": event, "value": plain}, fds)
+
+        self._before_input(self._seat.pointer.devices)
+        drags = self._seat.drags
+        drags.cancel()
+        drags.source = Source(_encoded(formats), actions, functools.partial(tell, "send"), tell)
+        drags.forced = forced
+
+    def tell_drag(self, event: str, value: str | int | None) -> None:
+        values = [value.encode() if isinstance(value, str) else value] * (event in ("target", "send", "action"))
+        self._seat.drags.tell_lent(event, *values, *self.received)
+
+    def cancel_drag(self) -> None:
+        self._seat.drags.cancel()
+
     def wheel(self, axis: int, step: int) -> None:
         self._before_input(self._seat.pointer.devices)
         self._seat.pointer.wheel(axis, step)
@@ -181,8 +214,7 @@ class Orders:
 
     def offer(self, selection: str, tag: str, formats: list[str]) -> None:
         """What the app may paste. The notice `wanted` asks for its content."""
-        names = [name for each in formats if len(name := each.encode()) < _LONGEST_FORMAT and b"\0" not in name]
-        self._seat.selections[selection].offer(tag, names, self._from_host(selection))
+        self._seat.selections[selection].offer(tag, _encoded(formats), self._from_host(selection))
 
     def withdraw(self, selection: str) -> None:
         self._seat.selections[selection].give_back()

@@ -87,6 +87,7 @@ class Seat:
 
     def _return_devices(self) -> None:
         self.drags.cancel()
+        self.drags.end_loan()
         self.pointer.give_back()
         self.text.give_back()
         self.keyboard.give_back()

@@ -1,6 +1,7 @@
 """What the app draws: its surfaces, their buffers, and the frame callbacks that keep it drawing."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -14,6 +15,9 @@ _FRAME_SECONDS = 1 / 60
 # A compositor that has not called back by then does not show the window.
 _STALLED_SECONDS = 0.1
 _MAX_REPAINTS = 64
+# With explicit sync, only the compositor can give a buffer back, so none can be withheld. Every driver but NVIDIA's
+# does as well with the kernel's implicit sync, which it uses if it is not offered this.
+_EXPLICIT_SYNC, _NVIDIA = b"wp_linux_drm_syncobj_manager_v1", "/sys/module/nvidia"
 _EVERYWHERE = 0, 0, 0x7FFFFFFF, 0x7FFFFFFF
 
 
@@ -51,6 +55,7 @@ class Surface:
         self.input: list[Box] | None = None
         # While the compositor gets none of its buffers, or none of its commits either.
         self.withholds_buffers = self.withholds_commits = False
+        self.has_fences = False
         # The latest buffer that the compositor did not get.
         self.kept: Object | None = None
         # Set while it is a window or a pop-up.
@@ -99,9 +104,9 @@ class Surfaces:
         self._link = link
         self._agent = agent
         self.damage = Damage()
-        # Nothing is withheld from then on: such an app waits for fences that only the compositor can signal.
         self.uses_gpu = False
-        self.on_gpu: Callable[[], None] = lambda: None
+        # Called when a surface that is withheld can be so no longer.
+        self.on_fences: Callable[[], None] = lambda: None
         # Callbacks that the compositor has yet to answer, each with its window's surface and since when.
         self._awaited: dict[Object, tuple[Surface, float]] = {}
         # Those that we answer at `frames_due`.
@@ -116,7 +121,16 @@ class Surfaces:
         link.on_request("wl_shm_pool", create_buffer=self._create_buffer)
         link.on_request("wl_buffer", destroy=self._destroy_buffer)
         link.on_request("zwp_linux_buffer_params_v1", create=self._use_gpu, create_immed=self._use_gpu)
-        link.on_request("wp_linux_drm_syncobj_manager_v1", get_surface=self._use_gpu)
+        link.on_event("wl_registry", **{"global": _hides_global})
+        link.on_request("wp_linux_drm_syncobj_manager_v1", get_surface=self._use_fences)
+        link.on_request("zwp_linux_explicit_synchronization_v1", get_synchronization=self._use_fences)
+        # These wait for the screen, which a withheld surface never reaches.
+        link.on_request("wp_fifo_manager_v1", get_fifo=self._extend)
+        link.on_request(
+            "wp_fifo_v1", **dict.fromkeys(("set_barrier", "wait_barrier"), lambda own: _is_withheld(own.data))
+        )
+        link.on_request("wp_commit_timing_manager_v1", get_timer=self._extend)
+        link.on_request("wp_commit_timer_v1", set_timestamp=lambda own, *_: _is_withheld(own.data))
         link.on_request(
             "wl_surface",
             destroy=self._destroy,
@@ -138,7 +152,7 @@ class Surfaces:
             place_above=lambda sub, other: self._restack(sub.data, other, 1),
             place_below=lambda sub, other: self._restack(sub.data, other, 0),
         )
-        link.on_request("wp_viewporter", get_viewport=self._create_viewport)
+        link.on_request("wp_viewporter", get_viewport=self._extend)
         link.on_request(
             "wp_viewport",
             destroy=lambda view: vars(view.data).update(crop=None, stretched=None),
@@ -153,7 +167,7 @@ class Surfaces:
     def _create_region(self, _: Object, number: int) -> None:
         self._link.objects[number].data = []
 
-    def _create_viewport(self, _: Object, number: int, surface: int) -> None:
+    def _extend(self, _: Object, number: int, surface: int) -> None:
         self._link.objects[number].data = self._link.data(surface)
 
     def _create_pool(self, _: Object, number: int, descriptor: int, size: int) -> None:
@@ -163,9 +177,12 @@ class Surfaces:
         self._link.objects[number].data = Pixels(pool.data, *layout)
 
     def _use_gpu(self, *_: Any) -> None:
-        if not self.uses_gpu:
-            self.uses_gpu = True
-            self.on_gpu()
+        self.uses_gpu = True
+
+    def _use_fences(self, _: Object, number: int, surface: int) -> None:
+        self.uses_gpu = self._link.data(surface).has_fences = True
+        if _is_withheld(self._link.data(surface)):
+            self.on_fences()
 
     def _set_input(self, own: Object, region: int) -> None:
         own.data.input = list(self._link.data(region)) if region else None
@@ -305,6 +322,10 @@ class Surfaces:
             layers.append({"box": [x, y, *each.size], "layout": each.pixels[1:], "crop": crop})
             files.append(each.pixels.pool.fd)
         return layers, files
+
+
+def _hides_global(_: Object, name: int, interface: bytes | None, version: int) -> bool:
+    return interface == _EXPLICIT_SYNC and not os.path.exists(_NVIDIA)
 
 
 def _is_withheld(surface: Surface) -> bool:

@@ -23,7 +23,8 @@ class TextInput:
         # Those that we have given the focus, and on what surface.
         self._taken: dict[Object, Object] = {}
         link.on_request(
-            "zwp_text_input_manager_v3", get_text_input=lambda _, new, seat: setattr(link.objects[new], "data", _State())
+            "zwp_text_input_manager_v3",
+            get_text_input=lambda _, new, seat: setattr(link.objects[new], "data", _State()),
         )
         # The person's input method must not hear of the agent's field.
         link.on_request(

@@ -114,7 +114,7 @@ class Windows:
         # The window that is told that it is the active one, whatever the compositor says.
         self._active: Window | None = None
         self._own_tokens: deque[bytes] = deque(maxlen=16)
-        surfaces.on_gpu = self.show_all
+        surfaces.on_fences = self.show_all
         follow_positioners(link)
         link.on_request("xdg_wm_base", get_xdg_surface=self._create)
         link.on_request(
@@ -166,6 +166,7 @@ class Windows:
 
     @property
     def _keeps_popups(self) -> bool:
+        """Only the compositor has pictures of what is drawn on a GPU. A menu without a grab takes nothing anyway."""
         return self._agent.is_cause and not self._surfaces.uses_gpu
 
     def _create(self, shell: Object, number: int, surface: int) -> bool:
@@ -212,7 +213,7 @@ class Windows:
         self._hold_if_agents(own.data)
 
     def _hold_if_agents(self, window: Window) -> None:
-        if self._agent.works_unseen and not self._surfaces.uses_gpu and self._has_window_in_view():
+        if self._agent.works_unseen and not window.surface.has_fences and self._has_window_in_view():
             window.surface.withholds_buffers = True
 
     def _get_popup(self, own: Object, number: int, parent: int, positioner: int) -> bool:

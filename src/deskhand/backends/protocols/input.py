@@ -28,6 +28,9 @@ class Hands(Protocol):
 
     async def move(self, point: Point) -> None: ...
 
+    async def carry_to(self, window: Window) -> None:
+        """The drag that is under way goes on in this window, where both apps have a seat of their own."""
+
     async def button(self, button: Button, down: bool) -> None:
         """Press or release where the pointer was last moved."""
 

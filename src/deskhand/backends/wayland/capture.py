@@ -49,6 +49,8 @@ class WaylandCapture:
         # A menu without a grab stays under whatever covers its window.
         if relayed.is_harmless_menu(window) and not await self._is_uncovered(window):
             return new("RGB", window.bounds[2:], "gray")
+        if relayed.is_unseen(window):
+            raise _no_pixels(window, "kept off the person's screen, and draws on a GPU, so it has no picture")
         if window.kind is WindowKind.POPUP and window.placed:
             return await pixels.screen(window.bounds)
         if own := await pixels.window(relayed.as_listed(window)):

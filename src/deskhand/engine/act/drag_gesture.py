@@ -83,11 +83,13 @@ class Gesture:
                 lifted = await self._pick_up(sender, start)
                 if not end or (scene.traits.web and not self._crosses and _edge_beside(self.goal)):
                     lifted, end = await self._scroll_to_end(sender)
-                if self._crosses:
+                if self._crosses_screen(sender):
                     await self._uncover(end, raised)
+                elif self._crosses:
+                    await hands.carry_to(self.goal.window)
                 await self._travel(sender, [lifted, *via, end])
                 end = await self._follow(sender, end)
-                if self._crosses and await self._above(end):
+                if self._crosses_screen(sender) and await self._above(end):
                     raise self._covered()
             except BaseException:
                 await self._abandon(sender, start)
@@ -101,10 +103,14 @@ class Gesture:
     def _crosses(self) -> bool:
         return self.goal.window.id != self.scene.window.id
 
+    def _crosses_screen(self, sender: Sender) -> bool:
+        """Whether the drop goes to whichever window is on top."""
+        return self._crosses and sender.route is Route.FOREGROUND
+
     async def _require_route(self, sender: Sender) -> None:
         """A toolkit follows the real pointer through such a drag, and drops on whichever window is on top."""
         options = self.scene.call.options
-        if sender.route is Route.FOREGROUND or (self.scene.traits.has_own_seat and not self._crosses):
+        if sender.route is Route.FOREGROUND or (self.scene.traits.has_own_seat and self.goal.traits.has_own_seat):
             return
         if self._crosses or (options.allows(Route.FOREGROUND) and self.scene.call.backend.input.foreground):
             raise Undelivered("drag and drop needs the real pointer")
@@ -247,9 +253,11 @@ class Gesture:
 
     async def _abandon(self, sender: Sender, start: Point) -> None:
         """The button must come up, and that must drop nothing."""
-        if self._crosses:
-            with contextlib.suppress(DeskhandError, Undelivered):
+        with contextlib.suppress(DeskhandError, Undelivered):
+            if self._crosses_screen(sender):
                 await sender.press("Escape")
+            elif self._crosses:
+                await sender.hands.carry_to(self.scene.window)
         with contextlib.suppress(DeskhandError, Undelivered):
             await sender.hands.move(start)
 

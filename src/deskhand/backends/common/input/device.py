@@ -56,6 +56,9 @@ class Device:
         """Called before each chord or burst, to put its keys on the layout. Returns how many of the first are ready."""
         return len(keys)
 
+    async def carry_to(self, window: Window) -> None:
+        """Only a pointer that belongs to one app must be told this."""
+
     async def begin_insert(self) -> bool:
         """Called before each `insert`, with a barrier between them. False if the app is known to take none."""
         return False

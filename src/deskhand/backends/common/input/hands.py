@@ -112,6 +112,10 @@ class DeviceHands:
             await self._device.move(point, self.held)
         self.held.point = point
 
+    async def carry_to(self, window: Window) -> None:
+        with self.sending():
+            await self._device.carry_to(window)
+
     async def button(self, button: Button, down: bool) -> None:
         last, spot, clicks = DeviceHands._last_click, (self.window.id, self._point), 0
         if last and last.spot[0] == spot[0] and math.dist(last.spot[1], spot[1]) <= _DOUBLE_CLICK_PIXELS:

@@ -33,6 +33,8 @@ class Relay:
         self.state = _NOTHING
         # By topic, what writes a format's content to a descriptor, and closes that.
         self.providers: dict[str, Callable[[str, int], None]] = {}
+        # The relay of the app whose drag has last come to this one.
+        self.dragged_from: Relay | None = None
         self._socket = connection
         self._ids = itertools.count()
         self._replies: dict[int, asyncio.Future[tuple[dict[str, Any], list[int]]]] = {}
@@ -55,6 +57,8 @@ class Relay:
             self._ponged.set()
         elif message.get("notice") == "wanted" and (provide := self.providers.get(message["topic"])):
             provide(message["format"], fds.pop())
+        elif message.get("notice") == "drag" and self.dragged_from:
+            self.dragged_from.tell("tell_drag", fds, event=message["event"], value=message["value"])
         elif (waiting := self._replies.get(message.get("id"))) and not waiting.done():
             waiting.set_result((message, fds))
             return
