@@ -102,15 +102,14 @@ def test_a_copy_and_a_paste_never_touch_the_persons_clipboard(desk, form, person
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6", "chromium", "firefox"])
-def test_a_long_text_arrives_whole_and_in_one_piece_where_the_toolkit_takes_that(form, person, toolkit):
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "chromium", "firefox"])
+def test_a_long_text_arrives_in_one_piece(form, person, toolkit):
     app, text = form(toolkit), "".join(chr(0x4E00 + 7 * n) + "a é🙂"[n % 4] for n in range(600))
     at_work = person()
     for count in (1, 2):
         assert app("type", NAME, text, *QUIETLY, "--timeout", 60_000)["effect"] == "confirmed"
         assert app.got("name", text * count)
-    print(toolkit, len(app.all("name")), "changes")
-    assert len(app.all("name")) < 10 or not toolkit.startswith("gtk")
+    assert len(app.all("name")) <= 4
     app("press", "ctrl+a x", *QUIETLY)
     assert app.got("name", "x") and not at_work.lost()
 

@@ -179,8 +179,9 @@ class Orders:
         """What is being dragged, as `take_drag` takes it. From now on `tell_drag` says what becomes of it."""
         self._before_input(self._seat.pointer.devices)
         drags = self._seat.drags
-        source = drags.lend()
-        return source and {"formats": _names(source.formats), "actions": source.actions, "forced": drags.forced}
+        if not (source := drags.lend()):
+            return None
+        return {"formats": _names(source.formats), "actions": source.actions, "forced": drags.forced}
 
     def take_drag(self, formats: list[str], actions: int, forced: int) -> None:
         """Go on with another app's drag. Each notice `drag` is for the `tell_drag` of that app."""
