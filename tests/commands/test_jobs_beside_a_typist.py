@@ -49,8 +49,8 @@ def test_every_job_is_done_and_no_key_is_lost(new_desk):
     desk = new_desk()
     desk.copy(THEIR_COPY)
     assert until(lambda: desk.paste() == THEIR_COPY)
-    at_work = desk.person()
-    with writing(desk) as typed:
+    at_work, is_relayed = desk.person(), desk.has_background and hasattr(desk, "relays")
+    with writing(desk, pauses=not is_relayed) as typed:
         for number in range(JOBS):
             folder, editor = fresh(desk, "job"), ("mousepad", "featherpad")[number % 2]
             job(desk, patiently(desk, typed), editor, folder)

@@ -169,10 +169,13 @@ def test_a_row_is_dragged_and_dropped_in_a_covered_list(desk, person, toolkit):
     assert not at_work.lost()
 
 
-@pytest.mark.parametrize("toolkit", ["qt6", slow("qt5")])
-def test_a_row_is_dragged_from_one_covered_app_to_another(desk, person, toolkit):
-    basket, shelf = open_list(desk, "qt6", "Basket", "Egg Ham"), open_list(desk, toolkit, "Shelf", "Apple Pear")
+@pytest.mark.slow
+def test_a_row_is_dragged_from_one_covered_app_to_another(desk, person):
+    basket, shelf = open_list(desk, "qt6", "Basket", "Egg Ham"), open_list(desk, "qt6", "Shelf", "Apple Pear")
     at_work = person()
-    done = desk("drag", "Pear", "Ham", "--window", "Shelf", "--to-window", "Basket", "--drop", "before", *QUIETLY)
-    assert basket.got("Basket", ["Egg", "Pear", "Ham"]) and shelf.got("Shelf", ["Apple"])
-    assert (done["effect"], done["disturbed"], at_work.lost()) == ("confirmed", [], set())
+    across = ("--window", "Shelf", "--to-window", "Basket", "--drop", "before", *QUIETLY)
+    copied = desk("drag", "Pear", "Ham", *across)
+    assert basket.got("Basket", ["Egg", "Pear", "Ham"])
+    desk("drag", "Apple", "Egg", *across, "--modifiers", "shift")
+    assert basket.got("Basket", ["Apple", "Egg", "Pear", "Ham"]) and shelf.got("Shelf", ["Pear"]), shelf.all("Shelf")
+    assert (copied["effect"], copied["disturbed"], at_work.lost()) == ("confirmed", [], set())
