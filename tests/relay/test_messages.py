@@ -105,6 +105,14 @@ def test_a_held_window_shows_once_it_is_the_last_or_needs_fences(rig, cause):
     assert got.index(shown) < got.index((NEXT, "destroy"))
 
 
+def test_a_window_that_the_person_opens_from_elsewhere_is_not_held_back(rig):
+    shown = held_window(rig)
+    rig.request(ids.REGISTRY, "bind", 9, b"xdg_activation_v1", 1, NEXT + 4)
+    rig.request(NEXT + 4, "activate", b"of a launcher", NEXT + 1)
+    got = rig.compositor_got()
+    assert shown in got and got[-1][1] == "activate"
+
+
 def on_a_gpu(rig):
     rig.request(ids.REGISTRY, "bind", 9, b"zwp_linux_dmabuf_v1", 4, NEXT)
     rig.request(NEXT, "create_params", NEXT + 1)

@@ -154,13 +154,11 @@ class Windows:
         )
         # A plea for the focus, which some toolkits make when they are clicked. A token from elsewhere is the person's.
         link.on_event("xdg_activation_token_v1", done=lambda _, token: self._own_tokens.append(token))
-        link.on_request(
-            "xdg_activation_v1", activate=lambda _, token, surface: agent.works_unseen and token in self._own_tokens
-        )
+        link.on_request("xdg_activation_v1", activate=self._activate)
         link.on_request(
             "gtk_surface1",
             present=lambda own, time: agent.works_unseen,
-            request_focus=lambda own, token: agent.works_unseen and (not token or token in self._own_tokens),
+            request_focus=self._activate,
             titlebar_gesture=lambda own, serial, seat, gesture: agent.gave(serial),
         )
 
@@ -168,6 +166,12 @@ class Windows:
     def _keeps_popups(self) -> bool:
         """Only the compositor has pictures of what is drawn on a GPU. A menu without a grab takes nothing anyway."""
         return self._agent.is_cause and not self._surfaces.uses_gpu
+
+    def _activate(self, _: Object, token: bytes | None, *surface: int) -> bool:
+        if not token or token in self._own_tokens:
+            return self._agent.works_unseen
+        self.show_held()  # the person has opened a file with the app, perhaps in a new window
+        return False
 
     def _create(self, shell: Object, number: int, surface: int) -> bool:
         """One that may become a private pop-up is kept back: mutter ends an app that destroys one without a role."""
