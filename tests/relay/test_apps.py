@@ -128,8 +128,9 @@ def test_an_app_outlives_hosts_that_are_killed_as_it_acts(desk, form, person, ki
             assert until(lambda: app.all("held") or app.last("name"), 60)
             time.sleep(chance.uniform(0, 0.05))
             os.kill(host, signal.SIGKILL)
-        assert until(lambda: not keys_down(app)), (number, keys_down(app), app.path.read_text()[-900:])
-        assert psutil.Process(app.pid).status() != psutil.STATUS_ZOMBIE
+        until(lambda: not keys_down(app))
+        assert psutil.Process(app.pid).status() != psutil.STATUS_ZOMBIE, number
+        assert not keys_down(app), (number, app.path.read_text()[-900:])
     app("set-value", NAME, "")
     app("click", NAME, *QUIETLY)
     desk.focus(app.pid)
