@@ -4,7 +4,7 @@ import itertools
 from dataclasses import replace
 
 from deskhand.backends.protocols import TextState
-from deskhand.engine.act.plan import Delivery
+from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wrong
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
@@ -14,6 +14,8 @@ from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 
 _EMBEDDED_OBJECT = "\ufffc"
+# A shorter text may well stand elsewhere in the document too.
+_TWO_LINES = 120
 # A page's editor keeps spaces from collapsing with no-break ones, and gives the caret a place with ones of no width.
 _WITHOUT_FILLERS = str.maketrans("\xa0", " ", "\u200b\ufeff")
 
@@ -33,6 +35,9 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
         if State.PASSWORD in node.states:
             return INTENDED if await texts.length(node) == len(wanted) else UNKNOWN
         now = await texts.text(node)
+        is_part = now is None or (wanted != now.text and wanted.startswith(now.text))
+        if is_part and await _runs_on(delivery.scene, node, wanted):
+            return INTENDED
         if now is None or _EMBEDDED_OBJECT in now.text:
             return UNKNOWN
         if delivery.scene.traits.web and now.text.translate(_WITHOUT_FILLERS) == wanted.translate(_WITHOUT_FILLERS):
@@ -44,6 +49,15 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
     # An edit through accessibility is one call, which has returned.
     is_done = delivery.scene.call.sent.route is Route.ACCESSIBILITY
     return delivery.expecting(check, quiet_seconds=0 if is_done else None)
+
+
+async def _runs_on(scene: Scene, node: Node, wanted: str) -> bool:
+    """A word processor's paragraph that crosses to the next page gives only its first part, or is out of view."""
+    documents, around = scene.accessibility.documents, scene.view.whole.path_to(node.id)
+    document = next((each for each in reversed(around) if each.role is Role.DOCUMENT), None)
+    if not documents or not document or scene.traits.web or len(wanted) < _TWO_LINES:
+        return False
+    return wanted in "".join(each.text for each in await documents.paragraphs(document) or ())
 
 
 def expecting_insertion(delivery: Delivery, node: Node, before: TextState, text: str) -> Delivery:

@@ -1,7 +1,7 @@
 """Entering text in a field of many lines, where a newline and a tab are text.
 
 Their keys may do something else: Return sends a chat message or indents, shift+Return runs a notebook's cell, and Tab
-leaves the field. A paste sets off none of that.
+leaves the field. A paste sets off none of that. It also serves for a long text, since a page takes 3 ms for each key.
 """
 
 from deskhand.engine.act.clipboard import clipboard_use
@@ -12,6 +12,7 @@ from deskhand.model.render import describe
 from deskhand.waiting import note, retry
 
 _PASTE_SECONDS = 2.5
+_LONG = 400
 _STOPGAP = "x"
 _NEW_LINE = Chord("Return", (Modifier.SHIFT,))
 
@@ -22,6 +23,11 @@ def has_lines(node: Node) -> bool:
 
 def needs_more_than_keys(node: Node, text: str) -> bool:
     return has_lines(node) and bool({"\n", "\r", "\t"} & set(text))
+
+
+def is_worth_pasting(sender: Sender, node: Node, text: str) -> bool:
+    is_plain = not {"\n", "\r", "\t"} & set(text) and State.PASSWORD not in node.states
+    return len(text) >= _LONG and is_plain and node.role is Role.TEXTFIELD and sender.scene.traits.web
 
 
 async def write_lines(sender: Sender, node: Node, text: str) -> None:
@@ -36,6 +42,17 @@ async def write_lines(sender: Sender, node: Node, text: str) -> None:
     for index, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n")):
         await sender.press([_NEW_LINE] * bool(index))
         await sender.hands.write(line)
+
+
+async def write_entry(sender: Sender, text: str) -> None:
+    """In a sheet, which lays out the whole entry again at each key. The first one opens the cell's editor."""
+    if len(text) >= _LONG and await clipboard_use().lend_text(text[1:]):
+        await sender.hands.write(text[0])
+        await sender.settle()
+        await sender.press("mod+v")
+        await sender.settle()
+    else:
+        await sender.hands.write(text)
 
 
 async def _begin_by_key(sender: Sender, node: Node, text: str) -> str:

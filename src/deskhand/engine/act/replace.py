@@ -6,7 +6,7 @@ from deskhand.engine.act.checks import note_filled
 from deskhand.engine.act.commit import edit_field
 from deskhand.engine.act.deliver import Sender
 from deskhand.engine.act.field_text import compare, expecting_text
-from deskhand.engine.act.lines import needs_more_than_keys, write_lines
+from deskhand.engine.act.lines import is_worth_pasting, needs_more_than_keys, write_lines
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import Found
 from deskhand.model import Node, State, failed, invalid
@@ -25,17 +25,19 @@ def one_line(node: Node, text: str) -> str:
     return line
 
 
-async def retype(sender: Sender, text: str, field: Node | None = None) -> None:
-    """In the field that has the focus."""
+async def retype(sender: Sender, text: str, field: Node | None = None, *, is_secret: bool = False) -> None:
+    """In the field that has the focus. A secret stays off the clipboard where keys can enter it."""
     await sender.press("mod+a" if text else "mod+a BackSpace")
     await sender.settle()
-    if field and needs_more_than_keys(field, text):
+    if field and (needs_more_than_keys(field, text) or (is_worth_pasting(sender, field, text) and not is_secret)):
         await write_lines(sender, field, text)
     else:
         await sender.hands.write(text)
 
 
-async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = True) -> Delivery:
+async def replace_text(
+    scene: Scene, node: Node, text: str, *, commit: bool = True, is_secret: bool = False
+) -> Delivery:
     texts, is_line = scene.accessibility.texts, State.MULTILINE not in node.states
     text = one_line(node, text) if is_line else text
     is_typable = not (is_line and "\t" in text)
@@ -46,7 +48,7 @@ async def replace_text(scene: Scene, node: Node, text: str, *, commit: bool = Tr
     async def by_keys(sender: Sender) -> None:
         if not is_typable:
             raise invalid(f"a tab would move on from {describe(node)}", "Leave it out, or paste the text.")
-        await retype(sender, text, node)
+        await retype(sender, text, node, is_secret=is_secret)
 
     async def verify(sender: Sender) -> None:
         """A validator drops what it does not like, and what is left must not be stored."""

@@ -11,7 +11,7 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.field_text import expecting_insertion, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
-from deskhand.engine.act.lines import has_lines, needs_more_than_keys, paste, write_lines
+from deskhand.engine.act.lines import has_lines, is_worth_pasting, needs_more_than_keys, paste, write_entry, write_lines
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.replace import replace_text
 from deskhand.engine.act.responses import windows_changed
@@ -57,7 +57,7 @@ class Type:
         if self.secret is not None:
             field = node or scene.node
             value = await scene.call.guard.secret(self.secret, scene.window, field)
-            return await replace_text(scene, field, value, commit=False)
+            return await replace_text(scene, field, value, commit=False, is_secret=True)
         if node:
             await confirm_if_password(scene, node)
             note_filled(scene, node)
@@ -123,14 +123,14 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
         if node and not keys.has_begun:
             await give_focus(sender, node)
             before = before and (await texts.text(node) or before)
-        if node and needs_more_than_keys(node, text):
+        if node and (needs_more_than_keys(node, text) or is_worth_pasting(sender, node, text)):
             await write_lines(sender, node, text)
             return
         if not node or not _in_sheet(scene, node):
             await keys.write(sender, text)
             return
         for entry, key in re.findall(r"([^\t\n]*)([\t\n]?)", text):
-            await sender.hands.write(entry)
+            await write_entry(sender, entry)
             # Delete drops the completion that the sheet suggests.
             await sender.press([Chord("Delete")] * bool(entry and key) + [Chord(each) for each in key])
 
