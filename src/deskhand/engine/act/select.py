@@ -217,7 +217,7 @@ def _by_first_words(view: View, options: list[Node], wanted: str) -> list[Node]:
 
 
 def _uncounted(name: str) -> str:
-    """Chromium joins an option's texts, so there only its form tells such an addition."""
+    """A browser may join an option's texts, and then only its form tells such an addition."""
     return _ADDED_NUMBER.sub("", fold(name))
 
 

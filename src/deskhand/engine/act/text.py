@@ -147,7 +147,7 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
 
 
 async def select_by_keys(sender: Sender, paragraph: Node, start: int, end: int) -> None:
-    """LibreOffice counts a slide's bullet when it sets a selection, and then cannot reach the paragraph's end."""
+    """An app may count a slide's bullet when it sets a selection, and then cannot reach the paragraph's end."""
     texts = sender.scene.accessibility.texts
     await texts.select_text(paragraph, start, start)
     if await is_on_slide(sender.scene, paragraph):
