@@ -35,6 +35,7 @@ class FileDialog(NamedTuple):
 
 class Habits(NamedTuple):
     """How a toolkit's fields, lists and menus take input."""
+    """How a toolkit's fields, lists and dialogs take an action."""
 
     # Whether an edit through accessibility goes unheard by an app that waits for the field to be left.
     needs_leaving: bool = False
@@ -50,6 +51,8 @@ class Habits(NamedTuple):
     arrows_precede_rows: bool = False
     # For how long after a click on the menu bar it takes one in the menu for the end of that one, and ignores it.
     deaf_menu_seconds: float = 0
+    # Whether a dialog is gone before the app builds the one that follows it.
+    chains_dialogs: bool = False
 
 
 class Traits(NamedTuple):

@@ -18,6 +18,8 @@ from deskhand.engine.windows import main_window
 from deskhand.model import Window, WindowKind
 from deskhand.waiting import retry
 
+_DIALOG_SECONDS, _STILL_ROUNDS = 6, 3
+
 
 @contextlib.asynccontextmanager
 async def as_active_window(scene: Scene, kind: InputKind, route: Route) -> AsyncIterator[None]:
@@ -36,17 +38,39 @@ async def as_active_window(scene: Scene, kind: InputKind, route: Route) -> Async
     yield
     if not focused or focused.id == own.id:
         return
-    await settle(scene.call, own, time.monotonic())
-    # Text opens no dialog. One that opens may take the focus, and be hidden again when the person gets that back.
-    dialogs = []
-    async for _ in retry("a dialog", 0, at_least=0 if scene.call.sent.characters else scene.traits.lag, interval=0.1):
+    if scene.call.sent.characters:  # text opens no dialog
+        await settle(scene.call, own, time.monotonic())
+        has_dialog = any(each.owner == own.id for each in await sibling_windows(scene.call, own))
+    else:
+        has_dialog = await _keep_dialog(scene, own)
+    if not has_dialog:
+        await _activate(scene, focused)
+
+
+async def _keep_dialog(scene: Scene, own: Window) -> bool:
+    """Whether the window has a dialog, once the app is at rest.
+
+    One that opens may take the focus, and is hidden again when the person gets that back. On a busy machine each of
+    these steps comes late, so the time counts from the last of them.
+    """
+    known, lag = {each.id for each in scene.app_windows}, scene.traits.lag
+    last, rounds, since, has_opened = None, 0, 0.0, False
+    async for _ in retry("a dialog", _DIALOG_SECONDS, at_least=lag, interval=0.1):
+        await settle(scene.call, own, time.monotonic())
         dialogs = [each for each in await sibling_windows(scene.call, own) if each.owner == own.id]
         if any(each.modal for each in dialogs):
-            return
+            break
+        state = [(each.id, each.focused) for each in dialogs]
+        has_opened |= any(each.id not in known for each in dialogs)
+        is_due = has_opened and (not dialogs or any(each.focused for each in dialogs))
+        if state == last and not is_due and rounds >= _STILL_ROUNDS and time.monotonic() - since >= lag:
+            break
         if not dialogs:
             await _activate(scene, own)
-    if not dialogs and not any(each.owner == own.id for each in await sibling_windows(scene.call, own)):
-        await _activate(scene, focused)
+        if state != last:
+            last, rounds, since = state, 0, time.monotonic()
+        rounds += 1
+    return has_opened or bool(dialogs)
 
 
 async def _activate(scene: Scene, window: Window) -> None:

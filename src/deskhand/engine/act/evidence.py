@@ -17,13 +17,14 @@ from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.engine.windows import current
+from deskhand.engine.windows import current, main_window
 from deskhand.model import Code, DeskhandError, WindowKind
 from deskhand.model.errors import not_responding
 from deskhand.model.roles import CONTROLS
 from deskhand.waiting import retry, wait_for
 
 _CLOSING_SECONDS = 0.5
+_NEXT_DIALOG_SECONDS = 10
 # A browser takes keys in at once, and its page works through them later.
 _SECONDS_PER_KEY = 0.02
 
@@ -33,6 +34,8 @@ async def observe(delivery: Delivery, *, briefly: bool = False) -> tuple[Evidenc
     scene = delivery.scene
     try:
         evidence, after = await _watch(delivery, briefly)
+        if scene.traits.habits.chains_dialogs:
+            await _wait_for_next_dialog(scene)
         scene.call.deadline.reserve(RESERVE_SECONDS)
         lines = await report(scene.call, scene.view, after, scene.app_windows)
         stillness = scene.call.session.window_state(scene.window).history.stillness
@@ -85,6 +88,20 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
         maybe_hidden=found is None and (_changed_out_of_view(delivery, after) or await _pixels_may_differ(delivery)),
         too_early=too_early,
     ), after
+
+
+async def _wait_for_next_dialog(scene: Scene) -> None:
+    """After a dialog has closed, until the app rests. Or the next action would go to the window behind the next one."""
+    call, main = scene.call, main_window(scene.window, scene.app_windows)
+    if main.id == scene.window.id or await current(call, scene.window.id):
+        return
+    known, worked_at = {each.id for each in scene.app_windows}, time.monotonic()
+    async for _ in retry("the next dialog", _NEXT_DIALOG_SECONDS, interval=0.02):
+        if not await call.backend.activity.catch_up(main, _CLOSING_SECONDS) or await call.backend.activity.busy(main):
+            worked_at = time.monotonic()
+        now = {each.id for each in await sibling_windows(call, main)}
+        if now - known or main.id not in now or time.monotonic() - worked_at > scene.traits.lag:
+            return
 
 
 async def _finished_view(delivery: Delivery, view: View) -> View | None:

@@ -22,7 +22,7 @@ from deskhand.backends.atspi.hooks import NOTCH_LINES, Damage, DamageFilter, Too
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.backends.linux.toolkits import gtk3
 from deskhand.backends.linux.toolkits.libreoffice_api import names_of, pipe_to
-from deskhand.backends.protocols import InputKind
+from deskhand.backends.protocols import Habits, InputKind
 from deskhand.backends.protocols.documents import DocumentApi
 from deskhand.backends.protocols.sheets import Sheet
 from deskhand.backends.uno.document import Names
@@ -88,6 +88,7 @@ class LibreOffice(Toolkit):
     has_sheets = named_cells_have_parts = blocks_in_dialogs = utf16 = True
     hides_choices = True
     acts_in_active_window = True  # Find and Replace opens and closes there
+    habits = Habits(chains_dialogs=True)
     damage_filter = _PixelDiff
     announces_children = False  # not a list's rows (seen in 7.4)
     is_menu_open = staticmethod(gtk3.has_showing_item)
