@@ -30,6 +30,22 @@ def test_what_a_number_means_in_a_field(given, shown, meant):
     assert numbers.meanings(given, numbers.decimal_mark(shown)) == list(map(Decimal, meant))
 
 
+@pytest.mark.parametrize(
+    ("given", "shown", "ratio"),
+    [("144 pt", "2.00\u2033", 1 / 72), ("2in", "5,08 cm", 2.54), ("5 cm", "5.00 cm", None), ("5", "1 cm", None)],
+)
+def test_a_length_in_another_unit(given, shown, ratio):
+    found = numbers.unit_ratio(given, shown)
+    assert (found and float(found)) == pytest.approx(ratio)
+
+
+@pytest.mark.parametrize(
+    ("shown", "own"), [("3 / 12", "3"), ("3 of 12", "3"), ("3 (von 12)", "3"), ("1/2", "1/2"), ("1 500", "1 500")]
+)
+def test_a_total_after_a_number(shown, own):
+    assert numbers.without_total(shown) == own
+
+
 @pytest.mark.parametrize("text", ["", "wide", "1.2.3", "3 by 4", "1,2,3"])
 def test_what_is_no_number(text):
     assert not numbers.lone_number(text)

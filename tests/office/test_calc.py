@@ -181,3 +181,37 @@ def test_export_as_csv_and_pdf(agent, book):
     agent("save", table)
     assert paper.read_bytes().startswith(b"%PDF")
     assert list(csv.reader(table.read_text().splitlines())) == [list(map(str, row)) for row in (HEADER, *SALES)]
+
+
+def test_rename_the_sheet_and_widen_a_column_in_another_unit(agent, book):
+    file = book()
+    agent.run(f"""{APP}
+app.menu("Sheet > Rename Sheet")
+app.set_value("textfield", "Q1")
+app.click("OK")
+app.write([["Area"]], range="A1")
+app.menu("Format > Columns > Width")
+assert app.set_value("incrementor", "144 pt")["effect"] == "confirmed"
+app.click("OK")
+app.save()""")
+    saved = Workbook(file)
+    assert (saved.names, saved["A1"]) == (["Q1"], "Area")
+    assert 20 < float(saved.sheet.find(".//{*}col").get("width")) < 30
+
+
+def test_comment_on_two_cells(agent, book):
+    file = book()
+    agent.run(f"""{APP}
+app.select("table", "B2")
+app.menu("Insert > Comment")
+app.type("teh 1/2 ")
+app.type("(c)\\nAsk teh buyer.")
+app.press("Escape")
+app.select("table", "C4")
+app.menu("Insert > Comment")
+app.type("teh last one")
+app.save()""")
+    comments = Workbook(file).xml("xl/comments1.xml").iterfind(".//{*}comment")
+    said = {each.get("ref"): "".join(each.itertext()) for each in comments}
+    assert said == {"B2": "teh 1/2 (c)\nAsk teh buyer.", "C4": "teh last one"}
+    assert Workbook(file).rows == [HEADER, *SALES]

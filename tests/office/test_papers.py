@@ -241,15 +241,27 @@ def test_comment_on_two_passages_and_go_on_in_the_text(agent, letter):
     agent.run(f"""{LETTER}
 app.select_text(text="by mail")
 app.menu("Insert > Comment")
-app.type("By phone")
-app.type(" too?\\nAsk the client.")
+app.type("By teh phone")
+app.type(" too?\\nAsk teh client.")
 app.select_text(text="Two visits")
 app.menu("Insert > Comment")
-app.type("Too few")
+app.type('Too few -- "1/2" ')
+app.save()
 app.select_text(text="end")
 app.type("close")
 app.menu("Insert > Comment")
 app.type("Better")
 app.save()""")
     assert texts(file) == ["Support by mail.", "Two visits a year.", "The close."]
-    assert read_docx_comments(file) == [["By phone too?", "Ask the client."], ["Too few"], ["Better"]]
+    assert read_docx_comments(file) == [["By teh phone too?", "Ask teh client."], ['Too few -- "1/2" '], ["Better"]]
+
+
+def test_add_a_slide_with_a_title_and_two_points(agent, deck):
+    layout = "One Box" if "One Box" in agent("menu", "Slide > Layout", "--window", "deck.fodp") else "Title, Content"
+    agent.run(f"""{SLIDES}
+app.menu("Slide > New Slide")
+app.menu("Slide > Layout > {layout}")
+app.set_value('text "Click to add Title"', "teh End")
+assert app.set_value('text "Click to add Text"', "one 1/2 \\nteh two")["effect"] == "confirmed"
+app.save("{deck}")""")
+    assert read_pptx(deck)[1][:2] == ("teh End", ("one 1/2 ", "teh two"))

@@ -5,6 +5,9 @@ from decimal import Decimal
 
 NUMBER = re.compile(r"[-+\u2212]?(?:[0-9]+(?:[.,'\u2019 \u00a0\u202f][0-9]+)*|[.,][0-9]+)")
 _MARKS = ".,"
+_INCH = Decimal("25.4")
+_MILLIMETRES = {"mm": Decimal(1), "cm": Decimal(10), "pt": _INCH / 72, "pc": _INCH / 6}
+_MILLIMETRES |= dict.fromkeys(("in", "inch", '"', "\u2033"), _INCH)
 
 
 def readings(number: str) -> dict[str, Decimal]:
@@ -22,6 +25,11 @@ def lone_number(text: str | None) -> re.Match[str] | None:
     """The number in a value such as `12,5 cm`, unless there are several."""
     found = list(NUMBER.finditer(text or ""))
     return found[0] if len(found) == 1 and readings(found[0][0]) else None
+
+
+def without_total(shown: str) -> str:
+    """A field for a page or a step may add how many there are, as in `3 / 12` or `3 of 12`."""
+    return re.sub(r"(?<=[0-9])\s+\(?(/|[^\W\d]+)\s+[0-9]+\)?$", "", shown)
 
 
 def decimal_mark(shown: str | None) -> str | None:
@@ -42,6 +50,12 @@ def meanings(number: str, mark: str | None) -> list[Decimal]:
     if mark == "." and "." in found:
         return [found["."]]
     return sorted(set(found.values()))
+
+
+def unit_ratio(given: str, shown: str) -> Decimal | None:
+    """How many of the unit of one length, such as `2"`, make one of that of another. None unless they differ."""
+    one, other = (_MILLIMETRES.get(NUMBER.sub("", each).strip().lower()) for each in (given, shown))
+    return one / other if one and other and one != other else None
 
 
 def written(value: Decimal, mark: str | None) -> str:

@@ -81,6 +81,9 @@ class DocumentApi(Protocol):
     async def is_in_comment(self) -> bool:
         """Whether a comment is being edited. Keys and commands then go to it, whatever is selected in the text."""
 
+    async def add_to_comment(self, text: str) -> None:
+        """At the caret of the comment that is being edited, exactly as given."""
+
     async def tracks_changes(self) -> bool:
         """Whether words that are deleted stay in the text, marked so."""
 

@@ -15,7 +15,6 @@ from deskhand.model import failed, invalid
 from deskhand.model.cells import ALL, Block, Place, address, around
 from deskhand.model.delimited import file_spellings
 from deskhand.model.entries import DATE_FORMAT, DAY_ZERO, Content, Entry, Formula, Quantity, as_text, is_date_format
-from deskhand.model.errors import stale_ref
 
 _FORMULAS, _CONTENTS = 16, 23  # of CellFlags
 _ERRORS = 4  # one of FormulaResult
@@ -37,6 +36,13 @@ def _with_tabs(value: Any) -> Any:
     return value.replace("\x01", "\t") if isinstance(value, str) and "\n" in value else value
 
 
+class OtherSheet(Exception):
+    """The window's sheet is not named as its table is. Either it is another one, or it was renamed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 class CalcSheet:
     def __init__(self, document: Document, sheet: Reference) -> None:
         self._document, self._sheet = document, sheet
@@ -49,8 +55,8 @@ class CalcSheet:
             return cls(document, document.named(call(document.model, "getSheets"), name, "sheet"))
         sheet = call(document.view, "getActiveSheet")
         # Accessibility puts a word before the name, or in some languages after it.
-        if shown_as is not None and call(sheet, "getName") not in shown_as:
-            raise stale_ref("the window has just turned to another sheet", "Take a snapshot.")
+        if shown_as is not None and (active := call(sheet, "getName")) not in shown_as:
+            raise OtherSheet(active)
         return cls(document, sheet)
 
     def _range(self, block: Block) -> Reference:

@@ -26,6 +26,8 @@ class Names(NamedTuple):
     document: str
     # None for the document as a whole.
     table: str | None
+    # A sheet's table goes when the window turns to another sheet.
+    is_gone: bool = False
 
 
 class Document:
@@ -72,6 +74,14 @@ class Document:
         undo = self.bridge.call(self.model, "getUndoManager")
         begin = [(undo, "enterUndoContext", "Input"), (self.model, "lockControllers")]
         return begin, [(self.model, "unlockControllers"), (undo, "leaveUndoContext")]
+
+    def command(self, name: str, **arguments: str) -> None:
+        """Run one of the commands that menus and keys run, in this window."""
+        call = self.bridge.call
+        helper = call(self.bridge.services(), "createInstance", "com.sun.star.frame.DispatchHelper")
+        self.bridge.offer([(frame := call(self.view, "getFrame"), "frame.XDispatchProvider")])
+        values = [(key, 0, value, 0) for key, value in arguments.items()]
+        call(helper, "executeDispatch", frame, f".uno:{name}", "", 0, values)
 
     def require_editable(self) -> None:
         if self.bridge.call(self.model, "isReadonly"):

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.protocols.documents import Pages, Paragraph, Words
+from deskhand.backends.uno import comments
 from deskhand.backends.uno.bridge import Bridge
 from deskhand.backends.uno.document import Document, Names
 from deskhand.backends.uno.impress import Slides
@@ -43,7 +44,10 @@ class UnoDocument:
         return await self._use(lambda document: Prose(document).is_selected(*words))
 
     async def is_in_comment(self) -> bool:
-        return await self._use(lambda document: Prose(document).is_in_comment())
+        return await self._use(comments.is_open)
+
+    async def add_to_comment(self, text: str) -> None:
+        await self._use(lambda document: comments.add(document, text))
 
     async def tracks_changes(self) -> bool:
         return await self._use(lambda document: bool(document.properties(document.model, "RecordChanges")[0]))

@@ -9,6 +9,8 @@ STRUCTS = {
     "table.CellRangeAddress": ("short", "long", "long", "long", "long"),  # sheet, left, top, right, bottom
     "lang.Locale": ("string", "string", "string"),
     "util.Date": ("unsigned short", "unsigned short", "short"),  # day, month, year
+    "beans.PropertyValue": ("string", "long", "any", "long"),  # name, handle, value, state
+    "frame.DispatchResultEvent": (OBJECT, "short", "any"),  # source, state, result
 }
 
 
@@ -21,6 +23,7 @@ class Method(NamedTuple):
 
 
 _PLACE = ("long", "long")
+_COMMAND = ("frame.XDispatchProvider", "string", "string", "long", "[]beans.PropertyValue")
 METHODS = {
     "queryInterface": Method(OBJECT, 0, "any", ("type",)),
     "createInstance": Method("lang.XMultiServiceFactory", 3, OBJECT, ("string",)),
@@ -38,6 +41,7 @@ METHODS = {
     "getController": Method("frame.XFrame", 19, "frame.XController"),
     "activate": Method("frame.XFrame", 14),
     "getFrame": Method("frame.XController", 12, "frame.XFrame"),
+    "executeDispatch": Method("frame.XDispatchHelper", 3, "any", _COMMAND),
     "getModel": Method("frame.XController", 11, "frame.XModel"),
     "getURL": Method("frame.XModel", 7, "string"),
     "isReadonly": Method("frame.XStorable", 5, "boolean"),

@@ -112,11 +112,6 @@ class Prose:
         self._bridge.offer([(each, "text.XTextRange") for each in (now, cursor)])
         return self._many([(text, f"compareRegion{end}", cursor, now) for end in ("Starts", "Ends")]) == [0, 0]
 
-    def is_in_comment(self) -> bool:
-        """Writer has no selection then. Nor has a slide on which nothing is selected."""
-        is_text = self._bridge.offer([(self._document.model, "text.XTextDocument")])[0]
-        return is_text and not self._call(self._document.view, "getSelection")
-
     def _range(self, index: int, before: str, wanted: str) -> Reference:
         part = next((each.range for at, each in enumerate(self._parts()) if at == index), None)
         if not part:

@@ -1,12 +1,13 @@
 """The `Sheet` protocol. Each operation finds its window, document and sheet afresh."""
 
+import contextlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
 
 from deskhand.backends.protocols import Undelivered
 from deskhand.backends.protocols.sheets import Cells, Format, Found
 from deskhand.backends.uno.bridge import Bridge
-from deskhand.backends.uno.calc import CalcSheet
+from deskhand.backends.uno.calc import CalcSheet, OtherSheet
 from deskhand.backends.uno.document import Document, Names
 from deskhand.backends.uno.pipe import Pipe
 from deskhand.backends.uno.slide_table import SlideTable
@@ -15,6 +16,7 @@ from deskhand.backends.uno.writer import WriterTable
 from deskhand.model import failed
 from deskhand.model.cells import ALL, Block, Place
 from deskhand.model.entries import Content, Entry
+from deskhand.model.errors import stale_ref
 
 Answer = TypeVar("Answer")
 _Opened = CalcSheet | WriterTable | SlideTable
@@ -27,8 +29,16 @@ class UnoSheet:
         self._pipe, self._names, self._name, self._on_edit = pipe, names, name, on_edit
 
     async def _use(self, operation: Callable[[_Opened], Answer], *, edits: bool = False) -> Answer:
-        names = await self._names()
+        try:
+            return await self._use_named(await self._names(), operation, edits)
+        except OtherSheet as other:
+            # A table keeps its old name when its sheet is renamed.
+            if not (names := await self._names()).is_gone:
+                with contextlib.suppress(OtherSheet):
+                    return await self._use_named(names._replace(table=other.name), operation, edits)
+        raise stale_ref("the window has just turned to another sheet", "Take a snapshot.")
 
+    async def _use_named(self, names: Names, operation: Callable[[_Opened], Answer], edits: bool) -> Answer:
         def run(bridge: Bridge) -> Answer:
             sheet = None
             try:

@@ -13,6 +13,7 @@ from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 
+PARAGRAPHS = (Role.TEXT, Role.HEADING)
 _EMBEDDED_OBJECT = "\ufffc"
 # A shorter text may well stand elsewhere in the document too.
 _TWO_LINES = 120
@@ -42,6 +43,8 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
             return UNKNOWN
         if delivery.scene.traits.web and now.text.translate(_WITHOUT_FILLERS) == wanted.translate(_WITHOUT_FILLERS):
             return INTENDED
+        if "\n" in wanted and "\n" not in now.text and node.role in PARAGRAPHS and not delivery.scene.traits.web:
+            return await _compare_paragraphs(delivery, after, node, wanted)
         # A field that completes what was typed shows its guess as selected.
         without_guess = now.text[: now.start] + now.text[now.end :]
         return INTENDED if wanted in (now.text, without_guess) else compare(node, wanted, now.text)
@@ -58,6 +61,18 @@ async def _runs_on(scene: Scene, node: Node, wanted: str) -> bool:
     if not documents or not document or scene.traits.web or len(wanted) < _TWO_LINES:
         return False
     return wanted in "".join(each.text for each in await documents.paragraphs(document) or ())
+
+
+async def _compare_paragraphs(delivery: Delivery, view: View, first: Node, wanted: str) -> ReadBack:
+    """In a document, each line after the first has become a paragraph of its own."""
+    path, lines = view.whole.path_to(first.id), wanted.count("\n") + 1
+    siblings = path[-2].children if len(path) > 1 else ()
+    paragraphs = list(itertools.dropwhile(lambda each: each.id != first.id, siblings))[:lines]
+    texts = [now.text for each in paragraphs if (now := await delivery.scene.accessibility.texts.text(each))]
+    found = "\n".join(texts)
+    if len(texts) < lines and wanted.startswith(found):
+        return UNKNOWN  # the rest is out of view
+    return INTENDED if found == wanted else compare(first, wanted, found)
 
 
 def expecting_insertion(delivery: Delivery, node: Node, before: TextState, text: str) -> Delivery:

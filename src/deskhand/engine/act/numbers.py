@@ -10,11 +10,11 @@ from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus, set_pending_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.replace import one_line, retype
-from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack
+from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, Found, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Node, Role, invalid
-from deskhand.model.numbers import decimal_mark, lone_number, meanings, readings, written
+from deskhand.model.numbers import decimal_mark, lone_number, meanings, readings, unit_ratio, without_total, written
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
@@ -105,14 +105,23 @@ def _position(slider: Node | None) -> Decimal | None:
     return meanings(shown[0], ".")[0] if shown else None
 
 
+def _last_digit(number: Decimal) -> Decimal:
+    return Decimal(1).scaleb(int(number.as_tuple().exponent))
+
+
 def _shows(node: Node, number: Decimal | None, text: str) -> Check:
     async def check(after: View) -> ReadBack:
         now = after.same(node)
         if now is None or now.value is None:
             return UNKNOWN
-        found = readings(shown[0]) if (shown := lone_number(now.value)) else {}
+        found = readings(shown[0]) if (shown := lone_number(without_total(now.value))) else {}
         mark = decimal_mark(node.value) or ""
         values = [found[mark]] if mark in found else found.values()
+        if number is not None and (ratio := unit_ratio(text, now.value)):
+            # The field has turned the length into its own unit, and rounded or cut it to the digits that it shows.
+            is_same = any(abs(each - number * ratio) < _last_digit(each) for each in values)
+            converted = ReadBack(Found.INTENDED, f"it shows as {quote(now.value)}")
+            return converted if is_same else compare(node, text, now.value)
         is_close = number is not None and any(math.isclose(value, number, rel_tol=1e-5) for value in values)
         return INTENDED if is_close or now.value == text else compare(node, text, now.value)
 

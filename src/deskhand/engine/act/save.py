@@ -21,6 +21,7 @@ from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.select import Select
+from deskhand.engine.act.text import open_comment
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.documents.saving import admit_saving
@@ -37,7 +38,7 @@ from deskhand.engine.own import Own
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, current, describe_window, main_window, top_windows, use
-from deskhand.model import DeskhandError, Role, State, Window, WindowKind, failed, invalid, unsupported
+from deskhand.model import DeskhandError, Node, Role, State, Window, WindowKind, failed, invalid, unsupported
 from deskhand.model.delimited import ENDINGS, respelled_numbers
 from deskhand.model.dialogs import cancels, file_dialog
 from deskhand.model.documents import outside_documents, shows_unsaved
@@ -69,6 +70,21 @@ async def save(call: Call, file: Path | None) -> Result:
     if file and file.is_dir():
         raise invalid(f"{quote(str(file))} is a folder", "Give the path of a file in it.")
     return await _Saving(call, file).run()
+
+
+async def _finish_cell_comment(scene: Scene) -> None:
+    """A sheet is saved without what was typed into a comment that is still open."""
+    documents = (node for node in scene.view.whole.walk() if node.role is Role.DOCUMENT)
+    sheet = next((each for each in documents if any(node.grid and node.grid.sheet for node in each.walk())), None)
+    if sheet and (any(map(_is_edited_shape, sheet.walk())) or await open_comment(scene, None)):
+        step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True)
+        await (await deliver(scene, step)).settle()
+
+
+def _is_edited_shape(node: Node) -> bool:
+    """Escape would drop what is typed in a cell's editor, which has the same parts, but is named after its cell."""
+    is_edited = any(each.role is Role.TEXT and State.FOCUSED in each.states for each in node.children)
+    return node.role is Role.GROUP and is_edited and bool(node.name) and not any(map(str.isdigit, node.name))
 
 
 class _Saving:
@@ -133,6 +149,7 @@ class _Saving:
         async def ask(scene: Scene) -> Delivery | Result:
             self._earlier = scene.app_windows
             await self._prepare(scene.view)
+            await _finish_cell_comment(scene)
             if not self._file:
                 return await self._ask(scene, SAVE, "mod+s")
             if button := file_menu_button(scene.view.tree):

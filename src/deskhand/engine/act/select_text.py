@@ -10,6 +10,7 @@ from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.backends.protocols.documents import DocumentApi, Words
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
+from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.text import is_on_slide, select_by_keys, text_holder
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
@@ -218,9 +219,7 @@ async def _select_by_api(scene: Scene, span: _Span, passage: Passage) -> Deliver
 
     async def by_input(sender: Sender) -> None:
         await sender.settle()
-        if await (await _api(scene, passage)).is_in_comment():
-            await sender.press("Escape")
-            await sender.settle()
+        await _leave_comment(sender, passage)
         await select()
 
     async def select() -> None:
@@ -239,6 +238,22 @@ async def _select_by_api(scene: Scene, span: _Span, passage: Passage) -> Deliver
 
     step = Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=False)
     return (await deliver(scene, step)).expecting(check)
+
+
+async def _leave_comment(sender: Sender, passage: Passage) -> None:
+    scene = sender.scene
+    api = await _api(scene, passage)
+    if not await api.is_in_comment():
+        return
+    await sender.press("Escape")
+    await sender.settle()
+    # After a dialog, a comment is still open but gets no keys.
+    if await api.is_in_comment() and sender.can(InputKind.CLICK):
+        view = await read_window(scene.call, scene.window)
+        shown = (view.same(passage.document) or passage.document).children
+        if paragraph := next((each for each in shown if each.role in (Role.TEXT, Role.HEADING) and each.bounds), None):
+            await sender.click(await require_free_point(scene, view, paragraph))
+            await sender.settle()
 
 
 async def _earlier_twins(scene: Scene, span: _Span) -> int:

@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass
 
 from deskhand.backends.protocols import InputKind, TextState, Undelivered
+from deskhand.backends.protocols.documents import DocumentApi
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_filled
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.field_text import expecting_insertion, require_editable
+from deskhand.engine.act.field_text import PARAGRAPHS, expecting_insertion, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.lines import has_lines, is_worth_pasting, needs_more_than_keys, paste, write_entry, write_lines
@@ -25,7 +26,6 @@ from deskhand.model import Chord, Modifier, Node, Role, State, failed, unsupport
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 
-_PARAGRAPHS = (Role.TEXT, Role.HEADING)
 # A shorter text may be part of any word, and counts only as a word of its own.
 _DISTINCTIVE_LENGTH = 8
 
@@ -42,8 +42,10 @@ class Type:
     async def __call__(self, scene: Scene) -> Delivery:
         if not self.has_target:
             node = await key_receiver(scene)
-            if node and await _is_behind_comment(scene, node):
+            if comment := await open_comment(scene, node):
                 set_pending_focus(scene, node := None)
+                if self.secret is None:
+                    return await _add_to_comment(scene, comment, self.text)
         elif scene.element.point:
             scene, node = await _click_into(await aim(scene))
         elif scene.node.role in CONTROLS:
@@ -84,7 +86,7 @@ async def text_holder(scene: Scene, node: Node) -> Node:
     if node.role is not Role.DOCUMENT:
         return node
     focused = await key_receiver(scene)
-    return focused if focused and focused.role in _PARAGRAPHS and State.EDITABLE in focused.states else node
+    return focused if focused and focused.role in PARAGRAPHS and State.EDITABLE in focused.states else node
 
 
 async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
@@ -104,7 +106,7 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
     async def by_accessibility() -> None:
         if is_pasted:
             raise Undelivered("the caret would stay before the new paragraphs")
-        if not node or not before or not (literal or node.role in _PARAGRAPHS) or node.role is Role.INCREMENTOR:
+        if not node or not before or not (literal or node.role in PARAGRAPHS) or node.role is Role.INCREMENTOR:
             raise Undelivered("only keys can do that")
         await texts.replace_text(node, before.start, before.end, text)
         set_pending_focus(scene, node)
@@ -136,7 +138,7 @@ async def _insert(scene: Scene, node: Node | None, text: str) -> Delivery:
 
     readable = bool(node and before and literal)
     delivery = await keys.deliver(Step(InputKind.KEYS, by_input, by_accessibility, needs_pixels=not readable))
-    if node and before and node.role in _PARAGRAPHS and not scene.traits.web:
+    if node and before and node.role in PARAGRAPHS and not scene.traits.web:
         if scene.call.sent.route is Route.ACCESSIBILITY:
             await _put_caret_after(scene, node, before, text)
         if before.start < before.end and readable and await _was_tracked(scene, node, before, text):
@@ -180,19 +182,32 @@ async def _put_caret_after(scene: Scene, paragraph: Node, before: TextState, tex
         await deliver(scene, Step(InputKind.KEYS, move, is_preparation=True))
 
 
-async def _is_behind_comment(scene: Scene, node: Node) -> bool:
-    """The tree lacks a comment that is being edited, and may still give the focus to the text beside it."""
-    if node.role not in (*_PARAGRAPHS, Role.DOCUMENT) or scene.traits.web or _is_in_comment(scene, node):
-        return False
+async def open_comment(scene: Scene, focused: Node | None) -> DocumentApi | None:
+    """The tree lacks a comment that is being edited, and gives the focus to the text, a box or nothing."""
+    node = focused
+    if not focused or focused.role is Role.GROUP:
+        inside = (each for each in (focused or scene.view.whole).walk() if each.role is Role.DOCUMENT)
+        node = next(inside, None) or (focused and _document_of(scene, focused))
+    is_text = node and (node.role in (*PARAGRAPHS, Role.DOCUMENT) or _in_sheet(scene, node))
+    if not node or not is_text or scene.traits.web or _is_in_comment(scene, node):
+        return None
     documents = scene.accessibility.documents
     with contextlib.suppress(Undelivered):
         if documents and (document := _document_of(scene, node)):
-            return await (await documents.api(document)).is_in_comment()
-    return False
+            api = await documents.api(document)
+            return api if await api.is_in_comment() else None
+    return None
+
+
+async def _add_to_comment(scene: Scene, api: DocumentApi, text: str) -> Delivery:
+    """Keys would go through AutoCorrect."""
+    keys = CheckedKeys(scene, None)
+    step = Step(InputKind.KEYS, lambda sender: keys.write(sender, text), lambda: api.add_to_comment(text))
+    return (await keys.deliver(step)).expecting(_appears(scene, text))
 
 
 def _is_in_comment(scene: Scene, node: Node) -> bool:
-    return sum(each.role in _PARAGRAPHS for each in scene.view.whole.path_to(node.id)) > 1
+    return sum(each.role in PARAGRAPHS for each in scene.view.whole.path_to(node.id)) > 1
 
 
 def _document_of(scene: Scene, node: Node) -> Node | None:
@@ -201,7 +216,7 @@ def _document_of(scene: Scene, node: Node) -> Node | None:
 
 async def _is_in_text_box(scene: Scene, node: Node) -> bool:
     """On a slide or in a comment, where no key is sure to go to the next paragraph."""
-    if node.role not in _PARAGRAPHS or scene.traits.web:
+    if node.role not in PARAGRAPHS or scene.traits.web:
         return False
     return _is_in_comment(scene, node) or await is_on_slide(scene, node)
 
@@ -226,8 +241,8 @@ async def _was_tracked(scene: Scene, paragraph: Node, before: TextState, text: s
 
 def _selection_goes_on(scene: Scene, node: Node) -> bool:
     """Whether a word processor has more than this paragraph selected."""
-    others = (each for each in scene.view.whole.walk() if each.role in _PARAGRAPHS and each.id != node.id)
-    return node.role in _PARAGRAPHS and any({State.SELECTED, State.EDITABLE} <= each.states for each in others)
+    others = (each for each in scene.view.whole.walk() if each.role in PARAGRAPHS and each.id != node.id)
+    return node.role in PARAGRAPHS and any({State.SELECTED, State.EDITABLE} <= each.states for each in others)
 
 
 def _in_sheet(scene: Scene, node: Node) -> bool:

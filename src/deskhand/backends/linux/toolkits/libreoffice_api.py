@@ -3,7 +3,7 @@
 import weakref
 from dataclasses import dataclass, field
 
-from deskhand.backends.atspi import calls
+from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.protocols import Undelivered
@@ -43,10 +43,10 @@ async def names_of(element: Element, *, with_table: bool) -> Names:
             kept.clear()
         kept[element.path] = await _paths_around(element)
     paths = kept[element.path][: None if with_table else 2]
-    window, document, *table = await element.peer.many([calls.name(path) for path in paths])
+    state, window, document, *table = await element.peer.many([calls.state(paths[-1]), *map(calls.name, paths)])
     if None in (window, document, *table):
         raise Undelivered("it has gone")
-    return Names(window, document, table[0] if table else None)
+    return Names(window, document, table[0] if table else None, bool(codes.bits(state) & codes.DEFUNCT))
 
 
 async def _paths_around(element: Element) -> list[str]:
