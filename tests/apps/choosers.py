@@ -1,4 +1,4 @@
-"""Shows one file dialog and reports its answer: choosers.py tk|gtk3|gtk4|qt5 LOG open|save|folder|other TITLE"""
+"""Shows one file dialog and reports its answer: choosers.py tk|gtk3|gtk4|qt5|apart LOG open|save|folder|other TITLE"""
 
 import json
 import sys
@@ -34,6 +34,9 @@ def gtk():
     dialog = Gtk.FileChooserDialog(title=title, transient_for=window, action=getattr(Gtk.FileChooserAction, action))
     dialog.add_buttons("Peruuta", Gtk.ResponseType.CANCEL, "Valmis", Gtk.ResponseType.ACCEPT)
 
+    if toolkit == "gtk3":
+        dialog.set_extra_widget(Gtk.Entry())  # an option of the app's own, which must not get the path
+
     def answered(_, response):
         report(dialog.get_file().get_path() if response == Gtk.ResponseType.ACCEPT else None)
         dialog.destroy()
@@ -41,6 +44,28 @@ def gtk():
     dialog.connect("response", answered)
     dialog.present()
     GLib.MainLoop().run()
+
+
+def apart():
+    """An app's own dialog, which joins whatever its two fields hold."""
+    import gi
+
+    gi.require_version("Gtk", "3.0")
+    from gi.repository import Gtk
+
+    dialog, folder, name, files = Gtk.Dialog(title=title), Gtk.ComboBoxText.new_with_entry(), Gtk.Entry(), Gtk.ListBox()
+    dialog.add_buttons("Cancel", Gtk.ResponseType.CANCEL, "Save", Gtk.ResponseType.ACCEPT)
+    entered = ["/usr/"]
+    folder.get_child().set_text(entered[0])
+    folder.get_child().connect("activate", lambda entry: entered.append(entry.get_text()))
+    name.connect("activate", lambda _: dialog.response(Gtk.ResponseType.ACCEPT))
+    files.add(Gtk.Label(label="bin"))
+    for each in (folder, files, name):
+        dialog.get_content_area().add(each)
+    dialog.show_all()
+    report(f"{entered[-1]}/{name.get_text()}" if dialog.run() == Gtk.ResponseType.ACCEPT else None)
+    dialog.destroy()
+    Gtk.main()
 
 
 def qt():
@@ -61,4 +86,4 @@ def qt():
     app.exec()
 
 
-{"tk": tk, "gtk3": gtk, "gtk4": gtk, "qt5": qt}[toolkit]()
+{"tk": tk, "gtk3": gtk, "gtk4": gtk, "qt5": qt, "apart": apart}[toolkit]()

@@ -98,6 +98,18 @@ if IS_3:
     home.pack_start(cell := Gtk.CellRendererText(), True)
     home.add_attribute(cell, "text", 0)
     home.connect("changed", lambda _: report("Home", path(places[home.get_active_iter()])))
+    parts, ticks = Gtk.TreeViewColumn("Parts"), Gtk.ListStore(bool, str)
+    ticks.append([False, "Gasket"])
+    cells = {"active": Gtk.CellRendererToggle(), "text": Gtk.CellRendererText()}
+    for column, (attribute, cell) in enumerate(cells.items()):
+        parts.pack_start(cell, False)
+        parts.add_attribute(cell, attribute, column)
+    cells["active"].connect("toggled", lambda _, row: ticks[row].__setitem__(0, not ticks[row][0]))
+    ticks.connect("row-changed", lambda *_: report("ticked", ticks[0][0]))
+    ticked = Gtk.TreeView(model=ticks, headers_visible=False)
+    ticked.append_column(parts)
+    ticked.connect("row-activated", lambda *_: report("submitted", "Parts"))
+    grid.attach(ticked, 1, 0, 1, 1)
     window.add(grid)
     window.show_all()
 else:

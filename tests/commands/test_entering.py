@@ -180,6 +180,23 @@ def test_a_popover_is_a_menu(desk, entries, toolkit):
     assert log.all("menu") == ["As Text", "Print"]
 
 
+@pytest.mark.slow
+def test_a_checkbox_that_shares_its_cell_with_a_name(desk, entries):
+    log = entries("gtk3")
+    assert desk("check", 'checkbox "Gasket"')["effect"] == "confirmed"
+    assert log.all("ticked") == [True]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("opener", ["More", 'combobox "Size"'])
+def test_a_click_beside_an_open_popover_or_menu_reaches_its_target(desk, entries, opener):
+    log = entries("gtk3")
+    desk("click", opener)
+    desk("click", 'cell "Italy"', "--raw")
+    assert log.got("place", ["Italy"])
+    assert not log.all("menu") and not log.all("Size")
+
+
 @pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
 def test_an_item_by_its_last_name_and_without_its_shortcut(desk, entries, toolkit):
     log = entries(toolkit)

@@ -27,7 +27,7 @@ def folder(desk):
     folder = fresh(desk, "files")
     for name in ("né w.txt.bak", "old.txt", "old.txt.bak"):
         (folder / name).write_text(name)
-    (folder / "sub").mkdir()
+    (folder / "sub/only").mkdir(parents=True)
     return folder
 
 
@@ -47,6 +47,13 @@ def test_a_name_that_the_dialog_completes(desk, folder, toolkit, kind, name):
     desk("wait", "--element", 'button "Valmis"', "--window", TITLE, *PATIENT)
     desk("choose-file", folder / name, "--window", TITLE, *PATIENT)
     assert log.got("file", str(folder / name)), log.all("file")
+
+
+def test_a_dialog_that_takes_the_folder_and_the_name_apart(desk, folder):
+    log = show_dialog(desk, "apart", "save", tree=True)
+    desk("wait", "--element", 'button "Save"', "--window", TITLE, *PATIENT)
+    desk("choose-file", folder / "new.txt", "--window", TITLE, *PATIENT)
+    assert log.got("file", str(folder / "new.txt")), log.all("file")
 
 
 def test_another_dialog_is_not_answered(desk, folder):

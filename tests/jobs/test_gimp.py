@@ -54,6 +54,8 @@ def test_scale_a_picture_and_export_it_as_png(desk, flag):
 def test_turn_a_picture_and_overwrite_it(desk, flag):
     desk("menu", "Image > Transform > Rotate 90° clockwise", *PATIENCE)
     desk("wait", "--window", "200x400", *PATIENCE)
+    desk("check", 'hint="Crop Tool"', *PATIENCE)
+    desk("wait", "--element", 'checkbox "Allow growing"', *PATIENCE)
     desk("menu", "File > Overwrite flag.tga", *PATIENCE)
     picture = until(lambda: (now := opened(flag)) and now.size == (200, 400) and now, 60)
     assert (picture.getpixel((10, 10)), picture.getpixel((10, 390))) == (RED, BLUE)

@@ -40,9 +40,28 @@ _UNSAVED = re.compile(
 _ON_DISK = re.compile(r"externally|on disk|another (program|application)|elsewhere")
 
 
+def path_fields(tree: Node) -> list[Node]:
+    return [node for node in _fields(tree) if not _SEARCH_FIELD.search(node.name)]
+
+
 def name_field(tree: Node) -> Node | None:
-    fields = [node for node in _fields(tree) if not _SEARCH_FIELD.search(node.name)]
+    fields = sorted(path_fields(tree), key=_shows_folder)
     return next((node for node in fields if _NAME_FIELD.search(node.name)), fields[0] if fields else None)
+
+
+def is_surely_for_name(field: Node) -> bool:
+    """Any other may be one of the app's own options, in a dialog that shows a field for the path only when asked."""
+    return State.FOCUSED in field.states or bool(_NAME_FIELD.search(field.name))
+
+
+def folder_field(tree: Node) -> Node | None:
+    """Where the folder is typed, in a dialog that has another field for the name."""
+    name = name_field(tree)
+    return next((each for each in _fields(tree) if each is not name and not each.name and _shows_folder(each)), None)
+
+
+def _shows_folder(node: Node) -> bool:
+    return node.role is Role.COMBOBOX and bool(re.match(r"/|[A-Za-z]:[\\/]", node.value or ""))
 
 
 def _fields(tree: Node) -> list[Node]:
@@ -94,7 +113,7 @@ class FileDialog(NamedTuple):
         """The folder that it shows: one whole path, or the names on a row of buttons that leads down to it."""
         field = name_field(self.tree)
         for node in self.tree.walk():
-            if node.role is Role.COMBOBOX and node is not field and re.match(r"/|[A-Za-z]:[\\/]", node.value or ""):
+            if node is not field and _shows_folder(node):
                 return [node.value or ""]
             steps = [child for child in node.children if child.role is Role.TOGGLEBUTTON]
             if pressed := [at for at, step in enumerate(steps) if State.CHECKED in step.states]:

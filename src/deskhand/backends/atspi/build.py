@@ -63,6 +63,8 @@ def build(item: Item, peer: Peer) -> Node:
         role = Role.CANVAS  # it takes input and has no parts, so it draws them itself
     if role in _DROP_DOWNS and toolkit.is_opaque_drop_down(item, name, value):
         role, states, item.opaque = Role.COMBOBOX, states - {State.CHECKABLE, State.CHECKED}, True
+    if item.kind == Kind.PANEL and item.parent and item.has(codes.MODAL) and not toolkit.web:
+        states |= {State.MODAL}  # a popover
     if item.opaque:
         states |= {State.OPAQUE}
     if item.clickable:

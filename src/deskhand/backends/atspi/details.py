@@ -126,7 +126,8 @@ class Details:
             self._batch.add(get(box.path, ACCESSIBLE, "Description"), button, self._on_tooltip)
 
     def _on_tooltip(self, button: Item, text: str | None) -> None:
-        button.hint = shorten(self._toolkit.clean_description(text or ""), _LONGEST_HINT)
+        """Of "Crop Tool: Remove edge areas", the title."""
+        button.hint = shorten(self._toolkit.clean_description(text or "").partition(": ")[0], _LONGEST_HINT)
 
 
 def _on_placeholder(item: Item, attributes: Any) -> None:

@@ -15,7 +15,7 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.replace import replace_text
+from deskhand.engine.act.replace import replace_text, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, Found, ReadBack, wrong
 from deskhand.engine.files import admit_hidden
 from deskhand.engine.observe.read import read_window
@@ -26,7 +26,7 @@ from deskhand.engine.own import Own
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
 from deskhand.model import Node, Role, State, Window, WindowKind, failed, unsupported
-from deskhand.model.dialogs import FileDialog, name_field
+from deskhand.model.dialogs import FileDialog, folder_field, is_surely_for_name, name_field, path_fields
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
 from deskhand.model.text import quote
@@ -49,6 +49,7 @@ class ChooseFile:
         is_blind = scene.view.is_empty and may_be_file_dialog(dialog)
         if not (choosers.is_file_dialog(dialog) if choosers else lists or is_blind):
             raise not_a_file_dialog(dialog)
+        _require_no_checkboxes(scene, file)
         own = scene.call.session.state(Own).files
         await admit_hidden(scene.call, [file], again=not self.is_admitted)
         saves = await may_save(scene, file) if is_blind else FileDialog(dialog, scene.view.tree).saves
@@ -60,8 +61,10 @@ class ChooseFile:
             step = Step(InputKind.KEYS, lambda sender: type_path(sender, str(file)))
         elif scene.traits.file_dialog.show_name:
             step = await _go_and_name(scene, file)
+        elif (place := folder_field(scene.view.tree)) and (field := name_field(scene.view.tree)):
+            step = await _fill_folder_and_name(scene, place, field, file)
         else:
-            field = name_field(scene.view.tree) or await _show_name_field(scene, file)
+            field = await _path_field(scene, file)
             await (await replace_text(scene, field, str(file), commit=False)).settle()
             await _wait_until_enabled(scene)
             step = _submit(scene, field, str(file))
@@ -92,13 +95,44 @@ class ChooseFile:
         return replace(await deliver(scene, step), expected=Expectation(check, check_closed, seconds=_CLOSING_SECONDS))
 
 
+def _require_no_checkboxes(scene: Scene, file: Path) -> None:
+    """An app's own dialog whose files are ticked takes a typed path for a folder to show."""
+    rows = [row for each in scene.view.tree.walk() if each.grid for row in each.children if row.role is Role.ROW]
+    ticked = [row for row in rows if row.children and row.children[0].role is Role.CHECKBOX]
+    if ticked and not scene.window.is_file_chooser and not FileDialog(scene.window, scene.view.tree).saves:
+        raise unsupported(
+            "this dialog takes no path, but has a checkbox for each file; nothing was sent",
+            f"Go to {quote(str(file.parent))} in it, check {quote(file.name)}, and press its button.",
+        )
+
+
+async def _fill_folder_and_name(scene: Scene, place: Node, field: Node, file: Path) -> Step:
+    """Such a dialog would put its folder before a whole path too."""
+    folder, name = (file, "") if file.is_dir() else (file.parent, file.name)
+    if not folder.is_dir():
+        raise failed(f"the folder {quote(str(folder))} does not exist", "Choose one that does.")
+
+    async def go(sender: Sender) -> None:
+        await give_focus(sender, place)
+        await retype(sender, str(folder))
+        await sender.press("Return")
+
+    if Path(place.value or "") != folder:
+        await (await deliver(scene, Step(InputKind.KEYS, go, is_preparation=True))).settle()
+        view = await read_again(scene)
+        if not view or not (now := view.same(place)) or Path(now.value or "") != folder or await _new_windows(scene):
+            raise failed(f"the dialog did not go to {quote(str(folder))}, so it was not completed", "Take a snapshot.")
+    await (await replace_text(scene, field, name, commit=False)).settle()
+    return _submit(scene, field, name)
+
+
 async def _new_windows(scene: Scene) -> list[Window]:
     known = {window.id for window in scene.app_windows}
     return [window for window in await sibling_windows(scene.call, scene.window) if window.id not in known]
 
 
 class _Traces(NamedTuple):
-    # When the file was last written, if it exists.
+    # When the file was last written, or something was put into the folder.
     written: int | None
     # How often the titles of the app's main windows, and the window that owns the dialog, hold the file's name.
     mentions: int
@@ -107,21 +141,29 @@ class _Traces(NamedTuple):
 async def _traces(scene: Scene, file: Path) -> _Traces:
     call, texts = scene.call, []
     for window in await sibling_windows(call, scene.window):
-        if window.kind is WindowKind.NORMAL and window.id != scene.window.id:
+        if (window.kind is WindowKind.NORMAL or window.id == scene.window.owner) and window.id != scene.window.id:
             is_owner = window.id == scene.window.owner and await call.guard.shows(window)
             texts += [window.title, *((await read_window(call, window)).tree.words()[1:] if is_owner else ())]
     name = re.compile(rf"(?<!\w){re.escape(file.stem)}(?!\w)")
-    return _Traces(file.stat().st_mtime_ns if file.is_file() else None, sum(len(name.findall(each)) for each in texts))
+    return _Traces(file.stat().st_mtime_ns if file.exists() else None, sum(len(name.findall(each)) for each in texts))
 
 
-async def _show_name_field(scene: Scene, file: Path) -> Node:
+async def _path_field(scene: Scene, file: Path) -> Node:
+    shown = name_field(scene.view.tree)
+    if shown and is_surely_for_name(shown):
+        return shown
     if keys := scene.traits.file_dialog.show_path:
         keys = f"{scene.traits.file_dialog.before_folder * file.is_dir()} {keys}"
         asked = await deliver(scene, Step(InputKind.KEYS, lambda sender: sender.press(keys), is_preparation=True))
         async for _ in retry("a field for the path", scene.traits.lag + 1):
             await asked.settle()
-            if (view := await read_again(scene)) and (field := name_field(view.tree)):
+            view = await read_again(scene)
+            fields = path_fields(view.tree) if view else []
+            new = (each for each in fields if not scene.view.same(each) or State.FOCUSED in each.states)
+            if field := next(new, None):
                 return field
+    if shown:
+        return shown
     raise unsupported("this dialog has no field for a path", "Click the file in its list.")
 
 
@@ -220,6 +262,9 @@ def _submit(scene: Scene, field: Node, path: str) -> Step:
             await texts.replace_text(field, 0, -1, path)
         if not await holds_path():
             raise failed(f"the dialog changed {describe(field)}, so it was not completed", "Take a snapshot.")
+        # Return would take the slash that GTK offers, and with it the name of the folder's only subfolder.
+        if (now := await texts.text(field)) and now.start == len(path) < now.end:
+            await sender.press("Delete")
         await sender.press("Return")
 
     return Step(InputKind.KEYS, by_input, by_accessibility)

@@ -97,6 +97,9 @@ class Click:
 
         async def hover(sender: Sender) -> None:
             """What the pointer's arrival changes is no proof of the click."""
+            if _is_behind_menu(scene):
+                await sender.press("Escape")
+                await sender.settle()
             await sender.hands.move(scene.point or spot(node))
 
         async def by_input(sender: Sender) -> None:
@@ -137,6 +140,27 @@ class Click:
             raise Undelivered("a click opens the menu where it is wanted")
         else:
             await scene.accessibility.controls.show_menu(scene.node)
+
+
+def _is_behind_menu(scene: Scene) -> bool:
+    """An open menu or popover takes a click that is meant for something beside it or under it."""
+    view, node, point = scene.view, scene.node, scene.point
+    is_on = node.role in (Role.BUTTON, Role.TOGGLEBUTTON) and node.states & {State.CHECKED, State.EXPANDED}
+    # To click what opened it is the usual way to close it.
+    if is_on or node.role in (Role.MENUITEM, Role.MENU, Role.COMBOBOX):
+        return False
+    if not point or scene.element.point or scene.traits.web:
+        return False
+
+    def is_open(each: Node) -> bool:
+        if each.role is not Role.MENU:
+            return each.role is Role.GROUP and State.MODAL in each.states
+        # A pop-up may hold other controls beside its menu, as a sheet's filter does.
+        popup = next((one.bounds for one in view.popups if each.bounds and one.bounds.holds(each.bounds.center)), None)
+        return bool(popup and each.bounds and (each.bounds.holds(point) or not popup.holds(point)))
+
+    opened = list(filter(is_open, view.whole.walk()))
+    return bool(opened) and not any(each.path_to(node.id) for each in opened)
 
 
 def _words_of_row(scene: Scene) -> Point | None:

@@ -77,6 +77,8 @@ class Gtk3(Toolkit):
     async def press(self, element: Element, node: Node) -> None:
         if node.role is Role.MENUITEM and not node.children and node.bounds and await element.kind() == Kind.MENU:
             raise Undelivered("GTK 3 opens a menu only for a pointer")
+        if node.role is Role.CHECKBOX and "#" in node.id and "toggle" not in await element.actions():
+            raise Undelivered("the checkbox is one part of a cell, whose own action would open the row")
         await super().press(element, node)
 
     async def choose(self, combo: Element | None, option: Element) -> None:
