@@ -34,8 +34,7 @@ class FileDialog(NamedTuple):
 
 
 class Habits(NamedTuple):
-    """How a toolkit's fields, lists and menus take input."""
-    """How a toolkit's fields, lists and dialogs take an action."""
+    """How a toolkit's fields, lists, menus and dialogs take input."""
 
     # Whether an edit through accessibility goes unheard by an app that waits for the field to be left.
     needs_leaving: bool = False
