@@ -8,6 +8,8 @@ WHEELS_FOR := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --pyth
 # Fails if installing there would need a compiler.
 ALL_THERE := --dry-run --target .venv/none -r pyproject.toml -c requirements.txt
 NOT_MACOS := (backends/(atspi|linux|uno|wayland|windows|x11)/|deskhand/(hiding|relay)/|system/(.*windows|win32|tokens|authenticode|linux)|methods\.py)
+# Without cached bytecode, each of the many processes that the tests start takes several times as long.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test jobs test-windows check bench matrix truth tasks soak fuzz dist reference promises pins
 

@@ -9,8 +9,7 @@ scratch=$(mktemp -d)
 export WINEPREFIX="$scratch/prefix" WINELOADER="$folder/wine/usr/lib/wine/wine64" WINEDEBUG=-all LC_ALL=C.UTF-8
 # No offer to download .NET or a browser engine, and no entries in the real desktop's menus.
 export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe="
-# Without cached bytecode, each of the many processes that the tests start takes several times as long.
-unset WAYLAND_DISPLAY PYTHONDONTWRITEBYTECODE
+unset WAYLAND_DISPLAY
 server() { "$folder/wine/usr/lib/wine/wineserver" "$@"; }
 # The server is this prefix's alone, and its processes end with it.
 trap 'server --kill || :; server --wait; rm -rf "$scratch"' EXIT
