@@ -1,7 +1,9 @@
 """What the app and the compositor each get. A compositor ends an app for any message that breaks the rules."""
 
 import os
+import select
 import socket
+import time
 
 import pytest
 from hypothesis import given
@@ -275,6 +277,23 @@ def test_only_a_host_is_answered(tmp_path, is_host):
             caller.send(b'[0, %d, "state", {}]' % VERSION)
             rig.pump()
         assert bool(caller.recv(4096)) == is_host
+
+
+def test_a_hosts_connection_to_the_bus_outlasts_it_for_a_while(tmp_path, monkeypatch):
+    door, host = (socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) for _ in range(2))
+    bus, connection = socket.socketpair()
+    with door, bus, Rig(door) as rig, open(tmp_path / "screen-00000000.alive", "w"):
+        door.bind("")
+        door.listen()
+        with host, connection:
+            host.connect(door.getsockname())
+            socket.send_fds(host, [b'[0, %d, "begin", {}]' % VERSION], [connection.fileno()])
+            rig.pump()
+        rig.pump()
+        assert not select.select([bus], [], [], 0)[0]
+        monkeypatch.setattr("time.monotonic", lambda later=time.monotonic() + 60: later)
+        rig.pump()
+        assert bus.recv(1, socket.MSG_DONTWAIT) == b""
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,7 @@ class Orders:
         # The descriptors that came with the order, and those that go with its reply.
         self.received: list[int] = []
         self.enclosed: list[int] = []
+        self.bus_sockets: list[File] = []
         self._pings: set[int] = set()
         link.on_request("xdg_wm_base", pong=self._on_pong)
 
@@ -83,6 +84,8 @@ class Orders:
                 window.room = x, y, width, height
 
     def begin(self) -> bool:
+        """It comes with the host's socket on the accessibility bus."""
+        self.bus_sockets = list(map(File, self.received))
         return self._seat.begin_visit()
 
     def end(self) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from deskhand.relay.link import Link, Protocols
 from deskhand.relay.orders import Orders, Refused
-from deskhand.relay.wire import NO_FD, End, peer_of
+from deskhand.relay.wire import NO_FD, End, File, peer_of
 
 # A relay outlives an upgrade. Raise this when an order changes, and a host leaves older relays unsteered.
 VERSION = 2
@@ -20,6 +20,10 @@ PACKET_BYTES, MAX_FDS = 1 << 18, 64
 _HOST_LOCK = re.compile(r"/screen-[0-9a-f]{8}\.alive( \(deleted\))?$")
 # How long an app gets to read the last words of a compositor that has closed.
 _PARTING_SECONDS = 2
+# GTK 3 tells the accessibility bus of each key, and reads from that meanwhile. If it hears then that its last client has
+# left, it frees the listener that it is in, and crashes (seen on Debian testing). A host's end is
+# just when keys are released. So its connection to that bus is kept open for this long after it.
+_OUTLAST_SECONDS = 10
 
 
 def is_host(connection: socket.socket) -> bool:
@@ -42,6 +46,8 @@ class Relay:
         self.link.on_failure = self._on_failure
         self._door = door
         self._host: socket.socket | None = None
+        self._outlasting: list[File] = []
+        self._outlasts_until: float | None = None
         # Once anything has gone wrong, what we know of the app may be false. It is then only relayed.
         self.failure: str | None = None
 
@@ -79,7 +85,9 @@ class Relay:
         """However the host has ended, the person gets the app back."""
         if self._host:
             self._host.close()
-            self._host = None
+            self._host, self._outlasts_until = None, time.monotonic() + _OUTLAST_SECONDS
+            self._outlasting = self.orders.bus_sockets or self._outlasting
+            self.orders.bus_sockets = []
             self._hand_back()
 
     def _serve(self, host: socket.socket) -> None:
@@ -118,7 +126,7 @@ class Relay:
         """Until the app or the compositor closes the connection."""
         app, compositor = self.link.app, self.link.compositor
         while app.is_open and compositor.is_open:
-            due = self.orders.surfaces.frames_due
+            due = self.orders.surfaces.frames_due or self._outlasts_until
             self.step(due and max(0, due - time.monotonic()))
         _finish(app if app.is_open else compositor)
 
@@ -143,6 +151,8 @@ class Relay:
             self._admit(self._door)
         if surfaces.frames_due and surfaces.frames_due <= time.monotonic():
             surfaces.send_frames()
+        if self._outlasts_until and self._outlasts_until <= time.monotonic():
+            self._outlasts_until, self._outlasting = None, []
         app.flush()
         compositor.flush()
 

@@ -76,6 +76,10 @@ class Bus:
                     raise NoTree(f"this desktop has no accessibility bus. {advice}") from None
             return self._connection
 
+    def sockets(self) -> list[int]:
+        """The descriptor of the connection by which apps know us, if that is open."""
+        return [self._connection.fileno()] if self._connection and not self._connection.closed else []
+
     async def peers(self) -> list[Peer]:
         """The apps on the bus. Only the registry and the daemon are called, so a hung app delays nothing."""
         bus = await self.connection()

@@ -169,6 +169,9 @@ class Connection:
         finally:
             self.close()
 
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
     def close(self) -> None:
         if self.closed:
             return

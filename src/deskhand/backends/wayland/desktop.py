@@ -108,7 +108,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     input_method = InputMethod(environment, session)
     bus, app_calls = await session.accessibility_bus(), AppCalls()
     xwayland = XWayland(environment, input_method.composes)
-    relays = Relays(environment, can_start=isinstance(parts.shell, _RELAYS_LAUNCHES))
+    relays = Relays(environment, bus.sockets, can_start=isinstance(parts.shell, _RELAYS_LAUNCHES))
     shell = parts.shell or standard.complete(parts, bus, compositor, xwayland, app_calls)
     relayed = RelayedWindows(shell, relays)
     matcher = WaylandMatcher(bus, relayed, xwayland)

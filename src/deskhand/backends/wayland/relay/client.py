@@ -133,7 +133,10 @@ class Relay:
 
 
 class Relays:
-    def __init__(self, environment: Mapping[str, str], *, can_start: bool) -> None:
+    def __init__(
+        self, environment: Mapping[str, str], bus_sockets: Callable[[], list[int]], *, can_start: bool
+    ) -> None:
+        self.bus_sockets = bus_sockets
         self._environment = environment
         self._can_start = can_start
         self._folder = relays_folder(environment)

@@ -31,7 +31,8 @@ def _keymap_text(source: str) -> bytes:
 
 async def _begin(windows: RelayedWindows, twin: Twin) -> None:
     await windows.before_action(twin.window)
-    if await twin.relay.ask("begin"):  # it was told of devices that it lacked, and asks for them as it reads that
+    if await twin.relay.ask("begin", windows.relays.bus_sockets()):
+        # It was told of devices that it lacked, and asks for them as it reads that.
         await twin.relay.catch_up(_CATCH_UP_SECONDS)
         await twin.relay.catch_up(_CATCH_UP_SECONDS)
 
