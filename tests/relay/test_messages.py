@@ -291,7 +291,8 @@ def test_a_hosts_connection_to_the_bus_outlasts_it_for_a_while(tmp_path, monkeyp
             rig.pump()
         rig.pump()
         assert not select.select([bus], [], [], 0)[0]
-        monkeypatch.setattr("time.monotonic", lambda later=time.monotonic() + 60: later)
+        later = time.monotonic() + 60
+        monkeypatch.setattr("time.monotonic", lambda: later)
         rig.pump()
         assert bus.recv(1, socket.MSG_DONTWAIT) == b""
 

@@ -20,9 +20,9 @@ PACKET_BYTES, MAX_FDS = 1 << 18, 64
 _HOST_LOCK = re.compile(r"/screen-[0-9a-f]{8}\.alive( \(deleted\))?$")
 # How long an app gets to read the last words of a compositor that has closed.
 _PARTING_SECONDS = 2
-# GTK 3 tells the accessibility bus of each key, and reads from that meanwhile. If it hears then that its last client has
-# left, it frees the listener that it is in, and crashes (seen on Debian testing). A host's end is
-# just when keys are released. So its connection to that bus is kept open for this long after it.
+# GTK 3 tells the accessibility bus of each key, and reads from that meanwhile. If it hears then that its last client
+# has left, it frees the listener that it is in, and crashes (seen on Debian testing). A host's end is just when keys
+# are released. So its connection to that bus is kept open for this long after it.
 _OUTLAST_SECONDS = 10
 
 

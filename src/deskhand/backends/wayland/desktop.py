@@ -48,6 +48,8 @@ _PARTS = (
 )
 # A relay needs a compositor that names each window's process. These are the ones on which whole tasks are tested.
 _RELAYS_LAUNCHES = IpcShell, GnomeShell, KWinShell
+# On these, an X app's menu takes the keyboard from other X apps alone.
+_CONFINES_X_GRABS = IpcShell, GnomeShell
 _ADVICE = (
     "This app takes keys and clicks only in the foreground. It takes them in the background if `launch` starts it,"
     " or if the person starts it after running: deskhand setup --relay APP"
@@ -119,7 +121,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     # Reading a tree must never ask the person for the screen, so the reader gets X's pixels alone.
     reader = Reader(bus, events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
-    seat = WaylandSeat(windows, shell, parts, session.locked)
+    seat = WaylandSeat(windows, shell, parts, session.locked, confines_x_grabs=isinstance(shell, _CONFINES_X_GRABS))
     await seat.last_key()  # some compositors tell of the person only from now on
     foreground = (
         ForegroundInput(seat, activity, parts.devices, check_keys, input_method.composes, locate=parts.locate)

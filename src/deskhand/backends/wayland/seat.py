@@ -30,7 +30,13 @@ _SWITCH_SECONDS = 1
 
 class WaylandSeat(BaseSeat):
     def __init__(
-        self, windows: WaylandWindows, shell: Shell, parts: Parts, locked: Callable[[], Awaitable[bool]]
+        self,
+        windows: WaylandWindows,
+        shell: Shell,
+        parts: Parts,
+        locked: Callable[[], Awaitable[bool]],
+        *,
+        confines_x_grabs: bool,
     ) -> None:
         # Nothing need be saved: the compositor releases all that a client held when the client goes.
         super().__init__(windows, Held(Journal()))
@@ -38,6 +44,7 @@ class WaylandSeat(BaseSeat):
         self._shell = shell
         self._parts = parts
         self._locked = locked
+        self._confines_x_grabs = confines_x_grabs
         self._known_pids: set[int] = set()
         self._held_back = parts.hold and HeldBackKeys(
             self,
@@ -60,13 +67,12 @@ class WaylandSeat(BaseSeat):
     async def windows(self) -> list[Window]:
         """Less those that can take nothing from the person."""
         listed, relayed, of_x = await super().windows(), self._windows.relayed, self._windows.is_of_x
-        # An X menu's grab takes the keyboard from other X apps alone.
-        in_x = any(each.focused and of_x(each.pid) for each in listed)
+        x_can_grab = not self._confines_x_grabs or any(each.focused and of_x(each.pid) for each in listed)
         return [
             each
             for each in listed
             if not (relayed.is_unseen(each) or relayed.is_harmless_menu(each))
-            if in_x or each.kind is not WindowKind.POPUP or not of_x(each.pid)
+            if x_can_grab or each.kind is not WindowKind.POPUP or not of_x(each.pid)
         ]
 
     async def person_chose(self, window: Window, *, is_new: bool) -> bool:
