@@ -44,6 +44,8 @@ bench: .venv/ready wayland-packages
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/peers
 	$(BIN)/uv pip install --quiet --python .venv/peers/bin/python --requirement benchmarks/peers.txt
 	$(BIN)/python -m benchmarks.report
+	npm install --silent --no-audit --no-fund --prefix .venv/peers @playwright/mcp@0.0.86
+	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.guard
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.ocr

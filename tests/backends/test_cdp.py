@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -15,7 +16,7 @@ from deskhand.backends.cdp.page import Page
 from tests.backends.test_modal_dialogs import replace_host
 from tests.support.desk import until
 from tests.support.forms import fresh
-from tests.support.site import Site
+from tests.support.site import FLAGS, Site
 
 SLOW = ("--timeout", 60_000)
 
@@ -36,19 +37,30 @@ def site(chromium, desk):
     return site
 
 
-def on_own_connection(chromium, work):
+@pytest.fixture(scope="module")
+def with_port(chromium, shared_desk):
+    """Only the host may use a pipe."""
+    profile = fresh(shared_desk, "port")
+    own = ("--headless", "--password-store=basic", "--remote-debugging-port=0", f"--user-data-dir={profile}")
+    pid = shared_desk.spawn("chromium", *FLAGS, *own, chromium[0].at())
+    port = until(lambda: (file := profile / "DevToolsActivePort").exists() and file.read_text().split(), 60)[0]
+    yield endpoints.listener(int(port), [pid])
+    shared_desk.end([pid])
+
+
+def on_own_connection(found, work):
     async def run():
-        launched = chromium[1]
-        browser = browsers.Browser(*endpoints.listener(endpoints.port_in(launched["cdp_url"]), [launched["pid"]]))
-        tab = await browser.attach((await browser.tabs(60))[0].id, 60)
-        page = Page(browser, tab, lambda: 60, lambda url: False)
+        browser = browsers.Browser(*found)
+        while not any(tab.title == "Shop & Co" for tab in await browser.tabs()):
+            await asyncio.sleep(0.05)
+        page = Page(browser, await browser.attach((await browser.tabs())[0].id))
         await page.frames()
-        return await asyncio.wait_for(work(page), 60)
+        return await work(page)
 
-    return asyncio.run(run())
+    return asyncio.run(asyncio.wait_for(run(), 90))
 
 
-def test_an_idle_tab_loses_its_emulated_focus_and_a_later_dialog_is_still_answered(chromium, site, monkeypatch):
+def test_an_idle_tab_loses_its_emulated_focus_and_a_later_dialog_is_still_answered(with_port, site, monkeypatch):
     async def work(page):
         connection, session = page.browser.connection, page.tab.session
 
@@ -70,21 +82,21 @@ def test_an_idle_tab_loses_its_emulated_focus_and_a_later_dialog_is_still_answer
         await page.tab.halted.wait()
         await page.send("Page.handleJavaScriptDialog", halted=True, accept=True)
 
-    on_own_connection(chromium, work)
+    on_own_connection(with_port, work)
     assert site.got("late", True)
 
 
-def test_a_message_of_many_megabytes_arrives(chromium, site):
-    reply = on_own_connection(chromium, lambda page: page.send("Runtime.evaluate", expression="'x'.repeat(2e7)"))
+def test_a_message_of_many_megabytes_arrives(with_port):
+    reply = on_own_connection(with_port, lambda page: page.send("Runtime.evaluate", expression="'x'.repeat(2e7)"))
     assert len(reply["result"]["value"]) == 20_000_000
 
 
 @pytest.mark.parametrize("how", ["stopped", "killed"])
-def test_a_dialog_that_outlives_its_host_is_answered_as_the_error_says(site, desk, how):
+def test_a_dialog_that_outlives_its_host_is_answered_as_the_error_says(site, desk, chromium, how):
     desk("browser", "click", "#confirm", *SLOW)
     replace_host(desk, how)
     assert "snapshot, then click" in desk.fails("APP_NOT_RESPONDING", "browser", "text", "--timeout", 0).suggestion
-    desk("click", 'button "OK"', "--app", "chromium", *SLOW)
+    desk("click", 'button "OK"', "--window", chromium[1]["window"]["id"], *SLOW)
     assert site.got("confirm", "Sure: true")
     desk("browser", "click", "#add", *SLOW)
     assert site.got("add")
@@ -109,6 +121,19 @@ def test_a_request_that_the_host_had_paused_goes_on_when_the_host_is_killed(site
     assert until(lambda: "127.0.0.1/" in site.all("get"))
 
 
+def test_a_launched_browser_has_no_port_and_its_pipe_serves_only_the_host(chromium, site, desk):
+    pid = chromium[1]["pid"]
+    assert not [each for each in psutil.Process(pid).net_connections("inet") if each.status == psutil.CONN_LISTEN]
+    door = profiles.endpoint(Path(desk.desktop.folder) / "browsers", pid)
+    desk("stop")  # or this would only be waiting for its turn
+    with socket.socket(socket.AF_UNIX) as stranger:
+        stranger.settimeout(60)
+        stranger.connect(str(door))
+        assert stranger.recv(100) == b""
+    desk("browser", "click", "#add", *SLOW)
+    assert site.got("add")
+
+
 def test_an_old_profile_is_deleted_only_once_its_browser_has_ended(chromium):
     command = " ".join(psutil.Process(chromium[1]["pid"]).cmdline())
     home = Path(command.partition("--user-data-dir=")[2].split()[0]).parent
@@ -116,4 +141,4 @@ def test_an_old_profile_is_deleted_only_once_its_browser_has_ended(chromium):
     for profile in (running, ended):
         os.utime(profile, (0, 0))
     profiles.make(home)
-    assert profiles.port(running) and starting.exists() and not ended.exists()
+    assert running.exists() and starting.exists() and not ended.exists()

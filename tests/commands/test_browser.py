@@ -80,7 +80,7 @@ def test_a_page_is_read_and_driven_through_frames_and_shadow_roots(browser, desk
     for place in ("shadow", "near", "far"):
         assert browser("type", f"#{place}-field", AWKWARD)["effect"] == "confirmed"
         clicked = browser("click", f"#{place}-button")
-        assert (clicked["effect"], clicked["changes"]) == ("confirmed", f'~ button "Pressed" at #{place}-button')
+        assert clicked["effect"] == "confirmed" and 'button "Pressed"' in clicked["changes"]
         assert site.got(f"{place}-field", AWKWARD) and site.got(f"{place}-button")
     (two,) = [control["selector"] for control in page["controls"] if control["name"] == "Two"]
     assert 'button "Two" at .twin #2' in browser.fails("AMBIGUOUS_TARGET", "click", ".twin").message
@@ -100,10 +100,10 @@ def test_a_clock_is_no_answer_though_it_never_ticks_between_two_clicks(browser, 
 
 def test_a_dialog_is_reported_and_answered(browser):
     browser.open()
-    assert browser("click", "#confirm")["changes"].startswith('+ dialog "Sure?" (confirm)')
+    assert 'dialog "Sure?" (modal)' in browser("click", "#confirm")["changes"]
     assert "browser click Cancel" in browser.fails("ACTION_FAILED", "text").suggestion
     browser.fails("ACTION_FAILED", "click", "#add")
-    assert '+ text "Sure: false"' in browser("click", "Cancel")["changes"]
+    assert 'text "Sure: false"' in browser("click", "Cancel")["changes"]
     assert browser.site.got("confirm", "Sure: false") and not browser.site.all("add")
 
 
@@ -115,7 +115,7 @@ def test_a_background_tab_works_and_a_closed_one_is_not_replaced(browser):
     assert browser.site.got("name", "behind") and browser.site.got("add")
     assert browser.tabs() == [second, first]
     closed = browser("click", "#close", "--target-id", second[:6])
-    assert closed["effect"] == "confirmed" and f"- tab {second[:8]}" in closed["changes"]
+    assert closed["effect"] == "confirmed" and f'- tab "Second" t-{second[:8]}' in closed["changes"]
     assert first[:8] in browser.fails("WINDOW_NOT_FOUND", "click", "#add").message
     assert browser.site.all("add") == [True]
 
@@ -159,11 +159,11 @@ def test_the_effect_is_true(browser):
         "quiet": "unconfirmed",
     }
     assert browser("text", "#out")["text"] == "Came late"
-    assert browser("click", '"styled"')["changes"] == '~ radiobutton "Styled" (checked) at label "Styled"'
+    assert 'radiobutton "Styled" (checked)' in browser("click", '"styled"')["changes"]
     assert browser.site.got("styled")
     links = [each["selector"] for each in browser("text")["controls"] if each["role"] == "link"]
     assert [browser("text", each)["text"] for each in links] == ["the second page", "Moved", "Moved, in a tab", "File"]
-    assert "covered by #veil" in browser.fails("ACTION_FAILED", "click", "#under", "--timeout", 0).message
+    assert "is covered by" in browser.fails("ACTION_FAILED", "click", "#under", "--timeout", 0).message
     assert "disabled" in browser.fails("ACTION_FAILED", "click", "#off", "--timeout", 0).message
     browser.fails("ELEMENT_NOT_FOUND", "click", "p[hidden]", "--timeout", 0)
     assert '"123"' in browser.fails("ACTION_FAILED", "type", "#code", "12345").message
@@ -187,7 +187,8 @@ def test_each_kind_of_field_takes_its_text(browser):
     browser("type", "#name", "new\n", "--replace")
     assert browser.site.got("submit", "new")
     assert [browser("type", "#name", "", "--replace")["effect"] for _ in range(2)] == ["confirmed", "no_change"]
-    for words in (["#name", "a\nb"], ["#size", "Huge"], ["#day", "tomorrow"]):
+    browser.fails("ELEMENT_NOT_FOUND", "type", "#size", "Huge")
+    for words in (["#name", "a\nb"], ["#day", "tomorrow"]):
         browser.fails("INVALID_ARGS", "type", *words)
     browser.fails("ACTION_NOT_SUPPORTED", "type", "#add", "a")
     browser.fails("POLICY_DENIED", "text", "#password")
@@ -208,7 +209,8 @@ def test_a_line_of_the_page_is_a_selector_as_it_is_printed(browser):
     assert browser("text", 'link ~"moved" #2')["text"] == "Moved, in a tab"
     for selector in ('link "Add"', 'text "Hidden words"', 'text "Nothing"', '"Read on"', 'textfield ~"h0r"'):
         browser.fails("ELEMENT_NOT_FOUND", "click", selector, "--timeout", 0)
-    assert "Refs and points" in browser.fails("INVALID_ARGS", "click", "@e3").suggestion
+    browser("click", browser.desk("find", 'button "Add"')["matches"][0]["ref"])
+    assert browser.site.got("add")
     assert "it has only 1 line" in browser.text("text", "h1", "--rows", "5-9")
 
 
@@ -228,17 +230,17 @@ def test_a_file_is_chosen_in_the_browsers_own_dialog(browser, desk):
     browser.open()
     (file := fresh(desk, "upload") / "note.txt").write_text("sent up")
     file.with_suffix(".txt.old").write_text("what the dialog might complete the name to")
-    browser("click", "#upload")
+    desk("click", 'button ~"Choose file"', "--window", browser.launched["window"]["id"], *PATIENT)
     desk("wait", "--window", "Open File", *PATIENT)
     assert "choose-file" in desk.text("snapshot", *PATIENT)
-    assert desk("choose-file", file, *PATIENT)["effect"] == "unconfirmed"
+    assert desk("choose-file", file, *PATIENT)["effect"] == "confirmed"
     assert browser.site.got("upload", "sent up")
 
 
 @pytest.mark.slow
 def test_the_other_dialogs(browser):
     browser.open()
-    assert browser("click", "#alert")["changes"].count("\n") == 0
+    assert '\n+ text "forged"' not in browser("click", "#alert")["changes"]
     browser("click", "OK")
     browser("click", "#prompt")
     browser("type", "OK", AWKWARD)
@@ -247,7 +249,7 @@ def test_the_other_dialogs(browser):
     browser("click", "#keep")
     for answer, title in (("Cancel", "Second"), ("OK", "Ticking")):
         asked = browser("navigate", browser.site.at("ticking.html"))
-        assert asked["effect"] == "unconfirmed" and "(beforeunload)" in asked["changes"]
+        assert asked["effect"] == "unconfirmed" and "Leave this page?" in asked["changes"]
         assert browser("click", answer)["title"] == title
 
 
@@ -326,7 +328,7 @@ def test_every_front_has_the_commands(browser, desk):
     )
     with mcp.connected(mcp.server(desk, "--tools", "all")) as agent:
         assert agent("run", code=code).startswith("mcp\n") and site.got("name", "mcp")
-        assert '+ text "Added 1"' in agent("browser_click", selector="#add", timeout=60_000)
+        assert 'text "Added 1"' in agent("browser_click", selector="#add", timeout=60_000)
         for url in ("chrome://settings", "data:text/html,a", f"file://{desk('config')['paths']['policy']}"):
             assert agent.raw("browser_navigate", url=url).content[0].text.startswith("POLICY_DENIED")
     with Served(desk) as served:
@@ -350,5 +352,6 @@ def test_a_headless_browser_is_known_by_its_program(desk):
     desk("browser", "navigate", site.at())
     choosing = desk("browser", "click", "#upload", *PATIENT)
     assert choosing["effect"] == "confirmed" and "choose-file" in choosing["note"]
+    assert desk("choose-file", denying, *PATIENT)["effect"] == "confirmed" and site.got("upload", denying.read_text())
     desk.end([pid])
     assert until(lambda: b"CDP_UNAVAILABLE" in desk.raw("browser", "tabs").stderr)

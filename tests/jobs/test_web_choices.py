@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support.forms import BROWSERS, serve
-from tests.support.web_pages import Page
+from tests.support.forms import serve
+from tests.support.web_pages import ROUTES, Page
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("browser", BROWSERS)]
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("browser", ROUTES)]
 
 
 def test_order_a_delivery_and_go_to_another_address(desk, browser):
@@ -29,6 +29,6 @@ def test_order_a_delivery_and_go_to_another_address(desk, browser):
     assert page.got("part", 31)
 
     address = serve("""<script>fetch("/", { method: "POST", body: '["arrived", true]' })</script>""", page.path)
-    page("set-value", 'textfield ~"Address"' if browser == "chromium" else 'combobox ~"address"', address)
+    page("set-value", 'textfield ~"Address"' if browser != "firefox" else 'combobox ~"address"', address)
     page("press", "enter")
     assert page.got("arrived")

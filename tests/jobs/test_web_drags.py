@@ -3,17 +3,18 @@
 import pytest
 
 from tests.support.desk import APPS
-from tests.support.forms import BROWSERS, Log, browser_command, fresh, serve
+from tests.support.forms import Log, fresh, serve
+from tests.support.web_pages import ROUTES, launch
 
 pytestmark = pytest.mark.slow
 PATIENT = ("--timeout", 30_000)
 
 
-@pytest.fixture(params=BROWSERS)
+@pytest.fixture(params=ROUTES)
 def page(desk, request):
     log = Log(fresh(desk, "drags") / "log")
     url = serve((APPS / "drags.html").read_text(), log.path)
-    log.pid = desk.launch(*browser_command(desk, request.param, url))["pid"]
+    log.pid = launch(desk, request.param, url)["pid"]
     desk("wait", "--element", "Wash", "--timeout", 60_000)
     return log
 

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.desk import APPS
-from tests.support.forms import BROWSERS, Log, browser_command, fresh, serve
+from tests.support.forms import Log, fresh, serve
+from tests.support.web_pages import ROUTES, launch
 
 pytestmark = pytest.mark.slow
 PATIENT = ("--timeout", 60_000)
@@ -11,12 +12,12 @@ PATIENT = ("--timeout", 60_000)
 
 def open_page(desk, browser):
     log = Log(fresh(desk, "booking") / "log")
-    desk.launch(*browser_command(desk, browser, serve((APPS / "booking.html").read_text(), log.path)))
+    launch(desk, browser, serve((APPS / "booking.html").read_text(), log.path))
     desk("wait", "--element", 'button "Send"', *PATIENT)
     return log
 
 
-@pytest.mark.parametrize("browser", BROWSERS)
+@pytest.mark.parametrize("browser", ROUTES)
 def test_book_a_room(desk, browser):
     log = open_page(desk, browser)
     for words in (
@@ -34,8 +35,9 @@ def test_book_a_room(desk, browser):
     assert len(log.all("booked")) == 1
 
 
-def test_send_one_message_of_two_lines(desk):
-    log, text = open_page(desk, "chromium"), "We arrive late.\nPlease leave the key out."
+@pytest.mark.parametrize("browser", ["chromium", "tab"])
+def test_send_one_message_of_two_lines(desk, browser):
+    log, text = open_page(desk, browser), "We arrive late.\nPlease leave the key out."
     desk("set-value", "Message", text, *PATIENT)
     desk("click", "Send", *PATIENT)
     assert log.got("message", text)

@@ -4,10 +4,9 @@ import re
 
 import pytest
 
-from tests.support.forms import BROWSERS
-from tests.support.web_pages import Page
+from tests.support.web_pages import ROUTES, Page
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("browser", BROWSERS)]
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("browser", ROUTES)]
 
 
 def test_fill_in_a_plan(desk, browser):

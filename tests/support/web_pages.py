@@ -3,7 +3,17 @@
 import re
 
 from tests.support.desk import APPS
-from tests.support.forms import Log, browser_command, fresh, serve
+from tests.support.forms import BROWSERS, Log, browser_command, fresh, serve
+
+# Each browser through its accessibility tree, and then through its protocol.
+ROUTES = (*BROWSERS, "tab")
+
+
+def launch(desk, route, url):
+    if route != "tab":
+        return desk.launch(*browser_command(desk, route, url))
+    program, _, *arguments = browser_command(desk, "chromium", url)  # without its profile
+    return desk.launch(program, *arguments, options=["--cdp"])
 
 
 class Page(Log):
@@ -14,7 +24,7 @@ class Page(Log):
         self.desk, text = desk, (APPS / f"pages/{name}.html").read_text()
         for word, translation in dict(words).items():
             text = text.replace(word, translation)
-        self.pid = desk.launch(*browser_command(desk, browser, serve(text, self.path)))["pid"]
+        self.pid = launch(desk, browser, serve(text, self.path))["pid"]
         desk("wait", "--element", ready, "--timeout", 60_000)
 
     def __call__(self, *words):

@@ -33,7 +33,7 @@ async def close_app(
     """Ask an app to close its windows. If it asks a question instead, that is returned."""
     if app is None and call.options.window is None and call.session.last_window is None:
         raise invalid("no app was named, and this session has used none", "Name one: close-app APP")
-    named = call.options.app
+    call.avoids_tabs, named = True, call.options.app
     left = await notices(call, named) if named and not await windows_of(call, named) else []
     is_windowless = any(each.kind is WindowKind.MENUBAR for each in left)
     first = await choose_window(call) if call.options.window or is_windowless else (await app_windows(call))[0]

@@ -1,21 +1,30 @@
 """Pages in Chromium and Electron, over the DevTools protocol."""
 
+import functools
 import itertools
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from deskhand.engine.browser import input as page_input
-from deskhand.engine.browser import navigation
-from deskhand.engine.browser.action import acting_on_page, explaining_failures
-from deskhand.engine.browser.read import find, outline
-from deskhand.engine.browser.tabs import LastUsed, open_browser
-from deskhand.engine.files import admit_hidden, file_in_address
-from deskhand.engine.guard import Sensitive, blocked
-from deskhand.engine.options import Route
+from deskhand.backends.protocols import Arrangement
+from deskhand.engine.act.arrange import Arrange
+from deskhand.engine.act.perform import perform
+from deskhand.engine.act.plan import Plan
+from deskhand.engine.act.pointer import Click
+from deskhand.engine.act.text import Type
+from deskhand.engine.browser import navigation, read
+from deskhand.engine.browser.input import Fill, answering, page_target
+from deskhand.engine.browser.tabs import open_browser
+from deskhand.engine.guard import Sensitive
+from deskhand.engine.locate.targets import resolve
+from deskhand.engine.observe.conceal import require_no_terminal
+from deskhand.engine.observe.screenshots import save
+from deskhand.engine.own import Own
+from deskhand.engine.query.pictures import require_nothing_concealed
+from deskhand.engine.result import Picture
 from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.cells import parse_rows
-from deskhand.model.page import Control, Item, line, without_repeats
+from deskhand.model.page import Control, Dialog, Item, line, window_id, without_repeats
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.text import count, printable, quote, shorten
 from deskhand.registry import LONGEST_TEXT, About, Call, Kind, Result, Text, command
@@ -28,6 +37,7 @@ CdpUrl = Annotated[
 TargetId = Annotated[
     str | None, About("A tab's id, or the start of it. Default: the tab used last, else yours, else the one in front.")
 ]
+Url = Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT), About("Without a scheme, https is meant.")]
 Css = Annotated[
     str,
     Field(min_length=1, max_length=10_000),
@@ -39,10 +49,11 @@ Css = Annotated[
 async def browser_tabs(call: Call, *, cdp_url: CdpUrl = None) -> Result:
     """List a browser's tabs, the one in front first."""
     browser = await open_browser(call, cdp_url)
-    tabs, used = await browser.tabs(), call.session.state(LastUsed).tabs.get(browser.browser.pid)
+    tabs, used = await browser.tabs(), call.session.state(Own).last_tabs.get(browser.browser.pid)
     return Result(
         {"tabs": [tab._asdict() | {"blocked": tab.url is None} for tab in tabs]},
-        "\n".join(f"{tab}{' (used last)' * (tab.id == used)}" for tab in tabs) or "no tab is open",
+        "\n".join(f"{tab}{' (used last)' * bool(used and window_id(tab.id) == used.id)}" for tab in tabs)
+        or "no tab is open",
     )
 
 
@@ -57,21 +68,22 @@ async def browser_text(
 ) -> Result:
     """Read an element's text or value. With no selector, read the page, with a selector for each control."""
     browser = await open_browser(call, cdp_url)
-    page = await browser.page(target_id)
-    with explaining_failures(page):
+    page = await browser.page(window := await browser.tab(target_id))
+    with page.explaining_failures():
         if selector:
-            match = await find(browser, page, selector)
-            if match.text is None:
+            node = (await resolve(call, page_target(selector))).node
+            require_no_terminal(window, node)
+            if (words := await read.words_of(page, node)) is None:
                 raise DeskhandError(Code.POLICY_DENIED, "a password field is never read", "Read something else.")
-            taken, more, facts = _span(match.text.split("\n"), rows)
+            taken, more, facts = _span(words.split("\n"), rows)
             text = "\n".join(map(str, taken))
             return Result({"text": text, "target_id": page.tab.id, **facts}, "\n".join([printable(text), *more]))
         async for _ in retry("the page to load"):
             frames, closed = await browser.frames(page)
             if loaded := all((await page.call_each(frames[:1], "parsed")).values()) and bool(frames and frames[0].url):
                 break
-        items, cut = await outline(page, frames)
-    tab = await browser.choose(page.tab.id)
+        items, cut = await read.outline(page, frames)
+    tab = browser.source.info(await browser.tab(page.tab.id))
     taken, more, facts = _span(items, rows)
     more += [f"... {count(closed, 'frame')} that the policy blocks"] * bool(closed)
     more += ["... the page is still loading"] * (not loaded)
@@ -112,26 +124,93 @@ async def browser_activate(
     cdp_url: CdpUrl = None,
 ) -> Result:
     """Show a tab in its window. The other browser commands need no tab to show."""
-    async with acting_on_page(await open_browser(call, cdp_url), tab or target_id, route=Route.FOREGROUND) as scene:
-        return await navigation.activate(scene)
+    browser = await open_browser(call, cdp_url)
+    return await navigation.activate(browser, await browser.tab(tab or target_id))
 
 
 @command(Kind.INPUT, "browser navigate", timeout=30_000)
 async def browser_navigate(
     call: Call,
-    url: Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT), About("Without a scheme, https is meant.")],
+    url: Url,
     *,
     target_id: TargetId = None,
     cdp_url: CdpUrl = None,
 ) -> Result:
     """Load an address in a tab, and show the start of its page. The default timeout is 30,000 ms."""
     browser = await open_browser(call, cdp_url)
-    url = call.origin.address(call, navigation.full_url(url))
-    if call.guard.blocks(url):
-        raise blocked(quote(shorten(url, 200)))
-    await admit_hidden(call, filter(None, [file_in_address(url)]))
-    async with acting_on_page(browser, target_id, leaving=True) as scene:
-        return await navigation.navigate(scene, url)
+    url = await navigation.admitted_url(call, url)
+    has_tab = target_id or call.options.window or await browser.has_tab()
+    tab = await (browser.tab(target_id, leaving=True) if has_tab else browser.new_tab())
+    return await navigation.navigate(browser, tab, url)
+
+
+@command(Kind.INPUT, "browser open", timeout=30_000)
+async def browser_open(call: Call, url: Url, *, cdp_url: CdpUrl = None) -> Result:
+    """Load an address in a new tab behind the others, and go on there. The default timeout is 30,000 ms."""
+    browser = await open_browser(call, cdp_url)
+    url = await navigation.admitted_url(call, url)
+    return await navigation.navigate(browser, await browser.new_tab(), url)
+
+
+@command(Kind.INPUT, "browser close")
+async def browser_close(call: Call, *, target_id: TargetId = None, cdp_url: CdpUrl = None) -> Result:
+    """Close a tab. If its page asks a question instead, that is returned."""
+    await _turn_to(call, cdp_url, target_id)
+    closing = Arrange(functools.partial(call.backend.windows.arrange, how=Arrangement.CLOSE), lambda _: False, True)
+    return await perform(call, Plan(None, closing, ignores_dialog=True, is_harmless=True, closes=True))
+
+
+@command(Kind.INPUT, "browser back", timeout=30_000)
+async def browser_back(call: Call, *, target_id: TargetId = None, cdp_url: CdpUrl = None) -> Result:
+    """Go to a tab's previous page. The default timeout is 30,000 ms."""
+    browser = await open_browser(call, cdp_url)
+    return await navigation.step_in_history(browser, await browser.tab(target_id, leaving=True), -1)
+
+
+@command(Kind.INPUT, "browser forward", timeout=30_000)
+async def browser_forward(call: Call, *, target_id: TargetId = None, cdp_url: CdpUrl = None) -> Result:
+    """Go to the page that `browser back` left. The default timeout is 30,000 ms."""
+    browser = await open_browser(call, cdp_url)
+    return await navigation.step_in_history(browser, await browser.tab(target_id, leaving=True), 1)
+
+
+@command(Kind.INPUT, "browser reload", timeout=30_000)
+async def browser_reload(call: Call, *, target_id: TargetId = None, cdp_url: CdpUrl = None) -> Result:
+    """Load a tab's page again. The default timeout is 30,000 ms."""
+    browser = await open_browser(call, cdp_url)
+    return await navigation.reload(browser, await browser.tab(target_id))
+
+
+@command(Kind.READ, "browser errors", returns=("errors",))
+async def browser_errors(call: Call, *, target_id: TargetId = None, cdp_url: CdpUrl = None) -> Result:
+    """List the errors in a page's console, its uncaught exceptions and its failed requests: the last 50."""
+    browser = await open_browser(call, cdp_url)
+    page = await browser.require_no_blocked_frame(await browser.tab(target_id), "writes to the same console")
+    with page.explaining_failures():
+        found = await read.errors(page)
+    last = [each | {"text": shorten(each["text"], 1000), "url": shorten(each["url"], 300)} for each in found[-50:]]
+    lines = [
+        f"{it['kind']} {quote(shorten(it['text'], 300))}" + f" url={quote(it['url'])}" * bool(it["url"]) for it in last
+    ]
+    earlier = [f"... {count(len(found) - len(last), 'earlier error')}"] * (len(found) > len(last))
+    return Result({"errors": last, "total": len(found)}, "\n".join(earlier + lines) or "no errors")
+
+
+@command(Kind.READ, "browser pdf", timeout=30_000, returns=("path",))
+async def browser_pdf(
+    call: Call,
+    path: Annotated[str | None, About("The file to write. Default: a new one in the session's folder.")] = None,
+    *,
+    target_id: TargetId = None,
+    cdp_url: CdpUrl = None,
+) -> Result:
+    """Save a page as a PDF file, as it would be printed. The default timeout is 30,000 ms."""
+    browser = await open_browser(call, cdp_url)
+    page = await browser.require_no_blocked_frame(tab := await browser.tab(target_id), "would be in the file")
+    await require_nothing_concealed(call, tab)
+    with page.explaining_failures():
+        file = await save(call, Picture(await read.printed(page), "application/pdf"), path)
+    return Result({"path": str(file)}, str(file))
 
 
 @command(Kind.INPUT, "browser click")
@@ -140,10 +219,15 @@ async def browser_click(call: Call, selector: Css, *, target_id: TargetId = None
 
     While the page shows an alert, a confirm or a prompt, the selector is `OK` or `Cancel`.
     """
-    async with acting_on_page(await open_browser(call, cdp_url), target_id) as scene:
-        if scene.page.tab.dialog:
-            return await page_input.answer_dialog(scene, selector)
-        return await page_input.click(scene, selector)
+    if (dialog := await _turn_to(call, cdp_url, target_id)) and not selector.startswith("@"):
+        return await perform(call, answering(dialog, selector))
+    return await perform(call, Plan(page_target(selector), Click()))
+
+
+async def _turn_to(call: Call, cdp_url: str | None, target_id: str | None) -> Dialog | None:
+    """Make a tab the call's window. Returns the dialog that it shows, if any."""
+    browser = await open_browser(call, cdp_url)
+    return (await browser.page(await browser.tab(target_id))).tab.dialog
 
 
 @command(Kind.INPUT, "browser type", stdin="text", typed="text")
@@ -164,12 +248,10 @@ async def browser_type(
     """
     if (text is None) == (secret is None) or (text == "" and not replace):
         raise invalid("give a text or a secret", "Write it as: browser type SELECTOR TEXT. To empty it: '' --replace")
-    async with acting_on_page(await open_browser(call, cdp_url), target_id) as scene:
-        if secret is not None:
-            return await page_input.type_secret(scene, selector, secret)
-        if scene.page.tab.dialog:
-            return await page_input.answer_dialog(scene, selector, text)
-        return await page_input.type_text(scene, selector, text or "", replace=replace)
+    if (dialog := await _turn_to(call, cdp_url, target_id)) and secret is None:
+        return await perform(call, answering(dialog, selector, text))
+    typing = Type("", True, secret) if text is None else Fill(text, replace)
+    return await perform(call, Plan(page_target(selector), typing, text=text or ""))
 
 
 @command(Kind.INPUT, "browser eval", stdin="code", returns=("value",))
@@ -182,8 +264,6 @@ async def browser_eval(
 ) -> Result:
     """Run JavaScript in a tab's main frame, and return its value. A promise is waited for. A sensitive action."""
     browser = await open_browser(call, cdp_url)
-    tab = await browser.choose(target_id)
-    if tab.url is not None:
-        await call.guard.confirm(Sensitive.PAGE_SCRIPT, f"At {shorten(tab.url, 200)}, it would run: {code}")
-    async with acting_on_page(browser, tab.id) as scene:
-        return await navigation.evaluate(scene, code)
+    url = browser.source.address(tab := await browser.tab(target_id))
+    await call.guard.confirm(Sensitive.PAGE_SCRIPT, f"At {shorten(url, 200)}, it would run: {code}")
+    return await navigation.evaluate(browser, tab, code)

@@ -17,7 +17,7 @@ from deskhand.engine.observe import screenshots
 from deskhand.engine.observe.marks import draw_marks, find_marks
 from deskhand.engine.observe.read import disclosed, heading, read_window, renderer, with_ocr
 from deskhand.engine.observe.report import since_baseline
-from deskhand.engine.query.pictures import capture_region, picture_reply
+from deskhand.engine.query.pictures import capture_page, capture_region, picture_reply
 from deskhand.engine.windows import choose_window
 from deskhand.model import Rect, invalid
 from deskhand.model.geometry import Projection, default_projection
@@ -55,6 +55,7 @@ async def screenshot(
     canvas: Annotated[str | None, About("Fit the picture into WIDTHxHEIGHT, and pad it with black.")] = None,
     base64: Base64 = False,
     marks: Annotated[bool, About("Draw the ref of each thing that can be acted on.")] = False,
+    full_page: Annotated[bool, About("In a browser's tab: all of the page, and not only what shows.")] = False,
 ) -> Result:
     """Take a picture of a window, covered or not, or of the screen. Later points are pixels of this picture.
 
@@ -62,7 +63,11 @@ async def screenshot(
     """
     size = _canvas(canvas) if canvas else None
     of_screen, is_sized = call.options.screen or call.session.last_window is None, bool(size) or max_width is not None
-    window, image, area = await capture_region(call, region, of_screen, zooms=False, sharp=is_sized)
+    if full_page and region:
+        raise invalid("--full-page and --region were both given", "Give one of them.")
+    window, image, area = await (
+        capture_page(call) if full_page else capture_region(call, region, of_screen, zooms=False, sharp=is_sized)
+    )
     projection = screenshots.fitted(area, max_width, size, density(image))
     found = await find_marks(call, window, projection) if marks else []
     image, drawn = await asyncio.to_thread(draw_marks, image, projection.image[2:], found) if found else (image, [])

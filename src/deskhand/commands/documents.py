@@ -41,6 +41,7 @@ async def save(
 
     It keeps the file's format if the app asks, and exports a format that Save As lacks, such as PDF.
     """
+    call.avoids_tabs = True
     if path is None:
         return await saving.save(call, None)
     return await file_for_app(call, path, lambda file: saving.save(call, file))

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from deskhand.commands.pointer import click
 from deskhand.commands.windows import window_close
 from deskhand.engine.act.deliver import chords
-from deskhand.engine.act.desktop_keys import check_desktop_keys, closes_window
+from deskhand.engine.act.desktop_keys import check_desktop_keys, closes_window, leave_tab_for
 from deskhand.engine.act.focus import use_clicked_window
 from deskhand.engine.act.keyboard import HoldKeys, PressKeys, take_focus
 from deskhand.engine.act.perform import perform
@@ -71,6 +71,7 @@ async def press(
     check_count(len(wanted))
     await check_desktop_keys(call, wanted)
     await use_clicked_window(call)
+    await leave_tab_for(call, wanted)
     if closes_window(call, wanted):
         return await window_close(call)
     return await perform(call, Plan(None, PressKeys(wanted), keys=wanted))

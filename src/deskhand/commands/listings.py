@@ -4,6 +4,7 @@ from collections.abc import Awaitable
 from typing import Annotated, Any
 
 from deskhand.commands.observe import snapshot
+from deskhand.engine.browser.tabs import attach_own
 from deskhand.engine.coordinates import screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe.read import heading
 from deskhand.engine.windows import (
@@ -11,6 +12,7 @@ from deskhand.engine.windows import (
     app_windows,
     choose_window,
     notices,
+    tabs_of,
     top_windows,
     use,
     window_data,
@@ -56,10 +58,12 @@ async def list_apps(
 
 @command(Kind.READ, returns=("windows",))
 async def list_windows(call: Call) -> Result:
-    """List windows, front first, then notifications and tray icons: all, or those of --app or --display."""
+    """List windows, front first, then notifications, tray icons and tabs: all, or those of --app or --display."""
     app = call.options.app
     windows = [*await (top_windows(call) if app is None else windows_of(call, app)), *await notices(call, app)]
     windows = windows if windows or app is None else await app_windows(call)
+    await attach_own(call)
+    windows += [tab for tab in await tabs_of(call) if app is None or any(tab.pid == each.pid for each in windows)]
     area = await screen_area(call) if call.options.display else None
     windows = [
         each

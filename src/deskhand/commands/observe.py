@@ -7,6 +7,7 @@ from pydantic import Field
 from deskhand.backends.protocols import Reach
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.documents.stay import stay_in_document
+from deskhand.engine.locate.in_page import css_matches
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.passages import text_out_of_view
 from deskhand.engine.locate.targets import located, rows_out_of_view
@@ -125,7 +126,9 @@ async def find(
     nodes = wanted.matches(view.tree, view.whole) + [
         far.node for far in await rows_out_of_view(call, view, wanted.steps[-1])
     ]
-    if len(wanted.steps) == 1 and wanted.steps[0].role is None:  # which as a target means no paragraph out of view
+    if wanted.css:
+        nodes = await css_matches(call, view, wanted)
+    elif len(wanted.steps) == 1 and wanted.steps[0].role is None:  # which as a target means no paragraph out of view
         nodes += [far.node for far in await text_out_of_view(call, view, wanted.steps[0])]
     nodes = [node for node in nodes if step.fits(node, loosely=selector is None)]
     gaps: list[str] = []

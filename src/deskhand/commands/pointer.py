@@ -83,6 +83,7 @@ async def drag(
 ) -> Result:
     """Drag from one element or point through others. The last may be in another window or app."""
     start, *via, end = targets
+    call.avoids_tabs = bool(to_app or to_window)
     operation = Drag(via, end, button, held_keys(call, modifiers), drop, to_app, to_window)
     return await perform(call, Plan(start, operation, Aim.AT_POINT))
 

@@ -23,11 +23,13 @@ async def focus_window(call: Call, *, title: Title = None) -> Result:
     """Bring a window to the front, and give it the person's focus. No other command needs this."""
     if not call.options.allows(Route.FOREGROUND):
         raise DeskhandError(Code.FOREGROUND_REQUIRED, "focusing a window is the foreground", "Act on it where it is.")
+    call.avoids_tabs = True
     return await bring_to_front(call, await choose_window(call, title))
 
 
 async def _manage(call: Call, title: str | None, change: Arrange) -> Result:
     call.options = dataclasses.replace(call.options, window=title or call.options.window)
+    call.avoids_tabs = not change.closes
     window = await choose_window(call)
     result = await perform(call, Plan(None, change, ignores_dialog=True, is_harmless=True, closes=change.closes))
     now = await current(call, window.id)
@@ -93,6 +95,7 @@ async def window_maximize(call: Call, *, title: Title = None) -> Result:
 @command(Kind.INPUT, "window restore")
 async def window_restore(call: Call, *, title: Title = None) -> Result:
     """Bring back a minimized window, or give a maximized one its own size."""
+    call.avoids_tabs = True
     minimized = (await choose_window(call, title)).minimized
     return await _arrange(
         call, title, Arrangement.RESTORE, lambda now: not now.minimized and (minimized or not now.maximized)

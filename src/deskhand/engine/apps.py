@@ -13,7 +13,7 @@ from deskhand.engine.act.clipboard import own_clipboard
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.sharing import focused_window, wait_for_app, wait_for_rest, wait_while_typing_in
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack
-from deskhand.engine.browser.tabs import LastUsed, adopt, with_devtools
+from deskhand.engine.browser.tabs import adopt, with_devtools
 from deskhand.engine.call import Call
 from deskhand.engine.documents.record import before_launch, note_launch
 from deskhand.engine.files import admit_hidden, files_in_arguments
@@ -80,10 +80,9 @@ async def launch(
     earlier = await top_windows(call)
     running = [window for window in earlier if _is_copy(window, entry, args)]
     held = await before_launch(call, running)
-    profile = None
+    starting = contextlib.ExitStack()
     if cdp:  # with a profile of its own, it hands over to no copy that runs
-        (entry, profile), running = with_devtools(call, entry, args), []
-        call.session.state(LastUsed).browser = None
+        entry, running = starting.enter_context(with_devtools(call, entry, args)), []
     watch = await call.backend.input.seat.protect(None)
     try:
         async with own_clipboard(call, None) as clipboard:
@@ -102,7 +101,8 @@ async def launch(
             call.desktop.started[started.pid] = started  # it may have had to start again
             call.session.notice = "\n".join(filter(None, [call.session.notice, started.notice])) or None
             clipboard.window = window if window and await call.guard.shows(window) else None
-            lines = await _lines_once_loaded(call, window) if window else []
+            tab, cdp_url = await adopt(call, window) if cdp and window else (None, None)
+            lines = await _lines_once_loaded(call, tab or window) if window else []
             if window:
                 await note_launch(call, window, earlier, held)
             if window and call.options.screen:
@@ -110,6 +110,7 @@ async def launch(
             if window and activate and await call.guard.shows(window):
                 await call.backend.windows.activate(window)
     finally:
+        starting.close()
         disturbed = await watch.finish()
     if window and any(each.id == window.id and each.focused and each.title != window.title for each in earlier):
         disturbed |= {Disturbance.FOCUS}  # it opened in the window that has the focus
@@ -122,10 +123,10 @@ async def launch(
         disturbed,
         pid=window.pid if window else started.pid,
         window=window_data(window) if window else None,
-        **({"cdp_url": await adopt(call, profile, window)} if profile and window else {}),
+        **({"cdp_url": cdp_url} if tab else {}),
     )
     if window and call.options.screenshot and await call.guard.shows(window):
-        await attach_screenshot(call, window, result)
+        await attach_screenshot(call, tab or window, result)
     return result
 
 

@@ -112,6 +112,8 @@ class Call:
     tracer: Tracer | None = None
     # Whether the trees that it reads must have `Node.identifier`.
     needs_identifiers: bool = False
+    # Whether it is about a browser's own window, even if it names a tab or follows a call that did.
+    avoids_tabs: bool = False
     # The window that the call used last.
     window: Window | None = None
 

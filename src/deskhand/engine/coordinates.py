@@ -87,7 +87,11 @@ async def place(call: Call, point: Point, window: Window | None = None) -> tuple
     on_screen = points_mean_screen(call)
     if not on_screen:
         window = window or await choose_window(call)
-    if on_screen or call.options.coord == "screen" or not call.backend.input.finds_windows:
+    if (
+        on_screen
+        or call.options.coord == "screen"
+        or not (call.backend.input.finds_windows or (window and window.is_tab))
+    ):
         require_placed([window] if window else await top_windows(call))
     if call.options.coord == "image":
         projection = window_projection(call, window) if window and not on_screen else await screen_projection(call)

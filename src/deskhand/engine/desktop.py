@@ -5,7 +5,8 @@ import weakref
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from deskhand.backends.cdp.browser import Browser
+from deskhand.backends.cdp.joining import with_tabs
+from deskhand.backends.cdp.tabs import BrowserTabs
 from deskhand.backends.protocols import Backend, Launched
 from deskhand.engine.passwords import PasswordFields
 from deskhand.engine.saved_clipboard import SavedSelection
@@ -15,14 +16,13 @@ from deskhand.waiting import Deadline
 
 class Desktop:
     def __init__(self, backend: Backend) -> None:
-        self.backend = backend
-        # The browsers that the browser commands have used, by pid.
-        self.browsers: dict[int, Browser] = {}
+        self.passwords = PasswordFields()
+        self.tabs = BrowserTabs(backend)
+        self.backend = with_tabs(backend, self.tabs, self.passwords.hints)
         # The apps that `launch` started as its own children, by pid. Only their exit status can be known.
         self.started: dict[int, Launched] = {}
         # By window id and then by session, when that session last sent input there.
         self.acted_at: dict[str, dict[str, float]] = {}
-        self.passwords = PasswordFields()
         self.selections = {name: SavedSelection(name, board) for name, board in backend.boards.items()}
         self.clipboard_turn = asyncio.Lock()
         self._locks: weakref.WeakValueDictionary[int, asyncio.Lock] = weakref.WeakValueDictionary()

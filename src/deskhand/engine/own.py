@@ -100,6 +100,12 @@ class Own:
     seen: dict[str, str] = field(default_factory=dict)
     # The password managers that it was allowed in a browser, by the start of their address.
     password_managers: set[str] = field(default_factory=set)
+    # The tabs that it opened, the pid of the browser that it used last, and by pid its last tab in each.
+    tabs: set[str] = field(default_factory=set)
+    browser: int | None = None
+    last_tabs: dict[int, Window] = field(default_factory=dict)
+    # The browsers in which it is at work in that tab, and has not turned to their own window since.
+    in_tabs: set[int] = field(default_factory=set)
     # By the name that `--handle` gives.
     handles: dict[str, Binding] = field(default_factory=dict)
 

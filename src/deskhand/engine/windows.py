@@ -12,6 +12,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.own import Own
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, failed, invalid
 from deskhand.model.errors import ambiguous, no_display
+from deskhand.model.page import TAB_PREFIX
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.model.window import NOTICE_KINDS, related
 
@@ -53,6 +54,15 @@ def known_notices(call: Call) -> list[Window]:
     return source.known() if (source := call.backend.extras.notices) else []
 
 
+async def tabs_of(call: Call, pid: int | None = None) -> list[Window]:
+    """Those of the browsers that deskhand is attached to. One that shows a blocked page has no title."""
+    source = call.desktop.tabs
+    return [
+        dataclasses.replace(tab, title="") if call.guard.blocks(source.address(tab)) else await _as_shown(call, tab)
+        for tab in await source.current(pid)
+    ]
+
+
 async def admitted(call: Call, window: Window) -> Window:
     """The window with its title, once the guard lets this call touch it."""
     await call.guard.admit(window)
@@ -71,6 +81,9 @@ async def _search_hidden_titles(call: Call, among: list[Window], wanted: str) ->
 
 
 async def current(call: Call, window_id: str) -> Window | None:
+    if window_id.startswith(TAB_PREFIX):
+        known = next((tab for tab in call.desktop.tabs.known() if tab.id == window_id), None)
+        return next((tab for tab in await tabs_of(call, known.pid) if tab.id == window_id), None) if known else None
     found = next((window for window in await top_windows(call) if window.id == window_id), None)
     if not found and any(window.id == window_id for window in known_notices(call)):
         return next((window for window in await notices(call) if window.id == window_id), None)
@@ -206,6 +219,8 @@ async def windows_in_reach(call: Call) -> list[Window]:
 
 async def choose_window(call: Call, title: str | None = None) -> Window:
     wanted, last = title or call.options.window, call.session.last_window
+    if tab := await _choose_tab(call, wanted):
+        return use(call, await admitted(call, await _tab_or_window(call, tab)))
     if not title and (own := await _handles_windows(call)):
         used_last = call.window.id if call.window else call.session.state(Own).handles[call.options.handle or ""].window
         followed = next((window for window in own if window.id == used_last), own[0])
@@ -223,6 +238,65 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
             if notice := await _choose_notice(call, name):
                 return notice
         raise
+
+
+async def _choose_tab(call: Call, wanted: str | None) -> Window | None:
+    own = call.session.state(Own)
+    if wanted is None:
+        return await _tab_in_use(call) if own.in_tabs and not call.options.screen else None
+    binding = own.handles.get(call.options.handle or "")
+    wanted = binding.made_for[1] if binding and binding.made_for and binding.made_for[0] == wanted else wanted
+    if wanted.startswith("w-") or not call.desktop.tabs.browsers:
+        return None
+    if wanted.startswith(TAB_PREFIX) and (tab := await current(call, wanted)):
+        return tab
+    tabs, windows = await tabs_of(call), await top_windows(call)
+    if by_id := [tab for tab in tabs if tab.id.lower() in (wanted.lower(), TAB_PREFIX + wanted.lower())]:
+        return by_id[0]
+    among = [*windows, *(tab for tab in tabs if tab.id in own.tabs or not call.desktop.tabs.is_persons(tab.pid))]
+    found = titled(await windows_of(call, call.options.app, among) if call.options.app else among, wanted)
+    tabs = [each for each in found if each.is_tab]
+    # A browser's window is named after its tab, and gives way to it. Any other window comes first.
+    if any(
+        not it.is_tab and (it.kind is not WindowKind.NORMAL or all(it.pid != tab.pid for tab in tabs)) for it in found
+    ):
+        return None
+    if len(tabs) > 1:
+        message = f"{len(tabs)} tabs match {quote(wanted)}{listing(tabs)}"
+        raise ambiguous(message, f"Name one by its id: --window {tabs[0].id}")
+    return tabs[0] if tabs else None
+
+
+async def _tab_in_use(call: Call) -> Window | None:
+    """The session's last tab in the app that a call means, unless a dialog of the browser's own has come up."""
+    own, windows = call.session.state(Own), await top_windows(call)
+    last = _last_window(call, windows)
+    pids = {last.pid} if last else set()
+    if call.options.app:
+        named = {each.pid for each in await windows_of(call, call.options.app, [*windows, *own.last_tabs.values()])}
+        pids = pids & named or named
+    if len(pids) != 1 or (pid := pids.pop()) not in own.in_tabs:
+        return None
+    if any(it.app_pid == pid and (it.modal or (last and it.id == last.id and it.owner)) for it in windows):
+        return None
+    if tab := await current(call, own.last_tabs[pid].id):
+        return tab
+    if not (others := await tabs_of(call, pid)):
+        return None
+    # Never another in its place: that may be where the person is reading.
+    message = f"{describe_window(own.last_tabs[pid])} has been closed{listing(others)}"
+    raise DeskhandError(Code.WINDOW_NOT_FOUND, message, "Name another with --window, or open one: browser open URL")
+
+
+async def _tab_or_window(call: Call, tab: Window) -> Window:
+    """A tab has no place on the screen, and takes no real input."""
+    call.avoids_tabs |= call.options.tier == "foreground" or call.options.coord == "screen"
+    if not call.avoids_tabs:
+        return tab
+    if not (window := await call.desktop.tabs.window_round(tab, showing=True)):
+        message = f"this needs the browser's own window, which does not show {describe_window(tab)}"
+        raise failed(message, "Show the tab first: browser activate. Or name a window: list-windows")
+    return await _as_shown(call, window)
 
 
 async def leave_dialog(call: Call) -> None:
@@ -287,6 +361,12 @@ async def _choose_top_window(call: Call, wanted: str | None) -> Window:
 
 def use(call: Call, window: Window) -> Window:
     call.session.last_window = call.window = window
+    own = call.session.state(Own)
+    if window.is_tab:
+        own.browser, own.last_tabs[window.pid] = window.pid, window
+        own.in_tabs.add(window.pid)
+    elif window.kind is WindowKind.NORMAL and not call.avoids_tabs:
+        own.in_tabs.discard(window.pid)
     if not any((each.id, each.title) == (window.id, window.title) for each in call.session.used_windows):
         call.session.used_windows.append(window)
     return window

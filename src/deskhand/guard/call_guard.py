@@ -191,6 +191,10 @@ class CallGuard:
         backend, key = self._call.backend, (window.id, window.title)
         if not self.blocks_some or window.kind is WindowKind.POPUP:
             return False
+        if window.is_tab:  # the engine leaves its blocked frames out
+            pages = [node for node in tree.children if node.role is Role.DOCUMENT] if tree else []
+            urls = [await backend.accessibility.pages.address(node) or "" for node in pages]
+            return any(map(self.blocks, urls or [self._call.desktop.tabs.address(window)]))
         if tree is None and key not in self._pages:
             # Any app may hold a page, which only its tree tells. One that hangs may be seen, but no browser.
             is_browser = (await backend.apps.traits(window)).web

@@ -3,17 +3,20 @@
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from deskhand.model.diff import unmatched
-from deskhand.model.text import count, printable, quote, shorten
+from deskhand.model.text import printable, quote, shorten
 
 # Characters of a tab's id to print. Any prefix names the tab.
 _SHORT_ID = 8
-_LONGEST_CHANGES = 4000
+TAB_PREFIX = "t-"
 # No CSS selector ends like this, since an id cannot start with a digit.
 _NTH = re.compile(r"(.*\S)\s+#([1-9]\d{0,5})", re.DOTALL)
+
+
+def window_id(tab: str) -> str:
+    return TAB_PREFIX + tab[:_SHORT_ID]
 
 
 class TabInfo(NamedTuple):
@@ -35,10 +38,6 @@ class Dialog(NamedTuple):
     message: str
     url: str
     offered: str = ""
-
-    def __str__(self) -> str:
-        message = "Leave this page? Changes may be lost." if self.kind == "beforeunload" else self.message
-        return f"dialog {quote(shorten(message, 1000))} ({self.kind})"
 
     @property
     def answers(self) -> str:
@@ -102,26 +101,3 @@ def without_repeats(items: Sequence[Item]) -> list[Item]:
 
 def line(item: Item) -> str:
     return f"text {quote(item)}" if isinstance(item, str) else str(item)
-
-
-def _without_nth(item: Item) -> Item:
-    return item if isinstance(item, str) else replace(item, nth=None)
-
-
-def diff(before: Sequence[Item], after: Sequence[Item]) -> list[str]:
-    before, after = without_repeats(before), without_repeats(after)
-    gone, new = unmatched(before, after, _without_nth), unmatched(after, before, _without_nth)
-    old_places, new_places = ({each.target for each in side if isinstance(each, Control)} for side in (gone, new))
-
-    def stays(item: Item) -> bool:
-        return isinstance(item, Control) and item.target in old_places and item.target in new_places
-
-    lines = [f"{'~' if stays(item) else '+'} {_short_line(item)}" for item in new]
-    lines += [f"- {_short_line(_without_nth(item))}" for item in gone if not stays(item)]
-    room = list(itertools.takewhile(lambda size: size <= _LONGEST_CHANGES, itertools.accumulate(map(len, lines))))
-    rest = len(lines) - len(room)
-    return lines[: len(room)] + [f"... {count(rest, 'more line')}: browser text"] * bool(rest)
-
-
-def _short_line(item: Item) -> str:
-    return line(shorten(item, 500) if isinstance(item, str) else item)

@@ -26,13 +26,14 @@ _STEP = re.compile(
     \s*(?:\((?P<states>(?:{_STATE})(?:,\ ?(?:{_STATE}))*)\))?
     # What a snapshot prints after an element, and which does not identify it.
     (?:\s*(?:\[[-0-9,]+\]|rows\ [0-9]+-[0-9]+\ of\ [0-9]+|used\ [A-Z0-9:]+
-        |w-[0-9]+\ [0-9]+x[0-9]+(?:\ \([a-z,\ ]+\))?))*
+        |(?:w-[0-9]+|t-[0-9A-Fa-f]+)\ [0-9]+x[0-9]+(?:\ \([a-z,\ ]+\))?))*
     \s*(?:\#(?P<nth>[0-9]{{1,9}}))?\s*""",
     re.VERBOSE | re.DOTALL,
 )
 _FIELDS = ("name", "value", "identifier", "hint")
 _BARE_STEP = re.compile(r'(?P<partial>~)?(?P<name>[^"]+?)(?: #(?P<nth>[0-9]{1,9}))?', re.DOTALL)
 _PIECE = re.compile(rf'{QUOTED}|[^">]+|.', re.DOTALL)
+CSS = "css="
 _MAX_LENGTH, _MAX_STEPS = 20_000, 32
 _HOW = 'Write a ref (@e12), a point (120,48) or a selector: button "Save", or dialog "Save As" > textfield ~"name" #2'
 # A person calls all of these a button, or a window.
@@ -72,6 +73,7 @@ class Step(NamedTuple):
     partial: bool = False
     value: str | None = None
     states: frozenset[State] = frozenset()
+    # From 1. The engine may ask for -1, the last.
     nth: int | None = None
     # For a step that was written as a ref, once that has been looked up.
     key: Key | None = None
@@ -118,6 +120,8 @@ class Selector(NamedTuple):
     text: str
     # The ref that it starts with. Only the engine can turn that into a first step.
     within: Ref | None = None
+    # What only a page can match. The one step then fits nothing.
+    css: str = ""
 
     def __str__(self) -> str:
         return self.text
@@ -132,7 +136,7 @@ class Selector(NamedTuple):
             if not found and whole and step.identifier:
                 found = _wrappers(step, outers, root, whole)
             if step.nth:
-                found = found[step.nth - 1 : step.nth]
+                found = found[step.nth - 1 : step.nth] if step.nth > 0 else found[-1:]
         return found
 
 
@@ -171,6 +175,10 @@ def parse_target(text: str) -> Target:
 def parse_selector(text: str) -> Selector:
     if len(text) > _MAX_LENGTH:
         raise too_much(f"a selector is at most {_MAX_LENGTH:,} characters long", 'Give a part of the name: ~"part"')
+    if (whole := text.strip()).startswith(CSS):
+        if not (css := whole.removeprefix(CSS).strip()):
+            raise _malformed(text, "it has no CSS")
+        return Selector((Step(key=("", Role.GROUP, "")),), whole, css=css)
     parts = [""]
     for piece in _PIECE.findall(text):
         if piece == '"':

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import TYPE_CHECKING
 
 from deskhand.model.geometry import Rect
+
+if TYPE_CHECKING:
+    import socket
 
 # The title of the agent cursor's windows.
 CURSOR_TITLE = "deskhand cursor"
@@ -23,6 +27,8 @@ class WindowKind(StrEnum):
     NOTIFICATION = auto()
     # What is left of a Mac's app that has no window.
     MENUBAR = auto()
+    # A page of a browser that deskhand is attached to. It is in no such list either: `Desktop.tabs` has them.
+    TAB = auto()
 
 
 NOTICE_KINDS = (WindowKind.TRAY, WindowKind.NOTIFICATION, WindowKind.MENUBAR)
@@ -31,6 +37,7 @@ _NOUNS = {
     WindowKind.TRAY: "tray icon",
     WindowKind.NOTIFICATION: "notification",
     WindowKind.MENUBAR: "menu bar",
+    WindowKind.TAB: "tab",
 }
 
 
@@ -73,6 +80,10 @@ class Window:
         return self.kind in NOTICE_KINDS
 
     @property
+    def is_tab(self) -> bool:
+        return self.kind is WindowKind.TAB
+
+    @property
     def is_drawn(self) -> bool:
         """False for a notice that its app only describes, and leaves to the desktop to draw. It has no place."""
         return not self.is_notice or self.bounds.width > 0
@@ -88,6 +99,8 @@ class InstalledApp:
     environment: tuple[tuple[str, str], ...] = ()
     # The working folder that its entry asks for, if any.
     folder: str = ""
+    # What it is to speak the DevTools protocol on.
+    pipe: "socket.socket | None" = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,13 +26,13 @@ _PARTING_SECONDS = 2
 _OUTLAST_SECONDS = 10
 
 
-def is_host(connection: socket.socket) -> bool:
+def is_host(connection: socket.socket, lock: re.Pattern[str] = _HOST_LOCK) -> bool:
     """A host holds its lock file open. A sandboxed app can reach neither that nor this socket."""
     pid, user = peer_of(connection)
     with contextlib.suppress(OSError):
         for entry in os.scandir(f"/proc/{pid}/fd") if user == os.getuid() else ():
             with contextlib.suppress(OSError):
-                if _HOST_LOCK.search(os.readlink(entry.path)):
+                if lock.search(os.readlink(entry.path)):
                     return True
     return False
 

@@ -31,7 +31,7 @@ def tab(browser, url):
 '''
 _TAKEN = {"desktop", "os", "pid", "tab", *dir(builtins), *keyword.kwlist}
 _OTHER_VERSION = "Export it with the deskhand that wrote it."
-_WINDOW_ID = re.compile(r"(w-)?[0-9]+")
+_WINDOW_ID = re.compile(r"(w-)?[0-9]+|t-[0-9A-Fa-f]{8}")
 
 
 def literal(value: Any) -> str:

@@ -4,25 +4,42 @@ import asyncio
 import contextlib
 import html
 from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+
+import psutil
 
 from deskhand.backends.cdp.connection import Connection, Json, Refused
-from deskhand.backends.cdp.endpoints import Endpoint, http_get, not_devtools
+from deskhand.backends.cdp.endpoints import Endpoint
 from deskhand.backends.cdp.tab import Tab
+from deskhand.backends.cdp.wires import open_wire
 from deskhand.model import Code, DeskhandError
 from deskhand.model.page import TabInfo
+from deskhand.waiting import time_left
 
 FOCUS_EMULATION_SECONDS = 300.0
+_MIN_TIMEOUT = 2.5
+
+
+def timeout() -> float:
+    """For one request. Outside a call it has no deadline to go by."""
+    return time_left(3600, at_least=_MIN_TIMEOUT)
 
 
 class Browser:
     """The connection is never closed for being idle: only one that saw a dialog open can answer it."""
 
-    def __init__(self, pid: int, endpoint: Endpoint) -> None:
+    def __init__(self, pid: int, endpoint: Endpoint | Path) -> None:
         self.pid = pid
         self.endpoint = endpoint
+        self._process: psutil.Process | None = None
+        with contextlib.suppress(psutil.Error):
+            self._process = psutil.Process(pid)
+        # As they were last listed, by id.
+        self.listed: dict[str, TabInfo] = {}
+        self.attached: dict[str, Tab] = {}
         self._connection: Connection | None = None
-        self._opening = asyncio.Lock()
-        self._tabs: dict[str, Tab] = {}
+        self._connecting: asyncio.Task[None] | None = None
+        self._attaching = asyncio.Lock()
         self._blocks: Callable[[str], bool] = lambda url: False
         self._stopped: dict[str, str] = {}
         self._focus_timer: asyncio.TimerHandle | None = None
@@ -36,40 +53,68 @@ class Browser:
         assert self._connection
         return self._connection
 
-    async def tabs(self, seconds: float) -> list[TabInfo]:
-        """Most recently in front first. Only the HTTP listing has that order."""
-        listed = await asyncio.to_thread(http_get, self.endpoint, "/json/list", seconds)
-        try:
-            return [
-                TabInfo(each["id"], html.unescape(each["title"]), each["url"])
-                for each in listed
-                if each["type"] in ("page", "webview") and not each["url"].startswith("devtools:")
-            ]
-        except (KeyError, TypeError):
-            raise not_devtools(self.endpoint) from None
+    @property
+    def is_running(self) -> bool:
+        return self.connected or (self._process is not None and self._process.is_running())
 
-    async def attach(self, name: str, seconds: float) -> Tab:
-        async with self._opening:
-            if not self.connected:
-                self._tabs = {}
-                self._connection = await Connection.open(self.endpoint, seconds, self._on_event)
-            if name not in self._tabs:
+    @property
+    def is_persons(self) -> bool:
+        return isinstance(self.endpoint, Endpoint) and bool(self.endpoint.asks_at)
+
+    @property
+    def asks_person(self) -> bool:
+        return self.is_persons and bool(self._connecting and not self._connecting.done())
+
+    async def connect(self) -> None:
+        """The attempt outlasts the call, so that a browser which asks the person does so once."""
+        if self.connected:
+            return
+        attempt = self._connecting = self._connecting or asyncio.create_task(self._connect())
+        await asyncio.wait([attempt], timeout=timeout())
+        if self.asks_person:
+            message = "the browser is asking the person whether deskhand may connect"
+            raise DeskhandError(Code.CONFIRM_REQUIRED, message, "Tell them, and try again once they have answered.")
+        if not attempt.done():
+            raise _silent()
+        self._connecting = None
+        attempt.result()
+
+    async def _connect(self) -> None:
+        wire = await open_wire(self.endpoint, timeout())
+        self.attached, self._connection = {}, Connection(wire, self._on_event)
+        self.connection.post("Browser.setDownloadBehavior", {"behavior": "default", "eventsEnabled": True})
+
+    async def tabs(self) -> list[TabInfo]:
+        """The newest first."""
+        await self.connect()
+        now = {
+            each["targetId"]: TabInfo(each["targetId"], html.unescape(each["title"]), each["url"])
+            for each in (await self.send("Target.getTargets"))["targetInfos"]
+            if each["type"] in ("page", "webview") and not each["url"].startswith("devtools:") and "subtype" not in each
+        }
+        self.listed = {name: now[name] for name in [*(now.keys() - self.listed.keys()), *self.listed] if name in now}
+        return list(self.listed.values())
+
+    async def attach(self, name: str) -> Tab:
+        await self.connect()
+        async with self._attaching:
+            if name not in self.attached:
                 try:
-                    reply = await self.send("Target.attachToTarget", {"targetId": name, "flatten": True}, seconds)
+                    reply = await self.send("Target.attachToTarget", targetId=name, flatten=True)
                 except Refused:
                     raise closed() from None
-                self._tabs[name] = Tab(name, reply["sessionId"])
+                self.attached[name] = Tab(name, reply["sessionId"])
                 self.connection.post("Inspector.enable", None, reply["sessionId"])
-            return self._tabs[name]
+            return self.attached[name]
 
-    async def send(self, method: str, params: Json, seconds: float) -> Json:
+    async def send(self, method: str, **params: object) -> Json:
         try:
-            return await asyncio.wait_for(self.connection.send(method, params), seconds)
+            return await asyncio.wait_for(self.connection.send(method, params), timeout())
         except TimeoutError:
-            raise DeskhandError(Code.APP_NOT_RESPONDING, "the browser does not answer", "Wait.") from None
+            raise _silent() from None
 
     @contextlib.asynccontextmanager
-    async def block_urls(self, blocks: Callable[[str], bool] | None, seconds: float) -> AsyncIterator[dict[str, str]]:
+    async def block_urls(self, blocks: Callable[[str], bool] | None) -> AsyncIterator[dict[str, str]]:
         """Keep every tab and frame from requesting a blocked page. Yields the URLs that were stopped, by frame.
 
         Each page request waits for our answer, so if this were always on, a hung host would stall the browser.
@@ -80,7 +125,7 @@ class Browser:
             return
         self._blocks = blocks
         try:
-            await self.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]}, seconds)
+            await self.send("Fetch.enable", patterns=[{"resourceType": "Document"}])
             yield self._stopped
         finally:
             self.connection.post("Fetch.disable")
@@ -92,7 +137,7 @@ class Browser:
         self._focus_timer = asyncio.get_running_loop().call_later(FOCUS_EMULATION_SECONDS, self._end_focus_emulation)
 
     def _end_focus_emulation(self) -> None:
-        for tab in self._tabs.values():
+        for tab in self.attached.values():
             self.connection.post("Emulation.setFocusEmulationEnabled", {"enabled": False}, tab.session)
 
     def _screen(self, params: Json) -> None:
@@ -109,21 +154,28 @@ class Browser:
             self._screen(params)
         elif event == "Target.detachedFromTarget":
             self._detached(params["sessionId"])
+        elif event.startswith("Browser.download"):
+            for each in self.attached.values():
+                each.on_download(params)
         elif session and (tab := self._owner(session)):
             if event == "Target.attachedToTarget":
                 tab.parents[params["sessionId"]] = session
             elif session == tab.session or not event.startswith("Inspector."):  # a frame's crash is not the tab's
-                tab.on_event(event, params)
+                tab.on_event(event, params, session)
 
     def _owner(self, session: str) -> Tab | None:
-        return next((tab for tab in self._tabs.values() if session == tab.session or session in tab.parents), None)
+        return next((tab for tab in self.attached.values() if session == tab.session or session in tab.parents), None)
 
     def _detached(self, session: str) -> None:
         if tab := self._owner(session):
             tab.parents.pop(session, None)
             tab.prepared.discard(session)
             if session == tab.session:
-                self._tabs.pop(tab.id).close()
+                self.attached.pop(tab.id).close()
+
+
+def _silent() -> DeskhandError:
+    return DeskhandError(Code.APP_NOT_RESPONDING, "the browser does not answer", "Wait, and try again.")
 
 
 def closed() -> DeskhandError:

@@ -23,6 +23,8 @@ _HEADLESS = re.compile(r" --headless|headless[-_]shell ")
 class Endpoint(NamedTuple):
     address: str
     port: int
+    # For a browser that asks the person about each connection, the path of its WebSocket.
+    asks_at: str = ""
 
     def __str__(self) -> str:
         return f"[{self.address}]:{self.port}" if ":" in self.address else f"{self.address}:{self.port}"
@@ -84,7 +86,7 @@ def program(pid: int) -> str:
 def http_get(endpoint: Endpoint, path: str, seconds: float) -> Any:
     """Blocks. Unlike urllib, this follows no redirect and uses no proxy."""
     try:
-        with contextlib.closing(http.client.HTTPConnection(*endpoint, timeout=seconds)) as connection:
+        with contextlib.closing(http.client.HTTPConnection(*endpoint[:2], timeout=seconds)) as connection:
             connection.request("GET", path)
             return json.loads(connection.getresponse().read(_MAX_REPLY_BYTES))
     except TimeoutError:

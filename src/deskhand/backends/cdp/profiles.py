@@ -1,18 +1,29 @@
-"""The profiles of the browsers that deskhand starts. Each browser writes its port into its profile."""
+"""The profiles of the browsers that deskhand starts, and how each of those is reached."""
 
 import contextlib
 import json
+import os
 import shutil
+import socket
+import subprocess
+import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
 import psutil
 
+from deskhand.backends.cdp import endpoints
+from deskhand.backends.cdp.endpoints import Endpoint
+from deskhand.folders import run_folder
+from deskhand.system.current import system
+from deskhand.system.starting import module_command
+
 # A younger profile is kept, since its browser may not have started yet.
 _MIN_AGE_SECONDS = 600
 _FLAGS = (
-    *("--remote-debugging-port=0", "--no-first-run", "--no-default-browser-check"),
+    *("--no-first-run", "--no-default-browser-check"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     # Otherwise a new profile asks the person to unlock their keyring.
     *("--password-store=basic", "--use-mock-keychain"),
@@ -20,6 +31,18 @@ _FLAGS = (
 # The offer to save a password covers the page, and has a button that shows the password.
 _PREFERENCES = {"credentials_enable_service": False}
 OWN_FLAGS = ("--user-data-dir", "--remote-debugging-")
+# Elsewhere an app is started by the system, which hands it no pipe of ours.
+HAS_PIPES = sys.platform == "linux"
+# The folders of people's own profiles, below that of their apps' settings.
+_USUAL = (
+    "google-chrome*",
+    "chromium",
+    "microsoft-edge*",
+    "Google/Chrome*",
+    "Chromium",
+    "Microsoft*Edge*",
+    "*/*-Browser",
+)
 
 
 def make(home: Path) -> Path:
@@ -37,14 +60,67 @@ def make(home: Path) -> Path:
 
 
 def flags(profile: Path) -> tuple[str, ...]:
-    return f"--user-data-dir={profile}", *_FLAGS
+    return f"--user-data-dir={profile}", "--remote-debugging-" + ("pipe" if HAS_PIPES else "port=0"), *_FLAGS
 
 
-def port(profile: Path) -> int | None:
+def _door(profile: Path) -> Path:
+    return run_folder() / f"{profile.name}.pipe"
+
+
+def hold_pipe(profile: Path, lock: str) -> socket.socket:
+    """Start the holder, for the host that has this lock file open. Returns the browser's end of the pipe."""
+    ours, browsers = socket.socketpair()
+    with ours:
+        command = module_command("deskhand.backends.cdp.holder", [str(_door(profile)), lock])
+        holder = system.detach(command, stdin=ours, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd="/")
+    threading.Thread(target=holder.wait, daemon=True).start()
+    return browsers
+
+
+def _active_port(profile: Path, pid: int) -> tuple[Endpoint, str] | None:
+    """The port that a browser has written into its profile, if this process listens there, and its WebSocket's path."""
     with contextlib.suppress(OSError, ValueError):
-        return int((profile / "DevToolsActivePort").read_text().partition("\n")[0])
+        port, _, path = (profile / "DevToolsActivePort").read_text().partition("\n")
+        if found := endpoints.listener(int(port), [pid]):
+            return found[1], path.strip()
     return None
 
 
-def ports(home: Path) -> set[int]:
-    return set(filter(None, map(port, home.glob("profile-*"))))
+def _given_profile(pid: int) -> Path | None:
+    with contextlib.suppress(psutil.Error):
+        # On Linux, Chromium rewrites its arguments as one string.
+        _, named, rest = " ".join(psutil.Process(pid).cmdline()).partition("--user-data-dir=")
+        words = rest.split(" ")
+        paths = (Path(" ".join(words[:count])) for count in range(len(words), 0, -1))
+        return next((each for each in paths if os.path.isdir(each)), None) if named else None
+    return None
+
+
+def endpoint(home: Path, pid: int) -> Endpoint | Path | None:
+    """How a process is reached, if it is a browser that deskhand has started."""
+    if not (profile := _given_profile(pid)) or profile.parent != home:
+        return None
+    if _door(profile).exists():
+        return _door(profile)
+    return found[0] if (found := _active_port(profile, pid)) else None
+
+
+def offered(pid: int) -> Endpoint | None:
+    """The port of a browser in which the person has switched on remote debugging. It has no flag for that."""
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if "--remote-debugging-port" in " ".join(process.cmdline()) or not endpoints.listening(pid):
+            return None
+        given = _given_profile(pid)
+        for profile in [given] if given else _usual_profiles(process.environ()):
+            if found := _active_port(profile, pid):
+                return found[0]._replace(asks_at=found[1] if found[1].startswith("/") else "/devtools/browser")
+    return None
+
+
+def _usual_profiles(environment: dict[str, str]) -> list[Path]:
+    home = Path(environment.get("HOME") or Path.home())
+    settings = (environment.get("XDG_CONFIG_HOME"), environment.get("LOCALAPPDATA"))
+    folders = [*map(Path, filter(None, settings)), home / ".config", home / "Library/Application Support"]
+    found = [each for folder in folders for name in _USUAL for each in folder.glob(name)]
+    return [*found, *(each / "User Data" for each in found)]

@@ -4,7 +4,42 @@ import asyncio
 from dataclasses import dataclass, field
 
 from deskhand.backends.cdp.connection import Json
-from deskhand.model.page import Dialog, Item
+from deskhand.model import Node, Point, Rect
+from deskhand.model.page import Dialog
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    """One document. A frame that loads another becomes a new one."""
+
+    id: str
+    url: str
+    session: str
+    parent: "Frame | None"
+    loader: str
+    # Our isolated world in it, the object there that has the functions of `page.js`, and that one's name for it.
+    context: int | None = None
+    helper: str | None = None
+    token: str = ""
+    # The id of its element in its parent, and as last read: its corner in the tab, its scale, and the part that shows.
+    owner: str | None = None
+    corner: tuple[float, float] = (0, 0)
+    scale: float = 1
+    clip: Rect | None = None
+
+    def inner(self, point: Point) -> tuple[float, float]:
+        return (point.x - self.corner[0]) / self.scale, (point.y - self.corner[1]) / self.scale
+
+
+@dataclass(slots=True)
+class Pointer:
+    at: Point = field(default_factory=lambda: Point(0, 0))
+    # The outermost frame of the process that gets its events.
+    frame: Frame | None = None
+    buttons: list[str] = field(default_factory=list)
+    # What a drag carries, once the page has begun one.
+    carried: Json | None = None
+    has_entered: bool = False
 
 
 @dataclass(slots=True)
@@ -16,8 +51,11 @@ class TabActivity:
     replaced: bool = False
     opened_tab: bool = False
     opened_chooser: bool = False
+    opened_dialog: bool = False
+    closed_dialog: bool = False
     requested: bool = False
-    download: str | None = None
+    # The latest word on the download that it began.
+    download: Json | None = None
     # The HTTP status of its new page.
     status: int | None = None
     open_requests: set[str] = field(default_factory=set)
@@ -36,8 +74,18 @@ class Tab:
         self.prepared: set[str] = set()
         self.activity = TabActivity()
         self.dialog: Dialog | None = None
-        # The page before the action that opened the dialog, since it cannot be read while that is open.
-        self.before_dialog: list[Item] = []
+        self.dialogs_seen = 0
+        # What its prompt is to be answered with.
+        self.answer = ""
+        self.frames: list[Frame] = []
+        # As last read. It stands for the page while a dialog keeps that from being read.
+        self.document: Node | None = None
+        self.size: tuple[int, int] | None = None
+        self.pointer = Pointer()
+        # The session and the input that a file is wanted for.
+        self.chooser: tuple[str, int] | None = None
+        # Errors from its console, while they are being asked for.
+        self.errors: list[tuple[str, Json]] = []
         self.closed = self.crashed = False
         # Set while the page cannot answer.
         self.halted = asyncio.Event()
@@ -46,14 +94,29 @@ class Tab:
         self.closed, self.dialog = True, None
         self.halted.set()
 
-    def on_event(self, event: str, params: Json) -> None:
+    def on_download(self, params: Json) -> None:
+        known = self.activity.download
+        is_new = params.get("frameId") in (self.id, *(frame.id for frame in self.frames))
+        if is_new or (known and known["guid"] == params["guid"]):
+            self.activity.download = params if is_new or not known else known | params
+
+    def on_event(self, event: str, params: Json, session: str) -> None:
         match event:
             case "Page.javascriptDialogOpening":
                 self.dialog = Dialog(params["type"], params["message"], params["url"], params.get("defaultPrompt", ""))
+                self.answer, self.dialogs_seen = self.dialog.offered, self.dialogs_seen + 1
+                self.activity.opened_dialog = True
             case "Page.javascriptDialogClosed":
                 if self.dialog and self.dialog.kind == "beforeunload" and not params["result"]:
                     self._stopped_loading(self.id)
-                self.dialog, self.before_dialog = None, []
+                self.dialog, self.activity.closed_dialog = None, True
+            case "Page.fileChooserOpened":
+                self.activity.opened_chooser = True
+                self.chooser = (session, params["backendNodeId"]) if "backendNodeId" in params else None
+            case "Input.dragIntercepted":
+                self.pointer.carried, self.pointer.has_entered = params["data"], False
+            case "Log.entryAdded" | "Runtime.consoleAPICalled" | "Runtime.exceptionThrown":
+                self.errors.append((event, params))
             case "Inspector.targetCrashed" | "Inspector.targetReloadedAfterCrash":
                 self.crashed = event == "Inspector.targetCrashed"
             case _:
@@ -71,14 +134,11 @@ class Tab:
                 activity.is_loading_page = False
             case "Page.frameNavigated" if params["frame"]["id"] == self.id:
                 activity.navigated = activity.replaced = True
+                self.chooser = None
             case "Page.navigatedWithinDocument" if params["frameId"] == self.id:
                 activity.navigated = True
             case "Page.windowOpen":
                 activity.opened_tab = True
-            case "Page.fileChooserOpened":
-                activity.opened_chooser = True
-            case "Page.downloadWillBegin":
-                activity.download = params["suggestedFilename"]
             case "Network.requestWillBeSent" | "Network.webSocketFrameSent":
                 activity.requested = True
                 if params.get("type") in ("Document", "XHR", "Fetch"):

@@ -5,13 +5,14 @@ import contextlib
 import os
 import re
 import secrets
+import socket
 import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
@@ -93,6 +94,13 @@ class _Process:
         self._stderr.close()
 
 
+def _with_pipe(pipe: socket.socket | None) -> dict[str, Any]:
+    """The options that give a process a socket as its descriptors 3 and 4. Those of a host are always open."""
+    if not pipe or (number := pipe.fileno()) < 0:
+        return {}
+    return {"pass_fds": (3, 4), "preexec_fn": lambda: [os.dup2(number, each) for each in (3, 4)]}
+
+
 class LinuxApps:
     def __init__(
         self,
@@ -141,6 +149,7 @@ class LinuxApps:
                 stdout=subprocess.DEVNULL,
                 stderr=stderr,
                 start_new_session=True,
+                **_with_pipe(app.pipe),
             )
             if self._hiding and not hides:
                 unhidden.note(self._environment, process.pid)

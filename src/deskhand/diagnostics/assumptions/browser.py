@@ -35,8 +35,9 @@ async def _browsing(trial: Trial) -> AsyncIterator[tuple[Do, str]]:
     # Chromium does not start for root otherwise, as in a container.
     flags = ["--no-sandbox"] if sys.platform == "linux" and os.getuid() == 0 else []
     earlier = {window["pid"] for window in await trial.windows()}
-    pid = (await trial.do("launch", app=browser, args=[*flags, page.as_uri()], cdp=True, timeout=2 * PATIENT))["pid"]
-    do = functools.partial(trial.do, window=page.stem)
+    launched = await trial.do("launch", app=browser, args=[*flags, page.as_uri()], cdp=True, timeout=2 * PATIENT)
+    # By its id, since its title would mean the tab.
+    pid, do = launched["pid"], functools.partial(trial.do, window=launched["window"]["id"])
     try:
         await do("wait", element='button "Paint"', timeout=PATIENT)
         yield do, page.stem

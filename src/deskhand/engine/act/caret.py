@@ -10,6 +10,7 @@ from deskhand.engine.call import Call
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
+from deskhand.engine.windows import current
 from deskhand.model import Button, DeskhandError, Node, Role, State
 from deskhand.waiting import retry
 
@@ -40,7 +41,8 @@ async def give_back(scene: Scene, seen: View | None = None) -> set[Disturbance]:
 
 async def _return_caret(scene: Scene, field: Node, seen: View | None) -> bool:
     call, accessibility = scene.call, scene.accessibility
-    if not scene.call.sent.route or not (window := await focused_window(call)) or window.id != scene.window.id:
+    window = await (current(call, scene.window.id) if scene.window.is_tab else focused_window(call))
+    if not scene.call.sent.route or not window or not window.focused or window.id != scene.window.id:
         return False
     await call.backend.activity.catch_up(window, _FOCUS_SECONDS)  # or keys that are still queued would follow the focus
     if await accessibility.trees.is_focused(field):
@@ -52,7 +54,7 @@ async def _return_caret(scene: Scene, field: Node, seen: View | None) -> bool:
     # The agent's next keys are still meant for the element that it went to.
     state = call.session.window_state(window)
     state.pending_focus = state.pending_focus or (agents if agents and agents.id != field.id else None)
-    caret = await accessibility.texts.text(field)
+    caret = None if window.is_tab else await accessibility.texts.text(field)  # a page puts it back by itself
     is_backward = bool(accessibility.carets and await accessibility.carets.is_backward(field))
     try:
         await accessibility.controls.focus(field, in_front=True)

@@ -228,6 +228,8 @@ class CheckedKeys:
             return
         writes = pastes(key) or key.key in ("BackSpace", "Delete") or (len(key.key or "") == 1 and not is_shortcut(key))
         for each in [node] if node else _guarded(self._view):
+            if State.BLOCKED in each.states and each.role is Role.DOCUMENT:
+                require_no_terminal(window, each)
             if State.BLOCKED in each.states:
                 raise terminal_refused(window, f"keys {'would' if node else 'might'} reach a terminal")
             self._clipboard.in_password = State.PASSWORD in each.states

@@ -122,7 +122,8 @@ def _another(scene: Scene, node: Node) -> Node | None:
 def can_blur(sender: Sender) -> bool:
     """Whether the window can be told that it has lost the focus."""
     scene = sender.scene
-    return bool(scene.call.backend.extras.unfocused and sender.route is Route.BACKGROUND and sender.hands.has_focus)
+    is_sent = sender.route is Route.BACKGROUND and sender.hands.has_focus and not scene.window.is_tab
+    return bool(scene.call.backend.extras.unfocused and is_sent)
 
 
 async def leave(sender: Sender, node: Node) -> None:

@@ -140,6 +140,8 @@ def _with(pressed: Node | None) -> str:
 
 async def _is_about_own(scene: Scene, question: Question) -> bool:
     call, own, window = scene.call, scene.call.session.state(Own), scene.window
+    if window.is_tab:
+        return window.id in own.tabs
     owner = next((each for each in scene.app_windows if each.id == window.owner), None)
     if question.tree is not scene.view.tree:
         about = [window]

@@ -20,7 +20,19 @@ from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.engine.windows import require_screen
-from deskhand.model import Button, Chord, Code, DeskhandError, Modifier, Point, Role, State, timed_out, unsupported
+from deskhand.model import (
+    Button,
+    Chord,
+    Code,
+    DeskhandError,
+    Modifier,
+    Point,
+    Role,
+    State,
+    Window,
+    timed_out,
+    unsupported,
+)
 from deskhand.model.keys import parse_keys
 from deskhand.model.render import describe
 from deskhand.waiting import note, retry, time_left
@@ -138,7 +150,7 @@ async def deliver(scene: Scene, step: Step) -> Delivery:
         call.sent.record(route, is_preparation=step.is_preparation)
         return delivery
     what = f"{describe(scene.node)}: " + "; ".join(reasons or ["no route is allowed"])
-    if step.by_input and call.backend.input.foreground and not call.options.allows(Route.FOREGROUND):
+    if step.by_input and source_for(call, scene.window, Route.FOREGROUND) and not call.options.allows(Route.FOREGROUND):
         needed = "the foreground" if call.options.allows(Route.BACKGROUND) else "keys or the pointer"
         raise DeskhandError(
             Code.FOREGROUND_REQUIRED,
@@ -156,7 +168,7 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
         delivery = await _begin(scene, step)
         await step.by_accessibility()
         return delivery
-    source = _source(call, route)
+    source = source_for(call, scene.window, route)
     if not step.by_input or not source:
         raise Undelivered("it has no way to do this")
     if not _can(scene, route, step.kind):
@@ -218,12 +230,16 @@ async def _begin(scene: Scene, step: Step) -> Delivery:
         has_text = node and node.role in _WITH_CARET and State.RECOGNIZED not in node.states
         if node and has_text and (state := await scene.accessibility.texts.text(node)):
             caret = node, state
+    if scene.window.is_tab:
+        await scene.call.desktop.tabs.begin(scene.window)
     scene.call.deadline.reserve(RESERVE_SECONDS)
     return Delivery(scene, time.monotonic(), pixels, caret)
 
 
-def _source(call: Call, route: Route) -> Input | None:
+def source_for(call: Call, window: Window, route: Route) -> Input | None:
     routes = call.backend.input
+    if window.is_tab:
+        return call.desktop.tabs if route is Route.BACKGROUND else None
     if call.options.tier == "synthetic":
         return need(routes.synthetic, "the synthetic route, which is macOS's")
     return routes.background if route is Route.BACKGROUND else routes.foreground

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.own import Own
+from deskhand.engine.windows import choose_window, use
 from deskhand.model import Chord, Modifier, unsupported
 from deskhand.model.keys import parse_keys
 
@@ -29,6 +31,11 @@ _ON_SCREEN = _listed(
 )
 # Where Cmd is the apps' modifier.
 _BESIDE_CMD = _listed("cmd+Tab cmd+space cmd+alt+space cmd+alt+Escape ctrl+cmd+q ctrl+Up ctrl+Down")
+# A browser acts on these itself, which it does not for keys that are sent to a tab.
+_OF_BROWSERS = _listed(
+    " ".join(f"{held}+{key}" for held in ("ctrl", "cmd") for key in [*"lntwrq123456789", "Tab", "Page_Up", "Page_Down"])
+    + " alt+Left alt+Right alt+Home alt+d F5 F6 F11"
+)
 _CLOSE = Chord("F4", (Modifier.ALT,))
 
 
@@ -62,3 +69,12 @@ async def check_desktop_keys(call: Call, keys: Sequence[Chord]) -> None:
             "--tier background.",
         )
     await call.guard.confirm(Sensitive.DESKTOP_KEY, f"It would press {name}, which may act outside any app.")
+
+
+async def leave_tab_for(call: Call, keys: Sequence[Chord]) -> None:
+    """Turn the session to the browser's own window for its shortcuts, unless the caller has named the tab."""
+    if call.options.window is None and call.session.state(Own).in_tabs and _without_shift(keys[0]) in _OF_BROWSERS:
+        call.avoids_tabs = True
+        window = await choose_window(call)
+        call.avoids_tabs = False
+        use(call, window)

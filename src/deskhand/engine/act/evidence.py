@@ -160,6 +160,8 @@ def _changed_out_of_view(delivery: Delivery, after: View) -> bool:
 
 async def _pixels_may_differ(delivery: Delivery) -> bool:
     scene = delivery.scene
+    if scene.window.is_tab:
+        return (await scene.call.desktop.tabs.happened(scene.window)).maybe_hidden
     box = scene.window.bounds
     own = scene.node.bounds if scene.node.role in CONTROLS else None  # a button draws its own press
     ignored = own.grown(4, 4, 4, 4).moved(-box.x, -box.y) if own else None

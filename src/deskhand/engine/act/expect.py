@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from deskhand.engine.act.verdict import Evidence, Found, wrong
 from deskhand.engine.call import Call
+from deskhand.engine.locate.in_page import css_matches
 from deskhand.engine.observe.read import read_window, with_ocr
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.view import View
@@ -16,7 +17,7 @@ async def shows_expected(call: Call, window: Window) -> View | None:
     """The view of whichever window of the app shows the element."""
     assert call.options.expect
     selector = parse_selector(call.options.expect)
-    for each in await sibling_windows(call, window):
+    for each in [it for it in await sibling_windows(call, window) if not it.is_tab or it.id == window.id]:
         try:
             view = await read_window(call, each) if await call.guard.shows(each) else None
         except DeskhandError as error:
@@ -24,6 +25,8 @@ async def shows_expected(call: Call, window: Window) -> View | None:
                 raise
             return None
         view = await with_ocr(call, view) if view and view.is_empty else view
+        if view and selector.css and each.is_tab and not view.withheld and await css_matches(call, view, selector):
+            return view
         if view and any(State.OFFSCREEN not in node.states for node in selector.matches(view.tree, view.whole)):
             return view
     return None

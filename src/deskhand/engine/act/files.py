@@ -16,7 +16,7 @@ from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.replace import replace_text, retype
-from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Expectation, Found, ReadBack, wrong
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Expectation, Found, ReadBack, wrong
 from deskhand.engine.files import admit_hidden
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.report import sibling_windows
@@ -45,6 +45,8 @@ class ChooseFile:
 
     async def __call__(self, scene: Scene) -> Delivery:
         dialog, file, choosers = scene.window, self.file, scene.call.backend.extras.choosers
+        if dialog.is_tab:
+            return await _give_to_page(scene, file)
         lists = dialog.kind is WindowKind.DIALOG and any(node.role in COLLECTIONS for node in scene.view.tree.walk())
         is_blind = scene.view.is_empty and may_be_file_dialog(dialog)
         if not (choosers.is_file_dialog(dialog) if choosers else lists or is_blind):
@@ -124,6 +126,23 @@ async def _fill_folder_and_name(scene: Scene, place: Node, field: Node, file: Pa
             raise failed(f"the dialog did not go to {quote(str(folder))}, so it was not completed", "Take a snapshot.")
     await (await replace_text(scene, field, name, commit=False)).settle()
     return _submit(scene, field, name)
+
+
+async def _give_to_page(scene: Scene, file: Path) -> Delivery:
+    tabs = scene.call.desktop.tabs
+    if not tabs.wants_file(scene.window):
+        raise unsupported("the page has not asked for a file", "Click its button for that first.")
+    await admit_hidden(scene.call, [file])
+    if not file.exists():
+        raise failed(f"{quote(str(file))} does not exist", "Choose a file that does.")
+
+    def mentions(view: View) -> int:
+        return sum(words.count(file.name) for words in view.tree.words())
+
+    async def check(after: View) -> ReadBack:
+        return INTENDED if mentions(after) > mentions(scene.view) else NO_READ_BACK
+
+    return (await deliver(scene, Step(InputKind.KEYS, lambda _: tabs.give_file(scene.window, file)))).expecting(check)
 
 
 async def _new_windows(scene: Scene) -> list[Window]:

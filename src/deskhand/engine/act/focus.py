@@ -44,7 +44,7 @@ async def key_receiver(scene: Scene) -> Node | None:
     call = scene.call
     if found := pending_focus(call, scene.view) or scene.view.focused():
         return found
-    source = call.backend.input.background
+    source = call.desktop.tabs if scene.window.is_tab else call.backend.input.background
     if scene.view.no_tree or not source or InputKind.KEYS not in scene.traits.background:
         return None
     # Most toolkits say where the focus is only in a window that has it.

@@ -15,6 +15,7 @@ from deskhand.engine.act.confirm import confirm_action, leaves_content, note_ans
 from deskhand.engine.act.evidence import observe
 from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
 from deskhand.engine.act.hover import note_stop, retrace, trail_to
+from deskhand.engine.act.in_tab import acting_in, note_passwords, tab_notes
 from deskhand.engine.act.own_focus import keep_focus, note_focus
 from deskhand.engine.act.plan import Already, Delivery, Plan, Scene
 from deskhand.engine.act.reply import in_order, reply, require_success
@@ -40,9 +41,10 @@ _LEARN_SECONDS = 2
 
 async def perform(call: Call, plan: Plan) -> Result:
     meant = await window_of(call, plan.target)
-    async with _turn(call, meant), own_clipboard(call, meant, plan.target) as clipboard:
+    async with _turn(call, meant), own_clipboard(call, meant, plan.target) as clipboard, acting_in(call, meant):
         scene = await _locate_hovering(call, plan, meant)
         clipboard.view = scene.view
+        await note_passwords(call, scene.view)
         async with _giving_back_on_error(scene), _checking_ownership(scene, plan):
             # What shows already can prove nothing.
             expects = bool(call.options.expect) and not await shows_expected(call, scene.window)
@@ -53,13 +55,14 @@ async def perform(call: Call, plan: Plan) -> Result:
                 return done
             expected = ANY_RESPONSE if isinstance(done, Already) else done.expected
             evidence, changes = await _observe(scene, done, expects)
+            remarks, facts = await tab_notes(call, scene.window)
             verdict = judge(expected, evidence)
             require_success(verdict, changes)
         seen = call.session.window_state(scene.window).history.latest if evidence.is_final else None
         disturbed = await give_back(scene, seen) | clipboard.disturbed
         notes = [f"{call.options.expect} showed before the action"] if call.options.expect and not expects else []
-        notes += await clipboard.notes()
-        data = {**done.data, **evidence.read_back.data}
+        notes += remarks + await clipboard.notes()
+        data = {**facts, **done.data, **evidence.read_back.data}
         result = reply(call, verdict, changes, disturbed, notes, default_route=Route.ACCESSIBILITY, **data)
         last = call.session.last_window or scene.window
         if call.options.screenshot and (

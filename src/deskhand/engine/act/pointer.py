@@ -89,6 +89,8 @@ class Click:
         unplaced = scene.node.role is Role.MENUITEM and not scene.node.bounds and not scene.traits.web
         # A notice's elements are pressed without a pointer, and open no menu.
         in_closed_menu |= scene.window.is_notice and not scene.node.bounds
+        # Nor has a tab's alert or prompt a place in the page.
+        unplaced |= scene.window.is_tab and not scene.node.bounds and State.OFFSCREEN not in scene.node.states
         scene = await aim(scene, Aim.NOWHERE if in_closed_menu or unplaced else Aim.AT_POINT)
         node = scene.node
         if self.count > 1 and scene.traits.web and not scene.element.point and (words := _words_of_row(scene)):

@@ -31,6 +31,8 @@ class Responses:
         before, history, attribution = self._scene.view, self._history, self.attribution
         if await windows_changed(self._scene):
             return "a window opened or closed"
+        if after.window.is_tab and (response := await self._in_page(after)):
+            return response
         if [each.id for each in before.popups] != [each.id for each in after.popups]:
             return "a menu opened or closed"
         if await caret_line(self._delivery):
@@ -55,6 +57,14 @@ class Responses:
         parts = (after.whole.path_to(element_of(part))[-1:] for part in sorted(attribution.proof))
         note(f"the part that was still: {', '.join(dict.fromkeys(node.role for path in parts for node in path))}")
         return STILL_PART
+
+    async def _in_page(self, after: View) -> str:
+        """A page knows which changes its listeners made as they handled the input."""
+        happened = await self._scene.call.desktop.tabs.happened(after.window)
+        shows = happened.restyled and after.changes_since(self._scene.view)
+        if happened.blocked:
+            return "it led to a blocked address"
+        return happened.response or ("the page changed as it handled the input" if shows else "")
 
     def still_shows(self, view: View) -> bool:
         """A read that the app overtook can show a change that never was. If so, it is dropped as a proof."""

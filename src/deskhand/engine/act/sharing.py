@@ -54,8 +54,12 @@ async def wait_while_typing_in(call: Call, is_affected: Callable[[Window], bool]
 
 
 async def wait_for_app(call: Call, window: Window) -> None:
-    """An app has one focus, and a modal dialog blocks all its windows. So any of them counts."""
-    await wait_while_typing_in(call, lambda focused: focused.pid == window.pid)
+    """An app has one focus, and a modal dialog blocks all its windows. So any of them counts. A tab has its own."""
+    await wait_while_typing_in(call, lambda focused: _shares_focus(focused, window))
+
+
+def _shares_focus(focused: Window, window: Window) -> bool:
+    return focused.pid == window.pid and (window.focused or not window.is_tab)
 
 
 @contextlib.asynccontextmanager
@@ -63,7 +67,7 @@ async def until_person_types(scene: Scene, route: Route) -> AsyncIterator[None]:
     """Surrounds input that may move the focus within the app. If the person is in it too, their next key ends that."""
     seat, began = scene.call.backend.input.seat, time.monotonic()
     focused = await focused_window(scene.call) if await seat.is_attended() else None
-    if not focused or focused.pid != scene.window.pid:
+    if not focused or not _shares_focus(focused, scene.window):
         yield
         return
 

@@ -1,6 +1,7 @@
 """Putting text into a field, and reading back that it arrived."""
 
 import contextlib
+import functools
 import re
 from dataclasses import dataclass
 
@@ -38,6 +39,8 @@ class Type:
     has_target: bool
     # The name of a stored secret, which replaces the field's text.
     secret: str | None = None
+    # Whether all that the target holds is selected first.
+    replaces: bool = False
 
     async def __call__(self, scene: Scene) -> Delivery:
         if not self.has_target:
@@ -63,6 +66,9 @@ class Type:
         if node:
             await confirm_if_password(scene, node)
             note_filled(scene, node)
+        if node and self.replaces:
+            select_all = functools.partial(scene.accessibility.texts.select_text, node, 0, -1)
+            await deliver(scene, Step(InputKind.KEYS, lambda _: select_all(), is_preparation=True))
         return await _insert(scene, node and await text_holder(scene, node), self.text)
 
 

@@ -49,7 +49,7 @@ class SetValue:
         if node.role is Role.COMBOBOX and State.EDITABLE not in node.states:
             return await Select(value)(scene)
         if State.SEGMENTED in node.states:
-            return await set_parts(scene, value)
+            return await (replace_text(scene, node, value) if scene.window.is_tab else set_parts(scene, value))
         if node.role in (Role.SLIDER, Role.INCREMENTOR):
             return await (set_date_box if is_date_box(node) else set_number)(scene, value)
         if node.role is Role.CELL and table_around(scene.element):

@@ -1,79 +1,20 @@
-"""Finding an element by CSS, and reading a page, through all its frames."""
+"""What only a browser can tell of a page: its lines with their selectors, its errors, and its print."""
 
-import contextlib
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Any
+import base64
 
-from deskhand.backends.cdp.connection import Refused
-from deskhand.backends.cdp.page import Frame, Page
-from deskhand.engine.browser.tabs import BrowserAccess
-from deskhand.model import Code, DeskhandError, failed, invalid, timed_out
-from deskhand.model.errors import ambiguous
-from deskhand.model.page import Control, Item, split_nth
-from deskhand.model.text import count, printable, quote, shorten
-from deskhand.waiting import retry
+from deskhand.backends.cdp.connection import Json
+from deskhand.backends.cdp.nodes import Address
+from deskhand.backends.cdp.page import Page
+from deskhand.backends.cdp.tab import Frame
+from deskhand.model import Node
+from deskhand.model.page import Control, Item
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    frame: Frame
-    control: Control
-    # How it takes text: as one `line`, as `lines` or as a `value`.
-    entry: str | None
-    text: str | None
-
-
-async def find(
-    access: BrowserAccess, page: Page, selector: str, obstacle: Callable[[Match], Awaitable[str | None]] | None = None
-) -> Match:
-    """Wait until one visible element matches. For an action, also until there is no `obstacle`."""
-    css, nth = split_nth(selector)
-    shown = quote(shorten(selector, 200))
-    error = timed_out(f"the page kept changing while {shown} was sought", "Try again.")
-    async for _ in retry("the element"):
-        frames, _ = await access.frames(page)
-        found = await page.call_each(frames, "find", css)
-        if fault := next((each["fault"] for each in found.values() if "fault" in each), None):
-            forms = 'Write it as in #name, link "Home", text "Total" or li #2. `browser text` lists them'
-            raise invalid(f"{shown} {fault}", f"{forms}. Refs and points are for `click` and `type`.")
-        places = [(frame, index, each["count"]) for frame, each in found.items() for index in range(each["count"])]
-        if len(places) > 1 and not nth:
-            raise _ambiguous(css, list(found.values()))
-        if len(places) < (nth or 1):
-            hidden = sum(each["hidden"] for each in found.values())
-            why = f"only {count(len(places), 'element')} can be" if places else "no visible element is"
-            error = DeskhandError(
-                Code.ELEMENT_NOT_FOUND,
-                f"{why} matched by {shown} after {access.call.deadline.elapsed_ms} ms"
-                + f" ({hidden} hidden)" * bool(hidden),
-                'See the page, with a selector for each control: browser text. For other words, write: text "Total"',
-            )
-            continue
-        frame, index, among = places[(nth or 1) - 1]
-        with contextlib.suppress(Refused):
-            if facts := await page.call(frame, "take", css, index, among, bool(obstacle)):
-                match = Match(frame, Control.of(facts["control"]), facts["entry"], facts["text"])
-                reason = obstacle and ("is disabled" if "disabled" in match.control.states else await obstacle(match))
-                if not reason:
-                    return match
-                error = failed(
-                    f"{match.control.label} {printable(reason)}; nothing was sent",
-                    "See what the page needs first: browser text",
-                )
-    raise error
-
-
-def _ambiguous(css: str, found: list[dict[str, Any]]) -> DeskhandError:
-    lines, total = [], 0
-    for each in found:
-        lines += [
-            f"\n  {Control.of(facts | {'selector': css}, total + number)}"
-            for number, facts in enumerate(each["first"], 1)
-        ]
-        total += each["count"]
-    message = f"{total} elements match {quote(shorten(css, 200))}{''.join(lines[:10])}"
-    return ambiguous(message, f"Narrow it, or count: {printable(shorten(css, 200))} #2")
+async def words_of(page: Page, node: Node) -> str | None:
+    """None for a password."""
+    address = Address.of(node)
+    frames = [each for each in page.tab.frames if each.token == address.token]
+    return next(iter((await page.call_each(frames, "words", address.element)).values()), "")
 
 
 async def outline(page: Page, frames: list[Frame]) -> tuple[list[Item], bool]:
@@ -96,3 +37,42 @@ async def outline(page: Page, frames: list[Frame]) -> tuple[list[Item], bool]:
                 items.append(Control.of(item, nth if totals[item["selector"]] > 1 else None))
         earlier = {selector: number + own[selector] for selector, number in earlier.items()}
     return items, any(each["cut"] for each in read.values())
+
+
+async def errors(page: Page) -> list[dict[str, str]]:
+    """Oldest first. A browser keeps them for each page, and tells them all to whoever begins to listen."""
+    page.tab.errors = []
+    try:
+        for session in {frame.session for frame in await page.frames()}:
+            for domain in ("Log", "Runtime"):
+                await page.send(f"{domain}.enable", session)
+    finally:
+        page.post_to_all("Log.disable")
+        page.post_to_all("Runtime.disable")
+    found = sorted(filter(None, (_error(*each) for each in page.tab.errors)))
+    return [{"kind": kind, "text": text, "url": url} for _, kind, text, url in found]
+
+
+def _error(event: str, params: Json) -> tuple[float, str, str, str] | None:
+    if event == "Log.entryAdded":
+        entry = params["entry"]
+        kind = "request" if entry["source"] == "network" else "console"
+        return (entry["timestamp"], kind, entry["text"], entry.get("url", "")) if entry["level"] == "error" else None
+    if event == "Runtime.exceptionThrown":
+        details = params["exceptionDetails"]
+        return (
+            params["timestamp"],
+            "exception",
+            _said(details.get("exception", {})) or details["text"],
+            details.get("url", ""),
+        )
+    is_error = params["type"] in ("error", "assert")
+    return (params["timestamp"], "console", " ".join(map(_said, params["args"])), "") if is_error else None
+
+
+def _said(value: Json) -> str:
+    return str(value.get("value", value.get("description", "")))
+
+
+async def printed(page: Page) -> bytes:
+    return base64.b64decode((await page.send("Page.printToPDF", printBackground=True))["data"])

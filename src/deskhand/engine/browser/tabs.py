@@ -1,36 +1,35 @@
 """Which browser and which tab a call means, and whether it may have them."""
 
 import asyncio
-from dataclasses import dataclass, field, replace
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deskhand import desktops
+from deskhand import desktops, places
 from deskhand.backends.cdp import endpoints, profiles
 from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.endpoints import Endpoint, unavailable
-from deskhand.backends.cdp.page import Frame, Page
+from deskhand.backends.cdp.page import Page
+from deskhand.backends.cdp.tab import Frame
+from deskhand.backends.cdp.tabs import BrowserTabs, allowed
 from deskhand.engine.call import Call
 from deskhand.engine.guard import blocked
 from deskhand.engine.observe.withheld import admit_content, content_at
-from deskhand.engine.windows import app_windows, choose_window, titled, top_windows, use, windows_of
+from deskhand.engine.own import Own
+from deskhand.engine.windows import app_windows, choose_window, tabs_of, titled, top_windows, use, windows_of
 from deskhand.folders import state_folder
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
 from deskhand.model.errors import ambiguous
-from deskhand.model.page import TabInfo
+from deskhand.model.page import TAB_PREFIX, TabInfo, window_id
+from deskhand.model.selector import CSS
 from deskhand.model.text import bare, quote, shorten
 from deskhand.waiting import retry
 
-_MIN_TIMEOUT = 2.5
-
-
-@dataclass(slots=True)
-class LastUsed:
-    """A session's default browser, as its pid and DevTools port, and its default tab in each browser, by pid."""
-
-    browser: tuple[int, int] | None = None
-    tabs: dict[int, str] = field(default_factory=dict)
-    # The ids of the tabs that it opened.
-    opened: set[str] = field(default_factory=set)
+_START_SECONDS = 15
+# In the place of an address, for a browser that has no port.
+_PIPE = "pipe:"
+_Found = tuple[int, Endpoint | Path]
 
 
 def profiles_home(call: Call) -> Path:
@@ -39,30 +38,43 @@ def profiles_home(call: Call) -> Path:
     return (Path(desktops.require(private).folder) if private else state_folder()) / "browsers"
 
 
-def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> tuple[InstalledApp, Path]:
-    """The app as `launch --cdp` starts it, and its new profile."""
+@contextlib.contextmanager
+def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> Iterator[InstalledApp]:
+    """The app as `launch --cdp` starts it, with a new profile."""
     if clash := next((each for each in arguments if each.startswith(profiles.OWN_FLAGS)), None):
         raise invalid(
             f"--cdp sets {quote(clash.partition('=')[0])} itself",
             "Leave one out. Without --cdp, give it --remote-debugging-port=9222, and use --cdp-url 127.0.0.1:9222",
         )
+    call.session.state(Own).browser = None
     profile = profiles.make(profiles_home(call))
-    return replace(app, command=(*app.command, *profiles.flags(profile))), profile
+    lock = f"{places.host_key(call.host.facts()['desktop'] if call.host else None)}.alive"
+    with profiles.hold_pipe(profile, lock) if profiles.HAS_PIPES else contextlib.nullcontext() as pipe:
+        yield replace(app, command=(*app.command, *profiles.flags(profile)), pipe=pipe)
 
 
-async def adopt(call: Call, profile: Path, window: Window) -> str:
-    """Make a browser that has just started the session's own. Returns its DevTools address."""
-    async for _ in retry("the DevTools port", _MIN_TIMEOUT):
-        if (port := profiles.port(profile)) and (found := endpoints.listener(port, [window.pid])):
-            last = call.session.state(LastUsed)
-            last.browser = window.pid, port
-            last.opened |= {tab.id for tab in await Browser(*found).tabs(_MIN_TIMEOUT)}
-            return f"http://{found[1]}"
+async def adopt(call: Call, window: Window) -> tuple[Window, str]:
+    """Make a browser that has just started the session's own. Returns its tab, and what `--cdp-url` takes for it."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_START_SECONDS):
+            async for _ in retry("its first tab", at_least=_START_SECONDS):
+                if endpoint := profiles.endpoint(profiles_home(call), window.pid):
+                    await _browser(call, window.pid, endpoint).connect()
+                    if tabs := await tabs_of(call, window.pid):
+                        call.session.state(Own).tabs |= {tab.id for tab in tabs}
+                        return tabs[0], f"{_PIPE}{window.pid}" if isinstance(endpoint, Path) else f"http://{endpoint}"
     raise DeskhandError(
         Code.CDP_UNAVAILABLE,
-        f"{bare(window.app_name)} runs as pid {window.pid}, but has opened no DevTools port",
-        "Only an app that speaks the DevTools protocol has one. Do not launch it again: use snapshot.",
+        f"{bare(window.app_name)} runs as pid {window.pid}, but does not answer over DevTools",
+        "Only an app that speaks that protocol does. Do not launch it again: use snapshot.",
     )
+
+
+def _browser(call: Call, pid: int, endpoint: Endpoint | Path) -> Browser:
+    browsers = call.desktop.tabs.browsers
+    if pid not in browsers or not (browsers[pid].endpoint == endpoint or browsers[pid].connected):
+        browsers[pid] = Browser(pid, endpoint)
+    return browsers[pid]
 
 
 @dataclass(slots=True)
@@ -71,62 +83,78 @@ class BrowserAccess:
 
     call: Call
     browser: Browser
-    # What the guard admits it as. A headless browser has no window.
-    app: Window | InstalledApp
+    # A headless browser has none.
+    window: Window | None
 
     @property
-    def window(self) -> Window | None:
-        return self.app if isinstance(self.app, Window) else None
-
-    def timeout(self) -> float:
-        return max(self.call.deadline.left, _MIN_TIMEOUT)
+    def source(self) -> BrowserTabs:
+        return self.call.desktop.tabs
 
     async def tabs(self) -> list[TabInfo]:
-        return [
-            TabInfo(tab.id, None, None) if self.call.guard.blocks(tab.url or "") else tab
-            for tab in await self.browser.tabs(self.timeout())
-        ]
+        listed = map(self.source.info, await self.source.current(self.browser.pid))
+        return [TabInfo(tab.id, None, None) if self.call.guard.blocks(tab.url or "") else tab for tab in listed]
 
-    async def choose(self, wanted: str | None) -> TabInfo:
-        tabs, session = await self.tabs(), self.call.session
-        # Never the front tab in place of one that has closed: that is where the person is reading.
-        name = wanted or session.state(LastUsed).tabs.get(self.browser.pid)
-        first = ([tab for tab in tabs if tab.id in session.state(LastUsed).opened] or tabs)[:1]
-        found = [tab for tab in tabs if tab.id.lower().startswith(name.lower())] if name else first
+    async def _usual(self) -> str | None:
+        """Never the front tab in place of one that has closed: that is where the person is reading."""
+        own, tabs = self.call.session.state(Own), await self.source.current(self.browser.pid)
+        if last := own.last_tabs.get(self.browser.pid):
+            return last.id
+        usable = [tab for tab in tabs if tab.id in own.tabs] or ([] if self.browser.is_persons else tabs)
+        return usable[0].id if usable else None
+
+    async def has_tab(self) -> bool:
+        return bool(await self._usual())
+
+    async def tab(self, wanted: str | None, *, leaving: bool = False) -> Window:
+        """The rest of the call is then about this tab. A blocked page can only be left."""
+        call, named = self.call, self.call.options.window
+        wanted = wanted or (named if named and named.startswith(TAB_PREFIX) else None)
+        name, tabs = (wanted or await self._usual() or "").removeprefix(TAB_PREFIX).lower(), await self.tabs()
+        found = [tab for tab in tabs if name and tab.id.lower().startswith(name)]
         if len(found) != 1:
             why = f"{len(found) or 'no'} tabs match {quote(shorten(wanted, 100))}" if wanted else closed().message
             raise DeskhandError(
                 Code.AMBIGUOUS_TARGET if found else Code.WINDOW_NOT_FOUND,
-                why + "".join(f"\n  {tab}" for tab in (found or tabs)[:20]),
-                "Name one that is open: --target-id ID",
+                (why if name else "you have no tab of your own") + "".join(f"\n  {it}" for it in (found or tabs)[:20]),
+                "Name one that is open with --target-id ID, or open one: browser open URL",
             )
-        return found[0]
+        if found[0].url is None and not leaving:
+            raise blocked(f"the page in {found[0]}")
+        if call.tracer:
+            call.tracer.in_tab(found[0])
+        tab = next(each for each in await tabs_of(call, self.browser.pid) if each.id == window_id(found[0].id))
+        expect = call.options.expect and CSS + call.options.expect.removeprefix(CSS)
+        call.options = replace(call.options, app=None, window=tab.id, expect=expect, handle=None)
+        return use(call, tab)
 
-    async def page(self, wanted: str | None, *, leaving: bool = False) -> Page:
-        """A blocked page can only be left."""
-        tab = await self.choose(wanted)
-        if tab.url is None and not leaving:
-            raise blocked(f"the page in {tab}")
-        if self.call.tracer:
-            self.call.tracer.in_tab(tab)
-        attached = await self.browser.attach(tab.id, self.timeout())
-        page = Page(self.browser, attached, self.timeout, self.call.guard.blocks)
-        self.call.session.state(LastUsed).tabs[self.browser.pid] = tab.id
-        return page
+    async def new_tab(self) -> Window:
+        """Behind the others, so that the person keeps theirs."""
+        await self.call.guard.wait_until_clear()
+        name = (await self.browser.send("Target.createTarget", url="about:blank", background=True))["targetId"]
+        self.call.session.state(Own).tabs.add(window_id(name))
+        return await self.tab(name)
+
+    async def page(self, tab: Window) -> Page:
+        return await self.source.page(tab)
 
     async def frames(self, page: Page) -> tuple[list[Frame], int]:
         """The frames that the policy leaves open, and how many it does not."""
-        frames, allowed = await page.frames(), list[Frame]()
-        for frame in frames:
-            if not self.call.guard.blocks(frame.url) and (frame.parent is None or frame.parent in allowed):
-                allowed.append(frame)
-        if frames and not allowed:
+        frames = await page.frames()
+        found = allowed(frames, self.call.guard.blocks)
+        if frames and not found:
             raise blocked("the page that the tab now shows")
         # A folder's listing has links to its hidden files.
-        await admit_content(self.call, (content_at(frame.url) for frame in allowed))
+        await admit_content(self.call, (content_at(frame.url) for frame in found))
         if hints := self.call.desktop.passwords.hints(self.browser.pid):
-            await page.call_each(allowed, "hint", hints)
-        return allowed, len(frames) - len(allowed)
+            await page.call_each(found, "hint", hints)
+        return found, len(frames) - len(found)
+
+    async def require_no_blocked_frame(self, tab: Window, why: str) -> Page:
+        page = await self.page(tab)
+        with page.explaining_failures():
+            if (await self.frames(page))[1]:
+                raise blocked(f"a frame of this page, which {why}")
+        return page
 
 
 async def open_browser(call: Call, url: str | None) -> BrowserAccess:
@@ -135,17 +163,21 @@ async def open_browser(call: Call, url: str | None) -> BrowserAccess:
     pid, endpoint = await (
         _at(call, url, named, windows) if url is not None else _default_browser(call, named, windows)
     )
-    last, own = call.session.last_window, [each for each in named or windows if each.pid == pid]
-    window = next((each for each in own if last and each.id == last.id), own[0] if own else None)
-    app = window or InstalledApp(program := endpoints.program(pid), program, (program,))
-    await call.guard.admit_app(app)
-    if window:
-        use(call, window)
-    browsers = call.desktop.browsers
-    if pid not in browsers or browsers[pid].endpoint != endpoint:
-        browsers[pid] = Browser(pid, endpoint)
-    call.session.state(LastUsed).browser = pid, endpoint.port
-    return BrowserAccess(call, browsers[pid], app)
+    window = next((each for each in named or windows if each.pid == pid), None)
+    await call.guard.admit_app(window or InstalledApp(program := endpoints.program(pid), program, (program,)))
+    browser = _browser(call, pid, endpoint)
+    await browser.connect()
+    call.session.state(Own).browser = pid
+    return BrowserAccess(call, browser, window)
+
+
+async def attach_own(call: Call) -> None:
+    """The browsers that deskhand has started outlast a host. The next one finds them again."""
+    home, browsers = profiles_home(call), call.desktop.tabs.browsers
+    for pid in {each.pid for each in await top_windows(call)} - browsers.keys() if home.exists() else ():
+        if endpoint := profiles.endpoint(home, pid):
+            with contextlib.suppress(DeskhandError):
+                await _browser(call, pid, endpoint).connect()
 
 
 async def _named(call: Call, windows: list[Window]) -> list[Window] | None:
@@ -155,37 +187,39 @@ async def _named(call: Call, windows: list[Window]) -> list[Window] | None:
     return among if title is None else titled(among or windows, title) or [await choose_window(call)]
 
 
-async def _at(call: Call, url: str, named: list[Window] | None, windows: list[Window]) -> tuple[int, Endpoint]:
+async def _at(call: Call, url: str, named: list[Window] | None, windows: list[Window]) -> _Found:
+    pids = {window.pid for window in named or windows}
+    if url.startswith(_PIPE):
+        pid = next((pid for pid in pids if url == f"{_PIPE}{pid}"), None)
+        if pid and (door := profiles.endpoint(profiles_home(call), pid)):
+            return pid, door
+        raise unavailable(f"no browser of this desktop is {quote(shorten(url, 100))}")
     port = endpoints.port_in(url)
-    if found := await _listener(call, port, named, windows):
+    for browser in call.desktop.tabs.browsers.values():
+        if isinstance(browser.endpoint, Endpoint) and browser.endpoint.port == port and browser.pid in pids:
+            return browser.pid, browser.endpoint
+    found = await asyncio.to_thread(endpoints.listener, port, pids)
+    if found and (offer := profiles.offered(found[0])) and offer.port == port:
+        return found[0], offer
+    if found or (
+        not named and (found := await asyncio.to_thread(lambda: endpoints.listener(port, endpoints.headless())))
+    ):
         return found
     # A browser with a window on another desktop is for that desktop's guard to admit.
     whose = "the app that was named does not listen" if named else "no browser of this desktop listens"
     raise unavailable(f"{whose} on port {port}")
 
 
-async def _listener(
-    call: Call, port: int, named: list[Window] | None, windows: list[Window]
-) -> tuple[int, Endpoint] | None:
-    pids = {window.pid for window in named or windows}
-    for browser in call.desktop.browsers.values():
-        if browser.connected and browser.endpoint.port == port and browser.pid in pids:
-            return browser.pid, browser.endpoint
-    found = await asyncio.to_thread(endpoints.listener, port, pids)
-    return found or (None if named else await asyncio.to_thread(lambda: endpoints.listener(port, endpoints.headless())))
-
-
-async def _default_browser(call: Call, named: list[Window] | None, windows: list[Window]) -> tuple[int, Endpoint]:
-    """The browser that this session used last, else the one that `launch --cdp` started."""
-    if last := call.session.state(LastUsed).browser:
-        if (used := await _listener(call, last[1], named, windows)) and used[0] == last[0]:
-            return used
+async def _default_browser(call: Call, named: list[Window] | None, windows: list[Window]) -> _Found:
+    """The one that this session used last, else the one that `launch --cdp` started. The person's must be named."""
+    pids, last = {window.pid for window in named or windows}, call.session.state(Own).browser
+    if last and (not named or last in pids):
+        if (used := call.desktop.tabs.browsers.get(last)) and used.is_running:
+            return last, used.endpoint
         if not named:
             raise unavailable("the browser that this session used last has ended")
-    ports, pids = profiles.ports(profiles_home(call)), {window.pid for window in named or windows}
-    found = await asyncio.to_thread(
-        lambda: [(pid, each) for pid in pids for each in endpoints.listening(pid) if each.port in ports]
-    )
+    found = [(pid, endpoint) for pid in pids if (endpoint := profiles.endpoint(profiles_home(call), pid))]
+    found = found or [(pid, offer) for pid in pids if named and (offer := profiles.offered(pid))]
     if len(found) > 1:
         message = f"{len(found)} browsers were started with --cdp"
         raise ambiguous(message, "Name one: " + ", or ".join(f"--app pid:{pid}" for pid, _ in found))
@@ -193,5 +227,5 @@ async def _default_browser(call: Call, named: list[Window] | None, windows: list
         return found[0]
     if named:
         await call.guard.admit_app(named[0])
-        raise unavailable(f"{bare(named[0].app_name)} was not started with --cdp")
+        raise unavailable(f"{bare(named[0].app_name)} was not started with --cdp, and has remote debugging off")
     raise unavailable("no browser on this desktop was started with --cdp")

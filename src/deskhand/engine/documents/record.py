@@ -32,6 +32,9 @@ async def _latest_view(call: Call, window: Window, *, is_fresh: bool) -> View:
 
 async def note_action(call: Call, element: Element, earlier: list[Window], since: float, *, may_open: bool) -> None:
     """Learn what an action has opened, and where it has left the session. `earlier` are its app's windows before."""
+    if element.view.window.is_tab:
+        await note_tab_action(call, element.view.window, earlier)
+        return
     own, before, windows = call.session.state(Own), element.view, await top_windows(call)
     main, known = main_window(before.window, earlier), {each.id for each in earlier}
     note_input(call, before.window)
@@ -175,18 +178,20 @@ def _launched_into(call: Call, window: Window, was: Documents | None, now: Docum
     return [now.showing] if is_replaced and call.session.state(Own).files.named_in(window.title) else []
 
 
-async def note_page_action(call: Call, earlier: Window) -> None:
-    """After an action over DevTools, which reads no tree. If that changed what shows, the session is now there."""
-    own, windows = call.session.state(Own), await top_windows(call)
-    window = next((each for each in windows if each.id == earlier.id), None)
-    note_input(call, earlier)
-    own.focus[earlier.id] = Focus(None, is_chosen=False)
-    if window and window.title != earlier.title and (old := place_in(call, window)):
-        with contextlib.suppress(DeskhandError):
-            now = await documents_of(call, await read_window(call, window))
-            if len(now.all) > len(old.documents.all) and old.window.title == earlier.title:
-                own.add_documents(window, _added(old.documents, now))
-            _move(call, window, now, windows, may_open=True, was=old.documents)
+async def note_tab_action(call: Call, tab: Window, earlier: list[Window]) -> None:
+    """The tabs that it opened are the session's. If the browser's window shows another page, the session is there."""
+    own, known = call.session.state(Own), {each.id for each in earlier}
+    own.tabs |= {each.id for each in call.desktop.tabs.known() if each.pid == tab.pid and each.id not in known}
+    if not (window := await call.desktop.tabs.window_round(tab)):
+        return
+    note_input(call, window)
+    own.focus[window.id] = Focus(None, is_chosen=False)
+    if (old := place_in(call, window)) and window.title != old.window.title:
+        own.places.pop(window.id, None)
+        for binding in own.handles.values():
+            binding.places = [
+                replace(each, acted=False, may_open=True) if each is old else each for each in binding.places
+            ]
 
 
 def _new_binding(call: Call, name: str) -> Binding:

@@ -69,7 +69,7 @@ async def stay_in_document(
     if to_act and call.options.handle and not binding_of(call):
         message = "this handle's document is not known: the host was restarted, or the session has ended"
         raise stale_ref(f"{message}; nothing was sent", "Get a new handle: desktop.app(NAME)")
-    if not to_act and not binding_of(call):
+    if view.window.is_tab or (not to_act and not binding_of(call)):
         return view
     own, windows = call.session.state(Own), await top_windows(call)
     main = main_window(view.window, windows)
@@ -120,7 +120,7 @@ async def _require_own_window(call: Call, window: Window, windows: list[Window])
     """When a window has closed, a call that names none must not fall through to another of the same app."""
     own, binding = call.session.state(Own), binding_of(call)
     places = binding.places if binding else [own.latest[window.pid]] if window.pid in own.latest else []
-    if not places or any(each.window.id == window.id for each in places):
+    if not places or any(each.window.id == window.id or each.window.is_tab for each in places):
         return
     last = places[-1]
     is_new = window.id not in last.others

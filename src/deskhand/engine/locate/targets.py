@@ -1,11 +1,12 @@
 """From a ref, a selector or a point to the element that it names now."""
 
+import contextlib
 import math
 
 from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place
 from deskhand.engine.documents.stay import stay_in_document
-from deskhand.engine.locate import in_pixels, ocr_text
+from deskhand.engine.locate import in_page, in_pixels, ocr_text
 from deskhand.engine.locate.passages import PROSE, text_out_of_view
 from deskhand.engine.observe.read import EVERYTHING, disclosed, read_window, renderer, with_ocr
 from deskhand.engine.view import Element, View
@@ -19,6 +20,7 @@ from deskhand.engine.windows import (
 )
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window, failed, invalid
 from deskhand.model.cells import parse_address
+from deskhand.model.documents import outside_documents
 from deskhand.model.errors import ambiguous, stale_ref
 from deskhand.model.prune import is_named_after_link, is_target
 from deskhand.model.render import describe
@@ -215,6 +217,8 @@ def _best(selector: Selector, view: View, to_act: bool) -> list[Node]:
 
 
 async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool, last_chance: bool) -> Element:
+    if selector.css:
+        return await in_page.by_css(call, view, selector, to_act=to_act)
     if selector.within:
         outer = (await _by_ref(call, view, selector.within)).node
         selector = selector._replace(steps=(Step(key=outer.key), *selector.steps), within=None)
@@ -235,7 +239,11 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool,
             call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM)
         )
         found = _best(selector, searched, to_act)
-    if not found and not view.window.is_notice:
+    if not found and view.window.is_tab:
+        if (beside := await _browsers_own(call, view.window)) and (found := _outside_page(selector, beside, to_act)):
+            view = searched = beside
+            use(call, view.window)
+    elif not found and not view.window.is_notice:
         for other in await windows_in_reach(call):
             near = other.kind != view.window.kind or selector.steps[0].role in (Role.WINDOW, Role.DIALOG)
             if other.id != view.window.id and near:
@@ -252,6 +260,24 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool,
         message = f"{len(found)} elements match {selector}{candidates(call, searched, found)}"
         raise ambiguous(message, f"Use a ref, or narrow it: {_narrowed(selector, searched, found)}")
     raise _not_found(call, view, selector)
+
+
+async def _browsers_own(call: Call, tab: Window) -> View | None:
+    """The window that shows a tab, for its address bar and its menus, unless the caller has named the tab."""
+    window = await call.desktop.tabs.window_round(tab, showing=True) if call.options.window is None else None
+    with contextlib.suppress(DeskhandError):
+        return await read_window(call, window) if window else None
+    return None
+
+
+def _outside_page(selector: Selector, view: View, to_act: bool) -> list[Node]:
+    own = {node.id for node in outside_documents(view.tree) if node.role is not Role.DOCUMENT}
+    # A bare name may be that of a page's element which is yet to come, and of the browser's own tab for that page.
+    return [
+        it
+        for it in _best(selector, view, to_act)
+        if it.id in own and (selector.steps[-1].role or it.role is Role.BUTTON)
+    ]
 
 
 def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:

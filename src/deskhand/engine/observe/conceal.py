@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from deskhand.backends.protocols import NoTree, Reach, Undelivered
 from deskhand.backends.protocols.pixels import in_pixels
 from deskhand.engine.call import Call
-from deskhand.engine.guard import GIVE_UP
+from deskhand.engine.guard import GIVE_UP, blocked
 from deskhand.engine.observe.withheld import withheld_in
 from deskhand.engine.passwords import line_fields, masked
 from deskhand.model import Code, DeskhandError, Node, Rect, Role, State, Window
@@ -34,7 +34,7 @@ def terminal_refused(window: Window, why: str = "that is a terminal") -> Deskhan
 
 def require_no_terminal(window: Window, node: Node) -> None:
     if State.BLOCKED in node.states:
-        raise terminal_refused(window)
+        raise blocked("the page in that frame") if node.role is Role.DOCUMENT else terminal_refused(window)
 
 
 def is_terminal_field(name: str) -> bool:
@@ -53,30 +53,49 @@ async def concealed(call: Call, window: Window, whole: Node) -> tuple[Node, Node
             return bool(await call.backend.accessibility.texts.length(node))
         return False
 
+    if window.is_tab and call.guard.blocks_some:
+        whole = await _without_blocked_frames(call, whole)
     cached = call.session.window_state(window).cached
     tree = cached("pruned", whole, lambda: prune(whole))
     fields, terminals = cached(
         "to conceal", whole, lambda: (list(line_fields(tree, window.id)), list(filter(_is_terminal, whole.walk())))
     )
     revealed = await call.desktop.passwords.revealed(window, fields, holds_text)
-    blocked = terminals if terminals and not await call.guard.allows_terminals(window) else []
-    if not revealed and not blocked:
+    closed = terminals if terminals and not await call.guard.allows_terminals(window) else []
+    if not revealed and not closed:
         return tree, whole
 
     def make() -> tuple[Node, Node]:
-        safe = _without(whole, revealed, {node.id for node in blocked})
+        safe = _without(whole, revealed, {node.id for node in closed})
         return prune(safe), safe
 
-    return cached("concealed", (whole, revealed, blocked), make)
+    return cached("concealed", (whole, revealed, closed), make)
 
 
-def _without(whole: Node, revealed: Sequence[Node], blocked: set[str]) -> Node:
+async def _without_blocked_frames(call: Call, whole: Node) -> Node:
+    """A browser's own window is closed to the agent for such a frame. In a tab, the rest of the page stays open."""
+    address = call.backend.accessibility.pages.address
+    pages = [node for node in whole.walk() if node.role in (Role.DOCUMENT, Role.DIALOG)]
+    ids = {node.id for node in pages if call.guard.blocks(await address(node) or "")}
+
+    def safe(node: Node) -> Node:
+        if node.id not in ids:
+            return node._replace(children=tuple(map(safe, node.children)))
+        if node.role is Role.DIALOG:  # it can still be answered
+            return node._replace(name="", children=tuple(each._replace(value=None) for each in node.children))
+        focus = {State.FOCUSED for each in node.walk() if State.FOCUSED in each.states}
+        return Node(node.id, node.role, "a frame", None, node.states | focus | {State.BLOCKED}, node.bounds)
+
+    return safe(whole) if ids else whole
+
+
+def _without(whole: Node, revealed: Sequence[Node], closed: set[str]) -> Node:
     ids = {node.id for node in revealed}
     # A cell or a label may be named after the text of a field that it holds.
     around = [(field, {each.id for each in whole.path_to(field.id)}) for field in revealed if field.value]
 
     def safe(node: Node) -> Node:
-        if node.id in blocked:
+        if node.id in closed:
             return node._replace(value=None, cut=0, children=(), states=node.states | {State.BLOCKED})
         name = node.name
         for field, holders in around if node.id not in ids else ():
@@ -116,13 +135,15 @@ async def covers(call: Call, window: Window) -> list[Cover]:
     """
     backend, last = call.backend, call.session.state(_LastCovers)
     try:
-        async with asyncio.timeout(_READ_SECONDS):
+        async with asyncio.timeout(None if window.is_tab else _READ_SECONDS):
             await backend.activity.follow(window)
             tree, whole = await concealed(call, window, await backend.accessibility.trees.read(window, (), Reach()))
             found = await _cover_if_withheld(call, window, tree) or await _covers_in(call, whole)
     except NoTree:
         return await _cover_if_withheld(call, window, Node(window.id, Role.WINDOW))
     except (DeskhandError, Undelivered, TimeoutError):
+        if window.is_tab:
+            return [Cover(window.bounds, label="it could not be read")]
         # A picture is the only way to see an app that hangs, and such an app has not moved anything.
         known = [Cover(node.bounds, 1) for node in call.desktop.passwords.in_app(window.pid) if node.bounds]
         known += await _cover_if_withheld(call, window, Node(window.id, Role.WINDOW))
@@ -139,7 +160,7 @@ async def _covers_in(call: Call, whole: Node) -> list[Cover]:
     found, nodes = [], list(whole.walk())
     for node in nodes:
         if node.bounds and State.BLOCKED in node.states:
-            found.append(Cover(node.bounds))
+            found.append(Cover(node.bounds, label="blocked") if node.role is Role.DOCUMENT else Cover(node.bounds))
         elif (box := node.bounds) and State.PASSWORD in node.states:
             # The button that shows the password often lies on the field's end.
             buttons = [each.bounds for each in nodes if each.role in CONTROLS and each.bounds]

@@ -88,7 +88,7 @@ async def _with_text(call: Call, view: View, *, large: bool = False) -> View:
 
 async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
     await call.guard.admit(window)
-    windows = await call.backend.windows.windows()
+    windows = [*await call.backend.windows.windows(), *call.desktop.tabs.known()]
     call.session.forget_all_but([*windows, *known_notices(call)])
     call.desktop.passwords.forget_all_but({each.pid for each in windows})
     window = next((each for each in windows if each.id == window.id), window)
@@ -96,6 +96,7 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
         each
         for each in windows
         if each.kind is WindowKind.POPUP and each.pid == window.pid and _belongs(each, window, windows)
+        if not window.is_tab
     ]
     await call.backend.activity.follow(window)
     try:
@@ -106,6 +107,8 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
         return View(window, popups, bare, bare, str(why), withheld=await withheld_in(call, window, bare))
     if await call.guard.blocks_page(window, whole):
         raise blocked(f"the page that window {window.id} now shows")
+    if window.is_tab:
+        window = replace(window, title=whole.name, bounds=whole.bounds or window.bounds)
     if popups:
         whole = await with_item_names(call, popups, whole)
     if call.needs_identifiers:

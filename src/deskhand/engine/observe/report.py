@@ -7,10 +7,10 @@ from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import heading, lines, read_window, renderer, with_ocr
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.view import View
-from deskhand.engine.windows import describe_window, notices, top_windows, use
+from deskhand.engine.windows import describe_window, notices, tabs_of, top_windows, use
 from deskhand.model import Window, WindowKind
 from deskhand.model.diff import clip, diff
-from deskhand.model.render import limit
+from deskhand.model.render import Line, limit
 from deskhand.model.text import bare
 from deskhand.waiting import retry
 
@@ -20,6 +20,8 @@ _TREE_SECONDS = 2
 async def sibling_windows(call: Call, window: Window) -> list[Window]:
     """An app's windows, with dialogs that another process shows for it."""
     windows = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
+    if window.is_tab:  # the browser's other windows only hold tabs
+        windows = [each for each in windows if each.kind is WindowKind.DIALOG] + await tabs_of(call, window.pid)
     if window.is_notice:
         windows += [each for each in await notices(call) if each.id == window.id]
     own = {each.id for each in windows if each.app_pid == window.app_pid}
@@ -36,10 +38,16 @@ async def read_new_window(call: Call, window: Window, seconds: float = _TREE_SEC
     return view
 
 
+def _page_of(shown: list[Line]) -> list[str]:
+    return [line.node.id for line in shown[1:2] if line.node]
+
+
 def since_baseline(call: Call, view: View, fallback: View | None = None) -> list[str]:
     state = call.session.window_state(view.window)
     old = state.baseline if state.baseline is not None or not fallback else lines(call, fallback)
     is_first, state.baseline = state.baseline is None, lines(call, view)
+    if view.window.is_tab and old and _page_of(old) != _page_of(state.baseline):
+        old = []  # all of the last page has gone, which needs no saying
     if is_first:
         state.first_lines = old or state.baseline
     state.history.acted(view)
@@ -69,7 +77,9 @@ async def report(call: Call, before: View, after: View | None, earlier: list[Win
     changes = since_baseline(call, after, before) if after and after.window.id in ids else []
     changes += [f"- {describe_window(window)}" for window in earlier if window.id not in ids]
     for window in reversed(now):
-        if window.id not in old_ids:
+        if window.id not in old_ids and window.is_tab:
+            changes.append(f"+ {describe_window(window)}, which was not switched to: snapshot --window {window.id}")
+        elif window.id not in old_ids:
             changes += await new_window_lines(call, window, with_ocr_text=bool(before.ocr))
         elif window.id == before.window.owner and call.session.window_state(window).baseline is not None:
             changes += since_baseline(call, await read_window(call, window)) if await call.guard.shows(window) else []

@@ -28,6 +28,9 @@ async def capture_window(
     capture = call.backend.pixels.source(sharp=sharp)
     await call.guard.admit(window)
     own = await capture.window(window)
+    if window.is_tab:  # whose size is known only now
+        area = Rect(0, 0, *own.size)
+        return paint(own, area, await covers(call, window) if to_show else ()), area
     if to_show:
         own = paint(own, window.bounds, await covers(call, window))
     everything = await call.backend.windows.windows()
@@ -49,8 +52,9 @@ async def capture_window(
 
 async def try_capture(call: Call, window: Window) -> Image.Image | None:
     """A window's pixels, to compare with later ones. None if they cannot be had cheaply."""
+    is_cheap = call.backend.pixels.is_cheap() and not window.is_tab
     try:
-        return (await capture_window(call, window, to_show=False))[0] if call.backend.pixels.is_cheap() else None
+        return (await capture_window(call, window, to_show=False))[0] if is_cheap else None
     except DeskhandError:
         return None
 
@@ -112,7 +116,7 @@ async def save(call: Call, picture: Picture, path: str | None) -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for old in sorted(folder.glob("picture-*"))[:-_KEPT]:
             old.unlink()
-        goal = folder / f"picture-{time.time_ns() // 1000}.{picture.media_type.removeprefix('image/')}"
+        goal = folder / f"picture-{time.time_ns() // 1000}.{picture.media_type.partition('/')[2]}"
     goal.write_bytes(picture.content)
     return goal
 

@@ -62,7 +62,7 @@ async def admit_withheld(call: Call, window: Window, withheld: Iterable[Content]
 
 
 async def withheld_in(call: Call, window: Window, tree: Node) -> tuple[Content, ...]:
-    if window.kind is not WindowKind.NORMAL:
+    if window.kind not in (WindowKind.NORMAL, WindowKind.TAB):
         return ()
     found: Iterable[Content]
     if (await call.backend.apps.traits(window)).web:

@@ -17,11 +17,12 @@ from deskhand.engine.coordinates import (
     window_projection,
 )
 from deskhand.engine.observe import screenshots
+from deskhand.engine.observe.read import EVERYTHING, disclosed, read_window
 from deskhand.engine.observe.redact import capture_screen
 from deskhand.engine.observe.withheld import admit_withheld, last_withheld
 from deskhand.engine.result import Result
 from deskhand.engine.windows import choose_window, require_screen
-from deskhand.model import Rect, Window, invalid
+from deskhand.model import Code, DeskhandError, Rect, State, Window, invalid, unsupported
 from deskhand.model.geometry import Projection, default_projection, parse_region
 
 _SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
@@ -57,6 +58,22 @@ async def capture_region(
         message = f"that region is outside the {'window' if window else 'screen'}"
         raise invalid(message, "Take a screenshot of all of it.")
     return window, image.crop(in_pixels(image, area, part).corners), part
+
+
+async def require_nothing_concealed(call: Call, tab: Window) -> None:
+    """For all of a page at once. What is out of view has no place that could be painted over."""
+    view = await disclosed(call, await read_window(call, tab, EVERYTHING), EVERYTHING)
+    if any(node.states & {State.BLOCKED, State.REVEALED} for node in view.whole.walk()):
+        message = "the page shows a password, a terminal or a blocked frame, which only a plain screenshot paints over"
+        raise DeskhandError(Code.POLICY_DENIED, message, "Scroll, and take pictures of what shows.")
+
+
+async def capture_page(call: Call) -> tuple[Window, Image, Rect]:
+    """All of a tab's page. The area is counted from the corner of the part that shows."""
+    if not (tab := await choose_window(call)).is_tab:
+        raise unsupported("only a browser's tab has a picture of its whole page", "Start one: launch APP --cdp")
+    await require_nothing_concealed(call, tab)
+    return tab, *await call.desktop.tabs.whole_picture(tab)
 
 
 async def picture_reply(

@@ -2,8 +2,9 @@
 
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from deskhand.backends.atspi.dbus import Closed, Connection, NoReply
 from deskhand.backends.linux.notices.drawn import DrawnTrees
@@ -22,6 +23,7 @@ from deskhand.backends.protocols import (
     Traits,
     Undelivered,
     Windows,
+    routing,
 )
 from deskhand.model import Node, Role, Window, WindowKind, unsupported
 
@@ -108,10 +110,6 @@ class _Answers:
         return 0
 
 
-async def _nothing(*_: object, **__: object) -> None:
-    return None
-
-
 def _refuse(window: Window, *_: object, **__: object) -> None:
     raise unsupported(f"that cannot be done with a {window.noun}", "Take a snapshot of it, and click what that lists.")
 
@@ -120,28 +118,10 @@ def _undelivered(*_: object, **__: object) -> None:
     raise Undelivered("it takes only a click on one of its elements")
 
 
-class _Routed:
-    """One part of a back end. A call about a notice, which the part knows nothing of, is answered in its stead."""
-
-    def __init__(self, part: object, answers: _Answers, otherwise: Callable[..., Any], *, drawn_too: bool) -> None:
-        self._part, self._answers, self._otherwise, self._drawn_too = part, answers, otherwise, drawn_too
-
-    def __getattr__(self, name: str) -> Any:
-        usual = getattr(self._part, name)
-        if not callable(usual):
-            return usual
-        instead = getattr(self._answers, name, self._otherwise)
-
-        def routed(*given: Any, **named: Any) -> Any:
-            return (instead if given and self._is_notice(given[0]) else usual)(*given, **named)
-
-        setattr(self, name, routed)
-        return routed
-
-    def _is_notice(self, subject: object) -> bool:
-        if isinstance(subject, Window):
-            return subject.is_notice and (self._drawn_too or not subject.is_drawn)
-        return isinstance(subject, Node) and subject.id.startswith(PREFIX)
+def _is_notice(subject: object, *, drawn_too: bool) -> bool:
+    if isinstance(subject, Window):
+        return subject.is_notice and (drawn_too or not subject.is_drawn)
+    return isinstance(subject, Node) and subject.id.startswith(PREFIX)
 
 
 async def with_notices(
@@ -166,18 +146,18 @@ async def with_notices(
     answers = _Answers(notices)
 
     def routed(part: _Part, otherwise: Callable[..., Any], *, drawn_too: bool = True) -> _Part:
-        return cast(_Part, _Routed(part, answers, otherwise, drawn_too=drawn_too)) if part else part
+        return routing.routed(part, answers, otherwise, functools.partial(_is_notice, drawn_too=drawn_too))
 
     trees, routes = backend.accessibility, backend.input
-    reading: dict[str, Any] = {name: routed(part, _nothing) for name, part in trees._asdict().items()}
+    reading: dict[str, Any] = {name: routed(part, routing.nothing) for name, part in trees._asdict().items()}
     reading["identifiers"] = trees.identifiers
     reading["controls"] = routed(trees.controls, _undelivered)
     return dataclasses.replace(
         backend,
         windows=routed(backend.windows, _refuse),
-        apps=routed(backend.apps, _nothing),
+        apps=routed(backend.apps, routing.nothing),
         accessibility=Accessibility(**reading),
-        activity=routed(backend.activity, _nothing, drawn_too=False),
+        activity=routed(backend.activity, routing.nothing, drawn_too=False),
         input=dataclasses.replace(routes, foreground=routed(routes.foreground, _undelivered)),
         pixels=dataclasses.replace(backend.pixels, capture=routed(backend.pixels.capture, _refuse, drawn_too=False)),
         lifetime=dataclasses.replace(backend.lifetime, owned=owned),

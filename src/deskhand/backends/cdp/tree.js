@@ -1,0 +1,283 @@
+// The page as a tree of deskhand's roles and states, with each element's place in the frame's viewport.
+const pairs = (table) => new Map(Object.entries(table).flatMap(([role, names]) => names.split(" ").map((name) => [name, role])));
+const BY_TAG = pairs({
+  button: "button summary", combobox: "select", textfield: "textarea", heading: "h1 h2 h3 h4 h5 h6", image: "img svg video",
+  canvas: "canvas embed object", list: "ul ol menu", listitem: "li option", table: "table", row: "tr", cell: "td", columnheader: "th",
+  dialog: "dialog", progressbar: "progress meter", document: "iframe frame",
+});
+const BY_TYPE = pairs({ button: "button submit reset image file", checkbox: "checkbox", radiobutton: "radio", slider: "range", incrementor: "number" });
+const BY_ARIA = pairs({
+  button: "button", link: "link", checkbox: "checkbox switch", radiobutton: "radio", textfield: "textbox searchbox", combobox: "combobox",
+  slider: "slider", incrementor: "spinbutton", progressbar: "progressbar meter", heading: "heading", image: "img image",
+  list: "list listbox", listitem: "listitem option", tree: "tree", treeitem: "treeitem", table: "table grid treegrid", row: "row",
+  cell: "cell gridcell rowheader", columnheader: "columnheader", menubar: "menubar", menu: "menu",
+  menuitem: "menuitem menuitemcheckbox menuitemradio", tablist: "tablist", tab: "tab", toolbar: "toolbar", tooltip: "tooltip",
+  dialog: "dialog alertdialog", alert: "alert", statusbar: "status", group: "group none presentation",
+});
+// Their words name them, so they are read whole even if only a part shows.
+const WORDED = new Set(["button", "togglebutton", "link", "checkbox", "radiobutton", "heading", "tab", "menuitem", "row"]);
+const MAY_TAKE_CLICKS = new Set(["group", "image", "listitem", "row", "cell"]);
+// These only set a style, and do not break a run of text.
+const STYLING = new Set("b i em strong code small sub sup u s mark abbr font kbd q cite time bdi wbr slot".split(" "));
+const GRIPS = /^(pointer|grab|move)$/;
+const MAX_DEPTH = 150, MAX_VALUE = 10000, MAX_NODES = 50000, HIDDEN_SIZE = 4;
+
+// It tells this document's elements from those of the next one in the same frame.
+const token = Math.random().toString(36).slice(2, 9);
+const numbers = new WeakMap(), elements = new Map(), forgetting = new FinalizationRegistry((id) => elements.delete(id));
+// The text nodes of each run of text, which has no element.
+const runs = new Map();
+let lastNumber = 0;
+
+function idOf(element) {
+  if (!numbers.has(element)) {
+    const id = String(++lastNumber);
+    numbers.set(element, id);
+    elements.set(id, new WeakRef(element));
+    forgetting.register(element, id);
+  }
+  return numbers.get(element);
+}
+
+function elementOf(id) {
+  const found = id.includes("~") ? runs.get(id)?.[0].parentElement : elements.get(id)?.deref();
+  return found?.isConnected ? found : null;
+}
+
+function focused() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+const takesValue = (element) => element.localName === "input" && VALUE_INPUTS.includes(element.type);
+const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+
+function overlap(one, other) {
+  const left = Math.max(one.left, other.left), right = Math.min(one.right, other.right);
+  const top = Math.max(one.top, other.top), bottom = Math.min(one.bottom, other.bottom);
+  return { left, top, right, bottom, isEmpty: right - left < 1 || bottom - top < 1 };
+}
+
+function place(box, clip) {
+  const { left, top, right, bottom, isEmpty } = overlap(box, clip);
+  return isEmpty ? undefined : [left, top, right - left, bottom - top].map(Math.round);
+}
+
+function kindOf(element) {
+  const tag = element.localName, aria = BY_ARIA.get(element.getAttribute("role")?.trim().split(" ")[0]);
+  if (isEditor(element)) return aria === "combobox" ? aria : "textfield";
+  if (tag === "select" && (element.multiple || element.size > 1)) return "list";
+  if (tag === "iframe") return "document";
+  let role = aria ?? BY_TAG.get(tag) ?? "group";
+  if (tag === "input" && (!aria || aria === "group")) role = BY_TYPE.get(element.type) ?? "textfield";
+  else if (tag === "a" && !aria && element.hasAttribute("href")) role = "link";
+  else if (!aria && /^(table|row|cell|columnheader)$/.test(role) && isLayout(element.closest("table"))) role = "group";
+  return role === "button" && element.hasAttribute("aria-pressed") ? "togglebutton" : role;
+}
+
+let layouts = new Map();
+const isLayout = (table) => !table || cached(layouts, table, () => table.matches("[role=none], [role=presentation]") || Boolean(table.querySelector("table")));
+
+// A name that the element is given. One that comes from its words is left to the engine.
+function labelOf(element, role) {
+  const isNamed = element.hasAttribute("aria-labelledby") || element.hasAttribute("aria-label");
+  if (isNamed || element.matches("input, select, textarea, progress, meter, img") || role === "textfield") return nameOf(element);
+  const caption = element.matches("fieldset, table, svg") && element.querySelector(":scope > :is(legend, caption, title)");
+  if (caption) return collapse(caption.textContent);
+  if (element.localName === "option" || element.localName === "optgroup") return element.label;
+  return element.title && !element.textContent.trim() ? element.title : "";
+}
+
+function statesOf(element, role, focus) {
+  const states = [], add = (name, holds) => holds && states.push(name);
+  const checked = element.ariaChecked ?? element.ariaPressed, isBox = role === "checkbox" || role === "radiobutton";
+  const expanded = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded;
+  const isText = (isField(element) && element.localName !== "select" && role !== "slider") || isEditor(element);
+  add("focused", element === focus);
+  add("checkable", isBox || checked);
+  add("checked", element.checked === true || checked === "true");
+  add("mixed", (isBox && element.indeterminate) || checked === "mixed");
+  add("selectable", element.ariaSelected || element.localName === "option");
+  add("selected", element.ariaSelected === "true" || element.selected === true);
+  add("expanded", expanded === "true");
+  add("collapsed", expanded === "false");
+  add("disabled", role !== "group" && isDisabled(element));
+  add("required", element.required === true || element.ariaRequired === "true");
+  add("invalid", element.ariaInvalid === "true" || (isText && element.matches(":user-invalid")));
+  add("busy", element.ariaBusy === "true");
+  add("modal", role === "dialog" && (element.ariaModal === "true" || element.matches(":modal")));
+  add(element.readOnly || element.ariaReadOnly === "true" ? "readonly" : "editable", isText);
+  add("multiline", element.localName === "textarea" || (isEditor(element) && element.ariaMultiLine !== "false"));
+  add("segmented", isText && takesValue(element));
+  add("password", isText && isPassword(element));
+  add("revealed", isText && isPassword(element) && !isMasked(element));
+  return states;
+}
+
+function shownValue(element, role) {
+  if (element.localName === "input" && element.type === "file") return [...element.files].map((file) => file.name).join(", ");
+  if (isEditor(element)) return characters(element.childNodes, MAX_VALUE + 1).text.join("");
+  if (role === "list") return null;
+  if (isField(element)) return valueOf(element);
+  if (role === "combobox") return element.querySelector("input, [role=listbox]") ? null : textOf(element) || null;
+  return element.ariaValueText ?? element.ariaValueNow ?? (role === "progressbar" && "value" in element ? String(element.value) : null);
+}
+
+// A page may shrink a checkbox or move it away, and draw its label in its place.
+function boxOf(element, role) {
+  const box = element.getBoundingClientRect();
+  const isHidden = Math.min(box.width, box.height) <= HIDDEN_SIZE || box.right + scrollX < 0;
+  const label = isHidden && (role === "checkbox" || role === "radiobutton") && labelsOf(element).find(isVisible);
+  return label ? label.getBoundingClientRect() : box;
+}
+
+// Reads elements. With `everything`, those that are out of view too.
+function reader(everything) {
+  const active = focused(), focus = active?.getRootNode().getElementById?.(active.getAttribute("aria-activedescendant")) ?? active;
+  const range = document.createRange(), screen = viewport();
+  let room = MAX_NODES;
+
+  function flush(holder, run, around) {
+    const text = run.isVerbatim ? run.text.trim() : collapse(run.text);
+    if (text) {
+      const boxes = run.nodes.map((node) => (range.selectNodeContents(node), range.getBoundingClientRect())).filter((box) => box.width);
+      const sides = (side) => boxes.map((box) => box[side]);
+      const box = { left: Math.min(...sides("left")), top: Math.min(...sides("top")), right: Math.max(...sides("right")), bottom: Math.max(...sides("bottom")) };
+      const id = `${holder.id}~${run.count++}`, bounds = place(box, around.clip);
+      runs.set(id, run.nodes);
+      if (bounds || around.everything) holder.children.push({ id, role: "text", name: text, bounds, states: bounds ? undefined : ["offscreen"] });
+      else holder.omitted++;
+    }
+    Object.assign(run, { nodes: [], text: "", isVerbatim: false });
+  }
+
+  function fill(holder, element, style, around, run) {
+    for (const child of element.localName === "select" ? element.children : childrenOf(element)) {
+      if (child.nodeType === Node.TEXT_NODE && style.visibility === "visible" && (style.webkitTextSecurity ?? "none") === "none") {
+        run.nodes.push(child);
+        run.text += child.data;
+        run.isVerbatim ||= /^(pre|break)/.test(style.whiteSpace);
+      }
+      if (child.nodeType !== Node.ELEMENT_NODE || child.ariaHidden === "true") continue;
+      const own = getComputedStyle(child);
+      if (own.display === "none") continue;
+      const isPlain = child.localName === "span" ? !child.attributes.length : STYLING.has(child.localName) && !child.id && !child.role;
+      if (isPlain && /^(inline|contents)$/.test(own.display) && !takesClicks(child, own, style)) {
+        fill(holder, child, own, around, run);
+      } else {
+        flush(holder, run, around);
+        visit(holder, child, own, style, around);
+      }
+    }
+  }
+
+  const takesClicks = (element, style, outer) =>
+    !(element.localName === "label" && element.control)
+    && ((GRIPS.test(style.cursor) && style.cursor !== outer.cursor) || element.hasAttribute("onclick") || element.getAttribute("draggable") === "true");
+
+  // What lies out of view is not walked. Only what is fixed in it can show.
+  function skip(holder, element, around) {
+    if (element.textContent.trim() || element.matches(CONTROLS) || element.querySelector(CONTROLS) || element.localName === "iframe") holder.omitted++;
+    let last = null;
+    for (const each of element.querySelectorAll("*")) {
+      if (each.offsetParent !== null || last?.contains(each) || !each.checkVisibility()) continue;
+      const style = getComputedStyle(each);
+      if (style.position === "fixed") visit(holder, (last = each), style, style, around);
+    }
+  }
+
+  function visit(holder, shown, style, outer, around) {
+    const element = controlOf(shown), role = kindOf(element), box = boxOf(shown, role);
+    const clip = style.position === "fixed" ? screen : style.position === "absolute" ? around.outerClip : around.clip;
+    const clips = (style.overflowX !== "visible" || style.overflowY !== "visible") && shown !== document.body && !/^(inline|contents)$/.test(style.display);
+    const bounds = place(box, clip), hasSize = box.width >= 1 && box.height >= 1;
+    if (!bounds && !around.everything && hasSize && !within(active, shown)) {
+      const reach = { left: box.left, top: box.top, right: box.left + Math.max(box.width, shown.scrollWidth), bottom: box.top + Math.max(box.height, shown.scrollHeight) };
+      if (clips || !place(reach, clip)) return skip(holder, shown, around);
+    }
+    if (around.depth > MAX_DEPTH || --room < 0) return void holder.omitted++;
+    const isSeen = style.visibility === "visible", scrolls = clips && /auto|scroll/.test(style.overflowX + style.overflowY);
+    const node = { id: idOf(shown), role: isSeen ? role : "group", bounds, identifier: element.getAttribute("id") || undefined, children: [], omitted: 0 };
+    if (isSeen) {
+      const value = role === "group" ? null : shownValue(element, role);
+      node.name = labelOf(element, role);
+      node.states = statesOf(element, role, focus);
+      if (value !== null) Object.assign(node, { value: value.slice(0, MAX_VALUE), cut: Math.max(0, value.length - MAX_VALUE) });
+      if (MAY_TAKE_CLICKS.has(role) && !around.inControl && takesClicks(shown, style, outer)) node.states.push("clickable");
+      else if (role === "group" && scrolls && (shown.scrollHeight > shown.clientHeight + 1 || shown.scrollWidth > shown.clientWidth + 1)) node.role = "scrollarea";
+      if (!node.name && (role !== "group" || node.states.includes("clickable")) && !shown.textContent.trim()) {
+        node.classes = [shown, ...shown.querySelectorAll("[class]")].slice(0, 3).flatMap((each) => [...each.classList]);
+      }
+    }
+    if (role === "document") {
+      const scale = box.width / shown.offsetWidth || 1, inset = (border, padding) => (border + parseFloat(padding)) * scale;
+      node.frame = [box.left + inset(shown.clientLeft, style.paddingLeft), box.top + inset(shown.clientTop, style.paddingTop), scale];
+    }
+    const isLeaf = isEditor(element) || element.matches("input, textarea, svg, option") || (role === "combobox" && (element.localName === "select" || node.value));
+    if (!isLeaf && style.contentVisibility !== "hidden") {
+      const inner = clips ? overlap(box, clip) : clip, run = { nodes: [], text: "", count: 0 };
+      const inside = {
+        clip: inner, outerClip: style.position === "static" && style.transform === "none" ? around.outerClip : inner, depth: around.depth + 1,
+        everything: around.everything || (WORDED.has(role) && Boolean(bounds)), inControl: around.inControl || (WORDED.has(role) && role !== "row" && role !== "heading"),
+      };
+      fill(node, shown, style, inside, run);
+      flush(node, run, inside);
+    }
+    const shows = bounds || node.children.some((child) => child.bounds || !child.states?.includes("offscreen"));
+    if (!shows) (node.states ??= []).push("offscreen");
+    const isBlank = node.role === "group" && !node.children.length && !node.states?.includes("clickable");
+    // What a closed fold hides has no size, and no scrolling would bring it in.
+    if (clips && !hasSize && !shows && node.role === "group") return;
+    if (isBlank && !around.isWanted) holder.omitted += node.omitted;
+    else if (shows || around.everything || within(active, shown)) holder.children.push(node);
+    else holder.omitted++;
+  }
+
+  return (element, isWanted) => {
+    const holder = { children: [], omitted: 0 }, style = getComputedStyle(element);
+    let clip = screen;
+    for (let each = parentOf(element); isWanted && each && each !== document.body && style.position !== "fixed"; each = parentOf(each)) {
+      if (each.nodeType === Node.ELEMENT_NODE && /auto|scroll/.test(getComputedStyle(each).overflow)) clip = overlap(each.getBoundingClientRect(), clip);
+    }
+    visit(holder, element, style, style, { clip, outerClip: clip, depth: 0, everything, isWanted });
+    return holder;
+  };
+}
+
+function optionsIn(holder) {
+  return [...holder.children].filter((each) => each.matches("option:not([hidden]), optgroup")).map((each) => ({
+    id: idOf(each), role: each.localName === "option" ? "menuitem" : "group", name: each.label,
+    states: [...statesOf(each, "menuitem", null), "offscreen"], children: optionsIn(each),
+  }));
+}
+
+Object.assign(api, {
+  idOf,
+
+  tree(everything, given) {
+    hints = given;
+    layouts = new Map();
+    notePasswords(roots());
+    if (runs.size > 4 * MAX_NODES) runs.clear();
+    const top = document.body ?? document.documentElement, { children = [], omitted = 0 } = top ? reader(everything)(top) : {};
+    const id = top ? idOf(document.documentElement) : "0", hasFocus = !top || [null, top, document.documentElement].includes(focused());
+    return { token, title: document.title, size: [innerWidth, innerHeight], id, children, omitted, hasFocus };
+  },
+
+  // Each match as a node. Only the first few have their content, since one is wanted.
+  find(selector, nth) {
+    const found = search(selector), read = reader(true);
+    if (typeof found === "string") return { fault: found };
+    const nodes = found.map((each, at) => (at < 10 || (nth && at < nth) ? read(each, true).children[0] : null) ?? { id: idOf(each), role: "group" });
+    return { token, nodes, hidden: found.length || "name" in parse(selector) ? 0 : matching(selector, roots()).length };
+  },
+
+  words(id) {
+    const element = elementOf(id);
+    return element && (isField(element) ? valueOf(element) : textOf(element));
+  },
+
+  options: (id) => (elementOf(id)?.localName === "select" ? optionsIn(elementOf(id)) : []),
+});
