@@ -136,8 +136,8 @@ def test_a_launched_browser_has_no_port_and_its_pipe_serves_only_the_host(chromi
 
 def test_an_old_profile_is_deleted_only_once_its_browser_has_ended(chromium):
     command = " ".join(psutil.Process(chromium[1]["pid"]).cmdline())
-    home = Path(command.partition("--user-data-dir=")[2].split()[0]).parent
-    (running,), ended, starting = list(home.iterdir()), profiles.make(home), profiles.make(home)
+    running = Path(command.partition("--user-data-dir=")[2].split()[0])
+    ended, starting = profiles.make(home := running.parent), profiles.make(home)
     for profile in (running, ended):
         os.utime(profile, (0, 0))
     profiles.make(home)

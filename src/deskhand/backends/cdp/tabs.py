@@ -1,5 +1,6 @@
 """The tabs of the browsers that deskhand is attached to, as windows."""
 
+import asyncio
 import base64
 import contextlib
 import io

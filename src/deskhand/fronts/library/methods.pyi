@@ -97,6 +97,7 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         canvas: str = ...,
         base64: bool = ...,
         marks: bool = ...,
+        full_page: bool = ...,
         **options: Unpack[Options],
     ) -> _Data:
         """Take a picture of a window, covered or not, or of the screen. Later points are pixels of this picture."""
@@ -117,7 +118,7 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
     def list_apps(self, *, installed: bool = ..., all: bool = ..., **options: Unpack[Options]) -> _Listing:
         """List the apps that have a window."""
     def list_windows(self, **options: Unpack[Options]) -> _Listing:
-        """List windows, front first, then notifications and tray icons: all, or those of --app or --display."""
+        """List windows, front first, then notifications, tray icons and tabs: all, or those of --app or --display."""
     def displays(self, **options: Unpack[Options]) -> _Listing:
         """List the monitors, with their places and scales."""
     def spaces(self, **options: Unpack[Options]) -> _Listing:
@@ -313,6 +314,22 @@ class _App(BaseHandle, Generic[_Data, _Text, _MaybeText, _Bool, _Value, _Listing
         self, url: str, *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]
     ) -> _Data:
         """Load an address in a tab, and show the start of its page. The default timeout is 30,000 ms."""
+    def browser_open(self, url: str, *, cdp_url: str = ..., **options: Unpack[Options]) -> _Data:
+        """Load an address in a new tab behind the others, and go on there. The default timeout is 30,000 ms."""
+    def browser_close(self, *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]) -> _Data:
+        """Close a tab. If its page asks a question instead, that is returned."""
+    def browser_back(self, *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]) -> _Data:
+        """Go to a tab's previous page. The default timeout is 30,000 ms."""
+    def browser_forward(self, *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]) -> _Data:
+        """Go to the page that `browser back` left. The default timeout is 30,000 ms."""
+    def browser_reload(self, *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]) -> _Data:
+        """Load a tab's page again. The default timeout is 30,000 ms."""
+    def browser_errors(self, *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]) -> _Data:
+        """List the errors in a page's console, its uncaught exceptions and its failed requests: the last 50."""
+    def browser_pdf(
+        self, path: File = ..., *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]
+    ) -> _Data:
+        """Save a page as a PDF file, as it would be printed. The default timeout is 30,000 ms."""
     def browser_click(
         self, selector: str, *, target_id: str = ..., cdp_url: str = ..., **options: Unpack[Options]
     ) -> _Data:
