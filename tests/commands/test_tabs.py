@@ -104,7 +104,7 @@ def test_history_errors_and_closing(tab, desk):
 
     wanted = {
         ("console", "It broke", ""),
-        ("exception", "ReferenceError", ""),
+        ("exception", "ReferenceError", site.at("second.html")),
         ("request", "Failed to load", site.at("none")),
     }
     assert until(lambda: wanted <= errors()), errors()
