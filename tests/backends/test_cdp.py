@@ -71,10 +71,10 @@ def test_an_idle_tab_loses_its_emulated_focus_and_a_later_dialog_is_still_answer
 
         other = await connection.send("Target.createTarget", {"url": "about:blank"})
         await becomes("hidden")
-        await page.emulate_focus()
+        page.browser.keep_awake(page.tab)
         await becomes("visible")
-        monkeypatch.setattr(browsers, "FOCUS_EMULATION_SECONDS", 0.1)
-        await page.emulate_focus()
+        monkeypatch.setattr(browsers, "AWAKE_SECONDS", 0.1)
+        page.browser.keep_awake(page.tab)
         await becomes("hidden")
         await connection.send("Target.closeTarget", other)
         await becomes("visible")

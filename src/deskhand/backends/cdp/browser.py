@@ -16,7 +16,8 @@ from deskhand.model import Code, DeskhandError
 from deskhand.model.page import TabInfo
 from deskhand.waiting import time_left
 
-FOCUS_EMULATION_SECONDS = 300.0
+AWAKE_SECONDS = 300.0
+_FILM = {"format": "jpeg", "quality": 1, "maxWidth": 8, "maxHeight": 8, "everyNthFrame": 10_000}
 _MIN_TIMEOUT = 2.5
 
 
@@ -42,7 +43,7 @@ class Browser:
         self._attaching = asyncio.Lock()
         self._blocks: Callable[[str], bool] = lambda url: False
         self._stopped: dict[str, str] = {}
-        self._focus_timer: asyncio.TimerHandle | None = None
+        self._awake: dict[str, asyncio.TimerHandle] = {}
 
     @property
     def connected(self) -> bool:
@@ -81,7 +82,7 @@ class Browser:
 
     async def _connect(self) -> None:
         wire = await open_wire(self.endpoint, timeout())
-        self.attached, self._connection = {}, Connection(wire, self._on_event)
+        self.attached, self._awake, self._connection = {}, {}, Connection(wire, self._on_event)
         self.connection.post("Browser.setDownloadBehavior", {"behavior": "default", "eventsEnabled": True})
 
     async def tabs(self) -> list[TabInfo]:
@@ -130,14 +131,23 @@ class Browser:
         finally:
             self.connection.post("Fetch.disable")
 
-    def extend_focus_emulation(self) -> None:
-        """A tab that was acted on runs as if it had the focus, which costs power. That ends some time after this."""
-        if self._focus_timer:
-            self._focus_timer.cancel()
-        self._focus_timer = asyncio.get_running_loop().call_later(FOCUS_EMULATION_SECONDS, self._end_focus_emulation)
+    def keep_awake(self, tab: Tab) -> None:
+        """Have a tab run as if it showed and had the focus. That costs power, and so ends after a while.
 
-    def _end_focus_emulation(self) -> None:
-        for tab in self.attached.values():
+        Even with the focus, a tab behind draws one frame a second, for which each pointer move and picture would wait.
+        One that is being filmed draws them all. We never acknowledge a frame of the film, so next to none is sent.
+        """
+        if timer := self._awake.pop(tab.id, None):
+            timer.cancel()
+        else:
+            self.connection.post("Emulation.setFocusEmulationEnabled", {"enabled": True}, tab.session)
+            self.connection.post("Page.startScreencast", _FILM, tab.session)
+        self._awake[tab.id] = asyncio.get_running_loop().call_later(AWAKE_SECONDS, self.let_sleep, tab)
+
+    def let_sleep(self, tab: Tab) -> None:
+        if timer := self._awake.pop(tab.id, None):
+            timer.cancel()
+            self.connection.post("Page.stopScreencast", None, tab.session)
             self.connection.post("Emulation.setFocusEmulationEnabled", {"enabled": False}, tab.session)
 
     def _screen(self, params: Json) -> None:

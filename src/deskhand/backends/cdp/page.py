@@ -45,7 +45,6 @@ class Page:
         """Raises `Halted` as soon as the page halts, unless `halted` says that the request works even then."""
         if self.tab.halted.is_set() and not halted:
             raise Halted
-        self.browser.extend_focus_emulation()
         reply = asyncio.ensure_future(self.browser.connection.send(method, params, session or self.tab.session))
         waits: list[asyncio.Future[Any]] = [reply, *([] if halted else [asyncio.ensure_future(self.tab.halted.wait())])]
         try:
@@ -148,10 +147,6 @@ class Page:
                 element = (await self.send("DOM.resolveNode", parent.session, **where))["object"]["objectId"]
                 frame.owner = await self.call(parent, "idOf", element=element)
         return frame.owner
-
-    async def emulate_focus(self, awake: bool = True) -> None:
-        """A background tab draws no frames without this, so each pointer move would take seconds."""
-        await self.send("Emulation.setFocusEmulationEnabled", enabled=awake)
 
     def halted_error(self) -> DeskhandError:
         """The error that explains a halted page."""

@@ -168,7 +168,7 @@ class BrowserTabs:
             self._stopped[tab.pid] = stopped, set(page.browser.listed)
             self._ids[tab.id] = page.tab.id
             try:
-                page.browser.connection.post("Emulation.setFocusEmulationEnabled", {"enabled": True}, page.tab.session)
+                page.browser.keep_awake(page.tab)
                 _forget_activity(page)
                 yield
             finally:
@@ -269,7 +269,7 @@ class BrowserTabs:
     async def picture(self, tab: Window) -> Image.Image:
         page = await self.page(tab)
         with page.explaining_failures():
-            await page.emulate_focus()
+            page.browser.keep_awake(page.tab)
             width, height = await page.call((await page.frames())[0], "size")
             page.tab.size = width, height
             return await _captured(page, page.tab.size)
@@ -277,7 +277,7 @@ class BrowserTabs:
     async def whole_picture(self, tab: Window) -> tuple[Image.Image, Rect]:
         page = await self.page(tab)
         with page.explaining_failures():
-            await page.emulate_focus()
+            page.browser.keep_awake(page.tab)
             metrics = await page.send("Page.getLayoutMetrics")
             content, shown = metrics["cssContentSize"], metrics["cssLayoutViewport"]
             area = Rect(-shown["pageX"], -shown["pageY"], math.ceil(content["width"]), math.ceil(content["height"]))

@@ -130,7 +130,7 @@ async def _in_front(access: BrowserAccess, tab: Window, page: Page) -> bool:
     if await access.source.window_round(tab, showing=True):
         return True
     try:
-        await page.emulate_focus(False)
+        page.browser.let_sleep(page.tab)
         return any((await page.call_each((await page.frames())[:1], "showing")).values())
     except Halted:
         return False
