@@ -8,23 +8,23 @@ from PIL import Image
 
 from tests.support.desk import until
 from tests.support.forms import fresh
+from tests.support.marks import slow
 from tests.support.site import Site
 
 PATIENT = ("--timeout", 60_000)
-slow = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def chromium(shared_desk):
+@pytest.fixture(scope="module", params=["chromium", slow("firefox")])
+def browser(shared_desk, request):
     site = Site(shared_desk)
-    launched = site.launch(shared_desk)
-    yield site, launched
+    launched = site.launch(shared_desk, browser=request.param)
+    yield site, request.param
     shared_desk.end([launched["pid"]])
 
 
 class Tab:
-    def __init__(self, desk, site):
-        self.desk, self.site = desk, site
+    def __init__(self, desk, site, browser):
+        self.desk, self.site, self.in_chromium = desk, site, browser == "chromium"
         self.id = "t-" + self("browser", "open", site.at())["target_id"][:8]
 
     def __call__(self, *words):
@@ -40,12 +40,12 @@ class Tab:
 
 
 @pytest.fixture
-def tab(chromium, desk):
-    chromium[0].forget()
-    tab = Tab(desk, chromium[0])
+def tab(browser, desk):
+    browser[0].forget()
+    tab = Tab(desk, *browser)
     yield tab
     windows = desk("list-windows")["windows"]
-    assert [each["title"].partition(" - ")[0] for each in windows if each["kind"] == "normal"] == ["Second"]
+    assert [each["title"].split()[0] for each in windows if each["kind"] == "normal"] == ["Second"]
     if any(each["id"] == tab.id for each in windows):
         tab("browser", "close", "--target-id", tab.id)
 
@@ -58,13 +58,15 @@ def test_refs_css_keys_and_files_in_a_tab_behind(tab, desk):
     tab.quietly("type", "css=#name", "Zoë")
     tab.quietly("press", "BackSpace shift+e Return")
     assert site.got("submit", "ZoE") and site.all("add") == [True]
-    (folder / "note.txt").write_text("sent up")
-    assert "choose-file" in tab.quietly("click", 'button "Choose file"')["note"]
-    assert tab.quietly("choose-file", folder / "note.txt")["effect"] == "confirmed" and site.got("upload", "sent up")
+    if tab.in_chromium:  # Firefox shows its dialog
+        (folder / "note.txt").write_text("sent up")
+        assert "choose-file" in tab.quietly("click", 'button "Choose file"')["note"]
+        assert tab.quietly("choose-file", folder / "note.txt")["effect"] == "confirmed"
+        assert site.got("upload", "sent up")
     assert "The second page" in Path(tab.quietly("click", 'link "File"')["download"]).read_text()
 
 
-@slow
+@pytest.mark.slow
 def test_the_wheel_and_pictures(tab, desk):
     tab(
         "browser",
@@ -87,33 +89,29 @@ def test_the_wheel_and_pictures(tab, desk):
     assert "Orders" in desk.tool("pdftotext", tab("browser", "pdf")["path"], "-")
 
 
-@slow
+@pytest.mark.slow
 def test_history_errors_and_closing(tab, desk):
     site = tab.site
     tab("click", 'link "the second page"')
     desk.fails("ACTION_FAILED", "browser", "forward", *PATIENT)
     assert tab("browser", "back")["title"] == "Shop & Co"
-    desk.fails("BLOCKED_URL", "browser", "forward", *tab.policy("127.0.0.1/second.html"), *PATIENT)
+    desk.fails("BLOCKED_URL", "click", 'link "Moved"', *tab.policy("blocked.test"), *PATIENT)
+    assert site.asked("/moved") and not site.asked("blocked.test")
+    if tab.in_chromium:  # Firefox does not say which page that is
+        desk.fails("BLOCKED_URL", "browser", "forward", *tab.policy("127.0.0.1/second.html"), *PATIENT)
     assert 'button "Press"' in tab("browser", "forward")["changes"]
     tab("click", 'button "Press"')
     assert 'button "Press"' in tab("browser", "reload")["changes"]
     tab("browser", "eval", "console.error('It broke'); setTimeout(() => missing()); await fetch('/none'); 0")
 
-    def errors():
-        return {(each["kind"], each["text"][:14], each["url"]) for each in tab("browser", "errors")["errors"]}
-
-    wanted = {
-        ("console", "It broke", ""),
-        ("exception", "ReferenceError", site.at("second.html")),
-        ("request", "Failed to load", site.at("none")),
-    }
-    assert until(lambda: wanted <= errors()), errors()
+    said = ("It broke", "ReferenceError", site.at("none"))
+    assert until(lambda: (text := json.dumps(tab("browser", "errors"))) and all(each in text for each in said))
     assert tab("browser", "close")["effect"] == "confirmed"
     desk.fails("WINDOW_NOT_FOUND", "click", 'button "Press"', *PATIENT)
     assert site.all("press") == [True]
 
 
-@slow
+@pytest.mark.slow
 def test_a_blocked_frame_is_neither_read_nor_seen_nor_reached(tab, desk):
     policy = tab.policy("other.test")
     tab("type", "css=#far-field", "a")
@@ -128,7 +126,7 @@ def test_a_blocked_frame_is_neither_read_nor_seen_nor_reached(tab, desk):
     assert tab.site.all("far-field") == ["a"]
 
 
-@slow
+@pytest.mark.slow
 def test_a_prompt_is_filled_in_and_nothing_behind_it_is_reached(tab, desk):
     assert 'textfield value="Bo"' in tab("click", 'button "Prompt"')["changes"]
     desk.fails("ACTION_FAILED", "click", 'button "Add"', *PATIENT)

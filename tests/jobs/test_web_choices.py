@@ -29,6 +29,6 @@ def test_order_a_delivery_and_go_to_another_address(desk, browser):
     assert page.got("part", 31)
 
     address = serve("""<script>fetch("/", { method: "POST", body: '["arrived", true]' })</script>""", page.path)
-    page("set-value", 'textfield ~"Address"' if browser != "firefox" else 'combobox ~"address"', address)
+    page("set-value", 'textfield ~"Address"' if "chromium" in browser else 'combobox ~"address"', address)
     page("press", "enter")
     assert page.got("arrived")

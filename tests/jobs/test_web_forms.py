@@ -35,7 +35,7 @@ def test_book_a_room(desk, browser):
     assert len(log.all("booked")) == 1
 
 
-@pytest.mark.parametrize("browser", ["chromium", "tab"])
+@pytest.mark.parametrize("browser", ["chromium", "chromium tab"])
 def test_send_one_message_of_two_lines(desk, browser):
     log, text = open_page(desk, browser), "We arrive late.\nPlease leave the key out."
     desk("set-value", "Message", text, *PATIENT)

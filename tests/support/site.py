@@ -2,6 +2,7 @@
 
 import http.server
 import os
+import re
 import threading
 import time
 
@@ -14,6 +15,14 @@ FLAGS = [
     *("--window-size=900,700", "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
     *(["--no-sandbox"] if os.getuid() == 0 else []),
 ]
+
+
+def launch_firefox(desk, url):
+    """With tabs as windows. The page's server is its proxy, so that it reaches nothing else."""
+    server = "/".join(url.split("/")[:3])
+    proxies = [word for scheme in ("http", "https") for word in ("--env", f"{scheme}_proxy={server}")]
+    options = ["--cdp", *proxies, "--env", "no_proxy=127.0.0.1"]
+    return desk.launch("firefox-esr", "--width", 900, "--height", 700, url, options=options)
 
 
 class Site(Log):
@@ -42,6 +51,7 @@ class Site(Log):
                 super().end_headers()
 
             def do_GET(self):
+                self.path = re.sub(r"^http://[^/]+", "", self.path)  # as a proxy
                 self.note(f'["get", "{self.headers["Host"].partition(":")[0]}{self.path}"]'.encode())
                 if self.path == "/moved":
                     self.reply(302, Location=site.at("second.html", "www.blocked.test"))
@@ -69,5 +79,7 @@ class Site(Log):
     def asked(self, host):
         return [each for each in self.all("get") if host in each]
 
-    def launch(self, desk, url=None):
+    def launch(self, desk, url=None, browser="chromium"):
+        if browser == "firefox":
+            return launch_firefox(desk, url or self.at("second.html"))
         return desk.launch("chromium", *FLAGS, url or self.at("second.html"), options=["--cdp"])

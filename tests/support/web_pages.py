@@ -4,13 +4,16 @@ import re
 
 from tests.support.desk import APPS
 from tests.support.forms import BROWSERS, Log, browser_command, fresh, serve
+from tests.support.site import launch_firefox
 
 # Each browser through its accessibility tree, and then through its protocol.
-ROUTES = (*BROWSERS, "tab")
+ROUTES = (*BROWSERS, "chromium tab", "firefox tab")
 
 
 def launch(desk, route, url):
-    if route != "tab":
+    if route == "firefox tab":
+        return launch_firefox(desk, url)
+    if route in BROWSERS:
         return desk.launch(*browser_command(desk, route, url))
     program, _, *arguments = browser_command(desk, "chromium", url)  # without its profile
     return desk.launch(program, *arguments, options=["--cdp"])

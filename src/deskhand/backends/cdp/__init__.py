@@ -1,1 +1,1 @@
-"""Chromium's DevTools protocol, which is the same on every platform."""
+"""Browsers' tabs, over Chromium's DevTools protocol or Firefox's WebDriver BiDi, on every platform."""

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import psutil
 
+from deskhand.backends.cdp.bidi import Translator
 from deskhand.backends.cdp.connection import Connection, Json, Refused
 from deskhand.backends.cdp.endpoints import Endpoint
+from deskhand.backends.cdp.profiles import BIDI
 from deskhand.backends.cdp.tab import Tab
 from deskhand.backends.cdp.wires import open_wire
 from deskhand.model import Code, DeskhandError
@@ -82,6 +84,8 @@ class Browser:
 
     async def _connect(self) -> None:
         wire = await open_wire(self.endpoint, timeout())
+        if isinstance(self.endpoint, Path) and self.endpoint.suffix == BIDI:
+            wire = Translator(wire)
         self.attached, self._awake, self._connection = {}, {}, Connection(wire, self._on_event)
         self.connection.post("Browser.setDownloadBehavior", {"behavior": "default", "eventsEnabled": True})
 

@@ -27,7 +27,7 @@ def _parsed(text: str | bytes) -> Json | None:
 
 
 class Connection:
-    def __init__(self, wire: Wire, on_event: OnEvent) -> None:
+    def __init__(self, wire: Wire, on_event: OnEvent, on_close: Callable[[], None] = lambda: None) -> None:
         self._wire = wire
         # A pipe outlasts its host, and may still bring a reply that was meant for the one before.
         self._ids = itertools.count(1 + secrets.randbelow(1 << 30))
@@ -35,10 +35,14 @@ class Connection:
         # One writer, so that messages leave in the order they were given.
         self._outbox: asyncio.Queue[str] = asyncio.Queue()
         self._reader = asyncio.create_task(self._read(on_event))
+        self._reader.add_done_callback(lambda _: on_close())
 
     @property
     def alive(self) -> bool:
         return not self._reader.done()
+
+    def abort(self) -> None:
+        self._wire.abort()
 
     async def send(self, method: str, params: Json | None = None, session: str | None = None) -> Json:
         number = self.post(method, params, session)
@@ -50,7 +54,10 @@ class Connection:
         if not reply:
             raise unavailable("the browser has ended, or has closed the connection")
         if "error" in reply:
-            raise Refused(reply["error"]["message"])
+            # WebDriver BiDi has the message beside the error.
+            raise Refused(
+                reply.get("message") or (reply["error"]["message"] if "type" not in reply else reply["error"])
+            )
         result: Json = reply["result"]
         return result
 

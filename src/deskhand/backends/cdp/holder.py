@@ -1,7 +1,8 @@
-"""The process that holds a browser's DevTools pipe, which is its standard input. A browser ends when that closes.
+"""The process that holds the way into a browser which deskhand has started, and lets in one host at a time.
 
-It lets in one host at a time, and gives it a session of its own. When the host goes, that session is ended, and with it
-all that the host had switched on, such as the screening of requests.
+For Chromium that is its DevTools pipe, which is our standard input. It ends when that closes. Firefox has a port with
+room for one client ever, whose place we take. When a host goes, what it had switched on that would stall the browser
+is switched off.
 """
 
 import asyncio
@@ -11,60 +12,111 @@ import os
 import re
 import socket
 import sys
+from collections.abc import Callable
+from pathlib import Path
 
 from deskhand.relay.steering import is_host
+from deskhand.waiting import retry
 
 _MAX_MESSAGE_BYTES = 100 << 20
+_START_SECONDS = 300
 # Hosts count from 1.
-_OURS = b'{"id":0,'
+_OURS = re.compile(rb'\{("type":"\w+",)?"id":0,')
+_INTERCEPT = re.compile(rb'\{"type":"success","id":\d+,"result":\{"intercept":"([\w-]+)"')
+# Or each prompt of a page would be dismissed as it opens.
+_CAPABILITIES = {"alwaysMatch": {"unhandledPromptBehavior": {"default": "ignore"}}}
 
 
 class Holder:
-    def __init__(self, browser: asyncio.StreamWriter, lock: str) -> None:
-        self._browser = browser
+    def __init__(self, send: Callable[[bytes], None], lock: str, *, is_bidi: bool) -> None:
+        self._send, self._is_bidi = send, is_bidi
         self._lock = re.compile(rf"/{re.escape(lock)}( \(deleted\))?$")
         self._turn = asyncio.Lock()
         self._host: asyncio.StreamWriter | None = None
         self._replies: asyncio.Queue[bytes] = asyncio.Queue()
+        self._intercept = ""
 
     async def _ask(self, method: str, **params: str) -> bytes:
-        self._browser.write(json.dumps({"id": 0, "method": method, "params": params}).encode() + b"\0")
+        self._send(json.dumps({"id": 0, "method": method, "params": params}).encode())
         return await self._replies.get()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """The first message names the session on which the host addresses the browser, if it needs one."""
         with contextlib.closing(writer):
             if not is_host(writer.get_extra_info("socket"), self._lock):
                 return
             async with self._turn:
-                writer.write(greeting := await self._ask("Target.attachToBrowserTarget"))
+                greeting = b'{"result":{}}' if self._is_bidi else await self._ask("Target.attachToBrowserTarget")
+                writer.write(greeting + b"\0")
                 self._host = writer
                 with contextlib.suppress(OSError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
                     while True:
-                        self._browser.write(await reader.readuntil(b"\0"))
+                        self._send((await reader.readuntil(b"\0"))[:-1])
                 self._host = None
-                await self._ask("Target.detachFromTarget", sessionId=json.loads(greeting[:-1])["result"]["sessionId"])
+                if self._is_bidi:
+                    await self._ask("session.status")  # by which time all that the host asked is answered
+                    await self._ask("network.removeIntercept", intercept=self._intercept)
+                else:
+                    await self._ask("Target.detachFromTarget", sessionId=json.loads(greeting)["result"]["sessionId"])
 
     def pass_on(self, message: bytes) -> None:
-        if message.startswith(_OURS):
+        if found := _INTERCEPT.match(message):
+            self._intercept = found[1].decode()
+        if _OURS.match(message):
             self._replies.put_nowait(message)
         elif self._host and self._host.transport.get_write_buffer_size() > _MAX_MESSAGE_BYTES:
             self._host.transport.abort()  # it has stopped reading
         elif self._host:
-            self._host.write(message)
+            self._host.write(message + b"\0")
 
 
-async def main(door: str, lock: str) -> None:
-    if sys.platform == "linux":
-        reader, writer = await asyncio.open_unix_connection(sock=socket.socket(fileno=0), limit=_MAX_MESSAGE_BYTES)
-        holder = Holder(writer, lock)
+async def _open_door(holder: Holder, door: str) -> None:
+    if sys.platform != "win32":
         await asyncio.start_unix_server(holder.serve, door, limit=_MAX_MESSAGE_BYTES)
-        with contextlib.suppress(OSError, asyncio.IncompleteReadError):
+
+
+async def _hold_pipe(door: str, lock: str) -> None:
+    reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=0), limit=_MAX_MESSAGE_BYTES)
+    await _open_door(holder := Holder(lambda message: writer.write(message + b"\0"), lock, is_bidi=False), door)
+    while True:
+        try:
+            holder.pass_on((await reader.readuntil(b"\0"))[:-1])
+        except asyncio.LimitOverrunError as overrun:
+            # To end here would end the browser. The rest of the message is no JSON, and the host hangs up.
+            await reader.readexactly(overrun.consumed)
+
+
+async def _hold_port(door: str, lock: str, profile: str) -> None:
+    import websockets
+
+    async for _ in retry("its port", _START_SECONDS, interval=0.02):
+        with contextlib.suppress(OSError, ValueError):
+            port = int(json.loads(Path(profile, "WebDriverBiDiServer.json").read_text())["ws_port"])
+            break
+    else:
+        return
+    address, outbox = f"ws://127.0.0.1:{port}/session", asyncio.Queue[bytes]()
+    async with websockets.connect(address, proxy=None, ping_interval=None, max_size=None, open_timeout=None) as browser:
+        await browser.send(json.dumps({"id": 0, "method": "session.new", "params": {"capabilities": _CAPABILITIES}}))
+        if "error" in json.loads(await browser.recv()):
+            return
+        await _open_door(holder := Holder(outbox.put_nowait, lock, is_bidi=True), door)
+
+        async def write() -> None:
             while True:
-                try:
-                    holder.pass_on(await reader.readuntil(b"\0"))
-                except asyncio.LimitOverrunError as overrun:
-                    # To end here would end the browser. The rest of the message is no JSON, and the host hangs up.
-                    await reader.readexactly(overrun.consumed)
+                await browser.send((await outbox.get()).decode())
+
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(write())
+            while True:
+                holder.pass_on(await browser.recv(decode=False))
+
+
+async def main(door: str, lock: str, profile: str = "") -> None:
+    """It ends with the connection to the browser, however that ends."""
+    try:
+        await (_hold_port(door, lock, profile) if profile else _hold_pipe(door, lock))
+    finally:
         with contextlib.suppress(OSError):
             os.unlink(door)
         os._exit(0)  # a host may still be waiting for its session

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -17,6 +18,8 @@ import psutil
 from deskhand.backends.cdp import endpoints
 from deskhand.backends.cdp.endpoints import Endpoint
 from deskhand.folders import run_folder
+from deskhand.model import InstalledApp
+from deskhand.model.errors import not_on_this_platform
 from deskhand.system.current import system
 from deskhand.system.starting import module_command
 
@@ -30,7 +33,25 @@ _FLAGS = (
 )
 # The offer to save a password covers the page, and has a button that shows the password.
 _PREFERENCES = {"credentials_enable_service": False}
-OWN_FLAGS = ("--user-data-dir", "--remote-debugging-")
+_FIREFOX = re.compile(r"firefox|librewolf", re.IGNORECASE)
+_FIREFOX_PREFERENCES = {
+    # Those for automated tests would switch off the pop-up blocker and Safe Browsing.
+    "remote.prefs.recommended": False,
+    **dict.fromkeys(("signon.rememberSignons", "browser.aboutwelcome.enabled", "browser.preonboarding.enabled"), False),
+    **dict.fromkeys(("browser.shell.checkDefaultBrowser", "datareporting.policy.dataSubmissionEnabled"), False),
+    **dict.fromkeys(("network.captive-portal-service.enabled", "network.connectivity-service.enabled"), False),
+    "browser.download.alwaysOpenPanel": False,
+    "browser.startup.homepage_override.mstone": "ignore",
+    "termsofuse.bypassNotification": True,
+    # A page in a tab behind, or in a window that lacks the focus, gets its frames, its timers and its focus events.
+    "layout.throttled_frame_rate": 60,
+    "dom.min_background_timeout_value": 4,
+    "dom.timeout.enable_budget_timer_throttling": False,
+    "focusmanager.testmode": True,
+}
+OWN_FLAGS = re.compile(r"--user-data-dir|--remote-debugging-|--?profile$")
+# The endings of the sockets of the two kinds of holder.
+_PIPE, BIDI = ".pipe", ".bidi"
 # Elsewhere an app is started by the system, which hands it no pipe of ours.
 HAS_PIPES = sys.platform == "linux"
 # The folders of people's own profiles, below that of their apps' settings.
@@ -43,6 +64,10 @@ _USUAL = (
     "Microsoft*Edge*",
     "*/*-Browser",
 )
+
+
+def speaks_bidi(app: InstalledApp) -> bool:
+    return any(map(_FIREFOX.search, (app.id, app.name, os.path.basename(app.command[0]))))
 
 
 def make(home: Path) -> Path:
@@ -63,18 +88,32 @@ def flags(profile: Path) -> tuple[str, ...]:
     return f"--user-data-dir={profile}", "--remote-debugging-" + ("pipe" if HAS_PIPES else "port=0"), *_FLAGS
 
 
-def _door(profile: Path) -> Path:
-    return run_folder() / f"{profile.name}.pipe"
+def _start_holder(door: Path, *arguments: str, stdin: socket.socket | int = subprocess.DEVNULL) -> None:
+    command = module_command("deskhand.backends.cdp.holder", [str(door), *arguments])
+    holder = system.detach(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd="/")
+    threading.Thread(target=holder.wait, daemon=True).start()
+
+
+def _door(profile: Path, ending: str) -> Path:
+    return run_folder() / f"{profile.name}{ending}"
 
 
 def hold_pipe(profile: Path, lock: str) -> socket.socket:
     """Start the holder, for the host that has this lock file open. Returns the browser's end of the pipe."""
     ours, browsers = socket.socketpair()
     with ours:
-        command = module_command("deskhand.backends.cdp.holder", [str(_door(profile)), lock])
-        holder = system.detach(command, stdin=ours, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd="/")
-    threading.Thread(target=holder.wait, daemon=True).start()
+        _start_holder(_door(profile, _PIPE), lock, stdin=ours)
     return browsers
+
+
+def hold_port(profile: Path, lock: str) -> tuple[str, ...]:
+    """The same for a browser that speaks WebDriver BiDi. Returns its flags."""
+    if not HAS_PIPES:
+        raise not_on_this_platform("--cdp takes Firefox only on Linux", "Launch it without --cdp, and use snapshot.")
+    lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in _FIREFOX_PREFERENCES.items())
+    (profile / "user.js").write_text("".join(lines), encoding="utf-8")
+    _start_holder(_door(profile, BIDI), lock, str(profile))
+    return "--profile", str(profile), "--no-remote", "--remote-debugging-port", "0"
 
 
 def _active_port(profile: Path, pid: int) -> tuple[Endpoint, str] | None:
@@ -89,10 +128,10 @@ def _active_port(profile: Path, pid: int) -> tuple[Endpoint, str] | None:
 def _given_profile(pid: int) -> Path | None:
     with contextlib.suppress(psutil.Error):
         # On Linux, Chromium rewrites its arguments as one string.
-        _, named, rest = " ".join(psutil.Process(pid).cmdline()).partition("--user-data-dir=")
-        words = rest.split(" ")
+        named = re.search("(?:--user-data-dir=|--profile )(.*)", " ".join(psutil.Process(pid).cmdline()))
+        words = named[1].split(" ") if named else []
         paths = (Path(" ".join(words[:count])) for count in range(len(words), 0, -1))
-        return next((each for each in paths if os.path.isdir(each)), None) if named else None
+        return next((each for each in paths if os.path.isdir(each)), None)
     return None
 
 
@@ -100,8 +139,8 @@ def endpoint(home: Path, pid: int) -> Endpoint | Path | None:
     """How a process is reached, if it is a browser that deskhand has started."""
     if not (profile := _given_profile(pid)) or profile.parent != home:
         return None
-    if _door(profile).exists():
-        return _door(profile)
+    if door := next((it for ending in (_PIPE, BIDI) if (it := _door(profile, ending)).exists()), None):
+        return door
     return found[0] if (found := _active_port(profile, pid)) else None
 
 

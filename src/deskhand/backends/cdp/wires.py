@@ -73,12 +73,12 @@ async def open_wire(endpoint: Endpoint | Path, seconds: float) -> Wire:
 
 
 async def _open_pipe(door: Path) -> Wire:
-    """The holder's first message names a session that it has made for us, and ends when we go."""
+    """The holder's first message may name a session that it has made for us, and ends when we go."""
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             pipe = _Pipe(*await asyncio.open_unix_connection(door, limit=_MAX_MESSAGE_BYTES))
             if greeting := await pipe.receive():
-                pipe.session = json.loads(greeting)["result"]["sessionId"]
+                pipe.session = json.loads(greeting)["result"].get("sessionId")
                 return pipe
             pipe.abort()
     raise unavailable("the browser has ended, or has closed its pipe")

@@ -187,6 +187,8 @@ async def _asked(page: Page, url: str, ask: Callable[[Page], Awaitable[Json]]) -
     except Halted:
         return {}
     except Refused:
+        if not url:
+            raise failed("the tab has no such page", "Load one: browser navigate URL") from None
         raise invalid(f"{quote(shorten(url, 100))} is not an address", "Write it as in https://example.com/") from None
     except DeskhandError as error:
         if error.code is not Code.APP_NOT_RESPONDING:

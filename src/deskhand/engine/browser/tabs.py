@@ -26,7 +26,7 @@ from deskhand.model.selector import CSS
 from deskhand.model.text import bare, quote, shorten
 from deskhand.waiting import retry
 
-_START_SECONDS = 15
+_START_SECONDS = 30
 # In the place of an address, for a browser that has no port.
 _PIPE = "pipe:"
 _Found = tuple[int, Endpoint | Path]
@@ -41,7 +41,7 @@ def profiles_home(call: Call) -> Path:
 @contextlib.contextmanager
 def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> Iterator[InstalledApp]:
     """The app as `launch --cdp` starts it, with a new profile."""
-    if clash := next((each for each in arguments if each.startswith(profiles.OWN_FLAGS)), None):
+    if clash := next((each for each in arguments if profiles.OWN_FLAGS.match(each)), None):
         raise invalid(
             f"--cdp sets {quote(clash.partition('=')[0])} itself",
             "Leave one out. Without --cdp, give it --remote-debugging-port=9222, and use --cdp-url 127.0.0.1:9222",
@@ -49,6 +49,9 @@ def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> Iterat
     call.session.state(Own).browser = None
     profile = profiles.make(profiles_home(call))
     lock = f"{places.host_key(call.host.facts()['desktop'] if call.host else None)}.alive"
+    if profiles.speaks_bidi(app):
+        yield replace(app, command=(*app.command, *profiles.hold_port(profile, lock)))
+        return
     with profiles.hold_pipe(profile, lock) if profiles.HAS_PIPES else contextlib.nullcontext() as pipe:
         yield replace(app, command=(*app.command, *profiles.flags(profile)), pipe=pipe)
 
