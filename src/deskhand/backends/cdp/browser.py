@@ -184,6 +184,7 @@ class Browser:
         if tab := self._owner(session):
             tab.parents.pop(session, None)
             tab.prepared.discard(session)
+            tab.lose([session])
             if session == tab.session:
                 self.attached.pop(tab.id).close()
 

@@ -10,7 +10,7 @@ from typing import Any
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.page import Halted, Page
 from deskhand.backends.cdp.tab import Frame
-from deskhand.model import Button, Chord, Modifier, Point, unsupported
+from deskhand.model import Button, Chord, Modifier, Point, Window, unsupported
 from deskhand.model.keys import PUNCTUATION
 
 # Up to here text goes as keys, which some pages listen for. More goes in one piece, as an input method's does.
@@ -141,6 +141,9 @@ class TabHands:
                 pointer.has_entered = True
                 await self._drag("dragEnter")
             await self._drag("dragOver")
+
+    async def carry_to(self, window: Window) -> None:
+        raise unsupported("a drag in a tab stays in that tab", "Name the other window with --to-window.")
 
     async def button(self, button: Button, down: bool) -> None:
         pointer = self._pointer

@@ -12,8 +12,10 @@ from deskhand.backends.cdp.browser import Browser, closed, timeout
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.tab import Frame, Tab
 from deskhand.model import Code, DeskhandError, failed
+from deskhand.model.errors import not_responding
 from deskhand.model.passwords import PASSWORD_LABEL
 from deskhand.model.text import quote, shorten
+from deskhand.waiting import retry
 
 _FILES = ("page.js", "tree.js", "input.js")
 _SOURCE = "".join(resources.files(__package__).joinpath(name).read_text(encoding="utf-8") for name in _FILES)
@@ -32,6 +34,9 @@ _AUTO_ATTACH: Json = {
 }
 
 
+_LEAVING = ("Page.navigate", "Page.reload", "Page.navigateToHistoryEntry", "Page.handleJavaScriptDialog")
+
+
 class Halted(Exception):
     """The page cannot answer: it shows a dialog, has crashed or is closed."""
 
@@ -45,8 +50,10 @@ class Page:
         """Raises `Halted` as soon as the page halts, unless `halted` says that the request works even then."""
         if self.tab.halted.is_set() and not halted:
             raise Halted
-        reply = asyncio.ensure_future(self.browser.connection.send(method, params, session or self.tab.session))
-        waits: list[asyncio.Future[Any]] = [reply, *([] if halted else [asyncio.ensure_future(self.tab.halted.wait())])]
+        session = session or self.tab.session
+        reply = asyncio.ensure_future(self.browser.connection.send(method, params, session))
+        ends = [self.tab.halted] * (not halted) + [self.tab.next_loss(session)] * (method not in _LEAVING)
+        waits: list[asyncio.Future[Any]] = [reply, *(asyncio.ensure_future(each.wait()) for each in ends)]
         try:
             done, _ = await asyncio.wait(waits, timeout=timeout(), return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -55,7 +62,7 @@ class Page:
         if reply in done and not (reply.exception() and self.tab.closed):
             return reply.result()
         if done:
-            raise Halted
+            raise Halted if self.tab.halted.is_set() else Refused("the page has been left")
         raise DeskhandError(
             Code.APP_NOT_RESPONDING,
             "the tab does not answer: it is busy, is loading, or shows a dialog that opened before deskhand connected",
@@ -69,6 +76,12 @@ class Page:
 
     async def frames(self) -> list[Frame]:
         """The main frame, then the others, each after its parent."""
+        async for _ in retry("a page that stays", at_least=timeout()):
+            if frames := await self._frames():
+                return frames
+        raise not_responding("the tab keeps loading other pages")
+
+    async def _frames(self) -> list[Frame]:
         found: dict[str, Frame] = {}
         known = {(each.id, each.session, each.loader): each for each in self.tab.frames}
 
@@ -81,7 +94,7 @@ class Page:
             for child in tree.get("childFrames", ()):
                 add(child, session)
 
-        sessions = [self.tab.session]
+        sessions, loss = [self.tab.session], self.tab.next_loss(self.tab.session)
         for session in sessions:
             with contextlib.suppress(Refused):
                 await self._prepare(session)
@@ -89,7 +102,7 @@ class Page:
                 if session == self.tab.session or tree["frame"].get("parentId") in found:
                     add(tree, session)
                     sessions += [child for child, parent in self.tab.parents.items() if parent == session]
-        self.tab.frames = list(found.values())
+        self.tab.frames = [] if loss.is_set() else list(found.values())
         return self.tab.frames
 
     async def _prepare(self, session: str) -> None:

@@ -1,6 +1,7 @@
 """A tab's state, kept up to date from the browser's events."""
 
 import asyncio
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from deskhand.backends.cdp.connection import Json
@@ -89,6 +90,16 @@ class Tab:
         self.closed = self.crashed = False
         # Set while the page cannot answer.
         self.halted = asyncio.Event()
+        self._losses: dict[str, asyncio.Event] = {}
+
+    def next_loss(self, session: str) -> asyncio.Event:
+        """It is set once the session's page has been left. What that was asked by then may never be answered."""
+        return self._losses.setdefault(session, asyncio.Event())
+
+    def lose(self, sessions: Collection[str]) -> None:
+        self.frames = [frame for frame in self.frames if frame.session not in sessions]
+        for session in self._losses.keys() & sessions:
+            self._losses.pop(session).set()
 
     def close(self) -> None:
         self.closed, self.dialog = True, None
@@ -135,6 +146,7 @@ class Tab:
             case "Page.frameNavigated" if params["frame"]["id"] == self.id:
                 activity.navigated = activity.replaced = True
                 self.chooser = None
+                self.lose([self.session, *self.parents])
             case "Page.navigatedWithinDocument" if params["frameId"] == self.id:
                 activity.navigated = True
             case "Page.windowOpen":
