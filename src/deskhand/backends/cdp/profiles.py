@@ -7,7 +7,6 @@ import re
 import shutil
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -19,7 +18,6 @@ from deskhand.backends.cdp import endpoints
 from deskhand.backends.cdp.endpoints import Endpoint
 from deskhand.folders import run_folder
 from deskhand.model import InstalledApp
-from deskhand.model.errors import not_on_this_platform
 from deskhand.system.current import system
 from deskhand.system.starting import module_command
 
@@ -52,8 +50,6 @@ _FIREFOX_PREFERENCES = {
 OWN_FLAGS = re.compile(r"--user-data-dir|--remote-debugging-|--?profile$")
 # The endings of the sockets of the two kinds of holder.
 _PIPE, BIDI = ".pipe", ".bidi"
-# Elsewhere an app is started by the system, which hands it no pipe of ours.
-HAS_PIPES = sys.platform == "linux"
 # The folders of people's own profiles, below that of their apps' settings.
 _USUAL = (
     "google-chrome*",
@@ -84,8 +80,13 @@ def make(home: Path) -> Path:
     return profile
 
 
-def flags(profile: Path) -> tuple[str, ...]:
-    return f"--user-data-dir={profile}", "--remote-debugging-" + ("pipe" if HAS_PIPES else "port=0"), *_FLAGS
+def has_pipes(platform: str) -> bool:
+    """On these two an app is started by the system, which hands it no pipe of ours."""
+    return platform not in ("windows", "macos")
+
+
+def flags(profile: Path, *, piped: bool) -> tuple[str, ...]:
+    return f"--user-data-dir={profile}", "--remote-debugging-" + ("pipe" if piped else "port=0"), *_FLAGS
 
 
 def _start_holder(door: Path, *arguments: str, stdin: socket.socket | int = subprocess.DEVNULL) -> None:
@@ -108,8 +109,6 @@ def hold_pipe(profile: Path, lock: str) -> socket.socket:
 
 def hold_port(profile: Path, lock: str) -> tuple[str, ...]:
     """The same for a browser that speaks WebDriver BiDi. Returns its flags."""
-    if not HAS_PIPES:
-        raise not_on_this_platform("--cdp takes Firefox only on Linux", "Launch it without --cdp, and use snapshot.")
     lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in _FIREFOX_PREFERENCES.items())
     (profile / "user.js").write_text("".join(lines), encoding="utf-8")
     _start_holder(_door(profile, BIDI), lock, str(profile))

@@ -20,7 +20,7 @@ from deskhand.engine.own import Own
 from deskhand.engine.windows import app_windows, choose_window, tabs_of, titled, top_windows, use, windows_of
 from deskhand.folders import state_folder
 from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
-from deskhand.model.errors import ambiguous
+from deskhand.model.errors import ambiguous, not_on_this_platform
 from deskhand.model.page import TAB_PREFIX, TabInfo, window_id
 from deskhand.model.selector import CSS
 from deskhand.model.text import bare, quote, shorten
@@ -49,11 +49,14 @@ def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> Iterat
     call.session.state(Own).browser = None
     profile = profiles.make(profiles_home(call))
     lock = f"{places.host_key(call.host.facts()['desktop'] if call.host else None)}.alive"
+    piped = profiles.has_pipes(call.backend.name)
     if profiles.speaks_bidi(app):
+        if not piped:
+            raise not_on_this_platform("--cdp takes that browser only on Linux", "Leave it out, and use snapshot.")
         yield replace(app, command=(*app.command, *profiles.hold_port(profile, lock)))
         return
-    with profiles.hold_pipe(profile, lock) if profiles.HAS_PIPES else contextlib.nullcontext() as pipe:
-        yield replace(app, command=(*app.command, *profiles.flags(profile)), pipe=pipe)
+    with profiles.hold_pipe(profile, lock) if piped else contextlib.nullcontext() as pipe:
+        yield replace(app, command=(*app.command, *profiles.flags(profile, piped=piped)), pipe=pipe)
 
 
 async def adopt(call: Call, window: Window) -> tuple[Window, str]:
