@@ -1,6 +1,7 @@
 """Calls to apps while windows are listed. An app that hangs must not hold up the list."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -15,6 +16,12 @@ from deskhand.waiting import note, retry
 _TIMEOUT, _BUSY_TIMEOUT = 0.4, 3
 _SKIP_SECONDS = 3
 Answer = TypeVar("Answer")
+
+
+def _times_woken(pid: int) -> int:
+    with contextlib.suppress(psutil.Error):
+        return sum(psutil.Process(pid).num_ctx_switches())
+    return 0
 
 
 class AppCalls:
@@ -37,10 +44,13 @@ class AppCalls:
 
         try:
             await wait(_TIMEOUT)
+            woken = None
             async for _ in retry(f"process {pid}", 0, at_least=_BUSY_TIMEOUT, interval=_TIMEOUT, sleep=wait):
                 if task.done():
                     return task.result()
-                if not is_busy(pid):
+                # A request may be many calls. On a busy machine an app that answers each is mostly found asleep.
+                earlier, woken = woken, _times_woken(pid)
+                if not is_busy(pid) and woken == earlier:
                     break
             note(f"process {pid} does not answer, so its dialogs and menus may be missing")
             self._skipped[pid] = time.monotonic() + _SKIP_SECONDS

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import re
+import time
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
@@ -37,7 +38,7 @@ _OPENERS = (Role.BUTTON, Role.TOGGLEBUTTON, Role.MENUITEM)
 _POPOVER_ITEMS = (Role.BUTTON, Role.TOGGLEBUTTON, Role.CHECKBOX, Role.RADIOBUTTON)
 # No tree says which buttons open a menu, and to try any other would run its command.
 _MENU_BUTTON = re.compile(r"((main|primary|app|application|open|open application) )?men[uüú]|more( options| actions)?")
-_OPENING_SECONDS = 1.5
+_OPENING_SECONDS, _BUSY_OPENING_SECONDS = 1.5, 8
 # An item that ends in an ellipsis promises a dialog, which a large app takes a while to build.
 _DIALOG_SECONDS = 2.0
 
@@ -119,7 +120,12 @@ class ChooseItem:
                 return await _close_after_checking(menus, delivery, item)
             if is_choice:
                 return _expecting_response(delivery, item)
-            items, holder = await menus.opened_by(delivery), quote(item.name)
+            try:
+                items, holder = await menus.opened_by(delivery), quote(item.name)
+            except DeskhandError:
+                if names and (chosen := await _choose_once_filled(scene, item, names)):
+                    return chosen
+                raise
         await menus.close()
         return _listing(items, self.depth)
 
@@ -138,7 +144,11 @@ class _OpenMenus:
     async def opened_by(self, delivery: Delivery) -> list[Node]:
         scene, earlier = self.scene, list[Node]()
         await delivery.settle()
-        async for last in retry("a menu to open", scene.traits.lag + _OPENING_SECONDS, at_least=_OPENING_SECONDS):
+        due = time.monotonic() + scene.traits.lag + _OPENING_SECONDS
+        async for is_over in retry("a menu to open", _BUSY_OPENING_SECONDS, at_least=_OPENING_SECONDS):
+            last = is_over or time.monotonic() > due
+            # LibreOffice fills all its menus as the first one opens, which takes seconds on a busy machine.
+            gives_up = last and not await scene.call.backend.activity.busy(scene.window)
             view = await read_window(scene.call, scene.window)
             new = [node for node in view.tree.walk() if node.id not in self.seen]
             items = [node for node in new if node.role is Role.MENUITEM]
@@ -148,6 +158,8 @@ class _OpenMenus:
             if items or (buttons and (last or (buttons == earlier and not scene.traits.web))):
                 self.items = items or buttons
                 return self.items
+            if gives_up:
+                break
             earlier = buttons
         raise failed("no menu opened, or its items are not in the tree", "Take a screenshot.")
 
@@ -279,6 +291,17 @@ async def _choose_closed(scene: Scene, item: Node) -> Delivery | None:
     if State.DISABLED in item.states:
         return None
     return await unless_unsupported(scene, replace(activation(scene, item), by_input=None))
+
+
+async def _choose_once_filled(scene: Scene, menu: Node, names: list[str]) -> Delivery | None:
+    """A menu may not be seen to open, where only its app tells of it. Opening has filled it all the same."""
+    now = (await read_window(scene.call, scene.window, _WITH_MENUS)).same(menu)
+    item = now and _follow(_items(now), names)
+    if not item or _items(item):
+        return None
+    await before_choosing(scene, [item.name])
+    delivery = await _choose_closed(scene, item)
+    return delivery and _expecting_response(delivery, item)
 
 
 async def _choose_in_front(sender: Sender, item: Node) -> None:
