@@ -3,7 +3,7 @@
 import pytest
 
 from tests.commands.test_pictures import assert_all_agree, pad_in, picture
-from tests.support.desk import until
+from tests.support.desk import SYSTEM_PYTHON, until
 from tests.support.forms import Form
 
 
@@ -73,3 +73,16 @@ def test_far_rows_of_a_gtk4_list_whose_tree_has_only_those_in_view(form):
     app = form("gtk4")
     assert "more" in app.text("snapshot")
     assert app("read", "Items", "--rows", "149-150")["rows"] == [["Item 149"], ["Item 150"]]
+
+
+def test_when_a_window_of_an_unknown_process_closes_the_persons_is_not_used_in_its_place(desk, person):
+    at_work = person()
+    nameless = "import gi; gi.require_version('Gtk', '3.0'); from gi.repository import GLib, Gtk;"
+    nameless += "GLib.set_prgname('nameless'); Gtk.Window(title='Nameless').show(); Gtk.main()"
+    pid = desk.spawn(SYSTEM_PYTHON, "-c", nameless, NO_AT_BRIDGE="1")
+    desk("wait", "--window", "Nameless", "--timeout", 60_000)
+    desk("screenshot", "--window", "Nameless")
+    desk.kill_trees([pid])
+    assert until(lambda: "Nameless" not in desk.text("list-windows"))
+    desk.fails("APP_NOT_FOUND", "press", "a")
+    assert at_work.received() == ""

@@ -185,9 +185,13 @@ async def _first_window(
     call: Call, entry: InstalledApp, started: Launched, earlier: list[Window], running: list[Window], files: list[Path]
 ) -> Window:
     known, pids = {window.id for window in earlier}, {window.pid for window in running}
-    last_alive = time.monotonic()
-    async for _ in retry("its first window"):
+    last_alive, first_seen = time.monotonic(), dict[str, float]()
+    async for is_last in retry("its first window"):
         for window in await top_windows(call):
+            # Where only an app's tree tells whose a window is, that comes a moment after the window.
+            age = time.monotonic() - first_seen.setdefault(window.id, time.monotonic())
+            if not window.pid and age < _TREE_SECONDS and not is_last:
+                continue
             if (
                 window.id not in known
                 and window.kind is not WindowKind.SHELL

@@ -169,6 +169,8 @@ async def app_windows(call: Call, app: str | None = None) -> list[Window]:
     usable = [window for window in windows if window.kind is not WindowKind.SHELL]
     chosen = last or next((window for window in usable if window.focused), usable[0] if len(usable) == 1 else None)
     found = [window for window in windows if chosen and window.app_pid == chosen.app_pid]
+    if chosen and not chosen.app_pid:  # windows whose process is not known may be of any app
+        found = [window for window in found if window.id == chosen.id or window.app_name == chosen.app_name]
     if not found:
         # Never the focused app in place of one that has ended: that is where the person is typing.
         why = f"{bare(last.app_name)}, which this session used last, has no window" if last else "no app has the focus"
