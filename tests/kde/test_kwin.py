@@ -123,3 +123,23 @@ def test_doctor_names_kde_and_without_opengl_only_pictures_are_missing(platform,
         app.fails("PLATFORM_NOT_SUPPORTED", "screenshot")
     finally:
         desk.stop()
+
+
+@pytest.mark.slow
+def test_setup_gives_the_persons_own_qt_app_a_tree_from_the_next_login(desk):
+    def finding(**variables):
+        checks = desk.data("permissions", env=desk.environment | variables)["checks"]
+        return next(each for each in checks if each["part"] == "accessibility")
+
+    file = desk.home / ".config/environment.d/60-deskhand.conf"
+    try:
+        assert not finding()["ok"]
+        desk.raw("setup", "--yes")
+        assert "log in again" in finding()["fix"] and not finding()["ok"]
+        at_login = dict(line.split("=") for line in file.read_text().split())
+        assert finding(**at_login)["ok"]
+        desk.spawn(SYSTEM_PYTHON, APPS / "form_qt6.py", os.devnull, **at_login)
+        desk("wait", "--window", "Form qt6", "--timeout", 60_000)
+        desk("wait", "--window", "Form qt6", "--element", 'button "Press"', "--timeout", 60_000)
+    finally:
+        file.unlink(missing_ok=True)

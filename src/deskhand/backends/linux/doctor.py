@@ -10,6 +10,7 @@ from pathlib import Path
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocols import Finding, Remedy
 from deskhand.desktops import PROGRAMS
+from deskhand.system.files import write_whole
 
 _LIBRARIES = {"libxcb.so.1": "libxcb1", "libxkbcommon-x11.so.0": "libxkbcommon-x11-0"}
 # What Qt loads to show a prompt, which a private desktop never does.
@@ -28,6 +29,9 @@ _FOR_PROMPTS = {
     }.items()
 }
 _SERVICE = "dbus-1/services/org.a11y.Bus.service"
+_OFF = "off: Qt apps and browsers show a tree only if deskhand launches them"
+# For Qt, Chromium and Firefox.
+_VARIABLES = ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY")
 
 
 def _loads(library: str) -> bool:
@@ -46,6 +50,24 @@ def _missing(private: bool) -> list[str]:
     if not any(Path(folder, _SERVICE).exists() for folder in folders):
         packages.append("at-spi2-core")
     return packages + [package for program, package in PROGRAMS.items() if private and not shutil.which(program)]
+
+
+def _by_variables(environment: Mapping[str, str]) -> Finding:
+    """Where the desktop's own switch does not stay on, each toolkit is told at login."""
+    if all(environment.get(name) == "1" for name in _VARIABLES):
+        return Finding("accessibility", True, "on for all apps")
+    config = environment.get("XDG_CONFIG_HOME") or Path(environment.get("HOME") or Path.home(), ".config")
+    file = Path(config, "environment.d/60-deskhand.conf")
+    if file.exists():
+        fix = f"Log out, and log in again. If systemd does not start your session, export what {file} sets."
+        return Finding("accessibility", False, "on from the next login", fix)
+
+    async def write() -> None:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(file, "".join(f"{name}=1\n" for name in _VARIABLES).encode())
+
+    remedy = Remedy(f"Write {file}, which turns on toolkit accessibility at login (it starts no screen reader)", write)
+    return Finding("accessibility", False, _OFF, "deskhand setup, then log in again", remedy)
 
 
 class LinuxDoctor:
@@ -80,6 +102,7 @@ class LinuxDoctor:
         session = SessionBus(environment)
         try:
             reachable, enabled = await session.accessibility_address(), await session.switch("IsEnabled")
+            keeps_switch = await session.keeps_switch()
         finally:
             await session.close()
 
@@ -90,8 +113,9 @@ class LinuxDoctor:
         if not reachable:
             fix = "Install at-spi2-core, and run deskhand inside the desktop's session (DBUS_SESSION_BUS_ADDRESS)."
             return [Finding("accessibility", False, "the session has no accessibility bus", fix)]
+        if not keeps_switch:
+            return [_by_variables(environment)]
         if enabled:
             return [Finding("accessibility", True, "on for all apps")]
-        detail = "off: Qt apps and browsers show a tree only if deskhand launches them"
         remedy = Remedy("Turn on toolkit accessibility for this desktop (it starts no screen reader)", enable)
-        return [Finding("accessibility", False, detail, "deskhand setup, then restart those apps", remedy)]
+        return [Finding("accessibility", False, _OFF, "deskhand setup, then restart those apps", remedy)]

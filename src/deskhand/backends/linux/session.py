@@ -47,6 +47,10 @@ class SessionBus:
     async def switch(self, name: str) -> bool:
         return bool(await self._call(_A11Y, get(_A11Y_PATH, _STATUS, name)))
 
+    async def keeps_switch(self) -> bool:
+        """In AT-SPI 2.62, `IsEnabled` goes off whenever the last listener leaves. It lacks the other switch too."""
+        return await self._call(_A11Y, get(_A11Y_PATH, _STATUS, "ScreenReaderEnabled")) is not None
+
     async def turn_on(self, name: str) -> None:
         await self._call(_A11Y, put(_A11Y_PATH, _STATUS, name, Variant("b", True)))
 
