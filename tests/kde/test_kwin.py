@@ -11,6 +11,7 @@ from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import Form, fresh
 from tests.support.marks import slow
 from tests.support.platforms import make_desk
+from tests.support.session import ACCESSIBLE
 
 LEVEL = "Number(options.focusStealingPreventionLevel)"
 LOW = 1
@@ -89,7 +90,7 @@ def test_setup_brings_pictures_of_covered_windows_and_they_need_the_persons_yes(
     at_work = person()
     WindowPictures(unasked.environment).entry.unlink()
     assert "covered by" in app.fails("ACTION_FAILED", "screenshot").message
-    unasked("setup", "--yes")
+    unasked("setup", "--yes", env=unasked.environment | ACCESSIBLE)
     assert until(lambda: app.desk.raw("screenshot", "--window", app.window).returncode == 0)  # KWin reads entries late
     at_work.sit_down()
     assert pad_in(picture(app("screenshot")))

@@ -13,6 +13,8 @@ import psutil
 from tests.support.desk import DESKHAND, Desk, until
 
 _GTK_SETTINGS = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
+# What a session has after `setup` and a new login, where AT-SPI's own switch does not stay on.
+ACCESSIBLE = dict.fromkeys(("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY"), "1")
 
 
 class SessionDesk(Desk):
