@@ -28,6 +28,8 @@ _FORMAT_NAMES = {
     ".docx": r"word\W* 20(07|10)",
     ".doc": r"word\W* 97",
 }
+# An app that has Export as well as Save As writes these only by the first, unless it lists them for the second.
+_EXPORTED = frozenset({".pdf", ".svg", ".png", ".jpg", ".jpeg", ".eps"})
 _ACCEPTS = re.compile(r"ok|export|save")
 _SETTINGS = FIELDS | {Role.CHECKBOX, Role.RADIOBUTTON}
 
@@ -44,6 +46,19 @@ def menu_item(tree: Node, label: re.Pattern[str], *, disabled_too: bool = False)
     usable = (item for item in items if item.role is Role.MENUITEM and not item.children)
     found = next((item for item in usable if label.fullmatch(fold(item.name.partition("\t")[0]))), None)
     return found if found and (disabled_too or State.DISABLED not in found.states) else None
+
+
+def export_labels(file: Path, file_types: list[str]) -> list[re.Pattern[str]]:
+    """Of the menu items to prefer to a Save As dialog with these options, the best first."""
+    ending, offered = file.suffix.lower(), endings_in(file_types)
+    if not ending or ending in offered:
+        return []
+    own = re.compile(rf"export( as| to)? {re.escape(ending[1:])}( file| document| image)?")
+    if offered:
+        return [EXPORT, own]
+    if any(ending[1:] in each.lower().split() for each in file_types):
+        return []
+    return [own, EXPORT] if ending in _EXPORTED else [own]
 
 
 def file_menu_button(tree: Node) -> Node | None:
@@ -63,6 +78,16 @@ def type_for(file: Path, file_types: list[str]) -> str | None:
     listed = [name for name in file_types if ending in endings_in([name])]
     named = [name for name in file_types if ending in _FORMAT_NAMES and re.search(_FORMAT_NAMES[ending], name.lower())]
     return next(iter(listed or named), None)
+
+
+def format_buttons(dialog: Node, file: Path) -> list[Node]:
+    """What to press in a dialog that asks for the format before the path. Empty for any other dialog."""
+    choices = {node.name: node for node in dialog.walk() if node.role is Role.RADIOBUTTON}
+    accepting = [each for each in buttons(dialog) if _ACCEPTS.fullmatch(fold(each.name))]
+    wanted = type_for(file, list(choices))
+    if not wanted or len(accepting) != 1:
+        return []
+    return accepting if State.CHECKED in choices[wanted].states else [choices[wanted], *accepting]
 
 
 def back_to_types(dialog: Node) -> Node | None:

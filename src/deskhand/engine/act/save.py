@@ -43,14 +43,15 @@ from deskhand.model.delimited import ENDINGS, respelled_numbers
 from deskhand.model.dialogs import cancels, file_dialog
 from deskhand.model.documents import outside_documents, shows_unsaved
 from deskhand.model.saving import (
-    EXPORT,
     SAVE,
     SAVE_AS,
     answer_for,
     back_to_types,
     buttons,
     endings_in,
+    export_labels,
     file_menu_button,
+    format_buttons,
     menu_item,
     type_for,
 )
@@ -100,7 +101,7 @@ class _Saving:
         self._seen = call.session.baselines()
         self._disturbed: set[Disturbance] = set()
         self._notes: list[str] = []
-        self._has_named_file = False
+        self._has_named_file = self._has_exported = False
         # The endings that were on offer in a dialog that lacked the wanted one.
         self._formats: list[str] = []
         # What chooses the wanted format in the file dialog, for an app that does not go by the ending.
@@ -274,10 +275,14 @@ class _Saving:
         choosers = self._call.backend.extras.choosers
         asks_for_path = file_dialog(view.window, view.tree) or (choosers and choosers.is_file_dialog(view.window))
         if self._choose_type and (back := back_to_types(view.tree)):
-            ref = parse_target(renderer(self._call, view.window).ref(back))
-            await self._perform(Plan(ref, Click()), view.window)
+            await self._click(back, view)
             await self._perform(*self._choose_type)
             self._has_named_file = False
+            return True
+        is_early = self._file and not (self._has_named_file or asks_for_path)
+        if self._file and is_early and (presses := format_buttons(view.tree, self._file)):
+            for each in presses:
+                await self._click(each, view)
             return True
         if self._has_named_file or not (asks_for_path or (view.is_empty and self._file)):
             named = self._file if self._has_named_file else None
@@ -285,8 +290,7 @@ class _Saving:
                 None if asks_for_path else answer_for(view.tree, named, replaces=bool(named and self._stamps[named]))
             )
             if answer:
-                ref = parse_target(renderer(self._call, view.window).ref(answer.button))
-                await self._perform(Plan(ref, Click()), view.window)
+                await self._click(answer.button, view)
                 self._notes.append(answer.note)
             return answer is not None
         if not self._file:
@@ -305,25 +309,32 @@ class _Saving:
         """An app that has an Export dialog too would add its own ending to a format that this one does not list."""
         call, window = self._call, self._before.window
         lists = [node for node in dialog.tree.walk() if node.role is Role.COMBOBOX]
-        offered: list[str] = []
+        listed: list[str] = []
         self._choose_type = None
         for box in lists:
             types = [each.name for each in await call.backend.accessibility.controls.options(box)]
-            offered += endings_in(types)
+            listed += types
             if (wanted := type_for(file, types)) and wanted != box.value and not self._choose_type:
                 ref = parse_target(renderer(call, dialog.window).ref(box))
                 self._choose_type = Plan(ref, Select(wanted)), dialog.window
-        if not offered or not file.suffix or file.suffix.lower() in offered:
+        offered, labels = endings_in(listed), export_labels(file, listed)
+        if not labels or (self._has_exported and not offered):
             return False
-        if not menu_item((await read_window(call, window, Reach(menus=True))).tree, EXPORT):
+        menus = (await read_window(call, window, Reach(menus=True))).tree
+        label = next((each for each in labels if menu_item(menus, each)), None)
+        if not label:
             return False
         await self._cancel(dialog)
-        has_exported, self._formats = bool(self._formats), [*self._formats, *offered]
-        if has_exported:
+        self._formats += offered
+        if self._has_exported:
             formats = " ".join(dict.fromkeys(self._formats))
             raise unsupported(f"the app does not write this document as {file.suffix}", f"Use one of: {formats}")
-        await self._perform(Plan(None, lambda scene: self._ask(scene, EXPORT, None)), window)
+        self._has_exported = True
+        await self._perform(Plan(None, lambda scene: self._ask(scene, label, None)), window)
         return True
+
+    async def _click(self, node: Node, dialog: View) -> None:
+        await self._perform(Plan(parse_target(renderer(self._call, dialog.window).ref(node)), Click()), dialog.window)
 
     async def _cancel(self, dialog: View) -> None:
         call = self._call

@@ -1,0 +1,37 @@
+"""Finding the way to a format that Save As does not write by itself."""
+
+from pathlib import Path
+
+import pytest
+
+from deskhand.model import Node, Role, State
+from deskhand.model.saving import export_labels, format_buttons, menu_item
+
+
+@pytest.mark.parametrize(
+    ("name", "types", "found"),
+    [
+        ("a.PDF", ["Notes"], "Export as PDF…"),
+        ("a.svg", ["Notes"], "Export…"),
+        ("a.svg", ["Notes", "SVG files"], None),
+        ("a.note", ["Notes"], None),
+        ("a.pdf", ["Notes (*.note)"], "Export…"),
+        ("a.pdf", ["Portable (*.pdf)"], None),
+    ],
+)
+def test_the_item_that_exports_a_format(name, types, found):
+    labels = ["Annotate PDF", "Export…", "Export as PDF…", "Export SVG Settings"]
+    bar = Node("bar", Role.MENUBAR, children=tuple(Node(each, Role.MENUITEM, each) for each in labels))
+    items = filter(None, (menu_item(bar, label) for label in export_labels(Path(name), types)))
+    assert next((item.name for item in items), None) == found
+
+
+@pytest.mark.parametrize(("name", "pressed"), [("a.ctb", ["OK"]), ("a.ctd", ["XML (.ctd)", "OK"]), ("a.txt", [])])
+def test_a_dialog_that_asks_for_the_format_first(name, pressed):
+    parts = (
+        Node("1", Role.RADIOBUTTON, "SQLite (.ctb)", states=frozenset({State.CHECKED})),
+        Node("2", Role.RADIOBUTTON, "XML (.ctd)"),
+        Node("3", Role.BUTTON, "Cancel"),
+        Node("4", Role.BUTTON, "OK"),
+    )
+    assert [each.name for each in format_buttons(Node("0", Role.DIALOG, children=parts), Path(name))] == pressed
