@@ -26,8 +26,10 @@ _PORTALS = re.compile(r".*portal[-.](desktop\.)?(gnome|gtk|kde)", re.IGNORECASE)
 _NAUTILUS = re.compile(r"org\.gnome\.nautilus", re.IGNORECASE)
 _PORTAL, _REQUESTS = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop/request"
 _GTK3_ROLE = 19  # ATSPI_ROLE_FILE_CHOOSER
-# GTK 4's widget is known by an action. Nautilus and Qt give a widget's class in its id.
-_GTK4_ACTION, _CLASSES = "item.toggle-show-hidden", {"NautilusFileChooser", "KFileWidget"}
+# GTK 4's widget is known by an action. Nautilus and Qt give a widget's class in its id. For a folder, KDE's portal
+# shows Qt's own dialog, or the one that Plasma's theme for Qt puts in its place.
+_GTK4_ACTION = "item.toggle-show-hidden"
+_CLASSES = {"NautilusFileChooser", "KFileWidget", "QFileDialog", "KDirSelectDialog"}
 _LEVELS, _MAX_ELEMENTS = 5, 24
 # A window's tree comes a moment after the window, and one that hangs must not hold up the list.
 _NEW_SECONDS, _TIMEOUT_SECONDS = 3, 1
