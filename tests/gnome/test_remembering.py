@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.support.desk import until
+from tests.support.session import ACCESSIBLE
 
 _STORE = "org.freedesktop.impl.portal.PermissionStore"
 
@@ -23,7 +24,7 @@ def sharing(desk):
 
 def test_a_yes_outlasts_the_host_in_a_file_for_its_owner_alone(unasked, form):
     assert sharing(unasked)["fix"] == "deskhand permissions --request"
-    unasked("setup", "--yes")
+    unasked("setup", "--yes", env=unasked.environment | ACCESSIBLE)
     assert sharing(unasked)["ok"]
     assert (json.loads(unasked.token.read_text())["version"], stat.S_IMODE(unasked.token.stat().st_mode)) == (1, 0o600)
     app = form()
@@ -65,7 +66,7 @@ def test_a_yes_without_input_is_not_taken_for_good(unasked, form):
     app.fails("PERM_DENIED", "press", "a")
     assert not sharing(unasked)["ok"]
     unasked.wish = "share"
-    unasked("setup", "--yes")
+    unasked("setup", "--yes", env=unasked.environment | ACCESSIBLE)
     app("type", 'textfield "Name"', "a", "--tier", "foreground")
     assert app.got("name", "a")
     assert unasked.dialogs == 2

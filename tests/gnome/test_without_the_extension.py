@@ -7,6 +7,7 @@ from deskhand.backends.wayland.gnome import installing
 from tests.support.desk import until
 from tests.support.forms import Form
 from tests.support.platforms import make_desk
+from tests.support.session import ACCESSIBLE
 
 pytestmark = pytest.mark.slow
 IN_FRONT = ("--tier", "foreground", "--timeout", 30_000)
@@ -50,7 +51,7 @@ def test_setup_installs_it_only_with_consent(plain):
     assert "log in again" in plain.fails("ACTION_FAILED", "setup", "--yes").message
     assert "theirs@" in plain.tool("gsettings", "get", "org.gnome.shell", "enabled-extensions")
     plain.log_in()
-    report = plain("doctor")
+    report = plain("doctor", env=plain.environment | ACCESSIBLE)
     assert report["healthy"], report
     app = Form(plain, "gtk3")
     app("click", "canvas")
