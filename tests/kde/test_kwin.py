@@ -144,3 +144,11 @@ def test_setup_gives_the_persons_own_qt_app_a_tree_from_the_next_login(desk):
         desk("wait", "--window", "Form qt6", "--element", 'button "Press"', "--timeout", 60_000)
     finally:
         file.unlink(missing_ok=True)
+
+
+@pytest.mark.slow
+def test_a_tabbed_page_that_is_not_in_the_tree_is_read_from_its_pixels(desk):
+    (file := fresh(desk, "files") / "notes.txt").touch()
+    desk.launch("dolphin", file.parent)
+    desk("menu", "--context", '"notes.txt"', "Properties", "--timeout", 60_000)
+    assert 'text "Permissions"' in desk.text("snapshot", "--timeout", 60_000)

@@ -25,7 +25,14 @@ from deskhand.backends.protocols import FileDialog, Habits, InputKind, Undeliver
 from deskhand.model import Node, Point, Rect, Role, State, Window
 
 _RICH_TEXT, _TAG = re.compile(r"<(?:p|html|qt|b|i|span|div|center|nobr)\b[^<>]*>"), re.compile(r"<[^<>]*>")
-_MAX_FRAME = 200
+_MAX_FRAME = _SMALLEST_PAGE = 200
+
+
+def _hides_its_parts(item: Item) -> bool:
+    """A scroll area lists only its viewport. KDE's tabbed pages hide that, and lie beside it (seen in Dolphin)."""
+    is_large = bool(item.box and min(item.box[2:]) >= _SMALLEST_PAGE)
+    is_bare = item.kind == Kind.FILLER and len(item.paths or ()) == 1 and not item.children and not item.omitted
+    return is_large and is_bare and item.has(codes.FOCUSABLE)
 
 
 class Qt(Toolkit):
@@ -78,6 +85,8 @@ class Qt(Toolkit):
             item.name = item.name.partition("\t")[0]  # what follows is the text of its shortcut
         elif item.role is Role.TAB and item.has(codes.FOCUSED):  # which here means "current"
             item.flags = (item.flags or 0) & ~codes.FOCUSED | codes.SELECTED
+        elif _hides_its_parts(item):
+            item.role = Role.CANVAS
 
     def clean_description(self, text: str) -> str:
         """It is the tooltip, with its markup."""
