@@ -116,7 +116,7 @@ inside-test-kde: .venv/ready
 
 inside-tasks-kde: .venv/ready
 	@$(FOR_TASKS) scripts/packages-kde.txt
-	$(BIN)/pytest --platform kde $(WAYLAND_TASKS) tests/kde
+	$(BIN)/pytest --platform kde $(WAYLAND_TASKS) tests/relay/test_apps.py tests/kde
 
 inside-matrix-kde: .venv/ready
 	@$(FOR_TASKS) scripts/packages-kde.txt
