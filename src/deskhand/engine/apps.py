@@ -18,6 +18,8 @@ from deskhand.engine.call import Call
 from deskhand.engine.documents.record import before_launch, note_launch
 from deskhand.engine.files import admit_hidden, files_in_arguments
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.observe.pages import is_loading
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.report import new_window_lines, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
@@ -201,7 +203,7 @@ async def _first_window(
                 await settle(call, window, time.monotonic())
                 try:
                     if await call.guard.shows(window):
-                        await read_new_window(call, window, _TREE_SECONDS)
+                        await _wait_for_content(call, window)
                 except DeskhandError as error:
                     if error.code is not Code.APP_NOT_RESPONDING:
                         raise
@@ -225,6 +227,14 @@ async def _first_window(
                 return use(call, left[0])
     message = f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms"
     raise timed_out(message, "Do not launch it again. Wait for it: wait --app NAME")
+
+
+async def _wait_for_content(call: Call, window: Window) -> None:
+    view = await read_new_window(call, window, _TREE_SECONDS)
+    async for _ in retry("its page", _TREE_SECONDS):
+        if not await is_loading(call, view):
+            break
+        view = await read_window(call, window)
 
 
 async def _lines_once_loaded(call: Call, window: Window) -> list[str]:

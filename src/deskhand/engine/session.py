@@ -39,6 +39,8 @@ class WindowState:
     # Until when the menu that a click has just opened would ignore another.
     deaf_until: float = 0
     ocr_cache: OcrCache = field(default_factory=OcrCache)
+    # Since when a browser's window has had no page in its tree.
+    without_page_since: float | None = None
     holes: Holes | None = None
     _cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
 

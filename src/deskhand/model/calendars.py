@@ -3,11 +3,12 @@
 import datetime
 import functools
 import re
+from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from deskhand.model.dates import MONTHS
 from deskhand.model.geometry import Rect
+from deskhand.model.months import NUMBERED, month_in
 from deskhand.model.node import Node
 from deskhand.model.prune import is_target
 from deskhand.model.roles import FIELDS, Role, State
@@ -15,9 +16,8 @@ from deskhand.model.roles import FIELDS, Role, State
 _SHORTEST_MONTH = 28
 # How far the heading may lie from the first day, in the tree and on the screen.
 _HEAD_NODES, _HEAD_HEIGHT, _MARGIN, _ICON = 90, 140, 40, 48
-_MONTH = re.compile(rf"\b(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)})\b", re.IGNORECASE)
-_YEAR = re.compile(r"\b[12][0-9]{3}\b")
-_DAY = re.compile(r"\b([0-9]{1,2})(?:st|nd|rd|th)?\b")
+_YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
+_DAY = re.compile(r"(?<![0-9])[0-9]{1,2}(?![0-9])")
 _WAYS = {False: re.compile(r"\bprev(?:ious)?\b|^[<«\u2039←]$"), True: re.compile(r"\bnext\b|^[>»\u203a→]$")}
 
 
@@ -30,7 +30,7 @@ class Calendar(NamedTuple):
     head: list[Node]
 
     def arrow(self, *, onward: bool) -> Node | None:
-        """What turns to the next month or to the one before. With no name, it is the icon at that end."""
+        """What turns to the next month or to the one before. With no English name, its place tells."""
         usable = [node for node in self.head if State.DISABLED not in node.states]
         for node in usable:
             said = f"{node.name} {node.hint}".strip().lower()
@@ -40,7 +40,11 @@ class Calendar(NamedTuple):
         reach = self.box.width // 5
         left = [node for x, node in icons if x < self.box.x + reach]
         right = [node for x, node in icons if x > self.box.right - reach]
-        return (right[0] if onward else left[-1]) if left and right else None
+        if left and right:
+            return right[0] if onward else left[-1]
+        # Or the two are side by side, at the heading's end.
+        pair = [node for _, node in icons if is_target(node)][-2:]
+        return pair[onward] if len(pair) == 2 and pair[1] in right else None
 
 
 def month_number(year: int, month: int) -> int:
@@ -48,7 +52,7 @@ def month_number(year: int, month: int) -> int:
 
 
 def calendars(tree: Node) -> Iterator[Calendar]:
-    """In a tree that is not pruned. Only English names of months are known."""
+    """In a tree that is not pruned."""
     nodes = list(_shown(tree))
     numbered = [(at, day) for at, node in enumerate(nodes) if not node.children and (day := _day(node))]
     for start in (index for index, (_, day) in enumerate(numbered) if day == 1):
@@ -62,13 +66,15 @@ def calendars(tree: Node) -> Iterator[Calendar]:
         head = [node for node in near if _lies_in(node, above) and not _day(node)]
         # A day's label, or that of the cell round it, may spell out the whole date.
         labels = [node for node in tree.path_to(days[0].id)[-3:] if _day(node) == 1]
-        if (month := _month_in([*head, *labels])) is not None:
+        month = _month_in([*head, *labels])
+        # A name may mean another month in a language that is not known, as Croatian's October does.
+        if month is not None and len(days) <= monthrange(month // 12, month % 12 + 1)[1]:
             yield Calendar(month, days, box, head)
 
 
 def shows(text: str, date: datetime.date) -> bool:
     """Whether a field's text has a date's day and month, in whatever order, and no other year."""
-    numbers = [int(digits) for digits in re.findall("[0-9]+", text)] + [_month_of(text) or 0]
+    numbers = [int(digits) for digits in re.findall("[0-9]+", text)] + [month_in(text) or 0]
     years = [int(year) for year in _YEAR.findall(text)]
     has_both = date.month in numbers and numbers.count(date.day) > (date.day == date.month)
     return has_both and (not years or date.year in years)
@@ -89,7 +95,7 @@ def _lies_in(node: Node, area: Rect) -> bool:
 
 def _day(node: Node) -> int | None:
     name = node.name.strip()
-    numbers = _DAY.findall(name) if name.isdecimal() or _MONTH.search(name) else []
+    numbers = _DAY.findall(NUMBERED.sub("", name)) if name.isdecimal() or month_in(name) else []
     return int(numbers[0]) if len(numbers) == 1 and node.role not in FIELDS else None
 
 
@@ -105,19 +111,21 @@ def _run(numbered: Sequence[tuple[Node, int]]) -> list[Node]:
     return days
 
 
-def _month_of(text: str) -> int | None:
-    found = _MONTH.search(text)
-    return [name[:3] for name in MONTHS].index(found[0][:3].title()) + 1 if found else None
-
-
 def _month_in(nodes: Sequence[Node]) -> int | None:
     """The last words count, which are the nearest to the days. An arrow may name the month that it leads to."""
     plain = (node for node in reversed(nodes) if not any(way.search(node.name.lower()) for way in _WAYS.values()))
     texts = [node.value or node.name for node in plain]
-    month = next(filter(None, map(_month_of, texts)), None)
-    year = next(filter(None, map(_YEAR.search, texts)), None)
-    return month_number(int(year[0]), month) if month and year else None
+    at = next((index for index, text in enumerate(texts) if _YEAR.search(text)), None)
+    if at is None or not (year := _YEAR.search(texts[at])):
+        return None
+    # The names of weekdays lie further from the year than that of the month does.
+    near = [texts[index] for index in sorted(range(len(texts)), key=lambda index: (abs(index - at), -index))]
+    months = (month_in(text, short=short) for short in (False, True) for text in near)
+    return month_number(int(year[0]), month) if (month := next(filter(None, months), None)) else None
 
 
 def _is_icon(node: Node, box: Rect) -> bool:
-    return (node.role is Role.IMAGE or is_target(node)) and not node.words() and max(box.width, box.height) <= _ICON
+    """A name that is no month's or year's is taken to be the label of a picture."""
+    says_date = any(month_in(text) or _YEAR.search(text) for text in node.words())
+    is_button = is_target(node) and node.role not in FIELDS and node.role is not Role.COLUMNHEADER and not says_date
+    return (is_button or (node.role is Role.IMAGE and not node.name)) and max(box.width, box.height) <= _ICON

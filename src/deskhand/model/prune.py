@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import islice
 
+from deskhand.model.hints import names_drop_down
 from deskhand.model.node import Node
 from deskhand.model.roles import COLLECTIONS, CONTROLS, FIELDS, INTERACTIVE, ITEMS, Role, State
 from deskhand.model.text import fold
@@ -57,7 +58,7 @@ def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
     name = node.name.strip() or labels.get(node.label or "", "")
     if State.CLICKABLE in node.states and role in (Role.GROUP, Role.LINK):
         return _clickable(node._replace(name=name, children=tuple(children), omitted=omitted))
-    if role in _LABELLED:
+    if role in _LABELLED or role is Role.TOGGLEBUTTON:
         name = name.removesuffix(":").rstrip() or name
     if role in _NAMED_BY_CONTENT:
         name, children = _named_by_content(name, children, outside=role is Role.TAB, node=node)
@@ -188,17 +189,23 @@ def _without_labels(siblings: list[Node]) -> list[Node]:
     for node in siblings:
         last = kept[-1] if kept else None
         if last and last.role is Role.TEXT and node.role in _LABELLED and not last.children:
-            if not node.name and node.role in FIELDS and _stands_before(last, node):
+            if not node.name and node.role in FIELDS and (_stands_before(last, node) or State.DRAWN in node.states):
                 node = node._replace(name=last.name.removesuffix(":").rstrip() or last.name, label=last.id)
             if _is_label(last, node.name):
                 kept.pop()
         elif last and node.role in _WRAPPERS and node.name and _is_label(last, node.name):
             kept.pop()
-        elif last and last.role in _LABELLED and node.role is Role.TEXT and _is_label(node, last.name):
+        elif last and last.role in _LABELLED and _is_label_after(last, node):
             continue
         kept.append(node)
     names = {node.label: node.name for node in kept if node.label}
     return [node for node in kept if not (node.id in names and _is_label(node, names[node.id]))] if names else kept
+
+
+def _is_label_after(control: Node, node: Node) -> bool:
+    if State.CLICKABLE in node.states and State.CHECKABLE in control.states and State.CHECKABLE not in node.states:
+        return not node.children and bool(node.name) and node.name == control.name
+    return node.role is Role.TEXT and _is_label(node, control.name)
 
 
 def _stands_before(label: Node, field: Node) -> bool:
@@ -216,7 +223,7 @@ def _with_context(node: Node, context: str) -> Node:
         return node._replace(context=context + node.context) if context else node
     items = ITEMS | {Role.CELL} if node.role in COLLECTIONS else ITEMS
     # A page may build its rows from plain elements that take a click.
-    cards = {child.id for child in node.children if child.role is Role.GROUP and State.CLICKABLE in child.states}
+    cards = {child.id for child in node.children if _is_card(child)}
     texts = [
         row_text(child) if child.role in items or (len(cards) > 1 and child.id in cards) else None
         for child in node.children
@@ -229,6 +236,30 @@ def _with_context(node: Node, context: str) -> Node:
         for child, text in zip(node.children, texts, strict=True)
     )
     return node._replace(children=children, context=context)
+
+
+def _is_card(node: Node) -> bool:
+    """The frame of a drop-down is none: its words change with the choice."""
+    is_frame = node.states & {State.COLLAPSED, State.EXPANDED} or names_drop_down(node.hint, "")
+    return node.role is Role.GROUP and State.CLICKABLE in node.states and not is_frame
+
+
+def said_once(node: Node) -> Node:
+    """For reading as text. A page names a cell or an item after all that it holds, which its parts then say again."""
+    if not node.children:
+        return node
+    children = tuple(map(said_once, node.children))
+    if node.name and node.role in _NAMED_BY_CONTENT | {Role.ROW}:
+        parts = "".join(text for child in children for text in child.words())
+        if "".join(node.name.split()) == "".join(parts.split()):
+            return node._replace(name="", children=children)
+        children = tuple(child if node.role is Role.ROW else _unsaid(child, node.name) for child in children)
+    return node._replace(children=children)
+
+
+def _unsaid(node: Node, said: str) -> Node:
+    name, value = (text and text * (f" {text} " not in f" {said} ") for text in (node.name, node.value))
+    return node._replace(name=name or "", value=value, children=tuple(_unsaid(each, said) for each in node.children))
 
 
 def row_text(row: Node) -> str:

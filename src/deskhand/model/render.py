@@ -112,7 +112,8 @@ class Renderer:
         parts = []
         for node in cell.walk():
             if node.role in (Role.CELL, Role.COLUMNHEADER, Role.TEXT) and State.CLICKABLE not in node.states:
-                repeats = any(_has_ref(child) and child.name == node.name for child in node.children)
+                names = [child.name for child in node.children if _has_ref(child)]
+                repeats = node.name in (*names, " ".join(names), "".join(names))
                 parts.append("" if repeats else bare(shorten(node.name, _LONGEST_CELL)))
             else:
                 parts.append(self.line(node._replace(states=node.states - _ROW_STATES)))

@@ -75,6 +75,8 @@ class State(StrEnum):
     CLICKABLE = auto()
     # A field for a date or a time, whose children each hold a part of it.
     SEGMENTED = auto()
+    # A code editor that only draws its text. It has no caret or selection that can be read.
+    DRAWN = auto()
     # A list that has elements for only some of the rows that are out of view.
     VIRTUAL = auto()
     # A password field that the app shows as an ordinary one. No back end knows this.

@@ -132,7 +132,8 @@ class Selector(NamedTuple):
         for index, step in enumerate(self.steps):
             inside = {node.id: node for outer in found for node in outer.walk() if index == 0 or node is not outer}
             outers, found = found, [node for node in inside.values() if step.fits(node)]
-            found = found or [node for node in inside.values() if step.fits(node, loosely=True)]
+            if len(found) < (step.nth or 1) and (step.hint or not found):
+                found = [node for node in inside.values() if step.fits(node, loosely=True)]
             if not found and whole and step.identifier:
                 found = _wrappers(step, outers, root, whole)
             if step.nth:

@@ -71,6 +71,8 @@ def build(item: Item, peer: Peer) -> Node:
         states |= {State.CLICKABLE}
     if item.segmented:
         states = states - {State.MULTILINE} | {State.SEGMENTED}
+    if item.drawn:
+        states |= {State.DRAWN}
     if item.virtual:
         states |= {State.VIRTUAL}
     return Node(

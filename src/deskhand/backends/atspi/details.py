@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from deskhand.backends.atspi import calls, clickable, codes, page_fields
+from deskhand.backends.atspi import calls, clickable, code_editors, codes, page_fields, virtual_lists
 from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, VALUE, Kind
 from deskhand.backends.atspi.dbus import get
 from deskhand.backends.atspi.items import Item
@@ -43,11 +43,17 @@ class Details:
             clickable.request(item, self._batch, text_has_elements=self._toolkit.text_has_elements)
         await self._batch.send()
         clickable.mark(in_page)
+        for item in in_page:
+            page_fields.complete_switch(item)
+        if self._walk.reach.offscreen:
+            virtual_lists.mark(in_page)
         if combos := [item for item in in_page if item.role is Role.COMBOBOX and not item.has(codes.EDITABLE)]:
             await self._toolkit.fix_choices(self._walk.peer, combos)
         for item in in_page:
             if item.segmented:
                 page_fields.join_segments(item)
+            elif pane := code_editors.recognize(item):
+                await code_editors.read_lines(self._walk.peer, self._walk.plane_of(item), item, pane)
             elif item.role in FIELDS and item.text is not None:
                 if not item.cut:
                     item.text = await self._corrected(item, item.text)

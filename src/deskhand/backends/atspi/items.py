@@ -1,6 +1,6 @@
 """What a read works with: items, their coordinates, and the batch of calls that fills them in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -79,6 +79,7 @@ class Item:
     # It names a control that the browser does not tie it to.
     is_label: bool = False
     segmented: bool = False
+    drawn: bool = False
     opaque: bool = False
     virtual: bool = False
     ready: Node | None = None
@@ -89,6 +90,11 @@ class Item:
     @property
     def visible(self) -> Rect | None:
         return self.box.overlap(self.clip) if self.box and self.clip else self.box
+
+    def below(self) -> Iterator["Item"]:
+        for child in self.children:
+            yield child
+            yield from child.below()
 
     def set_flags(self, words: Any) -> None:
         self.flags = codes.bits(words)

@@ -9,13 +9,19 @@ from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.items import Batch, Item
 from deskhand.model import Role
+from deskhand.model.hints import without_glyphs
 
 _SEGMENTS = (Role.INCREMENTOR, Role.TEXTFIELD)
 _MAX_WRAPPERS = 3
+_CLIPPED, _LINE_HEIGHT = 2, 48
 
 
 def recognize(item: Item, batch: Batch) -> None:
     """Make such an item a text field. Its parent has been through here already."""
+    if any(map(_is_clipped_away, item.children)):
+        item.children = [each for each in item.children if not _is_clipped_away(each)]
+    if item.role is Role.COMBOBOX and not item.name and any(each.role is Role.COMBOBOX for each in item.below()):
+        item.role = Role.GROUP  # the frame round the true one
     if item.role not in (Role.GROUP, Role.TEXT, Role.HEADING) or not item.parent:
         return
     editable, focusable = item.has(codes.EDITABLE), item.has(codes.FOCUSABLE)
@@ -35,6 +41,13 @@ def recognize(item: Item, batch: Batch) -> None:
         item.role, item.flags = Role.TEXTFIELD, (item.flags or 0) | codes.MULTILINE
 
 
+def _is_clipped_away(item: Item) -> bool:
+    """A page keeps the real drop-down for its form, and a list for screen readers, beside those that it draws."""
+    is_list = item.role in (Role.COMBOBOX, Role.LIST) and item.kind != Kind.LIST and not item.has(codes.EDITABLE)
+    # The input of a box that takes no typing is as narrow, and has no list below it.
+    return bool(is_list and item.paths and item.box and item.box.width <= _CLIPPED < item.box.height)
+
+
 def _is_in_list_box(parent: Item) -> bool:
     holder = parent.parent if parent.role is Role.GROUP and parent.parent else parent
     return holder.kind == Kind.LIST_BOX
@@ -50,6 +63,27 @@ def _label_drawn_box(label: Item, parent: Item) -> None:
             following = following[0].children
     if following and following[0].role is Role.COMBOBOX:
         following[0].label, label.is_label = label.path, True
+
+
+def complete_switch(item: Item) -> None:
+    """A checkbox or a switch with no name takes the words on its line, if it is the only control there."""
+    is_switch = item.role in (Role.CHECKBOX, Role.RADIOBUTTON) or (item.role is Role.TOGGLEBUTTON and not item.paths)
+    line = item.parent
+    if not is_switch or not line:
+        return
+    # What draws it takes the click, and may undo one on the hidden control itself.
+    item.clickable |= line.clickable and line.box == item.box and not item.has(codes.SHOWING)
+    if item.name or item.description:
+        return
+    while line and line.role is Role.GROUP and line.box and line.box.height <= _LINE_HEIGHT:
+        parts = [line, *(each for each in line.below() if each is not item)]
+        if any(each.role not in (Role.GROUP, Role.TEXT, Role.IMAGE) for each in parts):
+            return
+        texts = (each.text or (each.name if each.kind == Kind.STATIC else "") or "" for each in parts)
+        if words := without_glyphs(" ".join(texts)).replace(codes.EMBEDDED, " ").split():
+            item.name = " ".join(words)
+            return
+        line = line.parent
 
 
 def join_segments(field: Item) -> None:

@@ -22,7 +22,7 @@ class AtspiTexts:
             toolkit, field = self._bus.peer(node).toolkit, await self._bus.field(node)
         except Undelivered:
             return None
-        if node.states & {State.PASSWORD, State.SEGMENTED} or not await field.offers(TEXT):
+        if node.states & {State.PASSWORD, State.SEGMENTED, State.DRAWN} or not await field.offers(TEXT):
             return None
         path = field.path
         batch = [

@@ -24,7 +24,9 @@ _MAX_POOL = 2_000
 _MAX_PROBED = 16
 # How many elements with no box may lie one inside the other.
 _MAX_BOXLESS = 2
-_SLIVER, _SCROLL_BAR = 4, 16
+_SLIVER, _SCROLL_BAR, _LINE = 4, 16, 48
+_SWITCH_PARTS = 4
+_SWITCHES = frozenset({Role.CHECKBOX, Role.RADIOBUTTON, Role.TOGGLEBUTTON})
 MAX_NODES = 20_000
 _NAMELESS = frozenset({Kind.FILLER, Kind.VIEWPORT, 48, 50})
 _LEAVES = frozenset({Role.SCROLLBAR, Role.SEPARATOR, Role.SLIDER, Role.PROGRESSBAR, Role.TERMINAL, Role.IMAGE})
@@ -68,10 +70,24 @@ def _shows_without_size(item: Item) -> bool:
     if item.has(codes.SHOWING) or not item.parent:
         return False
     thickness = min(box.width, box.height) if box else 0
-    if role in (Role.CHECKBOX, Role.RADIOBUTTON):
-        in_label = item.parent.kind == Kind.LABEL and item.parent.has(codes.SHOWING)
-        return thickness <= _SLIVER and (in_label or bool(thickness and item.visible))
+    parent, is_near = item.parent, not thickness or bool(item.visible)
+    if role in _SWITCHES:
+        in_label = parent.kind == Kind.LABEL and parent.has(codes.SHOWING)
+        if thickness <= _SLIVER and (in_label or bool(thickness and item.visible)):
+            return True
+        return is_near and _is_drawn_switch(parent)
+    if role is Role.TEXTFIELD and item.has(codes.MULTILINE):  # a code editor's, in a wrapper that clips it away
+        return is_near and len(parent.paths or ()) == 1 and (not parent.box or parent.box == box)
     return role is Role.GROUP and not thickness
+
+
+def _is_drawn_switch(holder: Item) -> bool:
+    box = holder.visible if holder.has(codes.SHOWING) and holder.role is Role.GROUP else None
+    return bool(box and box == holder.box and box.height <= _LINE and len(holder.paths or ()) <= _SWITCH_PARTS)
+
+
+def _takes_parents_place(switch: Item, parent: Item) -> bool:
+    return parent.kind == Kind.LABEL or _is_drawn_switch(parent)
 
 
 def _is_under_scroll_bar(item: Item) -> bool:
@@ -165,9 +181,9 @@ class Walk:
             level = [child for item in level for child in self._children(item)]
 
     async def _sizeless(self, level: list[Item]) -> set[Item]:
-        """A page says that what has no size does not show, wherever it is. Two kinds matter all the same.
+        """A page says that what has no size does not show, wherever it is. Some matter all the same.
 
-        One is the wrapper of a dialog or a menu that floats. The other is a checkbox for which a picture stands in.
+        They are the wrapper of a dialog or a menu that floats, and a control for which a drawing stands in.
         To ask every row of a long page would be slow, and such a wrapper is nearly always among the last.
         """
         hidden: dict[Item, list[Item]] = {}
@@ -264,7 +280,7 @@ class Walk:
             if item.kind != Kind.VIEWPORT:
                 return False
             box = item.box = parent.box
-        elif item.in_page and parent.kind == Kind.LABEL and role is not Role.GROUP and _shows_without_size(item):
+        elif item.in_page and role in _SWITCHES and _shows_without_size(item) and _takes_parents_place(item, parent):
             item.box = parent.box
         elif box:
             box = self._toolkit.fix_box(item, parent, box, self.plane, self._popups)

@@ -35,6 +35,8 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
     async def check(after: View) -> ReadBack:
         if State.PASSWORD in node.states:
             return INTENDED if await texts.length(node) == len(wanted) else UNKNOWN
+        if State.DRAWN in node.states:
+            return _compare_drawn(after.same(node), wanted)
         now = await texts.text(node)
         is_part = now is None or (wanted != now.text and wanted.startswith(now.text))
         if is_part and await _runs_on(delivery.scene, node, wanted):
@@ -73,6 +75,17 @@ async def _compare_paragraphs(delivery: Delivery, view: View, first: Node, wante
     if len(texts) < lines and wanted.startswith(found):
         return UNKNOWN  # the rest is out of view
     return INTENDED if found == wanted else compare(first, wanted, found)
+
+def _compare_drawn(editor: Node | None, wanted: str) -> ReadBack:
+    """Blank lines at its ends cannot be seen, a tab is drawn as spaces, and a long line may wrap."""
+    if not editor or editor.value is None:
+        return UNKNOWN
+    shown, meant = ("".join(text.split()) for text in (editor.value, wanted))
+    if shown == meant:
+        return INTENDED
+    if State.VIRTUAL in editor.states and shown in meant:
+        return ReadBack(Found.UNKNOWN, "the lines that it shows are right, and the rest cannot be read")
+    return compare(editor, wanted, editor.value)
 
 
 def expecting_insertion(delivery: Delivery, node: Node, before: TextState, text: str) -> Delivery:

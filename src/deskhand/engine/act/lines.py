@@ -22,7 +22,8 @@ def has_lines(node: Node) -> bool:
 
 
 def needs_more_than_keys(node: Node, text: str) -> bool:
-    return has_lines(node) and bool({"\n", "\r", "\t"} & set(text))
+    """A code editor also closes brackets and completes words as they are typed."""
+    return has_lines(node) and bool({"\n", "\r", "\t"} & set(text) or (text and State.DRAWN in node.states))
 
 
 def is_worth_pasting(sender: Sender, node: Node, text: str) -> bool:
@@ -100,6 +101,10 @@ async def paste(sender: Sender, node: Node, text: str) -> bool:
     before, tree = await texts.text(node), (await read_window(scene.call, scene.window)).tree
     await sender.press("mod+v")
     await sender.settle()
+    if not before and State.DRAWN in node.states:
+        async for _ in retry("the paste", 0, at_least=_PASTE_SECONDS):
+            if (await read_window(scene.call, scene.window)).tree != tree:
+                break
     if not before:
         return True
     # The page fetches the text in its own time, and the clipboard must hold it until then.

@@ -64,9 +64,11 @@ class ScrollUntil:
     text: str
     across: int
     down: int
+    # Default: what scrolls round the target.
+    pane: Node | None = None
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
-        area, notches, start = scroller(scene.view, scene.node), 1, Delivery(scene)
+        area, notches, start = self.pane or scroller(scene.view, scene.node), 1, Delivery(scene)
         point = area.bounds.center if area.bounds else scene.point
         assert point
         (view, rows), most = await _rows(scene, area), _MAX_NOTCHES
@@ -114,7 +116,7 @@ class ScrollUntil:
 
     def _among(self, view: View, area: Node) -> Node | None:
         pattern = re.compile(rf"(?<!\w){re.escape(fold(self.text))}(?!\w)")
-        inside = reversed(list((view.same(area) or view.tree).walk()))
+        inside = reversed(_content(view, area))
         found = [node for node in inside if pattern.search(fold(node.name))]
         return next((node for node in found if node.bounds), found[0] if found else None)
 
@@ -128,7 +130,13 @@ class ScrollUntil:
 async def _rows(scene: Scene, area: Node) -> tuple[View, _Rows]:
     """Where each text in an area lies, those out of view among them."""
     view = await read_window(scene.call, scene.window, Reach(offscreen=True))
-    return view, {(node.context, node.name): node.bounds for node in (view.same(area) or view.tree).walk() if node.name}
+    return view, {(node.context, node.name): node.bounds for node in _content(view, area) if node.name}
+
+
+def _content(view: View, area: Node) -> list[Node]:
+    """Pruning drops a pane that has no role, and keeps what is in it."""
+    inside = {node.id for pane in view.whole.path_to(area.id)[-1:] for node in pane.walk()}
+    return [node for node in view.tree.walk() if node.id in inside or not inside]
 
 
 async def scroll_into_view(scene: Scene) -> Delivery | Already:

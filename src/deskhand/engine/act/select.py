@@ -12,6 +12,14 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import spot
+from deskhand.engine.act.page_lists import (
+    click_option,
+    close_list,
+    disabled,
+    from_drawn_list,
+    known_before,
+    may_drop_down,
+)
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.pointer import Click, activation, before_menu
 from deskhand.engine.act.ranges import select_range
@@ -22,7 +30,6 @@ from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.options import Route as InputRoute
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, unsupported
-from deskhand.model.hints import names_drop_down
 from deskhand.model.options import Route, ending_in, is_named, parse_path, pick, pick_route, routes
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
@@ -41,7 +48,17 @@ class Select:
     async def __call__(self, scene: Scene) -> Delivery | Already:
         if scene.node.grid and scene.node.grid.addressed:
             return await select_range(scene, self.option)
+        if scene.traits.web and scene.node.role is Role.TEXT and (box := _labelled_by(scene.view, scene.node)):
+            scene = at_node(scene, box, scene.view.tree)
         return await (_from_combo if scene.node.role is Role.COMBOBOX else _from_list)(scene, self.option)
+
+
+def _labelled_by(view: View, label: Node) -> Node | None:
+    """A drop-down that a page draws has no tie to its label, but comes next."""
+    siblings = view.tree.path_to(label.id)[-2:-1]
+    following = itertools.dropwhile(lambda each: each.id != label.id, siblings[0].children if siblings else ())
+    box = next(itertools.islice(following, 1, None), None)
+    return box if box and (box.role is Role.COMBOBOX or may_drop_down(box)) else None
 
 
 async def close_popups(scene: Scene) -> None:
@@ -57,10 +74,6 @@ async def escape(scene: Scene) -> None:
     step = replace(_key("Escape"), is_preparation=True, is_cleanup=True)
     with contextlib.suppress(DeskhandError):
         await (await deliver(scene, step)).settle()
-
-
-def _disabled(option: Node) -> DeskhandError:
-    return failed(f"{quote(option.name)} is disabled, so it was not chosen", "Take a snapshot to see what it needs.")
 
 
 def _options_in(holder: Node) -> list[Node]:
@@ -87,7 +100,7 @@ def _choice(options: Sequence[Node], wanted: str, holder: Node) -> Route:
     every = _choices(options)
     route = pick_route(every, _names(every, wanted), describe(holder))
     if any(State.DISABLED in each.states for each in route):
-        raise _disabled(route[-1])
+        raise disabled(route[-1])
     return route
 
 
@@ -118,7 +131,7 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
         is_closed = now and State.EXPANDED not in now.states and not now.value
         if is_unlisted and is_closed and any(is_named(each, wanted) for each in await controls.options(combo)):
             return INTENDED
-        if scene.traits.web and now and not now.value and _shows_choice(scene.view, after, now, wanted):
+        if scene.traits.web and not (now and now.value) and _shows_choice(scene.view, after, now or combo, wanted):
             return INTENDED
         if now is None or now.value is None:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
@@ -174,6 +187,9 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
         await give_focus(sender, combo)
         return await sender.press("alt+Down")
 
+    async def in_drawn_list() -> Delivery:
+        return replace(await click_option(scene, known_before(scene), wanted, describe(combo)), scene=scene)
+
     is_open = bool(scene.view.popups or State.EXPANDED in combo.states)
     if not is_open:
         await (await deliver(scene, Step(InputKind.KEYS, open_list, is_preparation=True))).settle()
@@ -182,21 +198,33 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     except DeskhandError as error:
         if error.code is Code.ACTION_NOT_SUPPORTED and (delivery := await _choose_unplaced(scene, wanted, route)):
             return delivery
-        was_by_keys = not is_open and not scene.takes_in_background(InputKind.CLICK)
-        if error.code is not Code.ACTION_NOT_SUPPORTED or not (scene.traits.web and was_by_keys):
+        if error.code is not Code.ACTION_NOT_SUPPORTED or not scene.traits.web:
             raise
-        await (await Click()(scene)).settle()  # a box that a page draws itself may know no key
-        view, holder = await _open_list(scene, is_open=False)
+        now = (await read_window(scene.call, scene.window)).same(combo) or combo
+        if State.EXPANDED not in now.states and not is_open and not scene.takes_in_background(InputKind.CLICK):
+            await (await Click()(scene)).settle()  # a box that a page draws itself may know no key
+        try:
+            view, holder = await _open_list(scene, is_open=False, seconds=0 if State.EXPANDED in now.states else None)
+        except DeskhandError:
+            return await in_drawn_list()
     inside = scene.rebased(view, holder)
     wide = await read_window(scene.call, scene.window, EVERYTHING)
     whole = wide.same(holder) or holder
     if holder.grid:
         option = pick(await rows_named(inside, whole, route[-1].name if route else wanted), wanted, describe(combo))
     else:
-        option = _choice(_by_first_words(wide, _options_in(whole), wanted), wanted, combo)[-1]
+        is_drawn = scene.traits.web and not route and not view.popups
+        try:
+            option = _choice(_by_first_words(wide, _options_in(whole), wanted), wanted, combo)[-1]
+        except DeskhandError as error:
+            if is_drawn and error.code is Code.ELEMENT_NOT_FOUND:
+                return await in_drawn_list()
+            if is_drawn:
+                await close_list(scene, known_before(scene))
+            raise
         option = wide.same(option) or option  # under its own name again
     if State.DISABLED in option.states:
-        raise _disabled(option)
+        raise disabled(option)
     delivery = await _press_option(at_node(inside, view.same(option) or option, holder))
     return replace(delivery, scene=scene)
 
@@ -263,10 +291,11 @@ def _highlighted(options: Sequence[Node]) -> set[str]:
     return focused or selected
 
 
-async def _open_list(scene: Scene, *, is_open: bool) -> tuple[View, Node]:
+async def _open_list(scene: Scene, *, is_open: bool, seconds: float | None = None) -> tuple[View, Node]:
     """The window, and the smallest element in it that holds all the options that have come up."""
     known = set() if is_open and not scene.view.popups else {node.id for node in scene.view.tree.walk()}
-    async for _ in retry("the list to open", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
+    seconds = scene.traits.lag + _OPENING_SECONDS if seconds is None else seconds
+    async for _ in retry("the list to open", 0, at_least=seconds):
         view = await read_window(scene.call, scene.window)
         # With nothing to tell the list's options by, the browser's own tabs must not be taken for them.
         pages = (each for each in view.tree.path_to(scene.node.id) if each.role is Role.DOCUMENT)
@@ -312,63 +341,14 @@ async def _highlight(scene: Scene) -> None:
         now = (await read_window(scene.call, scene.window)).same(scene.node)
         if now and now.states & {State.SELECTED, State.FOCUSED}:
             return
-    raise _disabled(scene.node)
-
-
-def _may_drop_down(node: Node) -> bool:
-    """What gives no sign that it opens is not tried, since a click might run its command."""
-    if node.role in OPTIONS - {Role.CELL} or any(each.role in OPTIONS for each in node.walk() if each is not node):
-        return False
-    is_picker = node.role is Role.TEXTFIELD and State.READONLY in node.states
-    if is_picker or node.states & {State.COLLAPSED, State.EXPANDED}:
-        return True
-    return State.CLICKABLE in node.states and any(names_drop_down(each.hint, each.name) for each in node.walk())
-
-
-async def _from_drawn_list(scene: Scene, wanted: str) -> Delivery:
-    """A page's drop-down with no roles: its options are whatever a click on it brings up, and so on down a path."""
-    opener = scene.node
-    known = {node.id for node in scene.view.whole.walk() if node.bounds}
-    if State.EXPANDED in opener.states:
-        known = {opener.id}
-    else:
-        await (await Click(raw=scene.takes_in_background(InputKind.CLICK))(scene)).settle()
-    return await _click_drawn(scene, known, wanted, describe(opener))
-
-
-async def _click_drawn(scene: Scene, known: set[str], wanted: str, holder: str) -> Delivery:
-    first, *rest = parse_path(wanted) if " > " in wanted else [wanted]
-    async for _ in retry("the list to open", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
-        view = await read_window(scene.call, scene.window)
-        new = [node for node in view.tree.walk() if node.id not in known and node.name and node.bounds]
-        options = [node for node in new if not any(each.name == node.name for each in list(node.walk())[1:])]
-        if any(is_named(each, wanted) for each in options):
-            first, rest = wanted, []
-        if any(is_named(each, first) for each in options):
-            break
-    try:
-        option = pick(options, first, holder)
-        if State.DISABLED in option.states:
-            raise _disabled(option)
-    except DeskhandError:
-        await escape(scene)
-        raise
-    click = Click(raw=scene.takes_in_background(InputKind.CLICK))
-    delivery = await click(at_node(scene.rebased(view), option, view.tree))
-    if not rest:
-        return delivery
-    await delivery.settle()
-    below = " > ".join(map(quote, rest)) if rest[1:] else rest[0]
-    # A level that was open already stays as it is, so only the option itself is ruled out.
-    own = {each.id for each in option.walk() if each.name == option.name}
-    return await _click_drawn(scene, known | own, below, quote(first))
+    raise disabled(scene.node)
 
 
 async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     holder = scene.node
     whole = (await read_window(scene.call, scene.window, Reach(offscreen=True))).same(holder) or holder
-    if scene.traits.web and _may_drop_down(whole):
-        return await _from_drawn_list(scene, wanted)
+    if scene.traits.web and may_drop_down(whole):
+        return await from_drawn_list(scene, wanted)
     if not any(node.role in OPTIONS for node in whole.walk()):
         how = "Name a combo box or a list. If a click on this opens one, click it and then the option."
         raise unsupported(f"{describe(holder)} has no options; nothing was sent", how)
@@ -383,7 +363,7 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     if option.states & {State.SELECTED, State.CHECKED} and not others:
         return Already("it was chosen already")
     if State.DISABLED in option.states:
-        raise _disabled(option)
+        raise disabled(option)
     scene = await aim(at_node(scene, option, holder), Aim.AT_POINT)
 
     async def check(after: View) -> ReadBack:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from deskhand.engine.call import Call
 from deskhand.engine.locate.ocr_text import ocr_window
 from deskhand.engine.observe.holes import is_readable, shows_more_than_tree
+from deskhand.engine.observe.pages import is_loading
 from deskhand.engine.observe.read import keep_ocr, read_window, with_drawn_text
 from deskhand.engine.view import OcrResult, View
 from deskhand.model import DeskhandError, Node
@@ -34,7 +35,7 @@ class Found(NamedTuple):
 async def search(
     call: Call, view: View, matches: Callable[[View], list[Node]], *, to_act: bool = False, last_chance: bool = False
 ) -> Found:
-    if view.withheld:
+    if view.withheld or await is_loading(call, view):
         return Found([], view, view)
     drawn = await with_drawn_text(call, view)
     if drawn is not view and (nodes := matches(drawn)):

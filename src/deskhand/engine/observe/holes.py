@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskhand.engine.call import Call
+from deskhand.engine.observe.pages import is_loading
 from deskhand.engine.ocr.cache import Holes
 from deskhand.engine.ocr.detail import has_detail
 from deskhand.engine.view import View
@@ -57,7 +58,7 @@ async def find_holes(call: Call, view: View) -> list[Rect]:
     known, least = state.holes, _LARGE * window.bounds.width * window.bounds.height
     if known and known.bounds != window.bounds:
         known = state.holes = None
-    if not is_readable(view):
+    if not is_readable(view) or await is_loading(call, view):
         return []
     # An open menu is in the tree, and not in the window's pixels.
     if view.is_empty or view.popups:

@@ -25,6 +25,7 @@ from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import leave_dialog
 from deskhand.model import Code, Node, Role, State, invalid, unsupported
+from deskhand.model.prune import said_once
 from deskhand.model.render import MAX_CHARACTERS
 from deskhand.model.roles import COLLECTIONS
 from deskhand.model.selector import Target
@@ -143,7 +144,7 @@ async def _document(call: Call, view: View, node: Node) -> tuple[str, list[str]]
     if node.role is Role.DOCUMENT and (whole := await accessibility.texts.document(node)) is not None:
         return whole, []
     wide = await read_window(call, view.window, Reach(offscreen=True))
-    node = wide.same(node) or node
+    node = said_once(wide.same(node) or node)
     values, gaps = await whole_values(call, wide, list(node.walk()))
     gaps += window_gaps(wide) + tree_gaps(call, wide, node) + await row_gaps(call, wide, node)
     return "\n".join(_prose(node, values)), gaps

@@ -58,7 +58,23 @@ def tree_gaps(call: Call, view: View, root: Node, *, showing: bool = False) -> l
             gaps.append(f"{name} has {number} {why}")
         elif State.OPAQUE in node.states and node.role in COLLECTIONS:
             gaps.append(f"the app does not say what {label(call, view, node)} holds: use screenshot")
-    return gaps
+    return gaps + _unbuilt_rows(call, view, root)
+
+
+def _unbuilt_rows(call: Call, view: View, root: Node) -> list[str]:
+    """A page's long list or code editor has elements only for what is near its view."""
+    path = view.whole.path_to(root.id)
+    in_page = any(each.role is Role.DOCUMENT for each in path)
+    pages = path[-1:] if in_page else [each for top in path[-1:] for each in top.walk() if each.role is Role.DOCUMENT]
+    gaps = []
+    for pane in (each for page in pages for each in page.walk() if State.VIRTUAL in each.states):
+        if State.DRAWN in pane.states:
+            gaps.append(f"{label(call, view, view.same(pane) or pane)} may have more lines than it draws: scroll it")
+        elif kept := next(filter(None, map(view.same, (each for each in pane.walk() if each.bounds))), None):
+            what = label(call, view, kept) if kept.id == pane.id else f"the list round {label(call, view, kept)}"
+            ref = renderer(call, view.window).ref(kept)
+            gaps.append(f"{what} builds its rows only as it scrolls: scroll {ref} --until TEXT")
+    return list(dict.fromkeys(gaps))
 
 
 def canvas_gaps(call: Call, view: View) -> list[str]:

@@ -13,6 +13,7 @@ from deskhand.engine.result import Result
 from deskhand.engine.view import Element, View
 from deskhand.model import Node, Role, invalid, unsupported
 from deskhand.model.cells import ALL, Block
+from deskhand.model.prune import said_once
 from deskhand.model.text import bare, count
 
 
@@ -38,7 +39,7 @@ async def read_table(call: Call, view: View, node: Node, wanted: range | None, c
     if found is None:
         wide = await read_window(call, view.window, Reach(offscreen=True))
         node = wide.same(node) or node
-        found, gaps = _rows_in_tree(node, span, columns), tree_gaps(call, wide, node)
+        found, gaps = _rows_in_tree(said_once(node), span, columns), tree_gaps(call, wide, node)
     sheet, rows = bool(node.grid and node.grid.sheet), found.rows
     if span.start >= found.total > 0:
         raise invalid(f"there are only {count(found.total, 'row')}", f"Ask for rows within 1-{found.total}.")

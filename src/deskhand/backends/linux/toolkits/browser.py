@@ -17,6 +17,7 @@ from deskhand.model.text import fold
 # A page hides the real checkbox under a picture of one, or behind its label. Neither is taller than this,
 # and a picture is no wider.
 _STAND_IN_HEIGHT, _STAND_IN_WIDTH = 48, 120
+_FIELD_HEIGHT = 64
 _NO_PROSE = FIELDS | {Role.IMAGE, Role.SEPARATOR, Role.SCROLLBAR, Role.TABLE, Role.ROW, Role.LIST, Role.CHECKBOX}
 
 
@@ -29,7 +30,7 @@ def _stands_in(hit: Node, path: Sequence[Node]) -> bool:
 
 def _is_in_same_box(hit: Node, path: Sequence[Node]) -> bool:
     """A field that a page draws is one line of parts, in which its placeholder or its choice may lie over the input."""
-    lines = (each for each in path[:-1] if each.bounds and each.bounds.height <= _STAND_IN_HEIGHT)
+    lines = (each for each in path[:-1] if each.bounds and each.bounds.height <= _FIELD_HEIGHT)
     return hit.role in (Role.TEXT, Role.GROUP) and any(line.path_to(hit.id) for line in lines)
 
 
@@ -45,7 +46,13 @@ class Browser(Toolkit):
             if path := calls.path_of(reply):
                 batch.read_selected(combo, path)
 
+        def on_text(combo: Item, text: str | None) -> None:
+            combo.text = combo.text or (text or "").replace(codes.EMBEDDED, "").strip() or None
+
         batch.add(calls.child(combo.path, 0), combo, on_list)
+        # A box that the page draws may show its choice as its own text.
+        if combo.in_page and not (self.text_has_elements and combo.children):
+            batch.add(calls.text(combo.path), combo, on_text)
 
     async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
         """An empty last line is mostly followed by a further line break, which only gives the caret a place.
@@ -64,6 +71,10 @@ class Browser(Toolkit):
         role = path[-1].role
         if role in (Role.CHECKBOX, Role.RADIOBUTTON) and _stands_in(hit, path):
             return False
+        if role is Role.TOGGLEBUTTON and path[-2].bounds == path[-1].bounds and path[-2].path_to(hit.id):
+            return False  # a switch that is drawn by what holds it
+        if State.DRAWN in path[-1].states:
+            return False  # its lines are no part of the tree that was read
         if role is Role.COMBOBOX and _is_in_same_box(hit, path):
             return False
         # A layer may have no element of its own, and then the hit is on an ancestor.

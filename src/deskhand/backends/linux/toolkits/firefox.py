@@ -8,7 +8,7 @@ Handled for all apps:
 import re
 
 from deskhand.backends.atspi import calls
-from deskhand.backends.atspi.codes import COMPONENT, EMBEDDED, MULTILINE, Kind
+from deskhand.backends.atspi.codes import COMPONENT, MULTILINE, Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
@@ -16,7 +16,7 @@ from deskhand.backends.atspi.hooks import NOTCH_PIXELS
 from deskhand.backends.atspi.items import Batch, Item
 from deskhand.backends.linux.toolkits.browser import ProseBrowser
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.model import Node, Role
+from deskhand.model import Node, Role, State
 from deskhand.waiting import retry
 
 _MAX_ASKED = 50
@@ -54,16 +54,6 @@ class Firefox(ProseBrowser):
         if not field.has(MULTILINE):
             batch.add(calls.attributes(field.path), field, on_attributes)
 
-    def read_choice(self, combo: Item, batch: Batch) -> None:
-        """A box that the page draws may show its choice as its own text."""
-
-        def on_text(combo: Item, text: str | None) -> None:
-            combo.text = combo.text or (text or "").replace(EMBEDDED, "").strip() or None
-
-        super().read_choice(combo, batch)
-        if combo.in_page:
-            batch.add(calls.text(combo.path), combo, on_text)
-
     async def field_text(self, peer: Endpoint, path: str, text: str) -> str:
         """Only a rich editor has the further line break."""
         is_plain = (await peer.one(calls.attributes(path)) or {}).get("tag") == "textarea"
@@ -85,6 +75,8 @@ class Firefox(ProseBrowser):
         """It takes no sent clicks, but almost any element has an action."""
         if node.role in (Role.TEXTFIELD, Role.INCREMENTOR, Role.DOCUMENT):
             await super().press(element, node)
+        elif {State.CLICKABLE, State.CHECKABLE} <= node.states and (drawn := await element.parent()):
+            await drawn.perform(PRESSES)
         else:
             await element.perform([*PRESSES, "click ancestor", "clickAncestor"])
 

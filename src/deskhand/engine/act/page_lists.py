@@ -1,0 +1,180 @@
+"""Choosing from a list that a page draws itself, whose options may have no role, or may not all be built yet."""
+
+import contextlib
+from dataclasses import replace
+
+from deskhand.backends.protocols import InputKind, Reach
+from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
+from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.pointer import Click
+from deskhand.engine.act.replace import retype
+from deskhand.engine.act.scroll import ScrollUntil
+from deskhand.engine.act.tree_paths import OPTIONS, at_node
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, ReadBack
+from deskhand.engine.observe.read import read_window
+from deskhand.engine.view import View
+from deskhand.model import Code, DeskhandError, Node, Role, State, failed
+from deskhand.model.hints import names_drop_down
+from deskhand.model.options import is_named, parse_path, pick
+from deskhand.model.render import describe
+from deskhand.model.text import fold, quote
+from deskhand.waiting import retry
+
+_OPENING_SECONDS = 1
+# Suggestions may come from a server, after a pause in the typing.
+_FILTER_SECONDS = 3
+_WIDE = Reach(offscreen=True)
+
+
+def disabled(option: Node) -> DeskhandError:
+    return failed(f"{quote(option.name)} is disabled, so it was not chosen", "Take a snapshot to see what it needs.")
+
+
+def may_drop_down(node: Node) -> bool:
+    """What gives no sign that it opens is not tried, since a click might run its command."""
+    if node.role in OPTIONS - {Role.CELL} or any(each.role in OPTIONS for each in node.walk() if each is not node):
+        return False
+    is_line = node.role is Role.TEXTFIELD and not node.states & {State.MULTILINE, State.PASSWORD, State.SEGMENTED}
+    if is_line or node.states & {State.COLLAPSED, State.EXPANDED}:
+        return True
+    return State.CLICKABLE in node.states and any(names_drop_down(each.hint, each.name) for each in node.walk())
+
+
+def known_before(scene: Scene) -> set[str]:
+    """The elements that are no options, since they were there while the list was closed."""
+    if State.EXPANDED not in scene.node.states:
+        return {node.id for node in scene.view.whole.walk() if node.bounds}
+    box = scene.node.bounds
+    on_its_line = (node for node in scene.view.whole.walk() if node.bounds and box and node.bounds.overlap(box))
+    return {scene.node.id, *(node.id for node in on_its_line)}
+
+
+async def from_drawn_list(scene: Scene, wanted: str) -> Delivery:
+    """Its options are whatever a click on it brings up, and so on down a path."""
+    if State.EXPANDED not in scene.node.states:
+        await (await Click(raw=scene.takes_in_background(InputKind.CLICK))(scene)).settle()
+    delivery = await click_option(scene, known_before(scene), wanted, describe(scene.node))
+    box, last = scene.node.bounds, fold(wanted.rpartition(" > ")[2])
+
+    async def check(after: View) -> ReadBack:
+        now = (after.same(scene.node) or scene.node).bounds or box
+        inside = (each for each in after.tree.walk() if now and each.bounds and now.holds(each.bounds.center))
+        return INTENDED if any(last in (fold(each.name), fold(each.value or "")) for each in inside) else NO_READ_BACK
+
+    return replace(delivery, expected=replace(delivery.expected, check=check))
+
+
+async def click_option(scene: Scene, known: set[str], wanted: str, holder: str) -> Delivery:
+    """The list has been opened. It is closed again if it lacks the option."""
+    first, *rest = parse_path(wanted) if " > " in wanted else [wanted]
+    view, options = await _wait_for(scene, known, (wanted, first), _OPENING_SECONDS)
+    if any(is_named(each, wanted) for each in options):
+        first, rest = wanted, []
+    try:
+        if not any(is_named(each, first) for each in options):
+            view, options = await _search(scene, known, first, view, options)
+        option = pick(_without_twins(options, first), first, holder)
+        if State.DISABLED in option.states:
+            raise disabled(option)
+    except DeskhandError:
+        await close_list(scene, known)
+        raise
+    scene.call.deadline.reserve(RESERVE_SECONDS)
+    click = Click(raw=scene.takes_in_background(InputKind.CLICK))
+    delivery = await click(at_node(scene.rebased(view), option, view.tree))
+    if not rest:
+        return delivery
+    await delivery.settle()
+    below = " > ".join(map(quote, rest)) if rest[1:] else rest[0]
+    # A level that was open already stays as it is, so only the option itself is ruled out.
+    own = {each.id for each in option.walk() if each.name == option.name}
+    return await click_option(scene, known | own, below, quote(first))
+
+
+def _new_in(view: View, known: set[str]) -> list[Node]:
+    pages = [each for each in view.tree.walk() if each.role is Role.DOCUMENT] or [view.tree]
+    new = {node.id: node for page in pages for node in page.walk() if node.id not in known and node.name}
+    return [
+        node
+        for node in new.values()
+        if node.bounds and not any(each.name == node.name for each in list(node.walk())[1:])
+    ]
+
+
+def _without_twins(options: list[Node], wanted: str) -> list[Node]:
+    """A status line may repeat an option's words."""
+    named = [each for each in options if is_named(each, wanted)]
+    return [each for each in named if each.role is not Role.TEXT] or options
+
+
+async def _wait_for(scene: Scene, known: set[str], names: tuple[str, ...], seconds: float) -> tuple[View, list[Node]]:
+    async for _ in retry("the option to come", 0, at_least=scene.traits.lag + seconds):
+        view = await read_window(scene.call, scene.window)
+        options = _new_in(view, known)
+        if any(is_named(each, name) for each in options for name in names):
+            break
+    return view, options
+
+
+async def _search(scene: Scene, known: set[str], wanted: str, view: View, shown: list[Node]) -> tuple[View, list[Node]]:
+    """By the list's filter, or else by scrolling. Returns the options that were shown, if that finds nothing."""
+    if field := _filter_of(scene, view, known):
+        await _enter(scene.rebased(view), field, wanted)
+        view, options = await _wait_for(scene, known, (wanted,), _FILTER_SECONDS)
+        if any(is_named(each, wanted) for each in options):
+            return view, options
+        await _enter(scene.rebased(view), field, field.value or "")
+        return view, [each for each in options if each.role in OPTIONS] or shown
+    wide = await read_window(scene.call, scene.window, _WIDE)
+    rows = [each for each in shown if each.bounds and each.role is not Role.GROUP]
+    path = wide.whole.path_to(rows[len(rows) // 2].id) if rows else []
+    panes = (each for each in reversed(path) if each.id not in known and each.bounds)
+    is_built = any(is_named(each, wanted) and each.id not in known for each in wide.tree.walk())
+    if pane := next((each for each in panes if State.VIRTUAL in each.states or (is_built and _hides(each))), None):
+        try:
+            await ScrollUntil(wanted, 0, 1, pane)(scene.rebased(view))
+        except DeskhandError as error:
+            if error.code is not Code.ELEMENT_NOT_FOUND:
+                raise
+        return await _wait_for(scene, known, (wanted,), 0)
+    return view, shown
+
+
+def _hides(pane: Node) -> bool:
+    return any(State.OFFSCREEN in each.states for each in pane.walk())
+
+
+def _filter_of(scene: Scene, view: View, known: set[str]) -> Node | None:
+    """The box itself, a field in it, or one that came with the list."""
+    own = {each.id for each in (view.same(scene.node) or scene.node).walk()}
+    fields = (each for each in view.tree.walk() if each.role in (Role.TEXTFIELD, Role.COMBOBOX))
+    usable = (each for each in fields if State.EDITABLE in each.states and State.READONLY not in each.states)
+    return next((each for each in usable if each.id in own or (each.id not in known and _has_focus(each))), None)
+
+
+def _has_focus(field: Node) -> bool:
+    return State.FOCUSED in field.states and State.PASSWORD not in field.states
+
+
+async def _enter(scene: Scene, field: Node, text: str) -> None:
+    async def by_input(sender: Sender) -> None:
+        # While an option is highlighted, the tree may give that the focus.
+        focused = scene.view.focused()
+        if not focused or focused.role not in OPTIONS:
+            await give_focus(sender, field)
+        await (retype(sender, text) if field.value or not text else sender.hands.write(text))
+
+    if "\n" not in text and "\t" not in text:
+        scene.call.deadline.reserve(RESERVE_SECONDS + _FILTER_SECONDS)
+        await (await deliver(scene, Step(InputKind.KEYS, by_input, is_preparation=True))).settle()
+
+
+async def close_list(scene: Scene, known: set[str]) -> None:
+    """Only one that is seen to be open, since Escape would otherwise close the dialog round it."""
+    view = await read_window(scene.call, scene.window)
+    box = view.same(scene.node) or scene.node
+    if State.EXPANDED in box.states or len(_new_in(view, known)) > 1:
+        step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"))
+        with contextlib.suppress(DeskhandError):
+            await (await deliver(scene, replace(step, is_preparation=True, is_cleanup=True))).settle()

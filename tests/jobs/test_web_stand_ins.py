@@ -1,0 +1,34 @@
+"""Jobs in a page that hides its real controls and builds only a part of its lists, judged by what its server gets."""
+
+import pytest
+
+from tests.support.forms import BROWSERS, browser_command, serve
+from tests.support.web_pages import Page
+
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("browser", BROWSERS)]
+
+
+def test_edit_a_query_and_choose_what_is_not_listed(desk, browser):
+    page = Page(desk, browser, "studio", '"Part 1"')
+    assert page("get", 'textfield "Query"')["value"] == "select a\n\n  from b"
+    assert page("set-value", "Query", "select (c)\n  from d")["effect"] == "confirmed"
+    assert page.got("code", "select (c)\n  from d")
+    page("check", "Dark mode")
+    assert page.got("dark", True)
+
+    assert page("read", "table")["rows"] == [["Bolt", "Edit Remove"]]
+    for reply in (page("read"), page("find", "--name", "Part 150")):
+        assert any("builds its rows only as it scrolls" in gap for gap in reply["incomplete"])
+
+    desk.fails("ELEMENT_NOT_FOUND", "select", "Town", "Atlantis")
+    assert page.got("town open", False)
+    assert not page("get", "Town")["value"]
+    page("select", "Town", "Town 77")
+    assert page.got("town", "Town 77")
+    page("select", "Size", "Size 12")
+    assert page.got("size", "Size 12")
+
+
+def test_launch_shows_the_page(desk, browser):
+    launched = desk.launch(*browser_command(desk, browser, serve("<title>Quay</title><button>Moor</button>")))
+    assert 'button "Moor"' in launched["changes"]
