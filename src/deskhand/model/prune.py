@@ -189,7 +189,7 @@ def _without_labels(siblings: list[Node]) -> list[Node]:
     for node in siblings:
         last = kept[-1] if kept else None
         if last and last.role is Role.TEXT and node.role in _LABELLED and not last.children:
-            if not node.name and node.role in FIELDS and (_stands_before(last, node) or State.DRAWN in node.states):
+            if not node.name and node.role in FIELDS and _stands_before(last, node):
                 node = node._replace(name=last.name.removesuffix(":").rstrip() or last.name, label=last.id)
             if _is_label(last, node.name):
                 kept.pop()

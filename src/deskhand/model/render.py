@@ -114,7 +114,8 @@ class Renderer:
             if node.role in (Role.CELL, Role.COLUMNHEADER, Role.TEXT) and State.CLICKABLE not in node.states:
                 names = [child.name for child in node.children if _has_ref(child)]
                 repeats = node.name in (*names, " ".join(names), "".join(names))
-                parts.append("" if repeats else bare(shorten(node.name, _LONGEST_CELL)))
+                own = node.name.removesuffix(" ".join(["", *names]))
+                parts.append("" if repeats else bare(shorten(own, _LONGEST_CELL)))
             else:
                 parts.append(self.line(node._replace(states=node.states - _ROW_STATES)))
         return " ".join(filter(None, parts))

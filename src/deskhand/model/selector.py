@@ -38,6 +38,7 @@ _MAX_LENGTH, _MAX_STEPS = 20_000, 32
 _HOW = 'Write a ref (@e12), a point (120,48) or a selector: button "Save", or dialog "Save As" > textfield ~"name" #2'
 # A person calls all of these a button, or a window.
 _ALSO = {Role.BUTTON: Role.TOGGLEBUTTON, Role.WINDOW: Role.DIALOG, Role.DIALOG: Role.ALERT, Role.CELL: Role.TREEITEM}
+_ITEMS = frozenset({Role.LISTITEM, Role.TREEITEM, Role.TAB, Role.COLUMNHEADER})
 _GUESSED = frozenset({Role.BUTTON, Role.LINK, Role.TEXT, Role.IMAGE, Role.GROUP})
 
 
@@ -99,6 +100,7 @@ class Step(NamedTuple):
         # A cell that is named by its address also goes by its text.
         if self.role is Role.CELL and node.value and parse_address(node.name) and not parse_address(self.name):
             named |= wanted in fold(node.value) if self.partial else wanted == fold(node.value)
+        named = named or (loosely and self.role in _ITEMS and wanted in _own_names(node))
         return (named or (loosely and _is_hint(self.name, node, loosely))) and self.states <= node.states
 
     def _may_mean(self, node: Node) -> bool:
@@ -106,6 +108,15 @@ class Step(NamedTuple):
         if self.role is Role.TEXTFIELD and self.name:
             return node.role is Role.COMBOBOX and State.EDITABLE in node.states
         return State.CLICKABLE in node.states and {self.role, node.role} <= _GUESSED
+
+
+def _own_names(item: Node) -> list[str]:
+    """A page names an item after its buttons too, which may come and go with the pointer: `Milk ×`."""
+    parts = [fold(child.name) for child in item.children if child.name and child.role not in _ITEMS]
+    rest = fold(item.name)
+    for part in parts:
+        rest = rest.replace(part, "", 1)
+    return [rest.strip()] if rest.strip() else parts[-1:]
 
 
 def _is_hint(text: str, node: Node, loosely: bool) -> bool:

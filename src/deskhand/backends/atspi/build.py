@@ -13,6 +13,8 @@ from deskhand.model.roles import CONTROLS, FIELDS
 _VALUED = FIELDS | {Role.TERMINAL}
 _ACTIVE = CONTROLS | FIELDS
 _DROP_DOWNS = frozenset({Role.COMBOBOX, Role.TOGGLEBUTTON})
+_CAPTIONED = frozenset({Role.BUTTON, Role.MENUITEM, Role.LISTITEM, Role.TREEITEM, Role.TAB, Role.COLUMNHEADER})
+_ICON = 24
 _OFFSCREEN = frozenset({State.OFFSCREEN})
 
 
@@ -40,6 +42,8 @@ def build(item: Item, peer: Peer) -> Node:
         if role is Role.TEXT and (children or item.kind != Kind.STATIC):
             role, name = Role.GROUP, ""  # a label's name may include the value of the field inside it
         children, name = _joined(children), without_glyphs(name)
+        if role in _CAPTIONED:
+            name = _without_icons(name, children)
         if item.clickable and role in (Role.GROUP, Role.TEXT):
             role = Role.LINK if (item.attributes or {}).get("display") == "inline" else Role.GROUP
         elif item.kind == Kind.DOCUMENT_FRAME and (item.name or "") == "":
@@ -90,6 +94,14 @@ def build(item: Item, peer: Peer) -> Node:
     )
 
 
+def _without_icons(name: str, children: list[Node]) -> str:
+    """A name that is made from the content begins or ends with what its icons are called: `Asia right`."""
+    for icon in (node for child in children for node in child.walk() if node.role is Role.IMAGE and node.name):
+        if not icon.bounds or max(icon.bounds[2:]) <= _ICON:
+            name = name.removeprefix(f"{icon.name} ").removesuffix(f" {icon.name}")
+    return name
+
+
 def _has_words(nodes: list[Node]) -> bool:
     return any(below.role is Role.TEXT and below.name.strip() for node in nodes for below in node.walk())
 
@@ -107,6 +119,10 @@ def _combo(item: Item, children: list[Node]) -> tuple[str | None, list[Node]]:
     wrapped = [node for node in inside if node.role in (Role.MENU, Role.LIST)]
     # A page's box may have one list of what is chosen, and another of what it offers.
     lists += [node for node in wrapped if not any(up.path_to(node.id)[1:] for up in wrapped)][: 1 + item.in_page]
+    if item.in_page and not lists and item.children and not item.has(codes.EDITABLE):
+        # Several choices lie side by side. A sign among them is the button that removes one.
+        chips = [node.name for node in inside if node.role is Role.TEXT and any(map(str.isalnum, node.name))]
+        shown = ", ".join(chips) or shown
     return typed if typed is not None else item.text or shown, [each for each in lists if each.children]
 
 

@@ -3,6 +3,7 @@
 The text area becomes the editor: it gets the place of the whole, and the drawn lines for its text.
 """
 
+import itertools
 from typing import NamedTuple
 
 from deskhand.backends.atspi import calls, codes
@@ -40,6 +41,11 @@ def recognize(field: Item) -> Item | None:
     editor.children, editor.omitted, own.omitted = [each for each in editor.children if each is not pane], 0, 0
     field.box, field.clip, field.offscreen, field.drawn = editor.box, editor.clip, editor.offscreen, True
     own.box, own.offscreen = editor.box, editor.offscreen
+    siblings = editor.parent.children if editor.parent else []
+    # The label is for the text area that the editor has replaced.
+    for label, following in itertools.pairwise(siblings):
+        if following is editor and label.kind == Kind.LABEL:
+            field.label, label.clickable = label.path, False
     return pane
 
 

@@ -41,6 +41,8 @@ class Details:
             self._request_name(item)
         for item in in_page:
             clickable.request(item, self._batch, text_has_elements=self._toolkit.text_has_elements)
+            if self._walk.reach.offscreen:
+                virtual_lists.request(item, self._batch)
         await self._batch.send()
         clickable.mark(in_page)
         for item in in_page:

@@ -1,13 +1,28 @@
 """A page's lists that build only the rows near the view, and keep blank room for the rest."""
 
+from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.codes import EMBEDDED, Kind
-from deskhand.backends.atspi.items import Item
-from deskhand.model.roles import COLLECTIONS
+from deskhand.backends.atspi.items import Batch, Item
+from deskhand.model import Role
+from deskhand.model.roles import COLLECTIONS, ITEMS
 
 _MIN_ROWS = 3
 # Rows that take up less than this share of their room are not all there.
 _FILLED = 0.7
 _MAX_WRAPPERS = 3
+
+
+def request(item: Item, batch: Batch) -> None:
+    """A careful page says how many rows there are: on a table, or on each item of a list."""
+
+    def on_attributes(rows: list[Item], key: str, attributes: dict[str, str] | None) -> None:
+        total = (attributes or {}).get(key, "")
+        # A table's count may include its header, and -1 is for a count that is not known.
+        item.virtual |= total == "-1" or (total.isdecimal() and int(total) > len(rows) + (key == "rowcount"))
+
+    if item.role in COLLECTIONS and (rows := [each for each in item.below() if each.role in ITEMS]):
+        asked, key = (item, "rowcount") if item.role is Role.TABLE else (rows[0], "setsize")
+        batch.add(calls.attributes(asked.path), item, lambda _, reply: on_attributes(rows, key, reply))
 
 
 def mark(items: list[Item]) -> None:

@@ -60,6 +60,12 @@ class Bulk:
         return bulk
 
 
+def _closes(parent: Item) -> bool:
+    """A page's open drop-down may hold its list in a layer that does not show itself."""
+    is_open = parent.in_page and parent.role is Role.COMBOBOX and parent.has(codes.EXPANDED)
+    return parent.role in _CLOSING and not is_open
+
+
 def _is_in_native_pane(item: Item) -> bool:
     parent = item.parent
     return bool(parent and parent.kind == Kind.SCROLL_PANE and not item.in_page and not parent.offscreen)
@@ -82,7 +88,8 @@ def _shows_without_size(item: Item) -> bool:
 
 
 def _is_drawn_switch(holder: Item) -> bool:
-    box = holder.visible if holder.has(codes.SHOWING) and holder.role is Role.GROUP else None
+    is_plain = holder.role is Role.GROUP or holder.kind == Kind.LABEL
+    box = holder.visible if holder.has(codes.SHOWING) and is_plain else None
     return bool(box and box == holder.box and box.height <= _LINE and len(holder.paths or ()) <= _SWITCH_PARTS)
 
 
@@ -189,7 +196,7 @@ class Walk:
         hidden: dict[Item, list[Item]] = {}
         for item in level:
             unseen = item.in_page and item.has(codes.VISIBLE) and not item.has(self._showing | codes.DEFUNCT)
-            if unseen and item.parent and not item.offscreen and item.parent.role not in _CLOSING:
+            if unseen and item.parent and not item.offscreen and not _closes(item.parent):
                 hidden.setdefault(item.parent, []).append(item)
         asked = [item for parent, items in hidden.items() for item in self._worth_asking(parent, items)]
         for item in asked:
@@ -248,7 +255,7 @@ class Walk:
         if self._in_closed_menu(item):
             item.offscreen = True
             return item.has(codes.VISIBLE) or not self._toolkit.closed_items_visible
-        if not item.has(codes.VISIBLE) or not item.scrolls or parent.role in _CLOSING:
+        if not item.has(codes.VISIBLE) or not item.scrolls or _closes(parent):
             return False
         if _is_in_native_pane(item):  # a bar that is not needed, unless it is the content, which comes first
             return item.path in (parent.paths or ())[:1]

@@ -37,6 +37,8 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
             return INTENDED if await texts.length(node) == len(wanted) else UNKNOWN
         if State.DRAWN in node.states:
             return _compare_drawn(after.same(node), wanted)
+        if delivery.scene.traits.web and not after.same(node) and wanted and _is_new(delivery, after, wanted):
+            return ReadBack(Found.INTENDED, "the field has closed, and the page shows the text")
         now = await texts.text(node)
         is_part = now is None or (wanted != now.text and wanted.startswith(now.text))
         if is_part and await _runs_on(delivery.scene, node, wanted):
@@ -75,6 +77,13 @@ async def _compare_paragraphs(delivery: Delivery, view: View, first: Node, wante
     if len(texts) < lines and wanted.startswith(found):
         return UNKNOWN  # the rest is out of view
     return INTENDED if found == wanted else compare(first, wanted, found)
+
+
+def _is_new(delivery: Delivery, after: View, text: str) -> bool:
+    """As when an editor in a row's place closes on being left."""
+    was, now = (sum(text in words for words in view.tree.words()) for view in (delivery.scene.view, after))
+    return now > was
+
 
 def _compare_drawn(editor: Node | None, wanted: str) -> ReadBack:
     """Blank lines at its ends cannot be seen, a tab is drawn as spaces, and a long line may wrap."""

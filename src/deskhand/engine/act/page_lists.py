@@ -131,7 +131,9 @@ async def _search(scene: Scene, known: set[str], wanted: str, view: View, shown:
     path = wide.whole.path_to(rows[len(rows) // 2].id) if rows else []
     panes = (each for each in reversed(path) if each.id not in known and each.bounds)
     is_built = any(is_named(each, wanted) and each.id not in known for each in wide.tree.walk())
-    if pane := next((each for each in panes if State.VIRTUAL in each.states or (is_built and _hides(each))), None):
+    # Of a list with no roles, Firefox does not tell whether it has all its rows.
+    may_have = is_built or all(each.role not in OPTIONS for each in rows)
+    if pane := next((each for each in panes if State.VIRTUAL in each.states or (may_have and _hides(each))), None):
         try:
             await ScrollUntil(wanted, 0, 1, pane)(scene.rebased(view))
         except DeskhandError as error:

@@ -137,7 +137,7 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
             return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
         names = [route[-1].name] if route else [wanted, wanted.rpartition(">")[2]]
-        shown = {fold(now.value), *([] if route else [_uncounted(now.value)])}
+        shown = {fold(now.value), *([] if route else [_uncounted(now.value), *fold(now.value).split(", ")])}
         return INTENDED if shown & set(map(fold, names)) else wrong(f"{describe(now)} shows {quote(now.value)}")
 
     try:
@@ -159,7 +159,8 @@ def _rebuilt(view: View, combo: Node) -> Node | None:
 def _shows_choice(before: View, after: View, combo: Node, wanted: str) -> bool:
     """A box with no value shows its choice as a chip or a text, which is new on its line. Its list lies off that."""
     box, known = combo.bounds, {(node.id, node.name) for node in before.whole.walk()}
-    named = (node for node in after.whole.walk() if is_named(node, wanted) or _uncounted(node.name) == fold(wanted))
+    spellings = {fold(wanted), fold(wanted.replace(" > ", " / "))}
+    named = (node for node in after.whole.walk() if is_named(node, wanted) or _uncounted(node.name) in spellings)
     new = (node for node in named if (node.id, node.name) not in known)
     return any(box and node.bounds and box.y <= node.bounds.center.y <= box.bottom for node in new)
 

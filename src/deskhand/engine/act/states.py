@@ -1,6 +1,7 @@
 """Checking and unchecking, expanding and collapsing, and named accessibility actions."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
@@ -19,6 +20,7 @@ from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
 
 _ARROW_OFFSET = 8
+_EXPANDER = re.compile(r"\b(?:arrow|caret|chevron|collapse|expand(?:er)?|switcher|toggler?|twisty)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,9 @@ class SetExpanded:
             raise unsupported(f"{describe(scene.node)} does not open or close", "Use click, select or menu.")
         if (State.EXPANDED in scene.node.states) == self.opened:
             return Already(f"it was {'open' if self.opened else 'closed'} already")
+        if scene.traits.web and (expander := _expander(scene.node)):
+            pressed = await Click()(scene.rebased(scene.view, expander))
+            return replace(pressed, scene=scene).expecting(_has_state(scene, State.EXPANDED, self.opened))
         scene = await aim(scene)
         node, point = scene.node, scene.point
         assert point
@@ -99,6 +104,14 @@ class SetExpanded:
 
         step = Step(InputKind.CLICK, by_input, lambda: scene.accessibility.controls.set_expanded(node, self.opened))
         return (await deliver(scene, step)).expecting(_has_state(scene, State.EXPANDED, self.opened))
+
+
+def _expander(row: Node) -> Node | None:
+    """A page's row that takes no focus, and so no arrow key, has a button for this ahead of its words."""
+    if row.role is not Role.TREEITEM or State.FOCUSABLE in row.states or not row.children:
+        return None
+    first = row.children[0]
+    return first if first.role is Role.BUTTON and _EXPANDER.search(f"{first.name} {first.hint}") else None
 
 
 def _arrow(scene: Scene) -> Point | None:

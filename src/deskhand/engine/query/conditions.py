@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
+from deskhand.backends.protocols import Reach
 from deskhand.engine.call import Call
 from deskhand.engine.locate import in_pixels
 from deskhand.engine.locate.ocr_text import require_text
@@ -11,8 +12,9 @@ from deskhand.engine.query.absence import has_closed, is_visible
 from deskhand.engine.query.gaps import gap_lines, with_gaps
 from deskhand.engine.query.search import find_text, holds
 from deskhand.engine.result import Result
+from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, window_data
-from deskhand.model import Code, DeskhandError, selector, timed_out
+from deskhand.model import Code, DeskhandError, Role, selector, timed_out
 from deskhand.waiting import retry
 
 _NO_WINDOW = Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND
@@ -72,6 +74,10 @@ async def element_is_gone(call: Call, target: selector.Target) -> Result | None:
 async def text_shows(call: Call, text: str) -> Result | None:
     view = await read_window(call, await choose_window(call))
     found, holder = await find_text(call, view, text)
+    if not found and await _has_more_page(call, view):
+        wide = await read_window(call, view.window, Reach(offscreen=True))
+        if (far := await find_text(call, wide, text))[0]:
+            view, (found, holder) = wide, far
     if not found and view.is_empty:
         view = require_text(await with_ocr(call, view), Code.ELEMENT_NOT_FOUND)
         found, holder = await find_text(call, view, text)
@@ -80,6 +86,13 @@ async def text_shows(call: Call, text: str) -> Result | None:
         if seen.nodes:
             view, (found, holder) = seen.searched, await find_text(call, seen.searched, text)
     return Result({"found": True}, located(call, view, holder) if holder else "found") if found else None
+
+
+async def _has_more_page(call: Call, view: View) -> bool:
+    """A page may put its answer below the fold."""
+    pages = (node for node in view.tree.walk() if node.role is Role.DOCUMENT)
+    has_more = any(node.omitted for page in pages for node in page.walk())
+    return has_more and (await call.backend.apps.traits(view.window)).web
 
 
 async def window_exists(call: Call) -> Result:

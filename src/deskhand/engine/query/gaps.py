@@ -73,7 +73,7 @@ def _unbuilt_rows(call: Call, view: View, root: Node) -> list[str]:
         elif kept := next(filter(None, map(view.same, (each for each in pane.walk() if each.bounds))), None):
             what = label(call, view, kept) if kept.id == pane.id else f"the list round {label(call, view, kept)}"
             ref = renderer(call, view.window).ref(kept)
-            gaps.append(f"{what} builds its rows only as it scrolls: scroll {ref} --until TEXT")
+            gaps.append(f"{what} has rows that are not built: scroll {ref} --until TEXT, or turn its page")
     return list(dict.fromkeys(gaps))
 
 

@@ -71,7 +71,7 @@ class Browser(Toolkit):
         role = path[-1].role
         if role in (Role.CHECKBOX, Role.RADIOBUTTON) and _stands_in(hit, path):
             return False
-        if role is Role.TOGGLEBUTTON and path[-2].bounds == path[-1].bounds and path[-2].path_to(hit.id):
+        if role is Role.TOGGLEBUTTON and path[-2].bounds == path[-1].bounds and _stands_in(hit, path):
             return False  # a switch that is drawn by what holds it
         if State.DRAWN in path[-1].states:
             return False  # its lines are no part of the tree that was read
