@@ -1,6 +1,7 @@
 """Choosing from a list that a page draws itself, whose options may have no role, or may not all be built yet."""
 
 import contextlib
+import math
 from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Reach
@@ -128,19 +129,27 @@ async def _search(scene: Scene, known: set[str], wanted: str, view: View, shown:
         return view, [each for each in options if each.role in OPTIONS] or shown
     wide = await read_window(scene.call, scene.window, _WIDE)
     rows = [each for each in shown if each.bounds and each.role is not Role.GROUP]
-    path = wide.whole.path_to(rows[len(rows) // 2].id) if rows else []
+    # What the list has pushed aside may have been built anew, and so seems to be part of it.
+    nearest = min(rows, key=lambda row: _distance(row, scene.node), default=None)
+    path = wide.whole.path_to(nearest.id) if nearest else []
     panes = (each for each in reversed(path) if each.id not in known and each.bounds)
     is_built = any(is_named(each, wanted) and each.id not in known for each in wide.tree.walk())
     # Of a list with no roles, Firefox does not tell whether it has all its rows.
     may_have = is_built or all(each.role not in OPTIONS for each in rows)
     if pane := next((each for each in panes if State.VIRTUAL in each.states or (may_have and _hides(each))), None):
         try:
-            await ScrollUntil(wanted, 0, 1, pane)(scene.rebased(view))
+            await ScrollUntil(wanted, 0, 1, pane=pane)(scene.rebased(view))
         except DeskhandError as error:
             if error.code is not Code.ELEMENT_NOT_FOUND:
                 raise
         return await _wait_for(scene, known, (wanted,), 0)
     return view, shown
+
+
+def _distance(row: Node, box: Node) -> float:
+    if not row.bounds or not box.bounds or row.bounds.overlap(box.bounds):
+        return math.inf
+    return abs(row.bounds.x - box.bounds.x) + abs(row.bounds.center.y - box.bounds.center.y)
 
 
 def _hides(pane: Node) -> bool:

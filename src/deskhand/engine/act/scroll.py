@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from deskhand.backends.protocols import Position, Reach
 from deskhand.engine.act.aim import aim, scroller, wheel
@@ -65,7 +65,7 @@ class ScrollUntil:
     across: int
     down: int
     # Default: what scrolls round the target.
-    pane: Node | None = None
+    pane: Node | None = field(default=None, kw_only=True)
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
         area, notches, start = self.pane or scroller(scene.view, scene.node), 1, Delivery(scene)
