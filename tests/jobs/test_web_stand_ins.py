@@ -30,6 +30,10 @@ def test_edit_a_query_and_choose_what_is_not_listed(desk, browser):
     assert page.got("town", "Town 77")
     page("select", "Size", "Size 12")
     assert page.got("size", "Size 12")
+    for day in ("Mon", "Wed"):
+        assert page("select", "Days", day)["effect"] == "confirmed"
+        assert page.got("days open", False)
+    assert page.got("days", "Mon, Wed")
 
 
 def test_launch_shows_the_page(desk, browser):

@@ -188,6 +188,9 @@ def _without_labels(siblings: list[Node]) -> list[Node]:
     kept: list[Node] = []
     for node in siblings:
         last = kept[-1] if kept else None
+        if last and last.role is node.role is Role.TEXT and node.name == ":" and not last.children:
+            kept[-1] = last._replace(name=f"{last.name}:")  # a page's style sheet adds it to a label
+            continue
         if last and last.role is Role.TEXT and node.role in _LABELLED and not last.children:
             if not node.name and node.role in FIELDS and _stands_before(last, node):
                 node = node._replace(name=last.name.removesuffix(":").rstrip() or last.name, label=last.id)

@@ -85,7 +85,7 @@ async def click_option(scene: Scene, known: set[str], wanted: str, holder: str) 
     click = Click(raw=scene.takes_in_background(InputKind.CLICK))
     delivery = await click(at_node(scene.rebased(view), option, view.tree))
     if not rest:
-        return delivery
+        return await leaving_closed(delivery, scene, [each for each in options if each.name != option.name])
     await delivery.settle()
     below = " > ".join(map(quote, rest)) if rest[1:] else rest[0]
     # A level that was open already stays as it is, so only the option itself is ruled out.
@@ -129,14 +129,16 @@ async def _search(scene: Scene, known: set[str], wanted: str, view: View, shown:
         return view, [each for each in options if each.role in OPTIONS] or shown
     wide = await read_window(scene.call, scene.window, _WIDE)
     rows = [each for each in shown if each.bounds and each.role is not Role.GROUP]
-    # What the list has pushed aside may have been built anew, and so seems to be part of it.
+    # More than the list may be new.
     nearest = min(rows, key=lambda row: _distance(row, scene.node), default=None)
     path = wide.whole.path_to(nearest.id) if nearest else []
     panes = (each for each in reversed(path) if each.id not in known and each.bounds)
     is_built = any(is_named(each, wanted) and each.id not in known for each in wide.tree.walk())
     # Of a list with no roles, Firefox does not tell whether it has all its rows.
     may_have = is_built or all(each.role not in OPTIONS for each in rows)
-    if pane := next((each for each in panes if State.VIRTUAL in each.states or (may_have and _hides(each))), None):
+    longer = (each for each in panes if State.VIRTUAL in each.states or (may_have and _hides(each)))
+    # The room for all the rows lies inside the pane that scrolls, and reaches beyond it.
+    if pane := min(longer, key=lambda each: each.bounds.height if each.bounds else 0, default=None):
         try:
             await ScrollUntil(wanted, 0, 1, pane=pane)(scene.rebased(view))
         except DeskhandError as error:
@@ -181,11 +183,35 @@ async def _enter(scene: Scene, field: Node, text: str) -> None:
         await (await deliver(scene, Step(InputKind.KEYS, by_input, is_preparation=True))).settle()
 
 
+async def leaving_closed(delivery: Delivery, scene: Scene, others: list[Node]) -> Delivery:
+    """A list for several choices stays open, over the next field. `scene` is from before it was opened."""
+    if State.EXPANDED in scene.node.states:
+        return delivery
+    # Where only the options say that it is open, it may be fading, and Escape would go to the dialog.
+    in_dialog = any(each.role in (Role.DIALOG, Role.ALERT) for each in scene.view.tree.path_to(scene.node.id))
+    has_state = scene.node.role is Role.COMBOBOX or State.COLLAPSED in scene.node.states
+    scene.call.deadline.reserve(RESERVE_SECONDS + scene.traits.lag + _OPENING_SECONDS)
+    await delivery.settle()
+    async for _ in retry("the list to close", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
+        view = await read_window(scene.call, scene.window)
+        box = view.same(scene.node)
+        if not (box and State.EXPANDED in box.states if has_state else not in_dialog and any(map(view.same, others))):
+            return delivery
+    # Until the tree has something of the choice, it may just be late.
+    if view.changes_since(delivery.scene.view):
+        await _escape(scene.rebased(view))
+    return delivery
+
+
 async def close_list(scene: Scene, known: set[str]) -> None:
     """Only one that is seen to be open, since Escape would otherwise close the dialog round it."""
     view = await read_window(scene.call, scene.window)
     box = view.same(scene.node) or scene.node
     if State.EXPANDED in box.states or len(_new_in(view, known)) > 1:
-        step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"))
-        with contextlib.suppress(DeskhandError):
-            await (await deliver(scene, replace(step, is_preparation=True, is_cleanup=True))).settle()
+        await _escape(scene)
+
+
+async def _escape(scene: Scene) -> None:
+    step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True, is_cleanup=True)
+    with contextlib.suppress(DeskhandError):
+        await (await deliver(scene, step)).settle()

@@ -18,6 +18,7 @@ from deskhand.engine.act.page_lists import (
     disabled,
     from_drawn_list,
     known_before,
+    leaving_closed,
     may_drop_down,
 )
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
@@ -227,6 +228,8 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     if State.DISABLED in option.states:
         raise disabled(option)
     delivery = await _press_option(at_node(inside, view.same(option) or option, holder))
+    if scene.traits.web and not route and not view.popups:
+        await leaving_closed(delivery, scene, [])
     return replace(delivery, scene=scene)
 
 
