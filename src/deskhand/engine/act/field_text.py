@@ -89,9 +89,11 @@ def _compare_drawn(editor: Node | None, wanted: str) -> ReadBack:
     """Blank lines at its ends cannot be seen, a tab is drawn as spaces, and a long line may wrap."""
     if not editor or editor.value is None:
         return UNKNOWN
+    if editor.value.strip("\n") == wanted.strip("\n"):
+        return INTENDED
     shown, meant = ("".join(text.split()) for text in (editor.value, wanted))
     if shown == meant:
-        return INTENDED
+        return ReadBack(Found.UNKNOWN, "it shows the text, with other white space")
     if State.VIRTUAL in editor.states and shown in meant:
         return ReadBack(Found.UNKNOWN, "the lines that it shows are right, and the rest cannot be read")
     return compare(editor, wanted, editor.value)
