@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from deskhand.model.geometry import Point, Rect
 from deskhand.model.node import Node
-from deskhand.model.roles import COLLECTIONS, ITEMS, Role
+from deskhand.model.roles import COLLECTIONS, ITEMS, Role, State
 
 # A row's edge is its outer 2 to 12 pixels in one toolkit, a quarter in another, and in most pages a half.
 _MAX_INSET = 8
@@ -54,6 +54,7 @@ def slot_of(whole: Node, node: Node, dragged: Node | None = None) -> Slot:
         return Slot((node,), 0)
     depths = range(len(path) - 1, first - 1, -1)
     depth = next((at for at in depths if path[at].role in ITEMS or path[at - 1].role in COLLECTIONS), None)
+    depth = depth or next((at for at in depths if State.DRAGGABLE in path[at].states), None)
     if depth is None:
         depth = min(at for at in depths if path[at].words() == path[-1].words())
         # Cards lie one above the other. Branches that lie side by side may be the columns of a board.

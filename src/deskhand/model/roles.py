@@ -73,6 +73,8 @@ class State(StrEnum):
     HORIZONTAL = auto()
     # It takes a click, though the app gives it no role that says so.
     CLICKABLE = auto()
+    # Only a tab says so.
+    DRAGGABLE = auto()
     # A field for a date or a time, whose children each hold a part of it.
     SEGMENTED = auto()
     # A code editor that only draws its text. It has no caret or selection that can be read.

@@ -188,13 +188,10 @@ class Elements:
         return (span[0], span[1]) if (span := await self._ask(node, "range")) else None
 
     async def set_number(self, node: Node, number: float) -> None:
-        if node.role is Role.INCREMENTOR and State.EDITABLE in node.states:
-            await self.replace_text(node, 0, -1, f"{number:.15g}")
-        elif node.role is Role.SLIDER:
-            with contextlib.suppress(Undelivered):  # one that the page draws is then moved by keys
-                await self._do(node, "setValue", f"{number:.15g}")
-        else:
+        if node.role is not Role.SLIDER:
             raise Undelivered("it must be typed")
+        with contextlib.suppress(Undelivered):  # one that the page draws is then moved by keys
+            await self._do(node, "setValue", f"{number:.15g}")
 
     async def focus(self, node: Node, *, in_front: bool = False) -> None:
         await self._do(node, "giveBack" if in_front else "focus")

@@ -110,6 +110,7 @@ function statesOf(element, role, focus) {
   add("modal", role === "dialog" && (element.ariaModal === "true" || element.matches(":modal")));
   add(element.readOnly || element.ariaReadOnly === "true" ? "readonly" : "editable", isText);
   add("multiline", element.localName === "textarea" || (isEditor(element) && element.ariaMultiLine !== "false"));
+  add("draggable", element.getAttribute("draggable") === "true");
   add("segmented", isText && takesValue(element));
   add("password", isText && isPassword(element));
   add("revealed", isText && isPassword(element) && !isMasked(element));
@@ -121,7 +122,7 @@ function shownValue(element, role) {
   if (isEditor(element)) return characters(element.childNodes, MAX_VALUE + 1).text.join("");
   if (role === "list") return null;
   if (isField(element)) return valueOf(element);
-  if (role === "combobox") return element.querySelector("input, [role=listbox]") ? null : textOf(element) || null;
+  if (role === "combobox") return element.querySelector("input, ul, [role=list], [role=listbox]") ? null : textOf(element) || null;
   return element.ariaValueText ?? element.ariaValueNow ?? (role === "progressbar" && "value" in element ? String(element.value) : null);
 }
 
@@ -132,6 +133,11 @@ function boxOf(element, role) {
   const label = isHidden && (role === "checkbox" || role === "radiobutton") && labelsOf(element).find(isVisible);
   return label ? label.getBoundingClientRect() : box;
 }
+
+const isRule = (element, box) => Math.min(box.width, box.height) < 8 && !element.childNodes.length;
+// A table often has one listener for the icons of all its rows, and no script can see a listener.
+const isCellsIcon = (element) => element.localName === "svg" && element.parentElement.matches("td, [role=cell], [role=gridcell]")
+  && element.parentElement.children.length === 1 && !element.parentElement.textContent.trim();
 
 // Reads elements. With `everything`, those that are out of view too.
 function reader(everything) {
@@ -205,7 +211,7 @@ function reader(everything) {
       node.name = labelOf(element, role);
       node.states = statesOf(element, role, focus);
       if (value !== null) Object.assign(node, { value: value.slice(0, MAX_VALUE), cut: Math.max(0, value.length - MAX_VALUE) });
-      if (MAY_TAKE_CLICKS.has(role) && !around.inControl && takesClicks(shown, style, outer)) node.states.push("clickable");
+      if (MAY_TAKE_CLICKS.has(role) && !around.inControl && (takesClicks(shown, style, outer) ? !isRule(shown, box) : isCellsIcon(shown))) node.states.push("clickable");
       else if (role === "group" && scrolls && (shown.scrollHeight > shown.clientHeight + 1 || shown.scrollWidth > shown.clientWidth + 1)) node.role = "scrollarea";
       if (!node.name && (role !== "group" || node.states.includes("clickable")) && !shown.textContent.trim()) {
         node.classes = [shown, ...shown.querySelectorAll("[class]")].slice(0, 3).flatMap((each) => [...each.classList]);
