@@ -42,6 +42,17 @@ _FOCUSED_FRAME = """() => {
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
   return element?.contentWindow ?? null;
 }"""
+# A tab that does not show gets the wheel's event, and is not scrolled by it.
+_SCROLL_IF_HIDDEN = """(given) => {
+  const { x, y, deltaX: left, deltaY: top } = JSON.parse(given);
+  if (!document.hidden) return;
+  for (let each = document.elementFromPoint(x, y); each && each !== document.documentElement; each = each.parentElement) {
+    const before = [each.scrollLeft, each.scrollTop].join();
+    if (/auto|scroll/.test(getComputedStyle(each).overflow)) each.scrollBy({ left, top, behavior: "instant" });
+    if (before !== [each.scrollLeft, each.scrollTop].join()) return;
+  }
+  scrollBy({ left, top, behavior: "instant" });
+}"""
 _SCROLLED = "() => [scrollX, scrollY, document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
 
 
@@ -81,8 +92,10 @@ class Translator:
         try:
             result = await method(self, request.get("sessionId", ""), request["params"]) if method else None
             self._deliver({"id": request["id"], "result": result or {}})
-        except (Refused, DeskhandError) as why:
+        except Refused as why:
             self._deliver({"id": request["id"], "error": {"message": str(why)}})
+        except DeskhandError:
+            self.abort()  # the connection has closed, which ends every request
 
     async def ask(self, method: str, **params: Any) -> Json:
         return await self.connection.send(method, params)
@@ -166,6 +179,7 @@ class Translator:
                 await self._act(
                     context, "wheel", {"type": "scroll", "deltaX": params["deltaX"], "deltaY": params["deltaY"]} | at
                 )
+                await self._run(context, _SCROLL_IF_HIDDEN, json.dumps(params))
             elif params["type"] == "mouseMoved":
                 await self._act(context, "pointer", {"type": "pointerMove"} | at)
             else:
@@ -207,7 +221,6 @@ class Translator:
 
     async def _traverse(self, context: str, params: Json) -> None:
         await self.ask("browsingContext.traverseHistory", context=context, delta=params["entryId"])
-        self.events.emit(context, "Page.navigatedWithinDocument", frameId=context)  # a kept page brings no event
 
     async def _stop(self, context: str, params: Json) -> None:
         await self._run(context, "() => stop()")

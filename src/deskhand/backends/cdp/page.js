@@ -49,7 +49,7 @@ function isVisible(element) {
 }
 
 // A styled checkbox is often a label whose own box is hidden.
-const controlOf = (element) => (element.localName === "label" && element.control && !isVisible(element.control) ? element.control : element);
+const controlOf = (element) => (element.localName === "label" && /^(checkbox|radio|file)$/.test(element.control?.type) && !isVisible(element.control) ? element.control : element);
 const isControl = (element) => controlOf(element).matches(CONTROLS);
 
 const documentOrder = (one, other) => (one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1);

@@ -46,6 +46,11 @@ _FIREFOX_PREFERENCES = {
     "dom.min_background_timeout_value": 4,
     "dom.timeout.enable_budget_timer_throttling": False,
     "focusmanager.testmode": True,
+    # Through the window, the wheel would reach only the tab that shows.
+    "remote.events.async.wheel.enabled": False,
+    "general.smoothScroll": False,
+    # A page that is kept for Back returns with no word that it has loaded.
+    "browser.sessionhistory.max_total_viewers": 0,
 }
 OWN_FLAGS = re.compile(r"--user-data-dir|--remote-debugging-|--?profile$")
 # The endings of the sockets of the two kinds of holder.
