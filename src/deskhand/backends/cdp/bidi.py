@@ -46,7 +46,7 @@ _FOCUSED_FRAME = """() => {
 _SCROLL_IF_HIDDEN = """(given) => {
   const { x, y, deltaX: left, deltaY: top } = JSON.parse(given);
   if (!document.hidden) return;
-  for (let each = document.elementFromPoint(x, y); each && each !== document.documentElement; each = each.parentElement) {
+  for (let each = document.elementFromPoint(x, y); each?.parentElement; each = each.parentElement) {
     const before = [each.scrollLeft, each.scrollTop].join();
     if (/auto|scroll/.test(getComputedStyle(each).overflow)) each.scrollBy({ left, top, behavior: "instant" });
     if (before !== [each.scrollLeft, each.scrollTop].join()) return;
