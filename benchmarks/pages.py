@@ -49,7 +49,7 @@ def ours(desk, url):
             filling = "".join(
                 f"app.set_value({name!r}, {value!r})\n" for name, value in zip(_FIELDS, values, strict=True)
             )
-            codes = "app.snapshot()", "app.click('Count')", filling + "app.click('Save')"
+            codes = "app.snapshot(diff=False)", "app.click('Count')", filling + "app.click('Save')"
             yield [server.call("run", code=code)[:2] for code in codes]
     finally:
         server.close()
@@ -91,6 +91,7 @@ def measure(desk, tool):
         next(rounds)
         values = [f"Words {number} {at}" for at in range(len(_FIELDS))]
         found.append(rounds.send(values))
+        assert all(name in found[-1][0][1] for name in _FIELDS)
         assert f"Counted {2 * number + 1}" in found[-1][1][1] and log.got("saved", values)
     rounds.close()
     desk.end(desk.pids)

@@ -56,6 +56,8 @@ class Events:
         elif name == "responseStarted":
             status = params["response"]["status"]
             self.emit(context, "Network.responseReceived", response={"status": status}, **facts)
+            if is_page and status in (204, 205):  # the page stays, and no other event says so
+                self.emit(context, "Page.frameStoppedLoading", frameId=context)
             if status >= 400:
                 self._note_error(context, "network", f"Failed to load: the server answered with status {status}", url)
         elif name == "fetchError":
