@@ -13,7 +13,7 @@ from deskhand.model.hints import without_glyphs
 
 _SEGMENTS = (Role.INCREMENTOR, Role.TEXTFIELD)
 _MAX_WRAPPERS = 3
-_CLIPPED, _LINE_HEIGHT = 2, 48
+_CLIPPED, _LINE_HEIGHT = 2, 64
 
 
 def recognize(item: Item, batch: Batch) -> None:
@@ -67,7 +67,9 @@ def _label_drawn_box(label: Item, parent: Item) -> None:
 
 def complete_switch(item: Item) -> None:
     """A checkbox or a switch with no name takes the words on its line, if it is the only control there."""
-    is_switch = item.role in (Role.CHECKBOX, Role.RADIOBUTTON) or (item.role is Role.TOGGLEBUTTON and not item.paths)
+    is_switch = item.role in (Role.CHECKBOX, Role.RADIOBUTTON) or (
+        item.role is Role.TOGGLEBUTTON and (not item.paths or (item.attributes or {}).get("xml-roles") == "switch")
+    )
     line = item.parent
     if not is_switch or not line:
         return

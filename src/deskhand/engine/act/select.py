@@ -227,7 +227,11 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
         option = wide.same(option) or option  # under its own name again
     if State.DISABLED in option.states:
         raise disabled(option)
-    delivery = await _press_option(at_node(inside, view.same(option) or option, holder))
+    option = view.same(option) or option
+    if scene.traits.web and option.role is Role.TREEITEM:  # the rest of its row may take no click
+        titles = (each for each in option.children if State.CLICKABLE in each.states and is_named(each, wanted))
+        option = next(titles, option)
+    delivery = await _press_option(at_node(inside, option, holder))
     if scene.traits.web and not route and not view.popups:
         await leaving_closed(delivery, scene, [])
     return replace(delivery, scene=scene)
