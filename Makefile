@@ -51,6 +51,7 @@ bench: .venv/ready wayland-packages
 	$(BIN)/python -m benchmarks.ocr
 	$(BIN)/python -m benchmarks.sheets
 	$(BIN)/python -m benchmarks.relay
+	$(BIN)/python -m benchmarks.fleet
 
 matrix: .venv/ready test-packages
 	$(BIN)/python -m tests.matrix.report

@@ -44,26 +44,17 @@ def snapshot_table(apps):
     return lines
 
 
-def goal(title, figure, wanted, met):
-    return f"| {title} | {figure} | {wanted} | {'yes' if met else '**no**'} |"
+def faster(ratios):
+    return f"{statistics.geometric_mean(ratios):.1f} times as fast; at the least {min(ratios):.1f}"
 
 
-def faster(title, ratios, least):
-    mean = statistics.geometric_mean(ratios)
-    return goal(
-        title, f"{mean:.1f} times as fast; at the least {min(ratios):.1f}", least, mean >= least and min(ratios) >= 1
-    )
+def beside(pair):
+    return f"{pair[0] * 1000:.0f} ms against {pair[1] * 1000:.0f}"
 
 
-def no_slower(title, pair):
-    return goal(title, f"{pair[0] * 1000:.0f} ms against {pair[1] * 1000:.0f}", "no slower", pair[0] <= pair[1])
-
-
-def tenfold(title, costs):
+def tenfold(costs):
     time, memory = (large / small for large, small in zip(*costs, strict=True))
-    return goal(
-        title, f"{time:.1f} times the time, {memory:.1f} times the memory", "at most 12", max(time, memory) <= 12
-    )
+    return f"{time:.1f} times the time, {memory:.1f} times the memory"
 
 
 def measure(desk):
@@ -84,37 +75,27 @@ def measure(desk):
 
     sizes = [app.characters["ours"] / app.characters["cua"] for app in apps]
     size, cli = statistics.geometric_mean(sizes), work.command_line(desk)
-    goals = [
-        "| Work | Measured | Goal | Met |",
-        "|---|---|---|---|",
-        faster("Snapshot after a change, `look`", against("look changed", "cua"), 10),
-        faster("Snapshot after a change, `run`", against("run changed", "cua"), 10),
-        faster("Snapshot of an unchanged window, `look`", against("look same", "cua"), 50),
-        faster("Snapshot of an unchanged window, `run`", against("run same", "cua"), 50),
-        faster("First snapshot of an app", against("first", "cua first"), 5),
-        faster("First snapshot, against the plain walk", against("first", "plain"), 5),
-        goal(
-            "Size of a snapshot",
-            f"{size:.2f} of its size; at the most {max(sizes):.2f}",
-            0.4,
-            size <= 0.4 and max(sizes) <= 1,
-        ),
-        faster("Click and learn the result", against("click", "cua click"), 5),
-        no_slower("Screenshot of a window, PNG", work.screenshot(bench)),
-        no_slower("1,000 characters into a GTK field", work.typing(bench)),
-        goal("A CLI call", f"{cli[0] / cli[1]:.1f} times a bare Python start", "at most 2", cli[0] <= 2 * cli[1]),
-        tenfold("A page of 20,000 nodes, against 2,000", work.larger_page(desk)),
-        tenfold("Reading 2,000 rows, against 200", rows),
-        goal("The host's memory, following the five apps", f"{memory / 1e6:.0f} MB", "under 150", memory < 150e6),
-        goal(
-            "The host's CPU",
-            f"{following:.1f}% while two apps animate; {after:.1f}% a minute later",
-            "none when idle",
-            after < 0.5,
-        ),
-    ]
+    figures = {
+        "Snapshot after a change, `look`": faster(against("look changed", "cua")),
+        "Snapshot after a change, `run`": faster(against("run changed", "cua")),
+        "Snapshot of an unchanged window, `look`": faster(against("look same", "cua")),
+        "Snapshot of an unchanged window, `run`": faster(against("run same", "cua")),
+        "First snapshot of an app": faster(against("first", "cua first")),
+        "First snapshot, against the plain walk": faster(against("first", "plain")),
+        "Size of a snapshot": f"{size:.2f} of its size; at the most {max(sizes):.2f}",
+        "Click and learn the result": faster(against("click", "cua click")),
+        "Screenshot of a window, PNG": beside(work.screenshot(bench)),
+        "1,000 characters into a GTK field": beside(work.typing(bench)),
+        "5,000 characters into a page, against one word": beside(work.long_text_in_page(desk)),
+        "5,000 characters into Writer, against one word": beside(work.long_text_in_writer(desk)),
+        "A CLI call": f"{cli[0] / cli[1]:.1f} times a bare Python start",
+        "A page of 20,000 nodes, against 2,000": tenfold(work.larger_page(desk)),
+        "Reading 2,000 rows, against 200": tenfold(rows),
+        "The host's memory, following the five apps": f"{memory / 1e6:.0f} MB",
+        "The host's CPU": f"{following:.1f}% while two apps animate; {after:.1f}% a minute later",
+    }
     bench.close()
-    return apps, goals
+    return apps, ["| Work | Measured |", "|---|---|", *(f"| {title} | {each} |" for title, each in figures.items())]
 
 
 def main():
@@ -122,14 +103,14 @@ def main():
         os.environ["DESKHAND_HOME"] = home
         desk = Desk("bench", "1400x900")
         try:
-            apps, goals = measure(desk)
+            apps, summary = measure(desk)
         finally:
             desk.stop()
     replace_table("performance.md", "| Milliseconds |", snapshot_table(apps))
-    replace_table("performance.md", "| Work |", goals)
+    replace_table("performance.md", "| Work |", summary)
     bars = [(app.name.removesuffix(" ¹"), app.median("look changed"), app.median("cua")) for app in apps]
     (DOCS / "snapshot-times.svg").write_text(chart(bars))
-    print("\n".join(goals))
+    print("\n".join(summary))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ import time
 import psutil
 
 from benchmarks.reads import AT_REST, ROUNDS, page, token
-from tests.support.forms import Form, browser_command, serve
+from tests.support.documents import write_text
+from tests.support.forms import Form, browser_command, open_office, serve
 
 
 def _medians(pairs):
@@ -56,6 +57,32 @@ def _timed(argv):
     began = time.perf_counter()
     subprocess.run(argv, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - began
+
+
+def _long_text(desk, launched, *target):
+    pairs = []
+    for _ in range(ROUNDS):
+        pair = []
+        for text in ("lorem ipsum dolor si" * 250, "word"):
+            began = time.perf_counter()
+            assert desk("type", *target, text)["effect"] == "confirmed"
+            pair.append(time.perf_counter() - began)
+            desk("press", "ctrl+a BackSpace")
+        pairs.append(pair)
+    desk.end([launched["pid"]])
+    return _medians(pairs)
+
+
+def long_text_in_page(desk):
+    launched = desk.launch(*browser_command(desk, "chromium", serve("<textarea aria-label=Notes></textarea>")))
+    desk("wait", "--element", "Notes", "--timeout", 60_000)
+    return _long_text(desk, launched, "Notes")
+
+
+def long_text_in_writer(desk):
+    launched = open_office(desk, write_text(desk.home / "long.fodt", ["End"]))
+    desk("wait", "--text", "End", "--timeout", 60_000)
+    return _long_text(desk, launched)
 
 
 def command_line(desk):
