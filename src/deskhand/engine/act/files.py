@@ -281,7 +281,7 @@ def _submit(scene: Scene, field: Node, path: str) -> Step:
             await texts.replace_text(field, 0, -1, path)
         if not await holds_path():
             raise failed(f"the dialog changed {describe(field)}, so it was not completed", "Take a snapshot.")
-        # Return would take the slash that GTK offers, and with it the name of the folder's only subfolder.
+        # Return would take the slash that the dialog offers, and with it the name of the folder's only subfolder.
         if (now := await texts.text(field)) and now.start == len(path) < now.end:
             await sender.press("Delete")
         await sender.press("Return")

@@ -147,7 +147,7 @@ class _OpenMenus:
         due = time.monotonic() + scene.traits.lag + _OPENING_SECONDS
         async for is_over in retry("a menu to open", _BUSY_OPENING_SECONDS, at_least=_OPENING_SECONDS):
             last = is_over or time.monotonic() > due
-            # LibreOffice fills all its menus as the first one opens, which takes seconds on a busy machine.
+            # An app may fill all its menus as the first one opens, which takes seconds on a busy machine.
             gives_up = last and not await scene.call.backend.activity.busy(scene.window)
             view = await read_window(scene.call, scene.window)
             new = [node for node in view.tree.walk() if node.id not in self.seen]

@@ -134,7 +134,7 @@ async def _search(scene: Scene, known: set[str], wanted: str, view: View, shown:
     path = wide.whole.path_to(nearest.id) if nearest else []
     panes = (each for each in reversed(path) if each.id not in known and each.bounds)
     is_built = any(is_named(each, wanted) and each.id not in known for each in wide.tree.walk())
-    # Of a list with no roles, Firefox does not tell whether it has all its rows.
+    # Of a list with no roles, a browser may not tell whether it has all its rows.
     may_have = is_built or all(each.role not in OPTIONS for each in rows)
     longer = (each for each in panes if State.VIRTUAL in each.states or (may_have and _hides(each)))
     # The room for all the rows lies inside the pane that scrolls, and reaches beyond it.
