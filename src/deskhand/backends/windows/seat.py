@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import math
 import time
+from collections.abc import Callable
 from ctypes import byref
 from ctypes.wintypes import POINT
 from typing import Any
@@ -62,8 +63,9 @@ def obstacle() -> str | None:
 class _Listener:
     """Notes when the person last pointed and typed, and in which window they typed. Nothing of what it was."""
 
-    def __init__(self, pump: Pump) -> None:
+    def __init__(self, pump: Pump, is_visiting: Callable[[], bool]) -> None:
         self._pump = pump
+        self._is_visiting = is_visiting
         self._last = self.last_key = self._unhooked = -math.inf
         self.typed_in: int | None = None
         self._hooks: list[int] = []
@@ -103,6 +105,9 @@ class _Listener:
             self._note(when, typed=True)
 
     def _unhook(self) -> None:
+        if self._is_visiting():  # keys sent with no hook would later pass for the person's
+            self.idle()
+            return
         self._expiry, self._unhooked, hooks = None, time.monotonic(), self._hooks
         self._pump.start(lambda: [api.UnhookWindowsHookEx(each) for each in hooks])
 
@@ -119,7 +124,7 @@ class Win32Seat(BaseSeat):
     def __init__(self, windows: Win32Windows, pump: Pump, held: Held) -> None:
         super().__init__(windows, held)
         self._windows = windows
-        self._listener = _Listener(pump)
+        self._listener = _Listener(pump, lambda: bool(self.visit))
 
     def pointer_now(self) -> Point:
         return _pointer()
