@@ -11,7 +11,7 @@ from deskhand.model import failed
 UUID = "deskhand@deskhand"
 OLDEST, _FIRST_WITH_MODULES = 43, 45
 _SOURCES = Path(__file__).with_name("extension")
-_PARTS = ("body.js", "keymap.js", "stop_key.js", "overlay.js")
+_PARTS = ("body.js", "keymap.js", "stop_key.js", "overlay.js", "focus.js")
 
 
 def folder(environment: Mapping[str, str]) -> Path:

@@ -59,10 +59,12 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
     if extension:
         parts.shell = shell = GnomeShell(extension, compositor)
         parts.drawn, parts.intercepts, parts.copies = shell.drawn, shell.intercepts, lambda: link("copies")
-        # A copy of the extension from an older release has neither.
+        # A copy of the extension from an older release has none of these.
         with contextlib.suppress(DeskhandError):
             await link("isDown", symbol=_NO_KEY)
             parts.is_down, parts.layer = lambda key: link("isDown", symbol=keysym(key)), ShellOverlay(link)
+            await link("keepUnfocused", pids=[])
+            parts.keep_unfocused = shell.keep_unfocused
     elif gnome:
         parts.lacking["shell"] = _NO_EXTENSION
     if versions.cast:

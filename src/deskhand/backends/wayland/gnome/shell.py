@@ -49,6 +49,7 @@ class GnomeShell:
         self._compositor = compositor
         self.displays = compositor.displays
         self._x11: dict[str, int | None] = {}
+        self._unfocused: set[int] = set()
 
     async def windows(self) -> list[Window]:
         state = await self._extension("state")
@@ -77,6 +78,11 @@ class GnomeShell:
             quiet: float = await self._extension("wake", id=number(window))
             return time.monotonic() - quiet / 1000
         return 0
+
+    async def keep_unfocused(self, pids: set[int]) -> None:
+        if pids != self._unfocused:
+            await self._extension("keepUnfocused", pids=sorted(pids))
+            self._unfocused = pids
 
     def x11_id(self, window: Window) -> int | None:
         return self._x11.get(window.id)

@@ -206,6 +206,7 @@ class Service {
         this._stopKey = new StopKey();
         this._ibus = new IBusKeys(() => this._stopKey.note());
         this._overlay = new Overlay();
+        this._focus = new FocusGuard();
         this._copies = 0;
         this._copying = global.display.get_selection().connect('owner-changed', (_, type) => {
             this._copies += type === Meta.SelectionType.SELECTION_CLIPBOARD;
@@ -229,6 +230,7 @@ class Service {
         this._keymap.restore().catch(logError);
         this._stopKey.close();
         this._overlay.close();
+        this._focus.close();
         [...this._awake.values()].forEach(({clone}) => clone.destroy());
     }
 
@@ -270,6 +272,10 @@ class Service {
 
     activate({id}) {
         Main.activateWindow(find(id), global.display.get_current_time_roundtrip());
+    }
+
+    keepUnfocused({pids}) {
+        this._focus.keepFrom(pids);
     }
 
     place({id, frame}) {
