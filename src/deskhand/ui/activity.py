@@ -52,6 +52,13 @@ _PHRASES = """
     read|read|the clipboard: clipboard-get
     replaced|replace|the clipboard: clipboard-set
     switched|switch|tabs {in app}: browser activate
+    opened|open|a tab {in app}: browser open
+    closed|close|a tab {in app}: browser close
+    went|go|back a page {in app}: browser back
+    went|go|forward a page {in app}: browser forward
+    reloaded|reload|a page {in app}: browser reload
+    read|read|a page's errors {in app}: browser errors
+    saved|save|a page as a PDF file {in app}: browser pdf
     ran|run|a script in a web page {in app}: browser eval
     ran|run|a script that can control apps: apple-event
     ran|run|a shortcut: shortcuts run
