@@ -3,10 +3,13 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 
+import psutil
 import pytest
 
+from deskhand.backends.x11 import watchdog
 from tests.support.desk import APPS, until
 from tests.support.forms import Form, Log, browser_command, fresh, serve
 from tests.support.marks import slow
@@ -216,6 +219,28 @@ def test_a_script_gets_a_window_of_its_own_too(desk):
     desk("run", f"app = desktop.app('mousepad', {str(agents)!r})\napp.type('milk')\napp.press('ctrl+s')")
     assert until(lambda: agents.read_text() == "milk")
     assert desk("get", "textfield", "--window", window["id"])["value"] == "a"
+
+
+@pytest.mark.slow
+def test_a_watchdog_that_is_quicker_than_the_hosts_end_still_releases_its_key(desk, form):
+    app, at_work = form(), desk.person()
+    app("click", "Press")
+    desk.person_types("abc")  # from now on their keyboard is held during a visit
+    command = desk.argv("hold-key", "x", "--ms", 60_000, "--window", app.window, "--tier", "foreground", *PATIENT)
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL):
+        assert until(lambda: app.last("held") or app.last("name"), 60)
+        host = psutil.Process(desk("status")["pid"])
+        host.suspend()
+        next(each for each in host.children() if watchdog.__file__ in each.cmdline()).kill()
+        early = subprocess.Popen(
+            [sys.executable, "-P", watchdog.__file__], env=desk.environment, stdin=subprocess.DEVNULL
+        )
+        time.sleep(2)
+        host.kill()
+        assert early.wait() == 0
+    at_work.sit_down()
+    time.sleep(1)  # a key that is down would repeat
+    assert at_work.received() == ""
 
 
 def test_a_killed_host_leaves_no_key_down(desk, form):
