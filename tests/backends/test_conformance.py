@@ -45,7 +45,7 @@ def test_that(place, kind, check, monkeypatch):
     async def run():
         backend = await backends.open_backend(place.environment, private=place.private)
         rig = Rig(backend, Log(fresh(place, "form") / "log"), holds_clipboard=place.host_holds_clipboard, **facts)
-        rig.placed = place.private or place.knows_places
+        rig.placed = place.knows_places
         name, *arguments = map(str, [*prefix, *form_command(place, toolkit, rig.log.path)])
         rig.launched = await backend.apps.launch(await backend.apps.program(name, place.home), arguments, place.home)
         try:

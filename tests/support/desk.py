@@ -34,7 +34,7 @@ def until(probe, seconds=15):
 
 
 class Desk:
-    private = True
+    private = knows_places = True
     host_holds_clipboard = True
     # Whether a launched app takes keys and clicks in the background.
     has_background = True

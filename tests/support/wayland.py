@@ -21,7 +21,6 @@ class WaylandDesk(SessionDesk):
     quietly = ()
     launches_relayed = True
     # Whether the compositor tells deskhand where its windows are.
-    knows_places = True
 
     def person(self):
         return WaylandPerson(self)

@@ -119,7 +119,8 @@ def test_doctor_describes_the_session_and_smoke_saves_a_file(screen):
     ] == "unlocked"
     checks = {check["part"]: check for check in screen.data("smoke", "--full")["checks"]}
     screen.pids += [each["pid"] for each in screen("list-windows")["windows"] if each["title"].startswith("greeting-")]
-    assert checks["editing"]["ok"] and checks["screenshot"]["ok"], checks
+    for part in ("editing", "screenshot"):
+        assert checks[part]["ok"], checks[part]["detail"]
 
 
 def test_save_writes_the_file_and_completes_the_common_dialog(screen):

@@ -19,6 +19,7 @@ from deskhand.backends.windows.windows import Win32Windows
 from deskhand.model import Point, Window, WindowKind
 
 WH_KEYBOARD_LL, WH_MOUSE_LL, HC_ACTION = 13, 14, 0
+WM_SYSKEYUP = 0x105
 VK_LBUTTON, VK_RBUTTON, VK_MBUTTON = 1, 2, 4
 DESKTOP_READOBJECTS, UOI_NAME = 0x1, 2
 # Each of the person's events waits for a hook, so there is one only while it is of use.
@@ -78,9 +79,12 @@ class _Listener:
     def _callback(self, kind: type[ctypes.Structure]) -> Any:
         def on_input(code: int, message: int, event: int) -> int:
             details = kind.from_address(event) if code == HC_ACTION else None
+            # A visit begins with no key down. Wine releases ours by itself when the focus moves.
+            is_stray = message in (handles.WM_KEYUP, WM_SYSKEYUP) and self._is_visiting()
             # Some drivers and remote desktops report the pointer where it is already.
             if (
                 details
+                and not is_stray
                 and details.dwExtraInfo != devices.MARK
                 and (message != WM_MOUSEMOVE or _point(details.pt) != _pointer())
             ):
