@@ -34,7 +34,9 @@ def until(probe, seconds=15):
 
 
 class Desk:
-    private = knows_places = True
+    private = True
+    # Whether the desktop tells deskhand where its windows are.
+    knows_places = True
     host_holds_clipboard = True
     # Whether a launched app takes keys and clicks in the background.
     has_background = True

@@ -20,7 +20,6 @@ class WaylandDesk(SessionDesk):
     )
     quietly = ()
     launches_relayed = True
-    # Whether the compositor tells deskhand where its windows are.
 
     def person(self):
         return WaylandPerson(self)
