@@ -25,7 +25,7 @@ def require_editable(node: Node) -> None:
     if State.READONLY in node.states:
         raise unsupported(
             f"{describe(node)} is read-only",
-            "For a date, use set-value with one such as 2031-12-24. Click it if it opens another picker.",
+            "Use press for an app that takes keys itself, set-value for a date, or click it if it opens a picker.",
         )
 
 
