@@ -21,7 +21,7 @@ _ADVICE = {
     r"name 'input'": "Nobody can answer here. End the script, and ask in your own reply.",
     r"name '(dir|vars|globals)'": "help() lists every method.",
     r"name 'app'": 'Get a handle first: app = desktop.app("NAME")',
-    r"^NameError": "Define it first. Only desktop, sleep(ms) and help are built in; commands are methods: app.click(...)",
+    r"^NameError": "Define it first. Only desktop, sleep(ms) and help are built in; commands are methods: app.click()",
     r"'RuntimeError' object has no attribute": "In a script, use str(error): it starts with the code.",
     r"'dict' object has no attribute": 'A result is a dict: result["effect"]. For a handle, use desktop.app(name).',
     r"'list' object has no attribute": "That is a list. Take one item of it, or use find for one element.",
