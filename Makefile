@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TYPESCRIPT := tests/fronts/typescript
+# Left to `test-longer`, so that `test` takes under ten minutes.
+LONGER := $(addprefix tests/,desktops matrix soak truth fronts/test_adapters.py fronts/test_examples.py fronts/test_fleet.py)
 NOT_WINDOWS := (backends/(atspi|linux|macos|uno|wayland|x11)/|deskhand/(desktops|hiding|relay)/|system/.*(linux|macos|posix)|methods\.py)
 WHEELS_FOR := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--only-binary :all: --python-platform
@@ -22,7 +24,11 @@ demo-packages:
 	@{ $(PYTHON) -c 'import ensurepip' 2>/dev/null || echo python3-venv; } | sh scripts/install-packages.sh - scripts/packages-demo.txt
 
 test: .venv/ready test-packages
-	$(BIN)/pytest -n 4 --dist loadfile
+	$(BIN)/pytest -n 4 --dist loadfile $(addprefix --ignore=,$(LONGER))
+
+.PHONY: test-longer
+test-longer: .venv/ready test-packages
+	$(BIN)/pytest -n 4 --dist loadfile $(LONGER)
 
 jobs: .venv/ready test-packages
 	$(BIN)/pytest -n 2 --dist loadfile -m slow tests/jobs
