@@ -58,10 +58,13 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
     return delivery.expecting(check, quiet_seconds=0 if is_done else None)
 
 
+def document_of(scene: Scene, node: Node) -> Node | None:
+    return next((each for each in reversed(scene.view.whole.path_to(node.id)) if each.role is Role.DOCUMENT), None)
+
+
 async def _runs_on(scene: Scene, node: Node, wanted: str) -> bool:
     """A word processor's paragraph that crosses to the next page gives only its first part, or is out of view."""
-    documents, around = scene.accessibility.documents, scene.view.whole.path_to(node.id)
-    document = next((each for each in reversed(around) if each.role is Role.DOCUMENT), None)
+    documents, document = scene.accessibility.documents, document_of(scene, node)
     if not documents or not document or scene.traits.web or len(wanted) < _TWO_LINES:
         return False
     return wanted in "".join(each.text for each in await documents.paragraphs(document) or ())

@@ -10,7 +10,7 @@ from deskhand.backends.protocols.documents import DocumentApi
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_filled
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.field_text import PARAGRAPHS, expecting_insertion, require_editable
+from deskhand.engine.act.field_text import PARAGRAPHS, document_of, expecting_insertion, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.lines import has_lines, is_worth_pasting, needs_more_than_keys, paste, write_entry, write_lines
@@ -193,13 +193,13 @@ async def open_comment(scene: Scene, focused: Node | None) -> DocumentApi | None
     node = focused
     if not focused or focused.role is Role.GROUP:
         inside = (each for each in (focused or scene.view.whole).walk() if each.role is Role.DOCUMENT)
-        node = next(inside, None) or (focused and _document_of(scene, focused))
+        node = next(inside, None) or (focused and document_of(scene, focused))
     is_text = node and (node.role in (*PARAGRAPHS, Role.DOCUMENT) or _in_sheet(scene, node))
     if not node or not is_text or scene.traits.web or _is_in_comment(scene, node):
         return None
     documents = scene.accessibility.documents
     with contextlib.suppress(Undelivered):
-        if documents and (document := _document_of(scene, node)):
+        if documents and (document := document_of(scene, node)):
             api = await documents.api(document)
             return api if await api.is_in_comment() else None
     return None
@@ -216,10 +216,6 @@ def _is_in_comment(scene: Scene, node: Node) -> bool:
     return sum(each.role in PARAGRAPHS for each in scene.view.whole.path_to(node.id)) > 1
 
 
-def _document_of(scene: Scene, node: Node) -> Node | None:
-    return next((each for each in reversed(scene.view.whole.path_to(node.id)) if each.role is Role.DOCUMENT), None)
-
-
 async def _is_in_text_box(scene: Scene, node: Node) -> bool:
     """On a slide or in a comment, where no key is sure to go to the next paragraph."""
     if node.role not in PARAGRAPHS or scene.traits.web:
@@ -228,7 +224,7 @@ async def _is_in_text_box(scene: Scene, node: Node) -> bool:
 
 
 async def is_on_slide(scene: Scene, paragraph: Node) -> bool:
-    documents, document = scene.accessibility.documents, _document_of(scene, paragraph)
+    documents, document = scene.accessibility.documents, document_of(scene, paragraph)
     try:
         return bool(documents and document and await documents.pages(document, range(0)))
     except Undelivered:  # only slides need the app's API
@@ -238,7 +234,7 @@ async def is_on_slide(scene: Scene, paragraph: Node) -> bool:
 async def _was_tracked(scene: Scene, paragraph: Node, before: TextState, text: str) -> bool:
     """Whether the words that were replaced are still there, as a tracked deletion."""
     now, documents = await scene.accessibility.texts.text(paragraph), scene.accessibility.documents
-    document = _document_of(scene, paragraph)
+    document = document_of(scene, paragraph)
     with contextlib.suppress(Undelivered):
         if now and documents and document and len(now.text) == len(before.text) + len(text):
             return await (await documents.api(document)).tracks_changes()
