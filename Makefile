@@ -185,7 +185,7 @@ test-macos: .venv/pyobjc/ready
 	@touch $@
 
 reference: .venv/ready
-	$(BIN)/deskhand help reference > docs/reference.md
+	$(BIN)/deskhand help reference > docs/reference/commands.md
 	$(BIN)/python scripts/write_stub.py > src/deskhand/fronts/library/methods.pyi
 
 promises: .venv/ready test-packages

@@ -1,4 +1,4 @@
-"""A fleet's throughput and memory from 1 to 16 desktops, for the table in docs/fleet.md."""
+"""A fleet's throughput and memory from 1 to 16 desktops, for the table in docs/internals/measurements.md."""
 
 import contextlib
 import os
@@ -54,7 +54,7 @@ def main():
         for workers in (1, 2, 4, 8, 16):
             lines.append(measure(home, workers))
             print(lines[-1], flush=True)
-    replace_table("fleet.md", "| Desktops at once |", lines)
+    replace_table("internals/measurements.md", "| Desktops at once |", lines)
 
 
 if __name__ == "__main__":

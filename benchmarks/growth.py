@@ -1,4 +1,4 @@
-"""What ten times the input costs, for the table in docs/limits.md. It fails if anything grows much faster."""
+"""What ten times the input costs. It rewrites its table in the docs, and fails if anything grows much faster."""
 
 import os
 import random
@@ -82,7 +82,7 @@ def main():
                     print(lines[-1], flush=True)
         finally:
             desk.stop()
-    replace_table("limits.md", "| Input |", lines)
+    replace_table("internals/measurements.md", "| Input |", lines)
     sys.exit(f"a cost grew more than {_MOST} times" if worst > _MOST else 0)
 
 

@@ -1,4 +1,4 @@
-"""Times approved calls with and without the guard, in turn, and writes the table in docs/security.md."""
+"""Times approved calls with and without the guard, in turn, and writes the table in docs/internals/measurements.md."""
 
 import asyncio
 import os
@@ -92,7 +92,7 @@ def main():
         finally:
             screen.stop()
     print("\n".join(rows))
-    replace_table("security.md", "| Call |", rows)
+    replace_table("internals/measurements.md", "| Call |", rows)
 
 
 if __name__ == "__main__":

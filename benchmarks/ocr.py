@@ -1,4 +1,4 @@
-"""How much of real apps' text OCR reads, with each app's own tree as the truth. Rewrites the table in docs/ocr.md."""
+"""How much of real apps' text OCR reads, with each app's own tree as the truth. It rewrites its table in the docs."""
 
 import difflib
 import os
@@ -72,7 +72,7 @@ def main():
                 print(rows[-1])
     finally:
         desk.stop()
-    replace_table("ocr.md", "| Scale |", rows)
+    replace_table("internals/measurements.md", "| Scale |", rows)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What the relay costs an app, on headless sway. It rewrites the table in docs/relay.md."""
+"""What the relay costs an app, on headless sway. It rewrites the table in docs/internals/measurements.md."""
 
 import os
 import socket
@@ -77,7 +77,7 @@ def main():
         *rows,
     ]
     print(*lines, sep="\n")
-    replace_table("relay.md", "| An app |", lines)
+    replace_table("internals/measurements.md", "| An app |", lines)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How long `write` takes in Calc, for the table in docs/sheets.md. It fails if that is slow or grows too fast."""
+"""How long `write` takes in Calc. It rewrites its table in the docs, and fails if that is slow or grows too fast."""
 
 import itertools
 import os
@@ -46,7 +46,7 @@ def main():
                 assert Workbook(file).rows == written[-1]
         finally:
             desk.stop()
-    replace_table("sheets.md", "| Cells |", lines)
+    replace_table("internals/measurements.md", "| Cells |", lines)
     if medians[150] >= _MAX_SECONDS:
         sys.exit(f"150 cells took {_MAX_SECONDS} s or more")
     if medians[10_000] > _MAX_GROWTH * medians[1_000]:

@@ -15,7 +15,7 @@ from deskhand import AsyncDesktop, DeskhandError, Desktop
 from deskhand.adapters import Adapter, AsyncAdapter
 from tests.support.serving import spot
 
-MANUAL = (Path(__file__).parents[2] / "docs/adapters.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/reference/adapters.md").read_text()
 NOWHERE = {"base_url": "http://vendor.invalid"}
 
 

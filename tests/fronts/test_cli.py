@@ -137,7 +137,7 @@ def test_help_and_the_reference_come_from_the_declarations(desk):
     for name, command in commands.commands().items():
         assert (name in overview) == command.is_available
         assert command.summary.endswith(".")
-    assert (ROOT / "docs/reference.md").read_text() == reference() + "\n", "run `make reference`"
+    assert (ROOT / "docs/reference/commands.md").read_text() == reference() + "\n", "run `make reference`"
 
 
 @pytest.mark.parametrize("source", ["wheel", slow("git")])

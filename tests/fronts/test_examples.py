@@ -49,7 +49,7 @@ def holds(file, text):
 
 
 def test_the_page_on_scripts(run, tmp_path):
-    assert "\nELEMENT_NOT_FOUND\n" in run_page(run, DOCS / "scripts.md")
+    assert "\nELEMENT_NOT_FOUND\n" in run_page(run, DOCS / "guides/scripts.md")
     assert holds(tmp_path / "notes.txt", "Hello, 世界! Again.")
     assert (tmp_path / ".claude/skills/deskhand/SKILL.md").read_text() == SKILL.read_text() == run(DESKHAND, "skill")
 
@@ -65,7 +65,7 @@ def test_the_readme_on_attaching_an_agent(run, environment, tmp_path):
 
 
 def test_the_example_policy_is_valid(run, tmp_path):
-    (policy,) = [code for language, code in examples(DOCS / "policy.md") if language == "toml"]
+    (policy,) = [code for language, code in examples(DOCS / "guides/policy.md") if language == "toml"]
     (tmp_path / "policy.toml").write_text(policy)
     assert "Thunderbird" in run("env", f"DESKHAND_HOME={tmp_path}", DESKHAND, "config")
 
@@ -81,7 +81,7 @@ def test_the_skill(run, tmp_path):
 @pytest.mark.slow
 def test_the_page_on_the_library(run, tmp_path):
     files = []
-    for number, (_, code) in enumerate(examples(DOCS / "library.md")):
+    for number, (_, code) in enumerate(examples(DOCS / "guides/library.md")):
         files.append(file := tmp_path / f"example_{number}.py")
         file.write_text(code)
         run(sys.executable, *["-m", "pytest"] * ("def test_" in code), file)
@@ -98,7 +98,7 @@ def test_the_page_on_the_library(run, tmp_path):
 
 @pytest.mark.slow
 def test_the_page_on_many_desktops(tmp_path):
-    (code,) = [code for language, code in examples(DOCS / "fleet.md") if language == "python"]
+    (code,) = [code for language, code in examples(DOCS / "guides/desktops.md") if language == "python"]
     said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True, timeout=300)
     for word, line in zip(["one", "two"], said.splitlines(), strict=True):
         given, value, trace = line.split(" ", 2)
@@ -107,7 +107,7 @@ def test_the_page_on_many_desktops(tmp_path):
 
 
 def test_the_page_on_mcp_and_the_example_in_the_run_tool(environment, tmp_path):
-    ((_, entry),) = examples(DOCS / "mcp.md")
+    ((_, entry),) = examples(DOCS / "reference/mcp.md")
     with connected(json.loads(entry)["mcpServers"]["deskhand"] | {"env": environment, "cwd": tmp_path}) as agent:
         assert "Mousepad: " in agent("look")
         agent("run", code=CORE[0].description.split("\n\n")[1])

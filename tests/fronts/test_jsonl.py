@@ -167,7 +167,7 @@ def test_exec_reads_standard_input_and_fails_in_json(desk):
 
 
 def test_the_manual_s_commands(desk):
-    manual = (Path(__file__).parents[2] / "docs/adapters.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/adapters.md").read_text()
     script = "\n".join(re.findall(r"```sh\n(.*?)```", manual, re.S))
     environment = {"DESKHAND_DESKTOP": desk.name, "DESKHAND_SESSION": desk.session}
     environment["PATH"] = f"{Path(DESKHAND).parent}:{os.environ['PATH']}"

@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md: past it comes a quick refusal, under a cap on the host's memory and time."""
+"""Each limit in docs/reference/limits.md: past it comes a quick refusal, under a cap on the host's memory and time."""
 
 import json
 import resource
@@ -11,7 +11,7 @@ from PIL import Image
 from deskhand import Code, DeskhandError, Desktop, desktops
 from tests.support.serving import Served
 
-PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/limits.md").read_text()
 MILLION = 1_000_000
 
 

@@ -1,4 +1,4 @@
-"""Every toolkit and action, and its table: under two window managers for docs/toolkits.md, or on a compositor."""
+"""Every toolkit and action, and its table in docs/platforms/: under two window managers, or on a compositor."""
 
 import os
 import sys
@@ -53,7 +53,7 @@ def main(asked):
         lines.append(f"| {action} | {' | '.join(mark(cells[name, action] for cells in runs) for name in names)} |")
     counts = (min(sum(cells[name, each].route != "foreground" for each in ACTIONS) for cells in runs) for name in names)
     lines.append(f"| no foreground: {quiet} of {len(runs[0])} | {' | '.join(map(str, counts))} |")
-    replace_table("wayland.md" if corner else "toolkits.md", f"| {corner or 'Action'} |", lines)
+    replace_table("platforms/wayland.md" if corner else "platforms/toolkits.md", f"| {corner or 'Action'} |", lines)
     if not corner and quiet < _LEAST_SHARE * len(runs[0]):
         sys.exit(f"only {quiet} of {len(runs[0])} cells work without the foreground")
 

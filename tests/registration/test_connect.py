@@ -102,7 +102,7 @@ def test_codex_keeps_its_own_timeout_and_gemini_s_user_hears_of_trusted_folders(
 
 
 def test_the_manual_s_commands(connect, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/connect.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/guides/connect.md").read_text()
     said = [connect(*words.split()).stdout for words in re.findall(r"^deskhand connect ([^#\n]+)", manual, re.M)]
     assert "mcp" in tomllib.loads(said[1])["mcp_servers"]["deskhand"]["args"]
     assert not (tmp_path / ".codex").exists()

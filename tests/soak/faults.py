@@ -16,7 +16,7 @@ from tests.support.screen import Screen
 
 VICTIMS = ("app", "accessibility bus", "window manager", "X server", "client", "prompt process", "host")
 TIMEOUT_MS = 4000
-# The longest that docs/limits.md lets a call outlast its timeout, and that a prompt waits for the person.
+# The longest that docs/reference/limits.md lets a call outlast its timeout, and that a prompt waits for the person.
 GRACE, PROMPT = 15, 45
 _TEXT = "Words, typed. " * 12
 _FOREGROUND = ("--tier", "foreground")

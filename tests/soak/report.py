@@ -1,4 +1,4 @@
-"""`make soak`: strains deskhand, writes the tables in docs/strain.md, and fails if anything did not hold."""
+"""`make soak`: strains deskhand, rewrites its tables in the docs, and fails if anything did not hold."""
 
 import os
 import signal
@@ -42,7 +42,11 @@ def under_load(failures):
         "Its descriptors": f"{early.descriptors}, {late.descriptors}",
         "Its X resources": f"{early.x_resources}, {late.x_resources}",
     }
-    replace_table("strain.md", "| Load |", ["| Load | |", "|---|---|", *(f"| {k} | {v} |" for k, v in rows.items())])
+    replace_table(
+        "internals/measurements.md",
+        "| Load |",
+        ["| Load | |", "|---|---|", *(f"| {k} | {v} |" for k, v in rows.items())],
+    )
 
 
 def under_faults(failures):
@@ -63,7 +67,7 @@ def under_faults(failures):
         slowest = max((seconds for _, seconds in held), default=0)
         lines.append(f"| {name} | {len(held)} of {ROUNDS} | {codes} | {slowest:.1f} |")
         print(lines[-1], flush=True)
-    replace_table("strain.md", "| Fault |", lines)
+    replace_table("internals/measurements.md", "| Fault |", lines)
 
 
 def _megabytes(name):
@@ -90,7 +94,7 @@ def one_desktop(_):
         f"| Memory, empty | {empty:.0f} MB | {empty:.0f} GB |",
         f"| Memory, with Mousepad | {used:.0f} MB | {used:.0f} GB |",
     ]
-    replace_table("fleet.md", "| Sizing |", lines)
+    replace_table("internals/measurements.md", "| Sizing |", lines)
 
 
 def main():

@@ -1,4 +1,4 @@
-"""`make truth`: measures how true results are, writes the table in docs/truth.md, and fails on a miss."""
+"""`make truth`: measures how true results are, rewrites its table in the docs, and fails on a miss."""
 
 import argparse
 import contextlib
@@ -127,7 +127,7 @@ def main():
     print(*lines, f"{time.monotonic() - began:.0f} s", sep="\n")
     failures = broken + judging.missed_goals(counts)
     if not options.names and options.scale >= 1 and options.window is None and not broken:
-        replace_table("truth.md", "| App |", lines)
+        replace_table("internals/measurements.md", "| App |", lines)
         if counts["actions"] < _LEAST_ACTIONS or counts[judging.FALSE_AT_FIRST, "of"] < _LEAST_FIRST_CONTACTS:
             failures.append("too few actions or first contacts for the goals to mean much")
     sys.exit("\n".join(failures) or None)

@@ -1,1 +1,1 @@
-"""macOS 14 and later, through pyobjc. docs/macos.md says how it is checked."""
+"""macOS 14 and later, through pyobjc. docs/platforms/macos.md says how it is checked."""

@@ -1,4 +1,4 @@
-"""A module for each toolkit, with all that is particular to it. docs/toolkits.md says where a quirk goes."""
+"""A module for each toolkit, with all that is particular to it. See docs/internals/architecture.md."""
 
 import functools
 import re
