@@ -1,6 +1,14 @@
 """The conformance suite on a real Mac, whose screen it uses: `pytest tests/backends/on_a_mac.py`.
 
 The terminal that runs it needs Accessibility and Screen Recording.
+
+A model read the back end's public calls against Apple's headers and reference. Those leave open whether:
+- an inactive window takes a posted click, and a covered Chromium keeps its tree current;
+- `CGEventSourceKeyState` hears the stop key without Input Monitoring;
+- Accessibility always brings the right to post events;
+- setting `AXFrontmost` is exempt from cooperative activation;
+- a file panel's pixels are in its app's window or another process's;
+- the audit token, which gives a caller's pid, keeps its layout.
 """
 
 import asyncio

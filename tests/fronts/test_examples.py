@@ -51,6 +51,10 @@ def holds(file, text):
 def test_the_page_on_scripts(run, tmp_path):
     assert "\nELEMENT_NOT_FOUND\n" in run_page(run, DOCS / "guides/scripts.md")
     assert holds(tmp_path / "notes.txt", "Hello, 世界! Again.")
+
+
+def test_installing_the_skill_in_a_folder(run, tmp_path):
+    run(DESKHAND, "skill", "--install", ".claude/skills")
     assert (tmp_path / ".claude/skills/deskhand/SKILL.md").read_text() == SKILL.read_text() == run(DESKHAND, "skill")
 
 

@@ -6,7 +6,7 @@ import tempfile
 
 from tests.matrix.judging import run
 from tests.matrix.stages import ACTIONS, STAGES
-from tests.support.pages import replace_table
+from tests.support.pages import replace_row, replace_table
 from tests.support.platforms import make_desk
 
 _MARKS = {"accessibility": "A", "background": "B", "foreground": "**F**"}
@@ -34,6 +34,17 @@ def mark(cells):
     return "/".join(dict.fromkeys(marks))
 
 
+def summary(compositor, cells):
+    """A compositor's row. Through the relay nearly every cell is alike, so it names only the exceptions."""
+    disturbing = {}
+    for (name, action), cell in cells.items():
+        if cell.disturbed or cell.route == "foreground":
+            disturbing.setdefault(name, []).append(action)
+    quiet = sum(cell.route != "foreground" for cell in cells.values())
+    exceptions = "; ".join(f"{name}: {', '.join(actions)}" for name, actions in disturbing.items())
+    return f"| {compositor} | {quiet} of {len(cells)} | {exceptions or 'Nothing'} |"
+
+
 def main(asked):
     names = [name for name in STAGES if name in asked] or list(STAGES)
     if asked == ["kde"]:
@@ -44,17 +55,18 @@ def main(asked):
         runs = [dict(under(manager, names)) for manager in managers]
     if faulty := sum(bool(cell.faults) for cells in runs for cell in cells.values()):
         sys.exit(f"{faulty} cells failed")
-    corner = _COMPOSITORS.get(" ".join(asked))
-    if asked and not corner:
+    if compositor := _COMPOSITORS.get(" ".join(asked)):
+        replace_row("platforms/wayland.md", f"| {compositor} |", summary(compositor, runs[0]))
+    if asked:
         return
     quiet = min(sum(cell.route != "foreground" for cell in cells.values()) for cells in runs)
-    lines = [f"| {corner or 'Action'} | {' | '.join(names)} |", "|---|" + ":-:|" * len(names)]
+    lines = [f"| Action | {' | '.join(names)} |", "|---|" + ":-:|" * len(names)]
     for action in ACTIONS:
         lines.append(f"| {action} | {' | '.join(mark(cells[name, action] for cells in runs) for name in names)} |")
     counts = (min(sum(cells[name, each].route != "foreground" for each in ACTIONS) for cells in runs) for name in names)
     lines.append(f"| no foreground: {quiet} of {len(runs[0])} | {' | '.join(map(str, counts))} |")
-    replace_table("platforms/wayland.md" if corner else "platforms/toolkits.md", f"| {corner or 'Action'} |", lines)
-    if not corner and quiet < _LEAST_SHARE * len(runs[0]):
+    replace_table("platforms/toolkits.md", "| Action |", lines)
+    if quiet < _LEAST_SHARE * len(runs[0]):
         sys.exit(f"only {quiet} of {len(runs[0])} cells work without the foreground")
 
 

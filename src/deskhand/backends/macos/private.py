@@ -1,4 +1,14 @@
-"""The calls that Apple does not document. Each is looked up when first used, and may be missing."""
+"""The calls that Apple does not document. Each is looked up when first used, and may be missing.
+
+- `_AXUIElementGetWindow` matches a tree to its window. Without it, they are matched by place.
+- `CGEventSetWindowLocation` aims a posted click. Without it, the click takes the foreground.
+- `SLEventPostToPid` and `SLPSPostEventRecordTo` reach Chromium in the background. Without them it takes the foreground,
+  and `--tier synthetic` is PLATFORM_NOT_SUPPORTED.
+- `SLSEventAuthenticationMessage` gets keys into Chromium from macOS 15 on. Without it, they take the foreground.
+- `SLSCopyManagedDisplaySpaces` and `SLSCopySpacesForWindows` serve `spaces`, which is otherwise PLATFORM_NOT_SUPPORTED.
+
+helper.c has one more, `responsibility_spawnattrs_setdisclaim`. Without it the helper says so, and does not start.
+"""
 
 import ctypes
 import functools
