@@ -124,7 +124,7 @@ def test_a_request_that_the_host_had_paused_goes_on_when_the_host_is_killed(site
 def test_a_launched_browser_has_no_port_and_its_pipe_serves_only_the_host(chromium, site, desk):
     pid = chromium[1]["pid"]
     assert not [each for each in psutil.Process(pid).net_connections("inet") if each.status == psutil.CONN_LISTEN]
-    door = profiles.endpoint(Path(desk.desktop.folder) / "browsers", pid)
+    door = profiles.endpoint(pid)
     desk("stop")  # or this would only be waiting for its turn
     with socket.socket(socket.AF_UNIX) as stranger:
         stranger.settimeout(60)

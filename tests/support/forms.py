@@ -54,9 +54,10 @@ def fresh(desk, name):
 
 
 def browser_command(desk, browser, url):
-    """A browser with a profile of its own, which resolves no name."""
+    """A browser with a profile of its own, which resolves no name. The profile is not new, so only its tree is used."""
     profile = fresh(desk, browser)
     if browser == "chromium":
+        (profile / "First Run").touch()
         return ["chromium", f"--user-data-dir={profile}", *_CHROMIUM, url]
     (profile / "user.js").write_text(
         "".join(f"user_pref({json.dumps(k)}, {json.dumps(v)});\n" for k, v in _FIREFOX.items())

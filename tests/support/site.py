@@ -17,11 +17,11 @@ FLAGS = [
 ]
 
 
-def launch_firefox(desk, url):
+def launch_firefox(desk, url, *, temporary=True):
     """With tabs as windows. The page's server is its proxy, so that it reaches nothing else."""
     server = "/".join(url.split("/")[:3])
     proxies = [word for scheme in ("http", "https") for word in ("--env", f"{scheme}_proxy={server}")]
-    options = ["--cdp", *proxies, "--env", "no_proxy=127.0.0.1"]
+    options = [*["--cdp"] * temporary, *proxies, "--env", "no_proxy=127.0.0.1"]
     return desk.launch("firefox-esr", "--width", 900, "--height", 700, url, options=options)
 
 
@@ -79,7 +79,7 @@ class Site(Log):
     def asked(self, host):
         return [each for each in self.all("get") if host in each]
 
-    def launch(self, desk, url=None, browser="chromium"):
+    def launch(self, desk, url=None, browser="chromium", *, temporary=True):
         if browser == "firefox":
-            return launch_firefox(desk, url or self.at("second.html"))
-        return desk.launch("chromium", *FLAGS, url or self.at("second.html"), options=["--cdp"])
+            return launch_firefox(desk, url or self.at("second.html"), temporary=temporary)
+        return desk.launch("chromium", *FLAGS, url or self.at("second.html"), options=["--cdp"] * temporary)

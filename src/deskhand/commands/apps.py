@@ -17,9 +17,7 @@ async def launch(
     wait: Annotated[bool, About("Wait for its window, and show it.")] = True,
     activate: Annotated[bool, About("Let it take the focus.")] = False,
     env: Annotated[list[str], About("A variable to set for it, as NAME=VALUE. Not over MCP, `serve` or scripts.")] = [],  # noqa: B006
-    cdp: Annotated[
-        bool, About("For Chromium, Electron and Firefox: a new profile, with each tab as a window.")
-    ] = False,
+    cdp: Annotated[bool, About("For a browser: an empty, temporary profile, in which each tab is a window.")] = False,
 ) -> Result:
     """Start an app with accessibility on, without taking the focus. The default timeout is 30,000 ms."""
     return await apps.launch(call, app, args, env=env, wait=wait, activate=activate, cdp=cdp)

@@ -4,12 +4,12 @@ from collections.abc import Awaitable
 from typing import Annotated, Any
 
 from deskhand.commands.observe import snapshot
-from deskhand.engine.browser.tabs import attach_own
 from deskhand.engine.coordinates import screen_area, screen_projection, targets_screen, window_projection
 from deskhand.engine.observe.read import heading
 from deskhand.engine.windows import (
     admitted,
     app_windows,
+    attach_own,
     choose_window,
     notices,
     tabs_of,

@@ -1,5 +1,6 @@
 """Starting and ending apps, and opening one from macOS's Dock."""
 
+import asyncio
 import contextlib
 import math
 import time
@@ -13,7 +14,7 @@ from deskhand.engine.act.clipboard import own_clipboard
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.sharing import focused_window, wait_for_app, wait_for_rest, wait_while_typing_in
 from deskhand.engine.act.verdict import INTENDED, UNCHANGED, UNKNOWN, Evidence, Found, ReadBack
-from deskhand.engine.browser.tabs import adopt, with_devtools
+from deskhand.engine.browser.starting import adopt, cdp_url, tabs_before, with_devtools, with_new_profile
 from deskhand.engine.call import Call
 from deskhand.engine.documents.record import before_launch, note_launch
 from deskhand.engine.files import admit_hidden, files_in_arguments
@@ -75,16 +76,19 @@ async def launch(
     await admit_hidden(call, files)
     if activate:
         await wait_for_rest(call, "--activate takes the focus", Rest.TYPING)
-    if not cdp:
-        # Part of the command, since a confined caller's arguments may only be files.
-        entry = replace(entry, command=(*entry.command, *await _keep_out_of_persons_window(call, entry, args)))
+    apart = [] if cdp else await _keep_out_of_persons_window(call, entry, args)
+    way = None if cdp else await asyncio.to_thread(call.backend.extras.attachable, entry, args, call.folder)
     await call.guard.wait_until_clear()
     earlier = await top_windows(call)
     running = [window for window in earlier if _is_copy(window, entry, args)]
     held = await before_launch(call, running)
     starting = contextlib.ExitStack()
     if cdp:  # with a profile of its own, it hands over to no copy that runs
-        entry, running = starting.enter_context(with_devtools(call, entry, args)), []
+        way, running = with_new_profile(call, entry, args), []
+    earlier_tabs = await tabs_before(call, running) if way else set()
+    entry = starting.enter_context(with_devtools(call, entry, way)) if way else entry
+    # Part of the command, since a confined caller's arguments may only be files.
+    entry = replace(entry, command=(*entry.command, *apart))
     watch = await call.backend.input.seat.protect(None)
     try:
         async with own_clipboard(call, None) as clipboard:
@@ -103,7 +107,7 @@ async def launch(
             call.desktop.started[started.pid] = started  # it may have had to start again
             call.session.notice = "\n".join(filter(None, [call.session.notice, started.notice])) or None
             clipboard.window = window if window and await call.guard.shows(window) else None
-            tab, cdp_url = await adopt(call, window) if cdp and window else (None, None)
+            tab = await adopt(call, window, way, earlier_tabs, must=cdp) if way and window else None
             lines = await _lines_once_loaded(call, tab or window) if window else []
             if window:
                 await note_launch(call, window, earlier, held)
@@ -125,7 +129,7 @@ async def launch(
         disturbed,
         pid=window.pid if window else started.pid,
         window=window_data(window) if window else None,
-        **({"cdp_url": cdp_url} if tab else {}),
+        **({"cdp_url": cdp_url(call, tab)} if tab else {}),
     )
     if window and call.options.screenshot and await call.guard.shows(window):
         await attach_screenshot(call, tab or window, result)

@@ -104,8 +104,8 @@ class Own:
     tabs: set[str] = field(default_factory=set)
     browser: int | None = None
     last_tabs: dict[int, Window] = field(default_factory=dict)
-    # The browsers in which it is at work in that tab, and has not turned to their own window since.
-    in_tabs: set[int] = field(default_factory=set)
+    # By the pid of each app that it has been in, whether it is at work in that tab, or in one of the app's windows.
+    in_tabs: dict[int, bool] = field(default_factory=dict)
     # By the name that `--handle` gives.
     handles: dict[str, Binding] = field(default_factory=dict)
 

@@ -63,6 +63,21 @@ async def tabs_of(call: Call, pid: int | None = None) -> list[Window]:
     ]
 
 
+async def attach_own(call: Call) -> None:
+    await call.desktop.tabs.attach(each.pid for each in await call.backend.windows.windows())
+
+
+async def tab_shown_in(call: Call, window: Window) -> Window | None:
+    """In a window of a browser that deskhand has started."""
+    source = call.desktop.tabs
+    await source.attach([window.pid])
+    if window.pid not in source.browsers or source.is_persons(window.pid):
+        return None
+    with contextlib.suppress(DeskhandError):
+        return next((tab for tab in await tabs_of(call, window.pid) if tab.id == source.shown_in(window)), None)
+    return None
+
+
 async def admitted(call: Call, window: Window) -> Window:
     """The window with its title, once the guard lets this call touch it."""
     await call.guard.admit(window)
@@ -233,7 +248,7 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
     if last and goes_on and (notice := await current(call, last.id)):
         return use(call, await admitted(call, notice))
     try:
-        return await _choose_top_window(call, wanted)
+        return await _window_or_its_tab(call, wanted)
     except DeskhandError as error:
         is_missing = error.code in (Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND) and (wanted or call.options.app)
         for name in ([wanted] if wanted else [WindowKind.MENUBAR, WindowKind.TRAY]) if is_missing else ():
@@ -242,16 +257,35 @@ async def choose_window(call: Call, title: str | None = None) -> Window:
         raise
 
 
+async def _window_or_its_tab(call: Call, wanted: str | None) -> Window:
+    """A session that comes to a browser starts in the tab that shows, unless it names the window."""
+    own = call.session.state(Own)
+    been_in = set(own.in_tabs)
+    window = await _choose_top_window(call, wanted)
+    stays = wanted is not None or window.pid in been_in or call.options.screen
+    tab = None if stays or _avoids_tabs(call) else await tab_shown_in(call, window)
+    return use(call, await admitted(call, tab)) if tab else window
+
+
+def _avoids_tabs(call: Call) -> bool:
+    """A tab has no place on the screen, and takes no real input."""
+    call.avoids_tabs |= call.options.tier == "foreground" or call.options.coord == "screen"
+    return call.avoids_tabs
+
+
 async def _choose_tab(call: Call, wanted: str | None) -> Window | None:
     own = call.session.state(Own)
     if wanted is None:
-        return await _tab_in_use(call) if own.in_tabs and not call.options.screen else None
+        return await _tab_in_use(call) if any(own.in_tabs.values()) and not call.options.screen else None
     binding = own.handles.get(call.options.handle or "")
     wanted = binding.made_for[1] if binding and binding.made_for and binding.made_for[0] == wanted else wanted
-    if wanted.startswith("w-") or not call.desktop.tabs.browsers:
+    if wanted.startswith("w-"):
         return None
     if wanted.startswith(TAB_PREFIX) and (tab := await current(call, wanted)):
         return tab
+    await attach_own(call)
+    if not call.desktop.tabs.browsers:
+        return None
     tabs, windows = await tabs_of(call), await top_windows(call)
     if by_id := [tab for tab in tabs if tab.id.lower() in (wanted.lower(), TAB_PREFIX + wanted.lower())]:
         return by_id[0]
@@ -277,7 +311,7 @@ async def _tab_in_use(call: Call) -> Window | None:
     if call.options.app:
         named = {each.pid for each in await windows_of(call, call.options.app, [*windows, *own.last_tabs.values()])}
         pids = pids & named or named
-    if len(pids) != 1 or (pid := pids.pop()) not in own.in_tabs:
+    if len(pids) != 1 or not own.in_tabs.get(pid := pids.pop()):
         return None
     if any(it.app_pid == pid and (it.modal or (last and it.id == last.id and it.owner)) for it in windows):
         return None
@@ -291,9 +325,7 @@ async def _tab_in_use(call: Call) -> Window | None:
 
 
 async def _tab_or_window(call: Call, tab: Window) -> Window:
-    """A tab has no place on the screen, and takes no real input."""
-    call.avoids_tabs |= call.options.tier == "foreground" or call.options.coord == "screen"
-    if not call.avoids_tabs:
+    if not _avoids_tabs(call):
         return tab
     if not (window := await call.desktop.tabs.window_round(tab, showing=True)):
         message = f"this needs the browser's own window, which does not show {describe_window(tab)}"
@@ -366,9 +398,9 @@ def use(call: Call, window: Window) -> Window:
     own = call.session.state(Own)
     if window.is_tab:
         own.browser, own.last_tabs[window.pid] = window.pid, window
-        own.in_tabs.add(window.pid)
+        own.in_tabs[window.pid] = True
     elif window.kind is WindowKind.NORMAL and not call.avoids_tabs:
-        own.in_tabs.discard(window.pid)
+        own.in_tabs[window.pid] = False
     if not any((each.id, each.title) == (window.id, window.title) for each in call.session.used_windows):
         call.session.used_windows.append(window)
     return window

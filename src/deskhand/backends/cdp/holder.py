@@ -59,6 +59,11 @@ class Holder:
                 else:
                     await self._ask("Target.detachFromTarget", sessionId=json.loads(greeting)["result"]["sessionId"])
 
+    def close(self, door: str) -> None:
+        Path(door).unlink(missing_ok=True)
+        if self._host:
+            self._host.close()
+
     def pass_on(self, message: bytes) -> None:
         if found := _INTERCEPT.match(message):
             self._intercept = found[1].decode()
@@ -84,41 +89,65 @@ async def _hold_pipe(door: str, lock: str) -> None:
         except asyncio.LimitOverrunError as overrun:
             # To end here would end the browser. The rest of the message is no JSON, and the host hangs up.
             await reader.readexactly(overrun.consumed)
+        except (OSError, asyncio.IncompleteReadError):
+            return holder.close(door)
 
 
-async def _hold_port(door: str, lock: str, profile: str) -> None:
+async def _hold_ports(door: str, lock: str, profile: str) -> None:
+    """A browser that restarts itself keeps its pid, and opens a new port."""
+    import psutil
+    import websockets  # noqa: F401 (it is slow to load, and must be ready before the port is)
+
+    note, process = Path(profile, "WebDriverBiDiServer.json"), None
+    while True:
+        async for _ in retry("its port", _START_SECONDS, interval=0.02):
+            if process and (not process.is_running() or process.status() == psutil.STATUS_ZOMBIE):
+                return
+            with contextlib.suppress(OSError, ValueError):
+                port = int(json.loads(note.read_text())["ws_port"])
+                process = psutil.Process(int(os.readlink(Path(profile, "lock")).rpartition("+")[2]))
+                note.unlink()
+                break
+        else:
+            return
+        if not await _hold_port(door, lock, port):
+            process.kill()  # its one session is another program's, or free for any
+            return
+
+
+async def _hold_port(door: str, lock: str, port: int) -> bool:
+    """Until the browser hangs up. False if it gave us no session."""
     import websockets
 
-    async for _ in retry("its port", _START_SECONDS, interval=0.02):
-        with contextlib.suppress(OSError, ValueError):
-            port = int(json.loads(Path(profile, "WebDriverBiDiServer.json").read_text())["ws_port"])
-            break
-    else:
-        return
-    address, outbox = f"ws://127.0.0.1:{port}/session", asyncio.Queue[bytes]()
-    async with websockets.connect(address, proxy=None, ping_interval=None, max_size=None, open_timeout=None) as browser:
-        await browser.send(json.dumps({"id": 0, "method": "session.new", "params": {"capabilities": _CAPABILITIES}}))
-        if "error" in json.loads(await browser.recv()):
-            return
-        await _open_door(holder := Holder(outbox.put_nowait, lock, is_bidi=True), door)
+    address, outbox, holder = f"ws://127.0.0.1:{port}/session", asyncio.Queue[bytes](), None
+    try:
+        async with websockets.connect(
+            address, proxy=None, ping_interval=None, max_size=None, open_timeout=None
+        ) as wire:
+            await wire.send(json.dumps({"id": 0, "method": "session.new", "params": {"capabilities": _CAPABILITIES}}))
+            if "error" in json.loads(await wire.recv()):
+                return False
+            await _open_door(holder := Holder(outbox.put_nowait, lock, is_bidi=True), door)
 
-        async def write() -> None:
-            while True:
-                await browser.send((await outbox.get()).decode())
+            async def write() -> None:
+                while True:
+                    await wire.send((await outbox.get()).decode())
 
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(write())
-            while True:
-                holder.pass_on(await browser.recv(decode=False))
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(write())
+                while True:
+                    holder.pass_on(await wire.recv(decode=False))
+    except* (OSError, websockets.WebSocketException):
+        if holder:
+            holder.close(door)
+    return bool(holder)
 
 
 async def main(door: str, lock: str, profile: str = "") -> None:
-    """It ends with the connection to the browser, however that ends."""
+    """It ends with the browser, however that ends."""
     try:
-        await (_hold_port(door, lock, profile) if profile else _hold_pipe(door, lock))
+        await (_hold_ports(door, lock, profile) if profile else _hold_pipe(door, lock))
     finally:
-        with contextlib.suppress(OSError):
-            os.unlink(door)
         os._exit(0)  # a host may still be waiting for its session
 
 

@@ -1,21 +1,26 @@
 """The profiles of the browsers that deskhand starts, and how each of those is reached."""
 
 import contextlib
+import hashlib
 import json
 import os
 import re
+import secrets
 import shutil
 import socket
 import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
 from deskhand.backends.cdp import endpoints
 from deskhand.backends.cdp.endpoints import Endpoint
+from deskhand.backends.protocols import Attachable
 from deskhand.folders import run_folder
 from deskhand.model import InstalledApp
 from deskhand.system.current import system
@@ -40,6 +45,9 @@ _FIREFOX_PREFERENCES = {
     **dict.fromkeys(("network.captive-portal-service.enabled", "network.connectivity-service.enabled"), False),
     "browser.download.alwaysOpenPanel": False,
     "browser.startup.homepage_override.mstone": "ignore",
+    # Its own start page is closed to the protocol.
+    "browser.startup.page": 0,
+    "browser.newtabpage.enabled": False,
     "termsofuse.bypassNotification": True,
     # A page in a tab behind, or in a window that lacks the focus, gets its frames, its timers and its focus events.
     "layout.throttled_frame_rate": 60,
@@ -53,6 +61,8 @@ _FIREFOX_PREFERENCES = {
     "browser.sessionhistory.max_total_viewers": 0,
 }
 OWN_FLAGS = re.compile(r"--user-data-dir|--remote-debugging-|--?profile$")
+# The file that shows a profile to be one that deskhand began.
+_MARK = "made-by-deskhand"
 # The endings of the sockets of the two kinds of holder.
 _PIPE, BIDI = ".pipe", ".bidi"
 # The folders of people's own profiles, below that of their apps' settings.
@@ -79,10 +89,15 @@ def make(home: Path) -> Path:
         for profile in old:
             if str(profile) not in running:
                 shutil.rmtree(profile, ignore_errors=True)
-    profile = Path(tempfile.mkdtemp(prefix="profile-", dir=home))
-    (profile / "Default").mkdir()
-    (profile / "Default" / "Preferences").write_text(json.dumps(_PREFERENCES), encoding="utf-8")
-    return profile
+    return Path(os.path.realpath(tempfile.mkdtemp(prefix="profile-", dir=home)))
+
+
+def is_ours(profile: Path) -> bool:
+    """Whether deskhand began it, or would now."""
+    try:
+        return (profile / _MARK).exists() or not os.listdir(profile)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
 
 
 def has_pipes(platform: str) -> bool:
@@ -90,8 +105,43 @@ def has_pipes(platform: str) -> bool:
     return platform not in ("windows", "macos")
 
 
-def flags(profile: Path, *, piped: bool) -> tuple[str, ...]:
-    return f"--user-data-dir={profile}", "--remote-debugging-" + ("pipe" if piped else "port=0"), *_FLAGS
+@contextlib.contextmanager
+def opened(app: InstalledApp, way: Attachable, lock: str | None) -> Iterator[InstalledApp]:
+    """The app as it must be started. `lock` is the file that the host has open, or None where there are no pipes."""
+    profile, is_bidi, pipe = way.profile, speaks_bidi(app), None
+    flags: list[str] = []
+    if profile:
+        _prepare(profile, is_bidi=is_bidi)
+        naming = ["--profile", str(profile)] if is_bidi else [f"--user-data-dir={profile}"]
+        flags = ([] if way.is_named else naming) + ([] if is_bidi else [*_FLAGS])
+    if not lock:
+        flags.append("--remote-debugging-port=0")
+    elif not (is_bidi and profile):
+        # Any value but "cbor" means JSON. By this one a later host finds the holder.
+        name = f"door-{secrets.token_hex(8)}"
+        ours, pipe = socket.socketpair()
+        with ours:
+            _start_holder(run_folder() / f"{name}{_PIPE}", lock, stdin=ours)
+        flags.append(f"--remote-debugging-pipe={name}")
+    elif not any(_given_profile(pid) == profile for pid in psutil.pids()):  # or it hands over to that copy
+        (profile / "WebDriverBiDiServer.json").unlink(missing_ok=True)
+        _start_holder(_bidi_door(profile), lock, str(profile))
+        flags += ["--remote-debugging-port", "0"]
+    with pipe or contextlib.nullcontext():
+        yield replace(app, command=(*app.command, *flags), pipe=pipe)
+
+
+def _prepare(profile: Path, *, is_bidi: bool) -> None:
+    profile.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if (profile / _MARK).exists():
+        return
+    if is_bidi:
+        lines = (f"user_pref({json.dumps(name)}, {json.dumps(it)});\n" for name, it in _FIREFOX_PREFERENCES.items())
+        (profile / "user.js").write_text("".join(lines), encoding="utf-8")
+    else:
+        (profile / "Default").mkdir(exist_ok=True)
+        (profile / "Default" / "Preferences").write_text(json.dumps(_PREFERENCES), encoding="utf-8")
+    (profile / _MARK).touch()
 
 
 def _start_holder(door: Path, *arguments: str, stdin: socket.socket | int = subprocess.DEVNULL) -> None:
@@ -100,24 +150,8 @@ def _start_holder(door: Path, *arguments: str, stdin: socket.socket | int = subp
     threading.Thread(target=holder.wait, daemon=True).start()
 
 
-def _door(profile: Path, ending: str) -> Path:
-    return run_folder() / f"{profile.name}{ending}"
-
-
-def hold_pipe(profile: Path, lock: str) -> socket.socket:
-    """Start the holder, for the host that has this lock file open. Returns the browser's end of the pipe."""
-    ours, browsers = socket.socketpair()
-    with ours:
-        _start_holder(_door(profile, _PIPE), lock, stdin=ours)
-    return browsers
-
-
-def hold_port(profile: Path, lock: str) -> tuple[str, ...]:
-    """The same for a browser that speaks WebDriver BiDi. Returns its flags."""
-    lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in _FIREFOX_PREFERENCES.items())
-    (profile / "user.js").write_text("".join(lines), encoding="utf-8")
-    _start_holder(_door(profile, BIDI), lock, str(profile))
-    return "--profile", str(profile), "--no-remote", "--remote-debugging-port", "0"
+def _bidi_door(profile: Path) -> Path:
+    return run_folder() / f"door-{hashlib.sha256(os.fsencode(profile)).hexdigest()[:16]}{BIDI}"
 
 
 def _active_port(profile: Path, pid: int) -> tuple[Endpoint, str] | None:
@@ -129,23 +163,36 @@ def _active_port(profile: Path, pid: int) -> tuple[Endpoint, str] | None:
     return None
 
 
-def _given_profile(pid: int) -> Path | None:
+def _command(pid: int) -> str:
+    """On Linux, Chromium rewrites its arguments as one string."""
     with contextlib.suppress(psutil.Error):
-        # On Linux, Chromium rewrites its arguments as one string.
-        named = re.search("(?:--user-data-dir=|--profile )(.*)", " ".join(psutil.Process(pid).cmdline()))
-        words = named[1].split(" ") if named else []
-        paths = (Path(" ".join(words[:count])) for count in range(len(words), 0, -1))
-        return next((each for each in paths if os.path.isdir(each)), None)
+        return " ".join(psutil.Process(pid).cmdline())
+    return ""
+
+
+def _given_profile(pid: int) -> Path | None:
+    if named := re.search(" (?:--user-data-dir=|--?profile[ =])(.*)", _command(pid)):
+        with contextlib.suppress(psutil.Error):
+            words = named[1].split(" ")
+            folder = Path() if os.path.isabs(words[0]) else Path(psutil.Process(pid).cwd())
+            paths = (folder / " ".join(words[:count]) for count in range(len(words), 0, -1))
+            return next((Path(os.path.realpath(each)) for each in paths if os.path.isdir(each)), None)
     return None
 
 
-def endpoint(home: Path, pid: int) -> Endpoint | Path | None:
+def was_opened(pid: int) -> bool:
+    return bool(re.search(" --remote-debugging-(pipe=door-|port[ =]0)", _command(pid)))
+
+
+def endpoint(pid: int) -> Endpoint | Path | None:
     """How a process is reached, if it is a browser that deskhand has started."""
-    if not (profile := _given_profile(pid)) or profile.parent != home:
+    if named := re.search(r" --remote-debugging-pipe=(door-\w+)", _command(pid)):
+        return door if (door := run_folder() / f"{named[1]}{_PIPE}").exists() else None
+    if not was_opened(pid) or not (profile := _given_profile(pid)):
         return None
-    if door := next((it for ending in (_PIPE, BIDI) if (it := _door(profile, ending)).exists()), None):
+    if (door := _bidi_door(profile)).exists():
         return door
-    return found[0] if (found := _active_port(profile, pid)) else None
+    return found[0] if (profile / _MARK).exists() and (found := _active_port(profile, pid)) else None
 
 
 def offered(pid: int) -> Endpoint | None:

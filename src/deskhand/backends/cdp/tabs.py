@@ -5,16 +5,17 @@ import base64
 import contextlib
 import io
 import math
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
 
-from deskhand.backends.cdp import endpoints
+from deskhand.backends.cdp import endpoints, profiles
 from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.connection import Json, Refused
+from deskhand.backends.cdp.endpoints import Endpoint
 from deskhand.backends.cdp.hands import TabHands, key_event
 from deskhand.backends.cdp.nodes import Builder
 from deskhand.backends.cdp.page import Halted, Page
@@ -68,6 +69,18 @@ class BrowserTabs:
         # By pid, the blocked addresses that the action under way has led to, and the tabs that were there before it.
         self._stopped: dict[int, tuple[dict[str, str], set[str]]] = {}
 
+    def browser(self, pid: int, endpoint: Endpoint | Path) -> Browser:
+        if pid not in self.browsers or not (self.browsers[pid].endpoint == endpoint or self.browsers[pid].connected):
+            self.browsers[pid] = Browser(pid, endpoint)
+        return self.browsers[pid]
+
+    async def attach(self, pids: Iterable[int]) -> None:
+        """The browsers that deskhand has started outlast a host. The next one finds them again."""
+        for pid in set(pids) - self.browsers.keys():
+            if pid and (endpoint := profiles.endpoint(pid)):
+                with contextlib.suppress(DeskhandError, TimeoutError):
+                    await asyncio.wait_for(self.browser(pid, endpoint).connect(), _LISTING_SECONDS)
+
     def known(self) -> list[Window]:
         """Without asking anybody, so new ones may be missing."""
         return [tab for pid, tabs in self._known.items() if pid in self.browsers for tab in tabs]
@@ -118,6 +131,12 @@ class BrowserTabs:
         listed = list(browser.listed.values()) if browser else []
         own = (each for each in frames if (found := _named_after(each, listed)) and window_id(found.id) == tab.id)
         return next(own, frames[0] if frames and (len(listed) == 1 or not showing) else None)
+
+    def shown_in(self, window: Window) -> str | None:
+        """The id of the tab that a browser's own window shows, as they were last listed, if that can be told."""
+        listed = list(self.browsers[window.pid].listed.values()) if window.pid in self.browsers else []
+        found = _named_after(window, listed) or (listed[0] if len(listed) == 1 else None)
+        return window_id(found.id) if found and window.kind is WindowKind.NORMAL and not window.owner else None
 
     def info(self, tab: Window) -> TabInfo:
         listed = self.browsers[tab.pid].listed if tab.pid in self.browsers else {}

@@ -16,6 +16,7 @@ _STARTERS = frozenset({"exec", "env", "nice", "nohup", "setsid"})
 _PACKAGE_FOLDERS = ("lib", "lib64", "share")
 # The ways in which a script asks for its own folder.
 _OWN_FOLDER = re.compile(r"\$\((?=.*dirname).*(?:\$0|BASH_SOURCE).*\)|`dirname .*\$0.*`|\$\{0%/\*\}")
+_BY_NODE = re.compile(r"\A.*\bnode|ELECTRON_RUN_AS_NODE=1")
 _MAX_SCRIPT, _MAX_HOPS = 1 << 16, 4
 # How deep a Flatpak or a Snap may keep its program, as in extra/usr/share/NAME.
 _BUNDLE_DEPTH = 4
@@ -29,6 +30,8 @@ class Program(NamedTuple):
     folders: tuple[Path, ...] = ()
     # The id of a Flatpak or the name of a Snap. Such an app does not see the system's files.
     bundle: str = ""
+    # False where Node starts it, which hands on only the three standard ones.
+    keeps_descriptors: bool = True
 
 
 def find(command: Sequence[str], environment: Mapping[str, str], folder: Path, hops: int = _MAX_HOPS) -> Program:
@@ -54,15 +57,17 @@ def _from_file(path: Path, environment: Mapping[str, str], hops: int) -> Program
         bundle = path.name.partition(".")[0]
         return Program(0, _bundle_folders("snap", bundle, environment), bundle)
     folders, bundle = [real.parent, *(real.parent.parent / each / real.name for each in _PACKAGE_FOLDERS)], ""
-    if script := _script(real):
+    script = _script(real)
+    keeps_descriptors = not _BY_NODE.search(script)
+    if script:
         # An editor keeps its starter in bin/, and npm's electron has the program in dist/.
         folders += [real.parent.parent] if real.parent.name == "bin" else [real.parent / "dist"]
         # A script that chooses among many programs, as one that opens a file does, is none of them.
         inner = {find(words, environment, real.parent, hops - 1)[1:] for words in _handovers(script, real) if hops}
-        if len(inner := inner - {((), "")}) == 1:
-            more, bundle = inner.pop()
-            folders += more
-    return Program(0, tuple(dict.fromkeys(folders)), bundle)
+        if len(inner := inner - {Program(0)[1:]}) == 1:
+            more, bundle, keeps = inner.pop()
+            folders, keeps_descriptors = [*folders, *more], keeps_descriptors and keeps
+    return Program(0, tuple(dict.fromkeys(folders)), bundle, keeps_descriptors)
 
 
 def _script(path: Path) -> str:

@@ -8,7 +8,7 @@ none (Wayland), a window's `placed` is false and its elements lie relative to it
 from deskhand.backends.protocols.accessibility import Accessibility, NoTree, Position, Reach, Rows, TextState
 from deskhand.backends.protocols.activity import Activity
 from deskhand.backends.protocols.apps import Apps, FileDialog, Habits, InputKind, Launched, Traits
-from deskhand.backends.protocols.backend import Backend, Closing, Extras, Lifetime, Pixels, Routes, need
+from deskhand.backends.protocols.backend import Attachable, Backend, Closing, Extras, Lifetime, Pixels, Routes, need
 from deskhand.backends.protocols.clipboard import Board, Clipboard, Selection
 from deskhand.backends.protocols.doctor import Doctor, Finding, Helper, Remedy
 from deskhand.backends.protocols.extras import Automation, DockItem

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from deskhand.backends.protocols.accessibility import Accessibility
@@ -75,6 +76,16 @@ class Pixels:
 
 
 @dataclass(frozen=True, slots=True)
+class Attachable:
+    """An app that can be started so that its tabs are windows."""
+
+    # None for one that is no browser, and keeps its own.
+    profile: Path | None
+    # Whether the command names that profile already.
+    is_named: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Extras:
     """Parts that only some platforms have."""
 
@@ -94,6 +105,8 @@ class Extras:
     notices: Notices | None = None
     # Where a window drew after a given time. None if some of that may have gone unseen.
     repaints: Callable[[Window, float], list[Rect] | None] = lambda window, since: None
+    # For an app, its arguments and the working folder. It blocks.
+    attachable: Callable[[InstalledApp, Sequence[str], Path], Attachable | None] = lambda app, arguments, folder: None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """A Wayland desktop's parts, put together."""
 
+import functools
 from collections.abc import Mapping
 
 from deskhand.backends.atspi.events import Events
@@ -7,6 +8,7 @@ from deskhand.backends.atspi.reader import Reader
 from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.common.transfer import formats_of
 from deskhand.backends.linux.apps import LinuxApps
+from deskhand.backends.linux.attachable import attachable
 from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.notices.desktop import with_notices
@@ -164,7 +166,12 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
             lambda: not compositor.lost and parts.alive(),
             release_unused,
         ),
-        extras=Extras(change_events=events.changes, own_window_flags=own_window_flags, text_formats=formats_of),
+        extras=Extras(
+            change_events=events.changes,
+            own_window_flags=own_window_flags,
+            text_formats=formats_of,
+            attachable=functools.partial(attachable, environment),
+        ),
         missing=parts.missing(),
     )
     return await with_notices(backend, environment, DrawnTrees(bus, reader))

@@ -1,5 +1,6 @@
 """An X11 desktop's parts, put together."""
 
+import functools
 from collections.abc import Mapping
 
 from deskhand.backends.atspi.accessibility import AtspiAccessibility
@@ -10,6 +11,7 @@ from deskhand.backends.common.input.routes import ForegroundInput
 from deskhand.backends.common.input.watchdog import Watchdog
 from deskhand.backends.common.transfer import BoardClipboard, formats_of
 from deskhand.backends.linux.apps import LinuxApps
+from deskhand.backends.linux.attachable import attachable
 from deskhand.backends.linux.input_method import InputMethod
 from deskhand.backends.linux.instances import own_window_flags
 from deskhand.backends.linux.notices.desktop import with_notices
@@ -82,6 +84,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
             unfocused=sent.unfocused,
             repaints=activity.repaints,
             text_formats=formats_of,
+            attachable=functools.partial(attachable, environment),
         ),
     )
     drawn = DrawnTrees(bus, reader)

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 from deskhand.engine.call import Call
 from deskhand.engine.guard import Sensitive
-from deskhand.engine.own import Own
-from deskhand.engine.windows import choose_window, use
+from deskhand.engine.windows import attach_own, choose_window, use
 from deskhand.model import Chord, Modifier, unsupported
 from deskhand.model.keys import parse_keys
 
@@ -73,7 +72,10 @@ async def check_desktop_keys(call: Call, keys: Sequence[Chord]) -> None:
 
 async def leave_tab_for(call: Call, keys: Sequence[Chord]) -> None:
     """Turn the session to the browser's own window for its shortcuts, unless the caller has named the tab."""
-    if call.options.window is None and call.session.state(Own).in_tabs and _without_shift(keys[0]) in _OF_BROWSERS:
+    if call.options.window is not None or _without_shift(keys[0]) not in _OF_BROWSERS:
+        return
+    await attach_own(call)
+    if call.desktop.tabs.browsers:
         call.avoids_tabs = True
         window = await choose_window(call)
         call.avoids_tabs = False

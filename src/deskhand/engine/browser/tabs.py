@@ -1,12 +1,9 @@
 """Which browser and which tab a call means, and whether it may have them."""
 
 import asyncio
-import contextlib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deskhand import desktops, places
 from deskhand.backends.cdp import endpoints, profiles
 from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.endpoints import Endpoint, unavailable
@@ -18,69 +15,15 @@ from deskhand.engine.guard import blocked
 from deskhand.engine.observe.withheld import admit_content, content_at
 from deskhand.engine.own import Own
 from deskhand.engine.windows import app_windows, choose_window, tabs_of, titled, top_windows, use, windows_of
-from deskhand.folders import state_folder
-from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind, invalid
-from deskhand.model.errors import ambiguous, not_on_this_platform
+from deskhand.model import Code, DeskhandError, InstalledApp, Window, WindowKind
+from deskhand.model.errors import ambiguous
 from deskhand.model.page import TAB_PREFIX, TabInfo, window_id
 from deskhand.model.selector import CSS
 from deskhand.model.text import bare, quote, shorten
-from deskhand.waiting import retry
 
-_START_SECONDS = 30
 # In the place of an address, for a browser that has no port.
-_PIPE = "pipe:"
+PIPE = "pipe:"
 _Found = tuple[int, Endpoint | Path]
-
-
-def profiles_home(call: Call) -> Path:
-    """A private desktop's profiles go when it does."""
-    private = call.host and call.host.facts()["desktop"]
-    return (Path(desktops.require(private).folder) if private else state_folder()) / "browsers"
-
-
-@contextlib.contextmanager
-def with_devtools(call: Call, app: InstalledApp, arguments: list[str]) -> Iterator[InstalledApp]:
-    """The app as `launch --cdp` starts it, with a new profile."""
-    if clash := next((each for each in arguments if profiles.OWN_FLAGS.match(each)), None):
-        raise invalid(
-            f"--cdp sets {quote(clash.partition('=')[0])} itself",
-            "Leave one out. Without --cdp, give it --remote-debugging-port=9222, and use --cdp-url 127.0.0.1:9222",
-        )
-    call.session.state(Own).browser = None
-    profile = profiles.make(profiles_home(call))
-    lock = f"{places.host_key(call.host.facts()['desktop'] if call.host else None)}.alive"
-    piped = profiles.has_pipes(call.backend.name)
-    if profiles.speaks_bidi(app):
-        if not piped:
-            raise not_on_this_platform("--cdp takes that browser only on Linux", "Leave it out, and use snapshot.")
-        yield replace(app, command=(*app.command, *profiles.hold_port(profile, lock)))
-        return
-    with profiles.hold_pipe(profile, lock) if piped else contextlib.nullcontext() as pipe:
-        yield replace(app, command=(*app.command, *profiles.flags(profile, piped=piped)), pipe=pipe)
-
-
-async def adopt(call: Call, window: Window) -> tuple[Window, str]:
-    """Make a browser that has just started the session's own. Returns its tab, and what `--cdp-url` takes for it."""
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(_START_SECONDS):
-            async for _ in retry("its first tab", at_least=_START_SECONDS):
-                if endpoint := profiles.endpoint(profiles_home(call), window.pid):
-                    await _browser(call, window.pid, endpoint).connect()
-                    if tabs := await tabs_of(call, window.pid):
-                        call.session.state(Own).tabs |= {tab.id for tab in tabs}
-                        return tabs[0], f"{_PIPE}{window.pid}" if isinstance(endpoint, Path) else f"http://{endpoint}"
-    raise DeskhandError(
-        Code.CDP_UNAVAILABLE,
-        f"{bare(window.app_name)} runs as pid {window.pid}, but does not answer over DevTools",
-        "Only an app that speaks that protocol does. Do not launch it again: use snapshot.",
-    )
-
-
-def _browser(call: Call, pid: int, endpoint: Endpoint | Path) -> Browser:
-    browsers = call.desktop.tabs.browsers
-    if pid not in browsers or not (browsers[pid].endpoint == endpoint or browsers[pid].connected):
-        browsers[pid] = Browser(pid, endpoint)
-    return browsers[pid]
 
 
 @dataclass(slots=True)
@@ -171,19 +114,10 @@ async def open_browser(call: Call, url: str | None) -> BrowserAccess:
     )
     window = next((each for each in named or windows if each.pid == pid), None)
     await call.guard.admit_app(window or InstalledApp(program := endpoints.program(pid), program, (program,)))
-    browser = _browser(call, pid, endpoint)
+    browser = call.desktop.tabs.browser(pid, endpoint)
     await browser.connect()
     call.session.state(Own).browser = pid
     return BrowserAccess(call, browser, window)
-
-
-async def attach_own(call: Call) -> None:
-    """The browsers that deskhand has started outlast a host. The next one finds them again."""
-    home, browsers = profiles_home(call), call.desktop.tabs.browsers
-    for pid in {each.pid for each in await top_windows(call)} - browsers.keys() if home.exists() else ():
-        if endpoint := profiles.endpoint(home, pid):
-            with contextlib.suppress(DeskhandError):
-                await _browser(call, pid, endpoint).connect()
 
 
 async def _named(call: Call, windows: list[Window]) -> list[Window] | None:
@@ -195,9 +129,9 @@ async def _named(call: Call, windows: list[Window]) -> list[Window] | None:
 
 async def _at(call: Call, url: str, named: list[Window] | None, windows: list[Window]) -> _Found:
     pids = {window.pid for window in named or windows}
-    if url.startswith(_PIPE):
-        pid = next((pid for pid in pids if url == f"{_PIPE}{pid}"), None)
-        if pid and (door := profiles.endpoint(profiles_home(call), pid)):
+    if url.startswith(PIPE):
+        pid = next((pid for pid in pids if url == f"{PIPE}{pid}"), None)
+        if pid and (door := profiles.endpoint(pid)):
             return pid, door
         raise unavailable(f"no browser of this desktop is {quote(shorten(url, 100))}")
     port = endpoints.port_in(url)
@@ -217,21 +151,21 @@ async def _at(call: Call, url: str, named: list[Window] | None, windows: list[Wi
 
 
 async def _default_browser(call: Call, named: list[Window] | None, windows: list[Window]) -> _Found:
-    """The one that this session used last, else the one that `launch --cdp` started. The person's must be named."""
+    """The one that this session used last, else the one that `launch` started. The person's must be named."""
     pids, last = {window.pid for window in named or windows}, call.session.state(Own).browser
     if last and (not named or last in pids):
         if (used := call.desktop.tabs.browsers.get(last)) and used.is_running:
             return last, used.endpoint
         if not named:
             raise unavailable("the browser that this session used last has ended")
-    found = [(pid, endpoint) for pid in pids if (endpoint := profiles.endpoint(profiles_home(call), pid))]
+    found = [(pid, endpoint) for pid in pids if (endpoint := profiles.endpoint(pid))]
     found = found or [(pid, offer) for pid in pids if named and (offer := profiles.offered(pid))]
     if len(found) > 1:
-        message = f"{len(found)} browsers were started with --cdp"
+        message = f"{len(found)} browsers are attached"
         raise ambiguous(message, "Name one: " + ", or ".join(f"--app pid:{pid}" for pid, _ in found))
     if found:
         return found[0]
     if named:
         await call.guard.admit_app(named[0])
-        raise unavailable(f"{bare(named[0].app_name)} was not started with --cdp, and has remote debugging off")
-    raise unavailable("no browser on this desktop was started with --cdp")
+        raise unavailable(f"{bare(named[0].app_name)} has a profile of its own, with remote debugging off")
+    raise unavailable("deskhand is attached to no browser on this desktop")
