@@ -25,11 +25,11 @@ def one_line(node: Node, text: str) -> str:
     return line
 
 
-async def retype(sender: Sender, text: str, field: Node | None = None, *, is_secret: bool = False) -> None:
-    """In the field that has the focus. A secret stays off the clipboard where keys can enter it."""
+async def retype(sender: Sender, text: str, field: Node | None = None) -> None:
+    """In the field that has the focus. Only if that is named may the text be pasted."""
     await sender.press("mod+a" if text else "mod+a BackSpace")
     await sender.settle()
-    if field and (needs_more_than_keys(field, text) or (is_worth_pasting(sender, field, text) and not is_secret)):
+    if field and (needs_more_than_keys(field, text) or is_worth_pasting(sender, field, text)):
         await write_lines(sender, field, text)
     else:
         await sender.hands.write(text)
@@ -38,7 +38,8 @@ async def retype(sender: Sender, text: str, field: Node | None = None, *, is_sec
 async def replace_text(
     scene: Scene, node: Node, text: str, *, commit: bool = True, is_secret: bool = False
 ) -> Delivery:
-    texts, is_line = scene.accessibility.texts, State.MULTILINE not in node.states
+    """A secret is one line in any field, and never passes through the clipboard, where any program could read it."""
+    texts, is_line = scene.accessibility.texts, is_secret or State.MULTILINE not in node.states
     text = one_line(node, text) if is_line else text
     is_typable = not (is_line and "\t" in text)
 
@@ -48,7 +49,7 @@ async def replace_text(
     async def by_keys(sender: Sender) -> None:
         if not is_typable:
             raise invalid(f"a tab would move on from {describe(node)}", "Leave it out, or paste the text.")
-        await retype(sender, text, node, is_secret=is_secret)
+        await retype(sender, text, None if is_secret else node)
 
     async def verify(sender: Sender) -> None:
         """A validator drops what it does not like, and what is left must not be stored."""
