@@ -4,9 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from deskhand.engine import stillness
+from deskhand.engine import history, stillness
+from deskhand.engine.history import History
 from deskhand.engine.stillness import Attribution, Seen, Stillness
-from deskhand.model import Node, Role
+from deskhand.engine.view import View
+from deskhand.model import Node, Rect, Role
 from deskhand.model.changes import parts_at
 
 LABEL, PANEL = frozenset({"label"}), frozenset({"panel children"})
@@ -15,7 +17,8 @@ LABEL, PANEL = frozenset({"label"}), frozenset({"panel children"})
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(stillness, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    for module in (history, stillness):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return clock
 
 
@@ -73,3 +76,19 @@ def test_the_shorter_span_is_only_for_a_part_that_has_always_changed_with_the_in
     known = Stillness()
     known.changed_in_action(Seen(LABEL, 0, 0.1))
     assert proved_at(clock, known, 4, [Seen(LABEL, 0, 4.1), Seen(LABEL, 0, 8.1)], prompt=True) is None
+
+
+@pytest.mark.parametrize("shows_at_first", [False, True])
+@pytest.mark.parametrize(("events", "proved"), [([], 10.1), ([(8.0, "notice"), (9.0, "notice")], 13.1)])
+def test_a_notice_that_blinked_between_two_reads_was_not_still(clock, shows_at_first, events, proved):
+    def view(shows):
+        tree = Node("window", Role.WINDOW, children=(Node("ok", Role.BUTTON), *[Node("notice", Role.TEXT)] * shows))
+        return View(SimpleNamespace(bounds=Rect(0, 0, 100, 100)), [], tree, tree)
+
+    known = History()
+    known.idled(view(shows_at_first), lambda since: [])
+    clock.now = 10
+    known.idled(view(shows_at_first), lambda since: events)
+    clock.now = 10.1
+    changes = [seen for _, seen in known.advance(view(not shows_at_first))]
+    assert proved_at(clock, known.stillness, 10, changes, prompt=True) == proved

@@ -76,9 +76,9 @@ def strain(desk, actions, *, toolkits=NATIVE, rest=0.0):
     """The host is measured after a `rest`, as an action's connection is kept for a few seconds."""
     ticks = zip(toolkits, itertools.cycle(_TICKS))
     forms = [Form(desk, toolkit, environment=["ROWS=8", f"TICK={tick}"]) for toolkit, tick in ticks]
-    # No false `confirmed` is promised only once a window has been in use for a while.
-    for form in forms:
-        form("snapshot")
+    # No false `confirmed` is promised only once a session has used a window for a while.
+    for number in range(SESSIONS):
+        forms[number % len(forms)]("snapshot", "--session", f"strain-{number}")
     time.sleep(IN_USE)
     host, began = psutil.Process(desk("status")["pid"]), time.monotonic()
     sent, refused, errors = [], [], []

@@ -24,7 +24,7 @@ class Responses:
     def __init__(self, delivery: Delivery) -> None:
         self._delivery, self._scene = delivery, delivery.scene
         self._history = self._scene.call.session.window_state(self._scene.window).history
-        self._has_read = False
+        self._has_read, self._read_before = False, self._history.read_at
         self.attribution = Attribution(self._history.stillness, WATCH_SECONDS + self._scene.traits.lag / 2)
 
     async def find(self, after: View) -> str:
@@ -104,10 +104,10 @@ class Responses:
         scene, sent_at = self._scene, self.attribution.began
         if self._has_read and time.monotonic() - sent_at > scene.traits.lag / 2:
             return False
-        times = [
-            when - sent_at for when, _ in scene.call.backend.extras.change_events(scene.window, self._delivery.since)
-        ]
-        return any(-_PROMPT_SECONDS < each < scene.traits.lag / 5 for each in times) if times else not self._has_read
+        # What changed between the last read and the input shows in this read too.
+        times = [when for when, _ in scene.call.backend.extras.change_events(scene.window, self._read_before)]
+        earliest, latest = max(self._delivery.since, sent_at - _PROMPT_SECONDS), sent_at + scene.traits.lag / 5
+        return any(earliest < each < latest for each in times) if times else not self._has_read
 
     def _is_target(self, change: Change) -> bool:
         """Its state, or a value that input sets. Its name may be a countdown, and so is judged like any other part."""
