@@ -10,11 +10,12 @@ from pywayland.protocol.wayland import WlCompositor
 
 from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import LAYERS
+from deskhand.backends.wayland.wlroots.top_surface import top_surface
 from deskhand.model import Rect
 
 # KWin takes the kind of window from it, and would list any other as an app's.
 _NAMESPACE = "tooltip"
-_OVERLAY, _TOP_LEFT, _OVER_PANELS = 3, 5, -1
+_TOP_LEFT = 5
 _ARGB, _ALL = 0, 1 << 16
 
 
@@ -61,21 +62,13 @@ class LayerShell:
 
     @contextlib.contextmanager
     def _surface(self, output: Output, area: Rect) -> Iterator[Any]:
-        maker = self._compositor.bind(WlCompositor)
-        surface, nowhere = maker.create_surface(), maker.create_region()
-        surface.set_input_region(nowhere)
-        nowhere.destroy()
-        layer = self._compositor.bind(LAYERS).get_layer_surface(surface, output.proxy, _OVERLAY, _NAMESPACE)
-        viewport = self._compositor.bind(WpViewporter).get_viewport(surface)
-        add_handlers(layer, configure=lambda serial, *_: layer.ack_configure(serial))
-        layer.set_anchor(_TOP_LEFT)
-        layer.set_exclusive_zone(_OVER_PANELS)
-        layer.set_margin(area.y - output.bounds.y, 0, 0, area.x - output.bounds.x)
-        layer.set_size(area.width, area.height)
-        viewport.set_destination(area.width, area.height)
-        surface.commit()
-        try:
+        with top_surface(self._compositor, output, _NAMESPACE, _TOP_LEFT) as (surface, layer, viewport):
+            nowhere = self._compositor.bind(WlCompositor).create_region()
+            surface.set_input_region(nowhere)
+            nowhere.destroy()
+            add_handlers(layer, configure=lambda serial, *_: layer.ack_configure(serial))
+            layer.set_margin(area.y - output.bounds.y, 0, 0, area.x - output.bounds.x)
+            layer.set_size(area.width, area.height)
+            viewport.set_destination(area.width, area.height)
+            surface.commit()
             yield surface
-        finally:
-            for part in (viewport, layer, surface):
-                part.destroy()

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from pywayland.protocol.viewporter import WpViewporter
-from pywayland.protocol.wayland import WlCompositor
 
 from deskhand.backends.wayland.compositor import Compositor, Output, add_handlers
 from deskhand.backends.wayland.wlroots.interfaces import LAYERS
+from deskhand.backends.wayland.wlroots.top_surface import top_surface
 from deskhand.model import Point
 
-_OVERLAY, _EVERY_EDGE, _OVER_PANELS = 3, 15, -1
+_EVERY_EDGE = 15
 
 
 async def find_pointer(compositor: Compositor) -> Point | None:
@@ -38,22 +38,14 @@ async def find_pointer(compositor: Compositor) -> Point | None:
 
 @contextlib.contextmanager
 def _cover(compositor: Compositor, output: Output, clear: Any) -> Iterator[Any]:
-    surface = compositor.bind(WlCompositor).create_surface()
-    layer = compositor.bind(LAYERS).get_layer_surface(surface, output.proxy, _OVERLAY, "deskhand")
-    viewport = compositor.bind(WpViewporter).get_viewport(surface)
+    with top_surface(compositor, output, "deskhand", _EVERY_EDGE) as (surface, layer, viewport):
 
-    def configured(serial: int, width: int, height: int) -> None:
-        layer.ack_configure(serial)
-        viewport.set_destination(width, height)
-        surface.attach(clear, 0, 0)
+        def configured(serial: int, width: int, height: int) -> None:
+            layer.ack_configure(serial)
+            viewport.set_destination(width, height)
+            surface.attach(clear, 0, 0)
+            surface.commit()
+
+        add_handlers(layer, configure=configured)
         surface.commit()
-
-    add_handlers(layer, configure=configured)
-    layer.set_anchor(_EVERY_EDGE)
-    layer.set_exclusive_zone(_OVER_PANELS)
-    surface.commit()
-    try:
         yield surface
-    finally:
-        for part in (viewport, layer, surface):
-            part.destroy()
