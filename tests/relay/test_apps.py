@@ -96,7 +96,7 @@ def test_a_copy_and_a_paste_never_touch_the_persons_clipboard(desk, form, person
     source("press", "ctrl+a ctrl+x", *QUIETLY)
     assert source.got("name", "")
     goal("click", NAME, *QUIETLY)
-    goal("press", "ctrl+v", *QUIETLY)
+    assert goal("press", "ctrl+v", *QUIETLY)["disturbed"] == []
     assert goal.got("name", MIXED) and not at_work.lost()
     assert desk.paste() == "their words"
 

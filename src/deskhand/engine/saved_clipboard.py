@@ -73,6 +73,8 @@ class SavedSelection:
         # The action whose app has replaced the person's content, and the one whose own content is in its place.
         self.taken_by: Borrower | None = None
         self._lent_to: Borrower | None = None
+        # Whether the latest loan went straight to its app, and left the person's content in place.
+        self.was_bypassed = False
         self._version: Version | None = None
         self._saved: dict[str, Data] = {}
         # The formats that are yet to be saved, and the order of all. None until they have been listed.
@@ -259,7 +261,8 @@ class SavedSelection:
             is_lent = self._lent_to and self._lent_to.own is borrower.own and self._lent_to.is_app(pid)
             if is_lent or (is_there and (not self.taken_by or self.taken_by.own is borrower.own)):
                 return False
-            await self._write(Exclusive(own, borrower.is_app))
+            self.was_bypassed = False
+            await self._write(Exclusive(own, borrower.is_app, on_bypass=lambda: setattr(self, "was_bypassed", True)))
             self._lent_to = borrower
             return True
 

@@ -51,6 +51,8 @@ class Exclusive(NamedTuple):
     is_for: Callable[[int], bool]
     # Called when one of them asks for content, where the board `knows_readers`.
     on_read: Callable[[], None] = lambda: None
+    # Called if they are given it some other way, and the selection itself is left as it was.
+    on_bypass: Callable[[], None] = lambda: None
 
 
 class Board(Protocol):

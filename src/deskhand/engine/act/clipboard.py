@@ -227,9 +227,11 @@ class ClipboardUse:
             await self._lend(selection)
 
     async def _lend(self, selection: Selection) -> None:
-        if await self._selections[selection].lend(self._borrower, self._window.pid):
+        saved = self._selections[selection]
+        if await saved.lend(self._borrower, self._window.pid):
             self.has_pasted = True
-            self.disturbed |= {Disturbance.CLIPBOARD} if selection is Selection.CLIPBOARD else set()
+            if selection is Selection.CLIPBOARD and not saved.was_bypassed:
+                self.disturbed.add(Disturbance.CLIPBOARD)
             await self._call.backend.activity.catch_up(self._window, _COPY_SECONDS)
 
     async def lend_text(self, text: str) -> bool:

@@ -91,14 +91,16 @@ class RelayedBoard:
         for relay in earlier:
             if relay not in self._lent_to:
                 relay.tell("withdraw", selection=self._selection)
-        if exclusive and self._lent_to:
-            await self._lend(exclusive)
-            exclusive = None
+        loan, exclusive = (exclusive, None) if self._lent_to else (None, exclusive)
+        if loan:
+            await self._lend(loan)
         now = await self._real.version()
         is_there = now == self._real_version and self._known == formats and bool(formats or now.is_empty)
         if exclusive or not is_there:
             await self._real.write(formats, exclusive)
             self._real_version, self._known = await self._real.version(), {} if exclusive else dict(formats)
+        elif loan:
+            loan.on_bypass()
 
     async def _lend(self, exclusive: Exclusive) -> None:
         async def read(name: str) -> Data | None:
