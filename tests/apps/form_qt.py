@@ -1,6 +1,7 @@
 """The test form in Qt. `form_qt5.py` and `form_qt6.py` pick the binding."""
 
 import importlib
+import os
 import sys
 
 from report import COLOURS, ROWS, TICK, report, tick, title
@@ -106,4 +107,14 @@ def run(version, binding="PyQt"):
 
     window.resize(640, 520)
     window.show()
+    if os.environ.get("REPORT_PLACES"):
+        app.processEvents()
+        named = {each.text().rstrip(":"): each.buddy() for each in window.findChildren(widgets.QLabel) if each.buddy()}
+        named |= {each.text(): each for each in window.findChildren(widgets.QAbstractButton)}
+        named |= {"File": window.menuBar(), "Pad": pad, "Items": items}
+        corners = {name: each.mapTo(window, core.QPoint()) for name, each in named.items()}
+        report(
+            "places",
+            {name: [at.x(), at.y(), named[name].width(), named[name].height()] for name, at in corners.items()},
+        )
     app.exec()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.matrix.stages import ACTIONS, STAGES
+from tests.matrix.stages import ACTIONS, STAGES, PointsStage
 from tests.support.desk import Failed, until
 
 ROUTES = ("accessibility", "background", "foreground")
@@ -36,9 +36,9 @@ def judge(stage, person, action):
     return Cell(max(routes, key=ROUTES.index, default="none"), told, faults)
 
 
-def run(desk, name, actions=ACTIONS):
+def run(desk, name, actions=ACTIONS, *, by_points=False):
     kind, toolkit = STAGES[name]
-    stage = kind(desk, toolkit)
+    stage = (PointsStage if by_points else kind)(desk, toolkit)
     person = desk.person()
     try:
         return {action: judge(stage, person, action) for action in actions}

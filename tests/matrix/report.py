@@ -20,7 +20,8 @@ def under(manager, names):
         if manager == "xfwm4":
             desk.use_compositor()
         for name in names:
-            for action, cell in run(desk, name).items():
+            # As a Wayland app, the Qt 5 of Debian testing has a tree only by luck.
+            for action, cell in run(desk, name, by_points=(manager, name) == ("kde", "Qt 5")).items():
                 print(
                     f"{manager:8}{name:12}{action:13}{cell.route:14}", *sorted(cell.disturbed), *cell.faults, flush=True
                 )
@@ -47,8 +48,6 @@ def summary(compositor, cells):
 
 def main(asked):
     names = [name for name in STAGES if name in asked] or list(STAGES)
-    if asked == ["kde"]:
-        names.remove("Qt 5")  # as a Wayland app, the one in Debian testing (5.15.19) has no tree
     managers = [name for name in ("openbox", "xfwm4", *_COMPOSITORS) if name in asked] or ["openbox", "xfwm4"]
     with tempfile.TemporaryDirectory(dir="/tmp") as home:
         os.environ["DESKHAND_HOME"] = home

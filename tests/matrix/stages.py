@@ -28,9 +28,11 @@ class Stage:
 
 
 class FormStage(Stage):
+    environment = ()
+
     def __init__(self, desk, toolkit):
         super().__init__(desk)
-        self.form = Form(desk, toolkit)
+        self.form = Form(desk, toolkit, environment=self.environment)
         self.window, self.pid = self.form.window, self.form.pid
 
     def box(self, name):
@@ -82,8 +84,10 @@ class FormStage(Stage):
         return self.form.got("dragged", [180, 50]) and self.form.got("up", [180, 50])
 
 
-class TkStage(FormStage):
-    """Tk has no tree, so all is by points and keys."""
+class PointsStage(FormStage):
+    """For an app with no tree, all is by points and keys."""
+
+    environment = ("REPORT_PLACES=1",)
 
     def box(self, name):
         return until(lambda: self.form.last("places"))[name]
@@ -114,7 +118,8 @@ class TkStage(FormStage):
         return self.form.got("amount", 42)
 
     def check(self):
-        self.do("click", self.at("Paid"))
+        x, y, _, height = self.box("Paid")
+        self.do("click", f"{x + 10},{y + height // 2}")
         return self.form.got("paid")
 
     def select(self):
@@ -209,7 +214,7 @@ STAGES = {
     "GTK 4": (FormStage, "gtk4"),
     "Qt 5": (FormStage, "qt5"),
     "Qt 6": (FormStage, "qt6"),
-    "Tk": (TkStage, "tk"),
+    "Tk": (PointsStage, "tk"),
     "Chromium": (FormStage, "chromium"),
     "Firefox": (FormStage, "firefox"),
     "LibreOffice": (CalcStage, None),

@@ -13,6 +13,7 @@ import contextlib
 import html
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
@@ -40,7 +41,7 @@ class Qt(Toolkit):
     library = rb"/libQt[56]Gui\b"
     # The second lets it take a sent wheel and drag. It costs that one app touch and smooth scrolling.
     environment = ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "QT_XCB_NO_XI2=1")
-    how_to_enable = "with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1. On Wayland, Qt 5 may also need QT_QPA_PLATFORM=xcb"
+    how_to_enable = "with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"
     background = (InputKind.KEYS, InputKind.CLICK)
     tree_lag, press_seconds = 0, 0.106
     rows_need_label = True  # as in Dolphin 22.12, whose hit test gives the row for its blank part too
@@ -58,6 +59,17 @@ class Qt(Toolkit):
     has_socket = closed_items_visible = adds_selection = deselects = False
     synchronous = utf16 = wrapped_scroll_bars = detached_menus = menus_have_extents = knows_menu_position = True
     insert_length = staticmethod(codes.utf16_length)  # a length in bytes would insert garbage
+
+    def why_no_tree(self, window: Window) -> str:
+        """Debian's 5.15.19 sets up its bridge before it has the bus's address, unless X gave that, and only once."""
+        with contextlib.suppress(psutil.Error, OSError):
+            is_on = "QT_LINUX_ACCESSIBILITY_ALWAYS_ON" in psutil.Process(window.pid).environ()
+            if is_on and b"/libQt5WaylandClient" in Path(f"/proc/{window.pid}/maps").read_bytes():
+                return (
+                    "some builds of Qt 5 have none on Wayland. Use text and points, or close the app and start it with"
+                    " `deskhand launch --env QT_QPA_PLATFORM=xcb`"
+                )
+        return super().why_no_tree(window)
 
     def file_dialog(self, window: Window) -> FileDialog:
         """In KDE's, ctrl+l leads to a field that takes only folders."""
