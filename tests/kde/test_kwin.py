@@ -40,7 +40,8 @@ def test_a_launched_app_gets_none_of_the_persons_keys(desk, form, person, progra
 @pytest.mark.slow
 def test_the_persons_own_new_window_gets_the_focus_meanwhile_and_a_killed_host_leaves_nothing(desk, person):
     desk("stop")
-    before = scripts(desk)
+    before = 1  # the tests' own, once that host has gone
+    assert until(lambda: scripts(desk) == before, 30)
     desk("list-windows")
     host = desk("status")["pid"]
     person()

@@ -8,6 +8,8 @@ def pytest_ignore_collect(collection_path, config):
     platform = config.getoption("--platform")
     if collection_path.name == "test_stop_key.py" and platform != "gnome":
         return True
+    if collection_path.name == "test_x_apps.py" and platform == "labwc":  # there an X app's menu can take the keyboard
+        return True
     return platform == "x11" or collection_path.stem.removeprefix("test_") in PLATFORMS.keys() - {platform} or None
 
 

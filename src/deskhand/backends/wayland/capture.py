@@ -40,8 +40,8 @@ class WaylandCapture:
         if window.minimized:
             raise _no_pixels(window, "minimized, so it has no pixels")
         twin, x = self._xwayland.twin(window), self._xwayland.x
-        if twin and x and twin.bounds[2:] == window.bounds[2:] and window.kind is not WindowKind.POPUP:
-            return await x.capture.window(twin)
+        if twin and x and twin.bounds[2:] == window.bounds[2:]:
+            return await x.capture.window(twin, is_rootless=True)
         relayed = self._windows.relayed
         if (of_relay := relayed.twin(window)) and (drawn := await picture(of_relay)):
             return drawn

@@ -47,11 +47,12 @@ from deskhand.model import Window
 _PARTS = (
     *("shell", "pixels", "devices", "clipboard", "boards", "copies"),
     *("idle", "notices", "hold", "keep_unfocused", "drawn", "intercepts", "is_down", "stop_shortcut", "layer"),
+    *("is_persons_choice", "blinks"),
 )
 # A relay needs a compositor that names each window's process. These are the ones on which whole tasks are tested.
 _RELAYS_LAUNCHES = IpcShell, GnomeShell, KWinShell
-# On these, an X app's menu takes the keyboard from other X apps alone.
-_CONFINES_X_GRABS = IpcShell, GnomeShell
+# On these, an X app's menu takes the keyboard from other X apps alone, and the app cannot take the focus unnoticed.
+_CONFINES_X = IpcShell, GnomeShell, KWinShell
 _ADVICE = (
     "This app takes keys and clicks only in the foreground. It takes them in the background if `launch` starts it,"
     " or if the person starts it after running: deskhand setup --relay APP"
@@ -123,7 +124,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
     # Reading a tree must never ask the person for the screen, so the reader gets X's pixels alone.
     reader = Reader(bus, events, activity, WaylandCapture(None, windows, xwayland))
     accessibility = WaylandAccessibility(bus, matcher, reader, windows, menus_need_input=parts.menus_need_input)
-    seat = WaylandSeat(windows, shell, parts, session.locked, confines_x_grabs=isinstance(shell, _CONFINES_X_GRABS))
+    seat = WaylandSeat(windows, shell, parts, session.locked, confines_x=isinstance(shell, _CONFINES_X))
     await seat.last_key()  # some compositors tell of the person only from now on
     foreground = (
         ForegroundInput(seat, activity, parts.devices, check_keys, input_method.composes, locate=parts.locate)

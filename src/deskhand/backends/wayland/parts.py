@@ -96,6 +96,10 @@ class Parts:
     layer: Layer | None = None
     # Has the compositor give no focus to the new windows of just these processes.
     keep_unfocused: Callable[[set[int]], Awaitable[None]] | None = None
+    # Whether the person's key or click gave a window the focus. For a compositor on which an X app can take it too.
+    is_persons_choice: Callable[[Window], bool] | None = None
+    # How often, up to the latest list of windows, an app has taken the focus and lost it again too soon to be listed.
+    blinks: Callable[[], int] | None = None
     # When a window last drew, on the monotonic clock. Asking keeps it drawing for a minute, even while it is covered.
     drawn: Callable[[Window], Awaitable[float]] | None = None
     repaints: Repaints | None = None

@@ -14,7 +14,7 @@ from deskhand.backends.common.input.held import Held
 from deskhand.backends.common.input.held_back import HeldBackKeys
 from deskhand.backends.common.input.journal import Journal
 from deskhand.backends.common.input.seat import BaseSeat
-from deskhand.backends.protocols import Undelivered
+from deskhand.backends.protocols import Disturbance, Undelivered
 from deskhand.backends.wayland.parts import Parts, Shell
 from deskhand.backends.wayland.windows import WaylandWindows, outline
 from deskhand.model import DeskhandError, Point, Window, WindowKind
@@ -26,6 +26,8 @@ _MAX_NESTED_MENUS = 5
 _CLOSING_SECONDS = 0.3
 # How long after the person's last input the window that they chose may be seen to have the focus.
 _SWITCH_SECONDS = 1
+# A compositor may forget which processes to keep unfocused, in case the host was killed, so it is reminded.
+_REMINDER_SECONDS = 30
 
 
 class WaylandSeat(BaseSeat):
@@ -36,7 +38,7 @@ class WaylandSeat(BaseSeat):
         parts: Parts,
         locked: Callable[[], Awaitable[bool]],
         *,
-        confines_x_grabs: bool,
+        confines_x: bool,
     ) -> None:
         # Nothing need be saved: the compositor releases all that a client held when the client goes.
         super().__init__(windows, Held(Journal()))
@@ -44,8 +46,12 @@ class WaylandSeat(BaseSeat):
         self._shell = shell
         self._parts = parts
         self._locked = locked
-        self._confines_x_grabs = confines_x_grabs
+        self._confines_x = confines_x
         self._known_pids: set[int] = set()
+        # The processes that the compositor was last told to keep unfocused, and when.
+        self._unfocused: set[int] = set()
+        self._unfocused_at = 0.0
+        self._blinks = 0
         self._held_back = parts.hold and HeldBackKeys(
             self,
             parts.hold,
@@ -67,7 +73,11 @@ class WaylandSeat(BaseSeat):
     async def windows(self) -> list[Window]:
         """Less those that can take nothing from the person."""
         listed, relayed, of_x = await super().windows(), self._windows.relayed, self._windows.is_of_x
-        x_can_grab = not self._confines_x_grabs or any(each.focused and of_x(each.pid) for each in listed)
+        if self._parts.blinks and self._blinks != self._parts.blinks():
+            self._blinks = self._parts.blinks()
+            for keeper in self.keepers:
+                keeper.note(Disturbance.FOCUS)
+        x_can_grab = not self._confines_x or any(each.focused and of_x(each.pid) for each in listed)
         return [
             each
             for each in listed
@@ -79,7 +89,11 @@ class WaylandSeat(BaseSeat):
         """A relay drops its app's pleas for the focus. A compositor refuses those of others while the person works."""
         if twin := self._windows.relayed.twin(window):
             return not is_new or twin.was_held
-        return not is_new and not self._windows.is_of_x(window.pid) and await self.person_idle() < _SWITCH_SECONDS
+        if is_new or (self._windows.is_of_x(window.pid) and not self._confines_x):
+            return False
+        if self._windows.is_of_x(window.pid) and self._parts.is_persons_choice:
+            return self._parts.is_persons_choice(window)
+        return await self.person_idle() < _SWITCH_SECONDS
 
     async def protect(self, window: Window | None) -> FocusKeeper:
         keeper = await super().protect(window)
@@ -174,9 +188,13 @@ class WaylandSeat(BaseSeat):
                 keeper.pids |= set(filter(keeper.owned, pids))
         else:
             self._known_pids = set()
-        await self._parts.keep_unfocused(
-            self._windows.relayed.with_relays({pid for each in keepers for pid in each.pids})
+        unfocused, now = (
+            self._windows.relayed.with_relays({pid for each in keepers for pid in each.pids}),
+            time.monotonic(),
         )
+        if unfocused != self._unfocused or (unfocused and now - self._unfocused_at > _REMINDER_SECONDS):
+            await self._parts.keep_unfocused(unfocused)
+            self._unfocused, self._unfocused_at = unfocused, now
 
     async def person_holds(self, key: str) -> bool:
         with contextlib.suppress(DeskhandError):  # the compositor has gone, which the call itself will tell

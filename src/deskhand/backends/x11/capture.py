@@ -36,7 +36,8 @@ class X11Capture:
             if all(masks := (visual.red_mask, visual.green_mask, visual.blue_mask))
         }
 
-    async def window(self, window: Window) -> Image.Image:
+    async def window(self, window: Window, *, is_rootless: bool = False) -> Image.Image:
+        """A rootless server, as XWayland is, has no screen to cut a menu from, but keeps each menu's pixels apart."""
         x, number = self._x, xid(window)
         attributes, size = map(reply, (x.core.GetWindowAttributes(number), x.core.GetGeometry(number)))
         if window.minimized or not attributes or not size or attributes.map_state != xproto.MapState.Viewable:
@@ -44,11 +45,13 @@ class X11Capture:
                 f"window {window.id} is {'minimized' if window.minimized else 'not on screen'}, so it has no pixels",
                 f"Read it with snapshot, or bring it back: focus-window --window {window.id}",
             )
-        if not self._composite or window.kind is WindowKind.POPUP:
+        is_popup = window.kind is WindowKind.POPUP
+        if not self._composite or (is_popup and not is_rootless):
             return await self.screen(window.bounds)
-        await self._activity.follow(window)
-        await self._activity.painted(window, _REPAINT_SECONDS)
-        whole, pixmap = window.outlines[0], x.raw.generate_id()
+        if not is_popup:
+            await self._activity.follow(window)
+            await self._activity.painted(window, _REPAINT_SECONDS)
+        whole, pixmap = window.bounds if is_popup else window.outlines[0], x.raw.generate_id()
         self._composite.NameWindowPixmap(number, pixmap)
         try:
             # The pixmap holds the window's border too.

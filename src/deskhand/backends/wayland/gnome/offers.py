@@ -64,7 +64,8 @@ async def offers(environment: Mapping[str, str], compositor: Compositor) -> Part
             await link("isDown", symbol=_NO_KEY)
             parts.is_down, parts.layer = lambda key: link("isDown", symbol=keysym(key)), ShellOverlay(link)
             await link("keepUnfocused", pids=[])
-            parts.keep_unfocused = shell.keep_unfocused
+            parts.keep_unfocused, parts.is_persons_choice = shell.keep_unfocused, shell.is_persons_choice
+            parts.blinks = lambda: shell.blinks
     elif gnome:
         parts.lacking["shell"] = _NO_EXTENSION
     if versions.cast:

@@ -49,10 +49,12 @@ class GnomeShell:
         self._compositor = compositor
         self.displays = compositor.displays
         self._x11: dict[str, int | None] = {}
-        self._unfocused: set[int] = set()
+        self._chosen: int | None = None
+        self.blinks = 0
 
     async def windows(self) -> list[Window]:
         state = await self._extension("state")
+        self._chosen, self.blinks = state.get("chosen"), state.get("blinks", 0)
         self._x11 = {f"w-{reply['id']}": reply["x11"] for reply in state["windows"]}
         found = [_window(reply, self._compositor.pid, grabbed=bool(state["grabbed"])) for reply in state["windows"]]
         # What the shell itself shows is listed too, so that it gets no input that was meant for an app.
@@ -80,9 +82,10 @@ class GnomeShell:
         return 0
 
     async def keep_unfocused(self, pids: set[int]) -> None:
-        if pids != self._unfocused:
-            await self._extension("keepUnfocused", pids=sorted(pids))
-            self._unfocused = pids
+        await self._extension("keepUnfocused", pids=sorted(pids))
+
+    def is_persons_choice(self, window: Window) -> bool:
+        return number(window) == self._chosen
 
     def x11_id(self, window: Window) -> int | None:
         return self._x11.get(window.id)

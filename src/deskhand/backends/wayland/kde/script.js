@@ -6,14 +6,15 @@
 const INTERFACE = 'org.deskhand.KWin';
 // Well within the 25 s after which Qt gives a call up.
 const RENEW_MS = 5000;
-// KWin's "Medium" focus stealing prevention, the lowest at which a new window needs a token to get the focus.
-const NEEDS_TOKEN = 2;
+// KWin's "High" focus stealing prevention. A new window needs a token to get the focus, and an X app cannot take it.
+const HIGH = 3;
 const COVERING = ['overview', 'windowview'];
 const MOVING = ['scale', 'fade', 'glide', 'fadingpopups', 'squash', 'magiclamp', 'maximize', 'slide', 'fadedesktop'];
 const BOTH_WAYS = 3;
 
 const box = rect => [rect.x, rect.y, rect.width, rect.height].map(Math.round);
 const idOf = window => window ? String(window.internalId) : null;
+const isOfX = window => String(window).includes('X11Window');
 const windows = () => Array.from(workspace.stackingOrder).filter(window => !window.deleted && !window.hidden);
 
 function find(id) {
@@ -60,7 +61,7 @@ function describe(window) {
         frame: box(window.frameGeometry),
         client: box(window.clientGeometry),
         surface: box(window.bufferGeometry),
-        ofX: String(window).includes('X11Window'),
+        ofX: isOfX(window),
         owner: idOf(window.transientFor),
         focused: window.active,
         modal: window.modal,
@@ -82,11 +83,11 @@ const focus = {
     keepFrom(pids) {
         this.quiet = pids;
         const level = Number(options.focusStealingPreventionLevel);
-        if (pids.length && level < NEEDS_TOKEN) {
+        if (pids.length && level < HIGH) {
             this.usual = level;
-            options.focusStealingPreventionLevel = NEEDS_TOKEN;
+            options.focusStealingPreventionLevel = HIGH;
         } else if (!pids.length && this.usual !== null) {
-            if (level === NEEDS_TOKEN)
+            if (level === HIGH)
                 options.focusStealingPreventionLevel = this.usual;
             this.usual = null;
         }
@@ -97,7 +98,7 @@ const focus = {
             if (this.usual !== null && window.wantsInput && !window.minimized && ['normal', 'dialog'].includes(kindOf(window)))
                 workspace.activeWindow = window;
         } else if (window.active && windows().includes(this.previous) && !this.quiet.includes(this.previous.pid)) {
-            // It had a token, or is an X window. KWin has read no key since it gave it the focus.
+            // It had a token. KWin has read no key since it gave it the focus.
             workspace.activeWindow = this.previous;
         }
     },
@@ -108,7 +109,32 @@ const focus = {
             this.current = window;
         }
     },
+
+    // KWin marks an X window that it has refused the focus, but leaves X's own focus there. So the shortcuts that it
+    // copies to X would reach the agent's app. It clears that focus when no window is active, and the person's window is
+    // active again before KWin moves the keyboard.
+    refused(window) {
+        const kept = workspace.activeWindow;
+        if (!window.demandsAttention || !this.quiet.includes(window.pid))
+            return;
+        window.demandsAttention = false;
+        if (!kept || isOfX(kept))
+            return;
+        const keep = () => {
+            kept.activeChanged.disconnect(keep);
+            workspace.activeWindow = kept;
+        };
+        kept.activeChanged.connect(keep);
+        workspace.activeWindow = null;
+    },
+
+    watch(window) {
+        if (isOfX(window))
+            window.demandsAttentionChanged.connect(() => this.refused(window));
+    },
 };
+Array.from(workspace.stackingOrder).forEach(window => focus.watch(window));
+workspace.windowAdded.connect(window => focus.watch(window));
 workspace.windowAdded.connect(window => focus.added(window));
 workspace.windowActivated.connect(window => focus.activated(window));
 

@@ -55,7 +55,6 @@ class KWinShell:
         self.displays = compositor.displays
         self._uuids: dict[str, str] = {}
         self._x11: dict[str, int | None] = {}
-        self._unfocused: set[int] = set()
 
     async def windows(self) -> list[Window]:
         state = await self._script("state")
@@ -103,9 +102,7 @@ class KWinShell:
         return 0
 
     async def keep_unfocused(self, pids: set[int]) -> None:
-        if pids != self._unfocused:
-            await self._script("keepUnfocused", pids=sorted(pids))
-            self._unfocused = pids
+        await self._script("keepUnfocused", pids=sorted(pids))
 
     async def pointer(self) -> Point:
         return Point(*await self._script("pointer"))

@@ -249,6 +249,8 @@ class Service {
             grabbed: Main.modalCount > 0 ? box(global.stage) : null,
             banner: extents ? box({x: extents.get_x(), y: extents.get_y(),
                 width: extents.get_width(), height: extents.get_height()}) : null,
+            chosen: this._focus.chosen,
+            blinks: this._focus.blinks,
             pointer: global.get_pointer().slice(0, 2),
             spaces: Array.from({length: manager.n_workspaces}, (_, index) => Meta.prefs_get_workspace_name(index)),
             space: manager.get_active_workspace_index(),
