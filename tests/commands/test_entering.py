@@ -225,3 +225,14 @@ def test_select_leaves_no_other_row_selected(desk, mode):
     for name in ("orders", "parts"):
         assert desk("select", "list", name)["effect"] == "confirmed"
         assert log.all("selected")[-1] == [name]
+
+
+@pytest.mark.slow
+def test_rows_of_settings_are_read_and_filled_in(desk):
+    log = Log(fresh(desk, "entries") / "log")
+    desk.launch(SYSTEM_PYTHON, APPS / "rows_adwaita.py", log.path)
+    desk("wait", "--element", 'combobox value="1 minute"', "--timeout", 30_000)
+    desk("set-value", "textfield", "Gym", "--timeout", 30_000)
+    assert log.got("name", "Gym")
+    desk("select", "combobox", "5 minutes", "--timeout", 30_000)
+    assert log.got("snooze", "5 minutes")

@@ -70,6 +70,8 @@ def test_find_get_and_is(form):
     ]
     assert app("find", "--value", "red")["matches"][0]["name"] == "Colour"
     assert app("find", 'button "Nothing"')["matches"] == []
+    assert app("find", f"""{app.ref("table")} > button""")["matches"] == []
+    assert len(app("find", f"{app.ref('table')} > Item 180")["matches"]) == 1
     far = app.ref('cell "Item 180"')
     assert not app("is", far, "--property", "visible")["result"]
     app("click", far)

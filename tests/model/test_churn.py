@@ -88,3 +88,8 @@ def test_only_the_controls_of_a_windows_own_toolbar_keep_their_refs(tmp_path):
     assert [name for name in ("Bold", "Next", "Delete") if first[name] == second[name]] == ["Bold"]
     assert refs.get(int(first["Bold"][2:])).node.id == "bBold"
     assert shown("a")["Bold"] == first["Bold"]
+
+
+def test_the_toolbar_of_a_new_page_is_listed():
+    page = Node("d", Role.DOCUMENT, "D", children=(bar("Editor", *map(button, ("Bold", "Italic", "Link"))),))
+    assert sum(" button " in line for line in diff(lines(window()), lines(window(page)))) == 3

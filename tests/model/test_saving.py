@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from deskhand.model import Node, Role, State
-from deskhand.model.saving import export_labels, format_buttons, menu_item
+from deskhand.model.saving import export_labels, format_buttons, menu_item, other_format
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,15 @@ def test_a_dialog_that_asks_for_the_format_first(name, pressed):
         Node("4", Role.BUTTON, "OK"),
     )
     assert [each.name for each in format_buttons(Node("0", Role.DIALOG, children=parts), Path(name))] == pressed
+
+
+def test_a_format_in_the_submenu_for_exports():
+    text = Node("2", Role.MENUITEM, "Plain Text...")
+    menus = Node("h", Role.MENUITEM, "Highlighting", children=(text._replace(id="1"),))
+    bar = Node("bar", Role.MENUBAR, children=(menus, Node("e", Role.MENUITEM, "Export As", children=(text,))))
+    assert [menu_item(bar, label) for label in export_labels(Path("a.txt"), ["PDF (*.pdf)"])] == [None, text]
+
+
+@pytest.mark.parametrize(("name", "other"), [("a.txt", ".pdf"), ("a.png", ".pdf"), ("a.PDF", None), ("a.ai", None)])
+def test_a_file_in_another_format_than_its_ending_says(name, other):
+    assert other_format(Path(name), b"%PDF-1.6") == other

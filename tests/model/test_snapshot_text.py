@@ -143,3 +143,11 @@ def test_selectors(selector, ids):
 def test_malformed_targets_are_refused(text):
     with pytest.raises(DeskhandError, match="INVALID_ARGS"):
         parse_target(text)
+
+
+def test_a_property_with_no_value_has_a_ref():
+    def row(name, value):
+        cells = (Node(name, Role.CELL, name), Node("7", Role.CELL, value, states=frozenset({State.FOCUSABLE})))
+        return lines(Node("t", Role.TABLE, children=(Node("r", Role.ROW, children=cells),)))[1].text
+
+    assert (row("Title", ""), row("Title", "Rain")) == ("Title | @e7 cell", "Title | Rain")

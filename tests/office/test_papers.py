@@ -265,3 +265,13 @@ app.set_value('text "Click to add Title"', "teh End")
 assert app.set_value('text "Click to add Text"', "one 1/2 \\nteh two")["effect"] == "confirmed"
 app.save("{deck}")""")
     assert read_pptx(deck)[1][:2] == ("teh End", ("one 1/2 ", "teh two"))
+
+
+def test_type_into_one_box_of_a_new_slide_after_another(agent, deck):
+    agent.run(f"""{SLIDES}
+app.menu("Slide > New Slide")
+app.menu("Slide > Layout > Title Slide")
+app.type('document ~"deck" > group #1', "Budget")
+app.type('document ~"deck" > group #2', "A first look")
+app.save({str(deck)!r})""")
+    assert read_pptx(deck)[1][:2] == ("Budget", ("A first look",))

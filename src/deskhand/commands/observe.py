@@ -10,7 +10,7 @@ from deskhand.engine.documents.stay import stay_in_document
 from deskhand.engine.locate.in_page import css_matches
 from deskhand.engine.locate.ocr_text import is_plain_name, require_text
 from deskhand.engine.locate.passages import text_out_of_view
-from deskhand.engine.locate.targets import located, rows_out_of_view
+from deskhand.engine.locate.targets import located, rows_out_of_view, window_of, without_ref
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import (
@@ -28,13 +28,12 @@ from deskhand.engine.query.absence import is_visible, resolve_to_read
 from deskhand.engine.query.cells import find_cells, format_of, formula_of
 from deskhand.engine.query.gaps import gap_lines, search_gaps, with_gaps
 from deskhand.engine.query.search import holds, whole_values
-from deskhand.engine.windows import choose_window
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.diff import clip
 from deskhand.model.prune import interactive
 from deskhand.model.render import describe, limit, printed_states
 from deskhand.model.roles import role_named
-from deskhand.model.selector import Selector, Step, parse_selector
+from deskhand.model.selector import Selector, Step, parse_scoped
 from deskhand.model.text import count, quote
 from deskhand.registry import About, Call, Kind, Result, Target, command
 
@@ -114,13 +113,14 @@ async def find(
     if role is not None and not role_named(role):
         raise invalid(f"{quote(role)} is not a role", f"Use one of: {', '.join(Role)}")
     step = Step(role_named(role or ""), name, partial=True)
-    wanted = parse_selector(selector) if selector is not None else Selector((step,), "")
-    window = await choose_window(call)
+    wanted = parse_scoped(selector) if selector is not None else Selector((step,), "")
+    window = await window_of(call, wanted)
     if call.options.handle:
         await stay_in_document(call, await read_window(call, window), None, to_act=False)
     view = await disclosed(call, await read_window(call, window, EVERYTHING), EVERYTHING)
     view = await with_ocr(call, view, large=True)
     require_text(view, Code.ELEMENT_NOT_FOUND)
+    wanted = await without_ref(call, view, wanted)
     if view.no_tree and not is_plain_name(wanted):
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"there is no tree: {view.no_tree}", "Search by name alone.")
     nodes = wanted.matches(view.tree, view.whole) + [

@@ -130,7 +130,11 @@ def _toolbars(before: Side, after: Side) -> list[str]:
 
 
 def _bars(side: Side) -> list[Node]:
-    return [line.node for line in side.lines if line.node and line.node.role is Role.TOOLBAR]
+    """Not those of a page that has come or gone, which are its content."""
+    pages = (line.node for line in side.own if line.node and line.node.role is Role.DOCUMENT)
+    content = {node.id for page in pages for node in page.walk() if node.role is Role.TOOLBAR}
+    bars = (line.node for line in side.lines if line.node and line.node.role is Role.TOOLBAR)
+    return [bar for bar in bars if bar.id not in content]
 
 
 def _is_same_button(was: Node, now: Node) -> bool:

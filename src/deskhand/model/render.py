@@ -103,6 +103,9 @@ class Renderer:
 
     def _row(self, row: Node) -> str:
         cells = [self._cell(cell) for cell in row.children]
+        if len(cells) == 2 and cells[0] and not cells[1] and State.FOCUSABLE in row.children[1].states:
+            # A property that is yet to be filled in has no words to be named by.
+            cells[1] = f"{self.ref(row.children[1])} {Role.CELL}"
         if len(cells) == 1 and (not cells[0] or role_named(cells[0].split()[0].rstrip(":"))):
             cells[0] = quote(row.children[0].name) if cells[0] == row.children[0].name else cells[0]
         chosen = State.SELECTED in row.states or all(State.SELECTED in cell.states for cell in row.children)

@@ -30,6 +30,9 @@ _FORMAT_NAMES = {
 }
 # An app that has Export as well as Save As writes these only by the first, unless it lists them for the second.
 _EXPORTED = frozenset({".pdf", ".svg", ".png", ".jpg", ".jpeg", ".eps"})
+# How a file of each format begins, and the endings that such a file may have.
+_SIGNATURES = {b"%PDF-": (".pdf",), b"\x89PNG": (".png",), b"\xff\xd8\xff": (".jpg", ".jpeg")}
+_PLAIN = frozenset({".txt", ".csv", ".html", ".svg"})
 _ACCEPTS = re.compile(r"ok|export|save")
 _SETTINGS = FIELDS | {Role.CHECKBOX, Role.RADIOBUTTON}
 
@@ -42,10 +45,17 @@ class Answer(NamedTuple):
 
 def menu_item(tree: Node, label: re.Pattern[str], *, disabled_too: bool = False) -> Node | None:
     """The first enabled item of the menu bar with such a label. One that opens a submenu does not count."""
-    items = (item for bar in tree.walk() if bar.role is Role.MENUBAR for item in bar.walk())
-    usable = (item for item in items if item.role is Role.MENUITEM and not item.children)
-    found = next((item for item in usable if label.fullmatch(fold(item.name.partition("\t")[0]))), None)
+    items = [item for bar in tree.walk() if bar.role is Role.MENUBAR for item in bar.walk()]
+    above = {child.id: _label(item) for item in items for child in item.children}
+    usable = [item for item in items if item.role is Role.MENUITEM and not item.children]
+    # A label may begin in the submenu's name: Export As > Plain Text.
+    labelled = [(_label(item), item) for item in usable] + [(f"{above[it.id]} {_label(it)}", it) for it in usable]
+    found = next((item for words, item in labelled if label.fullmatch(words)), None)
     return found if found and (disabled_too or State.DISABLED not in found.states) else None
+
+
+def _label(item: Node) -> str:
+    return fold(item.name.partition("\t")[0])
 
 
 def export_labels(file: Path, file_types: list[str]) -> list[re.Pattern[str]]:
@@ -53,12 +63,20 @@ def export_labels(file: Path, file_types: list[str]) -> list[re.Pattern[str]]:
     ending, offered = file.suffix.lower(), endings_in(file_types)
     if not ending or ending in offered:
         return []
-    own = re.compile(rf"export( as| to)? {re.escape(ending[1:])}( file| document| image)?")
+    name = "(txt|(plain )?text)" if ending == ".txt" else re.escape(ending[1:])
+    own = re.compile(rf"export( as| to)? {name}( file| document| image)?")
     if offered:
         return [EXPORT, own]
     if any(ending[1:] in each.lower().split() for each in file_types):
         return []
     return [own, EXPORT] if ending in _EXPORTED else [own]
+
+
+def other_format(file: Path, start: bytes) -> str | None:
+    """The ending that fits a file's first bytes, if its own promises another format."""
+    ending = file.suffix.lower()
+    fitting = next((endings for mark, endings in _SIGNATURES.items() if start.startswith(mark)), ())
+    return fitting[0] if fitting and ending not in fitting and ending in {*_PLAIN, *_EXPORTED, *_FORMAT_NAMES} else None
 
 
 def file_menu_button(tree: Node) -> Node | None:

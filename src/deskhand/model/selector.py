@@ -174,6 +174,12 @@ def names_identifier(given: object) -> bool:
     return isinstance(given, Selector | str) and "id=" in str(given)
 
 
+def parse_scoped(text: str) -> Selector:
+    """A selector that may begin with a ref."""
+    found = parse_target(text) if text.lstrip().startswith("@") else None
+    return found if isinstance(found, Selector) else parse_selector(text)
+
+
 def parse_target(text: str) -> Target:
     text = text.strip()
     if len(text) <= _MAX_LENGTH and (found := _REF.fullmatch(text)):
@@ -209,7 +215,7 @@ def _parse_step(part: str, whole: str) -> Step:
     if not part:
         raise _malformed(whole, "a part of it is empty")
     if _REF.fullmatch(part):
-        raise _malformed(whole, "a ref can only be the first part of an action's target")
+        raise _malformed(whole, "a ref can only be the first of several parts")
     found = _STEP.fullmatch(part)
     role = role_named(found["role"]) if found and found["role"] else None
     # Roles are written small. `Table` and `Window` are what a button or a menu says.

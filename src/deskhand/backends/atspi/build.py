@@ -117,6 +117,8 @@ def _combo(item: Item, children: list[Node]) -> tuple[str | None, list[Node]]:
     typed = next((node.value for node in inside if node.role is Role.TEXTFIELD), None)
     shown = next((node.name for node in inside if node.role is Role.TEXT and node.bounds), None)
     wrapped = [node for node in inside if node.role in (Role.MENU, Role.LIST)]
+    if not item.in_page and wrapped and _is_display(wrapped[0], item):
+        shown = next(iter(wrapped.pop(0).words()), shown)
     # A page's box may have one list of what is chosen, and another of what it offers.
     lists += [node for node in wrapped if not any(up.path_to(node.id)[1:] for up in wrapped)][: 1 + item.in_page]
     if item.in_page and not lists and item.children and not item.has(codes.EDITABLE):
@@ -124,6 +126,12 @@ def _combo(item: Item, children: list[Node]) -> tuple[str | None, list[Node]]:
         chips = [node.name for node in inside if node.role is Role.TEXT and any(map(str.isalnum, node.name))]
         shown = ", ".join(chips) or shown
     return typed if typed is not None else item.text or shown, [each for each in lists if each.children]
+
+
+def _is_display(inner: Node, combo: Item) -> bool:
+    """A row of settings has its title first, and shows its choice as a list of one."""
+    box = inner.bounds
+    return len(inner.children) == 1 and bool(box and combo.visible and combo.visible.holds(box.center))
 
 
 def _joined(children: list[Node]) -> list[Node]:

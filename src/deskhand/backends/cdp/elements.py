@@ -154,6 +154,7 @@ class Elements:
             with contextlib.suppress(Halted, Refused):
                 if text:
                     await page.send("Input.insertText", text=text)
+                    await self._ask(node, "keyUp", text[-1])
                 elif await self.length(node):
                     await (hands := TabHands(page)).key(Chord("BackSpace"), True)
                     hands.release_keys()

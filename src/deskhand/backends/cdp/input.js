@@ -241,6 +241,8 @@ const ON_ELEMENT = {
     return true;
   },
 
+  // Many pages read a field only when a key comes up. Firefox sends none that has not gone down.
+  keyUp: (id, element, key) => element.dispatchEvent(new KeyboardEvent("keyup", { key, bubbles: true, composed: true })),
   blur: (id, element) => (element.blur(), true),
   select,
   // In one step, so that the focus cannot move to another frame in between.

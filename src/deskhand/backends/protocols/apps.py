@@ -40,6 +40,8 @@ class Habits(NamedTuple):
     needs_leaving: bool = False
     # Whether such an edit also passes by a field's validator, and by what listens for a person's typing.
     needs_typing: bool = False
+    # A field that an app has put together itself never says that it has the focus. Then nothing does.
+    hides_focus: bool = False
     # Whether a cell's editor stores its value when it loses the focus. Others cancel then.
     editors_store_when_left: bool = False
     # Whether a cell's editor opens at a click on the current row, and not at F2.

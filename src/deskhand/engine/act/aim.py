@@ -47,7 +47,11 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
     found = await free_point(scene, scene.view, scene.node)
     if isinstance(found, Point):
         return scene, found
-    await _scroll_clear(scene, whole_cover(scene.view, scene.node, found))
+    if scene.traits.web and found.path_to(scene.node.id):  # only a sliver shows, and that under its list's edge
+        with contextlib.suppress(Undelivered):
+            await scene.accessibility.scrolling.reveal(scene.node)
+    else:
+        await _scroll_clear(scene, whole_cover(scene.view, scene.node, found))
     view, node = scene.view, scene.node
     # The tree may still have a layer that has just gone, so look again however short the timeout.
     async for _ in retry("the target to be uncovered", at_least=scene.traits.lag):

@@ -19,6 +19,7 @@ from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.engine.windows import current, main_window
 from deskhand.model import Code, DeskhandError, WindowKind
+from deskhand.model.dialogs import declines, questions_in
 from deskhand.model.errors import not_responding
 from deskhand.model.roles import CONTROLS
 from deskhand.waiting import retry, wait_for
@@ -134,7 +135,8 @@ async def _ending(scene: Scene) -> Ending | None:
         return None
     started = scene.call.desktop.started.get(pid)
     if not started:
-        return Ending.UNKNOWN
+        is_asked = any(each.is_about_closing for each in questions_in(scene.window, scene.view.tree))
+        return Ending.QUIT if is_asked and declines(scene.node) else Ending.UNKNOWN
     is_reaped = await wait_for("its exit status", lambda: started.failure() or not started.running(), _CLOSING_SECONDS)
     return Ending.CRASH if started.failure() else Ending.QUIT if is_reaped else Ending.UNKNOWN
 

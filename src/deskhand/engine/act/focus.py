@@ -87,7 +87,8 @@ async def give_focus(sender: Sender, node: Node) -> None:
             raise
         await sender.click(await require_free_point(scene, scene.view, node))
         await sender.settle()
-        if not await is_focused(timeout) and node.role in (Role.TEXTFIELD, Role.INCREMENTOR):
+        is_field = node.role in (Role.TEXTFIELD, Role.INCREMENTOR)
+        if not await is_focused(timeout) and is_field and not await _is_focus_hidden(scene):
             raise _not_focused(node) from None
     now = await accessibility.texts.text(node) if caret else None
     if caret and now and now != caret:
@@ -96,6 +97,10 @@ async def give_focus(sender: Sender, node: Node) -> None:
             async for _ in retry("the caret to return", 0, at_least=scene.traits.lag):
                 if await accessibility.texts.text(node) == caret:
                     break
+
+
+async def _is_focus_hidden(scene: Scene) -> bool:
+    return scene.traits.habits.hides_focus and not (await read_window(scene.call, scene.window)).focused()
 
 
 async def _is_placeholder(scene: Scene, node: Node) -> bool:

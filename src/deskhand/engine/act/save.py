@@ -21,7 +21,7 @@ from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.select import Select
-from deskhand.engine.act.text import open_comment
+from deskhand.engine.act.text import is_edited_shape, open_comment
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.documents.saving import admit_saving
@@ -53,6 +53,7 @@ from deskhand.model.saving import (
     file_menu_button,
     format_buttons,
     menu_item,
+    other_format,
     type_for,
 )
 from deskhand.model.selector import parse_target
@@ -77,15 +78,9 @@ async def _finish_cell_comment(scene: Scene) -> None:
     """A sheet is saved without what was typed into a comment that is still open."""
     documents = (node for node in scene.view.whole.walk() if node.role is Role.DOCUMENT)
     sheet = next((each for each in documents if any(node.grid and node.grid.sheet for node in each.walk())), None)
-    if sheet and (any(map(_is_edited_shape, sheet.walk())) or await open_comment(scene, None)):
+    if sheet and (any(map(is_edited_shape, sheet.walk())) or await open_comment(scene, None)):
         step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True)
         await (await deliver(scene, step)).settle()
-
-
-def _is_edited_shape(node: Node) -> bool:
-    """Escape would drop what is typed in a cell's editor, which has the same parts, but is named after its cell."""
-    is_edited = any(each.role is Role.TEXT and State.FOCUSED in each.states for each in node.children)
-    return node.role is Role.GROUP and is_edited and bool(node.name) and not any(map(str.isdigit, node.name))
 
 
 class _Saving:
@@ -220,6 +215,8 @@ class _Saving:
                 continue
             written = self._written()
             if written and not dialog and await self._is_finished(written):
+                if self._file and (other := other_format(written, _first_bytes(written))):
+                    return wrong(f"the app wrote {quote(str(written))}, but in the format of {other}")
                 renamed = f"the app named it {quote(written.name)}" * bool(self._file and written != self._file)
                 return ReadBack(Found.INTENDED, renamed, _facts(written))
             window = await current(self._call, self._before.window.id)
@@ -369,6 +366,12 @@ def _stopped_at(dialog: Window, written: Path | None) -> ReadBack:
     if written and _facts(written)["bytes"]:
         return ReadBack(Found.UNKNOWN, "the file was written, but the app has a message", _facts(written))
     return wrong(f"the app shows {describe_window(dialog)}")
+
+
+def _first_bytes(file: Path) -> bytes:
+    with contextlib.suppress(OSError), file.open("rb") as opened:
+        return opened.read(8)
+    return b""
 
 
 def _facts(file: Path) -> dict[str, str | int]:

@@ -185,7 +185,9 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     async def open_list(sender: Sender) -> None:
         await before_menu(scene)
         if sender.can(InputKind.CLICK):
-            return await sender.click(spot(combo)._replace(x=combo.bounds.right - 10) if combo.bounds else spot(combo))
+            # Its arrow is at the right. A page may shrink the box itself to a dot inside what it draws.
+            box, point = combo.bounds, spot(combo)
+            return await sender.click(point._replace(x=max(box.right - 10, box.center.x)) if box else point)
         await give_focus(sender, combo)
         return await sender.press("alt+Down")
 

@@ -54,7 +54,7 @@ class Type:
         elif scene.node.role in CONTROLS:
             raise unsupported(f"{describe(scene.node)} takes no text", "Name a field, or click this element.")
         else:
-            scene = await aim(scene, Aim.IN_VIEW)
+            scene = await _out_of_other_shape(await aim(scene, Aim.IN_VIEW))
             node = scene.node
         if node:
             require_no_terminal(scene.window, node)
@@ -85,6 +85,24 @@ async def _click_into(scene: Scene) -> tuple[Scene, Node | None]:
     if scene.node.role is Role.CANVAS and node and State.PASSWORD not in node.states:
         return scene, None
     return scene, node
+
+
+async def _out_of_other_shape(scene: Scene) -> Scene:
+    """A shape would claim the focus, while keys went on into the text of the one that is being edited."""
+    document = scene.node.role is Role.GROUP and not scene.traits.web and document_of(scene, scene.node)
+    edited = next(filter(is_edited_shape, document.walk()), None) if document else None
+    if not edited or edited.id == scene.node.id:
+        return scene
+    step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True)
+    await (await deliver(scene, step)).settle()
+    view = await read_window(scene.call, scene.window)
+    return scene.rebased(view, view.same(scene.node) or scene.node)
+
+
+def is_edited_shape(node: Node) -> bool:
+    """Escape would drop what is typed in a cell's editor, which has the same parts, but is named after its cell."""
+    is_edited = any(each.role is Role.TEXT and State.FOCUSED in each.states for each in node.children)
+    return node.role is Role.GROUP and is_edited and bool(node.name) and not any(map(str.isdigit, node.name))
 
 
 async def text_holder(scene: Scene, node: Node) -> Node:

@@ -216,12 +216,18 @@ def _best(selector: Selector, view: View, to_act: bool) -> list[Node]:
     return found
 
 
+async def without_ref(call: Call, view: View, selector: Selector) -> Selector:
+    """The ref that it may begin with becomes a step like the others."""
+    if not selector.within:
+        return selector
+    outer = (await _by_ref(call, view, selector.within)).node
+    return selector._replace(steps=(Step(key=outer.key), *selector.steps), within=None)
+
+
 async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool, last_chance: bool) -> Element:
     if selector.css:
         return await in_page.by_css(call, view, selector, to_act=to_act)
-    if selector.within:
-        outer = (await _by_ref(call, view, selector.within)).node
-        selector = selector._replace(steps=(Step(key=outer.key), *selector.steps), within=None)
+    selector = await without_ref(call, view, selector)
     is_name = ocr_text.is_plain_name(selector)
 
     def matches(view: View) -> list[Node]:

@@ -64,7 +64,7 @@ async def read_content(call: Call, target: Target | None, wanted: Wanted) -> Res
         return with_gaps(_lines(call, text + await _form_values(call, view, node, paged), wanted), page_gaps(paged))
     if pages:
         why = gaps[0] if gaps else f"the app does not give this {node.role} by pages"
-        raise unsupported(why, "Use --rows for lines of text.")
+        raise unsupported(why, "Leave out --pages. If the app only draws its pages, turn to the page first.")
     view = await with_ocr(call, view, large=element.node.role is not Role.CANVAS)
     node = (view.ocr and view.same(node)) or node
     if target is None and view.ocr:  # what OCR has read only now may be the largest

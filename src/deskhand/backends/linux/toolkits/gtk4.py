@@ -36,7 +36,7 @@ class Gtk4(Toolkit):
     showing = codes.VISIBLE  # it sets SHOWING on no widget
     finds_text_at_point = False  # it never replies
     has_tables = sizeless_groups_show = False
-    habits = Habits(needs_leaving=True)
+    habits = Habits(needs_leaving=True, hides_focus=True)
     synchronous = popovers = menus_have_extents = True
     selects_through_parent = scrolls_in_pixels = range_includes_page = caret_at_first = True
     drop_hidden = staticmethod(gtk4_hidden.drop_hidden)
