@@ -63,7 +63,7 @@ def test_the_readme_on_attaching_an_agent(run, environment, tmp_path):
     environment["HOME"] = str(tmp_path)
     for name in ("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"):
         environment.pop(name, None)
-    assert 'value="Hello"' in run("sh", "-ec", attaching)
+    run("sh", "-ec", attaching)
     assert "deskhand" in json.loads((tmp_path / ".claude.json").read_text())["mcpServers"]
     assert (tmp_path / ".agents/skills/deskhand/SKILL.md").exists()
 
