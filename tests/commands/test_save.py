@@ -29,6 +29,14 @@ def test_an_editor_saves_in_place_and_under_a_new_name(desk, program):
     assert len(desk("list-windows")["windows"]) == 1
 
 
+def test_the_first_save_makes_the_file_that_an_editor_was_started_with(desk):
+    file = fresh(desk, "notes") / "greeting.txt"
+    desk.launch("mousepad", file)
+    desk("type", "Hello")
+    saved = desk("save")
+    assert (saved["effect"], saved["path"], file.read_text()) == ("confirmed", str(file), "Hello")
+
+
 def test_a_new_document_needs_a_path_and_an_unchanged_one_is_not_written(desk):
     file = fresh(desk, "notes") / "new.txt"
     desk.launch("mousepad")

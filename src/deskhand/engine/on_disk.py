@@ -45,8 +45,11 @@ def with_endings(file: Path) -> list[Path]:
     return [file, *(each for each in file.parent.iterdir() if each.stem == file.name and each.suffix)]
 
 
-def possible_files(window: Window, known: Iterable[Path], folder: Path) -> list[Path]:
-    """The files that fit a window's title, among the `known` ones, those of its app, and those beside them."""
+def possible_files(window: Window, known: Iterable[Path], folder: Path, *, new_too: bool = False) -> list[Path]:
+    """The files that fit a window's title, among the `known` ones, those of its app, and those beside them.
+
+    `new_too` adds those that do not exist yet, since an editor may be started with a name that its first save makes.
+    """
     home, start, used = home_of(window), folder, list(known)
     with contextlib.suppress(psutil.Error, OSError, ValueError):
         process = psutil.Process(window.pid)
@@ -65,7 +68,8 @@ def possible_files(window: Window, known: Iterable[Path], folder: Path) -> list[
     first = next((part.strip() for part in _TITLE_PARTS.split(title) if part.strip()), "")
     named = [each for each in used if mentions(title, fold(each.name)) or first == fold(each.stem)]
     named += [each / part for each in folders for part in parts if part]
-    return list(dict.fromkeys(Path(os.path.realpath(each)) for each in named if stamp(each)))
+    kept = (each for each in named if stamp(each) or (new_too and each in used and not os.path.exists(each)))
+    return list(dict.fromkeys(Path(os.path.realpath(each)) for each in kept))
 
 
 def holds_open(window: Window, file: Path) -> bool:

@@ -164,7 +164,7 @@ class _Saving:
             files = with_endings(self._file)
         else:
             await admit_saving(call, view)
-            files = await asyncio.to_thread(possible_files, view.window, known, call.folder)
+            files = await asyncio.to_thread(possible_files, view.window, known, call.folder, new_too=True)
             if not files:  # an app with several files in one window, such as Meld, names them on buttons or tabs
                 names = " - ".join(node.name for node in outside_documents(view.tree) if node.role in _NAMING)
                 files = await asyncio.to_thread(possible_files, replace(view.window, title=names), known, call.folder)
@@ -239,7 +239,7 @@ class _Saving:
             return wrong("the app wrote no file, and still shows unsaved changes")
         if shows_unsaved(self._before.window.title):
             return ReadBack(Found.UNKNOWN, "the app shows it as saved, but its file could not be found")
-        if self._stamps:
+        if any(self._stamps.values()):
             return ReadBack(Found.UNCHANGED, "the app shows no unsaved changes, and did not write the file")
         return ReadBack(Found.UNKNOWN, "the document's file could not be found. To be sure, give a path")
 
