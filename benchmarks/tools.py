@@ -34,13 +34,13 @@ class Server:
             pass
         return answer["result"]
 
-    def call(self, tool, **arguments):
+    def call(self, tool, *, may_fail=False, **arguments):
         """The seconds that a call took, its text, and all of its result."""
         began = time.perf_counter()
         result = self._ask("tools/call", {"name": tool, "arguments": arguments})
         seconds = time.perf_counter() - began
         text = "\n".join(part["text"] for part in result["content"] if part["type"] == "text")
-        if result.get("isError"):
+        if result.get("isError") and not may_fail:
             sys.exit(f"{tool} failed: {text}")
         return seconds, text, result
 

@@ -7,9 +7,13 @@ Box = tuple[int, int, int, int]
 _CARET_WIDTH, _CARET_HEIGHT = 8, 80
 # What is drawn this often within this many seconds is an animation, which never ends by waiting.
 _ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
+# A thin strip that slides sideways, as in a progress bar, is drawn in a new place each time. No text is this thin.
+_STRIP_HEIGHT = 8
 
 
-def _covers(outer: Box, inner: Box) -> bool:
+def _repeats(outer: Box, inner: Box) -> bool:
+    if inner[3] <= _STRIP_HEIGHT and inner[1::2] == outer[1::2]:
+        return True
     return all(outer[n] <= inner[n] and inner[n] + inner[n + 2] <= outer[n] + outer[n + 2] for n in (0, 1))
 
 
@@ -27,7 +31,7 @@ class Damage:
         animated: set[tuple[int, Box]] = set()
         for when, surface, box in reversed(self._drawn):
             if (surface, box) not in animated:
-                frames = {then for then, other, area in before if other == surface and _covers(area, box)}
+                frames = {then for then, other, area in before if other == surface and _repeats(area, box)}
                 if len(frames) < _ANIMATION_FRAMES:
                     return when
                 animated.add((surface, box))

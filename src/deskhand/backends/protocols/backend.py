@@ -107,6 +107,8 @@ class Extras:
     repaints: Callable[[Window, float], list[Rect] | None] = lambda window, since: None
     # For an app, its arguments and the working folder. It blocks.
     attachable: Callable[[InstalledApp, Sequence[str], Path], Attachable | None] = lambda app, arguments, folder: None
+    # Whether an animation that ran before a given time has just drawn a frame.
+    animates: Callable[[Window, float], bool] = lambda window, since: False
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import functools
 import itertools
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from xcffib import composite, damage, xproto
 from deskhand.backends.atspi.endpoint import is_busy
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.x11.connection import Connection, clock, numbers, reply
+from deskhand.backends.x11.repaints import Repaints
 from deskhand.backends.x11.windows import X11Windows, xid
 from deskhand.model import Rect, Window
 from deskhand.waiting import retry
@@ -25,13 +26,16 @@ _CARET_WIDTH = 4
 _MAX_AREAS = 100
 # An area that is drawn this often within this many seconds is an animation, which never ends by waiting.
 _ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
+# A thin strip that slides sideways, as in a progress bar, is drawn in a new place each time. No text is this thin.
+_STRIP_HEIGHT = 8
+# An animation that has not drawn for so long has stopped, or its app is at work.
+_FRAME_SECONDS = 0.04
 _REPAINT_QUIET = 0.06
 _INPUT_METHOD_SECONDS = 1
 
 
 @dataclass(slots=True)
 class _Followed:
-    damage: int
     began: float
     expiry: asyncio.TimerHandle | None = None
     drawn: deque[tuple[float, Rect]] = field(default_factory=lambda: deque(maxlen=512))
@@ -39,6 +43,16 @@ class _Followed:
     # All that was drawn since the tree was last read, and whether none of it can have been missed.
     unread: dict[Rect, float] = field(default_factory=dict)
     whole: bool = False
+
+
+def _track(area: Rect) -> Rect:
+    """What the frames of one animation have in common."""
+    return Rect(0, area.y, 0, area.height) if area.height <= _STRIP_HEIGHT else area
+
+
+def _animations(drawn: Iterable[tuple[float, Rect]]) -> set[Rect]:
+    frames = Counter(track for _, track in {(round(when * 100), _track(area)) for when, area in drawn})
+    return {track for track, number in frames.items() if number >= _ANIMATION_FRAMES}
 
 
 async def wait_until_idle(busy: Callable[[], bool], seconds: float) -> bool:
@@ -73,7 +87,7 @@ class X11Activity:
         # Accessibility events tell of changes that an app has not drawn.
         self._events = events
         self._follow_events = follow_events
-        self._damage = x.extension(damage, 1, 1)
+        self._damage = Repaints(x, self._on_repaint) if x.extension(damage) else None
         self._composite = x.extension(composite, 0, 4)
         self._followed: dict[int, _Followed] = {}
         self._pings: set[int] = set()
@@ -82,22 +96,26 @@ class X11Activity:
         self._last_mapping = self._last_creation = 0.0
         x.listeners.append(self._on_event)
 
+    def _on_repaint(self, number: int, when: float, area: Rect) -> None:
+        if (followed := self._followed.get(number)) and area.width > _CARET_WIDTH:
+            followed.drawn.append((when, area))
+            followed.unread[area] = when
+            if len(followed.unread) > _MAX_AREAS:
+                followed.unread = {functools.reduce(Rect.union, followed.unread): when}
+
+    def _sync(self) -> None:
+        (self._damage or self._x).sync()
+
     def _on_event(self, event: Any) -> None:
-        if isinstance(event, damage.NotifyEvent):
-            area = event.area
-            if (followed := self._followed.get(event.drawable)) and area.width > _CARET_WIDTH:
-                now, rect = time.monotonic(), Rect(area.x, area.y, area.width, area.height)
-                followed.drawn.append((now, rect))
-                followed.unread[rect] = now
-                if len(followed.unread) > _MAX_AREAS:
-                    followed.unread = {functools.reduce(Rect.union, followed.unread): now}
-        elif isinstance(event, xproto.ClientMessageEvent):
+        if isinstance(event, xproto.ClientMessageEvent):
             if event.data.data32[0] == self._ping:
                 self._pings.discard(event.data.data32[1])
         elif isinstance(event, xproto.DestroyNotifyEvent):
             # The server gives the number to the next app's window.
             if (gone := self._followed.pop(event.window, None)) and gone.expiry:
                 gone.expiry.cancel()
+            if gone and self._damage:
+                self._damage.unwatch(event.window)
         elif isinstance(event, xproto.CreateNotifyEvent):
             self._last_creation = time.monotonic()
         elif isinstance(event, xproto.MapNotifyEvent | xproto.UnmapNotifyEvent):
@@ -109,13 +127,13 @@ class X11Activity:
         number = xid(window)
         followed = self._followed.get(number)
         if followed is None:
-            followed = self._followed[number] = _Followed(self._x.raw.generate_id(), time.monotonic())
+            followed = self._followed[number] = _Followed(time.monotonic())
             # With pixels of its own, a covered window reports what it draws, and a covered browser goes on drawing.
             if self._composite:
                 self._composite.RedirectWindow(number, composite.Redirect.Automatic)
-            if self._damage:
-                self._damage.Create(followed.damage, number, damage.ReportLevel.RawRectangles)
             self._x.sync()
+            if self._damage:
+                self._damage.watch(number)
         if followed.expiry:
             followed.expiry.cancel()
         followed.expiry = asyncio.get_running_loop().call_later(_FOLLOW_SECONDS, self._unfollow, number)
@@ -124,7 +142,7 @@ class X11Activity:
 
     def drawn(self, window: Window) -> dict[Rect, float] | None:
         attributes = reply(self._x.core.GetWindowAttributes(xid(window)))
-        self._x.pump()
+        self._sync()
         followed = self._followed.get(xid(window))
         if not followed:
             return None
@@ -144,12 +162,14 @@ class X11Activity:
         followed, corner = self._followed.get(xid(window)), window.outlines[0]
         if not followed or self._events.announces_children(window):
             return []
+        self._sync()
         return [(when, area.moved(corner.x, corner.y)) for when, area in followed.drawn if when > since]
 
     def repaints(self, window: Window, since: float) -> list[Rect] | None:
         followed, corner = self._followed.get(xid(window)), window.outlines[0]
         if not followed or not self._damage:
             return None
+        self._sync()
         drawn = followed.drawn
         if followed.began > since or (len(drawn) == drawn.maxlen and drawn[0][0] > since):
             return [window.bounds]
@@ -157,11 +177,11 @@ class X11Activity:
         return [area.moved(corner.x, corner.y) for area in {area for _, area in recent}]
 
     def _unfollow(self, number: int) -> None:
-        followed = self._followed.pop(number)
+        del self._followed[number]
         if self._x.lost:
             return
         if self._damage:
-            self._damage.Destroy(followed.damage)
+            self._damage.unwatch(number)
         if self._composite:
             self._composite.UnredirectWindow(number, composite.Redirect.Automatic)
         self._x.raw.flush()
@@ -175,7 +195,8 @@ class X11Activity:
             return
         async for _ in retry("the window to repaint", 0, at_least=seconds, interval=0.005):
             drew = max(followed.began, await self.last_change(window, followed.began))
-            if time.monotonic() - drew > _REPAINT_QUIET and not await self.busy(window):
+            is_quiet = time.monotonic() - drew > _REPAINT_QUIET
+            if is_quiet and (not await self.busy(window) or self.animates(window, time.monotonic())):
                 break
         followed.painted = True
 
@@ -193,13 +214,20 @@ class X11Activity:
             self._pings.discard(stamp)
 
     async def last_change(self, window: Window, since: float) -> float:
-        self._x.sync()
-        followed = self._followed.get(xid(window))
-        horizon = time.monotonic() - _MEMORY_SECONDS
-        drawn = [(when, area) for when, area in followed.drawn if when > horizon] if followed else []
-        frames = Counter(area for _, area in {(round(when * 100), area) for when, area in drawn})
-        drew = max((when for when, area in drawn if frames[area] < _ANIMATION_FRAMES), default=0.0)
+        self._sync()
+        animations = _animations(drawn := self._recently_drawn(window))
+        drew = max((when for when, area in drawn if _track(area) not in animations), default=0.0)
         return max(drew, self._last_mapping, self._events.last(window.pid))
+
+    def animates(self, window: Window, since: float) -> bool:
+        self._sync()
+        drawn, horizon = self._recently_drawn(window), time.monotonic() - _FRAME_SECONDS
+        earlier = _animations(each for each in drawn if each[0] < since)
+        return any(when > horizon and _track(area) in earlier for when, area in drawn)
+
+    def _recently_drawn(self, window: Window) -> list[tuple[float, Rect]]:
+        followed, horizon = self._followed.get(xid(window)), time.monotonic() - _MEMORY_SECONDS
+        return [each for each in followed.drawn if each[0] > horizon] if followed else []
 
     async def changed_in_place(self, window: Window, since: float) -> bool:
         if not await self._events.only_in_place(window, since):

@@ -12,7 +12,7 @@ import xcffib
 from xcffib import xproto
 
 from deskhand.backends.common.input.journal import Journal
-from deskhand.model import Point
+from deskhand.model import Point, Rect
 from deskhand.model.errors import no_display
 from deskhand.waiting import wait_for
 
@@ -65,18 +65,30 @@ class Connection:
                 f"cannot connect to the X display {display!r}",
                 "Check DISPLAY and XAUTHORITY, or unset DISPLAY to work on a private desktop.",
             ) from error
+        self._display = display
+        self._others: list[xcffib.Connection] = []
         self.core = self.raw.core
         self.screen = self.raw.get_setup().roots[self.raw.pref_screen]
         self.root: int = self.screen.root
         self.listeners: list[Callable[[Any], None]] = []
         # Returns True for an event that is to be hidden from the listeners.
         self.hides: Callable[[Any], bool] = lambda event: False
+        # Returns True for an area of the screen that was reported as drawn at a time, though no app drew it.
+        self.is_echo: Callable[[Rect, float], bool] = lambda area, when: False
         self.lost = False
         self._atoms: dict[str, int] = {}
         self._synced = 0.0
         self._flush_due = False
         self._descriptor = self.raw.get_file_descriptor()
         asyncio.get_running_loop().add_reader(self._descriptor, self.pump)
+
+    def another(self) -> xcffib.Connection:
+        """A bare connection to the same server, which is closed with this one."""
+        try:
+            self._others.append(xcffib.Connection(self._display))
+        except xcffib.ConnectionException as error:
+            raise no_display("the X server takes no further client", "Close an app, and try again.") from error
+        return self._others[-1]
 
     def extension(self, module: Any, *version: int) -> Any:
         """An extension's requests, or None if the server lacks it."""
@@ -196,6 +208,9 @@ class Connection:
         asyncio.get_running_loop().remove_reader(self._descriptor)
 
     async def close(self) -> None:
+        while self._others:
+            with contextlib.suppress(xcffib.XcffibException):
+                self._others.pop().disconnect()
         if not self.lost:
             self._drop()
             with contextlib.suppress(xcffib.XcffibException):

@@ -9,7 +9,7 @@ from collections import deque
 from typing import Any
 
 from PIL import Image
-from xcffib import damage, shape, xproto
+from xcffib import shape, xproto
 
 from deskhand.backends.protocols import Capture, Windows
 from deskhand.backends.x11.connection import Connection, data, reply
@@ -47,12 +47,9 @@ class Cursors:
         self._popups: dict[int, int] = {}
         self._order = itertools.count(1)
         self._shape = x.extension(shape)
-        self._uncovered: set[Rect] = set()
-        x.hides = self._hides
+        x.hides, x.is_echo = self._hides, self._is_echo
 
     def _hides(self, event: Any) -> bool:
-        if self._uncovered and isinstance(event, damage.NotifyEvent):
-            return self._is_echo(event)
         if not isinstance(event, _ABOUT_WINDOWS):
             return False
         x, number, box = self._x, event.window, None
@@ -70,7 +67,6 @@ class Cursors:
         if position := self._known[number]:
             position.until = time.monotonic() + _TRAIL_SECONDS
             self._trail.append(position)
-            self._uncovered = position.pieces
             if isinstance(event, xproto.ConfigureNotifyEvent):
                 box = Rect(event.x, event.y, event.width, event.height)
         self._known[number] = _Position(box, next(self._order), self._pieces(number, box)) if box else None
@@ -82,16 +78,16 @@ class Cursors:
         found = self._shape and reply(self._shape.GetRectangles(number, shape.SK.Bounding))
         return {Rect(box.x + r.x, box.y + r.y, r.width, r.height) for r in (found.rectangles if found else ())}
 
-    def _is_echo(self, event: Any) -> bool:
+    def _is_echo(self, piece: Rect, when: float) -> bool:
         """The server reports what a cursor uncovers as if the app had drawn it, in just the pieces of its shape.
 
         Nothing else is taken for that, as the app's own drawing is most likely in the very same place.
         """
-        area, corner = event.area, event.geometry
-        piece = Rect(corner.x + area.x, corner.y + area.y, area.width, area.height)
-        known = piece in self._uncovered
-        self._uncovered.discard(piece)
-        return known
+        for position in itertools.takewhile(lambda each: each.until > when, reversed(self._trail)):
+            if piece in position.pieces:
+                position.pieces.remove(piece)
+                return True
+        return False
 
     def over(self, area: Rect, since: float, popup: Window | None = None) -> set[Rect]:
         """The parts of an area that may have shown a cursor since a time."""

@@ -83,6 +83,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
             own_window_flags,
             unfocused=sent.unfocused,
             repaints=activity.repaints,
+            animates=activity.animates,
             text_formats=formats_of,
             attachable=functools.partial(attachable, environment),
         ),

@@ -28,7 +28,9 @@ _STRUCTURE = (
     xproto.FocusInEvent,
     xproto.FocusOutEvent,
 )
-_LISTEN_SECONDS = 30
+# How long the list is kept up to date after its last use, and how long if an app keeps setting other properties.
+_LISTEN_SECONDS, _NOISY_SECONDS = 30, 1
+_NOISE = 30
 _EVERY_SPACE = 0xFFFFFFFF
 # A request that says it comes from a pager is taken for the person's wish, and escapes focus-stealing prevention.
 PAGER = 2
@@ -50,6 +52,7 @@ class X11Windows:
         self._listened_to: list[int] = []
         self._in_tray: set[int] = set()
         self._used = 0.0
+        self._noise = 0
         self._idle_timer: asyncio.TimerHandle | None = None
         self._watched = {x.atom(name) for name in _TEXTS + _NUMBERS + _OF_ROOT}
         # Toolkits answer a ping to those who select either StructureNotify or SubstructureNotify on the root.
@@ -61,6 +64,10 @@ class X11Windows:
             isinstance(event, xproto.PropertyNotifyEvent) and event.atom in self._watched
         ):
             self._cache = None
+        elif isinstance(event, xproto.PropertyNotifyEvent) and time.monotonic() - self._used > _NOISY_SECONDS:
+            self._noise += 1
+            if self._noise == _NOISE:
+                self._stop_listening()
 
     async def windows(self) -> list[Window]:
         return self.now()
@@ -69,17 +76,20 @@ class X11Windows:
         self._x.refresh()
         if self._cache is None:
             self._cache = self._read()
-        self._used = time.monotonic()
+        self._used, self._noise = time.monotonic(), 0
         if not self._idle_timer:
-            self._idle_timer = asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self._stop_listening)
+            self._idle_timer = asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self._expire)
         return self._cache
+
+    def _expire(self) -> None:
+        left = self._used + _LISTEN_SECONDS - time.monotonic()
+        self._idle_timer = asyncio.get_running_loop().call_later(left, self._expire) if left > 0 else None
+        if left <= 0:
+            self._stop_listening()
 
     def _stop_listening(self) -> None:
         """Some toolkits set a property for each frame that they draw, which would keep an idle host awake."""
-        if (left := self._used + _LISTEN_SECONDS - time.monotonic()) > 0:
-            self._idle_timer = asyncio.get_running_loop().call_later(left, self._stop_listening)
-            return
-        self._idle_timer, self._cache = None, None
+        self._cache = None
         if not self._x.lost:
             for number in self._listened_to:
                 self._x.listen(number, _MASK.StructureNotify | _MASK.FocusChange)

@@ -27,8 +27,9 @@ async def settle(call: Call, window: Window, since: float, quiet: float | None =
     interval = _INTERVAL / 4 if quiet == 0 else _INTERVAL
     async for _ in retry("the app to settle", 0, at_least=_LONGEST, interval=interval):
         now = time.monotonic()
-        # An animation keeps an app busy now and then. Work keeps it busy twice in a row.
-        busy = await activity.busy(window)
+        # An animation keeps an app busy now and then. Work keeps it busy twice in a row, and stops the frames of an
+        # animation that takes much of its time.
+        busy = await activity.busy(window) and not call.backend.extras.animates(window, since)
         last_active = now if busy and was_busy else max(last_active, await activity.last_change(window, since))
         was_busy = busy
         if now - last_active > _QUIET and not busy:
