@@ -1,5 +1,6 @@
 """Addresses of cells, and ranges of rows. All numbers here count from 0."""
 
+import functools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from deskhand.model.errors import invalid
 
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([1-9][0-9]{0,7})")
 _ON_SHEET = re.compile(r"(?:\$?(?:'(?P<quoted>.+)'|(?P<plain>.+))[.!])?(?P<cells>.*)", re.DOTALL)
+# More cells than a window shows.
+_CACHED = 4096
 # Every row of a column, or every column of a row.
 ALL = range(1 << 31)
 # A row and a column.
@@ -19,6 +22,7 @@ def column_letters(column: int) -> str:
     return (column_letters(higher - 1) if higher else "") + chr(ord("A") + last)
 
 
+@functools.lru_cache(_CACHED)
 def address(row: int, column: int) -> str:
     return f"{column_letters(column)}{row + 1}"
 

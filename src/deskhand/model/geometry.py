@@ -48,11 +48,16 @@ class Rect(NamedTuple):
         return self.x <= point.x < self.right and self.y <= point.y < self.bottom
 
     def overlap(self, other: "Rect") -> "Rect | None":
-        if self.y >= other.y + other.height or other.y >= self.y + self.height:  # the usual case, so it comes first
+        x, y, width, height = self
+        left, top, across, down = other
+        # A read calls this thousands of times, and most rectangles lie apart or one inside the other.
+        if y >= top + down or top >= y + height or x >= left + across or left >= x + width:
             return None
-        x, y = max(self.x, other.x), max(self.y, other.y)
-        width = min(self.x + self.width, other.x + other.width) - x
-        height = min(self.y + self.height, other.y + other.height) - y
+        if left <= x < x + width <= left + across and top <= y < y + height <= top + down:
+            return self
+        width, height = min(x + width, left + across), min(y + height, top + down)
+        x, y = max(x, left), max(y, top)
+        width, height = width - x, height - y
         return Rect(x, y, width, height) if width > 0 and height > 0 else None
 
     def union(self, other: "Rect") -> "Rect":

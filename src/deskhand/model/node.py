@@ -62,7 +62,8 @@ class Node(NamedTuple):
         while stack:
             node = stack.pop()
             yield node
-            stack += node.children[::-1]
+            if node.children:
+                stack += node.children[::-1]
 
     def path_to(self, wanted: str) -> list["Node"]:
         """The nodes from this one down to the one with that id. Empty if it is not there."""

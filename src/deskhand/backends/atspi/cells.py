@@ -10,6 +10,7 @@ from deskhand.backends.atspi.codes import ACCESSIBLE, TABLE
 from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.items import Batch, Item, Plane
 from deskhand.model import Grid, Node, Point, Rect, Role, State
+from deskhand.model.text import fold
 
 MAX_COLUMNS = 60
 MAX_ROWS = 200
@@ -127,7 +128,7 @@ class Table:
     def _on_box(self, item: Item, extents: Any) -> None:
         item.box = self._plane.rect(extents)
 
-    async def cells(self, rows: range, columns: Sequence[int], clip: Rect | None = None) -> list[list[Node]]:
+    async def cells(self, rows: Sequence[int], columns: Sequence[int], clip: Rect | None = None) -> list[list[Node]]:
         places = [(row, column) for row in rows for column in columns]
         items = await self._items(places)
         for item in items:
@@ -138,11 +139,21 @@ class Table:
         nodes = [self._cell(item, place, clip) for item, place in zip(items, places, strict=True)]
         return [nodes[start : start + len(columns)] for start in range(0, len(nodes), len(columns))]
 
-    def _request_cell(self, item: Item) -> None:
+    async def rows_holding(self, wanted: str, rows: range, columns: Sequence[int]) -> list[int]:
+        """The rows in which a cell's name holds a text. AT-SPI has no way with fewer than two calls a cell."""
+        places = [(row, column) for row in rows for column in columns]
+        items = await self._items(places)
+        for item in items:
+            self._request_cell(item, with_state=False)
+        await self._batch.send()
+        return sorted({row for item, (row, _) in zip(items, places, strict=True) if fold(wanted) in fold(_words(item))})
+
+    def _request_cell(self, item: Item, *, with_state: bool = True) -> None:
         if self._peer.toolkit.named_cells_have_parts:
             self._batch.add(calls.count(item.path), item, self._on_count)
         self._batch.add(calls.name(item.path), item, self._on_name)
-        self._batch.add(calls.state(item.path), item, Item.set_flags)
+        if with_state:
+            self._batch.add(calls.state(item.path), item, Item.set_flags)
 
     def _on_count(self, item: Item, count: int | None) -> None:
         if count:
@@ -164,7 +175,6 @@ class Table:
 
     def _cell(self, item: Item, place: tuple[int, int], clip: Rect | None) -> Node:
         parts = [item, *item.children]
-        name = " ".join(dict.fromkeys(part.name.strip() for part in parts if part.name)).strip()
         states = cell_states(item.flags or 0)
         bounds = item.box.overlap(clip) if item.box and clip else None
         role = Role.TREEITEM if states & {State.EXPANDED, State.COLLAPSED} else Role.CELL
@@ -173,7 +183,11 @@ class Table:
             states |= {State.CHECKABLE, State.CHECKED} if box.has(codes.CHECKED) else {State.CHECKABLE}
         elif State.CHECKED in states or item.has(codes.CHECKABLE):
             role, states = Role.CHECKBOX, states | {State.CHECKABLE}
-        return Node(cell_id(self._id, *place), role, name, None, states, bounds, row=place[0])
+        return Node(cell_id(self._id, *place), role, _words(item), None, states, bounds, row=place[0])
+
+
+def _words(cell: Item) -> str:
+    return " ".join(dict.fromkeys(part.name.strip() for part in (cell, *cell.children) if part.name)).strip()
 
 
 def cell_states(flags: int) -> frozenset[State]:

@@ -76,6 +76,7 @@ class LiveTree:
         self.tables: dict[str, tuple[Node, Node]] = {}
         self._items: dict[str, Item] = {}
         self._hidden: dict[str, Item] = {}
+        self._places: dict[str, Rect | None] = {}
         self._animations: list[Rect] = []
         self._areas: dict[Rect, float] = {}
         self._senders: dict[str, float] = {}
@@ -119,7 +120,9 @@ class LiveTree:
         unexplained = [area for area in areas if not any(box and box.overlap(area) == area for box in fields)]
         if_scrolled: dict[Item, list[str]] = {}
         for item in self._items.values():
-            place = _repaint_area(item) or window
+            if item.path not in self._places:
+                self._places[item.path] = _repaint_area(item)
+            place = self._places[item.path] or window
             if item.path in stale or any(map(place.overlap, areas)):
                 stale.add(item.path)
                 stale.update(child.path for child in item.children if child.role is Role.COMBOBOX)
@@ -197,7 +200,7 @@ class LiveTree:
 
     def store(self, node: Node, items: list[Item]) -> None:
         self.node = node
-        self._items = {item.path: item for item in items}
+        self._items, self._places = {item.path: item for item in items}, {}
         self.shifts = {item.shift for item in items}
         self.tables = {path: kept for path, kept in self.tables.items() if path in self._items}
         self._hidden = {path: item for item in items for path in item.paths or () if path not in self._items}

@@ -87,7 +87,8 @@ class AtspiTables:
             source = await self._cells(table)
             found = []
             for start in range(0, min(len(rows), _MAX_SEARCHED // max(1, len(columns))), 200):
-                cells = await source.cells(rows[start : start + 200], columns)
+                holding = await source.rows_holding(wanted, rows[start : start + 200], columns)
+                cells = await source.cells(holding, columns) if holding else []
                 found += [
                     cell._replace(context=row_text(Node("", Role.ROW, children=tuple(row))))
                     for row in cells

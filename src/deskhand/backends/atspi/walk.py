@@ -41,7 +41,8 @@ _CLIPPING = COLLECTIONS | {Role.SCROLLAREA, Role.DOCUMENT}
 class Bulk:
     """An app's whole tree, as it gives it in one reply."""
 
-    entries: dict[str, Any] = field(default_factory=dict)
+    # By path: the number of children, the name, the role, the description and the states.
+    entries: dict[str, tuple[int, str, int, str, int]] = field(default_factory=dict)
     children: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
     has_page: bool = False
     # Of a browser's entries as they came, so that a later reply can be compared with them.
@@ -52,11 +53,13 @@ class Bulk:
         bulk = cls()
         for entry in await peer.one(Request("/org/a11y/atspi/cache", "org.a11y.atspi.Cache", "GetItems")) or ():
             if len(entry) == 10:  # before 2.18 an entry had another shape
-                bulk.entries[entry[0][1]] = entry
-                bulk.children.setdefault(entry[2][1], []).append((entry[3], entry[0][1]))
-                bulk.has_page |= entry[7] == Kind.WEB_DOCUMENT
+                # The rest takes most of the reply's memory.
+                (_, path), _, (_, parent), index, count, _, name, kind, description, state = entry
+                bulk.entries[path] = count, name, kind, description, codes.bits(state)
+                bulk.children.setdefault(parent, []).append((index, path))
+                bulk.has_page |= kind == Kind.WEB_DOCUMENT
         if peer.toolkit.web:
-            bulk.digest = hash(marshal.dumps(bulk.entries, 2))
+            bulk.digest = hash(marshal.dumps((bulk.entries, bulk.children), 2))
         return bulk
 
 
@@ -161,8 +164,7 @@ class Walk:
             item.clip = (parent.visible or parent.clip) if clips else parent.clip
             item.scrolls, item.offscreen = parent.scrolls or clips, parent.offscreen
         if entry := self.bulk.entries.get(path):
-            item.count, _, item.name, item.kind, item.description, state = entry[4:]
-            item.flags = codes.bits(state)
+            item.count, item.name, item.kind, item.description, item.flags = entry
         return item
 
     async def descend(self, level: list[Item]) -> None:
@@ -264,7 +266,7 @@ class Walk:
 
     def _shows_below(self, path: str, depth: int) -> bool:
         return depth < MAX_DEPTH and any(
-            (child in self.bulk.entries and codes.bits(self.bulk.entries[child][9]) & codes.SHOWING)
+            (child in self.bulk.entries and self.bulk.entries[child][4] & codes.SHOWING)
             or self._shows_below(child, depth + 1)
             for _, child in self.bulk.children.get(path, ())
         )
