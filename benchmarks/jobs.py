@@ -21,19 +21,25 @@ class Job(NamedTuple):
     calls: list
 
 
-def _form(toolkit, **wanted):
+def _form(toolkit, rows=8, **wanted):
+    """With few rows, all of the form is within cua-driver's caps."""
+
     def start(desk):
-        form = Form(desk, toolkit, environment=["ROWS=60"])
+        form = Form(desk, toolkit, environment=[f"ROWS={rows}"])
         return form.launched["window"], lambda: all(form.last(event) == value for event, value in wanted.items())
 
     return start
 
 
-def _notes(desk):
-    (file := fresh(desk, "notes") / "list.txt").write_text("Milk\n")
-    window = desk.launch("mousepad", "--disable-server", file)["window"]
-    desk("wait", "--text", "Milk", "--timeout", 60_000)
-    return window, lambda: file.read_text() == "Milk\nBread"
+def _notes(name, wanted):
+    def start(desk):
+        (file := desk.home / "list.txt").write_text("Milk\n")
+        (desk.home / "copy.txt").unlink(missing_ok=True)
+        window = desk.launch("mousepad", "--disable-server", file)["window"]
+        desk("wait", "--text", "Milk", "--timeout", 60_000)
+        return window, lambda: (saved := desk.home / name).exists() and saved.read_text() == wanted
+
+    return start
 
 
 def _sheet(desk):
@@ -59,16 +65,16 @@ def _menu(*path):
     return {"path": path}
 
 
-def _filling(title, toolkit):
+def _filling(title, toolkit, field):
     script = "app.set_value('textfield \"Name\"', 'Ada')\napp.check('Paid')\napp.click('Press')"
-    steps = [_type("Ada", role="textfield", name="Name"), _click("Paid"), _click("Press")]
+    steps = [_type("Ada", role=field, name="Name:"), _click("Paid"), _click("Press")]
     return Job(title, _form(toolkit, name="Ada", paid=True, pressed=1), script, [steps])
 
 
 JOBS = [
-    _filling("Fill a GTK form", "gtk3"),
-    _filling("Fill a Qt form", "qt5"),
-    _filling("Fill a web form", "chromium"),
+    _filling("Fill a GTK form", "gtk3", "text"),
+    _filling("Fill a Qt form", "qt5", "text"),
+    _filling("Fill a web form", "chromium", "textfield"),
     Job(
         "Use a drop-down", _form("gtk3", colour="Blue"), "app.select('Colour', 'Blue')",
         [[_click("Red", role="combo box"), _click("Blue")]],
@@ -76,15 +82,20 @@ JOBS = [
     Job("Use a submenu", _form("gtk3", deep=True), "app.menu('File > More > Deep')", [_menu("File", "More", "Deep")]),
     Job(
         "Answer a dialog", _form("gtk3", answer=True), "app.click('Ask')\napp.click('Yes')",
-        [[_click("Ask"), _click("Yes", window="Question")]],
-    ),
-    Job("Pick a far row", _form("gtk3", item="Item 55"), "app.click('Item 55')", [[_click("Item 55")]]),
-    Job(
-        "Open a file", _form("gtk3", file=__file__), f"app.menu('File > Open…')\napp.choose_file({__file__!r})",
-        [_menu("File", "Open…"), [_type(__file__, window="Choose"), _keys("return")]],
+        [[_click("Ask", delivery_mode="foreground"), _click("Yes", window="Question")]],
     ),
     Job(
-        "Edit and save text", _notes, "app.press('ctrl+End')\napp.type('Bread')\napp.save()",
+        "Pick the last row", _form("gtk3", 30, item="Item 30"), "app.click('Item 30')",
+        [[_click("Item 1"), _keys("end")]],
+    ),
+    Job(
+        "Save a copy", _notes("copy.txt", "Milk\n"), "app.save('copy.txt')",
+        [[_keys("ctrl", "shift", "s"),
+          {"set_value": {"window": "Save As", "role": "text", "name": "list.txt", "value": "copy.txt"}},
+          _click("Save", role="button")]],
+    ),
+    Job(
+        "Edit and save text", _notes("list.txt", "Milk\nBread"), "app.press('ctrl+End')\napp.type('Bread')\napp.save()",
         [[_keys("ctrl", "end"), _type("Bread"), _keys("ctrl", "s")]],
     ),
     Job(
@@ -117,14 +128,14 @@ def _cell(desk, job, server, do):
     seconds, characters = sum(each[0] for each in replies), sum(len(each[1]) for each in replies)
     done = until(is_done, _JUDGE_SECONDS)
     desk.end(desk.pids)
-    return f"{len(replies)} / {characters:,} / {seconds:.1f}" if done else "failed"
+    return f"{len(replies)}/{characters:,}/{seconds:.1f}" if done else "failed"
 
 
 def table(desk):
-    servers = {_ours: tools.deskhand(desk), _theirs: tools.cua_driver(desk)}
+    servers = {_ours: tools.deskhand(desk, "--files", desk.home), _theirs: tools.cua_driver(desk)}
     servers[_ours].call("run", code="desktop.list_windows()")
     servers[_theirs].call("list_windows")
-    lines = ["| Calls / characters / seconds | deskhand | cua-driver |", "|---|--:|--:|"]
+    lines = ["| Calls/characters/seconds | deskhand | cua-driver |", "|---|--:|--:|"]
     for job in JOBS:
         lines.append(f"| {job.title} | {' | '.join(_cell(desk, job, each, do) for do, each in servers.items())} |")
         print(lines[-1], flush=True)

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import tools
+from deskhand.backends.linux.toolkits.gtk4 import Gtk4
+from deskhand.backends.linux.toolkits.qt import Qt
 from tests.support.desk import until
 from tests.support.documents import write_sheet
 from tests.support.forms import browser_command, open_office, serve
@@ -20,6 +22,8 @@ ROUNDS = 5
 # Longer than any toolkit's tree is held in doubt after it has drawn.
 AT_REST = 3.2
 BETWEEN_STEPS = 0.6
+# How long a button looks pressed before it acts.
+_PRESS_SECONDS = {"gtk4-widget-factory": Gtk4.press_seconds, "FeatherPad": Qt.press_seconds}
 _words = (f"mark{number}" for number in itertools.count(100))
 
 
@@ -48,12 +52,15 @@ def token(text, line):
     return re.search(r"snapshot_id=(\w+)", text)[1] + ":" + re.search(rf"\[(\d+)\] {line}", text)[1]
 
 
-def page(sections):
-    head = "<!doctype html><title>Catalogue</title><body onclick='if (event.target.type == `submit`) ordered.value++'>"
-    return f"{head}<input aria-label=Search> <input id=ordered aria-label=Ordered value=0>" + "".join(
-        f"<h2>Section {n}</h2><p>About <a href='#{n}'>part {n}</a>. <button>Order {n}</button></p>"
-        for n in range(sections)
+def sections(numbers):
+    return "".join(
+        f"<h2>Section {n}</h2><p>About <a href='#{n}'>part {n}</a>. <button>Order {n}</button></p>" for n in numbers
     )
+
+
+def page(length):
+    head = "<!doctype html><title>Catalogue</title><body onclick='if (event.target.type == `submit`) ordered.value++'>"
+    return f"{head}<input aria-label=Search> <input id=ordered aria-label=Ordered value=0>{sections(range(length))}"
 
 
 def apps(desk):
@@ -104,11 +111,61 @@ def working(pid, seconds):
     seconds.append(ran() - before)
 
 
-class Bench:
+class Calls:
+    """One round of each of deskhand's measurements. Each adds its seconds to `took`."""
+
+    def __init__(self, desk, ours):
+        self.desk, self.ours = desk, ours
+
+    def type_word(self, word, in_cell):
+        """Real keys from another program."""
+        raise NotImplementedError
+
+    def look(self, window):
+        return self.ours.call("look", app=f"pid:{window['pid']}")
+
+    def script(self, window):
+        return self.ours.call("run", code=f"desktop.app('pid:{window['pid']}').snapshot(diff=False)")
+
+    def read_first(self, window, known, took):
+        """By a new host, which knows nothing of the app but that it is on the desktop."""
+        self.desk("stop")
+        self.ours.call("run", code="desktop.list_windows()")
+        with working(window["pid"], took["first app"]):
+            took["first"].append(checked(self.look(window), known))
+
+    def read_changed(self, window, known, in_cell, took):
+        for kind, read in (("look", self.look), ("run", self.script)):
+            read(window)
+            self.type_word(word := next(_words), in_cell)
+            time.sleep(BETWEEN_STEPS)
+            with working(window["pid"], took[f"{kind} changed app"]):
+                took[f"{kind} changed"].append(checked(read(window), known, word[1:]))
+        return word
+
+    def read_same(self, window, known, word, took):
+        time.sleep(AT_REST if not took["look same"] else 0.2)
+        self.look(window)
+        took["look same"].append(checked(self.look(window), known, word[1:]))
+        took["run same"].append(checked(self.script(window), known, word[1:]))
+        # Calls that reach the host, and do nothing there.
+        took["run empty"].append(self.ours.call("run", code="pass")[0])
+        took["look empty"].append(self.ours.call("reset", session="unused")[0])
+
+    def click(self, window, button, took):
+        time.sleep(BETWEEN_STEPS)
+        self.look(window)
+        seconds, text, _ = self.ours.call("run", code=f"desktop.app('pid:{window['pid']}').click({button!r})")
+        if not re.match(r"1 action: 1 confirmed.*\n[~+-] ", text):
+            sys.exit(f"a click did not tell what it changed:\n{text}")
+        took["click"].append(seconds)
+
+
+class Bench(Calls):
     def __init__(self, desk):
-        self.desk = desk
-        self.ours, self.cua, self.xa11y = tools.deskhand(desk), tools.cua_driver(desk), tools.xa11y(desk)
-        self.caps = {}
+        super().__init__(desk, tools.deskhand(desk))
+        self.cua, self.xa11y = tools.cua_driver(desk), tools.xa11y(desk)
+        self.caps, self._spot = {}, ()
         self.plain = tools.PlainWalk(desk)
 
     def close(self):
@@ -119,24 +176,8 @@ class Bench:
         asked = {"pid": window["pid"], "window_id": int(window["id"][2:]), "include_screenshot": False}
         return self.cua.call("get_window_state", **asked | self.caps | more)
 
-    def look(self, window):
-        return self.ours.call("look", app=f"pid:{window['pid']}")
-
-    def script(self, window):
-        return self.ours.call("run", code=f"desktop.app('pid:{window['pid']}').snapshot(diff=False)")
-
-    def change(self, spot, in_cell):
-        """Real keys from another program. Returns the word, once the app has had time to show it."""
-        word = next(_words)
-        self.desk.tool("xdotool", "mousemove", *spot, "click", 1, "sleep", 0.1, "type", word + "\n" * in_cell)
-        time.sleep(BETWEEN_STEPS)
-        return word
-
-    def click(self, window, button):
-        seconds, text, _ = self.ours.call("run", code=f"desktop.app('pid:{window['pid']}').click({button!r})")
-        if not re.match(r"1 action: 1 confirmed.*\n[~+-] ", text):
-            sys.exit(f"a click did not tell what it changed:\n{text}")
-        return seconds
+    def type_word(self, word, in_cell):
+        self.desk.tool("xdotool", "mousemove", *self._spot, "click", 1, "sleep", 0.1, "type", word + "\n" * in_cell)
 
     def their_click(self, window, line):
         before, handle = self.look(window)[1], token(self.theirs(window)[1], line)
@@ -150,43 +191,33 @@ class Bench:
         window = start()["window"]
         desk("wait", "--text", known, "--timeout", 60_000)
         desk("focus-window")
-        spot = desk("get", field, "--property", "center", "--coord", "screen")["value"].values()
+        self._spot = desk("get", field, "--property", "center", "--coord", "screen")["value"].values()
         time.sleep(AT_REST)
-        # Its defaults stop after 250 nodes. They are raised only where that hides what is in view.
-        self.caps, raised = {}, {"max_elements": 5000, "timeout_ms": 30_000}
-        if "Calc" not in name and known not in self.theirs(window)[1] and known in self.theirs(window, **raised)[1]:
-            self.caps = raised
+        # Its defaults stop after a second, which leaves a snapshot incomplete, and after 250 nodes. That is raised only
+        # where it hides what is in view.
+        self.caps = {"timeout_ms": 30_000}
+        if "Calc" not in name and known not in self.theirs(window)[1]:
+            self.caps |= {"max_elements": 5000}
 
         for _ in range(ROUNDS):
-            # Each starts anew, and knows nothing of the app but that it is on the desktop.
-            desk("stop")
             self.cua.close()
             self.cua = tools.cua_driver(desk)
-            self.ours.call("run", code="desktop.list_windows()")
             self.cua.call("list_windows")
-            with working(window["pid"], took["first floor"]):
-                took["first"].append(checked(self.look(window), known))
+            self.read_first(window, known, took)
             took["cua first"].append(self.theirs(window)[0])
         for _ in range(ROUNDS):
-            for kind, read in (("look", self.look), ("run", self.script)):
-                read(window)
-                word = self.change(spot, "cell" in field)
-                with working(window["pid"], took[f"{kind} floor"]):
-                    took[f"{kind} changed"].append(checked(read(window), known, word[1:]))
+            word = self.read_changed(window, known, "cell" in field, took)
             took["cua"].append(self.theirs(window)[0])
         for _ in range(ROUNDS):
-            time.sleep(AT_REST if not took["look same"] else 0.2)
-            self.look(window)
-            took["look same"].append(checked(self.look(window), known, word[1:]))
-            took["run same"].append(checked(self.script(window), known, word[1:]))
-        for _ in range(2):
-            took["plain"].append(self.plain.call(window["pid"])[0])
-            if "Calc" not in name:  # it lists the sheet's two thousand million cells
-                took["xa11y"].append(self.xa11y.call("tree", pid=window["pid"])[0])
-        sizes = {"ours": len(self.look(window)[1]), "cua": len(self.theirs(window)[1])}
+            self.read_same(window, known, word, took)
+        took["plain"].append(self.plain.call(window["pid"])[0])
+        if "Calc" not in name:  # it lists the sheet's two thousand million cells
+            took["xa11y"].append(self.xa11y.call("tree", pid=window["pid"])[0])
+        _, theirs, _ = self.theirs(window)
+        sizes = {"ours": len(self.look(window)[1]), "cua": len(theirs)}
         for _ in range(ROUNDS):
-            time.sleep(BETWEEN_STEPS)
-            self.look(window)
-            took["click"].append(self.click(window, button[0]))
+            self.click(window, button[0], took)
         took["cua click"] = [self.their_click(window, button[1]) for _ in range(ROUNDS)]
-        return Reads(name + " ¹" * bool(self.caps), window, dict(took), sizes)
+        took["press"] = [_PRESS_SECONDS.get(name, 0)]
+        is_slow = int(re.search(r"walk_ms=(\d+)", theirs)[1]) > 1000
+        return Reads(name + " ¹" * is_slow + " ²" * ("max_elements" in self.caps), window, dict(took), sizes)

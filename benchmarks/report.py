@@ -1,101 +1,102 @@
-"""`make bench`: runs it all on one desktop, and writes the tables in docs/performance.md and the README's chart."""
+"""`make bench`: measures it all, prints it as Markdown, and writes docs/performance.md's tables and README's chart."""
 
 import os
 import statistics
 import tempfile
 
-from benchmarks import reads, work
+from benchmarks import jobs, reads, searches, wayland, work
 from benchmarks.chart import chart
+from deskhand.engine.observe.settle import ONE_FRAME
 from tests.support.desk import Desk
 from tests.support.pages import DOCS, replace_table
 
-_ROWS = {
-    "First snapshot: deskhand": "first",
-    "— of which the app's own": "first floor",
-    "First snapshot: cua-driver": "cua first",
-    "After a change: deskhand `look`": "look changed",
-    "— of which the app's own ": "look floor",
-    "After a change: deskhand `run`": "run changed",
-    "Unchanged: deskhand `look`": "look same",
-    "Unchanged: deskhand `run`": "run same",
-    "cua-driver": "cua",
-    "xa11y": "xa11y",
-    "Plain libatspi walk": "plain",
-    "Click, with its result: deskhand": "click",
-    "Click and snapshot: cua-driver": "cua click",
+# By title: our kind of measurement, cua-driver's, and the parts of its floor.
+_CALLS = {
+    "Changed, `look`": ("look changed", "cua", "look empty", "look changed app"),
+    "Changed, `run`": ("run changed", "cua", "run empty", "run changed app"),
+    "Unchanged, `look`": ("look same", "cua", "look empty"),
+    "Unchanged, `run`": ("run same", "cua", "run empty"),
+    "First snapshot": ("first", "cua first", "look empty", "first app"),
+    "Click and result": ("click", "cua click", "run empty", "press", "quiet", "run changed app"),
 }
 
 
-def spread(seconds):
+def _table(*rows):
+    head, *body = (f"| {' | '.join(row)} |" for row in rows)
+    return [head, "|---|" + "--:|" * (len(rows[0]) - 1), *body]
+
+
+def _spread(seconds):
     if not seconds:
         return "not run"
     low, middle, high = (each * 1000 for each in (min(seconds), statistics.median(seconds), max(seconds)))
     return f"{middle:,.0f} ({low:,.0f}–{high:,.0f})"
 
 
-def snapshot_table(apps):
-    def row(title, cells):
-        return f"| {title.strip()} | {' | '.join(cells)} |"
-
-    lines = [row("Milliseconds", (app.name for app in apps)), "|---|" + "--:|" * len(apps)]
-    lines += [row(title, (spread(app.seconds.get(kind)) for app in apps)) for title, kind in _ROWS.items()]
-    for title, tool in (("deskhand", "ours"), ("cua-driver", "cua")):
-        lines.append(row(f"Characters: {title}", (f"{app.characters[tool]:,}" for app in apps)))
-    return lines
+def app_table(title, apps):
+    rows = [[kind, *(_spread(app.seconds.get(kind)) for app in apps)] for kind in apps[0].seconds]
+    rows += [[f"characters, {tool}", *(f"{app.characters[tool]:,}" for app in apps)] for tool in apps[0].characters]
+    return _table([title, *(app.name for app in apps)], *rows)
 
 
-def faster(ratios):
-    return f"{statistics.geometric_mean(ratios):.1f} times as fast; at the least {min(ratios):.1f}"
+def call_table(apps, relayed):
+    def ms(seconds):
+        return f"{statistics.geometric_mean(seconds) * 1000:.0f}"
+
+    rows = []
+    for title, (ours, theirs, *floor) in _CALLS.items():
+        ratios = [app.median(theirs) / app.median(ours) for app in apps]
+        floors = [sum(ONE_FRAME if part == "quiet" else app.median(part) for part in floor) for app in apps]
+        speed = f"{statistics.geometric_mean(ratios):.1f}x ({min(ratios):.1f}x)"
+        on_x11, on_wayland = (ms([app.median(ours) for app in each]) for each in (apps, relayed))
+        rows.append([title, speed, on_x11, ms(floors), on_wayland])
+    return _table(["Call", "Faster (least)", "ms", "Floor", "Wayland"], *rows)
 
 
-def beside(pair):
-    return f"{pair[0] * 1000:.0f} ms against {pair[1] * 1000:.0f}"
+def _beside(seconds):
+    ours, theirs, *floor = (f"{each * 1000:.0f}" for each in seconds)
+    return f"{ours} ms against {theirs}" + "".join(f" (floor {each})" for each in floor)
 
 
-def tenfold(costs):
-    time, memory = (large / small for large, small in zip(*costs, strict=True))
-    return f"{time:.1f} times the time, {memory:.1f} times the memory"
+def _search(found):
+    return f"{found.seconds:.1f} s (floor {found.floor:.1f}), {found.peak_bytes / 1e6:.0f} MB"
 
 
-def measure(desk):
+def on_x11(desk):
     bench, apps = reads.Bench(desk), []
     for app in reads.apps(desk):
         apps.append(bench.measure(*app))
-        print(apps[-1].name, {kind: spread(seconds) for kind, seconds in apps[-1].seconds.items()}, flush=True)
+        print(f"measured {apps[-1].name}", flush=True)
         desk("window", "minimize", "--window", apps[-1].window["id"])  # or its animation would take the others' time
+    print("", *app_table("X11, ms", apps), "", sep="\n")
+    print("¹ cua-driver needed more than its default second. ² And more than 250 nodes, to get all that is in view.\n")
     for app in apps:
         desk("window", "restore", "--window", app.window["id"])
-    memory, following, after = work.host_at_rest(bench, [app.window for app in apps])
-    desk.end([app.window["pid"] for app in apps if "Calc" not in app.name])
-    rows = work.more_rows(desk, next(app.window for app in apps if "Calc" in app.name))
+    memory, share = work.host_at_rest(bench, [app.window for app in apps])
     desk.end(desk.pids)
-
-    def against(ours, theirs):
-        return [app.median(theirs) / app.median(ours) for app in apps]
-
-    sizes = [app.characters["ours"] / app.characters["cua"] for app in apps]
-    size, cli = statistics.geometric_mean(sizes), work.command_line(desk)
+    size = statistics.geometric_mean(app.characters["ours"] / app.characters["cua"] for app in apps)
     figures = {
-        "Snapshot after a change, `look`": faster(against("look changed", "cua")),
-        "Snapshot after a change, `run`": faster(against("run changed", "cua")),
-        "Snapshot of an unchanged window, `look`": faster(against("look same", "cua")),
-        "Snapshot of an unchanged window, `run`": faster(against("run same", "cua")),
-        "First snapshot of an app": faster(against("first", "cua first")),
-        "First snapshot, against the plain walk": faster(against("first", "plain")),
-        "Size of a snapshot": f"{size:.2f} of its size; at the most {max(sizes):.2f}",
-        "Click and learn the result": faster(against("click", "cua click")),
-        "Screenshot of a window, PNG": beside(work.screenshot(bench)),
-        "1,000 characters into a GTK field": beside(work.typing(bench)),
-        "5,000 characters into a page, against one word": beside(work.long_text_in_page(desk)),
-        "5,000 characters into Writer, against one word": beside(work.long_text_in_writer(desk)),
-        "A CLI call": f"{cli[0] / cli[1]:.1f} times a bare Python start",
-        "A page of 20,000 nodes, against 2,000": tenfold(work.larger_page(desk)),
-        "Reading 2,000 rows, against 200": tenfold(rows),
-        "The host's memory, following the five apps": f"{memory / 1e6:.0f} MB",
-        "The host's CPU": f"{following:.1f}% while two apps animate; {after:.1f}% a minute later",
+        "Snapshot size": f"{size:.2f} of cua-driver's",
+        "Screenshot": _beside(work.screenshot(bench)),
+        "1,000 characters, GTK": _beside(work.typing(bench)),
     }
     bench.close()
-    return apps, ["| Work | Measured |", "|---|---|", *(f"| {title} | {each} |" for title, each in figures.items())]
+    cli, (in_list, rows) = work.command_line(desk), searches.in_list(desk)
+    figures |= {
+        "5,000 characters against one word, page": _beside(work.long_text_in_page(desk)),
+        "The same, Writer": _beside(work.long_text_in_writer(desk)),
+        f"`find`, {rows:,} of 50,000 rows": _search(in_list),
+        "`find`, page of 50,000 nodes": _search(searches.in_page(desk)),
+        "CLI call": f"{cli[0] / cli[1]:.1f} Python starts",
+        "Host beside five apps, two animating": f"{share:.1f}% CPU, {memory / 1e6:.0f} MB",
+    }
+    return apps, _table(["Work", "Measured"], *figures.items())
+
+
+def _publish(lines):
+    """At once, so that a part that fails later loses nothing."""
+    print("", *lines, "", sep="\n", flush=True)
+    replace_table("performance.md", lines[0][: lines[0].index("|", 1) + 1], lines)
 
 
 def main():
@@ -103,14 +104,16 @@ def main():
         os.environ["DESKHAND_HOME"] = home
         desk = Desk("bench", "1400x900")
         try:
-            apps, summary = measure(desk)
+            apps, others = on_x11(desk)
+            _publish(others)
+            _publish(jobs.table(desk))
         finally:
             desk.stop()
-    replace_table("performance.md", "| Milliseconds |", snapshot_table(apps))
-    replace_table("performance.md", "| Work |", summary)
-    bars = [(app.name.removesuffix(" ¹"), app.median("look changed"), app.median("cua")) for app in apps]
+    bars = [(app.name.rstrip(" ¹²"), app.median("look changed"), app.median("cua")) for app in apps]
     (DOCS / "snapshot-times.svg").write_text(chart(bars))
-    print("\n".join(summary))
+    relayed = wayland.measure()
+    print(*app_table("Wayland, ms", relayed), sep="\n")
+    _publish(call_table(apps, relayed))
 
 
 if __name__ == "__main__":

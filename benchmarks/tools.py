@@ -49,8 +49,10 @@ class Server:
         self.process.wait()
 
 
-def deskhand(desk):
-    return Server([DESKHAND, "--desktop", desk.name, "mcp"], os.environ)
+def deskhand(desk, *options):
+    if desk.private:
+        return Server([DESKHAND, "--desktop", desk.name, "mcp", *options], os.environ)
+    return Server([DESKHAND, "mcp", *options], desk.environment)
 
 
 def cua_driver(desk):

@@ -1,6 +1,5 @@
 """All that is measured besides the five apps' snapshots. Each function gives our figure, and the one to compare."""
 
-import re
 import statistics
 import subprocess
 import sys
@@ -8,7 +7,7 @@ import time
 
 import psutil
 
-from benchmarks.reads import AT_REST, ROUNDS, page, token
+from benchmarks.reads import AT_REST, ROUNDS, token, working
 from tests.support.documents import write_text
 from tests.support.forms import Form, browser_command, open_office, serve
 
@@ -38,16 +37,20 @@ def screenshot(bench):
 
 
 def typing(bench):
+    """Also gives the floor: an empty call, and the app's own running time."""
     form, window = _start(bench, "gtk3")
     text, pairs = "lorem ipsum dolor si" * 50, []
     bench.ours.call("run", code="field = app.find('textfield \"Notes\"')")
     for _ in range(3 * ROUNDS):
         form("set-value", "Notes", "")
-        ours = bench.ours.call("run", code=f"field.type({text!r})")[0]
+        empty, own = bench.ours.call("run", code="pass")[0], []
+        with working(form.pid, own):
+            ours = bench.ours.call("run", code=f"field.type({text!r})")[0]
         assert form.got("notes", text)
         form("set-value", "Notes", "")
         handle = token(bench.theirs(window)[1], 'text "Notes"')
-        pairs.append((ours, bench.cua.call("type_text", pid=form.pid, element_token=handle, text=text)[0]))
+        theirs = bench.cua.call("type_text", pid=form.pid, element_token=handle, text=text)[0]
+        pairs.append((ours, theirs, empty + own[0]))
         assert form.got("notes", text)
     form.close()
     return _medians(pairs)
@@ -89,41 +92,12 @@ def command_line(desk):
     return _medians((_timed(desk.argv("list-windows")), _timed([sys.executable, "-c", ""])) for _ in range(6 * ROUNDS))
 
 
-def _cost(desk, *words):
-    """The seconds that a command takes in a new host, and by how much that host's peak memory grows."""
-    costs = []
-    for _ in range(3):
-        desk("stop")
-        desk("list-windows")
-        host = psutil.Process(desk("status")["pid"])
-        before, seconds = host.memory_info().rss, _timed(desk.argv(*words, "--timeout", 60_000))
-        with open(f"/proc/{host.pid}/status") as status:
-            costs.append((seconds, int(re.search(r"VmHWM:\s+(\d+)", status.read())[1]) * 1024 - before))
-    return _medians(costs)
-
-
-def larger_page(desk):
-    costs = []
-    for sections in (2500, 250):
-        launched = desk.launch(*browser_command(desk, "chromium", serve(page(sections))))
-        desk("wait", "--element", f'button "Order {sections - 1}"', "--timeout", 180_000)
-        costs.append(_cost(desk, "snapshot", "--window", launched["window"]["id"]))
-        desk.end([launched["pid"]])
-    return costs
-
-
-def more_rows(desk, sheet):
-    return [_cost(desk, "read", "--window", sheet["id"], "--rows", f"1-{rows}") for rows in (2000, 200)]
-
-
 def host_at_rest(bench, windows):
-    """The host's memory once it follows the windows, and its share of a core while it does and after it has let go."""
+    """The host's memory and its share of a core, while it follows the windows and no call comes."""
     for window in windows:
         bench.look(window)
-    host, shares = psutil.Process(bench.desk("status")["pid"]), []
-    for pause in (1, 55):
-        time.sleep(pause)
-        host.cpu_percent()
-        time.sleep(6)
-        shares.append(host.cpu_percent())
-    return host.memory_info().rss, *shares
+    host = psutil.Process(bench.desk("status")["pid"])
+    time.sleep(1)
+    host.cpu_percent()
+    time.sleep(10)
+    return host.memory_info().rss, host.cpu_percent()

@@ -103,8 +103,9 @@ class X11Activity:
             if len(followed.unread) > _MAX_AREAS:
                 followed.unread = {functools.reduce(Rect.union, followed.unread): when}
 
-    def _sync(self) -> None:
-        (self._damage or self._x).sync()
+    def _read_repaints(self) -> None:
+        if self._damage:
+            self._damage.sync()
 
     def _on_event(self, event: Any) -> None:
         if isinstance(event, xproto.ClientMessageEvent):
@@ -142,7 +143,8 @@ class X11Activity:
 
     def drawn(self, window: Window) -> dict[Rect, float] | None:
         attributes = reply(self._x.core.GetWindowAttributes(xid(window)))
-        self._sync()
+        self._x.pump()
+        self._read_repaints()
         followed = self._followed.get(xid(window))
         if not followed:
             return None
@@ -162,14 +164,14 @@ class X11Activity:
         followed, corner = self._followed.get(xid(window)), window.outlines[0]
         if not followed or self._events.announces_children(window):
             return []
-        self._sync()
+        self._read_repaints()
         return [(when, area.moved(corner.x, corner.y)) for when, area in followed.drawn if when > since]
 
     def repaints(self, window: Window, since: float) -> list[Rect] | None:
         followed, corner = self._followed.get(xid(window)), window.outlines[0]
         if not followed or not self._damage:
             return None
-        self._sync()
+        self._read_repaints()
         drawn = followed.drawn
         if followed.began > since or (len(drawn) == drawn.maxlen and drawn[0][0] > since):
             return [window.bounds]
@@ -214,13 +216,14 @@ class X11Activity:
             self._pings.discard(stamp)
 
     async def last_change(self, window: Window, since: float) -> float:
-        self._sync()
+        self._read_repaints()
+        self._x.sync()
         animations = _animations(drawn := self._recently_drawn(window))
         drew = max((when for when, area in drawn if _track(area) not in animations), default=0.0)
         return max(drew, self._last_mapping, self._events.last(window.pid))
 
     def animates(self, window: Window, since: float) -> bool:
-        self._sync()
+        self._read_repaints()
         drawn, horizon = self._recently_drawn(window), time.monotonic() - _FRAME_SECONDS
         earlier = _animations(each for each in drawn if each[0] < since)
         return any(when > horizon and _track(area) in earlier for when, area in drawn)

@@ -50,7 +50,7 @@ class Repaints:
             self._raw.flush()
 
     def sync(self) -> None:
-        """Report all that was drawn until now, after the main connection's events."""
+        """Report all that was drawn until now."""
         with contextlib.suppress(xcffib.XcffibException):  # the main connection tells of a server that has gone
             self._raw.core.GetInputFocus().reply()
         # xcffib's own parser takes ten times as long.
@@ -58,7 +58,8 @@ class Repaints:
         while self._raw._conn and (event := lib.xcb_poll_for_event(self._raw._conn)):
             events.append(_EVENT.unpack(ffi.buffer(event, _EVENT.size)))
             xcffib.c_free(event)
-        self._x.sync()
+        if events:
+            self._x.sync()  # an echo is known by the main connection's events
         now, server_now = time.monotonic(), clock()
         for kind, window, stamp, x, y, width, height, left, top in events:
             age = (server_now - stamp - _ROUNDING_MS) & 0xFFFFFFFF
