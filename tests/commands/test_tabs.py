@@ -58,11 +58,10 @@ def test_refs_css_keys_and_files_in_a_tab_behind(tab, desk):
     tab.quietly("type", "css=#name", "Zoë")
     tab.quietly("press", "BackSpace shift+e Return")
     assert site.got("submit", "ZoE") and site.all("add") == [True]
-    if tab.in_chromium:  # Firefox shows its dialog
-        (folder / "note.txt").write_text("sent up")
-        assert "choose-file" in tab.quietly("click", 'button "Choose file"')["note"]
-        assert tab.quietly("choose-file", folder / "note.txt")["effect"] == "confirmed"
-        assert site.got("upload", "sent up")
+    (folder / "note.txt").write_text("sent up")
+    assert "choose-file" in tab.quietly("click", 'button "Choose file"')["note"]
+    assert tab.quietly("choose-file", folder / "note.txt")["effect"] == "confirmed"
+    assert site.got("upload", "sent up")
     assert "The second page" in Path(tab.quietly("click", 'link "File"')["download"]).read_text()
 
 

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 PATIENT = ("--timeout", 30_000)
 
 
-@pytest.fixture(params=[each for each in ROUTES if each != "firefox tab"])
+@pytest.fixture(params=ROUTES)
 def page(desk, request):
     log = Log(fresh(desk, "drags") / "log")
     url = serve((APPS / "drags.html").read_text(), log.path)

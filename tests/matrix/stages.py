@@ -2,9 +2,10 @@
 
 import re
 
-from tests.support.desk import until
+from tests.support.desk import APPS, until
 from tests.support.documents import read_sheet, write_sheet
-from tests.support.forms import Form, open_office
+from tests.support.forms import Form, Log, fresh, open_office, serve
+from tests.support.web_pages import launch
 
 ACTIONS = (
     *("click", "double click", "context menu", "type", "shortcut", "set a value"),
@@ -82,6 +83,18 @@ class FormStage(Stage):
         x, y, *_ = self.box("Pad")
         self.do("drag", f"{x + 20},{y + 20}", f"{x + 180},{y + 50}")
         return self.form.got("dragged", [180, 50]) and self.form.got("up", [180, 50])
+
+
+class BrowserStage(FormStage):
+    """As a plain `launch` starts it, in the tab."""
+
+    def __init__(self, desk, browser):
+        Stage.__init__(self, desk)
+        self.form = Log(fresh(desk, browser) / "log")
+        self.pid = launch(desk, f"{browser} tab", serve((APPS / "form.html").read_text(), self.form.path))["pid"]
+        desk("wait", "--element", 'button "Press"', "--timeout", 60_000)
+        self.window = desk("snapshot")["window"]
+        assert self.window.startswith("t-")
 
 
 class PointsStage(FormStage):
@@ -215,7 +228,7 @@ STAGES = {
     "Qt 5": (FormStage, "qt5"),
     "Qt 6": (FormStage, "qt6"),
     "Tk": (PointsStage, "tk"),
-    "Chromium": (FormStage, "chromium"),
-    "Firefox": (FormStage, "firefox"),
+    "Chromium": (BrowserStage, "chromium"),
+    "Firefox": (BrowserStage, "firefox"),
     "LibreOffice": (CalcStage, None),
 }

@@ -11,7 +11,7 @@ from tests.support.marks import slow
         ("GTK 4", ["click", "type", "scroll"], ["shortcut", "select", "drag"]),
         ("Qt 6", ["double click", "context menu", "check", "select", "drag"], []),
         ("Tk", ["click", "type", "menu"], []),
-        slow("Firefox", ["type", "select"], ["double click"]),
+        slow("Firefox", ["type", "select", "double click", "drag"], []),
         slow("LibreOffice", ["click", "double click"], []),
     ],
 )

@@ -15,7 +15,7 @@ _numbers = itertools.count()
 _CHROMIUM = [
     *("--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-gpu", "--disable-quic", "--test-type", "--password-store=basic", "--window-size=900,700"),
-    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1, EXCLUDE localhost",
     *(["--no-sandbox"] if os.name == "posix" and os.getuid() == 0 else []),
 ]
 _FIREFOX = {

@@ -17,12 +17,12 @@ FLAGS = [
 ]
 
 
-def launch_firefox(desk, url, *, temporary=True):
+def launch_firefox(desk, url, *flags, temporary=True):
     """With tabs as windows. The page's server is its proxy, so that it reaches nothing else."""
     server = "/".join(url.split("/")[:3])
     proxies = [word for scheme in ("http", "https") for word in ("--env", f"{scheme}_proxy={server}")]
     options = [*["--cdp"] * temporary, *proxies, "--env", "no_proxy=127.0.0.1"]
-    return desk.launch("firefox-esr", "--width", 900, "--height", 700, url, options=options)
+    return desk.launch("firefox-esr", "--width", 900, "--height", 700, *flags, url, options=options)
 
 
 class Site(Log):

@@ -12,11 +12,11 @@ ROUTES = (*BROWSERS, "chromium tab", "firefox tab")
 
 def launch(desk, route, url):
     if route == "firefox tab":
-        return launch_firefox(desk, url)
+        return launch_firefox(desk, url, "--profile", fresh(desk, "firefox"), temporary=False)
     if route in BROWSERS:
         return desk.launch(*browser_command(desk, route, url))
-    program, _, *arguments = browser_command(desk, "chromium", url)  # without its profile
-    return desk.launch(program, *arguments, options=["--cdp"])
+    program, _, *arguments = browser_command(desk, "chromium", url)  # with an empty profile
+    return desk.launch(program, f"--user-data-dir={fresh(desk, 'chromium')}", *arguments)
 
 
 class Page(Log):

@@ -4,10 +4,14 @@ Each frame is given a session of its own, since Firefox takes input for a frame 
 """
 
 import asyncio
+import base64
 import contextlib
 import json
+import mimetypes
 import time
 from collections.abc import Awaitable, Callable
+from importlib import resources
+from pathlib import Path
 from typing import Any
 
 from deskhand.backends.cdp.bidi_events import EVENTS, Events
@@ -17,6 +21,7 @@ from deskhand.model import DeskhandError
 
 _SANDBOX = "deskhand"
 _TITLE_SECONDS = 1
+_MAX_FILE_MB = 50
 _BUTTONS = ("left", "middle", "right", "back", "forward")
 # WebDriver's code points for the keys that have names.
 _KEYS = {
@@ -53,6 +58,10 @@ _SCROLL_IF_HIDDEN = """(given) => {
   }
   scrollBy({ left, top, behavior: "instant" });
 }"""
+_STAND_IN = f"""(name, given, more) => {{
+  globalThis.standIn ??= (() => {{{resources.files(__package__).joinpath("bidi.js").read_text(encoding="utf-8")}}})();
+  return standIn[name](JSON.parse(given), more);
+}}"""
 _SCROLLED = "() => [scrollX, scrollY, document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
 
 
@@ -72,6 +81,9 @@ class Translator:
         # Keys and clicks arrive in order.
         self._input = asyncio.Lock()
         self._keys_at: dict[str, str] = {}
+        # The frame in which the pointer has moved with a button down, and the last place of a drag in there.
+        self._dragging_in: str | None = None
+        self._dragged_to: Json = {}
 
     def _deliver(self, message: Json) -> None:
         self._inbox.put_nowait(json.dumps(message))
@@ -100,10 +112,18 @@ class Translator:
     async def ask(self, method: str, **params: Any) -> Json:
         return await self.connection.send(method, params)
 
-    async def _run(self, context: str, function: str, *values: str) -> Any:
-        given = {"functionDeclaration": function, "arguments": [{"type": "string", "value": each} for each in values]}
+    async def _run(self, context: str, function: str, *values: str | Json) -> Any:
+        arguments = [_local(each) if isinstance(each, str) else each for each in values]
+        given = {"functionDeclaration": function, "arguments": arguments}
         target = {"context": context, "sandbox": _SANDBOX}
-        return _plain((await self.ask("script.callFunction", target=target, awaitPromise=False, **given)).get("result"))
+        reply = await self.ask("script.callFunction", target=target, awaitPromise=False, **given)
+        if "exceptionDetails" in reply:
+            raise Refused(reply["exceptionDetails"]["text"])
+        return _plain(reply["result"])
+
+    async def _stand_in(self, context: str, name: str, given: object = None, *more: Json) -> Any:
+        """Call a function of `bidi.js`."""
+        return await self._run(context, _STAND_IN, name, json.dumps(given), *more)
 
     async def _tabs(self, _: str, params: Json) -> Json:
         async def info(tab: Json) -> Json:
@@ -181,10 +201,44 @@ class Translator:
                 )
                 await self._run(context, _SCROLL_IF_HIDDEN, json.dumps(params))
             elif params["type"] == "mouseMoved":
+                if params["buttons"] and self._dragging_in != context:
+                    self._dragging_in = context
+                    await self._stand_in(context, "watchDrags")
                 await self._act(context, "pointer", {"type": "pointerMove"} | at)
+                if params["buttons"] and (carried := await self._stand_in(context, "carried")):
+                    self._dragged_to = params
+                    self.events.emit(context, "Input.dragIntercepted", data=carried)
             else:
-                kind = "pointerDown" if params["type"] == "mousePressed" else "pointerUp"
-                await self._act(context, "pointer", {"type": kind, "button": _BUTTONS.index(params["button"])})
+                down, up = (
+                    {"type": f"pointer{way}", "button": _BUTTONS.index(params["button"])} for way in ("Down", "Up")
+                )
+                actions = {"mousePressed": [down], "mouseReleased": [up], "clicks": [down, up] * params["clickCount"]}
+                await self._act(context, "pointer", *actions[params["type"]])
+                await self._unwatch_drags()
+
+    async def _unwatch_drags(self) -> None:
+        context, self._dragging_in = self._dragging_in, None
+        if context:
+            await self._stand_in(context, "unwatchDrags")
+
+    async def _drag(self, context: str, params: Json) -> None:
+        async with self._input:
+            effect, source = await self._stand_in(context, "drag", params), self._dragging_in
+            self._dragged_to = params if context == source else self._dragged_to
+            if effect and source:
+                await self._stand_in(source, "endDrag", self._dragged_to | {"effect": effect})
+                await self._act(source, "pointer", {"type": "pointerUp", "button": 0})
+                await self._unwatch_drags()
+
+    async def _watch_files(self, context: str, params: Json) -> None:
+        await self._stand_in(
+            context, "watchFiles", params["enabled"], {"type": "channel", "value": {"channel": "file"}}
+        )
+
+    async def _give_files(self, context: str, params: Json) -> None:
+        """`input.setFiles` works only with a setting that lets every page's process read any file."""
+        given = await asyncio.to_thread(_read, Path(params["files"][0]))
+        await self._stand_in(context, "giveFile", given, {"sharedId": params["backendNodeId"]})
 
     async def _focused(self, context: str) -> str:
         while context in self.events.parents.values() and (inner := await self._run(context, _FOCUSED_FRAME)):
@@ -278,6 +332,9 @@ _METHODS: dict[str, Callable[[Translator, str, Json], Awaitable[Json | None]]] =
     "DOM.getFrameOwner": Translator._owner,
     "DOM.resolveNode": Translator._resolve,
     "Input.dispatchMouseEvent": Translator._mouse,
+    "DOM.setFileInputFiles": Translator._give_files,
+    "Page.setInterceptFileChooserDialog": Translator._watch_files,
+    "Input.dispatchDragEvent": Translator._drag,
     "Input.dispatchKeyEvent": Translator._key,
     "Input.insertText": Translator._insert,
     "Page.navigate": Translator._navigate,
@@ -296,6 +353,19 @@ _METHODS: dict[str, Callable[[Translator, str, Json], Awaitable[Json | None]]] =
     "Fetch.continueRequest": Translator._let_through,
     "Fetch.failRequest": Translator._refuse,
 }
+
+
+def _read(file: Path) -> Json:
+    try:
+        if not file.is_file() or (facts := file.stat()).st_size > _MAX_FILE_MB << 20:
+            raise Refused(
+                f"a tab takes only a file of up to {_MAX_FILE_MB} MB. Click the button in the browser's own window"
+            )
+        data = base64.b64encode(file.read_bytes()).decode()
+    except OSError as error:
+        raise Refused(str(error)) from None
+    kind = mimetypes.guess_type(file.name)[0] or ""
+    return {"name": file.name, "data": data, "type": kind, "lastModified": facts.st_mtime * 1000}
 
 
 def _local(value: object) -> Json:

@@ -6,7 +6,7 @@ from typing import Any
 
 from deskhand.backends.cdp.connection import Json
 
-EVENTS = ("browsingContext", "network", "log.entryAdded")
+EVENTS = ("browsingContext", "network", "log.entryAdded", "script.message")
 _KEPT_ERRORS = 1000
 
 
@@ -40,6 +40,8 @@ class Events:
             self._on_request(name, context, params)
         elif module == "log" and params["level"] == "error":
             self._note_error(context, "console", params["text"] or "", "")
+        elif module == "script":
+            self.emit(context, "Page.fileChooserOpened", backendNodeId=params["data"]["sharedId"])
         elif module == "browsingContext":
             self._on_context(name, context, params)
 

@@ -65,6 +65,10 @@ class Browser:
         return isinstance(self.endpoint, Endpoint) and bool(self.endpoint.asks_at)
 
     @property
+    def speaks_bidi(self) -> bool:
+        return isinstance(self.endpoint, Path) and self.endpoint.suffix == BIDI
+
+    @property
     def asks_person(self) -> bool:
         return self.is_persons and bool(self._connecting and not self._connecting.done())
 
@@ -84,7 +88,7 @@ class Browser:
 
     async def _connect(self) -> None:
         wire = await open_wire(self.endpoint, timeout())
-        if isinstance(self.endpoint, Path) and self.endpoint.suffix == BIDI:
+        if self.speaks_bidi:
             wire = Translator(wire)
         self.attached, self._awake, self._connection = {}, {}, Connection(wire, self._on_event)
         self.connection.post("Browser.setDownloadBehavior", {"behavior": "default", "eventsEnabled": True})

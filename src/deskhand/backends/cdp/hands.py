@@ -1,10 +1,8 @@
 """Keys and the pointer in a tab. They go to its page alone, and move nothing of the person's."""
 
 import contextlib
-import math
 import re
-import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from deskhand.backends.cdp.connection import Json, Refused
@@ -17,7 +15,6 @@ from deskhand.model.keys import PUNCTUATION
 MAX_KEYS = 100
 _BURST = 20
 _NOTCH_PIXELS = 120
-_DOUBLE_CLICK_SECONDS = 0.4
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4, "back": 8, "forward": 16}
 # Each modifier's bit, and its key.
 _MODIFIERS = {
@@ -90,12 +87,15 @@ class TabHands:
     has_focus = True
 
     def __init__(self, page: Page) -> None:
+        # Where the page lies among the points that are given, and its zoom.
+        self.corner, self.scale = Point(0, 0), 1.0
+        self.before_press: Callable[[], Awaitable[None]] | None = None
         self.written = 0
         self.pressed_any = False
         self._page, self._pointer = page, page.tab.pointer
         self._modifiers = 0
         self._down: dict[str, Json] = {}
-        self._clicks, self._last_click = 0, (-math.inf, self._pointer.at)
+        self._clicks = 1
 
     @contextlib.contextmanager
     def _arriving(self) -> Iterator[None]:
@@ -129,6 +129,7 @@ class TabHands:
 
     async def move(self, point: Point) -> None:
         pointer = self._pointer
+        point = Point(*(round((at - start) / self.scale) for at, start in zip(point, self.corner, strict=True)))
         with self._arriving():
             pointer.at = point
             if pointer.carried or not pointer.buttons:
@@ -147,23 +148,36 @@ class TabHands:
 
     async def button(self, button: Button, down: bool) -> None:
         pointer = self._pointer
+        if down and (prepare := self.before_press):
+            self.before_press = None
+            await prepare()
         with self._arriving():
             self.pressed_any = True
             pointer.buttons = [each for each in pointer.buttons if each != button] + [str(button)] * down
             if down:
-                when, where = self._last_click
-                is_next = where == pointer.at and time.monotonic() - when < _DOUBLE_CLICK_SECONDS
-                self._clicks = self._clicks * is_next + 1
                 # Or a drag would be the system's, and follow the person's pointer.
                 self._page.post_to_all("Input.setInterceptDrags", enabled=True)
                 await self._mouse("mousePressed", button=button, clickCount=self._clicks)
                 return
             try:
-                released = {"button": button, "clickCount": self._clicks or 1}
+                released = {"button": button, "clickCount": self._clicks}
                 await (self._drag("drop") if pointer.carried else self._mouse("mouseReleased", **released))
             finally:
-                pointer.carried, self._last_click = None, (time.monotonic(), pointer.at)
+                pointer.carried = None
                 self._page.post_to_all("Input.setInterceptDrags", enabled=False)
+
+    async def click(self, button: Button, count: int) -> None:
+        """A browser counts clicks by what it is told, or else within one request, and never by the time."""
+        if count > 1 and self._page.browser.speaks_bidi:
+            with self._arriving():
+                self.pressed_any = True
+                await self._mouse("clicks", button=button, clickCount=count)
+            return
+        for number in range(count):
+            self._clicks = number + 1
+            await self.button(button, True)
+            await self.button(button, False)
+        self._clicks = 1
 
     async def wheel(self, dx: int, dy: int) -> None:
         with self._arriving():

@@ -123,12 +123,17 @@ def opened(app: InstalledApp, way: Attachable, lock: str | None) -> Iterator[Ins
         with ours:
             _start_holder(run_folder() / f"{name}{_PIPE}", lock, stdin=ours)
         flags.append(f"--remote-debugging-pipe={name}")
-    elif not any(_given_profile(pid) == profile for pid in psutil.pids()):  # or it hands over to that copy
+    elif not _is_in_use(profile):  # or it hands over to that copy
         (profile / "WebDriverBiDiServer.json").unlink(missing_ok=True)
         _start_holder(_bidi_door(profile), lock, str(profile))
         flags += ["--remote-debugging-port", "0"]
     with pipe or contextlib.nullcontext():
         yield replace(app, command=(*app.command, *flags), pipe=pipe)
+
+
+def _is_in_use(profile: Path) -> bool:
+    copies = (each for each in psutil.process_iter(["name"]) if _FIREFOX.search(each.info["name"] or ""))
+    return any(_given_profile(each.pid) == profile for each in copies)
 
 
 def _prepare(profile: Path, *, is_bidi: bool) -> None:

@@ -20,7 +20,7 @@ from deskhand.backends.cdp.hands import TabHands, key_event
 from deskhand.backends.cdp.nodes import Builder
 from deskhand.backends.cdp.page import Halted, Page
 from deskhand.backends.cdp.tab import Frame, TabActivity
-from deskhand.backends.protocols import Backend, Hands
+from deskhand.backends.protocols import Backend, Undelivered
 from deskhand.model import Button, Chord, Code, DeskhandError, Node, Rect, Window, WindowKind, failed, too_much
 from deskhand.model.page import TabInfo, split_nth, window_id
 from deskhand.waiting import retry
@@ -305,12 +305,24 @@ class BrowserTabs:
             return await _captured(page, area[2:], captureBeyondViewport=True, clip=content | {"scale": 1}), area
 
     @contextlib.asynccontextmanager
-    async def visit(self, window: Window, seconds: float) -> AsyncIterator[Hands]:
+    async def visit(self, window: Window, seconds: float) -> AsyncIterator[TabHands]:
         hands = TabHands(await self.page(window))
-        try:
+        async with contextlib.AsyncExitStack() as stack:
+            stack.callback(hands.release_keys)
+            hands.before_press = lambda: self._tell_focus(window, stack, seconds)
             yield hands
-        finally:
-            hands.release_keys()
+
+    async def _tell_focus(self, tab: Window, stack: contextlib.AsyncExitStack, seconds: float) -> None:
+        """A press in the tab that shows makes Chromium take the focus, unless its window believes that it has it."""
+        route, browser = self._platform.input.background, self.browsers.get(tab.pid)
+        if not route or not browser or browser.speaks_bidi or not profiles.has_pipes(self._platform.name):
+            return
+        frames = {each: self.shown_in(each) for each in await self._frames(tab.pid)}
+        # Where a title names no tab, it may be any.
+        frame = next((each for shown in (tab.id, None) for each in frames if frames[each] == shown), None)
+        if frame and not frame.focused:
+            with contextlib.suppress(Undelivered):
+                await stack.enter_async_context(route.visit(frame, seconds))
 
     async def release(self) -> None:
         for browser in list(self.browsers.values()):

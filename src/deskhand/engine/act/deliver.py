@@ -6,11 +6,13 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
+from deskhand.backends.cdp.hands import TabHands
 from deskhand.backends.protocols import Hands, Input, InputKind, Rest, Undelivered, need
 from deskhand.engine.act.active import as_active_window
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.polling import DOWN_SECONDS, UP_SECONDS, may_poll_button
 from deskhand.engine.act.sharing import until_person_types, wait_for_app, wait_for_rest
+from deskhand.engine.act.through_page import through_page
 from deskhand.engine.call import Call
 from deskhand.engine.documents.stay import require_same_document
 from deskhand.engine.locate.ocr_text import require_unmoved
@@ -70,6 +72,9 @@ class Sender:
 
     async def click(self, point: Point, button: Button = Button.LEFT, count: int = 1) -> None:
         await self.hands.move(point)
+        if count > 1 and isinstance(self.hands, TabHands):
+            await self.hands.click(button, count)
+            return
         # Sent events make a double click only if nothing comes between them.
         slowly = may_poll_button(self.scene) and (count == 1 or self.route is Route.FOREGROUND)
         for index in range(count):
@@ -121,6 +126,8 @@ class Step:
     is_preparation: bool = False
     # Whether it undoes a preparation, and so is sent even when the time is up.
     is_cleanup: bool = False
+    # All the places that the pointer goes to, if the step needs nothing else. A browser may take it by its protocol.
+    points: Sequence[Point] = ()
 
 
 async def deliver(scene: Scene, step: Step) -> Delivery:
@@ -168,10 +175,11 @@ async def _send(scene: Scene, step: Step, route: Route) -> Delivery:
         delivery = await _begin(scene, step)
         await step.by_accessibility()
         return delivery
-    source = source_for(call, scene.window, route)
+    by_page = None if _can(scene, route, step.kind) else await through_page(scene, step.points)
+    source = by_page or source_for(call, scene.window, route)
     if not step.by_input or not source:
         raise Undelivered("it has no way to do this")
-    if not _can(scene, route, step.kind):
+    if not by_page and not _can(scene, route, step.kind):
         _advise_once(call, scene.traits.background_advice)
         raise Undelivered(f"{scene.traits.toolkit} takes no {step.kind} events in the background")
     if route is Route.FOREGROUND:

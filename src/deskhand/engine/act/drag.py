@@ -69,7 +69,10 @@ class Drag:
         await before_click(scene, self.button)
         set_pending_focus(scene, None)
         gesture = Gesture(self.button, self.held, self.drop, scene, goal, way)
-        delivery = await deliver(scene, Step(InputKind.DRAG, gesture.carry if carries else gesture.trace))
+        points = [] if crosses else [each.point for each in (scene, *way, goal) if each.point]
+        delivery = await deliver(
+            scene, Step(InputKind.DRAG, gesture.carry if carries else gesture.trace, points=points)
+        )
         if crosses:
             await self._note_drop(goal, delivery.since)
             return Delivery(goal, delivery.since)

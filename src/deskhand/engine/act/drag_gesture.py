@@ -13,6 +13,7 @@ from deskhand.engine.act.checks import before_drop
 from deskhand.engine.act.deliver import Sender
 from deskhand.engine.act.hit_test import point_now, spot
 from deskhand.engine.act.plan import Scene
+from deskhand.engine.act.through_page import ThroughPage
 from deskhand.engine.coordinates import framed, visible_windows
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
@@ -110,7 +111,8 @@ class Gesture:
     async def _require_route(self, sender: Sender) -> None:
         """A toolkit follows the real pointer through such a drag, and drops on whichever window is on top."""
         options = self.scene.call.options
-        if sender.route is Route.FOREGROUND or (self.scene.traits.has_own_seat and self.goal.traits.has_own_seat):
+        has_own_seat = self.scene.traits.has_own_seat and self.goal.traits.has_own_seat
+        if sender.route is Route.FOREGROUND or has_own_seat or isinstance(sender.source, ThroughPage):
             return
         if self._crosses or (options.allows(Route.FOREGROUND) and self.scene.call.backend.input.foreground):
             raise Undelivered("drag and drop needs the real pointer")

@@ -123,7 +123,9 @@ class Click:
         elif scene.view.no_tree and not scene.view.popups:
             await scene.call.backend.input.seat.wait_for_rest(Rest.MOMENT, _BLIND_REST_SECONDS)
         set_pending_focus(scene, None)
-        step = Step(InputKind.CLICK, by_input, lambda: self._by_accessibility(scene), prepare=hover)
+        # The browser's own menu, and a drop-down's list, open only for a pointer in its window.
+        points = [scene.point] if scene.point and self.button is Button.LEFT and node.role is not Role.COMBOBOX else []
+        step = Step(InputKind.CLICK, by_input, lambda: self._by_accessibility(scene), prepare=hover, points=points)
         delivery = await deliver(scene, step)
         is_plain = (self.button, self.count) == (Button.LEFT, 1)
         quiet = ONE_FRAME if node.role in CONTROLS else None
@@ -178,7 +180,9 @@ def _words_of_row(scene: Scene) -> Point | None:
     return Point(min(max(leading, default=box.x) + _INTO_WORDS, box.center.x), box.center.y)
 
 
-async def _deliver_on_held_route(scene: Scene, kind: InputKind, held: tuple[Modifier, ...], send: ByInput) -> Delivery:
+async def _deliver_on_held_route(
+    scene: Scene, kind: InputKind, held: tuple[Modifier, ...], send: ByInput, *points: Point
+) -> Delivery:
     """While a button is down, all must go by the route that pressed it."""
     pressed_on = scene.call.session.holding
 
@@ -188,7 +192,7 @@ async def _deliver_on_held_route(scene: Scene, kind: InputKind, held: tuple[Modi
         async with sender.holding(held):
             await send(sender)
 
-    return await deliver(scene, Step(kind, by_input))
+    return await deliver(scene, Step(kind, by_input, points=points))
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,7 +208,7 @@ class Hover:
             await sender.hands.move(scene.point)
             _set_hovered(scene, scene.node)
 
-        return await _deliver_on_held_route(scene, InputKind.CLICK, self.held, send)
+        return await _deliver_on_held_route(scene, InputKind.CLICK, self.held, send, *filter(None, [scene.point]))
 
 
 @dataclass(frozen=True, slots=True)
