@@ -32,7 +32,7 @@ from deskhand.waiting import retry
 
 CdpUrl = Annotated[
     str | None,
-    About("A browser's DevTools port on the loopback. Default: the one used last, else that of `launch --cdp`."),
+    About("A browser's DevTools port on the loopback. Default: the one used last, else that of `launch`."),
 ]
 TargetId = Annotated[
     str | None, About("A tab's id, or the start of it. Default: the tab used last, else yours, else the one in front.")
