@@ -11,7 +11,7 @@ class FocusGuard {
         this._previous = null;
         // The id of the focused window, if the person's key or click made it so.
         this.chosen = null;
-        // How often an X app has had the keyboard for an instant.
+        // How often an agent's app has had the keyboard for an instant.
         this.blinks = 0;
         // By X window, the handler of its getting the focus.
         this._watched = new Map();
@@ -81,8 +81,10 @@ class FocusGuard {
 
     _onShown(window) {
         const previous = this._previous;
-        if (window.has_focus() && this._isAgents(window) && windows().includes(previous) && !this._isAgents(previous))
+        if (window.has_focus() && this._isAgents(window) && windows().includes(previous) && !this._isAgents(previous)) {
             previous.activate(global.display.get_current_time_roundtrip());
+            this.blinks++;
+        }
         this._watch(window);
     }
 }
