@@ -54,6 +54,23 @@ def test_a_covered_app_takes_keys_clicks_and_menus_while_the_person_types(desk, 
     assert app.pid not in desk.relays() and app.pid in desk.relays().values()
 
 
+@pytest.mark.slow
+def test_a_submenu_that_opens_for_the_first_time_is_in_the_tree(form, person):
+    app = form()
+    person()
+    app("click", '"File"', *QUIETLY)
+    app("click", 'menuitem "More"', *QUIETLY)
+    assert until(lambda: '"Deep"' in app.text("snapshot"))
+    app("click", 'menuitem "Deep"', *QUIETLY)
+    assert app.got("deep")
+
+
+@pytest.mark.slow
+def test_a_launch_tells_if_it_took_the_focus_for_an_instant(form, person):
+    at_work = person()
+    assert not at_work.untold(set(form().launched["disturbed"]))
+
+
 def test_a_dialog_stays_out_of_the_way_until_the_person_wants_it(desk, form, person):
     app = form()
     at_work = person()

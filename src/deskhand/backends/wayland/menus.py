@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dbus_fast import Message
 
-from deskhand.backends.atspi import calls
+from deskhand.backends.atspi import calls, codes
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.events import Events
@@ -84,6 +84,10 @@ async def _refresh(peer: Peer, app: _App) -> None:
             indicator = Element(peer, path) if peer.toolkit.web else menu
             if await peer.toolkit.is_menu_open(indicator) and (box := await _box(peer, menu)):
                 still.insert(0, Menu(menu.path, indicator.path, box))
+            elif still and menu.path == path and await menu.flags() & codes.SELECTED:
+                # GTK 3 opens a submenu a moment after its item is selected, and may send no event of that.
+                app.appeared.append(path)
+                app.stale = True
         app.open = still
     except BaseException:
         app.appeared.extendleft(reversed(appeared))

@@ -15,6 +15,7 @@ from deskhand.engine.act.hit_test import point_now, require_free_point, spot
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.sharing import wait_for_rest
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
+from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.settle import ONE_FRAME
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
@@ -104,7 +105,14 @@ class Click:
                 await sender.settle()
             await sender.hands.move(scene.point or spot(node))
 
+        is_plain = (self.button, self.count) == (Button.LEFT, 1)
+        was_opened = False
+
         async def by_input(sender: Sender) -> None:
+            nonlocal was_opened
+            if was_opened := is_plain and await _has_opened_submenu(scene):
+                scene.call.sent.record(sender.route)
+                return
             async with _once_menu_listens(sender, node):
                 point = await point_now(scene, node, scene.point)
                 async with sender.holding(self.held):
@@ -113,6 +121,8 @@ class Click:
 
         async def check(after: View) -> ReadBack:
             toggled = (now := after.same(node)) and State.CHECKED in now.states ^ node.states
+            if was_opened and now and now.children:
+                return INTENDED
             is_field = node.role in (Role.TEXTFIELD, Role.INCREMENTOR)
             return (
                 INTENDED if toggled or (is_field and await scene.accessibility.trees.is_focused(node)) else NO_READ_BACK
@@ -127,7 +137,6 @@ class Click:
         points = [scene.point] if scene.point and self.button is Button.LEFT and node.role is not Role.COMBOBOX else []
         step = Step(InputKind.CLICK, by_input, lambda: self._by_accessibility(scene), prepare=hover, points=points)
         delivery = await deliver(scene, step)
-        is_plain = (self.button, self.count) == (Button.LEFT, 1)
         quiet = ONE_FRAME if node.role in CONTROLS else None
         return replace(delivery, expected=Expectation(check if is_plain else None, quiet_seconds=quiet))
 
@@ -144,6 +153,14 @@ class Click:
             raise Undelivered("a click opens the menu where it is wanted")
         else:
             await scene.accessibility.controls.show_menu(scene.node)
+
+
+async def _has_opened_submenu(scene: Scene) -> bool:
+    """Whether the pointer's arrival has. GTK 3 closes a submenu at a click that comes over a second after that."""
+    if scene.node.role is not Role.MENUITEM or scene.node.children or scene.traits.web or not scene.view.popups:
+        return False
+    now = (await read_window(scene.call, scene.window)).same(scene.node)
+    return bool(now and any(each.role is Role.MENUITEM and each.bounds for each in now.children))
 
 
 def _is_behind_menu(scene: Scene) -> bool:
