@@ -156,7 +156,7 @@ class Click:
 
 
 async def _has_opened_submenu(scene: Scene) -> bool:
-    """Whether the pointer's arrival has. GTK 3 closes a submenu at a click that comes over a second after that."""
+    """Whether the pointer's arrival has. A click that comes over a second after that would close it in some apps."""
     if scene.node.role is not Role.MENUITEM or scene.node.children or scene.traits.web or not scene.view.popups:
         return False
     now = (await read_window(scene.call, scene.window)).same(scene.node)
