@@ -1,4 +1,4 @@
-"""A hidden label, a field that listens only for keys, a box shrunk to a dot, and a row under its list's edge."""
+"""A page whose widgets hide their labels and fields, listen only for keys, or want an OK for a choice."""
 
 import pytest
 
@@ -18,3 +18,10 @@ def test_fill_in_an_order(desk, browser):
     assert page.got("plan", "Team")
     page("click", "Write")
     assert page.got("right", "Write")
+    assert 'textfield "Buyer"' in page.snapshot()
+    page("check", "Notify")
+    assert page.got("notify", "true")
+    page("select", "Size", "Large")
+    assert page.got("size", "Large")
+    page("set-value", 'cell "Sales"', "Legal")
+    assert page.got("team", "Legal")

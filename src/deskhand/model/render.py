@@ -103,12 +103,13 @@ class Renderer:
 
     def _row(self, row: Node) -> str:
         cells = [self._cell(cell) for cell in row.children]
-        if len(cells) == 2 and cells[0] and not cells[1] and State.FOCUSABLE in row.children[1].states:
-            # A property that is yet to be filled in has no words to be named by.
-            cells[1] = f"{self.ref(row.children[1])} {Role.CELL}"
+        chosen = State.SELECTED in row.states or all(State.SELECTED in cell.states for cell in row.children)
+        # What is yet to be filled in has no words to be named by: a property's value, or a cell of a new row.
+        for at, cell in enumerate(row.children) if chosen or len(cells) == 2 else ():
+            if not cells[at] and any(cells[:at]) and State.FOCUSABLE in cell.states:
+                cells[at] = f"{self.ref(cell)} {Role.CELL}"
         if len(cells) == 1 and (not cells[0] or role_named(cells[0].split()[0].rstrip(":"))):
             cells[0] = quote(row.children[0].name) if cells[0] == row.children[0].name else cells[0]
-        chosen = State.SELECTED in row.states or all(State.SELECTED in cell.states for cell in row.children)
         return (f"{self.ref(row)} row: " if _has_ref(row) else "") + " | ".join(cells) + " (selected)" * chosen
 
     def _cell(self, cell: Node) -> str:

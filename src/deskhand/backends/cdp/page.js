@@ -185,7 +185,8 @@ function valueOf(element) {
 function nameOf(element) {
   const named = (element.getAttribute("aria-labelledby") ?? "").split(/\s+/).map((id) => element.getRootNode().getElementById(id));
   // What `aria-labelledby` points to counts though it is hidden, as the words of an icon's button often are.
-  const labels = [...named.filter(Boolean).map((each) => (isVisible(each) ? textOf(each) : each.textContent)), ...labelsOf(element).map(textOf)].join(" ");
+  const given = named.filter(Boolean).map((each) => (isVisible(each) ? textOf(each) : each.textContent)).join(" ");
+  const labels = given.trim() || labelsOf(element).map(textOf).join(" ");
   const own = isField(element) || element.isContentEditable ? "" : element.matches("input") ? element.getAttribute("value") ?? DEFAULT_NAMES[element.type] : textOf(element);
   const others = ["placeholder", "title", "alt"].map((name) => element.getAttribute(name));
   const names = [element.getAttribute("aria-label"), labels, own, ...others, element.querySelector("img[alt]")?.alt];

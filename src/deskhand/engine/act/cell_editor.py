@@ -8,13 +8,14 @@ from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import point_now
 from deskhand.engine.act.numbers import in_fields_terms
+from deskhand.engine.act.page_lists import click_option, known_before
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.replace import one_line, other_text, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import DeskhandError, Node, Role, State, failed, invalid, unsupported
-from deskhand.model.options import pick
+from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
+from deskhand.model.options import is_named, pick
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
@@ -51,6 +52,8 @@ async def edit_cell(scene: Scene, given: str) -> Delivery | Already:
     async def check(after: View) -> ReadBack:
         now = next((each for each in after.tree.walk() if each.id == cell.id), None)
         found = UNKNOWN if not now else INTENDED if now.name == text else compare(cell, text, now.name)
+        if now and found.found is Found.INTENDED:
+            _keep_refs_of_row(scene, after, cell)
         # A sorted table moves the row, and a cell is known by its place.
         was, count = (sum(each.name == text for each in view.tree.walk()) for view in (scene.view, after))
         if found.found is not Found.INTENDED and count > was:
@@ -60,7 +63,29 @@ async def edit_cell(scene: Scene, given: str) -> Delivery | Already:
         return found
 
     set_pending_focus(scene, None)
-    return (await deliver(scene, Step(InputKind.KEYS, by_input, needs_pixels=False))).expecting(check)
+    try:
+        delivery = await deliver(scene, Step(InputKind.KEYS, by_input, needs_pixels=False))
+    except DeskhandError as error:
+        if error.code is not Code.ACTION_NOT_SUPPORTED or not await _has_dropped_down(scene, text):
+            raise
+        delivery = await click_option(scene, known_before(scene), text, describe(cell))
+    return delivery.expecting(check)
+
+
+async def _has_dropped_down(scene: Scene, wanted: str) -> bool:
+    """Whether a page has opened a list of choices in place of an editor."""
+    view = await read_window(scene.call, scene.window)
+    return scene.traits.web and any(is_named(each, wanted) and not scene.view.same(each) for each in view.tree.walk())
+
+
+def _keep_refs_of_row(scene: Scene, after: View, cell: Node) -> None:
+    """A ref goes stale when the words of its row change. This edit has changed them, and left the row in its place."""
+    was, now = (view.tree.path_to(cell.id)[-2:-1] for view in (scene.view, after))
+    if was and now and was[0].role is Role.ROW:
+        pairs = [pair for pair in zip(was[0].children, now[0].children, strict=False) if pair[0].id != cell.id]
+        if all((old.id, old.name) == (new.id, new.name) for old, new in pairs):
+            for old, new in pairs:
+                scene.call.session.refs.pass_on(scene.window.id, old.key, new)
 
 
 async def _open_editor(sender: Sender, cell: Node) -> Node:

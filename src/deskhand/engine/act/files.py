@@ -11,9 +11,10 @@ from typing import NamedTuple
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.blind_files import may_be_file_dialog, may_save, not_a_file_dialog, type_path
 from deskhand.engine.act.confirm import confirm_choice
-from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.replace import replace_text, retype
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Expectation, Found, ReadBack, wrong
@@ -70,6 +71,8 @@ class ChooseFile:
             await (await replace_text(scene, field, str(file), commit=False)).settle()
             await _wait_until_enabled(scene)
             step = _submit(scene, field, str(file))
+            if file.is_dir() and not saves and step.by_input:
+                step = replace(step, by_input=_then_accept_folder(scene, field, step.by_input))
 
         async def check(after: View) -> ReadBack:
             if not await current(scene.call, dialog.id):
@@ -248,6 +251,22 @@ async def _wait_until_enabled(scene: Scene) -> None:
         view = await read_again(scene)
         if not view or any((now := view.same(node)) and State.DISABLED not in now.states for node in disabled):
             return
+
+
+def _then_accept_folder(scene: Scene, field: Node, submit: ByInput) -> ByInput:
+    """At Return, KDE's dialog only goes into a folder and empties its field. Its button takes the folder shown."""
+
+    async def by_input(sender: Sender) -> None:
+        await submit(sender)
+        await sender.settle()
+        view = await read_again(scene)
+        now = await scene.accessibility.texts.text(field) if view and view.same(field) else None
+        if view and now and not now.text and not await _new_windows(scene):
+            buttons = [*filter(FileDialog(view.window, view.tree).is_accepted_by, view.tree.walk())]
+            if buttons and State.DISABLED not in buttons[-1].states and sender.can(InputKind.CLICK):
+                await sender.click(await require_free_point(scene, view, buttons[-1]))
+
+    return by_input
 
 
 def _submit(scene: Scene, field: Node, path: str) -> Step:

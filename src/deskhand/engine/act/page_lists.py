@@ -25,6 +25,7 @@ from deskhand.waiting import retry
 _OPENING_SECONDS = 1
 # Suggestions may come from a server, after a pause in the typing.
 _FILTER_SECONDS = 3
+_ACCEPTS = ("ok", "apply", "done")
 _WIDE = Reach(offscreen=True)
 
 
@@ -85,7 +86,7 @@ async def click_option(scene: Scene, known: set[str], wanted: str, holder: str) 
     click = Click(raw=scene.takes_in_background(InputKind.CLICK))
     delivery = await click(at_node(scene.rebased(view), option, view.tree))
     if not rest:
-        return await leaving_closed(delivery, scene, [each for each in options if each.name != option.name])
+        return await leaving_closed(delivery, scene, option, [each for each in options if each.name != option.name])
     await delivery.settle()
     below = " > ".join(map(quote, rest)) if rest[1:] else rest[0]
     # A level that was open already stays as it is, so only the option itself is ruled out.
@@ -183,7 +184,7 @@ async def _enter(scene: Scene, field: Node, text: str) -> None:
         await (await deliver(scene, Step(InputKind.KEYS, by_input, is_preparation=True))).settle()
 
 
-async def leaving_closed(delivery: Delivery, scene: Scene, others: list[Node]) -> Delivery:
+async def leaving_closed(delivery: Delivery, scene: Scene, option: Node, others: list[Node]) -> Delivery:
     """A list for several choices stays open, over the next field. `scene` is from before it was opened."""
     if State.EXPANDED in scene.node.states:
         return delivery
@@ -194,6 +195,9 @@ async def leaving_closed(delivery: Delivery, scene: Scene, others: list[Node]) -
     await delivery.settle()
     async for _ in retry("the list to close", 0, at_least=scene.traits.lag + _OPENING_SECONDS):
         view = await read_window(scene.call, scene.window)
+        if button := _accepting(scene.view, view, option.name):
+            accepted = await Click()(at_node(scene.rebased(view), button, view.tree))
+            return replace(accepted, scene=delivery.scene, expected=delivery.expected)
         box = view.same(scene.node)
         if not (box and State.EXPANDED in box.states if has_state else not in_dialog and any(map(view.same, others))):
             return delivery
@@ -201,6 +205,17 @@ async def leaving_closed(delivery: Delivery, scene: Scene, others: list[Node]) -
     if view.changes_since(delivery.scene.view):
         await _escape(scene.rebased(view))
     return delivery
+
+
+def _accepting(before: View, now: View, wanted: str) -> Node | None:
+    """The OK of a list that came as a dialog of options, which drops the choice if it is closed in any other way."""
+    dialogs = (each for each in now.tree.walk() if each.role in (Role.DIALOG, Role.ALERT) and not before.same(each))
+    for dialog in dialogs:
+        buttons = [each for each in dialog.walk() if each.role is Role.BUTTON and fold(each.name) in _ACCEPTS]
+        chosen = (each.name for each in dialog.walk() if each.states & {State.CHECKED, State.SELECTED})
+        if len(buttons) == 1 and wanted in chosen:
+            return buttons[0]
+    return None
 
 
 async def close_list(scene: Scene, known: set[str]) -> None:

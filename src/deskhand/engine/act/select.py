@@ -235,7 +235,7 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
         option = next(titles, option)
     delivery = await _press_option(at_node(inside, option, holder))
     if scene.traits.web and not route and not view.popups:
-        await leaving_closed(delivery, scene, [])
+        delivery = await leaving_closed(delivery, scene, option, [])
     return replace(delivery, scene=scene)
 
 

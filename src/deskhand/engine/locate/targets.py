@@ -90,8 +90,16 @@ async def resolve(
             return element
         if last:
             message = f"{describe(element.node)} stayed disabled for {call.deadline.elapsed_ms} ms; nothing was sent"
+            if await _has_unseen_editor(call, element.view):
+                raise failed(message, "A cell of the selected row is being edited. To end that: press Return")
             raise failed(message, "Take a snapshot to see what it is waiting for.")
     raise AssertionError
+
+
+async def _has_unseen_editor(call: Call, view: View) -> bool:
+    editors = call.backend.accessibility.editors
+    cell = next((each for each in view.tree.walk() if each.role is Role.CELL and State.SELECTED in each.states), None)
+    return bool(editors and cell and not view.window.is_tab and not view.focused() and await editors.focused(cell))
 
 
 async def _find(call: Call, target: Target | None, to_act: bool, any_document: bool, *, last_chance: bool) -> Element:
@@ -213,7 +221,10 @@ def _best(selector: Selector, view: View, to_act: bool) -> list[Node]:
     if selector.steps[-1].role is None:  # a bare name means the control, not its label or its window's title
         found = [node for node in found if is_target(node)] or [n for n in found if n is not tree] or found
         found = [node for node in found if not is_named_after_link(node, found)]
-    return found
+    # A page's own checkbox may keep a plain one inside it.
+    boxes = (node for node in found if node.role in (Role.CHECKBOX, Role.RADIOBUTTON))
+    inner = {each.id for box in boxes for each in box.walk() if each is not box and each.role is box.role}
+    return [node for node in found if node.id not in inner]
 
 
 async def without_ref(call: Call, view: View, selector: Selector) -> Selector:
