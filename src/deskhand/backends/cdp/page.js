@@ -15,7 +15,7 @@ const OPAQUE = ["textarea", "select", "iframe", "noscript", "canvas", "video", "
 const PASSWORD_LABEL = new RegExp(`^(?:${passwordLabel})$`);
 const MAX_ITEMS = 50000, MAX_GONE = 50;
 
-let labelled = null;
+const known = new Map();
 // Each field that has ever been a password field: its name and place, and the fields that did not come in its place.
 const passwords = new Map();
 // The password fields that were seen in the window's accessibility tree.
@@ -23,16 +23,22 @@ let hints = [];
 
 // Finding
 
-function roots() {
+// What takes long to find out, and holds until this request has been answered.
+const forNow = (key, make) => cached(known, key, make);
+
+const roots = () => forNow("roots", () => {
   const found = [document];
-  for (const root of found) for (const each of root.querySelectorAll("*")) if (each.shadowRoot) found.push(each.shadowRoot);
+  for (const root of found) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let each; (each = walker.nextNode()); ) if (each.shadowRoot) found.push(each.shadowRoot);
+  }
   return found;
-}
+});
 
 const parentOf = (node) => node.assignedSlot ?? node.parentNode ?? node.host;
 const collapse = (text) => text.replace(/\s+/g, " ").trim();
 const fold = (name) => collapse(name.normalize("NFKC")).toLowerCase().replace(/(?<=\S) ?(:|\.\.\.)$/, "");
-const isField = (element) => element.matches("textarea, select") || [...TYPED_INPUTS, ...VALUE_INPUTS].includes(element.localName === "input" && element.type);
+const isField = ({ localName: tag, type }) => (tag === "input" ? TYPED_INPUTS.includes(type) || VALUE_INPUTS.includes(type) : tag === "textarea" || tag === "select");
 const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
 const isMasked = (element) =>
   isField(element) && (element.type === "password" || (getComputedStyle(element).webkitTextSecurity ?? "none") !== "none");
@@ -64,13 +70,7 @@ function grouped(elements, keyOf) {
 }
 
 // `element.labels` searches the whole page each time, and takes minutes over a table with a button in each row.
-function labelsOf(element) {
-  if (!labelled) {
-    labelled = grouped(matching("label", roots()), (label) => label.control);
-    queueMicrotask(() => (labelled = null));
-  }
-  return labelled.get(element) ?? [];
-}
+const labelsOf = (element) => forNow("labels", () => grouped(matching("label", roots()), (label) => label.control)).get(element) ?? [];
 
 // CSS or a role, then perhaps a name. Nobody capitalizes a tag, so capitalized words are a name too.
 function parse(selector) {
@@ -182,7 +182,9 @@ function valueOf(element) {
   return isField(element) ? element.value : null;
 }
 
-function nameOf(element) {
+const nameOf = (element) => forNow(element, () => findName(element));
+
+function findName(element) {
   const named = (element.getAttribute("aria-labelledby") ?? "").split(/\s+/).map((id) => element.getRootNode().getElementById(id));
   // What `aria-labelledby` points to counts though it is hidden, as the words of an icon's button often are.
   const given = named.filter(Boolean).map((each) => (isVisible(each) ? textOf(each) : each.textContent)).join(" ");
@@ -242,6 +244,8 @@ function search(selector) {
 }
 
 Object.assign(api, {
+  forget: () => known.clear(),
+
   outline() {
     const find = finder(), places = new Map();
     const items = walk(document.body ?? document.documentElement).map((item) => {

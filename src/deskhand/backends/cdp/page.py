@@ -23,7 +23,8 @@ _INSTALL = f"""function () {{ return globalThis.helper ??= ((api, passwordLabel)
 {_SOURCE}
 return api; }})({{}}, {json.dumps(PASSWORD_LABEL.pattern)}); }}"""
 # One string of JSON is several times faster to return than thousands of small objects.
-_CALL = "function (name, ...values) { return JSON.stringify(this[name](...values) ?? null); }"
+_CALL = """function (name, ...values) {
+try { return JSON.stringify(this[name](...values) ?? null); } finally { this.forget(); } }"""
 # An isolated world, which the page's scripts can neither see nor patch. It outlives the host, hence the hash.
 _WORLD = f"deskhand-{zlib.crc32(_INSTALL.encode()):08x}"
 _AUTO_ATTACH: Json = {

@@ -127,10 +127,10 @@ function shownValue(element, role) {
 }
 
 // A page may shrink a checkbox or move it away, and draw its label in its place.
-function boxOf(element, role) {
-  const box = element.getBoundingClientRect();
+function boxOf(element, role, box = element.getBoundingClientRect()) {
+  if (role !== "checkbox" && role !== "radiobutton") return box;
   const isHidden = Math.min(box.width, box.height) <= HIDDEN_SIZE || box.right + scrollX < 0;
-  const label = isHidden && (role === "checkbox" || role === "radiobutton") && labelsOf(element).find(isVisible);
+  const label = isHidden && labelsOf(element).find(isVisible);
   return label ? label.getBoundingClientRect() : box;
 }
 
@@ -143,9 +143,10 @@ const isCellsIcon = (element) => element.localName === "svg" && element.parentEl
 function reader(everything) {
   const active = focused(), focus = active?.getRootNode().getElementById?.(active.getAttribute("aria-activedescendant")) ?? active;
   const range = document.createRange(), screen = viewport();
-  let room = MAX_NODES;
+  let room = MAX_NODES, measured = null, lastBox = null;
 
   function flush(holder, run, around) {
+    if (!run.nodes.length) return;
     const text = run.isVerbatim ? run.text.trim() : collapse(run.text);
     if (text) {
       const boxes = run.nodes.map((node) => (range.selectNodeContents(node), range.getBoundingClientRect())).filter((box) => box.width);
@@ -167,9 +168,14 @@ function reader(everything) {
         run.isVerbatim ||= /^(pre|break)/.test(style.whiteSpace);
       }
       if (child.nodeType !== Node.ELEMENT_NODE || child.ariaHidden === "true") continue;
+      const isPlain = child.localName === "span" ? !child.attributes.length : STYLING.has(child.localName) && !child.id && !child.role;
+      if (!isPlain && !around.everything && isBelow(child)) {
+        flush(holder, run, around);
+        skip(holder, child, around);
+        continue;
+      }
       const own = getComputedStyle(child);
       if (own.display === "none") continue;
-      const isPlain = child.localName === "span" ? !child.attributes.length : STYLING.has(child.localName) && !child.id && !child.role;
       if (isPlain && /^(inline|contents)$/.test(own.display) && !takesClicks(child, own, style)) {
         fill(holder, child, own, around, run);
       } else {
@@ -177,6 +183,13 @@ function reader(everything) {
         visit(holder, child, own, style, around);
       }
     }
+  }
+
+  // Most of a long page is, and this is all that need be asked of it.
+  function isBelow(element) {
+    const box = (lastBox = element.getBoundingClientRect());
+    measured = element;
+    return box.top >= screen.bottom && Math.min(box.width, box.height) > HIDDEN_SIZE && box.right >= 0 && !within(active, element);
   }
 
   const takesClicks = (element, style, outer) =>
@@ -195,7 +208,7 @@ function reader(everything) {
   }
 
   function visit(holder, shown, style, outer, around) {
-    const element = controlOf(shown), role = kindOf(element), box = boxOf(shown, role);
+    const element = controlOf(shown), role = kindOf(element), box = boxOf(shown, role, shown === measured ? lastBox : undefined);
     const clip = style.position === "fixed" ? screen : style.position === "absolute" ? around.outerClip : around.clip;
     const clips = (style.overflowX !== "visible" || style.overflowY !== "visible") && shown !== document.body && !/^(inline|contents)$/.test(style.display);
     const bounds = place(box, clip), hasSize = box.width >= 1 && box.height >= 1;

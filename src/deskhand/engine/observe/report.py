@@ -17,11 +17,12 @@ from deskhand.waiting import retry
 _TREE_SECONDS = 2
 
 
-async def sibling_windows(call: Call, window: Window) -> list[Window]:
+async def sibling_windows(call: Call, window: Window, *, tabs: bool = True) -> list[Window]:
     """An app's windows, with dialogs that another process shows for it."""
     windows = [each for each in await top_windows(call) if each.kind is not WindowKind.SHELL]
     if window.is_tab:  # the browser's other windows only hold tabs
-        windows = [each for each in windows if each.kind is WindowKind.DIALOG] + await tabs_of(call, window.pid)
+        windows = [each for each in windows if each.kind is WindowKind.DIALOG]
+        windows += await tabs_of(call, window.pid) if tabs else []
     if window.is_notice:
         windows += [each for each in await notices(call) if each.id == window.id]
     own = {each.id for each in windows if each.app_pid == window.app_pid}
@@ -89,7 +90,7 @@ async def report(call: Call, before: View, after: View | None, earlier: list[Win
 async def unreported_dialogs(call: Call, window: Window) -> list[str]:
     """An app's dialogs that came up by themselves, each named once."""
     found = []
-    for other in await sibling_windows(call, window):
+    for other in await sibling_windows(call, window, tabs=False):
         state = call.session.window_state(other)
         if other.kind is WindowKind.DIALOG and other.id != window.id and state.baseline is None:
             state.baseline = []
