@@ -1,5 +1,6 @@
 """A tab's tree, and reading and editing its elements. Each method stands for the platform's one of the same name."""
 
+import asyncio
 import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -45,8 +46,12 @@ class Elements:
         return Node(str(Address(tab.id, "", "")), Role.WINDOW, title, bounds=bounds, children=children)
 
     async def _document(self, page: Page, reach: Reach) -> Node | None:
-        frames = await page.frames()
-        read = await page.call_each(frames, "tree", reach.offscreen, self._hints(page.browser.pid))
+        asked = "tree", reach.offscreen, self._hints(page.browser.pid)
+        # Most pages have the one frame that they had last time, so both are asked for at once.
+        known = [each for each in page.tab.frames if each.helper and len(page.tab.frames) == 1]
+        frames, read = await asyncio.gather(page.frames(), page.call_each(known, *asked))
+        if frames != list(read):
+            read = await page.call_each(frames, *asked)
         if not frames or frames[0] not in read:
             return None
         for frame, facts in read.items():
