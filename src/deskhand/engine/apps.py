@@ -108,7 +108,8 @@ async def launch(
             call.session.notice = "\n".join(filter(None, [call.session.notice, started.notice])) or None
             clipboard.window = window if window and await call.guard.shows(window) else None
             tab = await adopt(call, window, way, earlier_tabs, must=cdp) if way and window else None
-            lines = await _lines_once_loaded(call, tab or window) if window else []
+            shown = tab if tab and not call.desktop.tabs.needs_window(tab) else window
+            lines = await _lines_once_loaded(call, shown) if shown else []
             if window:
                 await note_launch(call, window, earlier, held)
             if window and call.options.screen:
@@ -131,8 +132,8 @@ async def launch(
         window=window_data(window) if window else None,
         **({"cdp_url": cdp_url(call, tab)} if tab else {}),
     )
-    if window and call.options.screenshot and await call.guard.shows(window):
-        await attach_screenshot(call, tab or window, result)
+    if shown and call.options.screenshot and await call.guard.shows(shown):
+        await attach_screenshot(call, shown, result)
     return result
 
 

@@ -264,7 +264,7 @@ async def _window_or_its_tab(call: Call, wanted: str | None) -> Window:
     window = await _choose_top_window(call, wanted)
     stays = wanted is not None or window.pid in been_in or call.options.screen
     tab = None if stays or _avoids_tabs(call) else await tab_shown_in(call, window)
-    return use(call, await admitted(call, tab)) if tab else window
+    return use(call, await admitted(call, tab)) if tab and not call.desktop.tabs.needs_window(tab) else window
 
 
 def _avoids_tabs(call: Call) -> bool:
@@ -325,9 +325,12 @@ async def _tab_in_use(call: Call) -> Window | None:
 
 
 async def _tab_or_window(call: Call, tab: Window) -> Window:
+    source = call.desktop.tabs
+    if call.options.window is None and source.needs_window(tab) and await source.window_round(tab, showing=True):
+        call.avoids_tabs = True
     if not _avoids_tabs(call):
         return tab
-    if not (window := await call.desktop.tabs.window_round(tab, showing=True)):
+    if not (window := await source.window_round(tab, showing=True)):
         message = f"this needs the browser's own window, which does not show {describe_window(tab)}"
         raise failed(message, "Show the tab first: browser activate. Or name a window: list-windows")
     return await _as_shown(call, window)

@@ -5,6 +5,7 @@ import base64
 import contextlib
 import io
 import math
+import re
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +26,7 @@ from deskhand.model import Button, Chord, Code, DeskhandError, Node, Rect, Windo
 from deskhand.model.page import TabInfo, split_nth, window_id
 from deskhand.waiting import retry
 
+_BROWSERS_OWN = re.compile(r"about:(?!blank)|[^?#]*\.pdf($|[?#])", re.IGNORECASE)
 _MAX_PIXELS = 50_000_000
 _DOWNLOAD_SECONDS, _LISTING_SECONDS = 10, 2
 
@@ -149,6 +151,10 @@ class BrowserTabs:
         with contextlib.suppress(DeskhandError):
             return self.info(tab).url or ""
         return ""
+
+    def needs_window(self, tab: Window) -> bool:
+        """Whether it shows what only the browser's own window has a tree of."""
+        return bool(_BROWSERS_OWN.match(self.address(tab)))
 
     def is_persons(self, pid: int) -> bool:
         return pid in self.browsers and self.browsers[pid].is_persons
