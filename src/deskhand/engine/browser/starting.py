@@ -71,7 +71,8 @@ async def adopt(call: Call, window: Window, way: Attachable, earlier: set[str], 
                     if tabs := await tabs_of(call, window.pid):
                         new = [tab for tab in tabs if tab.id not in earlier]
                         call.session.state(Own).tabs |= {tab.id for tab in new}
-                        return new[0] if new else await tab_shown_in(call, window)
+                        # An app that is no browser may have pages that never show.
+                        return new[0] if new and way.profile else await tab_shown_in(call, window)
     if not must:
         return None
     raise DeskhandError(
