@@ -25,3 +25,16 @@ def test_fill_in_an_order(desk, browser):
     assert page.got("size", "Large")
     page("set-value", 'cell "Sales"', "Legal")
     assert page.got("team", "Legal")
+    page("set-value", "Guests", "4")
+    assert page.got("guests", "4")
+    assert page("get", 'combobox "Fruit"')["value"] == "Pear"
+    assert page("check", 'checkbox "Leaf"')["effect"] == "confirmed"
+    assert page.got("leaf", "true")
+
+
+@pytest.mark.parametrize("browser", ["chromium tab", "firefox tab"])
+def test_replace_the_text_of_a_code_editor(desk, browser):
+    page = Page(desk, browser, "studio", '"Part 1"')
+    assert page("get", 'textfield "Query"')["value"] == "select a\n\n  from b"
+    assert page("set-value", "Query", "select (c)\n  from d")["effect"] == "confirmed"
+    assert page.got("code", "select (c)\n  from d")

@@ -147,7 +147,7 @@ def test_malformed_targets_are_refused(text):
 
 def test_a_property_with_no_value_has_a_ref():
     def row(name, value):
-        cells = (Node(name, Role.CELL, name), Node("7", Role.CELL, value, states=frozenset({State.FOCUSABLE})))
+        cells = (Node(name, Role.CELL, name), Node("7", Role.CELL, value, row=0))
         return lines(Node("t", Role.TABLE, children=(Node("r", Role.ROW, children=cells),)))[1].text
 
     assert (row("Title", ""), row("Title", "Rain")) == ("Title | @e7 cell", "Title | Rain")

@@ -106,7 +106,7 @@ class Renderer:
         chosen = State.SELECTED in row.states or all(State.SELECTED in cell.states for cell in row.children)
         # What is yet to be filled in has no words to be named by: a property's value, or a cell of a new row.
         for at, cell in enumerate(row.children) if chosen or len(cells) == 2 else ():
-            if not cells[at] and any(cells[:at]) and State.FOCUSABLE in cell.states:
+            if not cells[at] and any(cells[:at]) and cell.row is not None:
                 cells[at] = f"{self.ref(cell)} {Role.CELL}"
         if len(cells) == 1 and (not cells[0] or role_named(cells[0].split()[0].rstrip(":"))):
             cells[0] = quote(row.children[0].name) if cells[0] == row.children[0].name else cells[0]

@@ -148,6 +148,8 @@ class Elements:
                 example = _FORMATS.get(kind, "#ff8800" if kind == "color" else "2031-12-24")
                 raise invalid(f"that field cannot hold {quote(shorten(text, 100))}", f"Write it as {example}")
             return
+        if State.DRAWN in node.states:
+            raise Undelivered("its text area does not hold its text")
         is_short = len(text) <= MAX_KEYS and not {"\n", "\r", "\t"} & set(text)
         if end >= 0 and (is_short or State.PASSWORD in node.states):
             raise Undelivered("a page may listen for the keys")

@@ -201,7 +201,7 @@ const ON_ELEMENT = {
   // The ids from what a click at a point would reach instead of the element, outwards. None if it reaches the element.
   cover(id, element, x, y) {
     const hit = elementAt(x, y), ids = [];
-    if (!hit || [element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element)) return ids;
+    if (!hit || [editors.get(element) ?? element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element)) return ids;
     // Words take no clicks of their own, and what ignores the pointer passes them on to what holds it.
     if ((id.includes("~") || getComputedStyle(element).pointerEvents === "none") && within(element, hit)) return ids;
     for (let each = hit; each; each = parentOf(each)) if (each.nodeType === Node.ELEMENT_NODE) ids.push(idOf(each));
@@ -228,7 +228,7 @@ const ON_ELEMENT = {
 
   text(id, element) {
     const isProse = runs.has(id) || /^(group|heading|listitem|cell)$/.test(kindOf(element));
-    return !isPassword(element) && (isTyped(element) || isEditor(element) || isProse) ? textState(id, element) : null;
+    return !isPassword(element) && !editors.has(element) && (isTyped(element) || isEditor(element) || isProse) ? textState(id, element) : null;
   },
 
   length: (id, element) => [...textState(id, element)[0]].length,
@@ -258,7 +258,7 @@ const ON_ELEMENT = {
 
   range(id, element) {
     const isSlider = element.type === "range", ends = [element.min || element.ariaValueMin || (isSlider ? "0" : ""), element.max || element.ariaValueMax || (isSlider ? "100" : "")];
-    return ends.every(Boolean) ? ends.map(Number) : null;
+    return ends.every((end) => end && Number.isFinite(Number(end))) ? ends.map(Number) : null;
   },
 
   // For the inputs whose keys depend on the locale. Answers with the input's type if it cannot hold that.

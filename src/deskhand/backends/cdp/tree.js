@@ -27,6 +27,8 @@ const token = Math.random().toString(36).slice(2, 9);
 const numbers = new WeakMap(), elements = new Map(), forgetting = new FinalizationRegistry((id) => elements.delete(id));
 // The text nodes of each run of text, which has no element.
 const runs = new Map();
+// The code editor that each hidden text area takes keys for.
+const editors = new WeakMap();
 let lastNumber = 0;
 
 function idOf(element) {
@@ -92,7 +94,10 @@ function labelOf(element, role) {
 
 function statesOf(element, role, focus) {
   const states = [], add = (name, holds) => holds && states.push(name);
-  const checked = element.ariaChecked ?? element.ariaPressed, isBox = role === "checkbox" || role === "radiobutton";
+  const isBox = role === "checkbox" || role === "radiobutton";
+  // A tree's checkbox may be only a picture of whether its row is selected.
+  const ofRow = isBox && element.localName !== "input" ? element.closest("[role=treeitem], [role=row], [role=option]")?.ariaSelected : null;
+  const checked = element.ariaChecked ?? element.ariaPressed ?? ofRow;
   const expanded = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded;
   const isText = (isField(element) && element.localName !== "select" && role !== "slider") || isEditor(element);
   add("focused", element === focus);
@@ -117,12 +122,47 @@ function statesOf(element, role, focus) {
   return states;
 }
 
+// A box may draw its label inside itself, above its choice.
+function withoutLabel(box) {
+  const lines = textOf(box).split("\n");
+  return lines.filter((line) => lines.length === 1 || line !== box.ariaLabel).join("\n");
+}
+
+// A code editor draws its lines in a pane, and takes keys in a hidden text area that holds little or none of them.
+function codeEditor(element) {
+  const holdsKeys = (each) => each.localName === "textarea" || (each.children.length === 1 && each.firstElementChild.localName === "textarea");
+  const clip = element.children.length > 1 && element !== document.body && [...element.children].slice(0, 20).find(holdsKeys);
+  const field = clip && (clip.querySelector("textarea") ?? clip);
+  if (!field || !field.checkVisibility() || element.offsetHeight < 18) return null;
+  if (![field, clip].some((each) => Math.min(each.offsetWidth, each.offsetHeight) <= HIDDEN_SIZE)) return null;
+  const fills = (each) => each !== clip && 3 * each.offsetWidth * each.offsetHeight > 2 * element.offsetWidth * element.offsetHeight;
+  // A grid takes its keys in the same way.
+  const hasLines = (each) => each.querySelector("pre, [class*=line]") && !each.querySelector(`${CONTROLS}, table, [role=grid], [role=row]`);
+  const pane = [...element.children].find((each) => fills(each) && hasLines(each));
+  return pane ? { field, pane } : null;
+}
+
+// Lines are reused as they scroll, so their order is that of their places.
+function drawnLines(pane) {
+  const isBlock = (each) => !/^(inline|none)/.test(getComputedStyle(each).display), rows = new Map();
+  for (const each of pane.querySelectorAll("pre, div")) {
+    const isLine = each.textContent && ![...each.children].some(isBlock) && isVisible(each) && !each.matches("[class*=gutter], [class*=linenumber], [class*=cursor]");
+    const box = isLine && each.getBoundingClientRect();
+    if (box?.height) rows.set(Math.round(box.top), { box, text: each.textContent.replaceAll("\xa0", " ").replace(/[\u200b\ufeff]/g, "") });
+  }
+  const sorted = [...rows].sort(([one], [other]) => one - other).map(([, row]) => row), height = Math.min(...sorted.map((row) => row.box.height));
+  // A blank line may show only as a gap.
+  const gap = (at) => (at ? Math.max(0, Math.round((sorted[at].box.top - sorted[at - 1].box.bottom) / height)) : 0);
+  const lines = sorted.flatMap((row, at) => [...Array(gap(at)).fill(""), row.text]);
+  return { text: lines.join("\n"), isFull: lines.length > 1 && (lines.length + 1) * height > pane.offsetHeight };
+}
+
 function shownValue(element, role) {
   if (element.localName === "input" && element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (isEditor(element)) return characters(element.childNodes, MAX_VALUE + 1).text.join("");
   if (role === "list") return null;
   if (isField(element)) return valueOf(element);
-  if (role === "combobox") return element.querySelector("input, ul, [role=list], [role=listbox]") ? null : textOf(element) || null;
+  if (role === "combobox") return element.querySelector("input, ul, [role=list], [role=listbox]") ? null : withoutLabel(element) || null;
   return element.ariaValueText ?? element.ariaValueNow ?? (role === "progressbar" && "value" in element ? String(element.value) : null);
 }
 
@@ -207,6 +247,16 @@ function reader(everything) {
     }
   }
 
+  // The text area stands for the whole editor.
+  function editorNode(editor, { field, pane }, bounds) {
+    const { text, isFull } = drawnLines(pane), states = [...statesOf(field, "textfield", focus), "drawn"];
+    editors.set(field, editor);
+    if (isFull) states.push("virtual");
+    if (!bounds) states.push("offscreen");
+    const label = editor.previousElementSibling?.matches("label") ? textOf(editor.previousElementSibling) : "";
+    return { id: idOf(field), role: "textfield", name: label || nameOf(field), value: text.slice(0, MAX_VALUE), cut: Math.max(0, text.length - MAX_VALUE), states, bounds };
+  }
+
   function visit(holder, shown, style, outer, around) {
     const element = controlOf(shown), role = kindOf(element), box = boxOf(shown, role, shown === measured ? lastBox : undefined);
     const clip = style.position === "fixed" ? screen : style.position === "absolute" ? around.outerClip : around.clip;
@@ -217,6 +267,8 @@ function reader(everything) {
       if (clips || !place(reach, clip)) return skip(holder, shown, around);
     }
     if (around.depth > MAX_DEPTH || --room < 0) return void holder.omitted++;
+    const drawn = role === "group" && style.visibility === "visible" && codeEditor(shown);
+    if (drawn) return void holder.children.push(editorNode(shown, drawn, bounds));
     const isSeen = style.visibility === "visible", scrolls = clips && /auto|scroll/.test(style.overflowX + style.overflowY);
     const node = { id: idOf(shown), role: isSeen ? role : "group", bounds, identifier: element.getAttribute("id") || undefined, children: [], omitted: 0 };
     if (isSeen) {
