@@ -168,6 +168,15 @@ def test_cells_of_a_table(desk, entries, person, toolkit):
     assert log.all("cell") == [edit for _, edit in edits]
 
 
+@pytest.mark.slow
+def test_a_row_is_filled_in_by_the_refs_that_it_had(desk, entries):
+    log = entries("gtk3")
+    name, count = (desk("find", f'cell "{each}"')["matches"][0]["ref"] for each in ("Part 3", "103"))
+    desk("set-value", name, "Bolt")
+    desk("set-value", count, "7")
+    assert log.all("cell") == [[3, 1, "Bolt"], [3, 2, "7"]]
+
+
 @pytest.mark.parametrize("toolkit", ["gtk3", "gtk4"])
 def test_a_popover_is_a_menu(desk, entries, toolkit):
     log = entries(toolkit)

@@ -133,7 +133,7 @@ function codeEditor(element) {
   const holdsKeys = (each) => each.localName === "textarea" || (each.children.length === 1 && each.firstElementChild.localName === "textarea");
   const clip = element.children.length > 1 && element !== document.body && [...element.children].slice(0, 20).find(holdsKeys);
   const field = clip && (clip.querySelector("textarea") ?? clip);
-  if (!field || !field.checkVisibility() || element.offsetHeight < 18) return null;
+  if (!field || isPassword(field) || !field.checkVisibility() || element.offsetHeight < 18) return null;
   if (![field, clip].some((each) => Math.min(each.offsetWidth, each.offsetHeight) <= HIDDEN_SIZE)) return null;
   const fills = (each) => each !== clip && 3 * each.offsetWidth * each.offsetHeight > 2 * element.offsetWidth * element.offsetHeight;
   // A grid takes its keys in the same way.
