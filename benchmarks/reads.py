@@ -19,6 +19,8 @@ from tests.support.documents import write_sheet
 from tests.support.forms import browser_command, open_office, serve
 
 ROUNDS = 5
+# One of its complete snapshots takes seconds.
+_PEER_ROUNDS = 3
 # Longer than any toolkit's tree is held in doubt after it has drawn.
 AT_REST = 3.2
 BETWEEN_STEPS = 0.6
@@ -179,12 +181,15 @@ class Bench(Calls):
     def type_word(self, word, in_cell):
         self.desk.tool("xdotool", "mousemove", *self._spot, "click", 1, "sleep", 0.1, "type", word + "\n" * in_cell)
 
-    def their_click(self, window, line):
-        before, handle = self.look(window)[1], token(self.theirs(window)[1], line)
-        seconds = self.cua.call("click", pid=window["pid"], element_token=handle)[0] + self.theirs(window)[0]
-        if not until(lambda: self.look(window)[1] != before):
-            sys.exit(f"cua-driver's click on {line} changed nothing")
-        return seconds
+    def their_clicks(self, window, line, listed):
+        """`listed` is its latest snapshot. The one after each click serves for the next."""
+        for _ in range(_PEER_ROUNDS):
+            before = self.look(window)[1]
+            clicking = self.cua.call("click", pid=window["pid"], element_token=token(listed, line))[0]
+            reading, listed, _ = self.theirs(window)
+            if not until(lambda before=before: self.look(window)[1] != before):
+                sys.exit(f"cua-driver's click on {line} changed nothing")
+            yield clicking + reading
 
     def measure(self, name, start, field, known, button):
         desk, took = self.desk, defaultdict(list)
@@ -200,13 +205,16 @@ class Bench(Calls):
             self.caps |= {"max_elements": 5000}
 
         for _ in range(ROUNDS):
+            self.read_first(window, known, took)
+        for _ in range(_PEER_ROUNDS):
             self.cua.close()
             self.cua = tools.cua_driver(desk)
             self.cua.call("list_windows")
-            self.read_first(window, known, took)
             took["cua first"].append(self.theirs(window)[0])
         for _ in range(ROUNDS):
             word = self.read_changed(window, known, "cell" in field, took)
+        for _ in range(_PEER_ROUNDS):
+            took["cua cut short"].append(self.theirs(window, timeout_ms=1000)[0])
             took["cua"].append(self.theirs(window)[0])
         for _ in range(ROUNDS):
             self.read_same(window, known, word, took)
@@ -217,7 +225,7 @@ class Bench(Calls):
         sizes = {"ours": len(self.look(window)[1]), "cua": len(theirs)}
         for _ in range(ROUNDS):
             self.click(window, button[0], took)
-        took["cua click"] = [self.their_click(window, button[1]) for _ in range(ROUNDS)]
+        took["cua click"] = list(self.their_clicks(window, button[1], theirs))
         took["press"] = [_PRESS_SECONDS.get(name, 0)]
         is_slow = int(re.search(r"walk_ms=(\d+)", theirs)[1]) > 1000
         return Reads(name + " ¹" * is_slow + " ²" * ("max_elements" in self.caps), window, dict(took), sizes)

@@ -75,7 +75,9 @@ def on_x11(desk):
     memory, share = work.host_at_rest(bench, [app.window for app in apps])
     desk.end(desk.pids)
     size = statistics.geometric_mean(app.characters["ours"] / app.characters["cua"] for app in apps)
+    capped = statistics.geometric_mean(app.median("cua cut short") / app.median("look changed") for app in apps)
     figures = {
+        "Changed, `look`, with cua-driver's limit": f"{capped:.1f}x",
         "Snapshot size": f"{size:.2f} of cua-driver's",
         "Screenshot": _beside(work.screenshot(bench)),
         "1,000 characters, GTK": _beside(work.typing(bench)),
