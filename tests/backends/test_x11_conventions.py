@@ -118,3 +118,11 @@ def test_windows_are_listed_and_shown_without_their_border_after_the_manager_has
     assert Image.open(desk("screenshot", "--window", name, "--format", "png")["path"]).getcolors() == [
         (120 * 80, (255, 0, 0))
     ]
+
+
+def test_a_title_stays_current_in_a_window_that_keeps_setting_other_properties(desk):
+    number = Form(desk, "gtk3").window.removeprefix("w-")
+    desk.tool("xdotool", *["set_window", "--icon-name", "frame", number] * 150)
+    for title in ("First", "Second", "Third"):
+        desk.tool("xdotool", "set_window", "--name", title, number)
+        assert title in [each["title"] for each in desk("list-windows")["windows"]]

@@ -20,7 +20,7 @@ _LONGEST_PROPERTY = 1 << 24
 _FIRST_POLL, _POLL = 0.0005, 0.002
 _BUTTON_BITS = 0x1F00
 # Less than it takes a caller to act on the desktop by itself, and then send us a command.
-_FRESH_SECONDS = 0.001
+FRESH_SECONDS = 0.001
 
 
 def reply(cookie: Any) -> Any:
@@ -46,6 +46,17 @@ def data(cookie: Any) -> bytes:
 def numbers(cookie: Any) -> list[int]:
     found = data(cookie)
     return list(struct.unpack_from(f"{len(found) // 4}I", found))
+
+
+def take_events(raw: xcffib.Connection, layout: struct.Struct) -> list[tuple[int, ...]]:
+    """All events so far of a connection that no loop reads. xcffib's own parser takes ten times as long."""
+    with contextlib.suppress(xcffib.XcffibException):  # the main connection tells of a server that has gone
+        raw.core.GetInputFocus().reply()
+    events = []
+    while raw._conn and (event := xcffib.lib.xcb_poll_for_event(raw._conn)):
+        events.append(layout.unpack(xcffib.ffi.buffer(event, layout.size)))
+        xcffib.c_free(event)
+    return events
 
 
 def clock() -> int:
@@ -169,7 +180,7 @@ class Connection:
 
     def refresh(self) -> None:
         """`sync`, unless that was done just now. One command calls this many times."""
-        if time.monotonic() - self._synced > _FRESH_SECONDS:
+        if time.monotonic() - self._synced > FRESH_SECONDS:
             self.sync()
 
     def pump(self) -> None:

@@ -12,9 +12,9 @@ import time
 from collections.abc import Callable
 
 import xcffib
-from xcffib import damage, ffi, lib
+from xcffib import damage
 
-from deskhand.backends.x11.connection import Connection, clock
+from deskhand.backends.x11.connection import Connection, clock, take_events
 from deskhand.model import DeskhandError, Rect
 
 _READ_SECONDS = 0.5
@@ -51,13 +51,7 @@ class Repaints:
 
     def sync(self) -> None:
         """Report all that was drawn until now."""
-        with contextlib.suppress(xcffib.XcffibException):  # the main connection tells of a server that has gone
-            self._raw.core.GetInputFocus().reply()
-        # xcffib's own parser takes ten times as long.
-        events = []
-        while self._raw._conn and (event := lib.xcb_poll_for_event(self._raw._conn)):
-            events.append(_EVENT.unpack(ffi.buffer(event, _EVENT.size)))
-            xcffib.c_free(event)
+        events = take_events(self._raw, _EVENT)
         if events:
             self._x.sync()  # an echo is known by the main connection's events
         now, server_now = time.monotonic(), clock()

@@ -1,15 +1,18 @@
 """Windows, monitors and workspaces, by the EWMH conventions that window managers share."""
 
 import asyncio
+import contextlib
+import struct
 import time
 from typing import Any
 
+import xcffib
 from xcffib import randr, res, xproto
 
 from deskhand.backends.common.launching import program_name
 from deskhand.backends.protocols import Arrangement
 from deskhand.backends.x11 import compound
-from deskhand.backends.x11.connection import Connection, clock, data, numbers, reply
+from deskhand.backends.x11.connection import FRESH_SECONDS, Connection, clock, data, numbers, reply, take_events
 from deskhand.model import Display, Rect, Space, Window, WindowKind
 
 _MASK = xproto.EventMask
@@ -28,9 +31,11 @@ _STRUCTURE = (
     xproto.FocusInEvent,
     xproto.FocusOutEvent,
 )
-# How long the list is kept up to date after its last use, and how long if an app keeps setting other properties.
-_LISTEN_SECONDS, _NOISY_SECONDS = 30, 1
-_NOISE = 30
+_LISTEN_SECONDS = 30
+# After this many events about other properties, they go to a connection that is read only when the list is asked for.
+_NOISE = 100
+# PropertyNotify's type and atom.
+_PROPERTY_EVENT, _PROPERTY_NOTIFY = struct.Struct("=B7xI"), 28
 _EVERY_SPACE = 0xFFFFFFFF
 # A request that says it comes from a pager is taken for the person's wish, and escapes focus-stealing prevention.
 PAGER = 2
@@ -53,6 +58,9 @@ class X11Windows:
         self._in_tray: set[int] = set()
         self._used = 0.0
         self._noise = 0
+        # That connection, once there is one, whether it is in use, and when it was last read.
+        self._aside: xcffib.Connection | None = None
+        self._is_aside, self._aside_read = False, 0.0
         self._idle_timer: asyncio.TimerHandle | None = None
         self._watched = {x.atom(name) for name in _TEXTS + _NUMBERS + _OF_ROOT}
         # Toolkits answer a ping to those who select either StructureNotify or SubstructureNotify on the root.
@@ -64,7 +72,7 @@ class X11Windows:
             isinstance(event, xproto.PropertyNotifyEvent) and event.atom in self._watched
         ):
             self._cache = None
-        elif isinstance(event, xproto.PropertyNotifyEvent) and time.monotonic() - self._used > _NOISY_SECONDS:
+        elif isinstance(event, xproto.PropertyNotifyEvent) and event.window in self._listened_to:
             self._noise += 1
             if self._noise == _NOISE:
                 self._stop_listening()
@@ -74,9 +82,13 @@ class X11Windows:
 
     def now(self) -> list[Window]:
         self._x.refresh()
+        if self._is_aside and self._aside and time.monotonic() - self._aside_read > FRESH_SECONDS:
+            events, self._aside_read = take_events(self._aside, _PROPERTY_EVENT), time.monotonic()
+            if any(kind == _PROPERTY_NOTIFY and atom in self._watched for kind, atom in events):
+                self._cache = None
         if self._cache is None:
             self._cache = self._read()
-        self._used, self._noise = time.monotonic(), 0
+        self._used = time.monotonic()
         if not self._idle_timer:
             self._idle_timer = asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self._expire)
         return self._cache
@@ -86,14 +98,36 @@ class X11Windows:
         self._idle_timer = asyncio.get_running_loop().call_later(left, self._expire) if left > 0 else None
         if left <= 0:
             self._stop_listening()
+            self._noise = 0
 
     def _stop_listening(self) -> None:
         """Some toolkits set a property for each frame that they draw, which would keep an idle host awake."""
         self._cache = None
+        if self._is_aside:
+            self._listen_aside(0)
         if not self._x.lost:
             for number in self._listened_to:
                 self._x.listen(number, _MASK.StructureNotify | _MASK.FocusChange)
             self._x.raw.flush()
+
+    def _listen(self) -> None:
+        is_noisy = self._noise >= _NOISE
+        if is_noisy:
+            self._aside = self._aside or self._x.another()
+            self._listen_aside(_MASK.PropertyChange)
+        for number in self._listened_to:
+            self._x.listen(
+                number, _MASK.StructureNotify | _MASK.FocusChange | (0 if is_noisy else _MASK.PropertyChange)
+            )
+
+    def _listen_aside(self, mask: int) -> None:
+        """The list is read anew after this, so the events so far can be dropped."""
+        assert self._aside
+        with contextlib.suppress(xcffib.XcffibException):
+            for number in self._listened_to:
+                self._aside.core.ChangeWindowAttributes(number, xproto.CW.EventMask, [mask])
+        take_events(self._aside, _PROPERTY_EVENT)
+        self._is_aside = bool(mask)
 
     def find(self, number: int) -> Window | None:
         return next((window for window in self.now() if xid(window) == number), None)
@@ -153,8 +187,7 @@ class X11Windows:
                 elif not has_manager:
                     managed.append(child)
         self._listened_to = managed
-        for number in managed:
-            x.listen(number, _MASK.StructureNotify | _MASK.PropertyChange | _MASK.FocusChange)
+        self._listen()
         focus = self.ancestry(x.core.GetInputFocus().reply().focus)
         windows = [window for number in reversed(managed) if (window := self._describe(number, focus, popup=False))]
         owners = {window.pid for window in windows} | self._in_tray
