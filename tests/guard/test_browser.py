@@ -17,7 +17,7 @@ PATIENT = ("--timeout", 60_000)
 def test_the_person_is_asked_about_the_app_a_script_and_a_password(keyring, screen, new_desk):  # noqa: F811
     site = Site(screen)
     screen.set_policy('approval = "allow-all"')
-    launched = site.launch(screen, site.at())
+    launched = site.launch(screen, site.at(), temporary=False)
     at = ("--cdp-url", launched["cdp_url"], *PATIENT)
     screen.set_policy('deny = ["chromium"]')
     assert screen.code("browser", "tabs", *at) == "POLICY_DENIED"
