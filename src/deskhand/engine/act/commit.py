@@ -21,7 +21,6 @@ from deskhand.waiting import note, retry
 # The value goes in without the foreground too, so the person is not waited for as long as usual.
 _REST_SECONDS = 3.5
 _LEAVE_SECONDS = 1.0
-_MIN_ROWS = 3
 _ADDRESS = re.compile(r"[/~]|\w+://")
 # Changes the value through accessibility.
 Direct = Callable[[], Awaitable[None]]
@@ -110,11 +109,6 @@ def _closes_when_left(scene: Scene, node: Node) -> bool:
     if State.FOCUSED not in node.states or not node.bounds:
         return False
     if _ADDRESS.match(node.value or "") and (not node.name or Role.TOOLBAR in around):
-        return True
-    # A list that the app draws itself is a pane with nothing in it but the editor.
-    *_, outer, pane, _ = [scene.view.whole] * 3 + scene.view.whole.path_to(node.id)
-    is_alone = outer.role is Role.SCROLLAREA and pane.role is Role.GROUP and len(pane.children) == 1
-    if is_alone and not node.name and pane.bounds and pane.bounds.height > _MIN_ROWS * node.bounds.height:
         return True
     lists = (each.bounds for each in scene.view.tree.walk() if each.role in COLLECTIONS and each.bounds)
     return not around & ITEMS and not node.name and any(box.holds(node.bounds.center) for box in lists)

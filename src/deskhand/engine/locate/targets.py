@@ -90,16 +90,8 @@ async def resolve(
             return element
         if last:
             message = f"{describe(element.node)} stayed disabled for {call.deadline.elapsed_ms} ms; nothing was sent"
-            if await _has_unseen_editor(call, element.view):
-                raise failed(message, "A cell of the selected row is being edited. To end that: press Return")
             raise failed(message, "Take a snapshot to see what it is waiting for.")
     raise AssertionError
-
-
-async def _has_unseen_editor(call: Call, view: View) -> bool:
-    editors = call.backend.accessibility.editors
-    cell = next((each for each in view.tree.walk() if each.role is Role.CELL and State.SELECTED in each.states), None)
-    return bool(editors and cell and not view.window.is_tab and not view.focused() and await editors.focused(cell))
 
 
 async def _find(call: Call, target: Target | None, to_act: bool, any_document: bool, *, last_chance: bool) -> Element:
