@@ -83,11 +83,8 @@ class Cursors:
 
         Nothing else is taken for that, as the app's own drawing is most likely in the very same place.
         """
-        for position in itertools.takewhile(lambda each: each.until > when, reversed(self._trail)):
-            if piece in position.pieces:
-                position.pieces.remove(piece)
-                return True
-        return False
+        recent = itertools.takewhile(lambda each: each.until > when, reversed(self._trail))
+        return any(piece in position.pieces for position in recent)
 
     def over(self, area: Rect, since: float, popup: Window | None = None) -> set[Rect]:
         """The parts of an area that may have shown a cursor since a time."""
