@@ -4,6 +4,7 @@ A hover in the foreground ends when the person gets their pointer back, and take
 that it brought up. An action on one of those first leads the pointer the same way again.
 """
 
+import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from deskhand.model.selector import Ref, Selector, Target
 from deskhand.waiting import retry
 
 _SHOWING_SECONDS = 2
+# What still shows so long after a hover began does not need the pointer.
+_LASTING_SECONDS = 8
 
 
 class Stop(NamedTuple):
@@ -27,6 +30,7 @@ class Stop(NamedTuple):
     # The window with the pointer there, and what was new in it.
     view: View
     brought: list[Node]
+    when: float
 
 
 @dataclass(slots=True)
@@ -57,7 +61,7 @@ async def note_stop(scene: Scene) -> None:
             break
     trails = scene.call.session.state(Trails).stops
     earlier = _leading_to(trails.get(scene.window.id, []), {scene.node.id})
-    trails[scene.window.id] = [*earlier, Stop(scene.node, point, view, brought)]
+    trails[scene.window.id] = [*earlier, Stop(scene.node, point, view, brought, time.monotonic())]
 
 
 def _leading_to(stops: list[Stop], ids: set[str]) -> list[Stop]:
@@ -75,9 +79,19 @@ def trail_to(call: Call, window: Window, target: Target | None) -> list[Stop]:
     return []
 
 
+async def _once_left(scene: Scene, stop: Stop) -> View:
+    """The window without the pointer. A menu may close after a delay, and the tree tells of that later still."""
+    view, seconds = scene.view, min(_SHOWING_SECONDS, stop.when + _LASTING_SECONDS - time.monotonic())
+    async for _ in retry("what the pointer brought up to go", 0, at_least=max(0, seconds)):
+        if not all(map(view.same, stop.brought)):
+            break
+        view = await read_window(scene.call, scene.window)
+    return view
+
+
 async def retrace(scene: Scene, stops: list[Stop]) -> None:
     """Unless the page has moved on. What comes up may be built anew, and gets its old refs if it is all alike."""
-    call, before, first = scene.call, scene.view, stops[0].node
+    call, before, first = scene.call, await _once_left(scene, stops[-1]), stops[0].node
     now = before.same(first)
     if not now or (now.key, now.bounds) != (first.key, first.bounds) or all(map(before.same, stops[-1].brought)):
         return
@@ -95,5 +109,5 @@ async def retrace(scene: Scene, stops: list[Stop]) -> None:
                 for old, new in zip(stop.brought, brought, strict=True):
                     call.session.refs.pass_on(scene.window.id, old.key, new)
                 break
-        call.session.state(Trails).stops[scene.window.id][at] = stop._replace(view=view, brought=brought)
+        call.session.state(Trails).stops[scene.window.id][at] = Stop(stop.node, stop.point, view, brought, time.monotonic())
         before = view
