@@ -155,7 +155,9 @@ class _OpenMenus:
             roles = (*_POPOVER_ITEMS, Role.LINK) if scene.traits.web else _POPOVER_ITEMS
             buttons = [node for node in new if node.role in roles and not scene.view.same(node)]
             # A popover slides in, and a page may show other buttons before its menu.
-            if items or (buttons and (last or (buttons == earlier and not scene.traits.web))):
+            # A browser may report the items before their names.
+            has_items = items and (last or any(each.name for each in items))
+            if has_items or (not items and buttons and (last or (buttons == earlier and not scene.traits.web))):
                 self.items = items or buttons
                 return self.items
             if gives_up:
