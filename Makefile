@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TYPESCRIPT := tests/fronts/typescript
 # Left to `test-longer`, so that `test` takes under ten minutes.
-LONGER := $(addprefix tests/,desktops matrix soak truth fronts/test_adapters.py fronts/test_examples.py fronts/test_fleet.py)
+LONGER := $(addprefix tests/,desktops fronts host matrix registration scripting soak tracing truth)
 NOT_WINDOWS := (backends/(atspi|linux|macos|uno|wayland|x11)/|deskhand/(desktops|hiding|relay)/|system/.*(linux|macos|posix)|methods\.py)
 WHEELS_FOR := MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip install --quiet --python $(BIN)/python \
 	--only-binary :all: --python-platform
