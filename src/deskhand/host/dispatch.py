@@ -13,6 +13,7 @@ from deskhand.engine.call import Call, Host
 from deskhand.engine.desktop import Desktop
 from deskhand.engine.documents.record import with_documents
 from deskhand.engine.observe.late import with_late_changes
+from deskhand.engine.observe.spare import SpareTree
 from deskhand.engine.options import Options
 from deskhand.engine.result import Result
 from deskhand.engine.session import Session
@@ -107,9 +108,11 @@ async def _run(request: Request, context: HostContext | None, middleware: Middle
     if command.has_steps and request.options.expect:
         raise invalid(f"{command.name} takes no --expect", "Give `expect` to the step that it is about.")
     if not call.deadline.is_nested and not any(map(request.arguments.get, command.diff_flags)):
-        work = functools.partial(
-            with_late_changes, call, work, in_text=command.kind is Kind.INPUT or bool(command.diff_flags)
-        )
+        in_text = command.kind is Kind.INPUT or bool(command.diff_flags)
+        may_share = command.kind is Kind.READ or command.has_steps
+        work = functools.partial(with_late_changes, call, work, in_text=in_text, may_share_read=may_share)
+    elif command.kind is not Kind.READ or not call.deadline.is_nested:
+        call.session.state(SpareTree).reset()
     acts = command.kind is Kind.INPUT and not command.has_steps
     if not command.has_steps:
         work = functools.partial(with_documents, call, work, acts=acts)

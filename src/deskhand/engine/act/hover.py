@@ -109,5 +109,7 @@ async def retrace(scene: Scene, stops: list[Stop]) -> None:
                 for old, new in zip(stop.brought, brought, strict=True):
                     call.session.refs.pass_on(scene.window.id, old.key, new)
                 break
-        call.session.state(Trails).stops[scene.window.id][at] = Stop(stop.node, stop.point, view, brought, time.monotonic())
+        call.session.state(Trails).stops[scene.window.id][at] = Stop(
+            stop.node, stop.point, view, brought, time.monotonic()
+        )
         before = view

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import read_window, track_self_changes
 from deskhand.engine.observe.report import since_baseline, unreported_dialogs
+from deskhand.engine.observe.spare import SpareTree
 from deskhand.engine.result import Result
 from deskhand.engine.windows import current, describe_window
 from deskhand.model import DeskhandError, Window
@@ -32,9 +33,14 @@ def expect_late_changes(call: Call, read_changes: Reader) -> None:
     call.session.state(_LastAction).read_changes = read_changes
 
 
-async def with_late_changes(call: Call, work: Callable[[], Awaitable[Result]], *, in_text: bool) -> Result:
+async def with_late_changes(
+    call: Call, work: Callable[[], Awaitable[Result]], *, in_text: bool, may_share_read: bool
+) -> Result:
     """Not `in_text`, they go with the notice, so that a value that is printed for a pipe stays alone."""
+    spare = call.session.state(SpareTree)
+    spare.reset(is_wanted=may_share_read)
     lines = await _read(call)
+    spare.is_wanted = False
     section = "\n  ".join([_HEADING, *lines])
     if not lines:
         return await work()

@@ -14,6 +14,7 @@ from deskhand.engine.observe.holes import find_holes, with_holes
 from deskhand.engine.observe.identifiers import with_identifiers
 from deskhand.engine.observe.menu_names import with_item_names
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text, without_ocr_text
+from deskhand.engine.observe.spare import SpareTree
 from deskhand.engine.observe.withheld import admit_withheld, withheld_in, without_content
 from deskhand.engine.view import View
 from deskhand.engine.windows import describe_window, known_notices
@@ -99,8 +100,10 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
         if not window.is_tab
     ]
     await call.backend.activity.follow(window)
+    spare = call.session.state(SpareTree) if window.is_tab and reach == SHOWING else SpareTree()
     try:
-        whole = await call.backend.accessibility.trees.read(window, popups, reach)
+        whole = spare.take(window.id) or await call.backend.accessibility.trees.read(window, popups, reach)
+        spare.offer(window.id, whole)
     except NoTree as why:
         role = Role.DIALOG if window.kind is WindowKind.DIALOG else Role.WINDOW
         bare = Node(window.id, role, window.title, bounds=window.bounds)
