@@ -1,5 +1,6 @@
 """A page through deskhand's tab and through Playwright's MCP server, in the same Chromium. Writes its own table."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -25,6 +26,7 @@ _FORM = (
 # The form fills the view. Playwright's snapshot has the 20 sections below it too, and deskhand's counts them.
 _PAGE = page(20).replace("<input", f"{_FORM}<input", 1)
 _HEADING = "| In a page"
+_TASKS = "Snapshot, `look`", "Click, with its result", "Snapshot, `run`", "Ten fields and Save"
 
 
 def playwright(desk):
@@ -39,7 +41,7 @@ def _together(*replies):
 
 
 def ours(desk, url):
-    """Yields the seconds and the reply of a snapshot, a click and a form, round after round."""
+    """Yields the seconds and the reply of each of `_TASKS`, round after round. Each snapshot follows an action."""
     desk.launch("chromium", *FLAGS, url, options=["--cdp"])
     server = deskhand(desk)
     server.call("run", code=f"desktop.browser_navigate({url!r})\napp = desktop.app('chromium')")
@@ -49,8 +51,8 @@ def ours(desk, url):
             filling = "".join(
                 f"app.set_value({name!r}, {value!r})\n" for name, value in zip(_FIELDS, values, strict=True)
             )
-            codes = "app.snapshot(diff=False)", "app.click('Count')", filling + "app.click('Save')"
-            yield [server.call("run", code=code)[:2] for code in codes]
+            codes = "app.click('Count')", "app.snapshot(diff=False)", filling + "app.click('Save')"
+            yield [server.call("look", app="chromium")[:2], *(server.call("run", code=code)[:2] for code in codes)]
     finally:
         server.close()
 
@@ -77,6 +79,7 @@ def theirs(desk, url):
             yield [
                 (seconds, text),
                 counted,
+                server.call("browser_snapshot")[:2],
                 _together(server.call("browser_fill_form", fields=fields), *click(refs["Save"])),
             ]
     finally:
@@ -84,33 +87,39 @@ def theirs(desk, url):
 
 
 def measure(desk, tool):
-    """By task, the median seconds and characters."""
+    """Yields each round's seconds and replies, once the page has borne them out."""
     log = Log(fresh(desk, "pages") / "log")
-    rounds, found = tool(desk, serve(_PAGE, log.path)), []
-    for number in range(1 + 2 * ROUNDS):
-        next(rounds)
-        values = [f"Words {number} {at}" for at in range(len(_FIELDS))]
-        found.append(rounds.send(values))
-        assert all(name in found[-1][0][1] for name in _FIELDS)
-        assert f"Counted {2 * number + 1}" in found[-1][1][1] and log.got("saved", values)
-    rounds.close()
-    desk.end(desk.pids)
+    with contextlib.closing(tool(desk, serve(_PAGE, log.path))) as rounds:
+        for number in range(1 + 2 * ROUNDS):
+            next(rounds)
+            values = [f"Words {number} {at}" for at in range(len(_FIELDS))]
+            look, click, snapshot, _ = found = rounds.send(values)
+            assert all(name in text for name in _FIELDS for _, text in (look, snapshot))
+            assert f"Counted {2 * number + 1}" in click[1] and log.got("saved", values)
+            yield found
+
+
+def medians(rounds):
+    """By task, the seconds and characters. The first round warms up."""
     return [
         (statistics.median(seconds for seconds, _ in task), statistics.median(len(text) for _, text in task))
-        for task in zip(*found[1:], strict=True)
+        for task in zip(*rounds[1:], strict=True)
     ]
 
 
 def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ["DESKHAND_HOME"] = home
-        desk = Desk("pages")
+        desks = Desk("ours"), Desk("theirs")
         try:
-            figures = measure(desk, ours), measure(desk, theirs)
+            # They take turns, since the machine's speed drifts.
+            rounds = list(zip(measure(desks[0], ours), measure(desks[1], theirs), strict=True))
         finally:
-            desk.stop()
+            for desk in desks:
+                desk.stop()
+    figures = map(medians, zip(*rounds, strict=True))
     lines = [f"{_HEADING} | deskhand | Playwright | Time | Size |", "|---|--:|--:|--:|--:|"]
-    for task, one, other in zip(("Snapshot", "Click, with its result", "Ten fields and Save"), *figures, strict=True):
+    for task, one, other in zip(_TASKS, *figures, strict=True):
         cells = [f"{seconds * 1000:,.0f} ms, {size:,.0f} characters" for seconds, size in (one, other)]
         lines.append(f"| {task} | {' | '.join(cells)} | {one[0] / other[0]:.2f} | {one[1] / other[1]:.2f} |")
     print("\n".join(lines))
