@@ -74,8 +74,10 @@ async def edit_cell(scene: Scene, given: str) -> Delivery | Already:
 
 async def _has_dropped_down(scene: Scene, wanted: str) -> bool:
     """Whether a page has opened a list of choices in place of an editor."""
+    if not scene.traits.web:
+        return False
     view = await read_window(scene.call, scene.window)
-    return scene.traits.web and any(is_named(each, wanted) and not scene.view.same(each) for each in view.tree.walk())
+    return any(is_named(each, wanted) and not scene.view.same(each) for each in view.tree.walk())
 
 
 def _keep_refs_of_row(scene: Scene, after: View, cell: Node) -> None:
