@@ -21,7 +21,7 @@ from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
 from deskhand.engine.act.select import Select
-from deskhand.engine.act.text import is_edited_shape, open_comment
+from deskhand.engine.act.text import end_editing, is_edited_shape, open_comment
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.documents.saving import admit_saving
@@ -79,8 +79,7 @@ async def _finish_cell_comment(scene: Scene) -> None:
     documents = (node for node in scene.view.whole.walk() if node.role is Role.DOCUMENT)
     sheet = next((each for each in documents if any(node.grid and node.grid.sheet for node in each.walk())), None)
     if sheet and (any(map(is_edited_shape, sheet.walk())) or await open_comment(scene, None)):
-        step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True)
-        await (await deliver(scene, step)).settle()
+        await end_editing(scene)
 
 
 class _Saving:

@@ -93,10 +93,15 @@ async def _out_of_other_shape(scene: Scene) -> Scene:
     edited = next(filter(is_edited_shape, document.walk()), None) if document else None
     if not edited or edited.id == scene.node.id:
         return scene
-    step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True)
-    await (await deliver(scene, step)).settle()
+    await end_editing(scene)
     view = await read_window(scene.call, scene.window)
     return scene.rebased(view, view.same(scene.node) or scene.node)
+
+
+async def end_editing(scene: Scene) -> None:
+    """Leave the text of a shape or a comment, which keeps what was typed."""
+    step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True)
+    await (await deliver(scene, step)).settle()
 
 
 def is_edited_shape(node: Node) -> bool:
