@@ -94,7 +94,7 @@ def person(desk):
 
 @pytest.fixture(scope="session")
 def swing(tmp_path_factory):
-    """The class path of the Swing program."""
+    """The class path of the Swing programs."""
     folder = tmp_path_factory.mktemp("swing")
-    subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-d", folder, APPS / "Orders.java"], check=True)
+    subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-d", folder, *APPS.glob("*.java")], check=True)
     return folder

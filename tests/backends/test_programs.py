@@ -76,3 +76,7 @@ def test_the_switches_add_to_what_is_set_and_the_callers_variables_win(place):
     assert environment["GTK_MODULES"] == "canberra-gtk-module:gail:atk-bridge"
     assert environment["JAVA_TOOL_OPTIONS"].startswith("-Xmx1g ") and "AtkWrapper" in environment["JAVA_TOOL_OPTIONS"]
     assert [environment[name] for name in ("QT_XCB_NO_XI2", "NO_AT_BRIDGE", "OWN")] == ["", "1", "a=b"]
+
+
+def test_java_is_told_of_a_home_that_is_not_the_accounts(place):
+    assert f'-Duser.home="{place}"' in started(place, "diary")[1]["JAVA_TOOL_OPTIONS"]

@@ -42,3 +42,13 @@ def test_answer_a_dialog_of_a_window_that_was_moved(desk, orders):
     desk("type", "dialog > textfield", "Spring orders", *PATIENCE)
     desk("click", 'button "OK"', *PATIENCE)
     assert orders.got("name", "Spring orders")
+
+
+def test_choose_from_a_plain_tree_and_a_drawn_one_after_a_splash_screen(desk, swing):
+    log = Log(fresh(desk, "catalog") / "log")
+    desk.launch("java", "-cp", swing, "Catalog", log.path)
+    desk("wait", "--window", "Catalog", *PATIENCE)
+    desk("select", 'tree "Plain"', "Garden > Parasol", *PATIENCE)
+    assert log.got("Plain", "Parasol")
+    desk("select", 'tree "Drawn"', "Kitchen > Fridge", *PATIENCE)
+    assert log.got("Drawn", "Fridge")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from deskhand.model import Node, Role, State
-from deskhand.model.saving import export_labels, format_buttons, menu_item, other_format
+from deskhand.model.saving import answer_for, export_labels, format_buttons, menu_item, other_format
 
 
 @pytest.mark.parametrize(
@@ -47,3 +47,17 @@ def test_a_format_in_the_submenu_for_exports():
 @pytest.mark.parametrize(("name", "other"), [("a.txt", ".pdf"), ("a.png", ".pdf"), ("a.PDF", None), ("a.ai", None)])
 def test_a_file_in_another_format_than_its_ending_says(name, other):
     assert other_format(Path(name), b"%PDF-1.6") == other
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "pressed"),
+    [
+        ("Save changes in 'a.gsb' file?", ["Cancel", "Save"], "Save"),
+        ("Save changes before closing?", ["Discard", "Cancel", "Save"], None),
+        ("The file has changed on disk. Save your changes over it?", ["Cancel", "Save"], None),
+    ],
+)
+def test_only_a_plain_question_whether_to_save_is_answered(text, labels, pressed):
+    parts = Node("text", Role.TEXT, text), *(Node(each, Role.BUTTON, each) for each in labels)
+    answer = answer_for(Node("dialog", Role.DIALOG, children=parts), None, replaces=False)
+    assert (answer and answer.button.name) == pressed

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import math
+import re
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -28,8 +29,10 @@ from deskhand.engine.on_disk import holds_open
 from deskhand.engine.options import Route
 from deskhand.engine.own import Own
 from deskhand.engine.result import Result
+from deskhand.engine.view import View
 from deskhand.engine.windows import (
     app_names,
+    class_names,
     current,
     describe_window,
     notices,
@@ -51,6 +54,7 @@ from deskhand.model import (
 )
 from deskhand.model.documents import mentions, plain
 from deskhand.model.errors import not_responding
+from deskhand.model.roles import CONTROLS, FIELDS
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.waiting import retry
 
@@ -58,7 +62,9 @@ from deskhand.waiting import retry
 _HANDOVER_SECONDS = 1.5
 # The same, if it was given a file and no title shows that yet.
 _OPENING_SECONDS = 5
-_TREE_SECONDS = 10
+_TREE_SECONDS = _SPLASH_SECONDS = 10
+# Java numbers its windows that have none.
+_NO_TITLE = re.compile(r"(win\d+)?\s*")
 # These have the app among their arguments.
 _STARTERS = {"env", "nice", "nohup", "setsid"}
 # These open a file in whichever app is set for its kind.
@@ -150,7 +156,7 @@ def _is_copy(window: Window, entry: InstalledApp, args: list[str]) -> bool:
     names = {fold(Path(word).name) for word in args} if names & _STARTERS else names
     # A script may start the real program, which is named after it.
     names |= {name + ending for name in names for ending in (".bin", "-bin")}
-    return bool(names & {*map(fold, (window.app_name, *window.aliases))})
+    return bool(names & {*map(fold, (window.app_name, *window.aliases)), *class_names(window)})
 
 
 async def _keep_out_of_persons_window(call: Call, entry: InstalledApp, args: list[str]) -> list[str]:
@@ -191,7 +197,7 @@ async def _installed(call: Call, name: str) -> InstalledApp:
 async def _first_window(
     call: Call, entry: InstalledApp, started: Launched, earlier: list[Window], running: list[Window], files: list[Path]
 ) -> Window:
-    known, pids = {window.id for window in earlier}, {window.pid for window in running}
+    known, pids = {(window.id, window.pid) for window in earlier}, {window.pid for window in running}
     last_alive, first_seen = time.monotonic(), dict[str, float]()
     async for is_last in retry("its first window"):
         for window in await top_windows(call):
@@ -200,7 +206,7 @@ async def _first_window(
             if not window.pid and age < _TREE_SECONDS and not is_last:
                 continue
             if (
-                window.id not in known
+                not (known & {(window.id, window.pid), (window.id, 0)})  # an app that ends leaves its ids free
                 and window.kind is not WindowKind.SHELL
                 and (window.pid in pids or started.owns(window.pid) or _other_taker([window], earlier, files))
             ):
@@ -208,7 +214,9 @@ async def _first_window(
                 await settle(call, window, time.monotonic())
                 try:
                     if await call.guard.shows(window):
-                        await _wait_for_content(call, window)
+                        view = await _wait_for_content(call, window)
+                        if _may_be_splash(view) and age < _SPLASH_SECONDS and not is_last:
+                            continue
                 except DeskhandError as error:
                     if error.code is not Code.APP_NOT_RESPONDING:
                         raise
@@ -234,12 +242,19 @@ async def _first_window(
     raise timed_out(message, "Do not launch it again. Wait for it: wait --app NAME")
 
 
-async def _wait_for_content(call: Call, window: Window) -> None:
+async def _wait_for_content(call: Call, window: Window) -> View:
     view = await read_new_window(call, window, _TREE_SECONDS)
     async for _ in retry("its page", _TREE_SECONDS):
         if not await is_loading(call, view):
             break
         view = await read_window(call, window)
+    return view
+
+
+def _may_be_splash(view: View) -> bool:
+    """Few say that they are one. But it has no title of its own, and nothing to operate."""
+    is_untitled = _NO_TITLE.fullmatch(view.window.title) and not view.no_tree
+    return bool(is_untitled) and not any(node.role in CONTROLS | FIELDS for node in view.tree.walk())
 
 
 async def _lines_once_loaded(call: Call, window: Window) -> list[str]:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import os
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,6 +16,8 @@ from deskhand.model.errors import ambiguous, no_display
 from deskhand.model.page import TAB_PREFIX
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.model.window import NOTICE_KINDS, related
+
+_MAIN_CLASS = re.compile(r"(?:[a-z][a-z0-9_]*-){2,}([a-z]*[A-Z]\w*)")
 
 
 def describe_window(window: Window) -> str:
@@ -109,6 +112,12 @@ def _names(window: Window) -> set[str]:
     return {fold(name) for name in (window.app_name, *window.aliases)}
 
 
+def class_names(window: Window) -> set[str]:
+    """A Java app's window is named after its main class, with the package: org-gjt-sp-jedit-jEdit."""
+    found = (_MAIN_CLASS.fullmatch(name) for name in (window.app_name, *window.aliases))
+    return {fold(each[1]) for each in found if each}
+
+
 def app_names(app: InstalledApp) -> set[str]:
     return {fold(name) for name in (app.id, app.name, *app.aliases)}
 
@@ -135,7 +144,7 @@ async def windows_of(call: Call, app: str, among: list[Window] | None = None) ->
     if not found and not os.path.dirname(app):
         entries = [entry for entry in await call.backend.apps.installed() if wanted in app_names(entry)]
         others = {name for entry in entries for name in app_names(entry)}
-        found = [window for window in windows if others & _names(window)]
+        found = [window for window in windows if others & (_names(window) | class_names(window))]
         if not entries:
             found = [window for window in windows if any(wanted in name for name in _names(window))]
     # One process may name its windows differently, as an office suite does its dialogs.
@@ -200,6 +209,11 @@ def titled(windows: list[Window], wanted: str) -> list[Window]:
         or [window for window in windows if fold(window.title) == fold(wanted)]
         or [window for window in windows if fold(wanted) in fold(window.title)]
     )
+
+
+def kept_from(window: Window, dialog: Window) -> DeskhandError:
+    message = f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent"
+    return failed(message, f"Finish or cancel the dialog first: snapshot --window {dialog.id}")
 
 
 def blocker(window: Window, windows: list[Window]) -> Window | None:

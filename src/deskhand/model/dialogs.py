@@ -81,6 +81,10 @@ def declines(button: Node) -> bool:
     return cancels(button) or (button.role is Role.BUTTON and bool(_DECLINE.fullmatch(fold(button.name))))
 
 
+def discards(button: Node) -> bool:
+    return button.role is Role.BUTTON and bool(_DISCARD.search(fold(button.name)))
+
+
 def says_saving(labels: Sequence[str]) -> bool | None:
     """False if they speak of opening, and None if of both or neither."""
     saving, opening = (any(kind.search(fold(label)) for label in labels) for kind in (_SAVE, _OPEN))
@@ -158,7 +162,7 @@ class Question(NamedTuple):
 
     @property
     def is_about_closing(self) -> bool:
-        if any(_DISCARD.search(fold(button.name)) for button in _buttons(self.tree)):
+        if any(map(discards, _buttons(self.tree))):
             return self.is_plain
         lines = [fold(line) for line in (self.text, *self.tree.words())]
         asks = self.is_plain and "?" in self.text and not _ON_DISK.search(lines[0])

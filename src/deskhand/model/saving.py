@@ -133,6 +133,9 @@ def answer_for(dialog: Node, file: Path | None, *, replaces: bool) -> Answer | N
         return Answer(agreeing[0])
     if _ONE_SHEET.search(text) and len(offered) == 1:
         return Answer(offered[0], "this format holds one sheet, so only the one that shows was saved")
+    # "Save changes?", where the only other answer is to cancel. One about closing would also offer to discard them.
+    if question.is_about_closing and len(offered) == 1 < len(buttons(dialog)) and says_save(offered[0].name):
+        return Answer(offered[0])
     if not file or question.is_about_closing:
         return None
     if replaces and question.is_plain and mentions(text, fold(file.name)) and len(agreeing) == 1 < len(buttons(dialog)):

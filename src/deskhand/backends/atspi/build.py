@@ -26,7 +26,7 @@ def build(item: Item, peer: Peer) -> Node:
     item.text = item.text and toolkit.clean_text(item.text)
     if item.in_page:
         children = toolkit.page_children(item, node_id, children)
-    elif role is Role.LIST:
+    elif role in (Role.LIST, Role.TREE):
         children = toolkit.list_children(item, node_id, children)
     if role in _VALUED:
         value = item.text

@@ -25,6 +25,12 @@ async def _options_in(holder: Element, levels: int) -> list[Node]:
     return options
 
 
+async def _one_column(holder: Element, options: list[Node]) -> list[Node]:
+    """Qt lists every column of a drop-down's model, of which only one shows. Which one is known once it is open."""
+    columns = await holder.get(codes.TABLE, "NColumns") if await holder.offers(codes.TABLE) else 1
+    return options if (columns or 1) == 1 else []
+
+
 async def _scrolled_list(menu: Element) -> Element:
     """A drop-down may keep its options in a list, in a viewport, in a scroll pane."""
     wrappers = (Kind.SCROLL_PANE, Kind.VIEWPORT)
@@ -50,15 +56,20 @@ class AtspiControls:
         await (await self._bus.element(node)).perform(["showContextMenu", "menu.popup"])
 
     async def set_expanded(self, node: Node, expanded: bool) -> None:
-        wanted = ["expand" if expanded else "collapse", "expand or contract"]
-        await (await self._bus.element(node)).perform(wanted if node.role is Role.TREEITEM else [*wanted, *PRESSES])
+        wanted = ["expand" if expanded else "collapse", "expand or contract", "toggleexpand"]
+        element = await self._bus.element(node)
+        for place in node.id.split("~")[1:] if node.role is Role.TREEITEM else ():  # a row that goes by its place
+            if not (path := calls.path_of(await element.peer.one(calls.child(element.path, int(place))))):
+                raise Undelivered("its row has gone")
+            element = Element(element.peer, path)
+        await element.perform(wanted if node.role is Role.TREEITEM else [*wanted, *PRESSES])
 
     async def options(self, node: Node) -> list[Node]:
         for child in await (await self._bus.element(node)).children():
             peer = child.peer
             kind, count = await peer.many([calls.role(child.path), calls.count(child.path)])
             if codes.role(kind) in (Role.MENU, Role.LIST) and (count or 0) <= _MAX_OPTIONS:
-                return await _options_in(await _scrolled_list(child), _MAX_LEVELS)
+                return await _one_column(child, await _options_in(await _scrolled_list(child), _MAX_LEVELS))
         return []
 
     async def choose(self, container: Node, option: Node) -> None:

@@ -67,10 +67,13 @@ def fit(top: Top, window: Window, system: int) -> tuple[float, Plane]:
     fits = []
     for outline in (window.bounds, *window.outlines):
         ratio = outline.width / box.width
-        factor = round(ratio * 20) / 20 if ratio > 1.08 else 1
-        x_off, y_off = outline.x - box.x * factor, outline.y - box.y * factor
-        size = abs(outline.width - box.width * factor) + abs(outline.height - box.height * factor)
-        fits.append((size + min(200, abs(x_off) + abs(y_off)) / 4, size, Plane(system, x_off, y_off, factor)))
+        # A scale is set in steps of 5%, or else follows from the screen's dots per inch, such as 100 for the usual 96.
+        by_dots = [round(ratio * 96) / 96] if ratio > 1.015 else []
+        for factor in (round(ratio * 20) / 20 if ratio > 1.08 else 1, *by_dots):
+            x_off, y_off = outline.x - box.x * factor, outline.y - box.y * factor
+            size = abs(outline.width - box.width * factor) + abs(outline.height - box.height * factor)
+            if factor not in by_dots or size <= 2 * factor or factor * 20 % 1 == 0:
+                fits.append((size + min(200, abs(x_off) + abs(y_off)) / 4, size, Plane(system, x_off, y_off, factor)))
     distance, size, plane = min(fits)
     # In the middle of a resize no outline fits, and the app's own idea of the screen is the best there is.
     return distance, plane if size <= 4 * plane.scale else Plane(system)

@@ -48,6 +48,8 @@ class Habits(NamedTuple):
     edits_at_second_click: bool = False
     # Whether a click in a drop-down's list chooses the highlighted option, which need not be the one under it.
     lists_choose_highlight: bool = False
+    # Whether a list's row may open at a click, which its selection through accessibility does not bring about.
+    rows_open_at_click: bool = False
     # Whether a tree's row has its arrow just left of its rectangle.
     arrows_precede_rows: bool = False
     # For how long after a click on the menu bar it takes one in the menu for the end of that one, and ignores it.

@@ -10,16 +10,16 @@ from deskhand.engine.act.caret import give_back
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.responses import WATCH_SECONDS, Responses, caret_line
-from deskhand.engine.act.verdict import NO_READ_BACK, Ending, Evidence, Found
+from deskhand.engine.act.verdict import NO_READ_BACK, Ending, Evidence, Found, ReadBack
 from deskhand.engine.observe.read import read_until_same, read_window
 from deskhand.engine.observe.report import report, sibling_windows
 from deskhand.engine.observe.screenshots import differ, try_capture
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
-from deskhand.engine.windows import current, main_window
-from deskhand.model import Code, DeskhandError, WindowKind
-from deskhand.model.dialogs import declines, questions_in
+from deskhand.engine.windows import current, describe_window, main_window
+from deskhand.model import Code, DeskhandError, Role, Window, WindowKind
+from deskhand.model.dialogs import declines, discards, questions_in
 from deskhand.model.errors import not_responding
 from deskhand.model.roles import CONTROLS
 from deskhand.waiting import retry, wait_for
@@ -83,12 +83,23 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
     assert after
     if found is Found.WRONG and scene.window.minimized and after.window.minimized:
         too_early = "a minimized window's tree may lag"
+    if found is None and (owner := _repainted_owner(delivery)):
+        note = f"nothing changed here, but {describe_window(owner)} was drawn again. Take a snapshot of that"
+        return Evidence(ReadBack(Found.UNKNOWN, note)), after
     return replace(
         evidence,
         content_changed=responses.attribution.saw_change or bool(after.changes_since(scene.view)),
         maybe_hidden=found is None and (_changed_out_of_view(delivery, after) or await _pixels_may_differ(delivery)),
         too_early=too_early,
     ), after
+
+
+def _repainted_owner(delivery: Delivery) -> Window | None:
+    """A button of a dialog that stays open, such as Replace All, acts on the window behind it."""
+    scene = delivery.scene
+    owner = next((each for each in scene.app_windows if each.id == scene.window.owner), None)
+    is_button = scene.node.role is Role.BUTTON
+    return owner if owner and is_button and scene.call.backend.extras.repaints(owner, delivery.since) else None
 
 
 async def _wait_for_next_dialog(scene: Scene) -> None:
@@ -136,7 +147,7 @@ async def _ending(scene: Scene) -> Ending | None:
     started = scene.call.desktop.started.get(pid)
     if not started:
         is_asked = any(each.is_about_closing for each in questions_in(scene.window, scene.view.tree))
-        return Ending.QUIT if is_asked and declines(scene.node) else Ending.UNKNOWN
+        return Ending.QUIT if is_asked and (declines(scene.node) or discards(scene.node)) else Ending.UNKNOWN
     is_reaped = await wait_for("its exit status", lambda: started.failure() or not started.running(), _CLOSING_SECONDS)
     return Ending.CRASH if started.failure() else Ending.QUIT if is_reaped else Ending.UNKNOWN
 

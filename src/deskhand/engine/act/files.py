@@ -92,9 +92,8 @@ class ChooseFile:
                     return INTENDED
                 if any(each.kind is WindowKind.DIALOG for each in await _new_windows(scene)):
                     break
-            return ReadBack(
-                Found.UNKNOWN, "the dialog closed, but the file was not written and the app does not name it"
-            )
+            unwritten = "the file was not written and " * (saves is not False and not file.is_dir())
+            return ReadBack(Found.UNKNOWN, f"the dialog closed, but {unwritten}the app does not name it")
 
         earlier = await _traces(scene, file)
         return replace(await deliver(scene, step), expected=Expectation(check, check_closed, seconds=_CLOSING_SECONDS))

@@ -24,9 +24,9 @@ from deskhand.engine.observe.read import read_window
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
-from deskhand.engine.windows import choose_window, windows_in_reach
+from deskhand.engine.windows import choose_window, kept_from, windows_in_reach
 from deskhand.model import Button, DeskhandError, Node, Role, State, WindowKind, failed, unsupported
-from deskhand.model.options import ending_in, label, pick, pick_route, routes
+from deskhand.model.options import ending_in, is_named, label, pick, pick_route, routes
 from deskhand.model.render import printed_states
 from deskhand.model.selector import parse_target
 from deskhand.model.text import bare, fold, quote
@@ -49,6 +49,8 @@ async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
     if not _has_bar(view) and view.window.owner and not view.window.modal and await windows_in_reach(call):
         # A dialog that stays open beside its window has no menus of its own.
         view = await read_window(call, await choose_window(call, view.window.owner), _WITH_MENUS)
+    elif names and not _has_bar(view) and not view.no_tree:
+        view = await _where_menu_is(call, view, names[0])
     if view.no_tree:
         raise unsupported(f"there is no tree: {view.no_tree}", "Click each name in turn.")
     if view.window.kind is WindowKind.TRAY:
@@ -59,6 +61,21 @@ async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
     if not names or (item and _items(item)):
         return _listing(_items(item) if item else top, depth)
     return await perform(call, Plan(None, ChooseItem(names, depth, closed_item=item if len(names) > 1 else None)))
+
+
+async def _where_menu_is(call: Call, view: View, name: str) -> View:
+    """A window with no menus, such as a tip of the day, may have come up by itself before the one that has them."""
+    openers = (each for each in view.tree.walk() if each.role in _OPENERS)
+    if any(is_named(each, name) or _MENU_BUTTON.fullmatch(fold(each.name)) for each in openers):
+        return view
+    windows = [] if view.window.is_tab or view.window.is_notice else await windows_in_reach(call)
+    others = [each for each in windows if each.kind is WindowKind.NORMAL and each.id != view.window.id]
+    if len(others) != 1 or not _follow(_bar_items(other := await read_window(call, others[0], _WITH_MENUS)), [name]):
+        return view
+    if view.window.modal:
+        raise kept_from(other.window, view.window)
+    await choose_window(call, other.window.id)
+    return other
 
 
 async def _use_tray_menu(call: Call, view: View, names: list[str], depth: int) -> Result:

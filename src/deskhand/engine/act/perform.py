@@ -32,8 +32,8 @@ from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
-from deskhand.engine.windows import blocker, current, describe_window, top_windows
-from deskhand.model import DeskhandError, Window, failed
+from deskhand.engine.windows import blocker, current, kept_from, top_windows
+from deskhand.model import DeskhandError, Window
 from deskhand.waiting import note, retry
 
 _LEARN_SECONDS = 2
@@ -120,8 +120,7 @@ async def locate(call: Call, plan: Plan, watch: FocusWatch | None = None) -> Sce
     view, window = element.view, element.view.window
     require_no_terminal(window, element.node)
     if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):
-        message = f"{describe_window(dialog)} keeps input from {describe_window(window)}; nothing was sent"
-        raise failed(message, f"Finish or cancel the dialog first: snapshot --window {dialog.id}")
+        raise kept_from(window, dialog)
     call.session.refs.reserve()
     call.session.window_state(window).was_scrolled = plan.may_scroll
     track_self_changes(call, view)

@@ -123,6 +123,8 @@ class Click:
             toggled = (now := after.same(node)) and State.CHECKED in now.states ^ node.states
             if was_opened and now and now.children:
                 return INTENDED
+            if _may_open(scene) and scene.call.sent.route is Route.ACCESSIBILITY:
+                return ReadBack(None, "this only selects the row. If it should have opened, click it again")
             is_field = node.role in (Role.TEXTFIELD, Role.INCREMENTOR)
             return (
                 INTENDED if toggled or (is_field and await scene.accessibility.trees.is_focused(node)) else NO_READ_BACK
@@ -148,11 +150,25 @@ class Click:
         if scene.element.point and (sent_clicks_work or scene.node.role not in CONTROLS):
             raise Undelivered("only a pointer can click a point")
         if self.button is Button.LEFT:
+            if _may_open(scene) and (State.SELECTED in scene.node.states or await _disturbs_nobody(scene)):
+                raise Undelivered("selecting a row may not open it")
             await _press(scene, scene.node)
         elif sent_clicks_work:
             raise Undelivered("a click opens the menu where it is wanted")
         else:
             await scene.accessibility.controls.show_menu(scene.node)
+
+
+def _may_open(scene: Scene) -> bool:
+    """As the rows of a sidebar do. A list that scrolls by itself holds data, and its rows open at a double click."""
+    if scene.node.role is not Role.LISTITEM or not scene.traits.habits.rows_open_at_click or not scene.point:
+        return False
+    return [each.role for each in scene.view.whole.path_to(scene.node.id)[-3:-2]] != [Role.SCROLLAREA]
+
+
+async def _disturbs_nobody(scene: Scene) -> bool:
+    """Whether the pointer is free for a click."""
+    return scene.call.options.allows(Route.FOREGROUND) and not await scene.call.backend.input.seat.is_attended()
 
 
 async def _has_opened_submenu(scene: Scene) -> bool:

@@ -40,6 +40,8 @@ def narrowed(view: View, selector: Selector, found: list[Node]) -> list[Node]:
     texts, step = view.ocr.texts if view.ocr else {}, selector.steps[0]
     if not found and step.name and len(selector.steps) == 1 and is_plain_name(selector) and not step.nth:
         found = [text.node for text in texts.values() if squeezed(text.node.name) == squeezed(step.name)]
+    elif len(selector.steps) == 1 and (step.name or "").endswith(":"):  # a field's label, and not a column's title
+        found = [node for node in found if node.id not in texts or node.name.endswith(":")] or found
     return [node for node in found if node.id in texts and texts[node.id].source.id != view.window.id] or found
 
 

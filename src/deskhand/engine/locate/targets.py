@@ -213,6 +213,8 @@ def _best(selector: Selector, view: View, to_act: bool) -> list[Node]:
     if selector.steps[-1].role is None:  # a bare name means the control, not its label or its window's title
         found = [node for node in found if is_target(node)] or [n for n in found if n is not tree] or found
         found = [node for node in found if not is_named_after_link(node, found)]
+    elif last.role is Role.CELL and last.name:  # it also stands for a tree's item, but not before a real cell
+        found = [node for node in found if node.role is Role.CELL] or found
     # A page's own checkbox may keep a plain one inside it.
     boxes = (node for node in found if node.role in (Role.CHECKBOX, Role.RADIOBUTTON))
     inner = {each.id for box in boxes for each in box.walk() if each is not box and each.role is box.role}

@@ -10,9 +10,9 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.guard import blocked
 from deskhand.engine.observe.conceal import concealed
+from deskhand.engine.observe.drawn_names import with_drawn_names
 from deskhand.engine.observe.holes import find_holes, with_holes
 from deskhand.engine.observe.identifiers import with_identifiers
-from deskhand.engine.observe.menu_names import with_item_names
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text, without_ocr_text
 from deskhand.engine.observe.spare import SpareTree
 from deskhand.engine.observe.withheld import admit_withheld, withheld_in, without_content
@@ -112,8 +112,8 @@ async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
         raise blocked(f"the page that window {window.id} now shows")
     if window.is_tab:
         window = replace(window, title=whole.name, bounds=whole.bounds or window.bounds)
-    if popups:
-        whole = await with_item_names(call, popups, whole)
+    if not window.is_tab:
+        whole = await with_drawn_names(call, window, popups, whole)
     if call.needs_identifiers:
         whole = await with_identifiers(call, whole)
     tree, whole = await concealed(call, window, whole)

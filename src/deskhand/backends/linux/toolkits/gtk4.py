@@ -23,6 +23,17 @@ from deskhand.model.roles import CONTROLS
 _CLASS_NAME = re.compile(r"[A-Z][a-z0-9]+(?:[A-Z][a-z0-9]*)+|\w+\+\w+")
 _MNEMONIC = re.compile(r"(?<!\w)_(?=\w)|(?<=[^\W_])_(?=[^\W_]+(?:\W|$))")
 _POPOVER_PADDING, _MAX_BORDERS = 12, 24
+_LINE_WIDTH, _LINE_HEIGHTS = 100, range(14, 49)
+
+
+def _hides_words(item: Item) -> bool:
+    """A row's editable title is left out of the tree, and the box that holds it seems empty."""
+    box, row = item.visible, item.parent
+    if item.paths or item.children or not box or box.width < _LINE_WIDTH or box.height not in _LINE_HEIGHTS:
+        return False
+    while row and row.role is Role.GROUP:
+        row = row.parent
+    return bool(row and row.role is Role.LISTITEM)
 
 
 class Gtk4(Toolkit):
@@ -36,7 +47,7 @@ class Gtk4(Toolkit):
     showing = codes.VISIBLE  # it sets SHOWING on no widget
     finds_text_at_point = False  # it never replies
     has_tables = sizeless_groups_show = False
-    habits = Habits(needs_leaving=True, hides_focus=True)
+    habits = Habits(needs_leaving=True, hides_focus=True, rows_open_at_click=True)
     synchronous = popovers = menus_have_extents = True
     selects_through_parent = scrolls_in_pixels = range_includes_page = caret_at_first = True
     drop_hidden = staticmethod(gtk4_hidden.drop_hidden)
@@ -64,6 +75,8 @@ class Gtk4(Toolkit):
     def fix_item(self, item: Item) -> None:
         """An element that has no name is named after its class."""
         name, role = item.name, item.role
+        if role is Role.GROUP and not name and _hides_words(item):
+            item.role, item.opaque = Role.TEXT, True
         if not name or role is Role.TEXT:
             return
         if name in ("GtkTreeView", "GtkIconView"):  # these have no elements for their rows

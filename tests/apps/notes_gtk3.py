@@ -1,0 +1,37 @@
+"""An editor that opens with a tip before it, and asks before it closes: notes_gtk3.py LOG."""
+
+import gi
+from report import report
+
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+
+window, text = Gtk.Window(title="Notes", default_width=400, default_height=300), Gtk.Label(label="colour")
+
+
+def replace(_):
+    dialog, button = Gtk.Dialog(title="Replace", transient_for=window), Gtk.Button(label="Replace All")
+    button.connect("clicked", lambda _: text.set_text("color"))
+    dialog.get_content_area().add(button)
+    dialog.show_all()
+
+
+def ask(_):
+    dialog = Gtk.MessageDialog(transient_for=window, modal=True, text="Save changes before closing?")
+    dialog.add_buttons("Don't Save", 1, "Cancel", 2, "Save", 3)
+    report("answer", dialog.run())
+    Gtk.main_quit()
+
+
+bar, file, box = Gtk.MenuBar(), Gtk.MenuItem(label="File", submenu=Gtk.Menu()), Gtk.VBox()
+for label, handler in [("Replace", replace), ("Quit", ask)]:
+    item = Gtk.MenuItem(label=label)
+    item.connect("activate", handler)
+    file.get_submenu().append(item)
+bar.append(file)
+box.pack_start(bar, False, False, 0)
+box.add(text)
+window.add(box)
+window.show_all()
+Gtk.Window(title="Tip of the day", child=Gtk.Button(label="Next tip")).show_all()
+Gtk.main()

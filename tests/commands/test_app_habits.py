@@ -1,0 +1,48 @@
+"""What apps commonly do, and a plain form does not."""
+
+import pytest
+
+from tests.support.desk import APPS, SYSTEM_PYTHON
+from tests.support.forms import Log, fresh
+
+pytestmark = pytest.mark.slow
+PATIENCE = ("--timeout", 60_000)
+
+
+@pytest.fixture
+def log(desk):
+    return Log(fresh(desk, "habits") / "log")
+
+
+@pytest.fixture
+def notes(desk, log):
+    """Started as the person would, so that its exit status is not known."""
+    pid = desk.spawn(SYSTEM_PYTHON, APPS / "notes_gtk3.py", log.path)
+    desk("wait", "--app", f"pid:{pid}", "--window", "Tip of the day", *PATIENCE)
+    desk("wait", "--window", "Tip of the day", "--element", 'button "Next tip"', *PATIENCE)
+
+
+def test_a_row_whose_title_is_only_drawn_is_read_and_opens_by_two_clicks_at_most(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "sidebar_gtk4.py", log.path)
+    if "click it again" in desk.text("click", 'listitem "Holiday"', *PATIENCE):  # somebody has used this desktop
+        desk("click", 'listitem "Holiday"', *PATIENCE)
+    assert log.got("opened", "Holiday")
+
+
+def test_an_option_far_down_in_a_slightly_scaled_app_with_hidden_columns(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "styles_qt.py", log.path)
+    assert desk("select", "combobox", "Style 22", *PATIENCE)["effect"] == "confirmed"
+    assert log.all("style") == ["Style 22"]
+
+
+def test_a_menu_is_found_behind_a_tip_and_a_button_that_acts_on_another_window_is_not_called_idle(desk, notes):
+    desk("menu", "File > Replace", "--expect", 'button "Replace All"', *PATIENCE)
+    assert desk("click", "Replace All", *PATIENCE)["effect"] != "no_change"
+    assert 'text "color"' in desk.text("snapshot", "--window", "Notes")
+
+
+def test_an_app_that_ends_at_dont_save_has_not_crashed(desk, log, notes):
+    desk("menu", "File > Quit", "--expect", 'button "Cancel"', *PATIENCE)
+    reply = desk.text("click", "Don't Save", *PATIENCE)
+    assert log.got("answer", 1)
+    assert reply.startswith("confirmed") and "crashed" not in reply
