@@ -23,6 +23,12 @@ def ask(_):
     Gtk.main_quit()
 
 
+tools, icons = Gtk.HBox(), Gtk.FlowBox()
+for tip in ("Bookmarks", "Downloads"):
+    tools.add(Gtk.MenuButton(tooltip_text=tip, popover=Gtk.Popover(), image=Gtk.Image(icon_name="folder")))
+icons.add(Gtk.FlowBoxChild(child=Gtk.Image(icon_name="folder"), tooltip_text="Eraser"))
+pages = Gtk.Notebook(show_tabs=False)
+pages.append_page(text)
 bar, file, box = Gtk.MenuBar(), Gtk.MenuItem(label="File", submenu=Gtk.Menu()), Gtk.VBox()
 for label, handler in [("Replace", replace), ("Quit", ask)]:
     item = Gtk.MenuItem(label=label)
@@ -30,7 +36,8 @@ for label, handler in [("Replace", replace), ("Quit", ask)]:
     file.get_submenu().append(item)
 bar.append(file)
 box.pack_start(bar, False, False, 0)
-box.add(text)
+for part in (tools, icons, pages):
+    box.add(part)
 window.add(box)
 window.show_all()
 Gtk.Window(title="Tip of the day", child=Gtk.Button(label="Next tip")).show_all()

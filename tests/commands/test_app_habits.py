@@ -46,3 +46,9 @@ def test_an_app_that_ends_at_dont_save_has_not_crashed(desk, log, notes):
     reply = desk.text("click", "Don't Save", *PATIENCE)
     assert log.got("answer", 1)
     assert reply.startswith("confirmed") and "crashed" not in reply
+
+
+def test_icons_go_by_their_tooltips_and_a_page_without_a_tab_keeps_its_text(desk, notes):
+    shown = desk.text("snapshot", "--window", "Notes")
+    assert all(line in shown for line in ('listitem "Eraser"', 'text "colour"', '"Menu" hint="Downloads"'))
+    assert len(desk("find", 'togglebutton "Menu" hint="Bookmarks"')["matches"]) == 1

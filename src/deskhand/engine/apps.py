@@ -45,6 +45,7 @@ from deskhand.model import (
     Code,
     DeskhandError,
     InstalledApp,
+    Role,
     Window,
     WindowKind,
     failed,
@@ -62,6 +63,8 @@ from deskhand.waiting import retry
 _HANDOVER_SECONDS = 1.5
 # The same, if it was given a file and no title shows that yet.
 _OPENING_SECONDS = 5
+# It may be blank, or out of view.
+_WEB_VIEW_SECONDS = 4
 _TREE_SECONDS = _SPLASH_SECONDS = 10
 # Java numbers its windows that have none.
 _NO_TITLE = re.compile(r"(win\d+)?\s*")
@@ -248,6 +251,11 @@ async def _wait_for_content(call: Call, window: Window) -> View:
         if not await is_loading(call, view):
             break
         view = await read_window(call, window)
+    if window.kind is WindowKind.NORMAL and not view.no_tree and call.backend.extras.has_web_view(window):
+        async for _ in retry("its web view", _WEB_VIEW_SECONDS):
+            if any(node.role is Role.DOCUMENT and node.children for node in view.whole.walk()):
+                break
+            view = await read_window(call, window)
     return view
 
 

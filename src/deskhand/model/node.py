@@ -56,6 +56,11 @@ class Node(NamedTuple):
         """What a ref stands for. The platform's identity is not enough where rows are recycled."""
         return self.id, self.role, self.context
 
+    @property
+    def shown_hint(self) -> str:
+        """A toolkit may call every button that opens a menu just that."""
+        return self.hint if self.name in ("", "Menu") else ""
+
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in reading order."""
         stack = [self]

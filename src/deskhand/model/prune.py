@@ -170,7 +170,8 @@ def _named_by_content(name: str, children: list[Node], outside: bool, node: Node
     def is_caption(child: Node) -> bool:
         if child.role not in (Role.TEXT, Role.IMAGE) or child.children or State.CLICKABLE in child.states:
             return False
-        return not outside or not (node.bounds and child.bounds) or node.bounds.overlap(child.bounds) is not None
+        # A notebook that hides its tabs gives them no place.
+        return not outside or not child.bounds or bool(node.bounds and node.bounds.overlap(child.bounds))
 
     captions = [child for child in children if is_caption(child)]
     rest = [child for child in children if not is_caption(child)]

@@ -54,6 +54,8 @@ class Renderer:
             text = f"{self.ref(node)} {text}"
         if self.with_identifiers and node.identifier:
             text += f" id={quote(node.identifier)}"
+        if node.name and node.shown_hint:
+            text += f" hint={quote(node.hint)}"
         if node.value:
             text += f" value={quote(shorten(node.value, LONGEST_VALUE))}"
         if states := printed_states(node):
@@ -155,7 +157,7 @@ class Renderer:
             "states": printed_states(node),
             "bounds": place(node.bounds)._asdict() if node.bounds else None,
             "children": [self.values(child, inner, place) for child in node.children if child.id in inner],
-            **({"hint": node.hint} if node.hint and not node.name else {}),
+            **({"hint": node.hint} if node.shown_hint else {}),
             **({"id": node.identifier} if self.with_identifiers else {}),
         }
 

@@ -121,7 +121,7 @@ def _own_names(item: Node) -> list[str]:
 
 def _is_hint(text: str, node: Node, loosely: bool) -> bool:
     """`loosely`, some of its words will do. A hint may gain one with the element's state."""
-    if node.name or not node.hint or not text.strip():
+    if not node.shown_hint or not text.strip():
         return False
     return f" {fold(text)} " in f" {fold(node.hint)} " if loosely else fold(text) == fold(node.hint)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deskhand.backends.atspi import codes
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import Kind
-from deskhand.backends.atspi.items import Item
+from deskhand.backends.atspi.items import Item, is_icon_row
 from deskhand.model import Node, Role, State
 from deskhand.model.hints import without_glyphs
 from deskhand.model.roles import CONTROLS, FIELDS
@@ -58,7 +58,7 @@ def build(item: Item, peer: Peer) -> Node:
         children = list(children[0].children)
     elif role in (Role.WINDOW, Role.DIALOG) and item.parent and not item.in_page:
         role = Role.GROUP
-    acts = role in CONTROLS or role in FIELDS or item.clickable
+    acts = role in CONTROLS or role in FIELDS or item.clickable or is_icon_row(item)
     if not name and not item.label and acts and not _has_words(children):
         # A slider's description may be its value.
         name = toolkit.clean_description(item.description) if item.description and role is not Role.SLIDER else ""

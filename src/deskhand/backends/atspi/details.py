@@ -5,7 +5,7 @@ from typing import Any
 from deskhand.backends.atspi import calls, clickable, code_editors, codes, page_fields, virtual_lists
 from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, VALUE, Kind
 from deskhand.backends.atspi.dbus import get
-from deskhand.backends.atspi.items import Item
+from deskhand.backends.atspi.items import Item, is_icon_row
 from deskhand.backends.atspi.rich_text import RichText, without_padding
 from deskhand.backends.atspi.walk import Walk
 from deskhand.model import Point, Role
@@ -119,9 +119,11 @@ class Details:
         if not item.in_page and (role in FIELDS or (not item.name and (role in COLLECTIONS or role is Role.CHECKBOX))):
             self._batch.add(calls.relations(item.path), item, _on_label)
         # An icon's tooltip is its description.
-        if not item.name and item.description is None and (role in CONTROLS or role in FIELDS):
+        if not item.name and item.description is None and (role in CONTROLS or role in FIELDS or is_icon_row(item)):
             self._batch.add(get(item.path, ACCESSIBLE, "Description"), item, "description")
-        if not item.name and role is Role.TEXTFIELD:
+        if item.name == "Menu" and role in _BUTTONS and not item.in_page:
+            self._batch.add(get(item.path, ACCESSIBLE, "Description"), item, self._on_tooltip)
+        elif not item.name and role is Role.TEXTFIELD:
             self._batch.add(calls.attributes(item.path), item, _on_placeholder)
         elif not item.name and not item.in_page and role in _BUTTONS and item.parent:
             self._batch.add(calls.identifier(item.path), item, self._on_identifier)

@@ -130,3 +130,12 @@ class Batch:
                 self.add(calls.name(path), combo, lambda combo, name: setattr(combo, "text", name or combo.text))
 
         self.add(Request(parent, SELECTION, "GetSelectedChild", "i", (0,)), combo, on_option)
+
+
+def is_icon_row(item: Item) -> bool:
+    """A row of an app's own list or grid that shows a picture and no words."""
+
+    def shows_words(part: Item) -> bool:
+        return any(each.role not in (Role.GROUP, Role.IMAGE) or shows_words(each) for each in part.children)
+
+    return item.role is Role.LISTITEM and not item.in_page and bool(item.children) and not shows_words(item)

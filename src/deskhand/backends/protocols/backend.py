@@ -105,6 +105,8 @@ class Extras:
     notices: Notices | None = None
     # Where a window drew after a given time. None if some of that may have gone unseen.
     repaints: Callable[[Window, float], list[Rect] | None] = lambda window, since: None
+    # Whether an app that is no browser has a page on its way into its tree.
+    has_web_view: Callable[[Window], bool] = lambda window: False
     # For an app, its arguments and the working folder. It blocks.
     attachable: Callable[[InstalledApp, Sequence[str], Path], Attachable | None] = lambda app, arguments, folder: None
     # Whether an animation that ran before a given time has just drawn a frame.

@@ -87,6 +87,9 @@ class FocusWatch(Protocol):
     def include(self, owns: Callable[[int], bool]) -> None:
         """Count as the app that is acted on each process whose pid passes this test."""
 
+    def exclude(self, is_launched: Callable[[int], bool]) -> None:
+        """Where nobody is at the desktop, a process whose pid passes this test is not the person's."""
+
     async def borrow_keyboard(self, *, borrows: bool = True) -> None:
         """Until the action ends, the person's keys would go astray. Where the platform can, it holds them back."""
 

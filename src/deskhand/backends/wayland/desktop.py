@@ -16,6 +16,7 @@ from deskhand.backends.linux.notices.drawn import DrawnTrees
 from deskhand.backends.linux.portal_choosers import PortalChoosers
 from deskhand.backends.linux.programs import Program
 from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.toolkits.webkit import has_web_view
 from deskhand.backends.protocols import Backend, Extras, InputKind, Lifetime, Pixels, Routes, Traits
 from deskhand.backends.wayland.accessibility import WaylandAccessibility
 from deskhand.backends.wayland.activity import WaylandActivity
@@ -171,6 +172,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
             change_events=events.changes,
             own_window_flags=own_window_flags,
             text_formats=formats_of,
+            has_web_view=has_web_view,
             attachable=functools.partial(attachable, environment),
         ),
         missing=parts.missing(),

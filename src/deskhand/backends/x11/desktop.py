@@ -18,6 +18,7 @@ from deskhand.backends.linux.notices.desktop import with_notices
 from deskhand.backends.linux.notices.drawn import DrawnTrees
 from deskhand.backends.linux.portal_choosers import PortalChoosers
 from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.toolkits.webkit import has_web_view
 from deskhand.backends.protocols import Backend, Extras, Lifetime, Pixels, Routes, Selection
 from deskhand.backends.x11 import watchdog as watchdog_script
 from deskhand.backends.x11.activity import X11Activity
@@ -85,6 +86,7 @@ async def open_desktop(environment: Mapping[str, str], *, private: bool) -> Back
             repaints=activity.repaints,
             animates=activity.animates,
             text_formats=formats_of,
+            has_web_view=has_web_view,
             attachable=functools.partial(attachable, environment),
         ),
     )

@@ -98,7 +98,7 @@ def _repainted_owner(delivery: Delivery) -> Window | None:
     """A button of a dialog that stays open, such as Replace All, acts on the window behind it."""
     scene = delivery.scene
     owner = next((each for each in scene.app_windows if each.id == scene.window.owner), None)
-    is_button = scene.node.role is Role.BUTTON
+    is_button = scene.node.role is Role.BUTTON and not scene.window.modal
     return owner if owner and is_button and scene.call.backend.extras.repaints(owner, delivery.since) else None
 
 

@@ -131,6 +131,7 @@ async def locate(call: Call, plan: Plan, watch: FocusWatch | None = None) -> Sce
         await call.tracer.acting(element, pending_focus(call, view) or view.focused())
     field = await persons_field(call, view)
     watch = watch or await call.backend.input.seat.protect(window)
+    watch.exclude(lambda pid: any(each.owns(pid) for each in call.desktop.started.values()))
     return Scene(call, element, traits, windows, watch, persons_field=field)
 
 

@@ -82,6 +82,7 @@ class FocusKeeper:
         # Whether the focus has been taken from the person, and is yet to come back.
         self._is_away = False
         self._owns: Callable[[int], bool] = lambda _: False
+        self._is_launched: Callable[[int], bool] = lambda _: False
         self._person = next((each for each in self._before if each.focused), None)
         # With the person in the very window that is acted on, the focus follows the action as it would their own.
         if window and self._person and related(self._person, window, self._before):
@@ -110,6 +111,14 @@ class FocusKeeper:
     def include(self, owns: Callable[[int], bool]) -> None:
         self._owns = owns
         self.is_launch = True
+
+    def exclude(self, is_launched: Callable[[int], bool]) -> None:
+        self._is_launched = is_launched
+
+    async def _may_keep(self, focused: Window, person: Window) -> bool:
+        """An app takes the focus for an editor that it lays over a row, and closes that when it loses the focus."""
+        is_taken = self._window and focused.id == self._window.id and not self.visited
+        return bool(is_taken) and self._is_launched(person.pid) and not await self._seat.is_attended()
 
     def owned(self, pid: int) -> bool:
         if pid not in self.pids and self._owns(pid):
@@ -151,8 +160,11 @@ class FocusKeeper:
             chosen = pointer and pointer != self._pointer and focused.bounds.holds(pointer) and not self.visited
             if not chosen and not self._is_away and self._is_ours(focused):
                 chosen = await seat.person_chose(focused, is_new=not find(self._before, focused))
-            if chosen or not self._is_ours(focused):
-                self._before, self._person, self._is_away = stacked, None if chosen else focused, False
+            if chosen or await self._may_keep(focused, person):
+                self._before, self._person, self._is_away = stacked, None, False
+                return False
+            if not self._is_ours(focused):
+                self._before, self._person, self._is_away = stacked, focused, False
                 return False
             self._is_away = True
         lost = {

@@ -1,6 +1,9 @@
 """WebKitGTK, as seen in 2.50 with GNOME Web 43. Each page is a process, whose tree is a plug in the app's own."""
 
+import contextlib
 from collections.abc import Sequence
+
+import psutil
 
 from deskhand.backends.atspi import calls
 from deskhand.backends.atspi.codes import EDITABLE, FOCUSABLE, TEXT, VISIBLE, Kind
@@ -9,10 +12,18 @@ from deskhand.backends.atspi.elements import PRESSES, Element
 from deskhand.backends.atspi.endpoint import Endpoint
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.linux.toolkits.browser import ProseBrowser
-from deskhand.model import Node, Rect, Role
+from deskhand.model import Node, Rect, Role, Window
 from deskhand.model.roles import FIELDS
 
 _LINE = 3  # a granularity of GetStringAtOffset
+
+
+def has_web_view(window: Window) -> bool:
+    """Whether an app has started a process for a page, whose tree comes well after the app's own."""
+    with contextlib.suppress(psutil.Error, ValueError):
+        helpers = psutil.Process(window.pid).children(recursive=True) if window.pid > 1 else []
+        return any(each.name().startswith("WebKitWebProces") for each in helpers)
+    return False
 
 
 class WebKit(ProseBrowser):
