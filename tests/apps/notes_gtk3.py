@@ -23,6 +23,15 @@ def ask(_):
     Gtk.main_quit()
 
 
+def add_sheet(_):
+    sheets.set_cursor(names.get_path(names.append(["Untitled"])), sheets.get_column(0), True)
+
+
+names, cell, add = Gtk.ListStore(str), Gtk.CellRendererText(editable=True), Gtk.Button(label="Add sheet")
+sheets = Gtk.TreeView(model=names, height_request=80)
+sheets.append_column(Gtk.TreeViewColumn("Sheet", cell, text=0))
+cell.connect("edited", lambda _, path, name: (names.set_value(names.get_iter(path), 0, name), report("sheet", name)))
+add.connect("clicked", add_sheet)
 tools, icons = Gtk.HBox(), Gtk.FlowBox()
 for tip in ("Bookmarks", "Downloads"):
     tools.add(Gtk.MenuButton(tooltip_text=tip, popover=Gtk.Popover(), image=Gtk.Image(icon_name="folder")))
@@ -36,7 +45,7 @@ for label, handler in [("Replace", replace), ("Quit", ask)]:
     file.get_submenu().append(item)
 bar.append(file)
 box.pack_start(bar, False, False, 0)
-for part in (tools, icons, pages):
+for part in (tools, icons, pages, sheets, add):
     box.add(part)
 window.add(box)
 window.show_all()

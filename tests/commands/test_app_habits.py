@@ -52,3 +52,10 @@ def test_icons_go_by_their_tooltips_and_a_page_without_a_tab_keeps_its_text(desk
     shown = desk.text("snapshot", "--window", "Notes")
     assert all(line in shown for line in ('listitem "Eraser"', 'text "colour"', '"Menu" hint="Downloads"'))
     assert len(desk("find", 'togglebutton "Menu" hint="Bookmarks"')["matches"]) == 1
+
+
+def test_the_editor_of_a_new_row_is_told_of_and_can_be_filled(desk, log, notes):
+    desk("focus-window", "--window", "Notes")
+    assert "an editor is open on" in desk.text("click", "Add sheet", *PATIENCE)
+    desk("set-value", 'cell "Untitled"', "Costs", *PATIENCE)
+    assert log.got("sheet", "Costs")

@@ -17,8 +17,9 @@ class AtspiEditors:
 
     async def focused(self, cell: Node) -> Node | None:
         peer = self._bus.peer(cell)
-        for path in self._reader.event_sources(peer)[:_LATEST]:
-            kind, state = await peer.many([calls.role(path), calls.state(path)])
+        paths = self._reader.event_sources(peer)[:_LATEST]
+        replies = await peer.many([call(path) for path in paths for call in (calls.role, calls.state)])
+        for path, kind, state in zip(paths, replies[::2], replies[1::2], strict=True):
             if codes.role(kind) in FIELDS and codes.bits(state) & codes.FOCUSED:
                 return next(iter(await self._reader.subtrees(peer, [path], Reach())), None)
         return None

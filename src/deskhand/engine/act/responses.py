@@ -135,6 +135,23 @@ async def caret_line(delivery: Delivery) -> list[str]:
     return [f"~ {renderer(scene.call, scene.window).ref(node)} {describe(node)}: {where}"]
 
 
+async def editor_line(scene: Scene, after: View) -> list[str]:
+    """The editor that a table lays over a cell is not in the tree, and nothing that is has the focus then."""
+    editors = scene.accessibility.editors
+    if not editors or scene.traits.web or not scene.traits.habits.edits_at_second_click or after.withheld:
+        return []
+    tables = [node for node in after.tree.walk() if node.grid and not node.grid.addressed]
+    editor = await editors.focused(tables[0]) if tables and not after.focused() else None
+    if not editor or not editor.bounds or editor.value is None or State.PASSWORD in editor.states:
+        return []
+    cells = (cell for table in tables for cell in table.walk() if cell.bounds and not cell.children)
+    cell = next((each for each in cells if each.bounds and each.bounds.holds(editor.bounds.center)), None)
+    if not cell:
+        return []
+    ref = renderer(scene.call, scene.window).ref(cell)
+    return [f"an editor is open on {ref} {describe(cell)}: use set-value on that, or type and press Return"]
+
+
 async def windows_changed(scene: Scene) -> bool:
     now = await sibling_windows(scene.call, scene.window)
     return {window.id for window in now} != {window.id for window in scene.app_windows}
