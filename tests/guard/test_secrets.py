@@ -8,9 +8,18 @@ import pytest
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import NATIVE, Form, Log, browser_command, fresh, serve
 from tests.support.marks import slow
+from tests.support.web_pages import launch
 
 VALUE = 'c0rrect "h0rse" bättery'
 TRACE = "h0rse"
+MASKED_LINES = """<textarea aria-label="Notes"></textarea>
+<textarea aria-label="Key" style="-webkit-text-security: disc"></textarea>
+<script>
+  let told = Promise.resolve();
+  const tell = (...said) => { told = told.then(() => fetch("/", { method: "POST", body: JSON.stringify(said) })); };
+  addEventListener("paste", ({ target }) => tell("pasted", target.ariaLabel));
+  oninput = ({ target }) => tell(target.ariaLabel, target.value);
+</script>"""
 
 
 @pytest.fixture(scope="module")
@@ -107,3 +116,19 @@ def test_a_passwords_text_is_never_read(desk, toolkit):
         done = desk.raw("--window", form.window, *words)
         replies.append((done.stdout + done.stderr).decode())
     assert TRACE not in "".join(replies) + desk.text("log", "--json")
+
+
+@pytest.mark.slow
+def test_a_secret_is_never_pasted(keyring, screen):
+    screen.set_policy('approval = "allow-all"')
+    log, value = Log(fresh(screen, "page") / "log"), "k3y-" * 110
+    url = serve(MASKED_LINES, log.path)
+    app = launch(screen, "chromium tab", url)["window"]["app_name"]
+    screen("secret", "set", "key", "--app", app, "--origin", url, input=value.encode())
+    by_keys = ("--tier", "background", "--timeout", 60_000)
+    screen("type", 'textfield "Key"', "--secret", "key", *by_keys)
+    assert log.got("Key", value)
+    # Any other text of that length does go through the clipboard.
+    screen("set-value", 'textfield "Notes"', "word" * 110, *by_keys)
+    assert log.got("Notes", "word" * 110) and log.all("pasted") == ["Notes"]
+    screen("secret", "remove", "key")

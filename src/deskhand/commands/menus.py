@@ -21,7 +21,6 @@ async def menu(
 ) -> Result:
     """Choose an item of a menu. With no path, or the path of a submenu, list the items."""
     names = parse_path(path) if path is not None else []
-    call.avoids_tabs = context is None
     if context is None:
         return await menus.use_menu_bar(call, names, depth)
     return await perform(call, Plan(context, menus.ChooseItem(names, depth, from_context=True)))

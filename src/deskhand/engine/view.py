@@ -63,6 +63,12 @@ class View:
         """An element of an earlier view, as it is in this one."""
         return next((each for each in self.tree.walk() if each.id == node.id and each.role is node.role), None)
 
+    def same_or_rebuilt(self, node: Node) -> Node | None:
+        """A page may draw a row anew when it opens or closes."""
+        alike = (each for each in self.tree.walk() if node.name and (each.role, each.name) == (node.role, node.name))
+        in_place = (each for each in alike if each.bounds and node.bounds and each.bounds.holds(node.bounds.center))
+        return self.same(node) or next(in_place, None)
+
     def changes_since(self, earlier: "View") -> list[Change]:
         """None between a tree and pixels, which cannot be compared."""
         if bool(earlier.no_tree) != bool(self.no_tree) or (earlier.is_empty and bool(earlier.ocr) != bool(self.ocr)):

@@ -9,7 +9,7 @@ from deskhand.model.text import QUOTED, fold, quote, shorten, unquote
 
 _LISTED = 30
 # A menu's item may end in its shortcut.
-_SHORTCUT = re.compile(r"\t.*|\s+\(?(?:(?:Ctrl|Alt|Shift|Meta|Super|Cmd|Strg)\+\S+|F[0-9]{1,2}\)?)$")
+_SHORTCUT = re.compile(r"\t.*|\s+\(?(?:(?:Ctrl|Alt|Shift|Meta|Super|Cmd|Strg)\+\S+|F[0-9]{1,2}\)?|[⌘⌃⌥⇧].{0,8})$")
 # From the top level down to one option.
 Route = tuple[Node, ...]
 Below = Callable[[Node], Sequence[Node]]

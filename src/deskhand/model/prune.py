@@ -176,7 +176,8 @@ def _named_by_content(name: str, children: list[Node], outside: bool, node: Node
     captions = [child for child in children if is_caption(child)]
     rest = [child for child in children if not is_caption(child)]
     if not name:
-        if rest and node.role not in CONTROLS and not outside:
+        is_titled = node.role is Role.TREEITEM and len(captions) == 1  # beside its arrow, its icon and its rows
+        if rest and node.role not in CONTROLS and not outside and not is_titled:
             return "", children  # text and controls alternate, and the order matters
         texts = [child.name for child in captions if child.role is Role.TEXT] or [child.name for child in captions]
         return " ".join(filter(None, texts)), rest

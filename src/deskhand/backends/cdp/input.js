@@ -201,17 +201,17 @@ const ON_ELEMENT = {
   // The ids from what a click at a point would reach instead of the element, outwards. None if it reaches the element.
   cover(id, element, x, y) {
     const hit = elementAt(x, y), ids = [];
-    if (!hit || [editors.get(element) ?? element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element)) return ids;
+    if (!hit || [editors.get(element) ?? drawnFor(element), element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element)) return ids;
     // Words take no clicks of their own, and what ignores the pointer passes them on to what holds it.
-    if ((id.includes("~") || getComputedStyle(element).pointerEvents === "none") && within(element, hit)) return ids;
+    // But an open list may make the whole page ignore it, and a click would then only close that list.
+    const isInert = hit === document.documentElement && document.body && getComputedStyle(document.body).pointerEvents === "none";
+    if ((id.includes("~") || getComputedStyle(element).pointerEvents === "none") && within(element, hit) && !isInert) return ids;
     for (let each = hit; each; each = parentOf(each)) if (each.nodeType === Node.ELEMENT_NODE) ids.push(idOf(each));
     return ids;
   },
 
   reveal(id, element) {
-    const shown = boxOf(element, kindOf(element)).width > HIDDEN_SIZE ? labelsOf(element).find(isVisible) : null;
-    const options = { block: "center", inline: "nearest", behavior: "instant" };
-    (element.matches("[type=checkbox], [type=radio]") && shown ? shown : element).scrollIntoView(options);
+    drawnFor(element).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     if (runs.has(id)) {
       const range = document.createRange(), area = scrollerOf(element);
       range.selectNodeContents(runs.get(id)[0]);
@@ -256,14 +256,16 @@ const ON_ELEMENT = {
     return announce(holder);
   },
 
-  range(id, element) {
+  range(id, shown) {
+    const element = hiddenRange(shown) ?? shown;
     const isSlider = element.type === "range", ends = [element.min || element.ariaValueMin || (isSlider ? "0" : ""), element.max || element.ariaValueMax || (isSlider ? "100" : "")];
     return ends.every((end) => end && Number.isFinite(Number(end))) ? ends.map(Number) : null;
   },
 
   // For the inputs whose keys depend on the locale. Answers with the input's type if it cannot hold that.
   setValue(id, element, text) {
-    if (!takesValue(element)) return false;
+    // Behind a drawn handle, the page may show such a value and store it only as a key or the pointer comes up.
+    if (!takesValue(element) || hidesInput(element.parentElement)) return false;
     const old = element.value;
     element.value = text;
     if (element.type === "range" || element.value.toLowerCase() === text.toLowerCase()) return announce(element);

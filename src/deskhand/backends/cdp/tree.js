@@ -67,13 +67,21 @@ function place(box, clip) {
   return isEmpty ? undefined : [left, top, right - left, bottom - top].map(Math.round);
 }
 
+// A slider that is drawn with no role may keep its value in an input that does not show.
+function hiddenRange(element) {
+  const input = element.firstElementChild;
+  return input?.type === "range" && input.nextElementSibling && !input.checkVisibility() && !element.querySelector("[role=slider], input ~ input") ? input : null;
+}
+
 function kindOf(element) {
   const tag = element.localName, aria = BY_ARIA.get(element.getAttribute("role")?.trim().split(" ")[0]);
   if (isEditor(element)) return aria === "combobox" ? aria : "textfield";
   if (tag === "select" && (element.multiple || element.size > 1)) return "list";
   if (tag === "iframe") return "document";
   let role = aria ?? BY_TAG.get(tag) ?? "group";
-  if (tag === "input" && (!aria || aria === "group")) role = BY_TYPE.get(element.type) ?? "textfield";
+  if (tag === "input" && (!aria || aria === "group")) role = BY_TYPE.get(element.type) ?? (element.parentElement?.role === "spinbutton" ? "incrementor" : "textfield");
+  else if (/^(incrementor|textfield)$/.test(aria) && [...element.children].some(isField)) role = "group"; // only the field in it takes keys
+  else if (role === "group" && hiddenRange(element)) role = "slider";
   else if (tag === "a" && !aria && element.hasAttribute("href")) role = "link";
   else if (!aria && /^(table|row|cell|columnheader)$/.test(role) && isLayout(element.closest("table"))) role = "group";
   return role === "button" && element.hasAttribute("aria-pressed") ? "togglebutton" : role;
@@ -161,17 +169,41 @@ function shownValue(element, role) {
   if (element.localName === "input" && element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (isEditor(element)) return characters(element.childNodes, MAX_VALUE + 1).text.join("");
   if (role === "list") return null;
+  if (role === "slider" && hiddenRange(element)) return hiddenRange(element).value;
   if (isField(element)) return valueOf(element);
   if (role === "combobox") return element.querySelector("input, ul, [role=list], [role=listbox]") ? null : withoutLabel(element) || null;
   return element.ariaValueText ?? element.ariaValueNow ?? (role === "progressbar" && "value" in element ? String(element.value) : null);
 }
 
-// A page may shrink a checkbox or move it away, and draw its label in its place.
-function boxOf(element, role, box = element.getBoundingClientRect()) {
-  if (role !== "checkbox" && role !== "radiobutton") return box;
-  const isHidden = Math.min(box.width, box.height) <= HIDDEN_SIZE || box.right + scrollX < 0;
-  const label = isHidden && labelsOf(element).find(isVisible);
-  return label ? label.getBoundingClientRect() : box;
+// A wrapper of a pixel or so, which leaves its input to screen readers.
+const hidesInput = (element) => element?.children?.length === 1 && /^(checkbox|radio|range)$/.test(element.firstElementChild.type)
+  && Math.max(element.offsetWidth, element.offsetHeight) <= HIDDEN_SIZE && getComputedStyle(element).overflow !== "visible";
+
+// A page may shrink an input, clip it or move it away, and draw its label or a slider's handle in its place.
+function drawnFor(element, role = kindOf(element)) {
+  if (role !== "checkbox" && role !== "radiobutton" && role !== "slider") return element;
+  const box = element.getBoundingClientRect(), wrapper = hidesInput(element.parentElement) ? element.parentElement : null;
+  const isHidden = wrapper || Math.min(box.width, box.height) <= HIDDEN_SIZE || box.right + scrollX < 0;
+  return (isHidden && role !== "slider" && labelsOf(element).find(isVisible)) || wrapper?.parentElement || element;
+}
+
+// Some grids are built column by column, and only numbers tie a row's cells together.
+function inRows(table) {
+  const rows = new Map();
+  const without = (node) => {
+    const place = node.role === "cell" && elementOf(node.id);
+    if (place?.ariaRowIndex) cached(rows, Number(place.ariaRowIndex), () => []).push([place, node]);
+    else if (node.children && node.role !== "row") node.children = node.children.filter(without);
+    return !place?.ariaRowIndex;
+  };
+  without(table);
+  for (const [index, cells] of [...rows].sort(([one], [other]) => one - other)) {
+    const children = cells.sort(([one], [other]) => one.ariaColIndex - other.ariaColIndex).map(([, node]) => node);
+    const id = `${table.id}~row${index}`, boxes = children.map((each) => each.bounds).filter(Boolean);
+    const start = (axis) => Math.min(...boxes.map((box) => box[axis])), size = (axis) => Math.max(...boxes.map((box) => box[axis] + box[axis + 2])) - start(axis);
+    runs.set(id, [cells[0][0]]);
+    table.children.push({ id, role: "row", children, ...(boxes.length ? { bounds: [start(0), start(1), size(0), size(1)] } : { states: ["offscreen"] }) });
+  }
 }
 
 const isRule = (element, box) => Math.min(box.width, box.height) < 8 && !element.childNodes.length;
@@ -258,9 +290,11 @@ function reader(everything) {
   }
 
   function visit(holder, shown, style, outer, around) {
-    const element = controlOf(shown), role = kindOf(element), box = boxOf(shown, role, shown === measured ? lastBox : undefined);
+    const element = controlOf(shown), role = kindOf(element), drawing = drawnFor(shown, role);
+    const box = drawing === measured ? lastBox : drawing.getBoundingClientRect();
     const clip = style.position === "fixed" ? screen : style.position === "absolute" ? around.outerClip : around.clip;
-    const clips = (style.overflowX !== "visible" || style.overflowY !== "visible") && shown !== document.body && !/^(inline|contents)$/.test(style.display);
+    const clips = (style.overflowX !== "visible" || style.overflowY !== "visible") && shown !== document.body && !/^(inline|contents)$/.test(style.display)
+      && !hidesInput(shown);
     const bounds = place(box, clip), hasSize = box.width >= 1 && box.height >= 1;
     if (!bounds && !around.everything && hasSize && !within(active, shown)) {
       const reach = { left: box.left, top: box.top, right: box.left + Math.max(box.width, shown.scrollWidth), bottom: box.top + Math.max(box.height, shown.scrollHeight) };
@@ -286,7 +320,7 @@ function reader(everything) {
       const scale = box.width / shown.offsetWidth || 1, inset = (border, padding) => (border + parseFloat(padding)) * scale;
       node.frame = [box.left + inset(shown.clientLeft, style.paddingLeft), box.top + inset(shown.clientTop, style.paddingTop), scale];
     }
-    const isLeaf = isEditor(element) || element.matches("input, textarea, svg, option") || (role === "combobox" && (element.localName === "select" || node.value));
+    const isLeaf = isEditor(element) || element.matches("input, textarea, svg, option") || (role === "slider" && hiddenRange(element)) || (role === "combobox" && (element.localName === "select" || node.value));
     if (!isLeaf && style.contentVisibility !== "hidden") {
       const inner = clips ? overlap(box, clip) : clip, run = { nodes: [], text: "", count: 0 };
       const inside = {
@@ -295,6 +329,7 @@ function reader(everything) {
       };
       fill(node, shown, style, inside, run);
       flush(node, run, inside);
+      if (role === "table" && !element.querySelector("tr, [role=row] [role=gridcell]")) inRows(node);
     }
     const shows = bounds || node.children.some((child) => child.bounds || !child.states?.includes("offscreen"));
     if (!shows) (node.states ??= []).push("offscreen");

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
-from deskhand.engine.act.hit_test import covered, free_point, whole_cover
+from deskhand.engine.act.hit_test import covered, free_point, spot, whole_cover
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.coordinates import check_display
 from deskhand.engine.observe.read import read_window
@@ -14,7 +14,7 @@ from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Modifier, Node, Point, Rect, Role, State, failed, invalid, unsupported
 from deskhand.model.cells import parse_address
 from deskhand.model.render import describe
-from deskhand.model.roles import COLLECTIONS
+from deskhand.model.roles import COLLECTIONS, ITEMS
 from deskhand.waiting import note, retry
 
 _SCROLLERS = COLLECTIONS | {Role.SCROLLAREA, Role.DOCUMENT}
@@ -47,7 +47,9 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
     found = await free_point(scene, scene.view, scene.node)
     if isinstance(found, Point):
         return scene, found
-    if scene.traits.web and found.path_to(scene.node.id):  # only a sliver shows, and that under its list's edge
+    if _is_under_suggestions(scene):
+        await _leave_suggestions(scene, found)
+    elif scene.traits.web and found.path_to(scene.node.id):  # only a sliver shows, and that under its list's edge
         with contextlib.suppress(Undelivered):
             await scene.accessibility.scrolling.reveal(scene.node)
     else:
@@ -65,6 +67,25 @@ async def _wait_until_clear(scene: Scene) -> tuple[Scene, Point]:
             if isinstance(found, Point):
                 return scene.rebased(view, now), found
     raise covered(view, node, found)
+
+
+def _is_under_suggestions(scene: Scene) -> bool:
+    """Whether what covers the target may be the list or calendar of the field that was last typed in."""
+    fields = (each for each in scene.view.tree.walk() if each.states >= {State.EDITABLE, State.EXPANDED})
+    if not scene.traits.web or scene.node.role in ITEMS or not (field := next(fields, None)):
+        return False
+    dialogs = [each for each in scene.view.tree.path_to(field.id) if each.role is Role.DIALOG]
+    return field.id != scene.node.id and all(each.path_to(scene.node.id) for each in dialogs)
+
+
+async def _leave_suggestions(scene: Scene, cover: Node) -> None:
+    """Escape might drop what was typed. Where they make the whole page ignore the pointer, a click only closes them."""
+    if scene.window.is_tab and cover.role is Role.DOCUMENT:
+        step = Step(InputKind.CLICK, lambda sender: sender.click(spot(scene.node)), is_preparation=True)
+        await (await deliver(scene, step)).settle()
+        return
+    with contextlib.suppress(Undelivered):
+        await scene.accessibility.controls.focus(scene.node)
 
 
 async def _scroll_clear(scene: Scene, cover: Node) -> None:

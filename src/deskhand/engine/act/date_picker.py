@@ -148,21 +148,34 @@ async def _choose_year(scene: Scene, view: View, calendar: Calendar, year: int) 
 
 
 async def _turn(scene: Scene, calendar: Calendar, months: int, clicks: int) -> tuple[View, Calendar]:
-    if not (arrow := calendar.arrow(onward=months > 0)):
-        raise _out_of_reach(scene.node)
+    arrow = calendar.arrow(onward=months > 0)
 
     async def by_input(sender: Sender) -> None:
-        for _ in range(clicks):
-            await sender.click(spot(arrow))
+        if arrow:
+            for _ in range(clicks):
+                await sender.click(spot(arrow))
+            return
+        # One that scrolls has no arrows, and follows the keys that are usual in a grid of days.
+        if await scene.accessibility.trees.is_focused(scene.node):
+            await sender.press("Down")
+            await sender.settle()
+        await sender.press(" ".join(["PageDown" if months > 0 else "PageUp"] * clicks))
 
     scene.call.deadline.reserve(RESERVE_SECONDS + _OPENING_SECONDS)
-    await (await deliver(scene, Step(InputKind.CLICK, by_input, is_preparation=True))).settle()
+    await (
+        await deliver(scene, Step(InputKind.CLICK if arrow else InputKind.KEYS, by_input, is_preparation=True))
+    ).settle()
     expected, turned = calendar.month + (clicks if months > 0 else -clicks), None
+    last, since = calendar.month, time.monotonic()
     async for _ in retry("the calendar to turn", 0, at_least=_OPENING_SECONDS + clicks * _SECONDS_A_MONTH):
         view, found = await _read(scene)
         turned = _nearest(found, calendar)
         if turned and turned.month == expected:
             break
+        if turned and turned.month != last:
+            last, since = turned.month, time.monotonic()
+        elif scene.window.is_tab and last != calendar.month and time.monotonic() - since > _OPENING_SECONDS / 2:
+            break  # it has dropped some, and a tab's tree is never behind
     if not turned or abs(calendar.month + months - turned.month) >= abs(months):
         raise _out_of_reach(scene.node)
     return await _at_rest(scene, view, turned)

@@ -7,12 +7,15 @@ from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
 from deskhand.engine.view import View
-from deskhand.model import DeskhandError, Node, Role, dates, failed, invalid, unsupported
+from deskhand.model import DeskhandError, Node, Role, State, dates, failed, invalid, unsupported
 from deskhand.model.dates import Layout, Moment, Part
 from deskhand.model.render import describe
 from deskhand.model.text import fold, quote, shorten
 
 _LAST_MONTH = 12
+_PART_NAMES = dict.fromkeys(("am/pm", "meridiem"), Part.HALF) | {
+    word: part for part in Part for word in (part, f"{part}s")
+}
 
 
 def _misfit(node: Node, text: str, parts: set[Part]) -> DeskhandError:
@@ -41,7 +44,11 @@ async def set_parts(scene: Scene, text: str) -> Delivery | Already:
     async def by_input(sender: Sender) -> None:
         async def press(part: Part, keys: str) -> None:
             await give_focus(sender, parts[part])
-            await sender.press(keys)
+            # An ordinary field is not replaced as a whole by what is typed.
+            is_plain = node.role is Role.GROUP and parts[part].states & {State.EDITABLE, State.MULTILINE} == {
+                State.EDITABLE
+            }
+            await sender.press(f"mod+a {keys}" if is_plain else keys)
             await sender.settle()
 
         if numbers and parts[changing[-1]].value and not is_one_key:
@@ -55,7 +62,9 @@ async def set_parts(scene: Scene, text: str) -> Delivery | Already:
         shown = {part: each.value or "" for part, each in now.items() if each}
         differing = [word for part, word in shown.items() if dates.number_of(word) != numbers.get(part)]
         if any(not word or dates.number_of(word) is not None for word in differing):
-            return wrong(f"{describe(node)} holds {quote((after.same(node) or node).value or '')}")
+            return wrong(
+                f"{describe(node)} holds {quote((after.same(node) or node).value or ' '.join(shown.values()))}"
+            )
         return UNKNOWN if differing or len(shown) < len(parts) else INTENDED
 
     return (await deliver(scene, Step(InputKind.KEYS, by_input, needs_pixels=False))).expecting(check)
@@ -81,11 +90,24 @@ def _as_shown(text: str, parts: dict[Part, Node]) -> Moment | None:
     return found if is_clear and found.get(Part.YEAR, 100) >= 100 else None
 
 
+def is_made_of_parts(node: Node) -> bool:
+    """A page may build a date or a time from a field for each part."""
+    fields = _fields_in(node) if node.role is Role.GROUP else []
+    return len(fields) > 1 and all(map(_part_named, fields))
+
+
+def _fields_in(holder: Node) -> list[Node]:
+    return [each for each in list(holder.walk())[1:] if each.role in (Role.INCREMENTOR, Role.TEXTFIELD)]
+
+
+def _part_named(field: Node) -> Part | None:
+    return _PART_NAMES.get(fold(field.name).partition(" ")[0].rstrip(","))
+
+
 async def _parts(scene: Scene, field: Node) -> dict[Part, Node]:
     """Known by their names in English, and otherwise by their ranges."""
-    nodes = [each for each in list(field.walk())[1:] if each.role in (Role.INCREMENTOR, Role.TEXTFIELD)]
-    names = {"am/pm": Part.HALF} | {word: part for part in Part for word in (part, f"{part}s")}
-    found = [names.get(fold(each.name).partition(" ")[0]) for each in nodes]
+    nodes = _fields_in(field)
+    found = list(map(_part_named, nodes))
     if not all(found):
         spans = [await scene.accessibility.controls.number_range(each) for each in nodes]
         found = _by_range([span[1] if span else 0 for span in spans])

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from deskhand.backends.protocols import Reach
 from deskhand.engine.act.verdict import Evidence, Found, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.locate.in_page import css_matches
 from deskhand.engine.observe.read import read_window, with_ocr
 from deskhand.engine.observe.report import sibling_windows
+from deskhand.engine.query.conditions import has_more_page
 from deskhand.engine.view import View
-from deskhand.model import Code, DeskhandError, State, Window
+from deskhand.model import Code, DeskhandError, Role, State, Window
 from deskhand.model.selector import parse_selector
 from deskhand.waiting import retry
 
@@ -29,6 +31,11 @@ async def shows_expected(call: Call, window: Window) -> View | None:
             return view
         if view and any(State.OFFSCREEN not in node.states for node in selector.matches(view.tree, view.whole)):
             return view
+        if view and await has_more_page(call, view):
+            wide = await read_window(call, each, Reach(offscreen=True))
+            pages = [node for node in wide.tree.walk() if node.role is Role.DOCUMENT]
+            if any(page.path_to(node.id) for node in selector.matches(wide.tree, wide.whole) for page in pages):
+                return view
     return None
 
 

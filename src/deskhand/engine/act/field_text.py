@@ -110,10 +110,14 @@ def expecting_insertion(delivery: Delivery, node: Node, before: TextState, text:
     shown = before.text.strip()
     is_mask = "_" in shown and not any(map(str.isalnum, shown))
     # A rich editor draws its placeholder as a line of its own, ahead of the empty paragraph.
-    is_placeholder = State.MULTILINE in node.states and before.text == shown + "\n" and before.start == before.end
+    has_lines = State.MULTILINE in node.states
+    is_placeholder = has_lines and before.text == shown + "\n" and before.start == before.end
 
     async def check(after: View) -> ReadBack:
         found = await exact(after)
+        if found == INTENDED and 0 < before.end - before.start < len(before.text) and has_lines:
+            gone = quote(shorten(before.text[before.start : before.end], 80))
+            return ReadBack(Found.INTENDED, f"it replaced {gone}, which was selected")
         if found.found is not Found.WRONG:
             return found
         if _is_spread(after, node, text):

@@ -17,7 +17,7 @@ from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.responses import windows_changed
-from deskhand.engine.act.select import close_popups, escape, unless_unsupported
+from deskhand.engine.act.select import by_first_words, close_popups, escape, unless_unsupported
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import read_window
@@ -45,6 +45,9 @@ _DIALOG_SECONDS = 2.0
 
 async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
     """What the closed menus show is listed with no input."""
+    if await _is_in_page(call, names):
+        return await perform(call, Plan(None, ChooseItem(names, depth)))
+    call.avoids_tabs = True
     view = await read_window(call, await choose_window(call), _WITH_MENUS)
     if not _has_bar(view) and view.window.owner and not view.window.modal and await windows_in_reach(call):
         # A dialog that stays open beside its window has no menus of its own.
@@ -76,6 +79,16 @@ async def _where_menu_is(call: Call, view: View, name: str) -> View:
         raise kept_from(other.window, view.window)
     await choose_window(call, other.window.id)
     return other
+
+
+async def _is_in_page(call: Call, names: list[str]) -> bool:
+    """Whether a path starts at a menu of the tab's page. Any other is one of the browser's own."""
+    if not names or not call.desktop.tabs.browsers or not (window := await choose_window(call)).is_tab:
+        return False
+    nodes = (await read_window(call, window)).tree.walk()
+    # A lone name is a command, and a plain button of that name must not be taken for it.
+    openers = (each for each in nodes if each.role is Role.MENUITEM or (each.role in _OPENERS and names[1:]))
+    return any(is_named(each, names[0]) for each in openers)
 
 
 async def _use_tray_menu(call: Call, view: View, names: list[str], depth: int) -> Result:
@@ -124,6 +137,8 @@ class ChooseItem:
         while names:
             if not _follow(items, names[:1]):
                 wide = await read_window(scene.call, scene.window, _WITH_MENUS)
+                if scene.traits.web and (short := _follow(by_first_words(wide, items, names[0]), names[:1])):
+                    names[0] = next(each.name for each in items if each.id == short.id)
                 names = _completed([wide.same(each) or each for each in items], names)
             item = pick(items, names.pop(0), holder)
             _require_enabled(item)
@@ -186,7 +201,8 @@ class _OpenMenus:
         """A popover may be drawn inside its window, and is then no pop-up."""
         await close_popups(self.scene)
         view = await read_again(self.scene)
-        if view and any(each.role is not Role.MENUITEM and view.same(each) for each in self.items):
+        drawn = (each for each in self.items if each.role is not Role.MENUITEM or self.scene.window.is_tab)
+        if view and any(map(view.same, drawn)):
             await escape(self.scene)
         self.seen, self.items = set(self._before), []
 

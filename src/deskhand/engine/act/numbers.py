@@ -8,19 +8,22 @@ from deskhand.engine.act.commit import edit_field
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus, set_pending_focus
+from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.replace import one_line, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, Found, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import Node, Role, invalid
+from deskhand.model import Node, Point, Role, invalid
 from deskhand.model.numbers import decimal_mark, lone_number, meanings, readings, unit_ratio, without_total, written
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
 
 _MOVING_SECONDS = 0.5
-_MAX_STEPS = 1000
+_MAX_STEPS, _MAX_CLICKS = 1000, 6
+# A track is at least so many times as wide as it is high. Anything else may be only the handle.
+_TRACK_SHAPE = 3
 
 
 def in_fields_terms(node: Node, text: str) -> tuple[Decimal | None, str]:
@@ -74,7 +77,7 @@ async def set_number(scene: Scene, given: str) -> Delivery:
 
 
 async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
-    """A slider that a page draws itself ignores a request for a value, and follows the arrow keys."""
+    """A slider that a page draws itself ignores a request for a value, and follows the arrow keys or a click."""
     scene = asked.scene
 
     async def position(was: Decimal | None) -> Decimal | None:
@@ -88,8 +91,33 @@ async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
     if start is None or start == goal or await position(start) != start:
         return asked
 
+    async def by_pointer(sender: Sender) -> None:
+        """Its handle may stop short of the track's ends, so each click corrects the one before."""
+        box, span = scene.node.bounds, await scene.accessibility.controls.number_range(scene.node)
+        if not box or not span or span[0] == span[1] or box.width < _TRACK_SHAPE * box.height:
+            raise Undelivered("it takes no keys, and its track is not known")
+        now, scale = start, (box.width - 1) / (span[1] - span[0])
+        x, tried = box.x + (float(goal) - span[0]) * scale, set[int]()
+        while now is not None and now != goal and len(tried) < _MAX_CLICKS:
+            point = Point(min(max(round(x), box.x), box.right - 1), box.center.y)
+            if point.x in tried:
+                break
+            tried.add(point.x)
+            await sender.click(await require_free_point(scene, scene.view, scene.node, point))
+            await sender.settle()
+            was, now = now, await position(now)
+            if now is not None and len(tried) > 1 and (now > goal) != (was > goal):
+                scale /= 2
+            x += float(goal - (now or 0)) * scale
+
     async def by_input(sender: Sender) -> None:
-        await give_focus(sender, scene.node)
+        try:
+            await give_focus(sender, scene.node)
+        except Undelivered:
+            if not sender.can(InputKind.CLICK):
+                raise
+            await by_pointer(sender)
+            return
         keys = ("Right", "Left") if goal > start else ("Left", "Right")
         await sender.press(keys[0])
         await sender.settle()

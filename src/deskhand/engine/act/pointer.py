@@ -14,12 +14,13 @@ from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import point_now, require_free_point, spot
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.sharing import wait_for_rest
-from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, Found, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.settle import ONE_FRAME
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Button, Modifier, Node, Point, Role, State
+from deskhand.model.prune import is_target
 from deskhand.model.roles import CONTROLS
 
 # With no tree, nothing says whether a click opens a menu. So wait a little for the person to rest, then go on.
@@ -110,7 +111,7 @@ class Click:
 
         async def by_input(sender: Sender) -> None:
             nonlocal was_opened
-            if was_opened := is_plain and await _has_opened_submenu(scene):
+            if was_opened := is_plain and (await _has_opened_submenu(scene) or await _has_unfolded(scene)):
                 scene.call.sent.record(sender.route)
                 return
             async with _once_menu_listens(sender, node):
@@ -125,6 +126,8 @@ class Click:
                 return INTENDED
             if _may_open(scene) and scene.call.sent.route is Route.ACCESSIBILITY:
                 return ReadBack(None, "this only selects the row. If it should have opened, click it again")
+            if was_opened and scene.traits.web:
+                return ReadBack(Found.INTENDED, "it opened as the pointer came, so it was not pressed")
             is_field = node.role in (Role.TEXTFIELD, Role.INCREMENTOR)
             return (
                 INTENDED if toggled or (is_field and await scene.accessibility.trees.is_focused(node)) else NO_READ_BACK
@@ -177,6 +180,32 @@ async def _has_opened_submenu(scene: Scene) -> bool:
         return False
     now = (await read_window(scene.call, scene.window)).same(scene.node)
     return bool(now and any(each.role is Role.MENUITEM and each.bounds for each in now.children))
+
+
+async def _has_unfolded(scene: Scene) -> bool:
+    """Whether the pointer's arrival has put a larger panel in a button's place. A click would land on its controls."""
+    node, box = scene.node, scene.node.bounds
+    if not scene.traits.web or scene.element.point or node.role not in (Role.BUTTON, Role.LINK) or not box:
+        return False
+    view = await read_window(scene.call, scene.window)
+    if view.same(node):
+        return False
+    around = next(
+        (each for each in reversed(scene.view.whole.path_to(node.id)[:-1]) if view.whole.path_to(each.id)), None
+    )
+    panel = (
+        view.whole.path_to(around.id)[-1] if around and around.bounds and around.bounds.width <= 2 * box.width else None
+    )
+    if (
+        not panel
+        or not panel.bounds
+        or not around
+        or panel.bounds == around.bounds
+        or not panel.bounds.holds(box.center)
+    ):
+        return False
+    inside = [now for each in panel.walk() if (now := view.same(each)) and not scene.view.same(each)]
+    return any(map(is_target, inside)) and all((each.role, each.name) != (node.role, node.name) for each in inside)
 
 
 def _is_behind_menu(scene: Scene) -> bool:

@@ -14,6 +14,7 @@ from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, 
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Modifier, Node, Point, Rect, Role, State
+from deskhand.model.ordering import way_to
 from deskhand.model.render import describe
 from deskhand.model.text import fold, quote
 from deskhand.waiting import retry
@@ -21,7 +22,7 @@ from deskhand.waiting import retry
 _EDGES = {(True, True): "bottom", (True, False): "top", (False, True): "right", (False, False): "left"}
 # How long smooth scrolling, and a browser's reports of it, may go on.
 _SMOOTH_SCROLL_SECONDS = 2.5
-_MAX_TURNS, _MAX_NOTCHES = 100, 16
+_MAX_TURNS, _MAX_NOTCHES, _MAX_LEAP = 100, 16, 1 << 14
 _Rows = dict[tuple[str, str], Rect | None]
 
 
@@ -72,10 +73,12 @@ class ScrollUntil:
         point = area.bounds.center if area.bounds else scene.point
         assert point
         (view, rows), most = await _rows(scene, area), _MAX_NOTCHES
-        for turn in range(_MAX_TURNS):
+        if (found := self._among(view, area)) and found.bounds:
+            return Already("it shows already", {"scrolled": False})
+        if scene.window.is_tab and self.down:  # where one event of the wheel goes any distance
+            view, rows = await self._leap(scene, area, point, view, rows)
+        for _ in range(_MAX_TURNS):
             if found := self._among(view, area):
-                if not turn and found.bounds:
-                    return Already("it shows already", {"scrolled": False})
                 scene.call.deadline.reserve(RESERVE_SECONDS + _SMOOTH_SCROLL_SECONDS)
                 await _at_rest(start, await read_window(scene.call, scene.window), area)
                 now = (await read_window(scene.call, scene.window)).same(found) or found._replace(
@@ -99,6 +102,25 @@ class ScrollUntil:
         where = "its end" if rows == earlier else f"{_MAX_TURNS} turns of the wheel"
         message = f"{describe(area)} did not show {quote(self.text)} up to {where}"
         raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, "It stays there. Try the other direction, or its filter.")
+
+    async def _leap(self, scene: Scene, area: Node, point: Point, view: View, rows: _Rows) -> tuple[View, _Rows]:
+        """Through rows that are in order, by ever longer steps and then by halving. If that fails, back again."""
+        notches, onward, has_passed = 1, 0, False
+        for _ in range(_MAX_TURNS):
+            if self._among(view, area):
+                return view, rows
+            way = way_to(self.text, [(name, box) for (_, name), box in rows.items() if box]) * (
+                1 if self.down > 0 else -1
+            )
+            has_passed |= way < 0
+            notches = notches // 2 if has_passed else min(2 * notches, _MAX_LEAP)
+            if not way or not notches:
+                break
+            earlier, onward = rows, onward + notches * (way > 0)
+            view, rows = await self._turn(scene, area, point, way * notches, rows)
+            if rows == earlier:
+                break
+        return await self._turn(scene, area, point, -onward, rows) if onward else (view, rows)
 
     async def _turn(self, scene: Scene, area: Node, point: Point, notches: int, last: _Rows) -> tuple[View, _Rows]:
         """The rows once they have moved and come to rest."""

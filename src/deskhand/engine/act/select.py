@@ -39,6 +39,7 @@ from deskhand.waiting import retry
 
 _MAX_NESTED_MENUS = 5
 _OPENING_SECONDS = 1
+_CHIPS_HEIGHT = 120
 _ADDED_NUMBER = re.compile(r" (\+\d+|\(\+?\d+\))$")
 
 
@@ -163,7 +164,13 @@ def _shows_choice(before: View, after: View, combo: Node, wanted: str) -> bool:
     spellings = {fold(wanted), fold(wanted.replace(" > ", " / "))}
     named = (node for node in after.whole.walk() if is_named(node, wanted) or _uncounted(node.name) in spellings)
     new = (node for node in named if (node.id, node.name) not in known)
-    return any(box and node.bounds and box.y <= node.bounds.center.y <= box.bottom for node in new)
+    # The box may be only a sliver among its chips, or have wrapped to the line below them.
+    frames = [] if State.EXPANDED in combo.states else after.whole.path_to(combo.id)[-3:-1]
+    frame = next((each for each in frames if each.bounds and each.bounds.height <= _CHIPS_HEIGHT), None)
+    return any(
+        (box and node.bounds and box.y <= node.bounds.center.y <= box.bottom) or (frame and frame.path_to(node.id))
+        for node in new
+    )
 
 
 async def unless_unsupported(scene: Scene, step: Step) -> Delivery | None:
@@ -219,7 +226,7 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     else:
         is_drawn = scene.traits.web and not route and not view.popups
         try:
-            option = _choice(_by_first_words(wide, _options_in(whole), wanted), wanted, combo)[-1]
+            option = _choice(by_first_words(wide, _options_in(whole), wanted), wanted, combo)[-1]
         except DeskhandError as error:
             if is_drawn and error.code is Code.ELEMENT_NOT_FOUND:
                 return await in_drawn_list()
@@ -239,7 +246,7 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     return replace(delivery, scene=scene)
 
 
-def _by_first_words(view: View, options: list[Node], wanted: str) -> list[Node]:
+def by_first_words(view: View, options: list[Node], wanted: str) -> list[Node]:
     """A page's option may add a count or a tip to its own words, as a text apart. That is then no part of its name."""
     if any(is_named(each, wanted) for option in options for each in option.walk()):
         return options

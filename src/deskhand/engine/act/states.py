@@ -20,7 +20,10 @@ from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
 
 _ARROW_OFFSET = 8
-_EXPANDER = re.compile(r"\b(?:arrow|caret|chevron|collapse|expand(?:er)?|switcher|toggler?|twisty)\b", re.IGNORECASE)
+_EXPANDER = re.compile(
+    r"\b(?:arrow|caret|chevron|collapse|expand(?:er)?|switcher|toggler?|twisty|tree (?:close|open|plus|minus))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +127,8 @@ def _arrow(scene: Scene) -> Point | None:
 
 def _has_state(scene: Scene, state: State, on: bool) -> Check:
     async def check(after: View) -> ReadBack:
-        now = after.same(scene.node) or (await read_window(scene.call, after.window, EVERYTHING)).same(scene.node)
+        now = after.same_or_rebuilt(scene.node) if state is State.EXPANDED else after.same(scene.node)
+        now = now or (await read_window(scene.call, after.window, EVERYTHING)).same(scene.node)
         if now is None or State.MIXED in now.states:
             return UNKNOWN
         if (state in now.states) == on:

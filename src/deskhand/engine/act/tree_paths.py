@@ -53,6 +53,7 @@ async def follow_path(scene: Scene, names: list[str]) -> tuple[Scene, Node]:
         async for _ in retry("the level to be filled", 0, at_least=_FILLING_SECONDS):
             scene = scene.rebased(await read_window(scene.call, scene.window))
             whole = await _reread(scene, holder)
+            parent = scene.view.same_or_rebuilt(parent) or parent
             children, may_go_on = _children(whole, parent)
             if may_go_on and not any(is_named(each, name) for each in children):
                 later = [each for each in await _far(scene, holder, name) if (each.row or 0) > (parent.row or 0)]
@@ -64,7 +65,19 @@ async def follow_path(scene: Scene, names: list[str]) -> tuple[Scene, Node]:
 
 
 async def _reread(scene: Scene, holder: Node) -> Node:
-    return (await read_window(scene.call, scene.window, Reach(offscreen=True))).same(holder) or holder
+    view = await read_window(scene.call, scene.window, Reach(offscreen=True))
+    now = view.same(holder) or holder
+    if not scene.window.is_tab:
+        return now
+    # A row's words have become its name, and only their place may tell its level.
+    rows = (each for each in view.whole.walk() if each.role is Role.TREEITEM)
+    return _set_in(now, {row.id: _indent(row) for row in rows})
+
+
+def _set_in(node: Node, indents: dict[str, int]) -> Node:
+    if (box := node.bounds) and box.x < (left := indents.get(node.id, 0)) < box.right:
+        node = node._replace(bounds=box._replace(x=left, width=box.right - left))
+    return node._replace(children=tuple(_set_in(each, indents) for each in node.children))
 
 
 def _rows(holder: Node) -> list[Node]:

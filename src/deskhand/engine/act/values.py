@@ -9,7 +9,7 @@ from deskhand.engine.act.cells import set_cell
 from deskhand.engine.act.checks import confirm_if_password
 from deskhand.engine.act.colors import is_color_for, set_color
 from deskhand.engine.act.date_picker import date_for, pick_date
-from deskhand.engine.act.dates import is_date_box, set_date_box, set_parts
+from deskhand.engine.act.dates import is_date_box, is_made_of_parts, set_date_box, set_parts
 from deskhand.engine.act.field_text import require_editable
 from deskhand.engine.act.numbers import set_number
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
@@ -50,6 +50,8 @@ class SetValue:
             return await Select(value)(scene)
         if State.SEGMENTED in node.states:
             return await (replace_text(scene, node, value) if scene.window.is_tab else set_parts(scene, value))
+        if scene.traits.web and is_made_of_parts(node):
+            return await set_parts(scene, value)
         if node.role in (Role.SLIDER, Role.INCREMENTOR):
             return await (set_date_box if is_date_box(node) else set_number)(scene, value)
         if node.role is Role.CELL and table_around(scene.element):

@@ -74,7 +74,7 @@ async def element_is_gone(call: Call, target: selector.Target) -> Result | None:
 async def text_shows(call: Call, text: str) -> Result | None:
     view = await read_window(call, await choose_window(call))
     found, holder = await find_text(call, view, text)
-    if not found and await _has_more_page(call, view):
+    if not found and await has_more_page(call, view):
         wide = await read_window(call, view.window, Reach(offscreen=True))
         if (far := await find_text(call, wide, text))[0]:
             view, (found, holder) = wide, far
@@ -88,7 +88,7 @@ async def text_shows(call: Call, text: str) -> Result | None:
     return Result({"found": True}, located(call, view, holder) if holder else "found") if found else None
 
 
-async def _has_more_page(call: Call, view: View) -> bool:
+async def has_more_page(call: Call, view: View) -> bool:
     """A page may put its answer below the fold."""
     pages = (node for node in view.tree.walk() if node.role is Role.DOCUMENT)
     has_more = any(node.omitted for page in pages for node in page.walk())
