@@ -58,6 +58,7 @@ def test_a_page_hides_a_part_from_its_tree_and_a_plain_one_is_not_read(desk):
     log = Log(fresh(desk, "page") / "log")
     page = """<body style="font: 18px sans-serif; background: linear-gradient(white, silver); height: 95vh">
         <button onclick="drawn.hidden = false">Open</button>
+        <div style="position: absolute; inset: 90px; border: 1px dashed; border-radius: 20px; z-index: -1"></div>
         <div id=drawn hidden aria-hidden=true style="margin: 150px">
         <p onclick="fetch('/', {method: 'POST', body: '[&quot;took&quot;, true]'})">Take the ferry</p></div>"""
     desk.launch(*browser_command(desk, "chromium", serve(page, log.path)))

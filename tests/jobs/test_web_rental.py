@@ -7,6 +7,9 @@ from tests.support.web_pages import Page
 pytestmark = pytest.mark.slow
 STEPS = [
     (("select", 'combobox "Tools"', "Rope"), "tool", "Rope"),
+    (("select", 'button "Size"', "Large"), "sizes", "Large"),
+    (("select", 'combobox "Paint"', "Blue"), "paint", "Blue"),
+    (("set-value", 'textfield "Due"', "2031-03-14"), "due", "14.3.2031"),
     (("menu", "More > Archive"), "archived", True),
     (("set-value", 'group "Start"', "2031-03-14"), "start", [2031, 3, 14]),
     (("set-value", 'incrementor "Days"', "3"), "days", "3"),
@@ -22,6 +25,7 @@ def test_each_part_takes_the_usual_command(desk, route):
     for words, event, value in STEPS:
         assert page(*words)["effect"] == "confirmed", words
         assert page.got(event, value), (words, page.last(event))
+    assert not page.all("cleared")
 
     assert page("read", "table")["rows"] == [["Van", "4"], ["Car", "7"]]
     page("click", 'row "Car" > cell #2')

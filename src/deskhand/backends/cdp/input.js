@@ -17,6 +17,16 @@ function standsIn(hit, element) {
   return isDrawnOver && box.height <= 48 && !hit.matches(CONTROLS) && within(hit, around);
 }
 
+// A filled drop-down often has a cross where its arrow was, and one on each chip.
+function emptiesBox(hit, element) {
+  if (element.role !== "combobox") return false;
+  for (let each = hit; each?.getAttribute && !within(element, each); each = parentOf(each)) {
+    const isSmall = each.getBoundingClientRect().width <= 48;
+    if (isSmall && /\b(clear|clean|close|remove|delete|deselect)\b/i.test(`${each.getAttribute("class")} ${each.ariaLabel}`.replaceAll("_", " "))) return true;
+  }
+  return false;
+}
+
 function scrollerOf(element) {
   for (let each = element; each && each !== document.documentElement; each = parentOf(each)) {
     const overflows = each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1;
@@ -201,7 +211,8 @@ const ON_ELEMENT = {
   // The ids from what a click at a point would reach instead of the element, outwards. None if it reaches the element.
   cover(id, element, x, y) {
     const hit = elementAt(x, y), ids = [];
-    if (!hit || [editors.get(element) ?? drawnFor(element), element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element)) return ids;
+    const reaches = () => [editors.get(element) ?? drawnFor(element), element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element);
+    if (!hit || (reaches() && !emptiesBox(hit, element))) return ids;
     // Words take no clicks of their own, and what ignores the pointer passes them on to what holds it.
     // But an open list may make the whole page ignore it, and a click would then only close that list.
     const isInert = hit === document.documentElement && document.body && getComputedStyle(document.body).pointerEvents === "none";
@@ -265,7 +276,7 @@ const ON_ELEMENT = {
   // For the inputs whose keys depend on the locale. Answers with the input's type if it cannot hold that.
   setValue(id, element, text) {
     // Behind a drawn handle, the page may show such a value and store it only as a key or the pointer comes up.
-    if (!takesValue(element) || hidesInput(element.parentElement)) return false;
+    if (!takesValue(element) || drawnFor(element) !== element) return false;
     const old = element.value;
     element.value = text;
     if (element.type === "range" || element.value.toLowerCase() === text.toLowerCase()) return announce(element);

@@ -100,13 +100,17 @@ function labelOf(element, role) {
   return element.title && !element.textContent.trim() ? element.title : "";
 }
 
+// A library may put the state of a pop-up on a wrapper round the button that it is given.
+const openerRound = (element, role) =>
+  role === "button" && element.parentElement?.ariaHasPopup && element.parentElement.children.length === 1 && kindOf(element.parentElement) === "group" ? element.parentElement : null;
+
 function statesOf(element, role, focus) {
   const states = [], add = (name, holds) => holds && states.push(name);
   const isBox = role === "checkbox" || role === "radiobutton";
   // A tree's checkbox may be only a picture of whether its row is selected.
   const ofRow = isBox && element.localName !== "input" ? element.closest("[role=treeitem], [role=row], [role=option]")?.ariaSelected : null;
   const checked = element.ariaChecked ?? element.ariaPressed ?? ofRow;
-  const expanded = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded;
+  const expanded = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded ?? openerRound(element, role)?.ariaExpanded;
   const isText = (isField(element) && element.localName !== "select" && role !== "slider") || isEditor(element);
   add("focused", element === focus);
   add("checkable", isBox || checked);
@@ -184,7 +188,11 @@ function drawnFor(element, role = kindOf(element)) {
   if (role !== "checkbox" && role !== "radiobutton" && role !== "slider") return element;
   const box = element.getBoundingClientRect(), wrapper = hidesInput(element.parentElement) ? element.parentElement : null;
   const isHidden = wrapper || Math.min(box.width, box.height) <= HIDDEN_SIZE || box.right + scrollX < 0;
-  return (isHidden && role !== "slider" && labelsOf(element).find(isVisible)) || wrapper?.parentElement || element;
+  if (!isHidden) return element;
+  if (role !== "slider") return labelsOf(element).find(isVisible) ?? wrapper?.parentElement ?? element;
+  // The handle too may have no size of its own, and then the track is taken.
+  const handle = (wrapper ?? element).parentElement;
+  return [handle, handle?.parentElement].find((each) => each?.offsetWidth > HIDDEN_SIZE && each.offsetHeight) ?? element;
 }
 
 // Some grids are built column by column, and only numbers tie a row's cells together.

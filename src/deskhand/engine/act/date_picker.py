@@ -8,6 +8,7 @@ from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import spot
+from deskhand.engine.act.page_lists import ACCEPTS
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.select import Select
@@ -18,7 +19,7 @@ from deskhand.model import DeskhandError, Node, Rect, Role, State, dates, failed
 from deskhand.model.calendars import Calendar, calendars, month_number, shows
 from deskhand.model.dates import Part
 from deskhand.model.render import describe
-from deskhand.model.text import quote
+from deskhand.model.text import fold, quote
 from deskhand.waiting import retry
 
 _OPENING_SECONDS = 2
@@ -68,7 +69,7 @@ async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
     if State.DISABLED in day.states:
         raise _out_of_reach(field)
     scene.call.deadline.reserve(RESERVE_SECONDS)
-    delivery = await Click(raw=True)(scene.rebased(view, day))
+    delivery = await _accepted(scene, await Click(raw=True)(scene.rebased(view, day)), calendar)
 
     async def check(after: View) -> ReadBack:
         if not (now := after.same(field)) or now.value is None:
@@ -79,6 +80,24 @@ async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
         return INTENDED if is_exact else ReadBack(Found.INTENDED, f"the app shows it as {quote(now.value)}")
 
     return delivery.expecting(check)
+
+
+async def _accepted(scene: Scene, picked: Delivery, calendar: Calendar) -> Delivery:
+    """A calendar may stay open, and give the field its day only at an OK."""
+
+    def accepting(view: View) -> list[Node]:
+        buttons = (each for each in view.tree.walk() if each.role is Role.BUTTON and fold(each.name) in ACCEPTS)
+        new = (each for each in buttons if not scene.view.same(each))
+        return [each for each in new if each.bounds and _distance(each.bounds, calendar.box) <= _NEAR]
+
+    if not accepting(picked.scene.view):
+        return picked
+    await picked.settle()
+    view = await read_window(scene.call, scene.window)
+    buttons = accepting(view)
+    if len(buttons) != 1 or State.DISABLED in buttons[0].states:
+        return picked
+    return await Click()(scene.rebased(view, buttons[0]))
 
 
 def _out_of_reach(field: Node) -> DeskhandError:

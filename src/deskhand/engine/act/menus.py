@@ -13,11 +13,12 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import point_now
+from deskhand.engine.act.option_names import by_first_words
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.responses import windows_changed
-from deskhand.engine.act.select import by_first_words, close_popups, escape, unless_unsupported
+from deskhand.engine.act.select import close_popups, escape, unless_unsupported
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import read_window

@@ -7,6 +7,7 @@ from dataclasses import replace
 from deskhand.backends.protocols import InputKind, Reach
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
+from deskhand.engine.act.option_names import by_first_words
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.replace import retype
@@ -25,7 +26,7 @@ from deskhand.waiting import retry
 _OPENING_SECONDS = 1
 # Suggestions may come from a server, after a pause in the typing.
 _FILTER_SECONDS = 3
-_ACCEPTS = ("ok", "apply", "done")
+ACCEPTS = ("ok", "apply", "done")
 _WIDE = Reach(offscreen=True)
 
 
@@ -82,6 +83,7 @@ async def click_option(scene: Scene, known: set[str], wanted: str, holder: str) 
     except DeskhandError:
         await close_list(scene, known)
         raise
+    option = view.same(option) or option  # under its own name again
     scene.call.deadline.reserve(RESERVE_SECONDS)
     click = Click(raw=scene.takes_in_background(InputKind.CLICK))
     delivery = await click(at_node(scene.rebased(view), option, view.tree))
@@ -113,7 +115,7 @@ def _without_twins(options: list[Node], wanted: str) -> list[Node]:
 async def _wait_for(scene: Scene, known: set[str], names: tuple[str, ...], seconds: float) -> tuple[View, list[Node]]:
     async for _ in retry("the option to come", 0, at_least=scene.traits.lag + seconds):
         view = await read_window(scene.call, scene.window)
-        options = _new_in(view, known)
+        options = by_first_words(view, _new_in(view, known), names[-1])
         if any(is_named(each, name) for each in options for name in names):
             break
     return view, options
@@ -211,7 +213,7 @@ def _accepting(before: View, now: View, wanted: str) -> Node | None:
     """The OK of a list that came as a dialog of options, which drops the choice if it is closed in any other way."""
     dialogs = (each for each in now.tree.walk() if each.role in (Role.DIALOG, Role.ALERT) and not before.same(each))
     for dialog in dialogs:
-        buttons = [each for each in dialog.walk() if each.role is Role.BUTTON and fold(each.name) in _ACCEPTS]
+        buttons = [each for each in dialog.walk() if each.role is Role.BUTTON and fold(each.name) in ACCEPTS]
         chosen = (each.name for each in dialog.walk() if each.states & {State.CHECKED, State.SELECTED})
         if len(buttons) == 1 and wanted in chosen:
             return buttons[0]

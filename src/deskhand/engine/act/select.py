@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +10,8 @@ from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
-from deskhand.engine.act.hit_test import spot
+from deskhand.engine.act.hit_test import free_point, spot
+from deskhand.engine.act.option_names import by_first_words, uncounted
 from deskhand.engine.act.page_lists import (
     click_option,
     close_list,
@@ -30,7 +30,7 @@ from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.options import Route as InputRoute
 from deskhand.engine.view import View
-from deskhand.model import Code, DeskhandError, Node, Role, State, failed, unsupported
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, failed, unsupported
 from deskhand.model.options import Route, ending_in, is_named, parse_path, pick, pick_route, routes
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS
@@ -40,7 +40,6 @@ from deskhand.waiting import retry
 _MAX_NESTED_MENUS = 5
 _OPENING_SECONDS = 1
 _CHIPS_HEIGHT = 120
-_ADDED_NUMBER = re.compile(r" (\+\d+|\(\+?\d+\))$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +138,7 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
             drawn = now and (await with_drawn_values(scene.call, after, now)).value
             return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
         names = [route[-1].name] if route else [wanted, wanted.rpartition(">")[2]]
-        shown = {fold(now.value), *([] if route else [_uncounted(now.value), *fold(now.value).split(", ")])}
+        shown = {fold(now.value), *([] if route else [uncounted(now.value), *fold(now.value).split(", ")])}
         return INTENDED if shown & set(map(fold, names)) else wrong(f"{describe(now)} shows {quote(now.value)}")
 
     try:
@@ -162,7 +161,7 @@ def _shows_choice(before: View, after: View, combo: Node, wanted: str) -> bool:
     """A box with no value shows its choice as a chip or a text, which is new on its line. Its list lies off that."""
     box, known = combo.bounds, {(node.id, node.name) for node in before.whole.walk()}
     spellings = {fold(wanted), fold(wanted.replace(" > ", " / "))}
-    named = (node for node in after.whole.walk() if is_named(node, wanted) or _uncounted(node.name) in spellings)
+    named = (node for node in after.whole.walk() if is_named(node, wanted) or uncounted(node.name) in spellings)
     new = (node for node in named if (node.id, node.name) not in known)
     # The box may be only a sliver among its chips, or have wrapped to the line below them.
     frames = [] if State.EXPANDED in combo.states else after.whole.path_to(combo.id)[-3:-1]
@@ -194,7 +193,9 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
         if sender.can(InputKind.CLICK):
             # Its arrow is at the right. A page may shrink the box itself to a dot inside what it draws.
             box, point = combo.bounds, spot(combo)
-            return await sender.click(point._replace(x=max(box.right - 10, box.center.x)) if box else point)
+            point = point._replace(x=max(box.right - 10, box.center.x)) if box else point
+            free = await free_point(scene, scene.view, combo, point) if scene.window.is_tab else point
+            return await sender.click(free if isinstance(free, Point) else point)
         await give_focus(sender, combo)
         return await sender.press("alt+Down")
 
@@ -244,26 +245,6 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     if scene.traits.web and not route and not view.popups:
         delivery = await leaving_closed(delivery, scene, option, [])
     return replace(delivery, scene=scene)
-
-
-def by_first_words(view: View, options: list[Node], wanted: str) -> list[Node]:
-    """A page's option may add a count or a tip to its own words, as a text apart. That is then no part of its name."""
-    if any(is_named(each, wanted) for option in options for each in option.walk()):
-        return options
-    leading = {
-        node.id: next((each.name for each in node.walk() if each.role is Role.TEXT and each.name.strip()), "")
-        for node in view.whole.walk()
-        if node.role in OPTIONS
-    }
-    return [
-        each._replace(name=wanted) if fold(wanted) in (fold(leading.get(each.id, "")), _uncounted(each.name)) else each
-        for each in options
-    ]
-
-
-def _uncounted(name: str) -> str:
-    """A browser may join an option's texts, and then only its form tells such an addition."""
-    return _ADDED_NUMBER.sub("", fold(name))
 
 
 async def _choose_unplaced(scene: Scene, wanted: str, route: Route) -> Delivery | None:
@@ -370,12 +351,21 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
         how = "Name a combo box or a list. If a click on this opens one, click it and then the option."
         raise unsupported(f"{describe(holder)} has no options; nothing was sent", how)
     options = await rows_named(scene, whole, wanted)
+    if scene.window.is_tab and not any(is_named(each, wanted) for each in options):
+        wide = await read_window(scene.call, scene.window, Reach(offscreen=True))
+        meant = [each for each in by_first_words(wide, options, wanted) if is_named(each, wanted)]
+        if len(meant) == 1 and (own := wide.same(meant[0])):
+            return await _choose_row(scene, whole, own, holder)
     if ">" not in wanted or any(is_named(each, wanted) for each in options):
         option = pick(options, wanted, describe(holder))
     elif any(each.states & {State.EXPANDED, State.COLLAPSED} for each in options):
         scene, option = await follow_path(scene, parse_path(wanted))
     else:
         option = _choice(_options_in(whole), wanted, holder)[-1]
+    return await _choose_row(scene, whole, option, holder)
+
+
+async def _choose_row(scene: Scene, whole: Node, option: Node, holder: Node) -> Delivery | Already:
     others = [] if scene.traits.web else _selected_beside(whole, option)
     if option.states & {State.SELECTED, State.CHECKED} and not others:
         return Already("it was chosen already")

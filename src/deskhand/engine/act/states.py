@@ -49,6 +49,9 @@ class SetChecked:
             if error.code is not Code.ACTION_FAILED or not (label := await _label_of_hidden(scene)):
                 raise
             pressed = await aim(label)
+        if scene.window.is_tab and node.role is Role.RADIOBUTTON:
+            # Stars take the one that the pointer was seen over, and a click lets the page see it first.
+            return (await Click()(pressed)).expecting(_has_state(scene, State.CHECKED, on))
         delivery = await deliver(pressed, activation(pressed, pressed.node))
         return delivery.expecting(_has_state(scene, State.CHECKED, on))
 

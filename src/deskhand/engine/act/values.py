@@ -60,5 +60,7 @@ class SetValue:
             fields = [each for each in node.walk() if each.role in FIELDS]
             return await (self(at_node(scene, fields[0], node)) if len(fields) == 1 else edit_cell(scene, value))
         if node.role not in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE not in node.states:
-            raise unsupported(f"{describe(node)} has no value to set", "Name a field.")
+            raise unsupported(
+                f"{describe(node)} has no value to set", "Name a field. If a click on this opens one, click it first."
+            )
         return await replace_text(scene, node, value)

@@ -12,7 +12,7 @@ from deskhand.engine.observe.pages import is_loading
 from deskhand.engine.ocr.cache import Holes
 from deskhand.engine.ocr.detail import has_detail
 from deskhand.engine.view import View
-from deskhand.model import DeskhandError, Node, Rect, Role, WindowKind
+from deskhand.model import DeskhandError, Node, Rect, Role, State, WindowKind
 from deskhand.model.coverage import covering, uncovered, with_node
 from deskhand.model.geometry import Projection
 
@@ -76,6 +76,16 @@ async def find_holes(call: Call, view: View) -> list[Rect]:
             return known.found
     state.holes = Holes(window.bounds, now, areas, await _detailed(call, view, areas))
     return state.holes.found
+
+
+async def is_decoration(call: Call, read: View, holes: Sequence[Rect]) -> bool:
+    """A page's tree has its pictures and canvases. So where OCR finds no word, there are only frames and icons."""
+    if not read.ocr or read.ocr.failure or not (await call.backend.apps.traits(read.window)).web:
+        return False
+    pages = [node.bounds for node in read.whole.walk() if node.role is Role.DOCUMENT and node.bounds]
+    texts = (node for node in read.tree.walk() if State.RECOGNIZED in node.states)
+    words = [node.bounds for node in texts if node.bounds and sum(map(str.isalnum, node.name)) > 1]
+    return all(any(page.holds(hole.center) for page in pages) and not any(map(hole.overlap, words)) for hole in holes)
 
 
 def with_holes(view: View, holes: Sequence[Rect]) -> View:

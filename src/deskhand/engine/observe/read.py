@@ -11,7 +11,7 @@ from deskhand.engine.coordinates import printed_bounds
 from deskhand.engine.guard import blocked
 from deskhand.engine.observe.conceal import concealed
 from deskhand.engine.observe.drawn_names import with_drawn_names
-from deskhand.engine.observe.holes import find_holes, with_holes
+from deskhand.engine.observe.holes import find_holes, is_decoration, with_holes
 from deskhand.engine.observe.identifiers import with_identifiers
 from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text, without_ocr_text
 from deskhand.engine.observe.spare import SpareTree
@@ -72,8 +72,12 @@ async def with_drawn_text(call: Call, view: View, *, large: bool = False) -> Vie
             if not (holes := await find_holes(call, await _read_tree(call, view.window, SHOWING))):
                 break
         if holes:
-            view = with_holes(view, holes)
-            view = replace(view, tree=without_ocr_text(view.tree), ocr=None) if view.ocr else view
+            marked = with_holes(view, holes)
+            marked = replace(marked, tree=without_ocr_text(marked.tree), ocr=None) if marked.ocr else marked
+            read = await _with_text(call, marked, large=large)
+            if not state.holes or not await is_decoration(call, read, holes):
+                return read
+            state.holes = state.holes._replace(found=[])
     return await _with_text(call, view, large=large)
 
 
