@@ -214,6 +214,8 @@ function inRows(table) {
   }
 }
 
+// It is no control apart, and may show the hand only under the pointer, which would change the option as it is pressed.
+const fillsOption = (element) => element.parentElement?.role === "option" && element.parentElement.childNodes.length === 1;
 const isRule = (element, box) => Math.min(box.width, box.height) < 8 && !element.childNodes.length;
 // A table often has one listener for the icons of all its rows, and no script can see a listener.
 const isCellsIcon = (element) => element.localName === "svg" && element.parentElement.matches("td, [role=cell], [role=gridcell]")
@@ -318,7 +320,7 @@ function reader(everything) {
       node.name = labelOf(element, role);
       node.states = statesOf(element, role, focus);
       if (value !== null) Object.assign(node, { value: value.slice(0, MAX_VALUE), cut: Math.max(0, value.length - MAX_VALUE) });
-      if (MAY_TAKE_CLICKS.has(role) && !around.inControl && (takesClicks(shown, style, outer) ? !isRule(shown, box) : isCellsIcon(shown))) node.states.push("clickable");
+      if (MAY_TAKE_CLICKS.has(role) && !around.inControl && !fillsOption(shown) && (takesClicks(shown, style, outer) ? !isRule(shown, box) : isCellsIcon(shown))) node.states.push("clickable");
       else if (role === "group" && scrolls && (shown.scrollHeight > shown.clientHeight + 1 || shown.scrollWidth > shown.clientWidth + 1)) node.role = "scrollarea";
       if (!node.name && (role !== "group" || node.states.includes("clickable")) && !shown.textContent.trim()) {
         node.classes = [shown, ...shown.querySelectorAll("[class]")].slice(0, 3).flatMap((each) => [...each.classList]);

@@ -96,7 +96,8 @@ async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
         box, span = scene.node.bounds, await scene.accessibility.controls.number_range(scene.node)
         if not box or not span or span[0] == span[1] or box.width < _TRACK_SHAPE * box.height:
             raise Undelivered("it takes no keys, and its track is not known")
-        now, scale = start, (box.width - 1) / (span[1] - span[0])
+        now: Decimal | None = start
+        scale = (box.width - 1) / (span[1] - span[0])
         x, tried = box.x + (float(goal) - span[0]) * scale, set[int]()
         while now is not None and now != goal and len(tried) < _MAX_CLICKS:
             point = Point(min(max(round(x), box.x), box.right - 1), box.center.y)
