@@ -6,9 +6,9 @@ from deskhand.backends.protocols import Reach
 from deskhand.engine.act.verdict import Evidence, Found, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.locate.in_page import css_matches
+from deskhand.engine.observe.pages import has_more_page
 from deskhand.engine.observe.read import read_window, with_ocr
 from deskhand.engine.observe.report import sibling_windows
-from deskhand.engine.query.conditions import has_more_page
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Role, State, Window
 from deskhand.model.selector import parse_selector

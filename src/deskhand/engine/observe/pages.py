@@ -23,3 +23,10 @@ async def is_loading(call: Call, view: View) -> bool:
         return False
     state.without_page_since = state.without_page_since or time.monotonic()
     return time.monotonic() - state.without_page_since < _LOADING_SECONDS
+
+
+async def has_more_page(call: Call, view: View) -> bool:
+    """A page may put its answer below the fold."""
+    pages = (node for node in view.tree.walk() if node.role is Role.DOCUMENT)
+    has_more = any(node.omitted for page in pages for node in page.walk())
+    return has_more and (await call.backend.apps.traits(view.window)).web

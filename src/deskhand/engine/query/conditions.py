@@ -7,14 +7,14 @@ from deskhand.engine.call import Call
 from deskhand.engine.locate import in_pixels
 from deskhand.engine.locate.ocr_text import require_text
 from deskhand.engine.locate.targets import located, resolve
+from deskhand.engine.observe.pages import has_more_page
 from deskhand.engine.observe.read import heading, read_window, renderer, with_ocr
 from deskhand.engine.query.absence import has_closed, is_visible
 from deskhand.engine.query.gaps import gap_lines, with_gaps
 from deskhand.engine.query.search import find_text, holds
 from deskhand.engine.result import Result
-from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, window_data
-from deskhand.model import Code, DeskhandError, Role, selector, timed_out
+from deskhand.model import Code, DeskhandError, selector, timed_out
 from deskhand.waiting import retry
 
 _NO_WINDOW = Code.WINDOW_NOT_FOUND, Code.APP_NOT_FOUND
@@ -86,13 +86,6 @@ async def text_shows(call: Call, text: str) -> Result | None:
         if seen.nodes:
             view, (found, holder) = seen.searched, await find_text(call, seen.searched, text)
     return Result({"found": True}, located(call, view, holder) if holder else "found") if found else None
-
-
-async def has_more_page(call: Call, view: View) -> bool:
-    """A page may put its answer below the fold."""
-    pages = (node for node in view.tree.walk() if node.role is Role.DOCUMENT)
-    has_more = any(node.omitted for page in pages for node in page.walk())
-    return has_more and (await call.backend.apps.traits(view.window)).web
 
 
 async def window_exists(call: Call) -> Result:
