@@ -9,7 +9,6 @@ from deskhand.engine.observe.read import heading
 from deskhand.engine.windows import (
     admitted,
     app_windows,
-    attach_own,
     choose_window,
     notices,
     tabs_of,
@@ -62,7 +61,7 @@ async def list_windows(call: Call) -> Result:
     app = call.options.app
     windows = [*await (top_windows(call) if app is None else windows_of(call, app)), *await notices(call, app)]
     windows = windows if windows or app is None else await app_windows(call)
-    await attach_own(call)
+    await call.desktop.tabs.attach(each.pid for each in windows)
     windows += [tab for tab in await tabs_of(call) if app is None or any(tab.pid == each.pid for each in windows)]
     area = await screen_area(call) if call.options.display else None
     windows = [

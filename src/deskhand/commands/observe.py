@@ -84,14 +84,12 @@ async def snapshot(
         whole = list(render.lines(tree))
     shown, truncated = limit(whole, render.ref, max_depth, max_nodes)
     text = "\n".join([*map(str, shown), *await unreported_dialogs(call, window)])
-    ids, place = {line.node.id for line in shown if line.node}, printed_bounds(call, window)
-    source = tree, ids, place(window.bounds), call.session.refs.dropped, include_ids
-    facts |= {
-        "tree": call.session.window_state(window).cached("values", source, lambda: render.values(tree, ids, place)),
-        "ref_count": sum(line.text.startswith("@") for line in shown),
-        "truncated": truncated,
-        "text": text,
-    }
+    if not call.origin.takes_text_only:
+        ids, place = {line.node.id for line in shown if line.node}, printed_bounds(call, window)
+        source = tree, ids, place(window.bounds), call.session.refs.dropped, include_ids
+        cached = call.session.window_state(window).cached
+        facts["tree"] = cached("values", source, lambda: render.values(tree, ids, place))
+    facts |= {"ref_count": sum(line.text.startswith("@") for line in shown), "truncated": truncated, "text": text}
     return Result(facts | ({"note": view.no_tree} if view.no_tree else {}), text)
 
 

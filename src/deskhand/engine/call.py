@@ -55,6 +55,10 @@ class Host(Protocol):
 class Origin(Protocol):
     """The client that a call came from, and what it may reach."""
 
+    @property
+    def takes_text_only(self) -> bool:
+        """If so, a command may leave out the fields that are costly and only repeat its text."""
+
     def path(self, call: "Call", given: str) -> Path: ...
 
     def address(self, call: "Call", url: str) -> str:

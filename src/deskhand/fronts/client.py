@@ -44,6 +44,7 @@ class Client:
         files: str | os.PathLike[str] | None = None,
         defaults: Mapping[str, Any] | None = None,
         trace: bool = False,
+        text_only: bool = False,
     ) -> None:
         """`defaults` are shared options, such as `session`, for the calls that give none of their own."""
         folder = None if files is None else Path(files).expanduser().absolute()
@@ -60,6 +61,7 @@ class Client:
             "confined": confined,
             "files": folder and str(folder),
             "trace": trace,
+            "text_only": text_only,
         }
         # The session of the calls that name none, if that is not the agent's own.
         self.session: str | None = defaults.get("session") or session or None
@@ -71,9 +73,18 @@ class Client:
         self._listening: asyncio.Task[None] | None = None
 
     @classmethod
-    def serving(cls, call: Call, *, confined: bool, files: str | None = None, trace: bool = False) -> Self:
+    def serving(
+        cls, call: Call, *, confined: bool, files: str | None = None, trace: bool = False, text_only: bool = False
+    ) -> Self:
         """For a front's command: the options on its command line hold for every call."""
-        return cls(call.options.desktop, confined=confined, files=files, defaults=chosen(call.options), trace=trace)
+        return cls(
+            call.options.desktop,
+            confined=confined,
+            files=files,
+            defaults=chosen(call.options),
+            trace=trace,
+            text_only=text_only,
+        )
 
     async def __aenter__(self) -> Self:
         return self

@@ -89,9 +89,11 @@ class CallGuard:
             self._judged[app] = Verdict.REFUSE if denied_by_person else self._rules.judge(app)[0]
         if self._judged[app] is not Verdict.ASK:
             return self._judged[app]
+        if not self._host_guard.ui:
+            return Verdict.ALLOW
         granted = max(self._call.session.state(Grants).apps.get(name, 0) for name in app.keys)
         revoked = max(self._decisions.revoked.get(name, 0) for name in app.keys)
-        return Verdict.ALLOW if granted > revoked or not self._host_guard.ui else Verdict.ASK
+        return Verdict.ALLOW if granted > revoked else Verdict.ASK
 
     async def _window_verdict(self, window: Window) -> Verdict:
         return Verdict.ALLOW if _is_prompt(window) else self._verdict(await self._app(window))

@@ -16,7 +16,6 @@ async def main() -> None:
     asked = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     # A read makes thousands of objects and next to no cycles. The usual collections only interrupt it.
-    gc.freeze()
     gc.set_threshold(50_000)
     # Waits for an outdated host to finish its calls and leave.
     with host_lock(asked.desktop):

@@ -25,6 +25,7 @@ class ClientOrigin:
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     confined: bool = False
     files: Path | None = None
+    takes_text_only: bool = False
     listener: Callable[[str], None] | None = None
     # The command that is running.
     command: Command | None = None
@@ -54,7 +55,7 @@ class ClientOrigin:
             for name, value in chosen(call.options).items()
             if name not in ("timeout", "screenshot", "expect")
         }
-        return dataclasses.replace(self, defaults=options)
+        return dataclasses.replace(self, defaults=options, takes_text_only=False)
 
     def confine(self, files: Path | None) -> "ClientOrigin":
         if self.confined:

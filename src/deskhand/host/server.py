@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import os
 import time
 from collections.abc import Mapping
@@ -152,6 +153,7 @@ class Server:
         with contextlib.suppress(Exception):
             await self._open()
         self._host_guard.open()
+        gc.freeze()  # all that was imported, which would make the first collection take longer than a snapshot
         self._listener = await system.listen(self._socket, self._accept)
         idle = await self._wait_for_end()
         self._listener.close()

@@ -32,8 +32,12 @@ class DamageFilter:
     async def narrow(self, damage: Damage, bounds: Rect, capture: Callable[[], Awaitable[Image]]) -> Damage:
         return damage
 
-    def pixels(self, box: Rect) -> bytes | None:
-        return None
+    def looks_as_before(self, box: Rect) -> bool:
+        """Whether an area is known to look as it did when `mark` was last called."""
+        return False
+
+    def mark(self) -> None:
+        pass
 
 
 class Toolkit(ToolkitTraits):

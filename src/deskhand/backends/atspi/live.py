@@ -19,7 +19,8 @@ What is invalidated.
 - Replies about elements outside the walk, such as a combo box's chosen option, are invalidated by any change.
 - A table is cached whole, since its cells' elements come and go. A sheet's cells are cached by place.
 
-An app may update its tree later than its pixels. So a change goes on invalidating for the toolkit's `tree_lag`.
+An app may update its tree later than its pixels. So a change goes on invalidating for the toolkit's `tree_lag`,
+though not for a read that follows the last one at once.
 
 What a read then does. With no change recorded, it returns the last tree. Otherwise it repeats the invalidated calls
 in one batch. If no reply differs, as when a caret blinks, the last tree stands. If one does, the walk runs again.
@@ -30,7 +31,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from deskhand.backends.atspi.bus import Peer
-from deskhand.backends.atspi.codes import SHOWING
+from deskhand.backends.atspi.codes import SHOWING, Kind
 from deskhand.backends.atspi.dbus import TIMEOUT, Request
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.atspi.sheets import Cells
@@ -44,6 +45,8 @@ _ANIMATED, _ANIMATION_HEIGHT, _MARGIN = frozenset({Role.IMAGE, Role.PROGRESSBAR}
 # Of this many hidden children, one comes into view without an event only at an edge of its parent.
 _MANY_CHILDREN, _EDGE = 32, 40
 _AT_EACH_END = _MANY_CHILDREN // 2
+# Less than a frame, and than a read takes.
+_AT_ONCE_SECONDS = 0.015
 
 
 class CachingPeer(Peer):
@@ -69,6 +72,8 @@ class LiveTree:
         self.key = key
         self.peer = CachingPeer(peer)
         self.bulk: Bulk | None = None
+        # A page that a browser has left out of its bulk reply stays out, so there is no use in fetching that again.
+        self._bulk_lacks_page = False
         self.node: Node | None = None
         self.cells: Cells = {}
         self.damage_filter = peer.toolkit.damage_filter()
@@ -81,30 +86,33 @@ class LiveTree:
         self._areas: dict[Rect, float] = {}
         self._senders: dict[str, float] = {}
         self._scrolled_at = 0.0
+        # Whether a change has been recorded since the last read began, and when that read ended.
+        self._has_news, self._read_at = False, 0.0
         # The corrections to the app's coordinates. If they change, old and new replies do not fit together.
         self.shifts: set[tuple[int, int]] = set()
 
     def on_repaint(self, drawn: Iterable[tuple[Rect, float]]) -> None:
         for area, when in drawn:
             if not any(box.overlap(area) == area for box in self._animations):
-                self._areas[area] = when
+                self._areas[area], self._has_news = when, True
 
     def on_event(self, path: str, reshaped: bool, when: float) -> None:
-        item = self._items.get(path)
+        item, self._has_news = self._items.get(path), True
         # A child that came, went or scrolled may have moved its siblings.
         parent = self._hidden.get(path) or (item.parent if item and item.role is Role.SCROLLBAR else None)
         parent = parent or (item if reshaped else None)
         if parent and (area := _repaint_area(parent)):
             self._areas[area] = when
         # Only the bulk reply finds what floats into view from inside a part of a page that does not show.
-        if reshaped and not item and self.peer.toolkit.web:
+        if reshaped and self.peer.toolkit.web and (not item or (self._bulk_lacks_page and not item.in_page)):
             self.bulk, self._senders[path] = None, when
         if item or parent or self.node is None:
             self._senders[path] = when
 
     @property
     def is_stale(self) -> bool:
-        return self.node is None or bool(self._areas or self._senders)
+        is_due = self._has_news or time.monotonic() - self._read_at > _AT_ONCE_SECONDS
+        return self.node is None or (is_due and bool(self._areas or self._senders))
 
     async def invalidate(self, window: Rect) -> None:
         areas = [area for area in self._areas if not any(area.overlap(other) == area != other for other in self._areas)]
@@ -112,7 +120,7 @@ class LiveTree:
         horizon = time.monotonic() - self.peer.toolkit.tree_lag
         self._areas = {area: when for area, when in self._areas.items() if when > horizon}
         self._senders = {path: when for path, when in self._senders.items() if when > horizon}
-        node, self.node = self.node, None
+        node, self.node, self._has_news = self.node, None, False
         # A repaint inside a field that sent an event has brought nothing else into view.
         fields = [
             _repaint_area(item) for path in senders if (item := self._items.get(path)) and item.role is Role.TEXTFIELD
@@ -144,10 +152,12 @@ class LiveTree:
         replies = self.peer.replies
         stale |= replies.keys() - self._items.keys() - self._hidden.keys()
         sized = (item for path, item in self._items.items() if item.in_page and item.box and path in stale)
-        floating = any(not item.has(SHOWING) for item in sized)
+        floating = not self._bulk_lacks_page and any(not item.has(SHOWING) for item in sized)
         # Unless the bulk reply or a table had a part in it, the tree follows from the replies alone.
         web = self.peer.toolkit.web
-        bulk_is_stale = self.bulk and (floating or len(stale) > len(self.bulk.entries) // 2)
+        bulk_is_stale = (
+            self.bulk and not self._bulk_lacks_page and (floating or len(stale) > len(self.bulk.entries) // 2)
+        )
         bulk_had_part = bool(stale & self.bulk.entries.keys()) or floating if self.bulk else web
         # A browser's stale bulk reply is fetched again in any case, and so can be compared as well.
         comparable = node and len(tables) == len(self.tables) and (not bulk_had_part or (web and bulk_is_stale))
@@ -175,7 +185,7 @@ class LiveTree:
             if any(each.path in moved for each in (item, *item.children)):
                 self._scrolled_at = time.monotonic()
                 self._forget(set(hidden) - stale)
-        self.peer.used = set()
+        self.peer.used, self._read_at = set(), time.monotonic()
 
     def _forget(self, paths: set[str]) -> None:
         for path in paths:
@@ -199,7 +209,7 @@ class LiveTree:
             self.bulk.entries = {path: entry for path, entry in self.bulk.entries.items() if path in known}
 
     def store(self, node: Node, items: list[Item]) -> None:
-        self.node = node
+        self.node, self._read_at = node, time.monotonic()
         self._items, self._places = {item.path: item for item in items}, {}
         self.shifts = {item.shift for item in items}
         self.tables = {path: kept for path, kept in self.tables.items() if path in self._items}
@@ -209,6 +219,9 @@ class LiveTree:
             for item in items
             if item.role in _ANIMATED and item.box and min(item.box[2:]) <= _ANIMATION_HEIGHT
         ]
+        pages = {item.path for item in items if item.kind == Kind.WEB_DOCUMENT}
+        self.damage_filter.mark()
+        self._bulk_lacks_page = bool(pages and self.bulk and pages.isdisjoint(self.bulk.pages))
         self._trim_bulk()
         replies = self.peer.replies
         for path in replies.keys() - self.peer.used:

@@ -29,9 +29,11 @@ async def find(walk: Walk) -> dict[str, list[Plug]]:
     ATK's socket lists no children, though it gives its plug as child 0. Its states are the plug's, which may be none.
     """
     peer, found = walk.peer, dict[str, list[Plug]]()
-    for item in walk.sockets:
-        batch = [calls.children(item.path), calls.child(item.path, 0), walk.plane.extents(item.path)]
-        listed, first, extents = await peer.many(batch)
+    paths = [item.path for item in walk.sockets]
+    replies = await peer.many(
+        [call for path in paths for call in (calls.children(path), calls.child(path, 0), walk.plane.extents(path))]
+    )
+    for item, listed, first, extents in zip(walk.sockets, replies[::3], replies[1::3], replies[2::3], strict=True):
         foreign = [each for each in listed or [first] if calls.path_of(each) and each[0] not in ("", peer.name)]
         item.box = item.box or walk.plane.rect(extents)
         if foreign and item.box and item.parent:

@@ -12,7 +12,7 @@ from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.atspi.cells import Table
 from deskhand.backends.atspi.details import Details
 from deskhand.backends.atspi.events import Events
-from deskhand.backends.atspi.hooks import Damage
+from deskhand.backends.atspi.hooks import Damage, DamageFilter
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.live import LiveTree
 from deskhand.backends.atspi.matching import Match, top_paths, tops
@@ -223,10 +223,10 @@ class Reader:
             bare = build(item, walk.peer)._replace(grid=grid)
             earlier, item.ready = live.tables.get(item.path, (None, None)) if live else (None, None)
             if not item.ready or earlier != bare:
-                pixels = live.damage_filter.pixels if live else lambda box: None
                 cells = AddressedTable(live.peer.real if live else walk.peer, item.path, walk.plane.shifted(item.shift))
                 if grid.sheet:
-                    item.ready = await cells.visible_sheet(bare, grid, panes[item], live.cells if live else {}, pixels)
+                    cache, pixels = (live.cells, live.damage_filter) if live else ({}, DamageFilter())
+                    item.ready = await cells.visible_sheet(bare, grid, panes[item], cache, pixels.looks_as_before)
                 else:
                     item.ready = await (cells.visible_in_text if is_in_text(item) else cells.visible)(bare, grid)
             if live:

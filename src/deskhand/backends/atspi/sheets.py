@@ -20,7 +20,8 @@ from deskhand.backends.protocols.sheets import Sheet
 from deskhand.model import Grid, Node, Point, Rect, Role, State
 from deskhand.model.cells import Place, address, parse_address
 
-Pixels = Callable[[Rect], bytes | None]
+# Whether an area looks as it did at the last read.
+LooksSame = Callable[[Rect], bool]
 # By table, row and column.
 Cells = dict[tuple[str, int, int], "CachedCell"]
 # No character of a cell is wider at the usual zoom, so a text of this many points a character shows whole.
@@ -29,19 +30,18 @@ _LETTERS = 26
 
 
 class CachedCell(NamedTuple):
-    """A sheet's cell as it was read, and how it looked just before."""
+    """A sheet's cell as it was at the last read."""
 
     text: str
     box: Rect
-    pixels: bytes | None = None
     repainted: bool = False
 
-    def is_valid(self, box: Rect, pixels: Pixels) -> bool:
+    def is_valid(self, box: Rect, looks_same: LooksSame) -> bool:
         """A sheet repaints all its cells for any change, and reading each again is slow."""
         if box != self.box or not self.repainted:
             return box == self.box
         whole = len(self.text) * _WIDEST_CHARACTER <= box.width
-        return whole and self.pixels is not None and self.pixels == pixels(box)
+        return whole and looks_same(box)
 
 
 class Pane(NamedTuple):
@@ -123,22 +123,26 @@ class AddressedTable(Table):
         built = (Node(f"{self._id}#{number}", Role.ROW, children=tuple(row.values())) for number, row in rows.items())
         return node._replace(children=tuple(built), grid=plain.grid._replace(addressed=True, used=str(used)))
 
-    async def visible_sheet(self, node: Node, grid: Grid, panes: Sequence[Pane], cache: Cells, pixels: Pixels) -> Node:
+    async def visible_sheet(
+        self, node: Node, grid: Grid, panes: Sequence[Pane], cache: Cells, looks_same: LooksSame
+    ) -> Node:
         """The sheet's node with the cells that show in any pane. The last pane is the one that scrolls both ways."""
         boxes: dict[Place, Rect] = {}
         for pane in panes:
             shown = await AddressedTable(self._peer, pane.path, self._plane)._cell_boxes(pane.area)
             boxes |= shown
             grid = grid._replace(first=min(shown)[0]) if shown else grid
+        for key in [key for key in cache if key[0] == self._id and key[1:] not in boxes]:
+            del cache[key]
         missing = []
         for place, box in boxes.items():
-            if (old := cache.get((self._id, *place))) and old.is_valid(box, pixels):
+            if (old := cache.get((self._id, *place))) and old.is_valid(box, looks_same):
                 cache[self._id, *place] = old._replace(repainted=False) if old.repainted else old
             else:
                 missing.append(place)
         texts, used = await self.texts(missing)
         for place, text in zip(missing, texts, strict=True):
-            cache[self._id, *place] = CachedCell(text, boxes[place], pixels(boxes[place]))
+            cache[self._id, *place] = CachedCell(text, boxes[place])
         rows: dict[int, list[Node]] = {}
         for place, box in sorted(boxes.items()):
             cell = Node(cell_id(self._id, *place), Role.CELL, address(*place), cache[self._id, *place].text, bounds=box)

@@ -44,7 +44,7 @@ class Bulk:
     # By path: the number of children, the name, the role, the description and the states.
     entries: dict[str, tuple[int, str, int, str, int]] = field(default_factory=dict)
     children: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
-    has_page: bool = False
+    pages: set[str] = field(default_factory=set)
     # Of a browser's entries as they came, so that a later reply can be compared with them.
     digest: int = 0
 
@@ -57,7 +57,8 @@ class Bulk:
                 (_, path), _, (_, parent), index, count, _, name, kind, description, state = entry
                 bulk.entries[path] = count, name, kind, description, codes.bits(state)
                 bulk.children.setdefault(parent, []).append((index, path))
-                bulk.has_page |= kind == Kind.WEB_DOCUMENT
+                if kind == Kind.WEB_DOCUMENT:
+                    bulk.pages.add(path)
         if peer.toolkit.web:
             bulk.digest = hash(marshal.dumps((bulk.entries, bulk.children), 2))
         return bulk
@@ -152,7 +153,7 @@ class Walk:
     def missed_page(self) -> bool:
         """Whether the app has a page, and none was found to show."""
         shown = any(item.in_page and not item.offscreen for item in self.items)
-        return not shown and self.bulk.has_page
+        return not shown and bool(self.bulk.pages)
 
     def item(self, path: str, parent: Item | None) -> Item:
         self._seen.add(path)

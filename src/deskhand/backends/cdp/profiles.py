@@ -191,7 +191,9 @@ def was_opened(pid: int) -> bool:
 
 def endpoint(pid: int) -> Endpoint | Path | None:
     """How a process is reached, if it is a browser that deskhand has started."""
-    if named := re.search(r" --remote-debugging-pipe=(door-\w+)", _command(pid)):
+    if " --remote-debugging-" not in (command := _command(pid)):
+        return None
+    if named := re.search(r" --remote-debugging-pipe=(door-\w+)", command):
         return door if (door := run_folder() / f"{named[1]}{_PIPE}").exists() else None
     if not was_opened(pid) or not (profile := _given_profile(pid)):
         return None

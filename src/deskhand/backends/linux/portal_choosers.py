@@ -7,6 +7,7 @@ on. One that is not known, or whose app is not, stays the portal's.
 
 import asyncio
 import contextlib
+import functools
 import os
 import re
 import time
@@ -62,6 +63,8 @@ class PortalChoosers:
         listed = await self._windows.windows()
         theirs = [each for each in listed if _is_of(each, _PORTALS) or _is_of(each, _NAUTILUS)]
         facts = self._facts = {each.id: self._facts.get(each.id) or _Facts(time.monotonic()) for each in theirs}
+        if not theirs:
+            return list(listed)
         choosers = [each for each in theirs if await self._is_chooser(each, facts[each.id])]
         lent: dict[str, Window] = {}
         for chooser in choosers:
@@ -109,8 +112,13 @@ class PortalChoosers:
 
 
 def _is_of(window: Window, program: re.Pattern[str]) -> bool:
-    is_top = window.kind in (WindowKind.NORMAL, WindowKind.DIALOG)
-    return is_top and any(map(program.fullmatch, (window.app_name, *window.aliases)))
+    is_named = _names_match(program, window.app_name, *window.aliases)
+    return is_named and window.kind in (WindowKind.NORMAL, WindowKind.DIALOG)
+
+
+@functools.lru_cache(maxsize=256)
+def _names_match(program: re.Pattern[str], *names: str) -> bool:
+    return any(map(program.fullmatch, names))
 
 
 def _lent(window: Window, owner: Window) -> Window:

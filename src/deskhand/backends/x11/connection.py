@@ -20,7 +20,7 @@ _LONGEST_PROPERTY = 1 << 24
 _FIRST_POLL, _POLL = 0.0005, 0.002
 _BUTTON_BITS = 0x1F00
 # Less than it takes a caller to act on the desktop by itself, and then send us a command.
-FRESH_SECONDS = 0.001
+FRESH_SECONDS = 0.003
 
 
 def reply(cookie: Any) -> Any:

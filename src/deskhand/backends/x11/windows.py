@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import struct
 import time
 from typing import Any
@@ -22,20 +23,19 @@ _NUMBERS = (
     *("_NET_FRAME_EXTENTS", "_GTK_FRAME_EXTENTS"),
 )
 _OF_ROOT = ("_NET_CLIENT_LIST", "_NET_CLIENT_LIST_STACKING", "_NET_ACTIVE_WINDOW", "_NET_CURRENT_DESKTOP")
+_PLACING = (xproto.ConfigureNotifyEvent, xproto.FocusInEvent, xproto.FocusOutEvent)
 _STRUCTURE = (
     xproto.MapNotifyEvent,
     xproto.UnmapNotifyEvent,
     xproto.DestroyNotifyEvent,
-    xproto.ConfigureNotifyEvent,
     xproto.ReparentNotifyEvent,
-    xproto.FocusInEvent,
-    xproto.FocusOutEvent,
+    *_PLACING,
 )
 _LISTEN_SECONDS = 30
 # After this many events about other properties, they go to a connection that is read only when the list is asked for.
 _NOISE = 100
-# PropertyNotify's type and atom.
-_PROPERTY_EVENT, _PROPERTY_NOTIFY = struct.Struct("=B7xI"), 28
+# PropertyNotify's type, window and atom.
+_PROPERTY_EVENT, _PROPERTY_NOTIFY = struct.Struct("=B3xII"), 28
 _EVERY_SPACE = 0xFFFFFFFF
 # A request that says it comes from a pager is taken for the person's wish, and escapes focus-stealing prevention.
 PAGER = 2
@@ -54,6 +54,8 @@ class X11Windows:
         self._resources = x.extension(res, 1, 2)
         self._randr = x.extension(randr, 1, 5)
         self._cache: list[Window] | None = None
+        # What each window says of itself, for as long as we listen for a change to that.
+        self._said: dict[int, Window] = {}
         self._listened_to: list[int] = []
         self._in_tray: set[int] = set()
         self._used = 0.0
@@ -68,24 +70,28 @@ class X11Windows:
         x.listeners.append(self._on_event)
 
     def _on_event(self, event: Any) -> None:
-        if isinstance(event, _STRUCTURE) or (
-            isinstance(event, xproto.PropertyNotifyEvent) and event.atom in self._watched
-        ):
+        if isinstance(event, _STRUCTURE):
             self._cache = None
+            if not isinstance(event, _PLACING):
+                self._said.pop(event.window, None)
+        elif isinstance(event, xproto.PropertyNotifyEvent) and event.atom in self._watched:
+            self._forget(event.window)
         elif isinstance(event, xproto.PropertyNotifyEvent) and event.window in self._listened_to:
             self._noise += 1
             if self._noise == _NOISE:
                 self._stop_listening()
+
+    def _forget(self, number: int) -> None:
+        self._cache = None
+        self._said.pop(number, None)
 
     async def windows(self) -> list[Window]:
         return self.now()
 
     def now(self) -> list[Window]:
         self._x.refresh()
-        if self._is_aside and self._aside and time.monotonic() - self._aside_read > FRESH_SECONDS:
-            events, self._aside_read = take_events(self._aside, _PROPERTY_EVENT), time.monotonic()
-            if any(kind == _PROPERTY_NOTIFY and atom in self._watched for kind, atom in events):
-                self._cache = None
+        if self._is_aside and time.monotonic() - self._aside_read > FRESH_SECONDS:
+            self._read_aside()
         if self._cache is None:
             self._cache = self._read()
         self._used = time.monotonic()
@@ -102,7 +108,7 @@ class X11Windows:
 
     def _stop_listening(self) -> None:
         """Some toolkits set a property for each frame that they draw, which would keep an idle host awake."""
-        self._cache = None
+        self._cache, self._said = None, {}
         if self._is_aside:
             self._listen_aside(0)
         if not self._x.lost:
@@ -121,13 +127,19 @@ class X11Windows:
             )
 
     def _listen_aside(self, mask: int) -> None:
-        """The list is read anew after this, so the events so far can be dropped."""
         assert self._aside
         with contextlib.suppress(xcffib.XcffibException):
             for number in self._listened_to:
                 self._aside.core.ChangeWindowAttributes(number, xproto.CW.EventMask, [mask])
-        take_events(self._aside, _PROPERTY_EVENT)
+        self._read_aside()
         self._is_aside = bool(mask)
+
+    def _read_aside(self) -> None:
+        assert self._aside
+        events, self._aside_read = take_events(self._aside, _PROPERTY_EVENT), time.monotonic()
+        for kind, number, atom in events:
+            if kind == _PROPERTY_NOTIFY and atom in self._watched:
+                self._forget(number)
 
     def find(self, number: int) -> Window | None:
         return next((window for window in self.now() if xid(window) == number), None)
@@ -187,27 +199,40 @@ class X11Windows:
                 elif not has_manager:
                     managed.append(child)
         self._listened_to = managed
-        self._listen()
+        if self._said.keys() != set(managed):
+            self._listen()
         focus = self.ancestry(x.core.GetInputFocus().reply().focus)
-        windows = [window for number in reversed(managed) if (window := self._describe(number, focus, popup=False))]
+        said = {number: self._placed(number, focus, popup=False) for number in reversed(managed)}
+        self._said = {number: window for number, window in said.items() if window}
+        windows = list(self._said.values())
         owners = {window.pid for window in windows} | self._in_tray
         # The tray's menu belongs to no window.
         unmanaged = [
             each for each in unmanaged if self.pid(each) in owners or _OWN_CLASS in data(x.property(each, "WM_CLASS"))
         ]
-        popups = [self._describe(number, focus, popup=True) for number in reversed(unmanaged)]
+        popups = [self._placed(number, focus, popup=True) for number in reversed(unmanaged)]
         return [*filter(None, popups), *windows]
 
-    def _describe(self, number: int, focus: list[int], *, popup: bool) -> Window | None:
+    def _placed(self, number: int, focus: list[int], *, popup: bool) -> Window | None:
+        """A window moves with its frame, of which no event of its own need tell. So its place is always asked."""
+        if not (whole := self._outline(number)):
+            return None
+        known = self._said.get(number)
+        if known and known.outlines[0] == whole and not popup:
+            return dataclasses.replace(known, focused=number in focus)
+        window = self._describe(number, whole, focus, popup=popup)
+        return window if self._outline(number) else None  # one that has gone meanwhile gave no properties
+
+    def _outline(self, number: int) -> Rect | None:
+        x = self._x
+        size, origin = map(reply, (x.core.GetGeometry(number), x.core.TranslateCoordinates(number, x.root, 0, 0)))
+        return Rect(origin.dst_x, origin.dst_y, size.width, size.height) if size and origin else None
+
+    def _describe(self, number: int, whole: Rect, focus: list[int], *, popup: bool) -> Window | None:
         x = self._x
         cookies = {name: x.property(number, name) for name in _TEXTS + _NUMBERS}
-        placing = x.core.GetGeometry(number), x.core.TranslateCoordinates(number, x.root, 0, 0)
         title, old_title, classes, app_id, role = (data(cookies[name]) for name in _TEXTS)
         states, types, pids, spaces, owners, frame, shadow = (numbers(cookies[name]) for name in _NUMBERS)
-        size, origin = map(reply, placing)
-        if not size or not origin:
-            return None
-        whole = Rect(origin.dst_x, origin.dst_y, size.width, size.height)
 
         def has_type(*names: str) -> bool:
             return any(x.atom(f"_NET_WM_WINDOW_TYPE_{name}") in types for name in names)

@@ -134,7 +134,7 @@ async def mcp(call: Call, *, tools: str, files: str | None, trace: bool) -> Exit
         startup_error = error
     lines = RequestLines()
     texts: Any = (line.decode(errors="replace") async for line in lines)  # the SDK only iterates over its input
-    client = Client.serving(call, confined=True, files=files, trace=trace)
+    client = Client.serving(call, confined=True, files=files, trace=trace, text_only=True)
     async with client, stdio_server(texts) as (reader, writer):
         served = _Tools(client, everything() if tools == "all" else CORE, startup_error, call.options.verbose)
         server = Server(

@@ -1,6 +1,6 @@
 """A lasting connection, on which a front sends many calls without waiting for their replies.
 
-    client  HELLO     {build, folder, defaults, confined, files, trace}
+    client  HELLO     {build, folder, defaults, confined, files, trace, text_only}
     host    READY, or OUTDATED
     client  CALL      {id, command, args, folder}    a confined connection keeps its first folder
     client  CANCEL    {id}                           no reply follows
@@ -38,6 +38,7 @@ class Hello(pydantic.BaseModel):
     confined: bool = True
     files: Path | None = None
     trace: bool = False
+    text_only: bool = False
 
     @classmethod
     def read(cls, payload: bytes) -> "Hello":
@@ -58,7 +59,9 @@ class RpcConnection:
     def __init__(
         self, hello: Hello, context: HostContext, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        self._origin = ClientOrigin(context, hello.files or hello.folder, hello.defaults, hello.confined, hello.files)
+        self._origin = ClientOrigin(
+            context, hello.files or hello.folder, hello.defaults, hello.confined, hello.files, hello.text_only
+        )
         self._recording = context.recordings.of(context.caller) if hello.trace else contextlib.nullcontext()
         self._reader = reader
         self._writer = writer

@@ -38,6 +38,7 @@ class _PixelDiff(DamageFilter):
     """It repaints the whole window for any change, so each picture is compared with the last."""
 
     _picture: Image.Image | None = None
+    _marked: Image.Image | None = None
     _bounds = Rect(0, 0, 0, 0)
 
     async def narrow(self, damage: Damage, bounds: Rect, capture: Callable[[], Awaitable[Image.Image]]) -> Damage:
@@ -56,10 +57,15 @@ class _PixelDiff(DamageFilter):
                 areas[Rect(bounds.x + box[0], bounds.y + top + box[1], box[2] - box[0], box[3] - box[1])] = when
         return areas
 
-    def pixels(self, box: Rect) -> bytes | None:
-        if self._picture is None or self._picture.size != self._bounds[2:]:
-            return None
-        return self._picture.crop(box.moved(-self._bounds.x, -self._bounds.y).corners).tobytes()
+    def looks_as_before(self, box: Rect) -> bool:
+        now, before = self._picture, self._marked
+        if now is None or before is None or not now.size == before.size == self._bounds[2:]:
+            return False
+        corners = box.moved(-self._bounds.x, -self._bounds.y).corners
+        return now is before or not ImageChops.difference(now.crop(corners), before.crop(corners)).getbbox()
+
+    def mark(self) -> None:
+        self._marked = self._picture
 
 
 def _is_slide_pane(item: Item) -> bool:
