@@ -19,8 +19,11 @@ _OFFSCREEN = frozenset({State.OFFSCREEN})
 
 
 def build(item: Item, peer: Peer) -> Node:
-    if item.ready:
-        return item.ready
+    item.built = item.ready or item.built or _node(item, peer)
+    return item.built
+
+
+def _node(item: Item, peer: Peer) -> Node:
     role, name, value, toolkit, node_id = item.role, item.name or "", None, peer.toolkit, peer.name + item.path
     children = [build(child, peer) for child in item.children]
     item.text = item.text and toolkit.clean_text(item.text)

@@ -82,7 +82,11 @@ class Item:
     drawn: bool = False
     opaque: bool = False
     virtual: bool = False
+    # The node of a table or a long list, with its rows.
     ready: Node | None = None
+    built: Node | None = None
+    # All that the walk knew of it when it went on to its children.
+    setting: tuple[object, ...] = ()
 
     def has(self, flag: int) -> bool:
         return bool((self.flags or 0) & flag)

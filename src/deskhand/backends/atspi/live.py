@@ -1,7 +1,7 @@
 """The live tree: a cache of an app's replies, so that reading a window again costs only what has changed.
 
 What is cached. Not nodes, but the reply to each D-Bus call, by element. Every read runs the same walk as a full one,
-through `CachingPeer`, which sends only the calls that miss. So there is no code that patches a tree.
+through `CachingPeer`, which sends only the calls that miss. So there is no code that patches a node.
 
 Why two sources invalidate it. AT-SPI events are incomplete: a widget that moves, resizes or scrolls often sends none.
 Repaints (X damage) catch those, but miss what changes no pixel, such as a label relation. So both are recorded as they
@@ -23,7 +23,8 @@ An app may update its tree later than its pixels. So a change goes on invalidati
 though not for a read that follows the last one at once.
 
 What a read then does. With no change recorded, it returns the last tree. Otherwise it repeats the invalidated calls
-in one batch. If no reply differs, as when a caret blinks, the last tree stands. If one does, the walk runs again.
+in one batch. If no reply differs, as when a caret blinks, the last tree stands. If one does, the walk runs again,
+and takes over the parts in which none does: see `untouched.py`.
 """
 
 import time
@@ -35,6 +36,7 @@ from deskhand.backends.atspi.codes import SHOWING, Kind
 from deskhand.backends.atspi.dbus import TIMEOUT, Request
 from deskhand.backends.atspi.items import Item
 from deskhand.backends.atspi.sheets import Cells
+from deskhand.backends.atspi.untouched import Untouched
 from deskhand.backends.atspi.walk import Bulk
 from deskhand.model import Node, Rect, Role
 
@@ -75,6 +77,7 @@ class LiveTree:
         # A page that a browser has left out of its bulk reply stays out, so there is no use in fetching that again.
         self._bulk_lacks_page = False
         self.node: Node | None = None
+        self.untouched: Untouched | None = None
         self.cells: Cells = {}
         self.damage_filter = peer.toolkit.damage_filter()
         # By path, each valid table: its node without rows, and with them.
@@ -150,7 +153,10 @@ class LiveTree:
         }
         tables, self.tables = self.tables, {path: kept for path, kept in self.tables.items() if path not in stale}
         replies = self.peer.replies
-        stale |= replies.keys() - self._items.keys() - self._hidden.keys()
+        outside = replies.keys() - self._items.keys() - self._hidden.keys()
+        stale |= outside
+        # What came from the bulk reply cannot be compared with what is asked now.
+        bulk, changed = self.bulk, stale & self.bulk.entries.keys() if self.bulk else set()
         sized = (item for path, item in self._items.items() if item.in_page and item.box and path in stale)
         floating = not self._bulk_lacks_page and any(not item.has(SHOWING) for item in sized)
         # Unless the bulk reply or a table had a part in it, the tree follows from the replies alone.
@@ -158,7 +164,7 @@ class LiveTree:
         bulk_is_stale = (
             self.bulk and not self._bulk_lacks_page and (floating or len(stale) > len(self.bulk.entries) // 2)
         )
-        bulk_had_part = bool(stale & self.bulk.entries.keys()) or floating if self.bulk else web
+        bulk_had_part = bool(changed) or floating if self.bulk else web
         # A browser's stale bulk reply is fetched again in any case, and so can be compared as well.
         comparable = node and len(tables) == len(self.tables) and (not bulk_had_part or (web and bulk_is_stale))
         prefetch: dict[Request, Any] = {}
@@ -172,7 +178,11 @@ class LiveTree:
                 (prefetch if placed and early else rest)[call] = reply
             if placed and path not in senders:
                 replies[path] = {call: reply for call, reply in old.items() if _survives_repaint(call)}
-        if await self._unchanged(prefetch) and comparable and await self._unchanged(rest):
+        differing = await self._differing(prefetch)
+        if differing or not comparable:  # then only those are of use that may show a part to be untouched
+            rest = {call: old for call, old in rest.items() if call.path not in differing and not self._in_page(call)}
+        differing |= await self._differing(rest)
+        if comparable and not differing:
             self.node = node if not bulk_had_part or await self._bulk_unchanged() else None
         elif bulk_is_stale:
             self.bulk = None
@@ -185,6 +195,12 @@ class LiveTree:
             if any(each.path in moved for each in (item, *item.children)):
                 self._scrolled_at = time.monotonic()
                 self._forget(set(hidden) - stale)
+                changed.add(item.path)
+        changed |= differing
+        # Nothing says for which element a reply from outside the walk was needed.
+        is_known = self.node is None and self.bulk is bulk and outside.isdisjoint(changed)
+        owners = (owner for path in changed if (owner := self._items.get(path) or self._hidden.get(path)))
+        self.untouched = Untouched(self._items, owners) if is_known and self._items else None
         self.peer.used, self._read_at = set(), time.monotonic()
 
     def _forget(self, paths: set[str]) -> None:
@@ -193,8 +209,14 @@ class LiveTree:
             if self.bulk:
                 self.bulk.entries.pop(path, None)
 
-    async def _unchanged(self, replies: dict[Request, Any]) -> bool:
-        return await self.peer.many([*replies]) == [*replies.values()]
+    def _in_page(self, call: Request) -> bool:
+        owner = self._items.get(call.path) or self._hidden.get(call.path)
+        return bool(owner and owner.in_page)
+
+    async def _differing(self, replies: dict[Request, Any]) -> set[str]:
+        """Ask again, and give the elements for which a reply is another."""
+        now = await self.peer.many([*replies])
+        return {call.path for (call, old), new in zip(replies.items(), now, strict=True) if old != new}
 
     async def _bulk_unchanged(self) -> bool:
         old, self.bulk = self.bulk, await Bulk.fetch(self.peer.real)
@@ -208,8 +230,10 @@ class LiveTree:
             known = self._items.keys() | self._hidden.keys()
             self.bulk.entries = {path: entry for path, entry in self.bulk.entries.items() if path in known}
 
-    def store(self, node: Node, items: list[Item]) -> None:
-        self.node, self._read_at = node, time.monotonic()
+    def store(self, node: Node, read: list[Item], taken: list[Item]) -> None:
+        replies, items = self.peer.replies, [*read, *taken]
+        outside = replies.keys() - self._items.keys() - self._hidden.keys() if taken else set()
+        self.node, self._read_at, self.untouched = node, time.monotonic(), None
         self._items, self._places = {item.path: item for item in items}, {}
         self.shifts = {item.shift for item in items}
         self.tables = {path: kept for path, kept in self.tables.items() if path in self._items}
@@ -223,8 +247,7 @@ class LiveTree:
         self.damage_filter.mark()
         self._bulk_lacks_page = bool(pages and self.bulk and pages.isdisjoint(self.bulk.pages))
         self._trim_bulk()
-        replies = self.peer.replies
-        for path in replies.keys() - self.peer.used:
+        for path in replies.keys() - self.peer.used - outside - self._items.keys() - self._hidden.keys():
             del replies[path]
 
 

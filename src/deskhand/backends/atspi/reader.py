@@ -150,6 +150,8 @@ class Reader:
             walk.ignore_showing(window.title)
         fetching = peer.toolkit.bulk and (peer.bulk_pays or peer.toolkit.web) and not (live and live.bulk)
         walk.bulk = await Bulk.fetch(peer) if fetching else (live and live.bulk) or Bulk()
+        if live and not fetching and window.id not in self._plugs:
+            walk.untouched = live.untouched
         root = walk.item(match.path, None)
         root.clip = window.bounds
         if shares_items := popups and peer.toolkit.shares_menu_items:
@@ -169,10 +171,10 @@ class Reader:
         if fetching:
             peer.bulk_pays = walk.bulk_paid()
         node = await self._finish(walk, root, live)
-        await peer.toolkit.wake(peer, walk.items)
+        await peer.toolkit.wake(peer, [*walk.items, *walk.taken])
         if live:
             live.bulk = walk.bulk
-            live.store(node, walk.items)
+            live.store(node, walk.items, walk.taken)
         return node, peer.toolkit.web and window.kind is WindowKind.NORMAL and walk.missed_page()
 
     def event_sources(self, peer: Peer) -> list[str]:

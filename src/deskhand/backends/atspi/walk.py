@@ -13,6 +13,7 @@ from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.dbus import Request
 from deskhand.backends.atspi.items import Batch, Item, Plane
+from deskhand.backends.atspi.untouched import Untouched
 from deskhand.backends.protocols import Reach
 from deskhand.model import Rect, Role
 from deskhand.model.node import MAX_DEPTH
@@ -140,6 +141,9 @@ class Walk:
         self._seen: set[str] = set()
         self._title: str | None = None
         self.bulk = Bulk()
+        # What may be taken from the last walk, and the items that were. They are not among `items`.
+        self.untouched: Untouched | None = None
+        self.taken: list[Item] = []
         self._showing = peer.toolkit.showing
 
     def ignore_showing(self, title: str) -> None:
@@ -177,11 +181,12 @@ class Walk:
                     batch.add(calls.state(item.path), item, Item.set_flags)
             await batch.send()
             sizeless = await self._sizeless(level)
-            level = [item for item in level if item in sizeless or self._may_show(item)]
+            level = [item for item in level if item.built or item in sizeless or self._may_show(item)]
             for item in level:
                 if item.kind is None:
                     batch.add(calls.role(item.path), item, "kind")
-                batch.add(self.plane.extents(item.path), item, self._on_box)
+                if not item.built:
+                    batch.add(self.plane.extents(item.path), item, self._on_box)
             await batch.send()
             level = [item for item in level if item.kind is not None and self._place(item)]
             for item in level:
@@ -279,7 +284,10 @@ class Walk:
         return self.reach.offscreen
 
     def _place(self, item: Item) -> bool:
-        """Decide from an item's role and rectangle whether it shows, and add it to the tree if so."""
+        """Add an item to the tree if its role and rectangle say that it shows. Whether it is to be read further."""
+        if item.built and item.parent:
+            item.parent.children.append(item)
+            return False
         role = item.role = codes.ROLES.get(item.kind or 0, Role.GROUP)
         item.in_page |= item.kind == Kind.WEB_DOCUMENT
         parent, box = item.parent, item.box
@@ -372,7 +380,16 @@ class Walk:
             item.parent.children.remove(item)
             return []
         paths = [path for path in dict.fromkeys(item.paths or ()) if path not in self._seen]
-        if item.depth >= MAX_DEPTH - 2 or len(self.items) > MAX_NODES:
+        if item.depth >= MAX_DEPTH - 2 or len(self.items) + len(self.taken) > MAX_NODES:
             item.omitted += len(paths)
             return []
-        return [self.item(path, item) for path in paths]
+        item.setting = item.kind, item.role, item.flags, item.box, item.clip, item.shift, item.scrolls, item.offscreen
+        old = self.untouched.children_of(item) if self.untouched and paths else {}
+        return [self._take(old[path], item) if path in old else self.item(path, item) for path in paths]
+
+    def _take(self, top: Item, parent: Item) -> Item:
+        assert self.untouched
+        top.parent, part = parent, self.untouched.part(top)
+        self.taken += part
+        self._seen.update([item.path for item in part])
+        return top
