@@ -14,6 +14,7 @@ from deskhand.engine.ocr.cache import Holes, OcrCache
 from deskhand.engine.refs import Refs
 from deskhand.model import Code, DeskhandError, Node, Point, Window
 from deskhand.model.geometry import Projection
+from deskhand.model.prune import Pruning
 from deskhand.model.render import Line
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class WindowState:
     # Since when a browser's window has had no page in its tree.
     without_page_since: float | None = None
     holes: Holes | None = None
+    pruning: Pruning = field(default_factory=Pruning)
     _cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def cached(self, name: str, source: object, make: Callable[[], T]) -> T:

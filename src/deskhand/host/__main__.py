@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import gc
 import logging
 
 from deskhand.host.server import IDLE_SECONDS, Server
@@ -15,8 +14,6 @@ async def main() -> None:
     parser.add_argument("--idle-seconds", type=float, default=IDLE_SECONDS)
     asked = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
-    # A read makes thousands of objects and next to no cycles. The usual collections only interrupt it.
-    gc.set_threshold(50_000)
     # Waits for an outdated host to finish its calls and leave.
     with host_lock(asked.desktop):
         await Server(asked.desktop, asked.idle_seconds).run()

@@ -1,5 +1,6 @@
 """The one way to a command. Every front's every call passes through `dispatch`."""
 
+import contextlib
 import functools
 import logging
 import os
@@ -21,6 +22,7 @@ from deskhand.guard.host_guard import HostGuard
 from deskhand.guard.identity import Caller
 from deskhand.guard.middleware import MIDDLEWARE, Middleware
 from deskhand.host.callers import agent_of, caller_of
+from deskhand.host.garbage import Collector
 from deskhand.model import Code, DeskhandError, invalid
 from deskhand.model.errors import copy_error
 from deskhand.model.selector import names_identifier
@@ -51,6 +53,7 @@ class HostContext:
     host_guard: HostGuard
     caller: Caller
     recordings: Recordings = field(default_factory=Recordings)
+    collector: Collector = field(default_factory=Collector)
 
 
 async def dispatch(request: Request, context: HostContext | None) -> Result | DeskhandError:
@@ -65,7 +68,7 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
     token = MIDDLEWARE.set(middleware)
     answer: Result | DeskhandError | None = None
     try:
-        with call.deadline:
+        with call.deadline, context.collector.put_off() if context else contextlib.nullcontext():
             answer = await _run(request, context, middleware)
     except Exception as error:
         answer = as_deskhand_error(error)

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import os
 import time
 from collections.abc import Mapping
@@ -21,6 +20,7 @@ from deskhand.host.connections import receive
 from deskhand.host.connections.cli import CliConnection
 from deskhand.host.connections.rpc import Hello, RpcConnection
 from deskhand.host.dispatch import HostContext
+from deskhand.host.garbage import Collector
 from deskhand.host.sessions import Sessions
 from deskhand.model import DeskhandError, WindowKind
 from deskhand.system.current import system
@@ -44,6 +44,7 @@ class Server:
         self._untold = homes.untold(private) if private is not None else []
         self._host_guard = HostGuard(private, decide)
         self._recordings = Recordings()
+        self._collector = Collector()
         self._idle_seconds = idle_seconds
         self._began = self._last_used = time.monotonic()
         self._desktop: Desktop | None = None
@@ -90,6 +91,7 @@ class Server:
             self._host_guard,
             caller_of(agent),
             self._recordings,
+            self._collector,
         )
 
     def _session(self, name: str | None, agent: Agent) -> Session:
@@ -153,7 +155,7 @@ class Server:
         with contextlib.suppress(Exception):
             await self._open()
         self._host_guard.open()
-        gc.freeze()  # all that was imported, which would make the first collection take longer than a snapshot
+        self._collector.begin()
         self._listener = await system.listen(self._socket, self._accept)
         idle = await self._wait_for_end()
         self._listener.close()

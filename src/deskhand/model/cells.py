@@ -11,6 +11,7 @@ _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([1-9][0-9]{0,7})")
 _ON_SHEET = re.compile(r"(?:\$?(?:'(?P<quoted>.+)'|(?P<plain>.+))[.!])?(?P<cells>.*)", re.DOTALL)
 # More cells than a window shows.
 _CACHED = 4096
+_LONGEST_ADDRESS = 13
 # Every row of a column, or every column of a row.
 ALL = range(1 << 31)
 # A row and a column.
@@ -29,7 +30,12 @@ def address(row: int, column: int) -> str:
 
 def parse_address(text: str) -> tuple[int, int] | None:
     """The row and column that `B7` names."""
-    found = _ADDRESS.fullmatch(text.strip())
+    return _parse_address(text) if len(text := text.strip()) <= _LONGEST_ADDRESS else None
+
+
+@functools.lru_cache(_CACHED)
+def _parse_address(text: str) -> tuple[int, int] | None:
+    found = _ADDRESS.fullmatch(text)
     if not found:
         return None
     column = 0

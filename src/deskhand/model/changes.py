@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from deskhand.model.diff import changed_ids
+from deskhand.model.diff import changed_ids, differing
 from deskhand.model.node import Node
 from deskhand.model.roles import COLLECTIONS, Role
 
@@ -34,7 +34,7 @@ def find_changes(before: Node, after: Node, whole_before: Node, whole_after: Nod
     """The pruned trees say what changed. The whole ones still have the containers that tell a log from the rest."""
     if before == after:
         return []
-    old, new = ({node.id: node for node in tree.walk()} for tree in (before, after))
+    old, new = ({node.id: node for node in differing(*pair)} for pair in ((before, after), (after, before)))
     old_parents, new_parents = _parents(before, whole_before), _parents(after, whole_after)
     changes = []
     for name in changed_ids(before, after):

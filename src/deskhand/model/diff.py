@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from operator import attrgetter
 from typing import TypeVar
 
@@ -114,11 +114,21 @@ def _outermost(lines: list[Line]) -> list[Line]:
     return outermost
 
 
+def differing(tree: Node, other: Node | None) -> Iterator[Node]:
+    """A tree's nodes, less the parts that are just the same in the other."""
+    if other is None:
+        yield from tree.walk()
+    elif tree != other:
+        yield tree
+        others = {child.id: child for child in other.children}
+        for child in tree.children:
+            if child is not (twin := others.get(child.id)):
+                yield from differing(child, twin)
+
+
 def changed_ids(before: Node, after: Node) -> set[str]:
     """The elements that came, went or changed. Focus moves on any click, and so proves nothing."""
-    if before == after:
-        return set()
-    old, new = ([(node, _appearance(node)) for node in root.walk()] for root in (before, after))
+    old, new = ([(node, _appearance(node)) for node in differing(*pair)] for pair in ((before, after), (after, before)))
     twins = {looks for _, looks in old} & {looks for _, looks in new} - {None}
 
     def facts(nodes: list[tuple[Node, tuple[object, ...] | None]]) -> set[tuple[object, ...]]:

@@ -1,6 +1,7 @@
 """From a toolkit's tree to what a person sees: each thing once, with no scaffolding."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 from itertools import islice
 
 from deskhand.model.hints import names_drop_down
@@ -20,11 +21,23 @@ _CONTEXT_WORDS = 12
 _LONGEST_CAPTION = 120
 
 
-def prune(root: Node) -> Node:
-    nodes = list(root.walk())
+@dataclass(slots=True)
+class Pruning:
+    """What one window's last pruning leaves for the next, whose tree may share most of its nodes."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    # By id: a node, and what `_prune` gave for it.
+    done: dict[str, tuple[Node, tuple[list[Node], int]]] = field(default_factory=dict)
+
+
+def prune(root: Node, pruning: Pruning | None = None) -> Node:
+    nodes, pruning = list(root.walk()), pruning or Pruning()
     wanted = {node.label for node in nodes if node.label}
     labels = {node.id: _caption(node) for node in nodes if node.id in wanted}
-    children, omitted = _prune_children(root, labels)
+    last = pruning.done if labels == pruning.labels else {}
+    pruning.labels = labels
+    pruning.done = {node.id: old for node in nodes if (old := last.get(node.id)) and old[0] is node}
+    children, omitted = _prune_children(root, pruning)
     children = [
         inner
         for child in children
@@ -37,25 +50,27 @@ def _caption(label: Node) -> str:
     return " ".join(node.name.strip() for node in label.walk() if node.role is Role.TEXT and node.name.strip())
 
 
-def _prune_children(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
+def _prune_children(node: Node, pruning: Pruning) -> tuple[list[Node], int]:
     children: list[Node] = []
     omitted = node.omitted
     for child in node.children:
-        kept, more = _prune(child, labels)
+        if not (known := pruning.done.get(child.id)) or known[0] is not child:
+            known = pruning.done[child.id] = child, _prune(child, pruning)
+        kept, more = known[1]
         children += kept
         omitted += more
     return (children if node.role is Role.ROW else _without_labels(children)), omitted
 
 
-def _prune(node: Node, labels: dict[str, str]) -> tuple[list[Node], int]:
+def _prune(node: Node, pruning: Pruning) -> tuple[list[Node], int]:
     """The nodes that replace this one, and how many omitted elements its parent must count."""
     role = node.role
     if role in _DROPPED:
         return [], 0
     if node.grid and node.grid.addressed:
         return [node], 0
-    children, omitted = _prune_children(node, labels)
-    name = node.name.strip() or labels.get(node.label or "", "")
+    children, omitted = _prune_children(node, pruning)
+    name = node.name.strip() or pruning.labels.get(node.label or "", "")
     if State.CLICKABLE in node.states and role in (Role.GROUP, Role.LINK):
         return _clickable(node._replace(name=name, children=tuple(children), omitted=omitted))
     if role in _LABELLED or role is Role.TOGGLEBUTTON:

@@ -35,7 +35,7 @@ from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import SHOWING, Kind
 from deskhand.backends.atspi.dbus import TIMEOUT, Request
 from deskhand.backends.atspi.items import Item
-from deskhand.backends.atspi.sheets import Cells
+from deskhand.backends.atspi.sheets import SheetCache
 from deskhand.backends.atspi.untouched import Untouched
 from deskhand.backends.atspi.walk import Bulk
 from deskhand.model import Node, Rect, Role
@@ -49,6 +49,7 @@ _MANY_CHILDREN, _EDGE = 32, 40
 _AT_EACH_END = _MANY_CHILDREN // 2
 # Less than a frame, and than a read takes.
 _AT_ONCE_SECONDS = 0.015
+_MAX_AREAS = 200
 
 
 class CachingPeer(Peer):
@@ -74,11 +75,11 @@ class LiveTree:
         self.key = key
         self.peer = CachingPeer(peer)
         self.bulk: Bulk | None = None
-        # A page that a browser has left out of its bulk reply stays out, so there is no use in fetching that again.
+        # A page that a browser has left out of its bulk reply stays out, so a change in it is no reason to fetch that.
         self._bulk_lacks_page = False
         self.node: Node | None = None
         self.untouched: Untouched | None = None
-        self.cells: Cells = {}
+        self.sheets: dict[str, SheetCache] = {}
         self.damage_filter = peer.toolkit.damage_filter()
         # By path, each valid table: its node without rows, and with them.
         self.tables: dict[str, tuple[Node, Node]] = {}
@@ -147,10 +148,9 @@ class LiveTree:
                     if_scrolled[item] = hidden
         if self.peer.toolkit.origin_moves:  # only an element's ancestors show whether it has
             stale.update(each.path for path in senders for each in _ancestors(self._items.get(path)))
-        self.cells = {
-            key: cell._replace(repainted=True) if any(map(cell.box.overlap, areas)) else cell
-            for key, cell in self.cells.items()
-        }
+        for sheet in self.sheets.values():
+            sheet.repainted = [*{*sheet.repainted, *areas}]
+        self.sheets = {path: sheet for path, sheet in self.sheets.items() if len(sheet.repainted) < _MAX_AREAS}
         tables, self.tables = self.tables, {path: kept for path, kept in self.tables.items() if path not in stale}
         replies = self.peer.replies
         outside = replies.keys() - self._items.keys() - self._hidden.keys()
@@ -161,9 +161,7 @@ class LiveTree:
         floating = not self._bulk_lacks_page and any(not item.has(SHOWING) for item in sized)
         # Unless the bulk reply or a table had a part in it, the tree follows from the replies alone.
         web = self.peer.toolkit.web
-        bulk_is_stale = (
-            self.bulk and not self._bulk_lacks_page and (floating or len(stale) > len(self.bulk.entries) // 2)
-        )
+        bulk_is_stale = bulk and (floating or len(changed if self._bulk_lacks_page else stale) > len(bulk.entries) // 2)
         bulk_had_part = bool(changed) or floating if self.bulk else web
         # A browser's stale bulk reply is fetched again in any case, and so can be compared as well.
         comparable = node and len(tables) == len(self.tables) and (not bulk_had_part or (web and bulk_is_stale))
@@ -237,6 +235,7 @@ class LiveTree:
         self._items, self._places = {item.path: item for item in items}, {}
         self.shifts = {item.shift for item in items}
         self.tables = {path: kept for path, kept in self.tables.items() if path in self._items}
+        self.sheets = {path: kept for path, kept in self.sheets.items() if path in self._items}
         self._hidden = {path: item for item in items for path in item.paths or () if path not in self._items}
         self._animations = [
             item.box.grown(*[_MARGIN] * 4)

@@ -17,7 +17,7 @@ from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.atspi.live import LiveTree
 from deskhand.backends.atspi.matching import Match, top_paths, tops
 from deskhand.backends.atspi.shared_items import claim_for_menu_bar, fill_gaps
-from deskhand.backends.atspi.sheets import AddressedTable, is_in_text, join_panes
+from deskhand.backends.atspi.sheets import AddressedTable, SheetCache, is_in_text, join_panes
 from deskhand.backends.atspi.walk import LONG_LIST, Bulk, Walk
 from deskhand.backends.protocols import Capture, NoTree, Reach
 from deskhand.model import Code, DeskhandError, Grid, Node, Rect, Role, Window, WindowKind
@@ -227,7 +227,8 @@ class Reader:
             if not item.ready or earlier != bare:
                 cells = AddressedTable(live.peer.real if live else walk.peer, item.path, walk.plane.shifted(item.shift))
                 if grid.sheet:
-                    cache, pixels = (live.cells, live.damage_filter) if live else ({}, DamageFilter())
+                    cache = live.sheets.setdefault(item.path, SheetCache()) if live else SheetCache()
+                    pixels = live.damage_filter if live else DamageFilter()
                     item.ready = await cells.visible_sheet(bare, grid, panes[item], cache, pixels.looks_as_before)
                 else:
                     item.ready = await (cells.visible_in_text if is_in_text(item) else cells.visible)(bare, grid)

@@ -7,6 +7,7 @@ error value as an empty cell, and is slow.
 import contextlib
 import functools
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deskhand.backends.atspi import calls
@@ -22,26 +23,31 @@ from deskhand.model.cells import Place, address, parse_address
 
 # Whether an area looks as it did at the last read.
 LooksSame = Callable[[Rect], bool]
-# By table, row and column.
-Cells = dict[tuple[str, int, int], "CachedCell"]
 # No character of a cell is wider at the usual zoom, so a text of this many points a character shows whole.
 _WIDEST_CHARACTER = 9
 _LETTERS = 26
 
 
-class CachedCell(NamedTuple):
-    """A sheet's cell as it was at the last read."""
+@dataclass(slots=True)
+class SheetCache:
+    """What showed of a sheet at the last read. It repaints all its cells for any change, and reading each is slow."""
 
-    text: str
-    box: Rect
-    repainted: bool = False
+    cells: dict[Place, Node] = field(default_factory=dict)
+    # By pane and the cells in its corners, the rectangle of each row's first cell.
+    rows: dict[tuple["Pane", Place, Place], dict[int, Rect]] = field(default_factory=dict)
+    repainted: list[Rect] = field(default_factory=list)
 
-    def is_valid(self, box: Rect, looks_same: LooksSame) -> bool:
-        """A sheet repaints all its cells for any change, and reading each again is slow."""
-        if box != self.box or not self.repainted:
-            return box == self.box
-        whole = len(self.text) * _WIDEST_CHARACTER <= box.width
-        return whole and looks_same(box)
+    def cell(self, place: Place, box: Rect, looks_same: LooksSame) -> Node | None:
+        old = self.cells.get(place)
+        if not old or old.bounds != box:
+            return None
+        if not any(map(box.overlap, self.repainted)):
+            return old
+        return old if len(old.value or "") * _WIDEST_CHARACTER <= box.width and looks_same(box) else None
+
+    def has_stayed(self, row: Rect) -> bool:
+        """A row that moves is repainted somewhere at its height, if only in its number."""
+        return not any(area.y < row.bottom and row.y < area.bottom for area in self.repainted)
 
 
 class Pane(NamedTuple):
@@ -124,33 +130,29 @@ class AddressedTable(Table):
         return node._replace(children=tuple(built), grid=plain.grid._replace(addressed=True, used=str(used)))
 
     async def visible_sheet(
-        self, node: Node, grid: Grid, panes: Sequence[Pane], cache: Cells, looks_same: LooksSame
+        self, node: Node, grid: Grid, panes: Sequence[Pane], cache: SheetCache, looks_same: LooksSame
     ) -> Node:
         """The sheet's node with the cells that show in any pane. The last pane is the one that scrolls both ways."""
         boxes: dict[Place, Rect] = {}
+        now = SheetCache()
         for pane in panes:
-            shown = await AddressedTable(self._peer, pane.path, self._plane)._cell_boxes(pane.area)
+            shown = await AddressedTable(self._peer, pane.path, self._plane)._cell_boxes(pane, cache, now)
             boxes |= shown
             grid = grid._replace(first=min(shown)[0]) if shown else grid
-        for key in [key for key in cache if key[0] == self._id and key[1:] not in boxes]:
-            del cache[key]
-        missing = []
-        for place, box in boxes.items():
-            if (old := cache.get((self._id, *place))) and old.is_valid(box, looks_same):
-                cache[self._id, *place] = old._replace(repainted=False) if old.repainted else old
-            else:
-                missing.append(place)
+        now.cells = {place: old for place, box in boxes.items() if (old := cache.cell(place, box, looks_same))}
+        missing = [place for place in boxes if place not in now.cells]
         texts, used = await self.texts(missing)
         for place, text in zip(missing, texts, strict=True):
-            cache[self._id, *place] = CachedCell(text, boxes[place])
+            now.cells[place] = Node(cell_id(self._id, *place), Role.CELL, address(*place), text, bounds=boxes[place])
+        cache.cells, cache.rows, cache.repainted = now.cells, now.rows, []
         rows: dict[int, list[Node]] = {}
-        for place, box in sorted(boxes.items()):
-            cell = Node(cell_id(self._id, *place), Role.CELL, address(*place), cache[self._id, *place].text, bounds=box)
+        for place, cell in sorted(now.cells.items()):
             rows.setdefault(place[0], []).append(cell)
         built = tuple(Node(f"{self._id}#{number}", Role.ROW, children=tuple(row)) for number, row in rows.items())
         return node._replace(children=built, grid=grid._replace(used=used))
 
-    async def _cell_boxes(self, area: Rect) -> dict[Place, Rect]:
+    async def _cell_boxes(self, pane: Pane, old: SheetCache, now: SheetCache) -> dict[Place, Rect]:
+        area = pane.area
         corners = Point(area.x + 2, area.y + 2), Point(area.right - 3, area.bottom - 3)
         hits = await self._peer.many([self._plane.at(self._path, corner) for corner in corners])
         names = await self._peer.many([calls.name(hit[1]) for hit in hits if calls.path_of(hit)])
@@ -159,13 +161,17 @@ class AddressedTable(Table):
             return {}
         (top, left), (bottom, right) = places
         rows, columns = await self._unhidden(range(top, bottom + 1)), range(left, min(right + 1, left + MAX_COLUMNS))
+        key = pane, (top, left), (bottom, right)
+        sides = now.rows[key] = {row: side for row, side in old.rows.get(key, {}).items() if old.has_stayed(side)}
         # One cell of each row and column gives the rectangles of all.
-        edges = await self._boxes([(row, left) for row in rows] + [(top, column) for column in columns])
+        asked = [row for row in rows if row not in sides]
+        edges = await self._boxes([(row, left) for row in asked] + [(top, column) for column in columns])
+        sides |= {row: side for row, side in zip(asked, edges, strict=False) if side and side.height}
         return {
             (row, column): bounds
-            for row, side in zip(rows, edges, strict=False)
-            for column, head in zip(columns, edges[len(rows) :], strict=True)
-            if side and head and (bounds := Rect(head.x, side.y, head.width, side.height).overlap(area))
+            for row, side in sorted(sides.items())
+            for column, head in zip(columns, edges[len(asked) :], strict=True)
+            if head and (bounds := Rect(head.x, side.y, head.width, side.height).overlap(area))
         }
 
     async def _unhidden(self, rows: range) -> Sequence[int]:

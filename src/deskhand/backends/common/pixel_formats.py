@@ -14,11 +14,11 @@ _NUMBERS = {8: "I;8", 16: "I;16", 32: "I;32S"}
 
 
 def to_rgb(
-    pixels: bytes, size: tuple[int, int], bits: int, masks: Masks, stride: int, direction: int = 1
+    pixels: bytes | memoryview, size: tuple[int, int], bits: int, masks: Masks, stride: int, direction: int = 1
 ) -> Image.Image:
     """A pixel is a little-endian number. A `direction` of -1 means that the last row comes first."""
     if layout := _PLAIN.get((bits, masks)):
-        return Image.frombuffer("RGB", size, pixels, "raw", layout, stride, direction)
+        return Image.frombytes("RGB", size, pixels, "raw", layout, stride, direction)
     numbers = Image.frombytes("I", size, pixels, "raw", _NUMBERS[bits], stride, direction)
     return Image.merge("RGB", [_channel(numbers, mask) for mask in masks])
 

@@ -9,6 +9,7 @@ from xcffib import composite, xproto
 from deskhand.backends.common.pixel_formats import Masks, to_rgb
 from deskhand.backends.x11.activity import X11Activity
 from deskhand.backends.x11.connection import Connection, data, reply
+from deskhand.backends.x11.shared_images import SharedImages
 from deskhand.backends.x11.windows import xid
 from deskhand.model import Rect, Window, WindowKind, failed, unsupported
 
@@ -27,6 +28,7 @@ class X11Capture:
         self._x = x
         self._activity = activity
         self._composite = x.extension(composite, 0, 4)
+        self._shared = SharedImages(x)
         self.sees_covered = bool(self._composite)
         formats = {each.depth: each for each in x.raw.get_setup().pixmap_formats}
         self._layouts = {
@@ -70,8 +72,10 @@ class X11Capture:
     def _read(self, drawable: int, area: Rect, visual: int) -> Image.Image:
         if not (layout := self._layouts.get(visual)):
             raise unsupported("this screen takes its colours from a palette", "Start it 16 or more bits deep.")
-        pixels = data(self._x.core.GetImage(xproto.ImageFormat.ZPixmap, drawable, *area, 0xFFFFFFFF))
         stride = math.ceil(area.width * layout.bits / layout.row_unit) * layout.row_unit // 8
+        pixels = self._shared.read(drawable, area, stride * area.height) or data(
+            self._x.core.GetImage(xproto.ImageFormat.ZPixmap, drawable, *area, 0xFFFFFFFF)
+        )
         if len(pixels) < stride * area.height:
             raise failed("the X server gave no picture: the window changed size or closed", "Try again.")
         return to_rgb(pixels, (area.width, area.height), layout.bits, layout.masks, stride)

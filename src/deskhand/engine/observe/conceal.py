@@ -55,8 +55,9 @@ async def concealed(call: Call, window: Window, whole: Node) -> tuple[Node, Node
 
     if window.is_tab and call.guard.blocks_some:
         whole = await _without_blocked_frames(call, whole)
-    cached = call.session.window_state(window).cached
-    tree = cached("pruned", whole, lambda: prune(whole))
+    state = call.session.window_state(window)
+    cached = state.cached
+    tree = cached("pruned", whole, lambda: prune(whole, state.pruning))
     fields, terminals = cached(
         "to conceal", whole, lambda: (list(line_fields(tree, window.id)), list(filter(_is_terminal, whole.walk())))
     )
