@@ -15,6 +15,7 @@ _ORDERS = [
     ("picture", {"window": 2}),
     ("act", {"rooms": []}),
     ("repaints", {"window": 1}),
+    ("last_frame", {"since": 1.0}),
     ("begin_text", {"window": 1}),
     ("text", {"text": "é"}),
     ("take_drag", {"formats": ["text/plain"], "actions": 3, "forced": 0}),

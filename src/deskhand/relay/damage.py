@@ -1,7 +1,9 @@
 """When and where the app has drawn."""
 
+import itertools
 import time
 from collections import deque
+from collections.abc import Iterator
 
 Box = tuple[int, int, int, int]
 _CARET_WIDTH, _CARET_HEIGHT = 8, 80
@@ -27,12 +29,18 @@ class Damage:
 
     def last_change(self, since: float) -> float:
         """On the monotonic clock. A caret, and whatever was already animating before `since`, do not count."""
+        return next((when for when, is_frame in self._latest_first(since) if not is_frame), 0.0)
+
+    def last_frame(self, since: float) -> float:
+        """When it last drew what was already animating before `since`."""
+        recent = itertools.takewhile(lambda each: each[0] > since - _MEMORY_SECONDS, self._latest_first(since))
+        return next((when for when, is_frame in recent if is_frame), 0.0)
+
+    def _latest_first(self, since: float) -> Iterator[tuple[float, bool]]:
         before = [each for each in self._drawn if since - _MEMORY_SECONDS < each[0] < since]
-        animated: set[tuple[int, Box]] = set()
+        animated: dict[tuple[int, Box], bool] = {}
         for when, surface, box in reversed(self._drawn):
             if (surface, box) not in animated:
                 frames = {then for then, other, area in before if other == surface and _repeats(area, box)}
-                if len(frames) < _ANIMATION_FRAMES:
-                    return when
-                animated.add((surface, box))
-        return 0.0
+                animated[surface, box] = len(frames) >= _ANIMATION_FRAMES
+            yield when, animated[surface, box]

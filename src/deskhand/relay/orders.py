@@ -243,6 +243,9 @@ class Orders:
     def last_drawn(self, since: float) -> float:
         return self.surfaces.damage.last_change(since)
 
+    def last_frame(self, since: float) -> float:
+        return self.surfaces.damage.last_frame(since)
+
     def show(self, window: int) -> None:
         self._windows.show(self._window(window))
 

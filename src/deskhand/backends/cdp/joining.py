@@ -115,7 +115,6 @@ def with_tabs(backend: Backend, tabs: BrowserTabs, hints: Callable[[int], object
             change_events=lambda window, since: [] if window.is_tab else extras.change_events(window, since),
             silent_repaints=lambda window, since: [] if window.is_tab else extras.silent_repaints(window, since),
             repaints=lambda window, since: None if window.is_tab else extras.repaints(window, since),
-            animates=lambda window, since: not window.is_tab and extras.animates(window, since),
         ),
     )
 

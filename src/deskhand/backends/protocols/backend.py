@@ -110,7 +110,7 @@ class Extras:
     # For an app, its arguments and the working folder. It blocks.
     attachable: Callable[[InstalledApp, Sequence[str], Path], Attachable | None] = lambda app, arguments, folder: None
     # Whether an animation that ran before a given time has just drawn a frame.
-    animates: Callable[[Window, float], bool] = lambda window, since: False
+    animates: Callable[[Window, float], Awaitable[bool]] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from deskhand.backends.wayland.parts import Repaints
 from deskhand.backends.wayland.processes import process_idle
 from deskhand.backends.wayland.windows import WaylandWindows
 from deskhand.backends.wayland.xwayland import XWayland
+from deskhand.backends.x11.activity import FRAME_SECONDS
 from deskhand.model import DeskhandError, Rect, Window
 
 # An app that animates without a pause never sleeps for long.
@@ -56,7 +57,12 @@ class WaylandActivity:
         limit = time.monotonic() + seconds
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:
             return await self._xwayland.x.activity.catch_up(twin, seconds)
-        idle = await process_idle(window.pid, min(seconds, _IDLE_SECONDS))
+        relayed = self._windows.relayed.twin(window)
+        if relayed and await self.animates(window, time.monotonic()):
+            await relayed.relay.catch_up(min(seconds, _IDLE_SECONDS))
+            idle = False
+        else:
+            idle = await process_idle(window.pid, min(seconds, _IDLE_SECONDS))
         peer = self._matcher.known_peer(window)
         if not peer:
             return idle or is_busy(window.pid)
@@ -77,6 +83,12 @@ class WaylandActivity:
         else:
             drew = await self._last_drawn(window) if self._last_drawn and not twin else 0.0
         return max(own, drew, self._windows.last_mapping)
+
+    async def animates(self, window: Window, since: float) -> bool:
+        if relayed := self._windows.relayed.twin(window):
+            return time.monotonic() - await relayed.relay.last_frame(since) < FRAME_SECONDS
+        twin, x = self._xwayland.twin(window), self._xwayland.x
+        return bool(twin and x and await x.activity.animates(twin, since))
 
     async def busy(self, window: Window) -> bool:
         return is_busy(window.pid)

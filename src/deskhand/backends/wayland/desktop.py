@@ -170,6 +170,7 @@ async def open_desktop(environment: Mapping[str, str]) -> Backend:
         ),
         extras=Extras(
             change_events=events.changes,
+            animates=activity.animates,
             own_window_flags=own_window_flags,
             text_formats=formats_of,
             has_web_view=has_web_view,

@@ -29,7 +29,7 @@ _ANIMATION_FRAMES, _MEMORY_SECONDS = 6, 1.5
 # A thin strip that slides sideways, as in a progress bar, is drawn in a new place each time. No text is this thin.
 _STRIP_HEIGHT = 8
 # An animation that has not drawn for so long has stopped, or its app is at work.
-_FRAME_SECONDS = 0.04
+FRAME_SECONDS = 0.04
 _REPAINT_QUIET = 0.06
 _INPUT_METHOD_SECONDS = 1
 
@@ -198,7 +198,7 @@ class X11Activity:
         async for _ in retry("the window to repaint", 0, at_least=seconds, interval=0.005):
             drew = max(followed.began, await self.last_change(window, followed.began))
             is_quiet = time.monotonic() - drew > _REPAINT_QUIET
-            if is_quiet and (not await self.busy(window) or self.animates(window, time.monotonic())):
+            if is_quiet and (not await self.busy(window) or await self.animates(window, time.monotonic())):
                 break
         followed.painted = True
 
@@ -222,9 +222,9 @@ class X11Activity:
         drew = max((when for when, area in drawn if _track(area) not in animations), default=0.0)
         return max(drew, self._last_mapping, self._events.last(window.pid))
 
-    def animates(self, window: Window, since: float) -> bool:
+    async def animates(self, window: Window, since: float) -> bool:
         self._read_repaints()
-        drawn, horizon = self._recently_drawn(window), time.monotonic() - _FRAME_SECONDS
+        drawn, horizon = self._recently_drawn(window), time.monotonic() - FRAME_SECONDS
         earlier = _animations(each for each in drawn if each[0] < since)
         return any(when > horizon and _track(area) in earlier for when, area in drawn)
 

@@ -9,6 +9,8 @@ from deskhand.backends.protocols import Backend
 from deskhand.model import DeskhandError, Window
 
 _SECONDS, _INTERVAL, _IDLE_INTERVAL = 60, 0.1, 2
+# For a person who has rested this long, who needs longer than that to come into the window and leave it.
+_RESTED_SECONDS, _RESTED_INTERVAL = 2, 0.5
 
 
 class VisitWatch:
@@ -21,9 +23,10 @@ class VisitWatch:
 
     async def _watch(self, backend: Backend, window_id: str) -> None:
         began = looked = time.monotonic()
+        idle = 0.0
         with contextlib.suppress(DeskhandError):  # the desktop has gone
             while looked < began + _SECONDS:
-                await asyncio.sleep(_INTERVAL)
+                await asyncio.sleep(_RESTED_INTERVAL if idle > _RESTED_SECONDS else _INTERVAL)
                 idle, now = await backend.input.seat.person_idle(), time.monotonic()
                 # Listing the windows is slow on some platforms, and a person at rest goes nowhere.
                 if idle > now - looked and now < looked + _IDLE_INTERVAL:

@@ -21,6 +21,7 @@ async def settle(call: Call, window: Window, since: float, quiet: float | None =
     `quiet` seconds are enough if the app has only changed elements in place.
     """
     activity, quick_settle = call.backend.activity, call.backend.extras.quick_settle
+    animates = None if window.is_tab else call.backend.extras.animates
     if not await activity.catch_up(window, time_left(at_least=_MIN_CATCH_UP)):
         return False
     last_active, was_busy = since, False
@@ -29,7 +30,7 @@ async def settle(call: Call, window: Window, since: float, quiet: float | None =
         now = time.monotonic()
         # An animation keeps an app busy now and then. Work keeps it busy twice in a row, and stops the frames of an
         # animation that takes much of its time.
-        busy = await activity.busy(window) and not call.backend.extras.animates(window, since)
+        busy = await activity.busy(window) and not (animates and await animates(window, since))
         last_active = now if busy and was_busy else max(last_active, await activity.last_change(window, since))
         was_busy = busy
         if now - last_active > _QUIET and not busy:

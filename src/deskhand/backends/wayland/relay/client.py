@@ -111,6 +111,11 @@ class Relay:
             return float(await self.ask("last_drawn", since=since))
         return 0.0
 
+    async def last_frame(self, since: float) -> float:
+        with contextlib.suppress(Undelivered):
+            return float(await self.ask("last_frame", since=since))
+        return 0.0
+
     async def catch_up(self, seconds: float) -> None:
         """Wait until the app has read all that was sent."""
         with contextlib.suppress(TimeoutError, Undelivered):
