@@ -1,15 +1,18 @@
 """A read that could not look everywhere says so, and looks everywhere where it can."""
 
+import http.server
 import json
 import os
 import signal
 import subprocess
+import threading
 
 import pytest
 
 from deskhand import Desktop
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import browser_command, serve
+from tests.support.marks import slow
 
 
 def gaps(data):
@@ -102,6 +105,37 @@ def test_a_window_with_no_tree(form):
     app("scroll", "Item 3", "--dy", 10)
     assert until(lambda: app.last("scrolled"))
     assert "no tree" in gaps(app("wait", "--gone", "Item 3"))
+
+
+@pytest.mark.parametrize("route", ["tree", slow("tab")])
+def test_a_page_that_is_still_loading(desk, route):
+    rest = threading.Event()
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(b"<title>Slow</title><button>First</button>" + b"<p>More" * 300)
+            rest.wait(120)
+            self.wfile.write(b"<button>Last</button>")
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        command = browser_command(desk, "chromium", f"http://127.0.0.1:{server.server_port}/")
+        if route == "tab":
+            command = [word for word in command if not word.startswith("--user-data-dir")]
+        try:
+            launched = desk.launch(*command)
+            desk("wait", "--element", "First", "--timeout", 60_000)
+            assert desk.text("snapshot").startswith("tab" if route == "tab" else "window")
+            assert "is still loading" in gaps(desk("find", 'button "Last"'))
+        finally:
+            rest.set()
+            server.shutdown()
+    assert until(lambda: desk("find", 'button "Last"')["matches"])
+    assert until(lambda: not gaps(desk("find", 'button "Missing"')))
+    desk.end([launched["pid"]])
 
 
 def test_a_hung_app(form):

@@ -9,6 +9,7 @@ import contextlib
 import os
 import socket
 import struct
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -19,7 +20,8 @@ from dbus_fast._private.unmarshaller import Unmarshaller
 
 # How long a peer may go without answering anything. A long batch is fine as long as replies keep coming.
 TIMEOUT = 2.5
-_IN_FLIGHT = 512
+# Calls go out in small batches, so that the peer works on one while the next is being made.
+_BATCH, _IN_FLIGHT = 32, 16
 _PEER = "org.freedesktop.DBus.Peer"
 PROPERTIES = "org.freedesktop.DBus.Properties"
 
@@ -129,15 +131,16 @@ class Connection:
         A peer that is silent for `timeout` seconds gets as long again while `keep_waiting` is true.
         """
         results: list[Any] = []
-        for start in range(0, len(requests), _IN_FLIGHT):
-            batch = self._send(peer, requests[start : start + _IN_FLIGHT])
-            try:
-                await self._wait(batch, timeout, keep_waiting)
-            finally:
-                if batch.left:
-                    for serial in batch.serials:
-                        self._pending.pop(serial, None)
-            results += batch.results
+        sent: deque[_Batch] = deque()
+        try:
+            for start in range(0, len(requests), _BATCH):
+                sent.append(self._send(peer, requests[start : start + _BATCH]))
+                while sent and (len(sent) == _IN_FLIGHT or start + _BATCH >= len(requests)):
+                    await self._wait(sent[0], timeout, keep_waiting)
+                    results += sent.popleft().results
+        finally:
+            for serial in (serial for batch in sent for serial in batch.serials):
+                self._pending.pop(serial, None)
         return results
 
     def send(self, peer: str, request: Request) -> None:

@@ -351,7 +351,7 @@ class Walk:
             self.large.append(item)  # never list these: a sheet has two thousand million
         elif item.count is not None:
             self._on_count(item, item.count)
-        elif item.scrolls or role in COLLECTIONS or item.has(codes.MANAGES_DESCENDANTS):
+        elif not item.in_page and (item.scrolls or role in COLLECTIONS or item.has(codes.MANAGES_DESCENDANTS)):
             batch.add(calls.count(item.path), item, self._on_count)
         else:
             batch.add(calls.children(item.path), item, self._on_children)
@@ -368,6 +368,8 @@ class Walk:
             self.batch.add(calls.children(item.path), item, self._on_children)
 
     def _on_children(self, item: Item, children: Any) -> None:
+        if item.in_page and item.count is None:
+            item.count = len(children or ())
         item.lost = item.role is Role.MENU and any(path == codes.NULL for _, path in children or ())
         item.paths = [path for name, path in children or () if name == self.peer.name and path != codes.NULL]
         if len(item.paths) < max(len(children or ()), item.count or 0) and item.role is Role.GROUP:

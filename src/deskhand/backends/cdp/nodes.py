@@ -39,7 +39,7 @@ class Builder:
 
     def document(self, frame: Frame, *, has_focus: bool = True) -> Node:
         facts = self._read[frame]
-        states = frozenset([State.FOCUSED] * (has_focus and facts["hasFocus"]))
+        states = frozenset([State.FOCUSED] * (has_focus and facts["hasFocus"]) + [State.BUSY] * facts["isLoading"])
         return Node(
             str(Address(self._tab.id, frame.token, facts["id"])),
             Role.DOCUMENT,

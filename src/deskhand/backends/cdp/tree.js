@@ -379,7 +379,7 @@ Object.assign(api, {
     if (runs.size > 4 * MAX_NODES) runs.clear();
     const top = document.body ?? document.documentElement, { children = [], omitted = 0 } = top ? reader(everything)(top) : {};
     const id = top ? idOf(document.documentElement) : "0", hasFocus = !top || [null, top, document.documentElement].includes(focused());
-    return { token, title: document.title, size: [innerWidth, innerHeight], id, children, omitted, hasFocus };
+    return { token, title: document.title, size: [innerWidth, innerHeight], id, children, omitted, hasFocus, isLoading: document.readyState === "loading" };
   },
 
   // Each match as a node. Only the first few have their content, since one is wanted.

@@ -12,7 +12,8 @@ import xcffib
 from xcffib import xproto
 
 from deskhand.backends.common.input.journal import Journal
-from deskhand.model import Point, Rect
+from deskhand.backends.x11 import libxcb
+from deskhand.model import DeskhandError, Point, Rect
 from deskhand.model.errors import no_display
 from deskhand.waiting import wait_for
 
@@ -50,8 +51,7 @@ def numbers(cookie: Any) -> list[int]:
 
 def take_events(raw: xcffib.Connection, layout: struct.Struct) -> list[tuple[int, ...]]:
     """All events so far of a connection that no loop reads. xcffib's own parser takes ten times as long."""
-    with contextlib.suppress(xcffib.XcffibException):  # the main connection tells of a server that has gone
-        raw.core.GetInputFocus().reply()
+    libxcb.round_trip(raw)  # the main connection tells of a server that has gone
     events = []
     while raw._conn and (event := xcffib.lib.xcb_poll_for_event(raw._conn)):
         events.append(layout.unpack(xcffib.ffi.buffer(event, layout.size)))
@@ -62,6 +62,10 @@ def take_events(raw: xcffib.Connection, layout: struct.Struct) -> list[tuple[int
 def clock() -> int:
     """The server's time, which on Linux is the monotonic clock in milliseconds."""
     return int(time.monotonic() * 1000) & 0xFFFFFFFF
+
+
+def _gone() -> DeskhandError:
+    return no_display("the X server has gone", "Try again, which reconnects.")
 
 
 class Connection:
@@ -157,7 +161,7 @@ class Connection:
         try:
             return request(*arguments).reply()
         except xcffib.XcffibException as error:
-            raise no_display("the X server has gone", "Try again, which reconnects.") from error
+            raise _gone() from error
 
     def pointer(self) -> Point:
         found = self._round_trip(self.core.QueryPointer, self.root)
@@ -174,7 +178,8 @@ class Connection:
 
     def sync(self) -> None:
         """Wait until the server has done all that was asked, and handle the events from before."""
-        self._round_trip(self.core.GetInputFocus)
+        if not libxcb.round_trip(self.raw):
+            raise _gone()
         self._synced = time.monotonic()
         self.pump()
 

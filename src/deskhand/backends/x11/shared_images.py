@@ -1,6 +1,5 @@
 """Pictures through memory that is shared with the X server, which is several times as fast as through its socket."""
 
-import ctypes
 import mmap
 import os
 import socket
@@ -9,6 +8,7 @@ from typing import Any
 import xcffib
 from xcffib import shm, xproto
 
+from deskhand.backends.x11 import libxcb
 from deskhand.backends.x11.connection import Connection, reply
 from deskhand.model import Rect
 
@@ -40,9 +40,7 @@ class SharedImages:
         descriptor = os.memfd_create("deskhand-picture")
         os.ftruncate(descriptor, size)
         self._segment, self._memory = self._x.raw.generate_id(), memoryview(mmap.mmap(descriptor, size))
-        # xcffib has the request, but not the means to send its descriptor. libxcb closes that.
-        pointer = ctypes.c_void_p(int(xcffib.ffi.cast("uintptr_t", self._x.raw._conn)))
-        ctypes.CDLL("libxcb.so.1").xcb_send_fd(pointer, descriptor)
+        libxcb.send_descriptor(self._x.raw, descriptor)
         try:
             self._shm.AttachFdChecked(self._segment, False).check()
         except xcffib.Error:  # a proxy has not passed it on

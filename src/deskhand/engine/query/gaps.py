@@ -134,6 +134,9 @@ async def search_gaps(call: Call, view: View, wanted: Selector, *, found: bool, 
     gaps = window_gaps(view)
     for root in scope:
         gaps += tree_gaps(call, view, root) + await row_gaps(call, view, root, wanted.steps[-1], by_value=by_value)
+    if not found:
+        loading = (node for node in view.tree.walk() if node.role is Role.DOCUMENT and State.BUSY in node.states)
+        gaps += [f"{label(call, view, page)} is still loading: try again" for page in loading]
     if not found and not by_value and is_plain_name(wanted):
         gaps += canvas_gaps(call, view)
     return list(dict.fromkeys(gaps))
