@@ -30,8 +30,11 @@ def _stands_in(hit: Node, path: Sequence[Node]) -> bool:
 
 def _is_in_same_box(hit: Node, path: Sequence[Node]) -> bool:
     """A field that a page draws is one line of parts, in which its placeholder or its choice may lie over the input."""
+    field = path[-1]
+    if hit.role not in (Role.TEXT, Role.GROUP) or (field.value and State.EDITABLE not in field.states):
+        return False  # it shows its choice itself
     lines = (each for each in path[:-1] if each.bounds and each.bounds.height <= _FIELD_HEIGHT)
-    return hit.role in (Role.TEXT, Role.GROUP) and any(line.path_to(hit.id) for line in lines)
+    return any(line.path_to(hit.id) and sum(each.role in FIELDS for each in line.walk()) == 1 for line in lines)
 
 
 class Browser(Toolkit):
