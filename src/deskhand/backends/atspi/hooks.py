@@ -29,6 +29,10 @@ Damage = dict[Rect, float]
 class DamageFilter:
     """Narrows what one window has repainted to what has changed."""
 
+    async def begin(self, bounds: Rect, capture: Callable[[], Awaitable[Image]]) -> bool:
+        """Whether it narrows anything."""
+        return False
+
     async def narrow(self, damage: Damage, bounds: Rect, capture: Callable[[], Awaitable[Image]]) -> Damage:
         return damage
 

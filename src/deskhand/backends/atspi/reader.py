@@ -1,6 +1,7 @@
 """A window's tree, from the walk, its details and its tables."""
 
 import asyncio
+import functools
 import time
 import weakref
 from collections.abc import Sequence
@@ -119,7 +120,8 @@ class Reader:
             if len(self._live) >= _MAX_LIVE:
                 del self._live[next(iter(self._live))]
             self._live[window.id] = live
-            drawn = await live.damage_filter.narrow(drawn, window.bounds, lambda: self._capture.window(window))
+            is_new, capture = live.node is None, functools.partial(self._capture.window, window)
+            drawn = drawn if is_new else await live.damage_filter.narrow(drawn, window.bounds, capture)
             live.on_repaint(drawn.items())
             try:
                 if live.is_stale:
@@ -129,6 +131,11 @@ class Reader:
                         _, asleep = await self._read(match, window, (), Reach(), unseen=False, live=live)
                         if asleep or (shifts and shifts != live.shifts):
                             live.node = None
+                # A window needs a moment before its first picture, and the read has taken as long. What it has drawn
+                # meanwhile is in that picture, and perhaps not in the tree.
+                if is_new and live.node and await live.damage_filter.begin(window.bounds, capture):
+                    drawn = self._drawing.drawn(window)
+                    live.on_repaint([(window.bounds, time.monotonic())] if drawn is None else drawn.items())
             finally:
                 if not live.node:
                     self._live.pop(window.id, None)

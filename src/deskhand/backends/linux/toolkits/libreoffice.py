@@ -41,6 +41,10 @@ class _PixelDiff(DamageFilter):
     _marked: Image.Image | None = None
     _bounds = Rect(0, 0, 0, 0)
 
+    async def begin(self, bounds: Rect, capture: Callable[[], Awaitable[Image.Image]]) -> bool:
+        await self.narrow({}, bounds, capture)
+        return True
+
     async def narrow(self, damage: Damage, bounds: Rect, capture: Callable[[], Awaitable[Image.Image]]) -> Damage:
         if not damage and self._picture:
             return damage
