@@ -10,7 +10,7 @@ from deskhand import Desktop
 from tests.truth import judging
 from tests.truth.agent import Agent
 from tests.truth.apps import ALL, Running
-from tests.truth.scenes import Scene
+from tests.truth.scenes import Action, Scene
 
 TICKERS = [("counter", 0.5, True), ("toast", 1, False), ("chat", 2, True)]
 
@@ -24,6 +24,8 @@ def test_no_reply_is_false_in_a_window_that_changes_by_itself(desk, name):
         time.sleep(judging.IN_USE)
         for button in ("Inert", "Send", "Help", "Like", "Inert"):
             agent.act(scene.click(button, raw=button == "Help"))
+        for _ in range(2):
+            agent.act(Action("check that is refused", "check", "Locked", 'checkbox "Locked"'))
         trials = agent.trials()
     assert not any(trial.misses() for trial in trials), "\n".join(str(trial) for trial in trials if trial.misses())
     counts = judging.total(trials)

@@ -164,7 +164,7 @@ function onMutations(records) {
       if (isDirect || !action.changed.has(element)) action.last = performance.now();
       action.changed.add(element);
       action.fresh ||= !restless.has(element);
-      action.styled ||= isDirect;
+      if (isDirect) action.styled.add(element);
       action.direct ||= isDirect && record.type !== "attributes";
     }
   }
@@ -173,8 +173,11 @@ function onMutations(records) {
 function onEvent(event) {
   if (!action || !event.isTrusted) return;
   action.event = event;
-  action.styled ||= event.type === "input";
+  if (event.type === "input") action.styled.add(event.composedPath()[0]);
 }
+
+// A style sheet goes from an element to those in it and beside it. A change anywhere else may be a clock's.
+const mayBeRestyled = (element) => [...action.styled].some((each) => within(element, parentOf(each)));
 
 const onScroll = () => action && (action.last = performance.now());
 // The browser's own menu would open on the person's screen, and take their keys.
@@ -195,7 +198,7 @@ function begin() {
   for (const root of roots()) observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
   clearTimeout(watchTimer);
   watchTimer = setTimeout(() => (observer.disconnect(), end()), WATCH_MS);
-  action = { changed: new Set(), last: -Infinity, scroll: [scrollX, scrollY].join(), animations: new Set(document.getAnimations()) };
+  action = { changed: new Set(), styled: new Set(), last: -Infinity, scroll: [scrollX, scrollY].join(), animations: new Set(document.getAnimations()) };
   for (const name of EVENTS) addEventListener(name, onEvent, true);
   addEventListener("scroll", onScroll, true);
   addEventListener("contextmenu", withoutMenu);
@@ -293,9 +296,9 @@ Object.assign(api, {
   begin,
   end,
 
-  seen: () => action && {
+  seen: (changed = []) => action && {
     direct: Boolean(action.direct),
-    styled: Boolean(action.styled),
+    styled: changed.some(([own, id]) => own === token && mayBeRestyled(elementOf(id))),
     fresh: Boolean(action.fresh),
     doubtful: action.changed.size > 0 || action.scroll !== [scrollX, scrollY].join() || Boolean(document.querySelector("canvas, video, audio, embed")),
     quiet: isAnimating() ? 0 : Math.min(3600, (performance.now() - action.last) / 1000),

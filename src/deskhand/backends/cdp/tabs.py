@@ -18,7 +18,7 @@ from deskhand.backends.cdp.browser import Browser, closed
 from deskhand.backends.cdp.connection import Json, Refused
 from deskhand.backends.cdp.endpoints import Endpoint
 from deskhand.backends.cdp.hands import TabHands, key_event
-from deskhand.backends.cdp.nodes import Builder
+from deskhand.backends.cdp.nodes import PREFIX, Address, Builder
 from deskhand.backends.cdp.page import Halted, Page
 from deskhand.backends.cdp.tab import Frame, TabActivity
 from deskhand.backends.protocols import Backend, Undelivered
@@ -46,7 +46,7 @@ class Happened(NamedTuple):
     target_id: str
     # A few words on something that only the input can have caused.
     response: str = ""
-    # Whether the input's own listeners have changed an attribute, which may be no more than a button's ripple.
+    # Whether one of the elements that were asked about lies where the input has changed a value or an attribute.
     restyled: bool = False
     # Whether something may have happened that no element shows.
     maybe_hidden: bool = False
@@ -216,12 +216,13 @@ class BrowserTabs:
             await page.call_each(frames if read else [], "begin")
         _forget_activity(page)
 
-    async def seen(self, tab: Window) -> list[Json]:
+    async def seen(self, tab: Window, changed: Sequence[Node] = ()) -> list[Json]:
         """What each frame says of the time since `begin`."""
         with contextlib.suppress(Halted):
             if (page := self._attached(tab)) and not page.tab.activity.is_loading_page:
                 watching = [frame for frame in page.tab.frames if frame.helper]
-                return list(filter(None, (await page.call_each(watching, "seen")).values()))
+                ids = [Address.of(node)[1:] for node in changed if node.id.startswith(PREFIX)]
+                return list(filter(None, (await page.call_each(watching, "seen", ids)).values()))
         return []
 
     async def awaits_new_tab(self, tab: Window) -> bool:
@@ -237,10 +238,10 @@ class BrowserTabs:
         page = self._attached(tab)
         return page.tab.activity if page and not page.tab.halted.is_set() else TabActivity()
 
-    async def happened(self, tab: Window) -> Happened:
+    async def happened(self, tab: Window, changed: Sequence[Node] = ()) -> Happened:
         if not (page := self._attached(tab)):
             return Happened(self._ids.get(tab.id, ""), "the tab closed")
-        seen, activity = await self.seen(tab), page.tab.activity
+        seen, activity = await self.seen(tab, changed), page.tab.activity
         responses = {
             "the tab went to another address": activity.navigated,
             "a download began": activity.download,

@@ -60,11 +60,13 @@ class Responses:
 
     async def _in_page(self, after: View) -> str:
         """A page knows which changes its listeners made as they handled the input."""
-        happened = await self._scene.call.desktop.tabs.happened(after.window)
-        shows = happened.restyled and after.changes_since(self._scene.view)
+        moves = self._history.stillness.moves
+        changes = (each for each in after.changes_since(self._scene.view) if not moves(each.parts))
+        changed = [node for each in changes if (node := each.now or each.was)]
+        happened = await self._scene.call.desktop.tabs.happened(after.window, changed)
         if happened.blocked:
             return "it led to a blocked address"
-        return happened.response or ("the page changed as it handled the input" if shows else "")
+        return happened.response or ("the page changed as it handled the input" if happened.restyled else "")
 
     def still_shows(self, view: View) -> bool:
         """A read that the app overtook can show a change that never was. If so, it is dropped as a proof."""
