@@ -29,6 +29,8 @@ def picker(heading, weekdays="", label="{}", days=31, arrows=(0, 250)):
         ("Декабрь 2031", "", "{} декабря 2031 г."),
         ("2031年|12月", "日 月 火", "2031年12月{}日"),
         ("十二月|2031", "", "{}"),
+        ("2031|-|12", "日 一 二", "{}"),
+        ("12/2031", "", "{}"),
     ],
 )
 def test_a_month_is_read_in_any_language(heading, weekdays, label):

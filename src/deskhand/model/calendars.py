@@ -18,6 +18,7 @@ _SHORTEST_MONTH = 28
 _HEAD_NODES, _HEAD_HEIGHT, _MARGIN, _ICON = 90, 140, 40, 48
 _YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
 _DAY = re.compile(r"(?<![0-9])[0-9]{1,2}(?![0-9])")
+_YEAR_AND_MONTH = re.compile(r"\b[12][0-9]{3} *[-/.] *(1[0-2]|0?[1-9])\b|\b(1[0-2]|0?[1-9]) *[-/.] *[12][0-9]{3}\b")
 _WAYS = {False: re.compile(r"\bprev(?:ious)?\b|^[<«\u2039←]$"), True: re.compile(r"\bnext\b|^[>»\u203a→]$")}
 
 
@@ -63,7 +64,7 @@ def calendars(tree: Node) -> Iterator[Calendar]:
         box, first = functools.reduce(Rect.union, boxes), numbered[start][0]
         above = Rect(box.x - _MARGIN, box.y - _HEAD_HEIGHT, box.width + 2 * _MARGIN, _HEAD_HEIGHT)
         near = nodes[max(0, first - _HEAD_NODES) : first]
-        head = [node for node in near if _lies_in(node, above) and not _day(node)]
+        head = [node for node in near if _lies_in(node, above) and not (_day(node) and _is_level(node, box))]
         # A day's label, or that of the cell round it, may spell out the whole date.
         labels = [node for node in tree.path_to(days[0].id)[-3:] if _day(node) == 1]
         month = _month_in([*head, *labels])
@@ -93,6 +94,11 @@ def _lies_in(node: Node, area: Rect) -> bool:
     return bool(box and (area.overlap(box) if node.role is Role.TEXT else area.holds(box.center)))
 
 
+def _is_level(node: Node, days: Rect) -> bool:
+    """Whether it is in or just above the first week, as the last month's days are. A month's number lies higher."""
+    return not node.bounds or not node.name.strip().isdecimal() or days.y - node.bounds.y <= _ICON
+
+
 def _day(node: Node) -> int | None:
     name = node.name.strip()
     numbers = _DAY.findall(NUMBERED.sub("", name)) if name.isdecimal() or month_in(name) else []
@@ -114,14 +120,21 @@ def _run(numbered: Sequence[tuple[Node, int]]) -> list[Node]:
 def _month_in(nodes: Sequence[Node]) -> int | None:
     """The last words count, which are the nearest to the days. An arrow may name the month that it leads to."""
     plain = (node for node in reversed(nodes) if not any(way.search(node.name.lower()) for way in _WAYS.values()))
-    texts = [node.value or node.name for node in plain]
+    texts = [text for node in plain if (text := node.value or node.name)]
     at = next((index for index, text in enumerate(texts) if _YEAR.search(text)), None)
     if at is None or not (year := _YEAR.search(texts[at])):
         return None
     # The names of weekdays lie further from the year than that of the month does.
     near = [texts[index] for index in sorted(range(len(texts)), key=lambda index: (abs(index - at), -index))]
     months = (month_in(text, short=short) for short in (False, True) for text in near)
-    return month_number(int(year[0]), month) if (month := next(filter(None, months), None)) else None
+    month = next(filter(None, months), None) or _month_as_number(texts[max(0, at - 2) : at + 3])
+    return month_number(int(year[0]), month) if month else None
+
+
+def _month_as_number(texts: Sequence[str]) -> int | None:
+    """As in `2031-12` or `12/2031`, whose parts may be elements of their own. `texts` run backwards."""
+    found = _YEAR_AND_MONTH.search(" ".join(reversed(texts)))
+    return int(found[1] or found[2]) if found else None
 
 
 def _is_icon(node: Node, box: Rect) -> bool:

@@ -16,6 +16,10 @@ _PURPOSES = re.compile(
     r"|share|sort|star|thumb|times|toggle|trash|undo|upload|vote|xmark|zoom"
 )
 _DROP_DOWN = re.compile(r"\b(?:drop ?down|combo(?:box)?|select(?:box|or)?(?! all)|picker|chooser|caret|chevron down)\b")
+_EXPANDER = re.compile(
+    r"\b(?:arrow|caret|chevron|collapse|expand(?:er)?|switcher|toggler?|twisty|tree (?:close|open|plus|minus))\b",
+    re.IGNORECASE,
+)
 # These name a library, or say only that it is some control.
 _NOISE = re.compile(
     r"ant|bi|btn|button|clickable|control|css|default|el|fa[blrs]?|form|focus(?:ed|able)?|hover(?:ed)?|ripple|glyphicon|ic|icons?|im(?:g|age)|input|js|lucide"
@@ -52,6 +56,11 @@ def names_purpose(hint: str) -> bool:
 def names_drop_down(hint: str, name: str) -> bool:
     """Whether the app's own words for an element, or an arrow after its text, say that it opens a list."""
     return bool(_DROP_DOWN.search(hint)) or name.rstrip().endswith(tuple("▾▼⌄⏷"))
+
+
+def names_expander(hint: str, name: str) -> bool:
+    """Whether an icon's words say that it opens a branch of a tree."""
+    return bool(_EXPANDER.search(f"{name} {hint}"))
 
 
 def hint_from(identifier: str, classes: Sequence[str] = ()) -> str:

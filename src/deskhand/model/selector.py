@@ -101,7 +101,8 @@ class Step(NamedTuple):
         if self.role is Role.CELL and node.value and parse_address(node.name) and not parse_address(self.name):
             named |= wanted in fold(node.value) if self.partial else wanted == fold(node.value)
         named = named or (loosely and self.role in _ITEMS and wanted in _own_names(node))
-        if loosely and self.role in (Role.ROW, Role.LISTITEM) and not node.name:  # it goes by any of its texts
+        # It goes by any of its texts. A row's own name is not printed.
+        if loosely and (self.role is Role.ROW or (self.role is Role.LISTITEM and not node.name)):
             named |= any(wanted in fold(text) if self.partial else wanted == fold(text) for text in node.words())
         return (named or (loosely and _is_hint(self.name, node, loosely))) and self.states <= node.states
 

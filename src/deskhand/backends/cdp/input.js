@@ -101,6 +101,9 @@ function textState(id, element) {
   return [text.join(""), before(true), before(false)];
 }
 
+// A slider with no role may take its keys in a part.
+const keysOf = (element) => (hiddenRange(element) && element.querySelector("[tabindex='0']")) || controlOf(element);
+
 // Where the caret was in each editor that we took the focus from. A field remembers that itself.
 const carets = new WeakMap();
 
@@ -108,10 +111,32 @@ function keepCaret() {
   if (focused()?.isContentEditable && getSelection().rangeCount) carets.set(focused(), getSelection().getRangeAt(0).cloneRange());
 }
 
+// In a tab or a window that is not in front, Firefox moves the focus and tells the page nothing, not even of a field's change.
+const FOCUS_EVENTS = "mozInnerScreenX" in window ? ["focusin", "focusout"] : [];
+let lastFocused = null, wasTold = false;
+
+function tellFocus() {
+  if (!action || !FOCUS_EVENTS.length) return;
+  const old = lastFocused, now = (lastFocused = focused()), isKnown = wasTold || document.hasFocus();
+  wasTold = false;
+  if (old === now || isKnown) return;
+  const inner = (element) => (element?.isConnected && element !== document.body ? element : null);
+  const tell = (element, name, other) =>
+    inner(element)?.dispatchEvent(new FocusEvent(name, { bubbles: FOCUS_EVENTS.includes(name), composed: true, relatedTarget: inner(other) }));
+  // At `blur`, Firefox itself sends a field's `change`.
+  for (const name of ["blur", "focusout"]) tell(old, name, now);
+  if (focused() === now) for (const name of ["focus", "focusin"]) tell(now, name, old);
+  // A listener may have passed the focus on.
+  if (focused() !== now) setTimeout(tellFocus);
+}
+
+const onFocus = (event) => (wasTold ||= event.isTrusted);
+
 function takeFocus(element) {
   if (focused() === element) return true;
   keepCaret();
   element.focus({ preventScroll: true });
+  tellFocus();
   if (focused() !== element) return false;
   if (typeof element.selectionStart === "number") element.setSelectionRange(element.value.length, element.value.length);
   else if (isEditor(element) || (isTyped(element) && !takesValue(element))) getSelection().modify("move", "forward", "documentboundary");
@@ -174,6 +199,7 @@ function onEvent(event) {
   if (!action || !event.isTrusted) return;
   action.event = event;
   if (event.type === "input") action.styled.add(event.composedPath()[0]);
+  tellFocus();
 }
 
 // A style sheet goes from an element to those in it and beside it. A change anywhere else may be a clock's.
@@ -186,6 +212,7 @@ const withoutMenu = (event) => event.preventDefault();
 function end() {
   action = null;
   for (const name of EVENTS) removeEventListener(name, onEvent, true);
+  for (const name of FOCUS_EVENTS) removeEventListener(name, onFocus, true);
   removeEventListener("scroll", onScroll, true);
   removeEventListener("contextmenu", withoutMenu);
 }
@@ -199,7 +226,9 @@ function begin() {
   clearTimeout(watchTimer);
   watchTimer = setTimeout(() => (observer.disconnect(), end()), WATCH_MS);
   action = { changed: new Set(), styled: new Set(), last: -Infinity, scroll: [scrollX, scrollY].join(), animations: new Set(document.getAnimations()) };
+  lastFocused = focused(), wasTold = false;
   for (const name of EVENTS) addEventListener(name, onEvent, true);
+  for (const name of FOCUS_EVENTS) addEventListener(name, onFocus, true);
   addEventListener("scroll", onScroll, true);
   addEventListener("contextmenu", withoutMenu);
 }
@@ -246,18 +275,19 @@ const ON_ELEMENT = {
   },
 
   length: (id, element) => [...textState(id, element)[0]].length,
-  isFocused: (id, element) => [controlOf(element), element].includes(focused()) || (element === document.documentElement && focused() === document.body),
-  focus: (id, element) => takeFocus(controlOf(element)),
+  isFocused: (id, element) => [keysOf(element), element].includes(focused()) || (element === document.documentElement && focused() === document.body),
+  focus: (id, element) => takeFocus(keysOf(element)),
 
   giveBack(id, element) {
     element.focus();
+    tellFocus();
     if (carets.has(element)) getSelection().removeAllRanges(), getSelection().addRange(carets.get(element));
     return true;
   },
 
   // Many pages read a field only when a key comes up. Firefox sends none that has not gone down.
   keyUp: (id, element, key) => element.dispatchEvent(new KeyboardEvent("keyup", { key, bubbles: true, composed: true })),
-  blur: (id, element) => (element.blur(), true),
+  blur: (id, element) => (element.blur(), tellFocus(), true),
   select,
   // In one step, so that the focus cannot move to another frame in between.
   fill: (id, element, text) => select(id, element, 0, -1) && isMasked(element) && document.execCommand("insertText", false, text),
@@ -296,7 +326,7 @@ Object.assign(api, {
   begin,
   end,
 
-  seen: (changed = []) => action && {
+  seen: (changed = []) => (tellFocus(), action) && {
     direct: Boolean(action.direct),
     styled: changed.some(([own, id]) => own === token && mayBeRestyled(elementOf(id))),
     fresh: Boolean(action.fresh),

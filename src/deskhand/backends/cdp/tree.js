@@ -20,6 +20,7 @@ const MAY_TAKE_CLICKS = new Set(["group", "image", "listitem", "row", "cell"]);
 // These only set a style, and do not break a run of text.
 const STYLING = new Set("b i em strong code small sub sup u s mark abbr font kbd q cite time bdi wbr slot".split(" "));
 const GRIPS = /^(pointer|grab|move)$/;
+const EDITS_IN_PLACE = /(?<!non-?|not-|un)editable|inline-?edit|inplace/i;
 const MAX_DEPTH = 150, MAX_VALUE = 10000, MAX_NODES = 50000, HIDDEN_SIZE = 4;
 
 // It tells this document's elements from those of the next one in the same frame.
@@ -67,9 +68,13 @@ function place(box, clip) {
   return isEmpty ? undefined : [left, top, right - left, bottom - top].map(Math.round);
 }
 
-// A slider that is drawn with no role may keep its value in an input that does not show.
+// A slider that is drawn with no role may keep its value in an input that does not show, inside it or next after it.
 function hiddenRange(element) {
-  const input = element.firstElementChild;
+  const input = element.firstElementChild, next = element.nextElementSibling;
+  if (next?.localName === "input" && /^(text|number|range)$/.test(next.type) && /^-?[\d.]+$/.test(next.value) && next.offsetHeight <= HIDDEN_SIZE && !isPassword(next)) {
+    const handles = [...element.querySelectorAll("[class*=handle], [class*=thumb]")].filter(isVisible);
+    if (handles.length === 1 && element.querySelector("[tabindex='0']") && !element.querySelector(`[role=slider], ${CONTROLS}`)) return next;
+  }
   return input?.type === "range" && input.nextElementSibling && !input.checkVisibility() && !element.querySelector("[role=slider], input ~ input") ? input : null;
 }
 
@@ -169,13 +174,16 @@ function drawnLines(pane) {
   return { text: lines.join("\n"), isFull: lines.length > 1 && (lines.length + 1) * height > pane.offsetHeight };
 }
 
+// A web component keeps its open list inside itself.
+const showsOptions = (box) => matching("[role=option]", [box, box.shadowRoot ?? box]).some(isVisible);
+
 function shownValue(element, role) {
   if (element.localName === "input" && element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (isEditor(element)) return characters(element.childNodes, MAX_VALUE + 1).text.join("");
   if (role === "list") return null;
   if (role === "slider" && hiddenRange(element)) return hiddenRange(element).value;
   if (isField(element)) return valueOf(element);
-  if (role === "combobox") return element.querySelector("input, ul, [role=list], [role=listbox]") ? null : withoutLabel(element) || null;
+  if (role === "combobox") return element.querySelector("input, ul, [role=list], [role=listbox]") || showsOptions(element) ? null : withoutLabel(element) || null;
   return element.ariaValueText ?? element.ariaValueNow ?? (role === "progressbar" && "value" in element ? String(element.value) : null);
 }
 
@@ -194,6 +202,10 @@ function drawnFor(element, role = kindOf(element)) {
   const handle = (wrapper ?? element).parentElement;
   return [handle, handle?.parentElement].find((each) => each?.offsetWidth > HIDDEN_SIZE && each.offsetHeight) ?? element;
 }
+
+// A field that only keeps the value of a widget which the page draws beside it. Neither the pointer nor Tab reaches it.
+const isBacking = (element, box) => box.width <= HIDDEN_SIZE && (box.height <= HIDDEN_SIZE || element.localName === "select")
+  && element.tabIndex < 0 && isField(element) && element !== focused();
 
 // Some grids are built column by column, and only numbers tie a row's cells together.
 function inRows(table) {
@@ -302,6 +314,7 @@ function reader(everything) {
   function visit(holder, shown, style, outer, around) {
     const element = controlOf(shown), role = kindOf(element), drawing = drawnFor(shown, role);
     const box = drawing === measured ? lastBox : drawing.getBoundingClientRect();
+    if (role !== "group" && !around.isWanted && isBacking(shown, box)) return;
     const clip = style.position === "fixed" ? screen : style.position === "absolute" ? around.outerClip : around.clip;
     const clips = (style.overflowX !== "visible" || style.overflowY !== "visible") && shown !== document.body && !/^(inline|contents)$/.test(style.display)
       && !hidesInput(shown);
@@ -324,7 +337,7 @@ function reader(everything) {
       else if (role === "group" && scrolls && (shown.scrollHeight > shown.clientHeight + 1 || shown.scrollWidth > shown.clientWidth + 1)) node.role = "scrollarea";
       if (!node.name && (role !== "group" || node.states.includes("clickable")) && !shown.textContent.trim()) {
         node.classes = [shown, ...shown.querySelectorAll("[class]")].slice(0, 3).flatMap((each) => [...each.classList]);
-      }
+      } else if ((role === "link" || role === "button" || node.states.includes("clickable")) && EDITS_IN_PLACE.test(shown.getAttribute("class"))) node.classes = ["editable"];
     }
     if (role === "document") {
       const scale = box.width / shown.offsetWidth || 1, inset = (border, padding) => (border + parseFloat(padding)) * scale;

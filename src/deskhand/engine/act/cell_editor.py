@@ -1,4 +1,4 @@
-"""Setting a cell of an ordinary table or list, through the editor that the app lays over it."""
+"""Setting a cell of an ordinary table or list, or a page's text, through the editor that the app lays over it."""
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
@@ -12,11 +12,13 @@ from deskhand.engine.act.page_lists import click_option, known_before
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.replace import one_line, other_text, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
+from deskhand.engine.locate.passages import PROSE
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.options import is_named, pick
 from deskhand.model.render import describe
+from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
 
@@ -24,6 +26,15 @@ _EDITORS = (Role.TEXTFIELD, Role.INCREMENTOR, Role.COMBOBOX)
 _OPENING_SECONDS = 1.0
 # Two clicks this far apart are no double click.
 _APART = 12
+
+
+def may_edit_in_place(scene: Scene) -> bool:
+    """A page's plain words, or a control that says so. A click on any other control would run its command."""
+    path = scene.view.whole.path_to(scene.node.id)
+    if not scene.traits.web or not any(each.role is Role.DOCUMENT for each in path):
+        return False
+    controls = [each for each in path if each.role in CONTROLS or State.CLICKABLE in each.states]
+    return "editable" in controls[-1].hint.split() if controls else scene.node.role in PROSE
 
 
 async def edit_cell(scene: Scene, given: str) -> Delivery | Already:
@@ -105,11 +116,17 @@ async def _open_editor(sender: Sender, cell: Node) -> Node:
         if not cell.bounds.holds(aside) and (editor := await _editor(sender, cell, _OPENING_SECONDS)):
             return editor
         await sender.click(aside if cell.bounds.holds(aside) else point)
+    elif cell.role in PROSE:
+        if editor := await _editor(sender, cell, _OPENING_SECONDS):
+            return editor
+        await sender.click(point, count=2)
     else:
         await sender.press("F2")
     if editor := await _editor(sender, cell, _OPENING_SECONDS):
         return editor
     message = f"{describe(cell)} opened no editor, so nothing was typed"
+    if cell.role in PROSE:
+        raise unsupported(message, "It was clicked and double-clicked. Name a field, or the button that edits it.")
     raise unsupported(message, "It may be read-only. Otherwise double-click it, and set the field that appears.")
 
 

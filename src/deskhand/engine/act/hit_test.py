@@ -166,4 +166,4 @@ def _is_in_another_row(before: Node, now: Node) -> bool:
     old, new = (set(_LONE_NUMBER.sub("", node.context).split("\n")) for node in (before, now))
     if before.role in _ROWS and before.name != now.name:
         return before.name not in now.name
-    return bool(before.context) and not old <= new
+    return bool(before.context) and not old - {""} <= new

@@ -14,7 +14,7 @@ from deskhand.engine.act.replace import one_line, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, Found, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import Node, Point, Role, invalid
+from deskhand.model import Node, Point, Rect, Role, invalid
 from deskhand.model.numbers import decimal_mark, lone_number, meanings, readings, unit_ratio, without_total, written
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
@@ -88,17 +88,16 @@ async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
         return was
 
     start = _position(scene.node)
-    if start is None or start == goal or await position(start) != start:
+    if start is None:
+        return await _slide_blindly(scene, goal) if scene.window.is_tab else asked
+    if start == goal or await position(start) != start:
         return asked
 
     async def by_pointer(sender: Sender) -> None:
         """Its handle may stop short of the track's ends, so each click corrects the one before."""
-        box, span = scene.node.bounds, await scene.accessibility.controls.number_range(scene.node)
-        if not box or not span or span[0] == span[1] or box.width < _TRACK_SHAPE * box.height:
-            raise Undelivered("it takes no keys, and its track is not known")
+        box, x, scale = await _on_track(scene, goal)
         now: Decimal | None = start
-        scale = (box.width - 1) / (span[1] - span[0])
-        x, tried = box.x + (float(goal) - span[0]) * scale, set[int]()
+        tried = set[int]()
         while now is not None and now != goal and len(tried) < _MAX_CLICKS:
             point = Point(min(max(round(x), box.x), box.right - 1), box.center.y)
             if point.x in tried:
@@ -127,6 +126,25 @@ async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
             await sender.press(" ".join([keys[steps < 0]] * min(abs(steps), _MAX_STEPS)))
 
     return await deliver(scene, Step(InputKind.KEYS, by_input, needs_pixels=False))
+
+
+async def _on_track(scene: Scene, goal: Decimal) -> tuple[Rect, float, float]:
+    """A slider's track, where a number lies along it, and the pixels to each unit."""
+    box, span = scene.node.bounds, await scene.accessibility.controls.number_range(scene.node)
+    if not box or not span or span[0] == span[1] or box.width < _TRACK_SHAPE * box.height:
+        raise Undelivered("keys cannot set it, and its track is not known")
+    scale = (box.width - 1) / (span[1] - span[0])
+    return box, box.x + (float(goal) - span[0]) * scale, scale
+
+
+async def _slide_blindly(scene: Scene, goal: Decimal) -> Delivery:
+    """One that tells its range but not its value gets one click, which nothing can check or correct."""
+
+    async def by_input(sender: Sender) -> None:
+        box, x, _ = await _on_track(scene, goal)
+        await sender.click(await require_free_point(scene, scene.view, scene.node, Point(round(x), box.center.y)))
+
+    return await deliver(scene, Step(InputKind.CLICK, by_input))
 
 
 def _position(slider: Node | None) -> Decimal | None:

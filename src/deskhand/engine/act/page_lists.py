@@ -17,7 +17,7 @@ from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, ReadBack
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed
-from deskhand.model.hints import names_drop_down
+from deskhand.model.hints import names_drop_down, names_expander
 from deskhand.model.options import is_named, parse_path, pick
 from deskhand.model.render import describe
 from deskhand.model.text import fold, quote
@@ -26,6 +26,7 @@ from deskhand.waiting import retry
 _OPENING_SECONDS = 1
 # Suggestions may come from a server, after a pause in the typing.
 _FILTER_SECONDS = 3
+_MAX_INDENT = 64
 ACCEPTS = ("ok", "apply", "done")
 _WIDE = Reach(offscreen=True)
 
@@ -86,14 +87,37 @@ async def click_option(scene: Scene, known: set[str], wanted: str, holder: str) 
     option = view.same(option) or option  # under its own name again
     scene.call.deadline.reserve(RESERVE_SECONDS)
     click = Click(raw=scene.takes_in_background(InputKind.CLICK))
-    delivery = await click(at_node(scene.rebased(view), option, view.tree))
     if not rest:
+        delivery = await click(at_node(scene.rebased(view), option, view.tree))
         return await leaving_closed(delivery, scene, option, [each for each in options if each.name != option.name])
-    await delivery.settle()
+    # In a tree, a click on a branch's name would choose the branch.
+    arrow, inner = _arrow_before(view, option), _set_in_below(option, options)
+    if not arrow or not inner:
+        await (await click(at_node(scene.rebased(view), arrow or option, view.tree))).settle()
     below = " > ".join(map(quote, rest)) if rest[1:] else rest[0]
     # A level that was open already stays as it is, so only the option itself is ruled out.
     own = {each.id for each in option.walk() if each.name == option.name}
     return await click_option(scene, known | own, below, quote(first))
+
+
+def _arrow_before(view: View, option: Node) -> Node | None:
+    """The icon that opens a branch, at the start of its line. One in the column before is another option's."""
+    path = view.whole.path_to(option.id)
+    words = next((each.bounds for top in path[-1:] for each in top.walk() if each.role is Role.TEXT), option.bounds)
+    if not words:
+        return None
+    line = next((each for each in path if each.bounds and each.bounds.height < 2.5 * words.height), option)
+    before = {each.id for each in line.walk() if each.bounds and each.bounds.center.x < words.x}
+    icons = (each for each in view.tree.walk() if each.id in before and each.id != option.id and not each.children)
+    return next((each for each in icons if names_expander(each.hint, each.name)), None)
+
+
+def _set_in_below(option: Node, options: list[Node]) -> bool:
+    """Whether the next line is indented further, as in a branch that is open."""
+    box = option.bounds
+    below = (each.bounds for each in options if box and each.bounds and each.bounds.y >= box.center.y)
+    following = min(below, key=lambda each: each.y, default=None)
+    return bool(box and following and following.y - box.bottom < box.height and 0 < following.x - box.x <= _MAX_INDENT)
 
 
 def _new_in(view: View, known: set[str]) -> list[Node]:

@@ -1,6 +1,5 @@
 """Checking and unchecking, expanding and collapsing, and named accessibility actions."""
 
-import re
 from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Undelivered
@@ -15,15 +14,12 @@ from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wron
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, invalid, unsupported
+from deskhand.model.hints import names_expander
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
 
 _ARROW_OFFSET = 8
-_EXPANDER = re.compile(
-    r"\b(?:arrow|caret|chevron|collapse|expand(?:er)?|switcher|toggler?|twisty|tree (?:close|open|plus|minus))\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +113,7 @@ def _expander(row: Node) -> Node | None:
     if row.role is not Role.TREEITEM or State.FOCUSABLE in row.states or not row.children:
         return None
     first = row.children[0]
-    return first if first.role is Role.BUTTON and _EXPANDER.search(f"{first.name} {first.hint}") else None
+    return first if first.role is Role.BUTTON and names_expander(first.hint, first.name) else None
 
 
 def _arrow(scene: Scene) -> Point | None:

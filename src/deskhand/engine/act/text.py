@@ -55,7 +55,7 @@ class Type:
             raise unsupported(f"{describe(scene.node)} takes no text", "Name a field, or click this element.")
         else:
             scene = await _out_of_other_shape(await aim(scene, Aim.IN_VIEW))
-            node = scene.node
+            scene, node = await _click_into(await aim(scene)) if _hides_field(scene) else (scene, scene.node)
         if node:
             require_no_terminal(scene.window, node)
             require_editable(node)
@@ -70,6 +70,15 @@ class Type:
             select_all = functools.partial(scene.accessibility.texts.select_text, node, 0, -1)
             await deliver(scene, Step(InputKind.KEYS, lambda _: select_all(), is_preparation=True))
         return await _insert(scene, node and await text_holder(scene, node), self.text)
+
+
+def _hides_field(scene: Scene) -> bool:
+    """A page's box of tags takes no text itself. A click on it hands the focus to a field that is drawn in it."""
+    node, box = scene.node, scene.node.bounds
+    if not scene.traits.web or node.role is not Role.COMBOBOX or State.EDITABLE in node.states or not box:
+        return False
+    fields = (each.bounds for each in scene.view.tree.walk() if State.EDITABLE in each.states)
+    return any(each and box.holds(each.center) for each in fields)
 
 
 async def _click_into(scene: Scene) -> tuple[Scene, Node | None]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.blind_field import replace_pixels
-from deskhand.engine.act.cell_editor import edit_cell
+from deskhand.engine.act.cell_editor import edit_cell, may_edit_in_place
 from deskhand.engine.act.cells import set_cell
 from deskhand.engine.act.checks import confirm_if_password
 from deskhand.engine.act.colors import is_color_for, set_color
@@ -60,6 +60,8 @@ class SetValue:
             fields = [each for each in node.walk() if each.role in FIELDS]
             return await (self(at_node(scene, fields[0], node)) if len(fields) == 1 else edit_cell(scene, value))
         if node.role not in (Role.TEXTFIELD, Role.COMBOBOX) and State.EDITABLE not in node.states:
+            if may_edit_in_place(scene):
+                return await edit_cell(scene, value)
             raise unsupported(
                 f"{describe(node)} has no value to set", "Name a field. If a click on this opens one, click it first."
             )
