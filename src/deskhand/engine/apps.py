@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import math
 import re
 import time
@@ -20,8 +21,9 @@ from deskhand.engine.call import Call
 from deskhand.engine.documents.record import before_launch, note_launch
 from deskhand.engine.files import admit_hidden, files_in_arguments
 from deskhand.engine.guard import Sensitive
+from deskhand.engine.observe.late import expect_late_changes
 from deskhand.engine.observe.pages import is_loading
-from deskhand.engine.observe.read import read_window
+from deskhand.engine.observe.read import heading, read_window
 from deskhand.engine.observe.report import new_window_lines, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
@@ -66,8 +68,9 @@ _OPENING_SECONDS = 5
 # It may be blank, or out of view.
 _WEB_VIEW_SECONDS = 4
 _TREE_SECONDS = _SPLASH_SECONDS = 10
-# Java numbers its windows that have none.
-_NO_TITLE = re.compile(r"(win\d+)?\s*")
+_JAVA_SPLASH_SECONDS = 25
+# Java numbers its windows that can have no title.
+_NUMBERED = re.compile(r"win\d+")
 # These have the app among their arguments.
 _STARTERS = {"env", "nice", "nohup", "setsid"}
 # These open a file in whichever app is set for its kind.
@@ -119,6 +122,8 @@ async def launch(
             tab = await adopt(call, window, way, earlier_tabs, must=cdp) if way and window else None
             shown = tab if tab and not call.desktop.tabs.needs_window(tab) else window
             lines = await _lines_once_loaded(call, shown) if shown else []
+            if window and not tab:
+                lines += await _windows_beside(call, window, earlier)
             if window:
                 await note_launch(call, window, earlier, held)
             if window and call.options.screen:
@@ -144,6 +149,48 @@ async def launch(
     if shown and call.options.screenshot and await call.guard.shows(shown):
         await attach_screenshot(call, shown, result)
     return result
+
+
+def _note_names(call: Call, entry: InstalledApp, window: Window) -> None:
+    launched_as = call.desktop.launched_as
+    for key in [key for key in launched_as if not psutil.pid_exists(key[0])]:
+        del launched_as[key]
+    if window.pid and not app_names(entry) & (_STARTERS | _OPENERS):
+        launched_as[window.pid, window.app_name] = app_names(entry)
+
+
+async def _windows_beside(call: Call, window: Window, earlier: list[Window]) -> list[str]:
+    """Such as a first run's tips. An app at rest is not waited for: what it opens later leads the next reply."""
+    known = {(each.id, each.pid) for each in (window, *earlier)}
+    if not (await call.backend.apps.traits(window)).web and await call.backend.activity.busy(window):
+        await settle(call, window, time.monotonic())
+    lines = []
+    for other in await _new_siblings(call, window, known):
+        try:
+            lines += await new_window_lines(call, other) if other.modal else [_open_too(call, other)]
+        except DeskhandError:  # the launch has worked, even if the app is too busy to say what this holds
+            lines.append(_open_too(call, other))
+    use(call, window)
+    expect_late_changes(call, functools.partial(_late_windows, window, known))
+    return lines
+
+
+async def _late_windows(window: Window, known: set[tuple[str, int]], call: Call) -> list[str]:
+    return [_open_too(call, other) for other in await _new_siblings(call, window, known)]
+
+
+async def _new_siblings(call: Call, window: Window, known: set[tuple[str, int]]) -> list[Window]:
+    """Back to front. They are known from now on."""
+    siblings = await sibling_windows(call, window) if window.pid else []
+    found = [each for each in reversed(siblings) if (each.id, each.pid) not in known]
+    known |= {(each.id, each.pid) for each in found}
+    return found
+
+
+def _open_too(call: Call, window: Window) -> str:
+    state = call.session.window_state(window)
+    state.baseline = state.baseline or []  # so that the next action does not name it again
+    return f"+ {heading(window)} is open too: snapshot --window {window.id}"
 
 
 def _variable(setting: str) -> tuple[str, str]:
@@ -201,7 +248,7 @@ async def _first_window(
     call: Call, entry: InstalledApp, started: Launched, earlier: list[Window], running: list[Window], files: list[Path]
 ) -> Window:
     known, pids = {(window.id, window.pid) for window in earlier}, {window.pid for window in running}
-    last_alive, first_seen = time.monotonic(), dict[str, float]()
+    last_alive, first_seen, has_shown = time.monotonic(), dict[str, float](), False
     async for is_last in retry("its first window"):
         for window in await top_windows(call):
             # Where only an app's tree tells whose a window is, that comes a moment after the window.
@@ -213,12 +260,15 @@ async def _first_window(
                 and window.kind is not WindowKind.SHELL
                 and (window.pid in pids or started.owns(window.pid) or _other_taker([window], earlier, files))
             ):
+                has_shown = True
+                if started.owns(window.pid):
+                    _note_names(call, entry, window)
                 await call.backend.activity.follow(window)
                 await settle(call, window, time.monotonic())
                 try:
                     if await call.guard.shows(window):
                         view = await _wait_for_content(call, window)
-                        if _may_be_splash(view) and age < _SPLASH_SECONDS and not is_last:
+                        if age < _splash_seconds(view) and not is_last:
                             continue
                 except DeskhandError as error:
                     if error.code is not Code.APP_NOT_RESPONDING:
@@ -241,12 +291,14 @@ async def _first_window(
                 if not left:
                     raise failed(f"{entry.name} ended without a window", "Launch an app that has one.")
                 return use(call, left[0])
-    message = f"{entry.name} runs as pid {started.pid}, but showed no window in {call.deadline.elapsed_ms} ms"
+    lack = "is still starting after" if has_shown else "showed no window in"
+    message = f"{entry.name} runs as pid {started.pid}, but {lack} {call.deadline.elapsed_ms} ms"
     raise timed_out(message, "Do not launch it again. Wait for it: wait --app NAME")
 
 
 async def _wait_for_content(call: Call, window: Window) -> View:
-    view = await read_new_window(call, window, _TREE_SECONDS)
+    # What is likely a splash screen may never get a tree, and must not hold up the window that follows it.
+    view = await read_new_window(call, window, 0 if _NUMBERED.fullmatch(window.title) else _TREE_SECONDS)
     async for _ in retry("its page", _TREE_SECONDS):
         if not await is_loading(call, view):
             break
@@ -259,10 +311,13 @@ async def _wait_for_content(call: Call, window: Window) -> View:
     return view
 
 
-def _may_be_splash(view: View) -> bool:
-    """Few say that they are one. But it has no title of its own, and nothing to operate."""
-    is_untitled = _NO_TITLE.fullmatch(view.window.title) and not view.no_tree
-    return bool(is_untitled) and not any(node.role in CONTROLS | FIELDS for node in view.tree.walk())
+def _splash_seconds(view: View) -> float:
+    """How long to take a window for a splash screen, which has no title of its own and nothing to operate."""
+    if any(node.role in CONTROLS | FIELDS for node in view.tree.walk()):
+        return 0
+    if _NUMBERED.fullmatch(view.window.title):
+        return _JAVA_SPLASH_SECONDS
+    return 0 if view.window.title.strip() or view.no_tree else _SPLASH_SECONDS
 
 
 async def _lines_once_loaded(call: Call, window: Window) -> list[str]:

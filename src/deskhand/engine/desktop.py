@@ -21,6 +21,8 @@ class Desktop:
         self.backend = with_tabs(backend, self.tabs, self.passwords.hints)
         # The apps that `launch` started as its own children, by pid. Only their exit status can be known.
         self.started: dict[int, Launched] = {}
+        # By the pid and app name of its windows, the names of the app that was launched. They may be quite others.
+        self.launched_as: dict[tuple[int, str], set[str]] = {}
         # By window id and then by session, when that session last sent input there.
         self.acted_at: dict[str, dict[str, float]] = {}
         self.selections = {name: SavedSelection(name, board) for name, board in backend.boards.items()}

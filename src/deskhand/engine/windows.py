@@ -145,7 +145,9 @@ async def windows_of(call: Call, app: str, among: list[Window] | None = None) ->
         entries = [entry for entry in await call.backend.apps.installed() if wanted in app_names(entry)]
         others = {name for entry in entries for name in app_names(entry)}
         found = [window for window in windows if others & (_names(window) | class_names(window))]
-        if not entries:
+        launched_as = call.desktop.launched_as
+        found = found or [each for each in windows if wanted in launched_as.get((each.pid, each.app_name), ())]
+        if not found and not entries:
             found = [window for window in windows if any(wanted in name for name in _names(window))]
     # One process may name its windows differently, as an office suite does its dialogs.
     pids, ids = {window.app_pid for window in found}, {window.id for window in found}

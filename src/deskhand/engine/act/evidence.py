@@ -130,7 +130,19 @@ async def _closed(delivery: Delivery) -> Evidence:
     # A notification's sender often lives no longer than the notification.
     is_left = scene.window.kind is WindowKind.NOTIFICATION or await sibling_windows(scene.call, scene.window)
     ending = None if is_left else await _ending(scene)
+    if not is_left and not ending and scene.window.kind is WindowKind.DIALOG:
+        await _wait_for_main_window(scene)
     return Evidence(read_back, response="" if check else "the window closed", ending=ending)
+
+
+async def _wait_for_main_window(scene: Scene) -> None:
+    """An app that begins with a dialog, such as its licence, builds its window only once that is answered."""
+    call, worked_at = scene.call, time.monotonic()
+    async for _ in retry("the app's next window", _NEXT_DIALOG_SECONDS, interval=0.02):
+        if await call.backend.activity.busy(scene.window):
+            worked_at = time.monotonic()
+        if await sibling_windows(call, scene.window) or time.monotonic() - worked_at > _CLOSING_SECONDS:
+            return
 
 
 async def _ending(scene: Scene) -> Ending | None:
