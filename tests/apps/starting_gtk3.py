@@ -11,7 +11,7 @@ from pathlib import Path
 import gi
 
 gi.require_versions({"Gdk": "3.0", "Gtk": "3.0"})
-from gi.repository import GLib, Gtk  # noqa: E402
+from gi.repository import GLib, Gtk
 
 way, log = sys.argv[1], Path(sys.argv[2])
 
@@ -21,10 +21,11 @@ def report(event, value=True):
         print(json.dumps([event, value]), file=file)
 
 
-def work(seconds):
-    end = time.monotonic() + seconds
+def load():
+    end = time.monotonic() + 2
     while time.monotonic() < end:
         pass
+    show_main()
 
 
 def show_main():
@@ -49,17 +50,22 @@ def show_tips():
     tips.show_all()
 
 
+def after_splash():
+    splash.destroy()
+    show_main()
+
+
 def after_licence(dialog, _):
     dialog.destroy()
     dialog.get_display().sync()
-    GLib.timeout_add(50, lambda: (work(2), show_main()) and False)
+    GLib.timeout_add(50, load)
 
 
 main = Gtk.Window(title="Stock", default_width=300, default_height=200)
 if way == "splash":
     splash = Gtk.Window(title="", decorated=False, child=Gtk.Label(label="Loading"))
     splash.show_all()
-    GLib.timeout_add(2000, lambda: (splash.destroy(), show_main()) and False)
+    GLib.timeout_add(2000, after_splash)
 elif way == "licence":
     licence = Gtk.Dialog(title="Licence")
     licence.add_button("Agree", Gtk.ResponseType.OK)

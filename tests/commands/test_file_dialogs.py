@@ -73,3 +73,15 @@ def test_chromium_in_another_language(desk, folder, language):
     assert until(lambda: any(each["kind"] == "dialog" for each in desk("list-windows")["windows"]), 30)
     desk("choose-file", folder / "old.txt", *PATIENT)
     assert log.got("file", "old.txt")
+
+
+def test_a_dialog_whose_files_are_ticked_is_walked_to_the_file(desk):
+    top = fresh(desk, "ticks")
+    for name in ("here/b.txt", "there/deep/ab.txt", "there/deep/b.txt"):
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).touch()
+    log = Log(top / "log")
+    desk.launch(SYSTEM_PYTHON, APPS / "ticks_gtk3.py", top / "here", log.path)
+    desk("wait", "--window", "Add Files", *PATIENT)
+    desk("choose-file", top / "there/deep/b.txt", *PATIENT)
+    assert log.got("added", [str(top / "there/deep/b.txt")])

@@ -17,6 +17,7 @@ from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.replace import replace_text, retype
+from deskhand.engine.act.ticked_files import has_ticks, tick
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Expectation, Found, ReadBack, wrong
 from deskhand.engine.files import admit_hidden
 from deskhand.engine.observe.read import read_window
@@ -52,13 +53,14 @@ class ChooseFile:
         is_blind = scene.view.is_empty and may_be_file_dialog(dialog)
         if not (choosers.is_file_dialog(dialog) if choosers else lists or is_blind):
             raise not_a_file_dialog(dialog)
-        _require_no_checkboxes(scene, file)
         own = scene.call.session.state(Own).files
         await admit_hidden(scene.call, [file], again=not self.is_admitted)
         saves = await may_save(scene, file) if is_blind else FileDialog(dialog, scene.view.tree).saves
         opening = await confirm_choice(scene, saves, file)
         own.chosen[dialog.id] = file
-        if choosers:
+        if has_ticks(scene):
+            step = await tick(scene, file)
+        elif choosers:
             step = Step(InputKind.KEYS, lambda sender: choosers.file(dialog, file, sender.hands))
         elif is_blind:
             step = Step(InputKind.KEYS, lambda sender: type_path(sender, str(file)))
@@ -97,17 +99,6 @@ class ChooseFile:
 
         earlier = await _traces(scene, file)
         return replace(await deliver(scene, step), expected=Expectation(check, check_closed, seconds=_CLOSING_SECONDS))
-
-
-def _require_no_checkboxes(scene: Scene, file: Path) -> None:
-    """An app's own dialog whose files are ticked takes a typed path for a folder to show."""
-    rows = [row for each in scene.view.tree.walk() if each.grid for row in each.children if row.role is Role.ROW]
-    ticked = [row for row in rows if row.children and row.children[0].role is Role.CHECKBOX]
-    if ticked and not scene.window.is_file_chooser and not FileDialog(scene.window, scene.view.tree).saves:
-        raise unsupported(
-            "this dialog takes no path, but has a checkbox for each file; nothing was sent",
-            f"Go to {quote(str(file.parent))} in it, check {quote(file.name)}, and press its button.",
-        )
 
 
 async def _fill_folder_and_name(scene: Scene, place: Node, field: Node, file: Path) -> Step:
