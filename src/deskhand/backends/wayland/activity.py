@@ -18,8 +18,9 @@ from deskhand.backends.wayland.xwayland import XWayland
 from deskhand.backends.x11.activity import FRAME_SECONDS
 from deskhand.model import DeskhandError, Rect, Window
 
-# An app that animates without a pause never sleeps for long.
 _IDLE_SECONDS = 1
+# An app that animates never sleeps for long. A ping tells instead, once the compositor has passed the input on.
+_DELIVERY_SECONDS = 0.05
 
 
 @dataclass(eq=False, slots=True)
@@ -58,11 +59,10 @@ class WaylandActivity:
         if (twin := self._xwayland.twin(window)) and self._xwayland.x:
             return await self._xwayland.x.activity.catch_up(twin, seconds)
         relayed = self._windows.relayed.twin(window)
-        if relayed and await self.animates(window, time.monotonic()):
+        animates = await self.animates(window, time.monotonic())
+        idle = await process_idle(window.pid, min(seconds, _DELIVERY_SECONDS if animates else _IDLE_SECONDS))
+        if relayed and animates:
             await relayed.relay.catch_up(min(seconds, _IDLE_SECONDS))
-            idle = False
-        else:
-            idle = await process_idle(window.pid, min(seconds, _IDLE_SECONDS))
         peer = self._matcher.known_peer(window)
         if not peer:
             return idle or is_busy(window.pid)
