@@ -19,8 +19,7 @@ What is invalidated.
 - Replies about elements outside the walk, such as a combo box's chosen option, are invalidated by any change.
 - A table is cached whole, since its cells' elements come and go. A sheet's cells are cached by place.
 
-An app may update its tree later than its pixels. So a change goes on invalidating for the toolkit's `tree_lag`,
-though not for a read that follows the last one at once.
+An app may update its tree later than its pixels. So a change goes on invalidating for the toolkit's `tree_lag`.
 
 What a read then does. With no change recorded, it returns the last tree. Otherwise it repeats the invalidated calls
 in one batch. If no reply differs, as when a caret blinks, the last tree stands. If one does, the walk runs again,
@@ -47,8 +46,6 @@ _ANIMATED, _ANIMATION_HEIGHT, _MARGIN = frozenset({Role.IMAGE, Role.PROGRESSBAR}
 # Of this many hidden children, one comes into view without an event only at an edge of its parent.
 _MANY_CHILDREN, _EDGE = 32, 40
 _AT_EACH_END = _MANY_CHILDREN // 2
-# Less than a frame, and than a read takes.
-_AT_ONCE_SECONDS = 0.015
 _MAX_AREAS = 200
 
 
@@ -90,18 +87,16 @@ class LiveTree:
         self._areas: dict[Rect, float] = {}
         self._senders: dict[str, float] = {}
         self._scrolled_at = 0.0
-        # Whether a change has been recorded since the last read began, and when that read ended.
-        self._has_news, self._read_at = False, 0.0
         # The corrections to the app's coordinates. If they change, old and new replies do not fit together.
         self.shifts: set[tuple[int, int]] = set()
 
     def on_repaint(self, drawn: Iterable[tuple[Rect, float]]) -> None:
         for area, when in drawn:
             if not any(box.overlap(area) == area for box in self._animations):
-                self._areas[area], self._has_news = when, True
+                self._areas[area] = when
 
     def on_event(self, path: str, reshaped: bool, when: float) -> None:
-        item, self._has_news = self._items.get(path), True
+        item = self._items.get(path)
         # A child that came, went or scrolled may have moved its siblings.
         parent = self._hidden.get(path) or (item.parent if item and item.role is Role.SCROLLBAR else None)
         parent = parent or (item if reshaped else None)
@@ -115,8 +110,7 @@ class LiveTree:
 
     @property
     def is_stale(self) -> bool:
-        is_due = self._has_news or time.monotonic() - self._read_at > _AT_ONCE_SECONDS
-        return self.node is None or (is_due and bool(self._areas or self._senders))
+        return self.node is None or bool(self._areas or self._senders)
 
     async def invalidate(self, window: Rect) -> None:
         areas = [area for area in self._areas if not any(area.overlap(other) == area != other for other in self._areas)]
@@ -124,7 +118,7 @@ class LiveTree:
         horizon = time.monotonic() - self.peer.toolkit.tree_lag
         self._areas = {area: when for area, when in self._areas.items() if when > horizon}
         self._senders = {path: when for path, when in self._senders.items() if when > horizon}
-        node, self.node, self._has_news = self.node, None, False
+        node, self.node = self.node, None
         # A repaint inside a field that sent an event has brought nothing else into view.
         fields = [
             _repaint_area(item) for path in senders if (item := self._items.get(path)) and item.role is Role.TEXTFIELD
@@ -199,7 +193,7 @@ class LiveTree:
         is_known = self.node is None and self.bulk is bulk and outside.isdisjoint(changed)
         owners = (owner for path in changed if (owner := self._items.get(path) or self._hidden.get(path)))
         self.untouched = Untouched(self._items, owners) if is_known and self._items else None
-        self.peer.used, self._read_at = set(), time.monotonic()
+        self.peer.used = set()
 
     def _forget(self, paths: set[str]) -> None:
         for path in paths:
@@ -231,7 +225,7 @@ class LiveTree:
     def store(self, node: Node, read: list[Item], taken: list[Item]) -> None:
         replies, items = self.peer.replies, [*read, *taken]
         outside = replies.keys() - self._items.keys() - self._hidden.keys() if taken else set()
-        self.node, self._read_at, self.untouched = node, time.monotonic(), None
+        self.node, self.untouched = node, None
         self._items, self._places = {item.path: item for item in items}, {}
         self.shifts = {item.shift for item in items}
         self.tables = {path: kept for path, kept in self.tables.items() if path in self._items}
