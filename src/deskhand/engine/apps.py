@@ -23,8 +23,8 @@ from deskhand.engine.files import admit_hidden, files_in_arguments
 from deskhand.engine.guard import Sensitive
 from deskhand.engine.observe.late import expect_late_changes
 from deskhand.engine.observe.pages import is_loading
-from deskhand.engine.observe.read import heading, read_window
-from deskhand.engine.observe.report import new_window_lines, read_new_window, sibling_windows
+from deskhand.engine.observe.read import read_window
+from deskhand.engine.observe.report import new_window_lines, open_too, read_new_window, sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.on_disk import holds_open
@@ -167,16 +167,16 @@ async def _windows_beside(call: Call, window: Window, earlier: list[Window]) -> 
     lines = []
     for other in await _new_siblings(call, window, known):
         try:
-            lines += await new_window_lines(call, other) if other.modal else [_open_too(call, other)]
+            lines += await new_window_lines(call, other) if other.modal else [f"+ {open_too(call, other)}"]
         except DeskhandError:  # the launch has worked, even if the app is too busy to say what this holds
-            lines.append(_open_too(call, other))
+            lines.append(f"+ {open_too(call, other)}")
     use(call, window)
     expect_late_changes(call, functools.partial(_late_windows, window, known))
     return lines
 
 
 async def _late_windows(window: Window, known: set[tuple[str, int]], call: Call) -> list[str]:
-    return [_open_too(call, other) for other in await _new_siblings(call, window, known)]
+    return [f"+ {open_too(call, other)}" for other in await _new_siblings(call, window, known)]
 
 
 async def _new_siblings(call: Call, window: Window, known: set[tuple[str, int]]) -> list[Window]:
@@ -185,12 +185,6 @@ async def _new_siblings(call: Call, window: Window, known: set[tuple[str, int]])
     found = [each for each in reversed(siblings) if (each.id, each.pid) not in known]
     known |= {(each.id, each.pid) for each in found}
     return found
-
-
-def _open_too(call: Call, window: Window) -> str:
-    state = call.session.window_state(window)
-    state.baseline = state.baseline or []  # so that the next action does not name it again
-    return f"+ {heading(window)} is open too: snapshot --window {window.id}"
 
 
 def _variable(setting: str) -> tuple[str, str]:

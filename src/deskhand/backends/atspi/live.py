@@ -147,7 +147,7 @@ class LiveTree:
         self.sheets = {path: sheet for path, sheet in self.sheets.items() if len(sheet.repainted) < _MAX_AREAS}
         tables, self.tables = self.tables, {path: kept for path, kept in self.tables.items() if path not in stale}
         replies = self.peer.replies
-        outside = replies.keys() - self._items.keys() - self._hidden.keys()
+        outside = self._outside()
         stale |= outside
         # What came from the bulk reply cannot be compared with what is asked now.
         bulk, changed = self.bulk, stale & self.bulk.entries.keys() if self.bulk else set()
@@ -191,7 +191,7 @@ class LiveTree:
         changed |= differing
         # Nothing says for which element a reply from outside the walk was needed.
         is_known = self.node is None and self.bulk is bulk and outside.isdisjoint(changed)
-        owners = (owner for path in changed if (owner := self._items.get(path) or self._hidden.get(path)))
+        owners = filter(None, map(self._owner, changed))
         self.untouched = Untouched(self._items, owners) if is_known and self._items else None
         self.peer.used = set()
 
@@ -201,8 +201,16 @@ class LiveTree:
             if self.bulk:
                 self.bulk.entries.pop(path, None)
 
+    def _outside(self) -> set[str]:
+        """The elements that there are replies about, and that the last walk did not come to."""
+        return self.peer.replies.keys() - self._items.keys() - self._hidden.keys()
+
+    def _owner(self, path: str) -> Item | None:
+        """An element's item or, for one that is hidden, its parent's."""
+        return self._items.get(path) or self._hidden.get(path)
+
     def _in_page(self, call: Request) -> bool:
-        owner = self._items.get(call.path) or self._hidden.get(call.path)
+        owner = self._owner(call.path)
         return bool(owner and owner.in_page)
 
     async def _differing(self, replies: dict[Request, Any]) -> set[str]:
@@ -224,7 +232,7 @@ class LiveTree:
 
     def store(self, node: Node, read: list[Item], taken: list[Item]) -> None:
         replies, items = self.peer.replies, [*read, *taken]
-        outside = replies.keys() - self._items.keys() - self._hidden.keys() if taken else set()
+        outside = self._outside() if taken else set()
         self.node, self.untouched = node, None
         self._items, self._places = {item.path: item for item in items}, {}
         self.shifts = {item.shift for item in items}
@@ -240,7 +248,7 @@ class LiveTree:
         self.damage_filter.mark()
         self._bulk_lacks_page = bool(pages and self.bulk and pages.isdisjoint(self.bulk.pages))
         self._trim_bulk()
-        for path in replies.keys() - self.peer.used - outside - self._items.keys() - self._hidden.keys():
+        for path in self._outside() - self.peer.used - outside:
             del replies[path]
 
 

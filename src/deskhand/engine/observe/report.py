@@ -93,6 +93,11 @@ async def unreported_dialogs(call: Call, window: Window) -> list[str]:
     for other in await sibling_windows(call, window, tabs=False):
         state = call.session.window_state(other)
         if other.kind is WindowKind.DIALOG and other.id != window.id and state.baseline is None:
-            state.baseline = []
-            found.append(f"{heading(other)} is open too: snapshot --window {other.id}")
+            found.append(open_too(call, other))
     return found
+
+
+def open_too(call: Call, window: Window) -> str:
+    state = call.session.window_state(window)
+    state.baseline = state.baseline or []  # so that the next reply does not name it again
+    return f"{heading(window)} is open too: snapshot --window {window.id}"
