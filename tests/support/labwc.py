@@ -59,7 +59,8 @@ class LabwcDesk(WlrootsDesk):
     def _app_id(self, pid):
         with contextlib.suppress(psutil.Error):
             words = [Path(word).name for word in " ".join(psutil.Process(pid).cmdline()).split()]
-            script = next((word for word in words if word.endswith(".py")), words[0])
+            # A process that has only just been started has no arguments yet, and no window.
+            script = next((word for word in words if word.endswith(".py")), words[0] if words else None)
             return {"person_gtk3.py": "person", "form_qt6.py": "python3"}.get(script, script)
 
     def window(self, pid):
