@@ -71,6 +71,20 @@ def test_an_event_counts_for_the_runs_of_text_in_its_element():
     assert parts_at(line, "line") == {"line", "line children", "line~0"}
 
 
+def test_a_ticking_run_of_text_that_one_read_misses_was_not_still(clock):
+    def view(*texts):
+        line = Node("line", Role.GROUP, children=tuple(Node("line~0", Role.TEXT, text) for text in texts))
+        tree = Node("window", Role.WINDOW, children=(line,))
+        return View(SimpleNamespace(bounds=Rect(0, 0, 100, 100)), [], tree, tree)
+
+    known = History()
+    for clock.now in range(10):
+        known.acted(view(f"{clock.now} files"))
+    clock.now = 9.1
+    [(_, gone)] = known.advance(view())
+    assert proved_at(clock, known.stillness, 9, [gone, gone._replace(when=10.5)], prompt=True) is None
+
+
 def test_the_shorter_span_is_only_for_a_part_that_has_always_changed_with_the_input(clock):
     assert proved_at(clock, Stillness(), 4, [Seen(LABEL, 0, 4.1)], prompt=True) == 4.1
     known = Stillness()

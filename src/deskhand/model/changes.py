@@ -25,8 +25,8 @@ def parts_at(whole: Node, element: str) -> frozenset[str]:
     """The parts that an event from an element may be about."""
     path = whole.path_to(element)
     lists = {node.id for node in path if node.role in COLLECTIONS}
-    # A run of text sends no events. The element round it does, whose id begins that of the run.
-    runs = {child.id for node in path[-1:] for child in node.children if child.id.startswith(f"{element}~")}
+    # A run of text sends no events. The element round it does.
+    runs = {child.id for node in path[-1:] for child in node.children if _is_run_of(element, child)}
     return frozenset({element, element + _CHILDREN, *lists, *runs})
 
 
@@ -41,7 +41,9 @@ def find_changes(before: Node, after: Node, whole_before: Node, whole_after: Nod
         was, now = old.get(name), new.get(name)
         around = _ancestors(name, new_parents if now else old_parents)
         if was and now:
-            changes.append(Change(was, now, _parts(name, [now, *around])))
+            # A run of text is replaced when it changes, so the next read may as well catch it gone.
+            holders = {each.id + _CHILDREN for each in around[:1] if now.role is Role.TEXT and _is_run_of(each.id, now)}
+            changes.append(Change(was, now, _parts(name, [now, *around]) | holders))
         elif (node := was or now) and node.role is not Role.SCROLLAREA:  # it shows once its content overflows
             lasting = [each for each in around if each.id in old_parents and each.id in new_parents] or [after]
             changes.append(Change(was, now, _parts(lasting[0].id + _CHILDREN, lasting)))
@@ -50,6 +52,10 @@ def find_changes(before: Node, after: Node, whole_before: Node, whole_after: Nod
             around = _ancestors(moved, new_parents)
             changes.append(Change(was, now, _parts(around[0].id + _CHILDREN, around)))
     return changes
+
+
+def _is_run_of(element: str, node: Node) -> bool:
+    return node.id.startswith(f"{element}~")
 
 
 def _parents(pruned: Node, whole: Node) -> dict[str, Node]:

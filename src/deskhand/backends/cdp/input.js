@@ -166,6 +166,8 @@ function announce(element) {
 
 // What input has done
 
+// A framework draws its answer within a few frames of the event.
+const PROMPT_MS = 60;
 let action = null, observer = null, watchTimer = 0;
 // The elements that have changed with no action under way, or late in one.
 const restless = new WeakSet();
@@ -188,6 +190,7 @@ function onMutations(records) {
       // A ticker is not waited for.
       if (isDirect || !action.changed.has(element)) action.last = performance.now();
       action.changed.add(element);
+      action.prompt ||= performance.now() - action.event?.timeStamp < PROMPT_MS;
       action.fresh ||= !restless.has(element);
       if (isDirect) action.styled.add(element);
       action.direct ||= isDirect && record.type !== "attributes";
@@ -328,6 +331,7 @@ Object.assign(api, {
 
   seen: (changed = []) => (tellFocus(), action) && {
     direct: Boolean(action.direct),
+    prompt: Boolean(action.prompt),
     styled: changed.some(([own, id]) => own === token && mayBeRestyled(elementOf(id))),
     fresh: Boolean(action.fresh),
     doubtful: action.changed.size > 0 || action.scroll !== [scrollX, scrollY].join() || Boolean(document.querySelector("canvas, video, audio, embed")),

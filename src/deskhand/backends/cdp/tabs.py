@@ -48,6 +48,8 @@ class Happened(NamedTuple):
     response: str = ""
     # Whether one of the elements that were asked about lies where the input has changed a value or an attribute.
     restyled: bool = False
+    # Whether the page changed in the very moment of the input, if not in a listener.
+    prompt: bool = False
     # Whether something may have happened that no element shows.
     maybe_hidden: bool = False
     # The blocked address that the tab, or one that it opened, was kept from, and how many frames were kept from one.
@@ -261,6 +263,7 @@ class BrowserTabs:
             page.tab.id,
             next((response for response, holds in responses.items() if holds), ""),
             restyled=any(each["styled"] for each in seen),
+            prompt=any(each["prompt"] for each in seen),
             maybe_hidden=not seen or activity.requested or activity.opened_tab or any(it["doubtful"] for it in seen),
             blocked=next(iter(led_to), None),
             blocked_frames=len(stopped) - len(led_to),

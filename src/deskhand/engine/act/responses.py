@@ -43,12 +43,15 @@ class Responses:
         if any(self._is_target(change) and not history.stillness.moves(change.parts) for change, _ in new):
             return "the target changed"
         attribution.drop_gone(history.has)
-        prompt = bool(new) and self._is_prompt()
+        prompt = bool(new) and await self._is_prompt()
         at_once, self._has_read = prompt or not self._has_read, True
         candidates = []
         for change, seen in new:
             has_expired = change.was and not change.now and self._may_have_expired(change.was, seen, at_once)
-            if has_expired or (not (change.was and change.now) and self._only_scrolled(change, after)):
+            is_aside = not (change.was and change.now) and (
+                _only_had_focus(change) or self._only_scrolled(change, after)
+            )
+            if has_expired or is_aside:
                 history.stillness.changed_in_action(seen)
             else:
                 candidates.append(seen)
@@ -101,11 +104,13 @@ class Responses:
         )
         return was == now_around and any(name in containers for name, _ in was)
 
-    def _is_prompt(self) -> bool:
+    async def _is_prompt(self) -> bool:
         """A read takes a while, so the app's events are the better clock."""
         scene, sent_at = self._scene, self.attribution.began
         if self._has_read and time.monotonic() - sent_at > scene.traits.lag / 2:
             return False
+        if scene.window.is_tab:
+            return (await scene.call.desktop.tabs.happened(scene.window)).prompt
         # What changed between the last read and the input shows in this read too.
         times = [when for when, _ in scene.call.backend.extras.change_events(scene.window, self._read_before)]
         earliest, latest = max(self._delivery.since, sent_at - _PROMPT_SECONDS), sent_at + scene.traits.lag / 5
@@ -119,6 +124,12 @@ class Responses:
             return False
         takes_input = State.EDITABLE in now.states or now.role in (Role.SLIDER, Role.INCREMENTOR, Role.COMBOBOX)
         return bool((was.states ^ now.states) - {State.FOCUSED}) or (takes_input and was.value != now.value)
+
+
+def _only_had_focus(change: Change) -> bool:
+    """What is out of view may be in the tree just for as long as it has the focus."""
+    gone = change.was
+    return bool(gone and State.OFFSCREEN in gone.states and any(State.FOCUSED in each.states for each in gone.walk()))
 
 
 def _in_document(path: list[Node]) -> bool:
