@@ -1,5 +1,6 @@
 import pytest
 
+from deskhand.model.dates import is_same_moment
 from deskhand.model.reformat import is_reformatted
 
 
@@ -41,3 +42,25 @@ def test_a_mask_or_a_format_keeps_the_text(given, shown):
 )
 def test_what_loses_or_changes_something_is_no_format(given, shown):
     assert not is_reformatted(given, shown)
+
+
+@pytest.mark.parametrize(
+    ("given", "shown", "earlier", "is_same"),
+    [
+        ("2031-12-24", "24.12.2031", "", True),
+        ("2031-03-04", "Tue 4 Mar 2031", "", True),
+        ("18:30", "6:30 PM", "", True),
+        ("2031-03-04", "03/04/31", "12/24/30", True),
+        ("2031-03-04", "03/04/31", "24/12/30", False),
+        ("2031-03-04", "03/04/31", "01/02/30", None),
+        ("1931-12-24", "12/24/31", "", None),
+        ("2031-12-24", "12/25/31", "", False),
+        ("2031-12-24", "Dec 2031", "", False),
+        ("18:30", "6:30 AM", "", False),
+        ("18:30", "from 10:00 to 11:00", "", False),
+        ("2031-12-24", "12/24/31 2031-12-24", "", False),
+        ("2031-13-45", "12/24/31", "", False),
+    ],
+)
+def test_a_date_in_the_fields_own_format(given, shown, earlier, is_same):
+    assert is_same_moment(given, shown, earlier) is is_same

@@ -5,7 +5,7 @@ import itertools
 import re
 from enum import StrEnum, auto
 
-from deskhand.model.errors import invalid
+from deskhand.model.errors import DeskhandError, invalid
 from deskhand.model.text import quote
 
 
@@ -148,6 +148,29 @@ def rewritten(shown: str, layout: Layout, numbers: Moment) -> list[str]:
     between = _TOKEN.split(shown)
     choices = itertools.product(*map(spellings, _TOKEN.findall(shown), layout))
     return ["".join(itertools.chain(*zip(between, [*words, ""], strict=True))) for words in choices]
+
+
+def is_same_moment(given: str, shown: str, earlier: str = "") -> bool | None:
+    """Whether a field shows, in its own format, what it was given in the standard one. None if it may.
+
+    `03/04/31` can be read in two ways. What the field showed `earlier` may tell which is meant.
+    """
+    try:
+        moment = parse_moment(given)
+    except DeskhandError:
+        return False
+    every = layouts(shown) if moment else []
+    every = [layout for layout in every if layout in layouts(earlier)] or every
+    fitting = [layout for layout in every if moment and _shows(shown, layout, moment)]
+    if not moment or not fitting:
+        return False
+    hides_century = has_short_year(shown, fitting[0]) and moment[Part.YEAR] // 100 != 20
+    return True if fitting == every and not hides_century else None
+
+
+def _shows(text: str, layout: Layout, moment: Moment) -> bool:
+    numbers = for_parts(moment, {part for part in layout if part})
+    return bool(numbers and any(reads_alike(text, each) for each in rewritten(text, layout, numbers)))
 
 
 def reads_alike(one: str, other: str) -> bool:

@@ -9,6 +9,7 @@ from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wron
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Node, Role, State, unsupported
+from deskhand.model.dates import is_same_moment
 from deskhand.model.reformat import is_reformatted
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
@@ -142,8 +143,11 @@ def _is_spread(view: View, first: Node, text: str) -> bool:
 
 def compare(node: Node, wanted: str, found: str) -> ReadBack:
     """For a text that is not exactly the one wanted."""
-    if is_reformatted(wanted, found):
+    is_same = is_reformatted(wanted, found) or is_same_moment(wanted, found, node.value or node.name)
+    if is_same:
         return ReadBack(Found.INTENDED, f"the app shows it as {quote(shorten(found, 200))}")
+    if is_same is None:
+        return ReadBack(Found.UNKNOWN, f"the app shows {quote(shorten(found, 200))}, which may also be another date")
     same = next(
         (at for at, pair in enumerate(zip(wanted, found, strict=False)) if pair[0] != pair[1]),
         min(len(wanted), len(found)),
