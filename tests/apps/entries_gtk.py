@@ -1,5 +1,6 @@
 """GTK controls that are particular about how they are filled in: entries_gtk.py LOG VERSION."""
 
+import datetime
 import sys
 
 import gi
@@ -31,6 +32,13 @@ def field(label, widget, read=None):
 def only_digits(entry, text, *_):
     if not text.isdigit():
         entry.stop_emission_by_name("insert-text")
+
+
+def in_own_format(entry):
+    """It takes a date in the standard way too, but for its year."""
+    if "-" in entry.get_text():
+        entry.set_text(f"{datetime.date.fromisoformat(entry.get_text()).replace(year=2031):%m/%d/%y}")
+    return entry.get_text()
 
 
 def view(name, model, *editable):
@@ -76,6 +84,10 @@ field("Price", Gtk.SpinButton.new_with_range(0, 99999, 0.01), Gtk.SpinButton.get
 field("Notes", Gtk.TextView(height_request=40), lambda notes: notes.get_buffer().props.text)
 if IS_3:
     port.connect("insert-text", only_digits)
+    due = Gtk.Entry(text="12/24/31")
+    due.get_accessible().set_name("Due")
+    due.connect("focus-out-event", lambda *_: report("Due", in_own_format(due)))
+    grid.attach(due, 2, 0, 1, 1)
     sizes = Gtk.ListStore(str, bool)
     for name in ["Small", "Medium", "Large", *(f"Size {number}" for number in range(1, 91))]:
         sizes.append([name, name not in ("Medium", "Size 70")])

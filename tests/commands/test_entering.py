@@ -87,6 +87,15 @@ def test_dates_and_times_in_qt(desk, entries, toolkit, locale):
     desk.fails("INVALID_ARGS", "set-value", "Time", "2031-12-24")
 
 
+def test_a_plain_field_that_rewrites_a_date_in_its_own_format(desk, entries):
+    log = entries("gtk3")
+    enter(desk, log, "Due", "2031-11-05", "11/05/31")
+    # Now nothing tells the day from the month.
+    assert desk("set-value", "Due", "2031-03-04")["effect"] == "unconfirmed"
+    desk.fails("ACTION_FAILED", "set-value", "Due", "2032-12-24")
+    assert log.got("Due", "12/24/31")
+
+
 @pytest.mark.parametrize("browser", BROWSERS)
 def test_dates_and_times_in_a_page(desk, entries, browser):
     log = entries(browser)
@@ -168,6 +177,36 @@ def test_cells_of_a_table(desk, entries, person, toolkit):
     assert log.all("cell") == [edit for _, edit in edits]
 
 
+@pytest.fixture(params=["5", "6"])
+def crowded(desk, request):
+    log = Log(fresh(desk, "crowded") / "log")
+    desk.launch(SYSTEM_PYTHON, APPS / "crowded_qt.py", log.path, request.param)
+    return log
+
+
+def test_controls_that_stay_in_their_cells(desk, crowded):
+    kind, order, width = (f'row "price" > cell #{place}' for place in (2, 3, 4))
+    desk.fails("ELEMENT_NOT_FOUND", "select", kind, "Blob")
+    desk.fails("ACTION_FAILED", "select", order, "Random")
+    desk.fails("ACTION_NOT_SUPPORTED", "select", width, "7")
+    for step in (("select", kind, "text"), ("select", order, "Falling"), ("set-value", width, "7")):
+        assert desk(*step)["effect"] == "confirmed"
+    assert crowded.all("Type")[-1] == ["price", "Text"]
+    assert crowded.all("Order") == [["price", "Falling"]]
+    assert crowded.all("Width") == [["price", 7]]
+
+
+def test_items_for_which_a_toolbar_has_no_room(desk, crowded):
+    assert (
+        "menu NAME" in desk.fails("ELEMENT_NOT_FOUND", "click", 'button "Delete Record"', "--timeout", 300).suggestion
+    )
+    chosen = ["Delete Record", "Delete Project", "Share Project"]
+    for name in chosen:
+        desk("menu", name)
+    assert crowded.got("tool", chosen[-1])
+    assert crowded.all("tool") == chosen
+
+
 @pytest.mark.slow
 def test_a_row_is_filled_in_by_the_refs_that_it_had(desk, entries):
     log = entries("gtk3")
@@ -187,6 +226,10 @@ def test_a_popover_is_a_menu(desk, entries, toolkit):
     desk("menu", "Print")
     assert log.got("menu", "Print")
     assert log.all("menu") == ["As Text", "Print"]
+    log.forget()
+    desk("click", "More")
+    assert "effect" in desk("menu", "Print")
+    assert log.got("menu", "Print")
 
 
 @pytest.mark.slow

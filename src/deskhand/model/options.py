@@ -7,6 +7,8 @@ from deskhand.model.errors import Code, DeskhandError, ambiguous, invalid, unsup
 from deskhand.model.node import Node
 from deskhand.model.text import QUOTED, fold, quote, shorten, unquote
 
+# What a back end calls the nameless button that shows the items for which a toolbar has no room.
+OVERFLOW = "More"
 _LISTED = 30
 # A menu's item may end in its shortcut.
 _SHORTCUT = re.compile(r"\t.*|\s+\(?(?:(?:Ctrl|Alt|Shift|Meta|Super|Cmd|Strg)\+\S+|F[0-9]{1,2}\)?|[⌘⌃⌥⇧].{0,8})$")

@@ -161,6 +161,9 @@ class Editors(Protocol):
     async def focused(self, cell: Node) -> Node | None:
         """The field that has the focus in a cell's app, even if it is an editor that the tree leaves out."""
 
+    async def showing(self, editor: Node) -> Node | None:
+        """An editor as it is now. None if it has closed."""
+
 
 class Accessibility(NamedTuple):
     trees: Trees

@@ -15,7 +15,7 @@ from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
 from deskhand.engine.locate.passages import PROSE
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
+from deskhand.model import Code, DeskhandError, Node, Point, Role, State, failed, invalid, unsupported
 from deskhand.model.options import is_named, pick
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
@@ -37,31 +37,46 @@ def may_edit_in_place(scene: Scene) -> bool:
     return "editable" in controls[-1].hint.split() if controls else scene.node.role in PROSE
 
 
-async def edit_cell(scene: Scene, given: str) -> Delivery | Already:
+async def edit_cell(scene: Scene, given: str, *, only_options: bool = False) -> Delivery | Already:
+    """With `only_options`, the editor must be a drop-down, and nothing is typed that it does not offer."""
     text = one_line(scene.node, given)
     if "\t" in text:
         raise invalid("a tab would move to another cell", "Set one cell at a time.")
     if scene.node.name == text:
         return Already("it held that already")
     scene = await aim(scene)
-    cell = scene.node
+    cell, editor, was_left = scene.node, None, False
 
     async def by_input(sender: Sender) -> None:
-        nonlocal text
-        editor = await _open_editor(sender, cell)
+        nonlocal text, editor, was_left
+        if not sender.can(InputKind.CLICK):
+            raise Undelivered("only a click reaches the cell")
+        point = await point_now(scene, cell, scene.point)
+        await sender.click(point)
+        editor = await _editor(sender, cell, 0)
+        stays = bool(editor and not cell.name and scene.traits.habits.editors_store_when_left)
+        editor = editor or await _open_editor(sender, cell, point)
         try:
-            text = await _fill(sender, editor, text)
+            text = await _fill(sender, editor, await _offered(scene, editor, text) if only_options else text)
         except DeskhandError:
-            await sender.press("Escape")
+            # A control that stays in its cell would pass Escape on, and that closes a dialog.
+            if State.EXPANDED in editor.states or not stays:
+                await sender.press("Escape")
             raise
+        if State.EXPANDED in editor.states:
+            await sender.press("Return")
+            await sender.settle()
         # Return may go on from the editor to a dialog's default button. But only some editors store when left.
-        if scene.traits.habits.editors_store_when_left and can_blur(sender):
+        if was_left := scene.traits.habits.editors_store_when_left and can_blur(sender):
             await blur(sender, editor)
-        else:
+        elif State.EXPANDED not in editor.states:
             await sender.press("Return")
 
     async def check(after: View) -> ReadBack:
         now = next((each for each in after.tree.walk() if each.id == cell.id), None)
+        editors = scene.accessibility.editors
+        if now and not now.name and editor and editors and (control := await editors.showing(editor)):
+            return _in_control(control, text, is_stored=was_left or State.EXPANDED in editor.states)
         found = UNKNOWN if not now else INTENDED if now.name == text else compare(cell, text, now.name)
         if now and found.found is Found.INTENDED:
             _keep_refs_of_row(scene, after, cell)
@@ -83,6 +98,18 @@ async def edit_cell(scene: Scene, given: str) -> Delivery | Already:
     return delivery.expecting(check)
 
 
+def _in_control(control: Node, text: str, *, is_stored: bool) -> ReadBack:
+    """A control may stay in a cell for good. The cell is then blank, and only the control knows its value.
+
+    One that was not left may also be an ordinary editor that has refused to store its text.
+    """
+    found = INTENDED if control.value == text else compare(control, text, control.value or "")
+    if found.found is not Found.INTENDED:
+        return found
+    said = f"the {control.role} in that cell shows {quote(shorten(control.value or '', 200))}"
+    return ReadBack(Found.INTENDED if is_stored else Found.UNKNOWN, said)
+
+
 async def _has_dropped_down(scene: Scene, wanted: str) -> bool:
     """Whether a page has opened a list of choices in place of an editor."""
     if not scene.traits.web:
@@ -101,15 +128,9 @@ def _keep_refs_of_row(scene: Scene, after: View, cell: Node) -> None:
                 scene.call.session.refs.pass_on(scene.window.id, old.key, new)
 
 
-async def _open_editor(sender: Sender, cell: Node) -> Node:
+async def _open_editor(sender: Sender, cell: Node, point: Point) -> Node:
     """No text is sent until there is an editor: the table itself would take it for a search, or for shortcuts."""
     scene = sender.scene
-    if not sender.can(InputKind.CLICK):
-        raise Undelivered("only a click reaches the cell")
-    point = await point_now(scene, cell, scene.point)
-    await sender.click(point)
-    if editor := await _editor(sender, cell, 0):
-        return editor
     # Not Return or a double click, which would open the row if the cell is read-only.
     if scene.traits.habits.edits_at_second_click and cell.bounds:
         aside = point._replace(x=point.x + (_APART if point.x < cell.bounds.center.x else -_APART))
@@ -142,10 +163,18 @@ async def _editor(sender: Sender, cell: Node, seconds: float) -> Node | None:
     return None
 
 
+async def _offered(scene: Scene, editor: Node, wanted: str) -> str:
+    if editor.role is not Role.COMBOBOX:
+        raise unsupported(f"{describe(scene.node)} has no options, so nothing was typed", "Use set-value.")
+    return pick(await scene.accessibility.controls.options(editor), wanted, "the cell").name
+
+
 async def _fill(sender: Sender, editor: Node, text: str) -> str:
     """Returns the text as it was entered."""
     texts, controls = sender.scene.accessibility.texts, sender.scene.accessibility.controls
     before = await texts.text(editor)
+    if editor.role is Role.COMBOBOX and State.EXPANDED in editor.states:
+        return await _highlight(sender, editor, text)
     if editor.role is Role.COMBOBOX and State.EDITABLE not in editor.states:
         return await _choose(sender, await controls.options(editor), text)
     if editor.role is Role.INCREMENTOR:
@@ -165,5 +194,19 @@ async def _choose(sender: Sender, options: list[Node], text: str) -> str:
         await sender.settle()
         now = await _editor(sender, scene.node, 0)
         if now and now.value == option.name:
+            return option.name
+    raise failed(f"{quote(option.name)} is disabled, so the edit was cancelled", "Choose another.")
+
+
+async def _highlight(sender: Sender, combo: Node, text: str) -> str:
+    """In an open list, where the app hears of no option that the keys pass."""
+    controls = sender.scene.accessibility.controls
+    options = await controls.options(combo)
+    option = pick(options, text, "the cell")
+    place = options.index(option)
+    for key in ["Home", *["Down"] * place]:
+        await sender.press(key)
+        await sender.settle()
+        if any(State.SELECTED in each.states for each in (await controls.options(combo))[place : place + 1]):
             return option.name
     raise failed(f"{quote(option.name)} is disabled, so the edit was cancelled", "Choose another.")

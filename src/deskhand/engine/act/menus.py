@@ -27,7 +27,7 @@ from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, kept_from, windows_in_reach
 from deskhand.model import Button, DeskhandError, Node, Role, State, WindowKind, failed, unsupported
-from deskhand.model.options import ending_in, is_named, label, pick, pick_route, routes
+from deskhand.model.options import OVERFLOW, ending_in, is_named, label, pick, pick_route, routes
 from deskhand.model.render import printed_states
 from deskhand.model.selector import parse_target
 from deskhand.model.text import bare, fold, quote
@@ -144,7 +144,7 @@ class ChooseItem:
             item = pick(items, names.pop(0), holder)
             _require_enabled(item)
             menus.seen |= {each.id for each in items}
-            is_choice = not names and bool(menus.items)
+            is_choice = not names and (bool(menus.items) or _is_open_command(scene.view, item))
             step = replace(activation(scene, item), is_preparation=not is_choice)
             if is_choice and not item.bounds and not scene.window.placed:  # no pointer can be aimed at it
                 step = replace(step, by_input=functools.partial(_choose_in_front, item=item))
@@ -203,7 +203,12 @@ class _OpenMenus:
         await close_popups(self.scene)
         view = await read_again(self.scene)
         drawn = (each for each in self.items if each.role is not Role.MENUITEM or self.scene.window.is_tab)
-        if view and any(map(view.same, drawn)):
+        bars = (each for each in view.tree.walk() if each.role is Role.TOOLBAR) if view and self.items else ()
+        unfolded = next((each for bar in bars for each in bar.children if _is_unfolded(each)), None)
+        if view and unfolded:
+            step = replace(activation(self.scene, unfolded), is_preparation=True, is_cleanup=True)
+            await (await deliver(self.scene, step)).settle()
+        elif view and any(map(view.same, drawn)):
             await escape(self.scene)
         self.seen, self.items = set(self._before), []
 
@@ -221,6 +226,8 @@ async def _first_level(menus: _OpenMenus, names: list[str]) -> list[Node]:
     unfilled = [top for top in _bar_items(wide) if not _items(top)]
     buttons = [each for each in openers if each.role is not Role.MENUITEM and _MENU_BUTTON.fullmatch(fold(each.name))]
     for opener in (each for each in (*unfilled, *buttons) if State.DISABLED not in each.states):
+        if _is_unfolded(opener):
+            continue
         delivery = await deliver(scene, replace(activation(scene, opener), is_preparation=True))
         with contextlib.suppress(DeskhandError):
             await menus.opened_by(delivery)
@@ -229,6 +236,22 @@ async def _first_level(menus: _OpenMenus, names: list[str]) -> list[Node]:
             return menus.items
         await menus.close()
     return items or openers
+
+
+def _is_unfolded(button: Node) -> bool:
+    """Whether it has made its toolbar grow to show all its items. Escape does not undo that."""
+    return button.name == OVERFLOW and button.role is Role.TOGGLEBUTTON and State.CHECKED in button.states
+
+
+def _is_open_command(view: View, item: Node) -> bool:
+    """Whether an item is in a menu or popover that was open before this action, and leads to no further one."""
+    if _items(item) or item.states & {State.EXPANDED, State.COLLAPSED}:
+        return False
+    holders = view.whole.path_to(item.id)[:-1]
+    bars = (each for each in holders if each.role is Role.TOOLBAR)
+    if any(_is_unfolded(each) and each.id != item.id for bar in bars for each in bar.children):
+        return True
+    return any(each.role is Role.MENU or (each.role is Role.GROUP and State.MODAL in each.states) for each in holders)
 
 
 async def _close_after_checking(menus: _OpenMenus, delivery: Delivery, item: Node) -> Delivery:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.aim import aim
+from deskhand.engine.act.cell_editor import edit_cell
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
@@ -26,6 +27,7 @@ from deskhand.engine.act.pointer import Click, activation, before_menu
 from deskhand.engine.act.ranges import select_range
 from deskhand.engine.act.tree_paths import OPTIONS, at_node, follow_path, rows_named
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
+from deskhand.engine.locate.sheets import table_around
 from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import EVERYTHING, read_window
 from deskhand.engine.options import Route as InputRoute
@@ -49,6 +51,9 @@ class Select:
     async def __call__(self, scene: Scene) -> Delivery | Already:
         if scene.node.grid and scene.node.grid.addressed:
             return await select_range(scene, self.option)
+        is_plain_cell = scene.node.role is Role.CELL and not scene.node.children and not table_around(scene.element)
+        if is_plain_cell and not scene.traits.web:
+            return await edit_cell(scene, self.option, only_options=True)
         if scene.traits.web and scene.node.role is Role.TEXT and (box := _labelled_by(scene.view, scene.node)):
             scene = at_node(scene, box, scene.view.tree)
         return await (_from_combo if scene.node.role is Role.COMBOBOX else _from_list)(scene, self.option)

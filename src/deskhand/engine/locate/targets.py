@@ -22,6 +22,7 @@ from deskhand.model import Code, DeskhandError, Node, Point, Role, State, Window
 from deskhand.model.cells import parse_address
 from deskhand.model.documents import outside_documents
 from deskhand.model.errors import ambiguous, stale_ref
+from deskhand.model.options import OVERFLOW
 from deskhand.model.prune import is_named_after_link, is_target
 from deskhand.model.render import describe
 from deskhand.model.roles import COLLECTIONS, role_named
@@ -309,8 +310,14 @@ def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
         Code.ELEMENT_NOT_FOUND,
         message + (f". The nearest:{candidates(call, view, near)}" if near else ""),
         "Take a snapshot, or search off screen and in menus too: find --name TEXT"
-        + "\nA page's long list may build its rows only as it scrolls: scroll LIST --until TEXT" * _has_long_list(view),
+        + "\nA page's long list may build its rows only as it scrolls: scroll LIST --until TEXT" * _has_long_list(view)
+        + "\nA toolbar has more items than it shows. To choose one: menu NAME" * _has_full_toolbar(view),
     )
+
+
+def _has_full_toolbar(view: View) -> bool:
+    bars = (node for node in view.tree.walk() if node.role is Role.TOOLBAR)
+    return any(each.name == OVERFLOW for bar in bars for each in bar.children)
 
 
 def _has_long_list(view: View) -> bool:

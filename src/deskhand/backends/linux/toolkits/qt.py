@@ -24,6 +24,7 @@ from deskhand.backends.atspi.hooks import Toolkit
 from deskhand.backends.atspi.items import Item, Plane
 from deskhand.backends.protocols import FileDialog, Habits, InputKind, Undelivered
 from deskhand.model import Node, Point, Rect, Role, State, Window
+from deskhand.model.options import OVERFLOW
 
 _RICH_TEXT, _TAG = re.compile(r"<(?:p|html|qt|b|i|span|div|center|nobr)\b[^<>]*>"), re.compile(r"<[^<>]*>")
 _MAX_FRAME = _SMALLEST_PAGE = 200
@@ -34,6 +35,24 @@ def _hides_its_parts(item: Item) -> bool:
     is_large = bool(item.box and min(item.box[2:]) >= _SMALLEST_PAGE)
     is_bare = item.kind == Kind.FILLER and len(item.paths or ()) == 1 and not item.children and not item.omitted
     return is_large and is_bare and item.has(codes.FOCUSABLE)
+
+
+def _is_overflow_button(item: Item) -> bool:
+    """A toolbar's first child is the nameless button at its far end, which shows only while some items do not fit."""
+    bar = item.parent
+    is_first = bool(bar and bar.role is Role.TOOLBAR and (bar.paths or ())[:1] == [item.path])
+    if (
+        not is_first
+        or item.name
+        or item.role not in (Role.BUTTON, Role.CHECKBOX)
+        or not item.box
+        or not bar
+        or not bar.box
+    ):
+        return False
+    return (
+        item.box.x > bar.box.center.x or item.box.y > bar.box.center.y or len(bar.children) == 1 < len(bar.paths or ())
+    )
 
 
 class Qt(Toolkit):
@@ -97,6 +116,8 @@ class Qt(Toolkit):
             item.name = item.name.partition("\t")[0]  # what follows is the text of its shortcut
         elif item.role is Role.TAB and item.has(codes.FOCUSED):  # which here means "current"
             item.flags = (item.flags or 0) & ~codes.FOCUSED | codes.SELECTED
+        elif _is_overflow_button(item):
+            item.name, item.role = OVERFLOW, Role.BUTTON if item.role is Role.BUTTON else Role.TOGGLEBUTTON
         elif _hides_its_parts(item):
             item.role = Role.CANVAS
 
@@ -109,6 +130,8 @@ class Qt(Toolkit):
             raise Undelivered("Qt's Toggle changes the state without telling the app of a click")
         if node.role is Role.MENUITEM and node.bounds:
             raise Undelivered("Qt's action would leave the menu open")
+        if node.role is Role.BUTTON and node.name == OVERFLOW:
+            raise Undelivered("Qt's action does not open the menu of a toolbar")
         await super().press(element, node)
 
     async def choose(self, combo: Element | None, option: Element) -> None:
