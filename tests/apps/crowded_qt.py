@@ -32,6 +32,16 @@ for name in ("title", "price"):
     width.valueChanged.connect(lambda number, name=name: report("Width", [name, number]))
     for place, control in enumerate((kind, order, width), 1):
         fields.setItemWidget(row, place, control)
+# A drop-down that shows one branch of a model. Qt counts the rows of the top level instead.
+model = widgets.QTreeWidget()
+widgets.QTreeWidgetItem(model, ["Tables"]).addChildren(
+    [widgets.QTreeWidgetItem([n]) for n in ("notes", "parts", "sales")]
+)
+column.addWidget(table := widgets.QComboBox())
+table.setModel(model.model())
+table.setRootModelIndex(model.model().index(0, 0))
+table.setCurrentIndex(0)
+table.currentTextChanged.connect(lambda text: report("Table", text))
 window.resize(440, 300)
 window.show()
 app.exec()

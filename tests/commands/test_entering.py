@@ -196,6 +196,11 @@ def test_controls_that_stay_in_their_cells(desk, crowded):
     assert crowded.all("Width") == [["price", 7]]
 
 
+def test_a_drop_down_that_shows_a_branch_of_its_model(desk, crowded):
+    assert desk("select", "combobox", "sales")["effect"] == "confirmed"
+    assert crowded.all("Table") == ["sales"]
+
+
 def test_items_for_which_a_toolbar_has_no_room(desk, crowded):
     assert (
         "menu NAME" in desk.fails("ELEMENT_NOT_FOUND", "click", 'button "Delete Record"', "--timeout", 300).suggestion

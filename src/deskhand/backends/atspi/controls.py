@@ -3,6 +3,7 @@
 import contextlib
 
 from deskhand.backends.atspi import calls, codes
+from deskhand.backends.atspi.branches import uncounted_children
 from deskhand.backends.atspi.bus import Bus
 from deskhand.backends.atspi.codes import COMPONENT, VALUE, Kind
 from deskhand.backends.atspi.elements import PRESSES, Element
@@ -26,9 +27,9 @@ async def _options_in(holder: Element, levels: int) -> list[Node]:
 
 
 async def _one_column(holder: Element, options: list[Node]) -> list[Node]:
-    """Qt lists every column of a drop-down's model, of which only one shows. Which one is known once it is open."""
+    """Qt lists every column of a drop-down's model, and may miss rows. What shows is known once it is open."""
     columns = await holder.get(codes.TABLE, "NColumns") if await holder.offers(codes.TABLE) else 1
-    return options if (columns or 1) == 1 else []
+    return options if (columns or 1) == 1 and not await uncounted_children(holder) else []
 
 
 async def _scrolled_list(menu: Element) -> Element:

@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from deskhand.backends.atspi import calls, codes, plugs
+from deskhand.backends.atspi.branches import uncounted_children
 from deskhand.backends.atspi.build import build
 from deskhand.backends.atspi.bus import Bus, Peer
 from deskhand.backends.atspi.cells import Table
 from deskhand.backends.atspi.details import Details
+from deskhand.backends.atspi.elements import Element
 from deskhand.backends.atspi.events import Events
 from deskhand.backends.atspi.hooks import Damage, DamageFilter
 from deskhand.backends.atspi.items import Item, Plane
@@ -218,12 +220,14 @@ class Reader:
         while walk.large:
             item = walk.large.pop()
             table = Table(walk.peer, item.path, walk.plane.shifted(item.shift))
-            grid = await table.grid() if item.role in COLLECTIONS else None
+            is_options = item.parent and item.parent.role is Role.COMBOBOX
+            uncounted = await uncounted_children(Element(walk.peer, item.path)) if is_options else 0
+            grid = await table.grid() if item.role in COLLECTIONS and not uncounted else None
             # A view of icons that do not fill its first row may say that it has no rows, as Dolphin 22.12's does.
             if grid and (grid.rows or not 0 < (item.count or 0) < grid.columns):
                 tables.append((item, grid))
             else:
-                lists.append((item, await self._visible_children(walk, item)))
+                lists.append((item, await self._visible_children(walk, item, uncounted)))
         await Details(walk).fill(walk.items)
         panes = await join_panes(walk.peer, walk.plane, [item for item, grid in tables if grid.sheet])
         for item, grid in tables:
@@ -251,10 +255,10 @@ class Reader:
             item.ready = node
         return build(root, walk.peer)
 
-    async def _visible_children(self, walk: Walk, item: Item) -> int:
+    async def _visible_children(self, walk: Walk, item: Item, uncounted: int) -> int:
         """Read those children of a long list that show, and return the index of the first."""
         peer, area = walk.peer, item.visible
-        item.count = await peer.one(calls.count(item.path)) or 0
+        item.count = (await peer.one(calls.count(item.path)) or 0) + uncounted
         low, high = 0, item.count
         while area and low < high and item.count > LONG_LIST:
             middle = (low + high) // 2

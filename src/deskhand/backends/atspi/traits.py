@@ -37,6 +37,7 @@ class ToolkitTraits:
     closed_items_visible = True  # the items of a closed menu keep VISIBLE, unless the app has hidden them
     sizeless_groups_show = True
     has_tables = True  # its tables implement Table
+    miscounts_branches = False  # see branches.py
     drops_short_row = False  # a grid of icons may not count its last row unless that is full
     has_sheets = False
     named_cells_have_parts = False

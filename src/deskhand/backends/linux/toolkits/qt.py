@@ -66,7 +66,7 @@ class Qt(Toolkit):
     rows_need_label = True  # as in Dolphin 22.12, whose hit test gives the row for its blank part too
     drops_short_row = shares_menu_items = True  # as in Dolphin 22.12
     announces_children = False  # not a list's rows (seen in 6.4)
-    stacks_in_order = True
+    stacks_in_order = miscounts_branches = True
     habits = Habits(
         needs_leaving=True,
         needs_typing=True,
