@@ -4,7 +4,7 @@ import gi
 from report import report
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk
+from gi.repository import GLib, Gtk
 
 window, text = Gtk.Window(title="Notes", default_width=400, default_height=300), Gtk.Label(label="colour")
 
@@ -23,6 +23,14 @@ def ask(_):
     Gtk.main_quit()
 
 
+def export(_):
+    dialog = Gtk.Dialog(title="Exporting", transient_for=window, modal=True)
+    dialog.get_content_area().add(Gtk.ProgressBar(fraction=0.5))
+    dialog.add_button("Cancel", 1)
+    dialog.show_all()
+    GLib.timeout_add(1500, dialog.destroy)
+
+
 def add_sheet(_):
     sheets.set_cursor(names.get_path(names.append(["Untitled"])), sheets.get_column(0), True)
 
@@ -39,13 +47,17 @@ icons.add(Gtk.FlowBoxChild(child=Gtk.Image(icon_name="folder"), tooltip_text="Er
 pages = Gtk.Notebook(show_tabs=False)
 pages.append_page(text)
 bar, file, box = Gtk.MenuBar(), Gtk.MenuItem(label="File", submenu=Gtk.Menu()), Gtk.VBox()
-for label, handler in [("Replace", replace), ("Quit", ask)]:
+for label, handler in [("Replace", replace), ("Export", export), ("Quit", ask)]:
     item = Gtk.MenuItem(label=label)
     item.connect("activate", handler)
     file.get_submenu().append(item)
 bar.append(file)
 box.pack_start(bar, False, False, 0)
-for part in (tools, icons, pages, sheets, add):
+recent, pane = Gtk.VBox(), Gtk.ScrolledWindow(height_request=40)
+for number in range(9):
+    recent.add(Gtk.Label(label=f"Draft {number}"))
+pane.add(recent)
+for part in (tools, icons, pages, sheets, add, pane):
     box.add(part)
 window.add(box)
 window.show_all()

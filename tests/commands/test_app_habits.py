@@ -1,5 +1,7 @@
 """What apps commonly do, and a plain form does not."""
 
+import re
+
 import pytest
 
 from tests.support.desk import APPS, SYSTEM_PYTHON
@@ -39,6 +41,21 @@ def test_a_menu_is_found_behind_a_tip_and_a_button_that_acts_on_another_window_i
     desk("menu", "File > Replace", "--expect", 'button "Replace All"', *PATIENCE)
     assert desk("click", "Replace All", *PATIENCE)["effect"] != "no_change"
     assert 'text "color"' in desk.text("snapshot", "--window", "Notes")
+
+
+def test_a_step_waits_for_a_dialog_that_only_shows_progress(desk, log, notes):
+    for _ in range(2):
+        desk("menu", "File > Export", *PATIENCE)
+    desk("click", "Add sheet", *PATIENCE)
+    desk("press", "Return", *PATIENCE)
+    assert log.got("sheet", "Untitled")
+
+
+def test_all_of_a_pane_is_read_by_its_ref(desk, notes):
+    shown = desk.text("snapshot", "--window", "Notes")
+    assert "Draft 8" not in shown
+    whole = desk.text("snapshot", re.search(r"snapshot (@e\d+) --all", shown)[1], "--all")
+    assert "Draft 0" in whole and "Draft 8" in whole and "Add sheet" not in whole
 
 
 def test_an_app_that_ends_at_dont_save_has_not_crashed(desk, log, notes):

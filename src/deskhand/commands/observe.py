@@ -73,7 +73,7 @@ async def snapshot(
         since_baseline(call, view)
     if reach != SHOWING:
         view = await read_window(call, window, reach)
-    node = (view.same(element.node) or element.node) if target else view.tree
+    node = (view.same_or_unwrapped(element.node) or element.node) if target else view.tree
     tree = interactive(node) if interactive_only else node
     if max_depth != 0 or target:
         tree = await with_drawn_values(call, view, tree, is_asked=bool(target))

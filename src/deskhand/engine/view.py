@@ -63,6 +63,17 @@ class View:
         """An element of an earlier view, as it is in this one."""
         return next((each for each in self.tree.walk() if each.id == node.id and each.role is node.role), None)
 
+    def same_or_unwrapped(self, node: Node) -> Node | None:
+        """A pane is pruned away once nothing in it is left out. This puts it back round its content."""
+        if (same := self.same(node)) or not (path := self.whole.path_to(node.id)):
+            return same
+        inside = {each.id for each in path[-1].walk()}
+
+        def content(holder: Node) -> list[Node]:
+            return [each for child in holder.children for each in ([child] if child.id in inside else content(child))]
+
+        return node._replace(children=tuple(content(self.tree)), omitted=0)
+
     def same_or_rebuilt(self, node: Node) -> Node | None:
         """A page may draw a row anew when it opens or closes."""
         alike = (each for each in self.tree.walk() if node.name and (each.role, each.name) == (node.role, node.name))

@@ -17,6 +17,7 @@ from deskhand.engine.act.option_names import by_first_words
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
 from deskhand.engine.act.pointer import activation, before_menu
+from deskhand.engine.act.progress import closes_by_itself
 from deskhand.engine.act.responses import windows_changed
 from deskhand.engine.act.select import close_popups, escape, unless_unsupported
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
@@ -50,6 +51,8 @@ async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
         return await perform(call, Plan(None, ChooseItem(names, depth)))
     call.avoids_tabs = True
     view = await read_window(call, await choose_window(call), _WITH_MENUS)
+    if view.window.modal and not _has_bar(view) and await closes_by_itself(call, view.window):
+        view = await read_window(call, await choose_window(call, view.window.owner), _WITH_MENUS)
     if not _has_bar(view) and view.window.owner and not view.window.modal and await windows_in_reach(call):
         # A dialog that stays open beside its window has no menus of its own.
         view = await read_window(call, await choose_window(call, view.window.owner), _WITH_MENUS)

@@ -18,6 +18,7 @@ from deskhand.engine.act.hover import note_stop, retrace, trail_to
 from deskhand.engine.act.in_tab import acting_in, note_passwords, tab_notes
 from deskhand.engine.act.own_focus import keep_focus, note_focus
 from deskhand.engine.act.plan import Already, Delivery, Plan, Scene
+from deskhand.engine.act.progress import closes_by_itself
 from deskhand.engine.act.reply import in_order, reply, require_success
 from deskhand.engine.act.sharing import wait_for_app
 from deskhand.engine.act.verdict import ANY_RESPONSE, Evidence, Found, ReadBack, judge
@@ -120,6 +121,8 @@ async def locate(call: Call, plan: Plan, watch: FocusWatch | None = None) -> Sce
     view, window = element.view, element.view.window
     require_no_terminal(window, element.node)
     if not plan.ignores_dialog and (dialog := blocker(window, await top_windows(call))):
+        if await closes_by_itself(call, dialog):
+            return await locate(call, plan, watch)
         raise kept_from(window, dialog)
     call.session.refs.reserve()
     call.session.window_state(window).was_scrolled = plan.may_scroll
