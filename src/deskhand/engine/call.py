@@ -74,7 +74,9 @@ class Origin(Protocol):
 
     def confine(self, files: Path | None) -> "Origin": ...
 
-    async def perform(self, name: str, arguments: Mapping[str, Any]) -> Result | DeskhandError:
+    async def perform(
+        self, name: str, arguments: Mapping[str, Any], *, text_only: bool = False
+    ) -> Result | DeskhandError:
         """Run another command for the same client, by the same way as any other."""
 
 

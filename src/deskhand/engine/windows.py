@@ -179,7 +179,7 @@ async def app_windows(call: Call, app: str | None = None) -> list[Window]:
     if last and not last.pid and not last.placed:  # its process may have become known since, with its tree
         last = next((each for each in windows if each.id == last.id), last)
     if app is not None:
-        found = await windows_of(call, app)
+        found = await windows_of(call, app, windows)
         if not found:
             running = ", ".join(dict.fromkeys(bare(window.app_name, ",") for window in windows)) or "none"
             message = f"no running app is named {quote(shorten(app, 100))} (running: {running})"

@@ -78,12 +78,14 @@ class ClientOrigin:
         given = {name: value for name, value in arguments.items() if value is not None}
         return Request(command, *command.bind(shared | given), self.folder)
 
-    async def perform(self, name: str, arguments: Mapping[str, Any]) -> Result | DeskhandError:
+    async def perform(
+        self, name: str, arguments: Mapping[str, Any], *, text_only: bool = False
+    ) -> Result | DeskhandError:
         try:
             request = self.request(name, arguments)
         except Exception as error:
             return as_deskhand_error(error)
-        return await self.send(request)
+        return await (dataclasses.replace(self, takes_text_only=True) if text_only else self).send(request)
 
     async def send(self, request: Request) -> Result | DeskhandError:
         context = dataclasses.replace(self.context, desktop=self._confined_desktop) if self.confined else self.context

@@ -44,7 +44,9 @@ _SYNONYMS = {
 
 
 class Perform(Protocol):
-    async def __call__(self, command: str, arguments: dict[str, Any], *, emit: bool = False) -> Result:
+    async def __call__(
+        self, command: str, arguments: dict[str, Any], *, emit: bool = False, text_only: bool = False
+    ) -> Result:
         """Run a command, or raise. With `emit`, the caller asked for this read, and is to see it."""
 
 
@@ -110,7 +112,8 @@ async def invoke(perform: Perform, handle: Handle, name: str, words: Sequence[An
         given.setdefault("screen", True)
     if handle.kind == "Element" and not command.element_as:
         await perform("focus", {**_defaults(handle, Kind.INPUT), "target": handle.facts["ref"]})
-    data = (await perform(command.name, _defaults(handle, command.kind) | given, emit=emit)).data
+    given = _defaults(handle, command.kind) | given
+    data = (await perform(command.name, given, emit=emit, text_only=command.name == "snapshot")).data
     if command.name == "find":
         return [_element(handle, match) for match in data["matches"]]
     return next((data[key] for key in command.returns if key in data), data)

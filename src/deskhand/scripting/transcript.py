@@ -61,7 +61,9 @@ class Transcript:
         """Add text on lines of its own."""
         self.write("\n" * (bool(self._output) and not self._output[-1].endswith("\n")) + f"{text}\n")
 
-    async def __call__(self, command: str, arguments: dict[str, Any], *, emit: bool = False) -> Result:
+    async def __call__(
+        self, command: str, arguments: dict[str, Any], *, emit: bool = False, text_only: bool = False
+    ) -> Result:
         declared = named(command)
         if arguments.get("session") is not None:
             raise invalid("a script's steps are all in its session", "Leave out `session`.")
@@ -71,7 +73,7 @@ class Transcript:
             self._steps.append(step)
             self._origin.progress(_listed(step | {"effect": "started"}))
         earlier = self._session.baselines()
-        answer = await self._perform(command, arguments, emit)
+        answer = await self._perform(command, arguments, emit, text_only=text_only)
         renewed = [name for name, lines in self._session.baselines().items() if lines is not earlier.get(name)]
         for name in renewed if acts else ():
             is_own = name in self._session.state(Own).windows
@@ -119,7 +121,7 @@ class Transcript:
             self.show(_listed(step | {"effect": "done"}) + gap_lines(gaps))
 
     async def _perform(
-        self, command: str, arguments: dict[str, Any], emit: bool, *, closes: bool = False
+        self, command: str, arguments: dict[str, Any], emit: bool, *, text_only: bool = True, closes: bool = False
     ) -> Result | DeskhandError:
         if command != "snapshot":
             return await self._origin.perform(command, arguments)
@@ -128,7 +130,7 @@ class Transcript:
             {name: each for name, each in self._seen.items() if closes or name not in never_shown}
         )
         try:
-            answer = await self._origin.perform(command, arguments)
+            answer = await self._origin.perform(command, arguments, text_only=text_only)
             now, window = self._session.baselines(), answer.data["window"] if isinstance(answer, Result) else ""
             whole = not (arguments.get("target") or arguments.get("interactive_only") or "max_depth" in arguments)
             if emit and whole and window in now:

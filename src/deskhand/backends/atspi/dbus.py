@@ -6,6 +6,7 @@ call, and hangs up when its socket buffer fills. So only its marshalling is used
 
 import asyncio
 import contextlib
+import functools
 import os
 import socket
 import struct
@@ -23,6 +24,10 @@ TIMEOUT = 2.5
 # Calls go out in small batches, so that the peer works on one while the next is being made.
 _BATCH, _IN_FLIGHT = 32, 16
 _PEER = "org.freedesktop.DBus.Peer"
+# The signatures of the calls that a read makes by the thousand. None of them carries a person's text.
+_READING = frozenset({"", "u", "i", "ii", "ss"})
+# A header's serial, and the length of its fields. Then the field for a path, and that path's length.
+_NUMBERS, _PATH_FIELD = struct.Struct("<II"), struct.Struct("<4sI")
 PROPERTIES = "org.freedesktop.DBus.Properties"
 
 
@@ -41,6 +46,28 @@ def get(path: str, interface: str, name: str) -> Request:
 
 def put(path: str, interface: str, name: str, value: Any) -> Request:
     return Request(path, PROPERTIES, "Set", "ssv", (interface, name, value))
+
+
+@functools.lru_cache(maxsize=256)
+def _form(peer: str, interface: str, member: str, signature: str, body: tuple[Any, ...]) -> tuple[bytes, bytes, bytes]:
+    """A call with no serial and no path: the start of its header, its fields and its body."""
+    call = Message(peer, None, interface, member, signature=signature, body=list(body), validate=False)
+    whole = bytes(call._marshall(False))
+    end = len(whole) - struct.unpack_from("<I", whole, 4)[0]
+    return whole[:8], whole[16:end], whole[end:]
+
+
+def _marshalled(peer: str, request: Request, serial: int, descriptors: list[int]) -> bytes:
+    """A read's calls differ mostly in their paths, and filling in a form takes a quarter of the time."""
+    path, interface, member, signature, body = request
+    if descriptors or signature not in _READING:
+        call = Message(peer, path, interface, member, signature=signature, body=list(body), validate=False)
+        call.serial, call.unix_fds = serial, descriptors
+        return bytes(call._marshall(bool(descriptors)))
+    start, fields, rest = _form(peer, interface, member, signature, tuple(body))
+    size = len(name := path.encode())
+    numbers = _NUMBERS.pack(serial, len(fields) + _PATH_FIELD.size + size + 1)
+    return b"".join((start, numbers, fields, _PATH_FIELD.pack(b"\1\1o", size), name, bytes(8 - size % 8), rest))
 
 
 class NoReply(Exception):
@@ -70,7 +97,7 @@ class Connection:
         self._reader = Unmarshaller(sock=connection, negotiate_unix_fd=False)
         self._serial = 0
         self._pending: dict[int, _Batch] = {}
-        self._unsent = bytearray()
+        self._unsent, self._was_full = bytearray(), False
         # File descriptors that go with the next message.
         self._attached: list[int] = []
         self._loop.add_reader(connection, self._receive)
@@ -192,12 +219,8 @@ class Connection:
         serials = range(self._serial + 1, self._serial + 1 + len(requests))
         self._serial = serials[-1] % 0x7FFFFFFF
         batch = _Batch([None] * len(requests), len(requests), self._loop.create_future(), serials)
-        for serial, (path, interface, member, signature, body) in zip(serials, requests, strict=True):
-            message = Message(
-                peer, path, interface, member, signature=signature, body=list(body), serial=serial, validate=False
-            )
-            message.unix_fds = self._attached
-            self._unsent += message._marshall(bool(self._attached))
+        for serial, request in zip(serials, requests, strict=True):
+            self._unsent += _marshalled(peer, request, serial, self._attached)
             self._pending[serial] = batch
         self._flush()
         return batch
@@ -224,8 +247,9 @@ class Connection:
             return
         if self._unsent:
             self._loop.add_writer(self._socket, self._flush)
-        else:
+        elif self._was_full:
             self._loop.remove_writer(self._socket)
+        self._was_full = bool(self._unsent)
 
     def _receive(self) -> None:
         try:

@@ -23,7 +23,9 @@ class SharedClient:
         # Few programs close a desktop, and asyncio complains on standard error of a task that is dropped.
         weakref.finalize(self, self.client.abandon)
 
-    async def __call__(self, command: str, arguments: dict[str, Any], *, emit: bool = False) -> Result:
+    async def __call__(
+        self, command: str, arguments: dict[str, Any], *, emit: bool = False, text_only: bool = False
+    ) -> Result:
         result = await self.client.call(command, arguments)
         if gaps := result.data.get("incomplete"):  # a plain value has no room for them
             warnings.warn(f"{command} is incomplete: {'; '.join(gaps)}", stacklevel=1)

@@ -144,6 +144,7 @@ async def mcp(call: Call, *, tools: str, files: str | None, trace: bool) -> Exit
             on_list_tools=served.listing,
             on_call_tool=served.call,
         )
+        server.middleware.clear()  # it would open a span of OpenTelemetry for each call
         await server.run(reader, writer, server.create_initialization_options())
     if lines.refusal:
         raise lines.refusal

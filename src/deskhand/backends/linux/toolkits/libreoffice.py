@@ -55,9 +55,10 @@ class _PixelDiff(DamageFilter):
         before, self._picture, self._bounds = self._picture, picture, bounds
         if before is None or picture is None or before.size != picture.size or picture.size != bounds[2:]:
             return damage
-        difference, when, areas = ImageChops.difference(before, picture), time.monotonic(), {}
+        when, areas = time.monotonic(), {}
         for top in range(0, bounds.height, _BAND):
-            if box := difference.crop((0, top, bounds.width, top + _BAND)).getbbox():
+            old, new = (each.crop((0, top, bounds.width, top + _BAND)) for each in (before, picture))
+            if old.tobytes() != new.tobytes() and (box := ImageChops.difference(old, new).getbbox()):
                 areas[Rect(bounds.x + box[0], bounds.y + top + box[1], box[2] - box[0], box[3] - box[1])] = when
         return areas
 
