@@ -72,7 +72,7 @@ def on_x11(desk):
     print("¹ cua-driver needed more than its default second. ² And more than 250 nodes, to get all that is in view.\n")
     for app in apps:
         desk("window", "restore", "--window", app.window["id"])
-    memory, share = work.host_at_rest(bench, [app.window for app in apps])
+    memory, share, after_action = work.host_at_rest(bench, [app.window for app in apps])
     desk.end(desk.pids)
     size = statistics.geometric_mean(app.characters["ours"] / app.characters["cua"] for app in apps)
     capped = statistics.geometric_mean(app.median("cua cut short") / app.median("look changed") for app in apps)
@@ -91,6 +91,7 @@ def on_x11(desk):
         "`find`, page of 50,000 nodes": _search(searches.in_page(desk)),
         "CLI call": f"{cli[0] / cli[1]:.1f} Python starts",
         "Host beside five apps, two animating": f"{share:.1f}% CPU, {memory / 1e6:.0f} MB",
+        "The same, in the 12 s after an action": f"{after_action:.1f}% CPU",
     }
     return apps, _table(["Work", "Measured"], *figures.items())
 

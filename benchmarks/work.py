@@ -93,11 +93,12 @@ def command_line(desk):
 
 
 def host_at_rest(bench, windows):
-    """The host's memory and its share of a core, while it follows the windows and no call comes."""
+    """The host's memory and its share of a core, while it follows the windows and no call comes.
+
+    For 11 s after an action it still watches over the person's focus, so the share is taken in those and after them.
+    """
     for window in windows:
         bench.look(window)
     host = psutil.Process(bench.desk("status")["pid"])
-    time.sleep(1)
-    host.cpu_percent()
-    time.sleep(10)
-    return host.memory_info().rss, host.cpu_percent()
+    after_action, at_rest = host.cpu_percent(interval=12), host.cpu_percent(interval=10)
+    return host.memory_info().rss, at_rest, after_action

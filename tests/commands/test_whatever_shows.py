@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.desk import APPS, SYSTEM_PYTHON, until
-from tests.support.forms import BROWSERS, Log, fresh
+from tests.support.forms import BROWSERS, Log, browser_command, fresh, serve
 from tests.support.web_pages import Page
 
 pytestmark = pytest.mark.slow
@@ -41,6 +41,16 @@ def test_ids_are_read_and_name_elements_and_their_wrappers(desk, browser):
     assert page.got("kept", ["Porto", False])
     assert page("get", "id=state")["value"] == "Kept"
     desk.fails("ELEMENT_NOT_FOUND", "click", 'checkbox id="keep"', "--timeout", 0)
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_a_long_text_area_gives_the_part_that_shows(desk, browser):
+    lines = "".join(f"Entry {number} of the diary\n\n" for number in range(3000))
+    area = f"<textarea aria-label=Diary rows=9 cols=60 style='padding: 12px'>{lines}</textarea>"
+    half_way = "<script>const it = document.querySelector('textarea'); it.scrollTop = it.scrollHeight / 2</script>"
+    desk.launch(*browser_command(desk, browser, serve(area + half_way)))
+    desk("wait", "--element", "Diary", "--timeout", 60_000)
+    assert until(lambda: "Entry 1502 of" in desk.text("snapshot", "Diary")[:300])
 
 
 def test_a_context_menu_lists_its_items_each_time(desk):

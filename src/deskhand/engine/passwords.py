@@ -29,8 +29,11 @@ def line_fields(node: Node, holder: str, title: str = "") -> Iterator[Field]:
     takes_text = node.role is Role.TEXTFIELD or (node.role is Role.COMBOBOX and State.EDITABLE in node.states)
     if State.PASSWORD in node.states or (takes_text and State.MULTILINE not in node.states):
         yield Field(node, holder, title)
+    if node.role is Role.DOCUMENT:
+        holder, title = node.id, node.name
     for child in node.children:
-        yield from line_fields(child, *((node.id, node.name) if node.role is Role.DOCUMENT else (holder, title)))
+        if child.children or child.states or child.role is Role.TEXTFIELD:  # a sheet's cells are most of its window
+            yield from line_fields(child, holder, title)
 
 
 @dataclass(slots=True)

@@ -260,8 +260,9 @@ def _with_context(node: Node, context: str) -> Node:
 
 def _is_card(node: Node) -> bool:
     """The frame of a drop-down is none: its words change with the choice."""
-    is_frame = node.states & {State.COLLAPSED, State.EXPANDED} or names_drop_down(node.hint, "")
-    return node.role is Role.GROUP and State.CLICKABLE in node.states and not is_frame
+    if node.role is not Role.GROUP or State.CLICKABLE not in node.states:
+        return False
+    return not (node.states & {State.COLLAPSED, State.EXPANDED} or names_drop_down(node.hint, ""))
 
 
 def said_once(node: Node) -> Node:

@@ -4,11 +4,11 @@ from typing import Any
 
 from deskhand.backends.atspi import calls, clickable, code_editors, codes, page_fields, virtual_lists
 from deskhand.backends.atspi.codes import ACCESSIBLE, TEXT, VALUE, Kind
-from deskhand.backends.atspi.dbus import get
+from deskhand.backends.atspi.dbus import Request, get
 from deskhand.backends.atspi.items import Item, is_icon_row
 from deskhand.backends.atspi.rich_text import RichText, without_padding
 from deskhand.backends.atspi.walk import Walk
-from deskhand.model import Point, Role
+from deskhand.model import Point, Rect, Role
 from deskhand.model.hints import hint_from
 from deskhand.model.render import LONGEST_VALUE
 from deskhand.model.roles import COLLECTIONS, CONTROLS, FIELDS
@@ -19,6 +19,7 @@ _BUTTONS = frozenset({Role.BUTTON, Role.TOGGLEBUTTON})
 # Two halves and the line between them.
 _SPLIT_BUTTON = 3
 _LONGEST_HINT = 40
+_MEASURED = 100
 
 
 class Details:
@@ -96,10 +97,26 @@ class Details:
                 self._batch.add(get(item.path, VALUE, "CurrentValue"), item, _on_number)
         elif length <= LONGEST_VALUE or not self._toolkit.finds_text_at_point or not (seen := item.visible):
             self._on_start(item, 0)
+        elif self._toolkit.needs_point_on_text:
+            self._search_start(item, seen, 0, length - LONGEST_VALUE)
         else:
             # Of a long text, the part that shows.
             corner = self._walk.plane_of(item).at(item.path, Point(seen.x + 4, seen.y + 4))
             self._batch.add(corner._replace(interface=TEXT, member="GetOffsetAtPoint"), item, self._on_start)
+
+    def _search_start(self, item: Item, seen: Rect, low: int, high: int) -> None:
+        """Bisect for the first character that is not scrolled away. A line break alone may have no rectangle."""
+        if low >= high:
+            return self._on_start(item, low)
+        middle, plane = (low + high) // 2, self._walk.plane_of(item)
+
+        def on_extents(item: Item, extents: Any) -> None:
+            box = plane.rect(extents)
+            is_before = box and (box.bottom <= seen.y if item.has(codes.MULTILINE) else box.right <= seen.x)
+            self._search_start(item, seen, *((middle + 1, high) if is_before else (low, middle)))
+
+        span = max(0, middle - _MEASURED), middle + 1, plane.system
+        return self._batch.add(Request(item.path, TEXT, "GetRangeExtents", "iiu", span), item, on_extents)
 
     def _on_start(self, item: Item, start: int | None) -> None:
         start = max(0, min(start or 0, item.cut - LONGEST_VALUE))

@@ -233,8 +233,9 @@ class LiveTree:
     def store(self, node: Node, read: list[Item], taken: list[Item]) -> None:
         replies, items = self.peer.replies, [*read, *taken]
         outside = self._outside() if taken else set()
+        kept = {item.path: self._places[item.path] for item in taken if item.path in self._places}
         self.node, self.untouched = node, None
-        self._items, self._places = {item.path: item for item in items}, {}
+        self._items, self._places = {item.path: item for item in items}, kept
         self.shifts = {item.shift for item in items}
         self.tables = {path: kept for path, kept in self.tables.items() if path in self._items}
         self.sheets = {path: kept for path, kept in self.sheets.items() if path in self._items}

@@ -44,6 +44,7 @@ class ToolkitTraits:
     text_has_elements = False  # each run of a page's text is a child, and is in its parent's text too
     boxless_is_hidden = False  # an element with no box of its own (display: contents) says that it does not show
     finds_text_at_point = True
+    needs_point_on_text = False  # it finds nothing in a field's padding, which takes Chromium 0.5 s for 5,000 letters
     unscaled_pages = False  # pages count in screen pixels even while the window's controls are scaled
     origin_moves = False  # its coordinates may shift with neither an event nor a repaint
     placed_by_content = False  # a window's own rectangle may be wrong, and its first child fills it

@@ -57,6 +57,8 @@ class X11Windows:
         # What each window says of itself, for as long as we listen for a change to that.
         self._said: dict[int, Window] = {}
         self._listened_to: list[int] = []
+        # The root's children that are not mapped. Most are toolkits' helpers, which never will be.
+        self._unmapped: set[int] = set()
         self._in_tray: set[int] = set()
         self._used = 0.0
         self._noise = 0
@@ -74,6 +76,7 @@ class X11Windows:
             self._cache = None
             if not isinstance(event, _PLACING):
                 self._said.pop(event.window, None)
+                self._unmapped.discard(event.window)
         elif isinstance(event, xproto.PropertyNotifyEvent) and event.atom in self._watched:
             self._forget(event.window)
         elif isinstance(event, xproto.PropertyNotifyEvent) and event.window in self._listened_to:
@@ -189,11 +192,15 @@ class X11Windows:
         managed += [number for number in numbers(x.property(x.root, "_NET_CLIENT_LIST")) if number not in managed]
         if not (has_manager := self._has_manager()):
             managed = []
-        cookies = [(child, x.core.GetWindowAttributes(child)) for child in x.core.QueryTree(x.root).reply().children]
+        children = list(x.core.QueryTree(x.root).reply().children)
+        self._unmapped.intersection_update(children)
+        cookies = [(child, x.core.GetWindowAttributes(child)) for child in children if child not in self._unmapped]
         unmanaged = []
         for child, cookie in cookies:
             facts = reply(cookie)
-            if facts and facts.map_state == xproto.MapState.Viewable and facts._class == xproto.WindowClass.InputOutput:
+            if facts and facts.map_state == xproto.MapState.Unmapped:
+                self._unmapped.add(child)
+            elif facts and facts._class == xproto.WindowClass.InputOutput:
                 if facts.override_redirect:
                     unmanaged.append(child)
                 elif not has_manager:

@@ -40,7 +40,7 @@ def _is_in_same_box(hit: Node, path: Sequence[Node]) -> bool:
 class Browser(Toolkit):
     deselects = False
     lag, tree_lag = 0.6, 3
-    web = bulk = queues_keys = True
+    web = bulk = queues_keys = needs_point_on_text = True
     edits = False  # Chromium has no EditableText. Firefox reports success and does nothing
     quiet_focus = tuple(Role)
 
