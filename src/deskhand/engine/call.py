@@ -122,6 +122,9 @@ class Call:
     avoids_tabs: bool = False
     # The window that the call used last.
     window: Window | None = None
+    # Whether it sends no input. If so: the windows that it listed last, and when.
+    only_reads: bool = False
+    listed: tuple[list[Window], float] | None = None
 
     @property
     def origin(self) -> Origin:

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 import re
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,6 +18,7 @@ from deskhand.model.page import TAB_PREFIX
 from deskhand.model.text import bare, fold, quote, shorten
 from deskhand.model.window import NOTICE_KINDS, related
 
+_FRESH_SECONDS = 0.003
 _MAIN_CLASS = re.compile(r"(?:[a-z][a-z0-9_]*-){2,}([a-z]*[A-Z]\w*)")
 
 
@@ -36,10 +38,16 @@ def listing(windows: Iterable[Window]) -> str:
     return "".join(f"\n  {describe_window(window)} of {bare(window.app_name)}" for window in list(windows)[:20])
 
 
+async def all_windows(call: Call) -> list[Window]:
+    """One read asks for these several times on end, and a compositor takes milliseconds to list them."""
+    if not (call.only_reads and call.listed and time.monotonic() - call.listed[1] < _FRESH_SECONDS):
+        call.listed = await call.backend.windows.windows(), time.monotonic()
+    return call.listed[0]
+
+
 async def top_windows(call: Call) -> list[Window]:
     """Front first, without pop-ups. Those of an app that the caller may not see have no title."""
-    windows = await call.backend.windows.windows()
-    return [await _as_shown(call, window) for window in windows if window.kind is not WindowKind.POPUP]
+    return [await _as_shown(call, window) for window in await all_windows(call) if window.kind is not WindowKind.POPUP]
 
 
 async def _as_shown(call: Call, window: Window) -> Window:

@@ -62,6 +62,7 @@ async def dispatch(request: Request, context: HostContext | None) -> Result | De
         options = replace(options, policy=str(request.folder / os.path.expanduser(options.policy)))
     timeout_ms = command.timeout if options.timeout is None else options.timeout
     call = Call(options, request.folder, Deadline(timeout_ms / 1000, is_strict=bool(options.timeout)))
+    call.only_reads = command.kind is Kind.READ
     call.needs_identifiers = names_identifier([*request.arguments.values(), options.expect])
     caller = context.caller if context else caller_of(agent_of(os.getpid()))
     middleware = Middleware(call, command, request.arguments, caller, context.host_guard if context else None)

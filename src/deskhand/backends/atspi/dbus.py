@@ -82,8 +82,12 @@ class Closed(Exception):
 class _Batch:
     results: list[Any]
     left: int
-    done: asyncio.Future[None]
     serials: range
+    waiter: asyncio.Future[None] | None = None
+
+    def wake(self) -> None:
+        if self.waiter and not self.waiter.done():
+            self.waiter.set_result(None)
 
 
 class Connection:
@@ -210,15 +214,14 @@ class Connection:
         self._loop.remove_writer(self._socket)
         self._socket.close()
         for batch in self._pending.values():
-            if not batch.done.done():
-                batch.done.set_result(None)
+            batch.wake()
 
     def _send(self, peer: str, requests: Sequence[Request]) -> _Batch:
         if self.closed:
             raise Closed("the connection has ended")
         serials = range(self._serial + 1, self._serial + 1 + len(requests))
         self._serial = serials[-1] % 0x7FFFFFFF
-        batch = _Batch([None] * len(requests), len(requests), self._loop.create_future(), serials)
+        batch = _Batch([None] * len(requests), len(requests), serials)
         for serial, request in zip(serials, requests, strict=True):
             self._unsent += _marshalled(peer, request, serial, self._attached)
             self._pending[serial] = batch
@@ -229,8 +232,12 @@ class Connection:
         while batch.left:
             if self.closed:
                 raise Closed("the connection has ended")
-            left = batch.left
-            await asyncio.wait([batch.done], timeout=timeout)
+            left, batch.waiter = batch.left, self._loop.create_future()
+            timer = self._loop.call_later(timeout, batch.wake)
+            try:
+                await batch.waiter
+            finally:
+                timer.cancel()
             if batch.left == left and not self.closed and not keep_waiting():
                 raise NoReply
 
@@ -274,4 +281,4 @@ class Connection:
             )
         batch.left -= 1
         if not batch.left:
-            batch.done.set_result(None)
+            batch.wake()

@@ -114,34 +114,11 @@ class LiveTree:
 
     async def invalidate(self, window: Rect) -> None:
         areas = [area for area in self._areas if not any(area.overlap(other) == area != other for other in self._areas)]
-        stale, senders = set(self._senders), set(self._senders)
-        horizon = time.monotonic() - self.peer.toolkit.tree_lag
+        senders, horizon = set(self._senders), time.monotonic() - self.peer.toolkit.tree_lag
         self._areas = {area: when for area, when in self._areas.items() if when > horizon}
         self._senders = {path: when for path, when in self._senders.items() if when > horizon}
         node, self.node = self.node, None
-        # A repaint inside a field that sent an event has brought nothing else into view.
-        fields = [
-            _repaint_area(item) for path in senders if (item := self._items.get(path)) and item.role is Role.TEXTFIELD
-        ]
-        unexplained = [area for area in areas if not any(box and box.overlap(area) == area for box in fields)]
-        if_scrolled: dict[Item, list[str]] = {}
-        for item in self._items.values():
-            if item.path not in self._places:
-                self._places[item.path] = _repaint_area(item)
-            place = self._places[item.path] or window
-            if item.path in stale or any(map(place.overlap, areas)):
-                stale.add(item.path)
-                stale.update(child.path for child in item.children if child.role is Role.COMBOBOX)
-                inner = place.grown(0, 0, -_EDGE, -_EDGE)
-                hidden = [path for path in item.paths or () if path not in self._items]
-                if len(hidden) < _MANY_CHILDREN:
-                    stale.update(hidden)
-                elif any(place.overlap(area) not in (None, inner.overlap(area)) for area in unexplained):
-                    is_sure = self._scrolled_at > horizon or not item.children
-                    stale.update(hidden if is_sure else hidden[:_AT_EACH_END] + hidden[-_AT_EACH_END:])
-                    if_scrolled[item] = hidden
-        if self.peer.toolkit.origin_moves:  # only an element's ancestors show whether it has
-            stale.update(each.path for path in senders for each in _ancestors(self._items.get(path)))
+        stale, if_scrolled = self._touched(areas, senders, window, has_scrolled=self._scrolled_at > horizon)
         for sheet in self.sheets.values():
             sheet.repainted = [*{*sheet.repainted, *areas}]
         self.sheets = {path: sheet for path, sheet in self.sheets.items() if len(sheet.repainted) < _MAX_AREAS}
@@ -159,17 +136,7 @@ class LiveTree:
         bulk_had_part = bool(changed) or floating if self.bulk else web
         # A browser's stale bulk reply is fetched again in any case, and so can be compared as well.
         comparable = node and len(tables) == len(self.tables) and (not bulk_had_part or (web and bulk_is_stale))
-        prefetch: dict[Request, Any] = {}
-        rest: dict[Request, Any] = {}
-        for path in stale:
-            if self.bulk:
-                self.bulk.entries.pop(path, None)
-            old, placed = replies.pop(path, {}), path in self._items or path in self._hidden
-            for call, reply in old.items():
-                early = call.member in _PREFETCHED or (call.member == "GetChildren" and len(reply or ()) < 50)
-                (prefetch if placed and early else rest)[call] = reply
-            if placed and path not in senders:
-                replies[path] = {call: reply for call, reply in old.items() if _survives_repaint(call)}
+        prefetch, rest = self._take_replies(stale, senders)
         differing = await self._differing(prefetch)
         if differing or not comparable:  # then only those are of use that may show a part to be untouched
             rest = {call: old for call, old in rest.items() if call.path not in differing and not self._in_page(call)}
@@ -194,6 +161,52 @@ class LiveTree:
         owners = filter(None, map(self._owner, changed))
         self.untouched = Untouched(self._items, owners) if is_known and self._items else None
         self.peer.used = set()
+
+    def _touched(
+        self, areas: list[Rect], senders: set[str], window: Rect, *, has_scrolled: bool
+    ) -> tuple[set[str], dict[Item, list[str]]]:
+        """The elements that may have changed. And by their parent, the hidden ones that may have if it has scrolled."""
+        stale = set(senders)
+        # A repaint inside a field that sent an event has brought nothing else into view.
+        fields = [
+            _repaint_area(item) for path in senders if (item := self._items.get(path)) and item.role is Role.TEXTFIELD
+        ]
+        unexplained = [area for area in areas if not any(box and box.overlap(area) == area for box in fields)]
+        if_scrolled: dict[Item, list[str]] = {}
+        for item in self._items.values():
+            if item.path not in self._places:
+                self._places[item.path] = _repaint_area(item)
+            place = self._places[item.path] or window
+            if item.path in stale or any(map(place.overlap, areas)):
+                stale.add(item.path)
+                stale.update(child.path for child in item.children if child.role is Role.COMBOBOX)
+                inner = place.grown(0, 0, -_EDGE, -_EDGE)
+                hidden = [path for path in item.paths or () if path not in self._items]
+                if len(hidden) < _MANY_CHILDREN:
+                    stale.update(hidden)
+                elif any(place.overlap(area) not in (None, inner.overlap(area)) for area in unexplained):
+                    is_sure = has_scrolled or not item.children
+                    stale.update(hidden if is_sure else hidden[:_AT_EACH_END] + hidden[-_AT_EACH_END:])
+                    if_scrolled[item] = hidden
+        if self.peer.toolkit.origin_moves:  # only an element's ancestors show whether it has
+            stale.update(each.path for path in senders for each in _ancestors(self._items.get(path)))
+        return stale, if_scrolled
+
+    def _take_replies(self, stale: set[str], senders: set[str]) -> tuple[dict[Request, Any], dict[Request, Any]]:
+        """Remove the replies about stale elements. Gives those that are to be asked for first, and the rest."""
+        replies = self.peer.replies
+        prefetch: dict[Request, Any] = {}
+        rest: dict[Request, Any] = {}
+        for path in stale:
+            if self.bulk:
+                self.bulk.entries.pop(path, None)
+            old, placed = replies.pop(path, {}), path in self._items or path in self._hidden
+            for call, reply in old.items():
+                early = call.member in _PREFETCHED or (call.member == "GetChildren" and len(reply or ()) < 50)
+                (prefetch if placed and early else rest)[call] = reply
+            if placed and path not in senders:
+                replies[path] = {call: reply for call, reply in old.items() if _survives_repaint(call)}
+        return prefetch, rest
 
     def _forget(self, paths: set[str]) -> None:
         for path in paths:

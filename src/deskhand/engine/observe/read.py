@@ -17,7 +17,7 @@ from deskhand.engine.observe.ocr import areas_without_tree, with_ocr_text, witho
 from deskhand.engine.observe.spare import SpareTree
 from deskhand.engine.observe.withheld import admit_withheld, withheld_in, without_content
 from deskhand.engine.view import View
-from deskhand.engine.windows import describe_window, known_notices
+from deskhand.engine.windows import all_windows, describe_window, known_notices
 from deskhand.model import Node, Role, Window, WindowKind
 from deskhand.model.render import Line, Renderer
 from deskhand.model.text import quote, shorten
@@ -93,7 +93,7 @@ async def _with_text(call: Call, view: View, *, large: bool = False) -> View:
 
 async def _read_tree(call: Call, window: Window, reach: Reach) -> View:
     await call.guard.admit(window)
-    windows = [*await call.backend.windows.windows(), *call.desktop.tabs.known()]
+    windows = [*await all_windows(call), *call.desktop.tabs.known()]
     call.session.forget_all_but([*windows, *known_notices(call)])
     call.desktop.passwords.forget_all_but({each.pid for each in windows})
     window = next((each for each in windows if each.id == window.id), window)
