@@ -22,6 +22,8 @@ def test_order_a_delivery_and_go_to_another_address(desk, browser):
     page("check", '"Friday"')
     page("uncheck", '"Monday"')
     assert page.got("days", ["Tuesday", "Friday"])
+    page("select", 'list "Days"', "Monday")
+    assert page.got("days", ["Monday", "Tuesday", "Friday"])
     page("click", '"Pack"')
     assert page.got("step", "Pack")
     page("scroll", "Stock", "--until", "Part 31")

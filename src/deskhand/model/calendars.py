@@ -29,18 +29,23 @@ class Calendar(NamedTuple):
     box: Rect
     # What lies above the days.
     head: list[Node]
+    # The other months that the same picker shows beside it. One of them may have the arrow.
+    beside: tuple["Calendar", ...] = ()
 
     def arrow(self, *, onward: bool) -> Node | None:
         """What turns to the next month or to the one before. With no English name, its place tells."""
-        usable = [node for node in self.head if State.DISABLED not in node.states]
+        months = [self, *self.beside]
+        whole = functools.reduce(Rect.union, (each.box for each in months))
+        heads = {node.id: node for each in sorted(months, key=lambda each: each.box.x) for node in each.head}
+        usable = [node for node in heads.values() if State.DISABLED not in node.states]
         for node in usable:
             said = f"{node.name} {node.hint}".strip().lower()
             if _WAYS[onward].search(said) and "year" not in said:
                 return node
         icons = [(node.bounds.center.x, node) for node in usable if node.bounds and _is_icon(node, node.bounds)]
         reach = self.box.width // 5
-        left = [node for x, node in icons if x < self.box.x + reach]
-        right = [node for x, node in icons if x > self.box.right - reach]
+        left = [node for x, node in icons if x < whole.x + reach]
+        right = [node for x, node in icons if x > whole.right - reach]
         if left and right:
             return right[0] if onward else left[-1]
         # Or the two are side by side, at the heading's end.
@@ -54,6 +59,17 @@ def month_number(year: int, month: int) -> int:
 
 def calendars(tree: Node) -> Iterator[Calendar]:
     """In a tree that is not pruned."""
+    found = list(_months(tree))
+    for one in found:
+        yield one._replace(beside=tuple(other for other in found if _are_paired(one, other) or _are_paired(other, one)))
+
+
+def _are_paired(left: Calendar, right: Calendar) -> bool:
+    is_level = left.box.y < right.box.center.y < left.box.bottom
+    return right.month == left.month + 1 and is_level and 0 <= right.box.x - left.box.right <= 3 * _MARGIN
+
+
+def _months(tree: Node) -> Iterator[Calendar]:
     nodes = list(_shown(tree))
     numbered = [(at, day) for at, node in enumerate(nodes) if not node.children and (day := _day(node))]
     for start in (index for index, (_, day) in enumerate(numbered) if day == 1):

@@ -188,16 +188,31 @@ def _named_by_content(name: str, children: list[Node], outside: bool, node: Node
         # A notebook that hides its tabs gives them no place.
         return not outside or not child.bounds or bool(node.bounds and node.bounds.overlap(child.bounds))
 
+    if not name and node.role in CONTROLS and len(children) == 1 and _only_wraps_words(children[0]):
+        children = list(children[0].children)
     captions = [child for child in children if is_caption(child)]
     rest = [child for child in children if not is_caption(child)]
     if not name:
         is_titled = node.role is Role.TREEITEM and len(captions) == 1  # beside its arrow, its icon and its rows
+        if node.role is Role.TREEITEM and not captions and rest and (title := _title_in(rest[0])):
+            return title, children
         if rest and node.role not in CONTROLS and not outside and not is_titled:
             return "", children  # text and controls alternate, and the order matters
         texts = [child.name for child in captions if child.role is Role.TEXT] or [child.name for child in captions]
         return " ".join(filter(None, texts)), rest
     known = fold(name)
     return name, [child for child in children if not (is_caption(child) and fold(child.name) in known)]
+
+
+def _only_wraps_words(node: Node) -> bool:
+    is_plain = node.role is Role.GROUP and not is_target(node) and bool(node.children)
+    return is_plain and all(child.role is Role.TEXT for child in node.children)
+
+
+def _title_in(line: Node) -> str:
+    """A page's tree may wrap a row's own line, with its checkbox and its words, apart from the rows below it."""
+    texts = [child.name for child in line.children if child.role is Role.TEXT]
+    return texts[0] if line.role is Role.GROUP and State.CLICKABLE in line.states and len(texts) == 1 else ""
 
 
 def _without_labels(siblings: list[Node]) -> list[Node]:

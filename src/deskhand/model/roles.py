@@ -70,6 +70,7 @@ class State(StrEnum):
     FOCUSABLE = auto()
     MULTILINE = auto()
     SELECTABLE = auto()
+    MULTISELECTABLE = auto()
     HORIZONTAL = auto()
     # It takes a click, though the app gives it no role that says so.
     CLICKABLE = auto()

@@ -133,7 +133,11 @@ function tellFocus() {
 const onFocus = (event) => (wasTold ||= event.isTrusted);
 
 function takeFocus(element) {
-  if (focused() === element) return true;
+  if (focused() === element) {
+    // A frame's body counts as its active element even while keys go to another frame.
+    if (element === document.body) element.focus({ preventScroll: true });
+    return true;
+  }
   keepCaret();
   element.focus({ preventScroll: true });
   tellFocus();
@@ -252,6 +256,8 @@ const ON_ELEMENT = {
     // But an open list may make the whole page ignore it, and a click would then only close that list.
     const isInert = hit === document.documentElement && document.body && getComputedStyle(document.body).pointerEvents === "none";
     if ((id.includes("~") || getComputedStyle(element).pointerEvents === "none") && within(element, hit) && !isInert) return ids;
+    // In a drawing, a label lies beside the shape that takes its clicks.
+    if (element.ownerSVGElement && hit.ownerSVGElement && getComputedStyle(element).pointerEvents === "none" && within(element, hit.parentNode)) return ids;
     for (let each = hit; each; each = parentOf(each)) if (each.nodeType === Node.ELEMENT_NODE) ids.push(idOf(each));
     return ids;
   },

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from deskhand.backends.cdp.connection import Json
 from deskhand.backends.cdp.tab import Frame, Tab
 from deskhand.model import Node, Rect, Role, State
-from deskhand.model.hints import hint_from, without_glyphs
+from deskhand.model.hints import hint_from, names_purpose, without_glyphs
 
 PREFIX = "tab:"
 # In the place of a document's token.
@@ -46,9 +46,14 @@ class Builder:
             facts["title"],
             states=states if frame.clip else states | _OFFSCREEN,
             bounds=frame.clip,
-            children=tuple(self.node(frame, each, has_focus=has_focus) for each in facts["children"]),
+            children=self._children(frame, facts, has_focus),
             omitted=facts["omitted"],
         )
+
+    def _children(self, frame: Frame, facts: Json, has_focus: bool) -> tuple[Node, ...]:
+        """An icon that the page hides from screen readers is a decoration, unless its words say what it does."""
+        built = ((each, self.node(frame, each, has_focus=has_focus)) for each in facts.get("children", ()))
+        return tuple(node for each, node in built if "isHidden" not in each or names_purpose(node.hint))
 
     def node(self, frame: Frame, facts: Json, *, has_focus: bool = True) -> Node:
         states, bounds = frozenset(map(State, facts.get("states", ()))), _placed(frame, facts.get("bounds"))
@@ -72,7 +77,7 @@ class Builder:
             facts.get("value"),
             states,
             bounds,
-            tuple(self.node(frame, each, has_focus=has_focus) for each in facts.get("children", ())),
+            self._children(frame, facts, has_focus),
             omitted=facts.get("omitted", 0),
             cut=facts.get("cut", 0),
             # A run of text has only its place for an id.

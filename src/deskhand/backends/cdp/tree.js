@@ -21,7 +21,7 @@ const MAY_TAKE_CLICKS = new Set(["group", "image", "listitem", "row", "cell"]);
 const STYLING = new Set("b i em strong code small sub sup u s mark abbr font kbd q cite time bdi wbr slot".split(" "));
 const GRIPS = /^(pointer|grab|move)$/;
 const EDITS_IN_PLACE = /(?<!non-?|not-|un)editable|inline-?edit|inplace/i;
-const MAX_DEPTH = 150, MAX_VALUE = 10000, MAX_NODES = 50000, HIDDEN_SIZE = 4;
+const MAX_DEPTH = 150, MAX_VALUE = 10000, MAX_NODES = 50000, HIDDEN_SIZE = 4, ICON_SIZE = 48, MAX_SHAPE_PARTS = 40;
 
 // It tells this document's elements from those of the next one in the same frame.
 const token = Math.random().toString(36).slice(2, 9);
@@ -78,6 +78,9 @@ function hiddenRange(element) {
   return input?.type === "range" && input.nextElementSibling && !input.checkVisibility() && !element.querySelector("[role=slider], input ~ input") ? input : null;
 }
 
+// Some menus give a role to their commands, and none to the entries that open a submenu.
+const opensSubmenu = (element) => /^(true|menu)$/.test(element.ariaHasPopup) && /^menu(bar)?$/.test(element.parentElement?.role) && !element.querySelector(CONTROLS);
+
 function kindOf(element) {
   const tag = element.localName, aria = BY_ARIA.get(element.getAttribute("role")?.trim().split(" ")[0]);
   if (isEditor(element)) return aria === "combobox" ? aria : "textfield";
@@ -87,6 +90,7 @@ function kindOf(element) {
   if (tag === "input" && (!aria || aria === "group")) role = BY_TYPE.get(element.type) ?? (element.parentElement?.role === "spinbutton" ? "incrementor" : "textfield");
   else if (/^(incrementor|textfield)$/.test(aria) && [...element.children].some(isField)) role = "group"; // only the field in it takes keys
   else if (role === "group" && hiddenRange(element)) role = "slider";
+  else if ((!aria || aria === "group") && opensSubmenu(element)) role = "menuitem";
   else if (tag === "a" && !aria && element.hasAttribute("href")) role = "link";
   else if (!aria && /^(table|row|cell|columnheader)$/.test(role) && isLayout(element.closest("table"))) role = "group";
   return role === "button" && element.hasAttribute("aria-pressed") ? "togglebutton" : role;
@@ -122,6 +126,7 @@ function statesOf(element, role, focus) {
   add("checked", element.checked === true || checked === "true");
   add("mixed", (isBox && element.indeterminate) || checked === "mixed");
   add("selectable", element.ariaSelected || element.localName === "option");
+  add("multiselectable", role === "list" && (element.multiple || element.ariaMultiSelectable === "true"));
   add("selected", element.ariaSelected === "true" || element.selected === true);
   add("expanded", expanded === "true");
   add("collapsed", expanded === "false");
@@ -233,6 +238,28 @@ const isRule = (element, box) => Math.min(box.width, box.height) < 8 && !element
 const isCellsIcon = (element) => element.localName === "svg" && element.parentElement.matches("td, [role=cell], [role=gridcell]")
   && element.parentElement.children.length === 1 && !element.parentElement.textContent.trim();
 
+// A page may hide an icon from screen readers, which have a key for it, though it is the pointer's only way.
+const isBareIcon = (element) => !element.textContent.trim() && !element.matches("input") && !element.querySelector(CONTROLS)
+  && Math.max(element.getBoundingClientRect().width, element.getBoundingClientRect().height) <= ICON_SIZE;
+
+// A diagram or a chart is read for its words. Its bare shapes may be thousands, and count only beside a label.
+const DRAWN_WORDS = "text, foreignObject", NEVER_DRAWN = "defs, title, desc, metadata, style, script, symbol, clipPath, mask, marker, pattern";
+const isDiagram = (element, box) => !/^(img|image)$/.test(element.role) && Math.max(box.width, box.height) > ICON_SIZE && Boolean(element.querySelector(DRAWN_WORDS));
+const isLabelledShape = (element) => element.matches("g, a") && element.querySelectorAll("text").length === 1 && element.getElementsByTagName("*").length <= MAX_SHAPE_PARTS;
+// The shape that a label lies on. The group of the two stands for it.
+function bodyOf(group) {
+  if (!group.ownerSVGElement || !isLabelledShape(group)) return null;
+  const label = group.querySelector("text").getBoundingClientRect();
+  return [...group.children].find((each) => each instanceof SVGGeometryElement && GRIPS.test(getComputedStyle(each).cursor) && place(each.getBoundingClientRect(), label));
+}
+
+function isWorthReading(part) {
+  if (part.matches(NEVER_DRAWN)) return false;
+  if (part.closest(DRAWN_WORDS) || part.querySelector(DRAWN_WORDS)) return true;
+  const shape = [part.parentElement, part.parentElement.parentElement].find((each) => each && isLabelledShape(each));
+  return Boolean(shape) && bodyOf(shape) !== part;
+}
+
 // Reads elements. With `everything`, those that are out of view too.
 function reader(everything) {
   const active = focused(), focus = active?.getRootNode().getElementById?.(active.getAttribute("aria-activedescendant")) ?? active;
@@ -261,7 +288,8 @@ function reader(everything) {
         run.text += child.data;
         run.isVerbatim ||= /^(pre|break)/.test(style.whiteSpace);
       }
-      if (child.nodeType !== Node.ELEMENT_NODE || child.ariaHidden === "true") continue;
+      if (child.nodeType !== Node.ELEMENT_NODE || (child.ownerSVGElement && !isWorthReading(child))) continue;
+      if (child.ariaHidden === "true" && (around.inControl || !takesClicks(child, getComputedStyle(child), style) || !isBareIcon(child))) continue;
       const isPlain = child.localName === "span" ? !child.attributes.length : STYLING.has(child.localName) && !child.id && !child.role;
       if (!isPlain && !around.everything && isBelow(child)) {
         flush(holder, run, around);
@@ -288,7 +316,7 @@ function reader(everything) {
 
   const takesClicks = (element, style, outer) =>
     !(element.localName === "label" && element.control)
-    && ((GRIPS.test(style.cursor) && style.cursor !== outer.cursor) || element.hasAttribute("onclick") || element.getAttribute("draggable") === "true");
+    && ((GRIPS.test(style.cursor) && style.cursor !== outer.cursor) || element.hasAttribute("onclick") || element.getAttribute("draggable") === "true" || Boolean(bodyOf(element)));
 
   // What lies out of view is not walked. Only what is fixed in it can show.
   function skip(holder, element, around) {
@@ -335,15 +363,17 @@ function reader(everything) {
       if (value !== null) Object.assign(node, { value: value.slice(0, MAX_VALUE), cut: Math.max(0, value.length - MAX_VALUE) });
       if (MAY_TAKE_CLICKS.has(role) && !around.inControl && !fillsOption(shown) && (takesClicks(shown, style, outer) ? !isRule(shown, box) : isCellsIcon(shown))) node.states.push("clickable");
       else if (role === "group" && scrolls && (shown.scrollHeight > shown.clientHeight + 1 || shown.scrollWidth > shown.clientWidth + 1)) node.role = "scrollarea";
-      if (!node.name && (role !== "group" || node.states.includes("clickable")) && !shown.textContent.trim()) {
+      if (!node.name && (role !== "group" || node.states.includes("clickable")) && (!shown.textContent.trim() || shown.localName === "svg")) {
         node.classes = [shown, ...shown.querySelectorAll("[class]")].slice(0, 3).flatMap((each) => [...each.classList]);
       } else if ((role === "link" || role === "button" || node.states.includes("clickable")) && EDITS_IN_PLACE.test(shown.getAttribute("class"))) node.classes = ["editable"];
     }
+    if (shown.ariaHidden === "true" && !around.isWanted) node.isHidden = true;
     if (role === "document") {
       const scale = box.width / shown.offsetWidth || 1, inset = (border, padding) => (border + parseFloat(padding)) * scale;
       node.frame = [box.left + inset(shown.clientLeft, style.paddingLeft), box.top + inset(shown.clientTop, style.paddingTop), scale];
     }
-    const isLeaf = isEditor(element) || element.matches("input, textarea, svg, option") || (role === "slider" && hiddenRange(element)) || (role === "combobox" && (element.localName === "select" || node.value));
+    const isLeaf = isEditor(element) || element.matches("input, textarea, option") || (element.localName === "svg" && (around.inControl || !isDiagram(element, box)))
+      || (role === "slider" && hiddenRange(element)) || (role === "combobox" && (element.localName === "select" || node.value));
     if (!isLeaf && style.contentVisibility !== "hidden") {
       const inner = clips ? overlap(box, clip) : clip, run = { nodes: [], text: "", count: 0 };
       const inside = {

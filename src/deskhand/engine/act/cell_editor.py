@@ -1,5 +1,7 @@
 """Setting a cell of an ordinary table or list, or a page's text, through the editor that the app lays over it."""
 
+from dataclasses import replace
+
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.commit import blur, can_blur
@@ -8,7 +10,7 @@ from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import point_now
 from deskhand.engine.act.numbers import in_fields_terms
-from deskhand.engine.act.page_lists import click_option, known_before
+from deskhand.engine.act.page_lists import click_option, from_drawn_list, known_before
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.replace import one_line, other_text, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
@@ -46,9 +48,10 @@ async def edit_cell(scene: Scene, given: str, *, only_options: bool = False) -> 
         return Already("it held that already")
     scene = await aim(scene)
     cell, editor, was_left = scene.node, None, False
+    drop_down: Node | None = None
 
     async def by_input(sender: Sender) -> None:
-        nonlocal text, editor, was_left
+        nonlocal text, editor, was_left, drop_down
         if not sender.can(InputKind.CLICK):
             raise Undelivered("only a click reaches the cell")
         point = await point_now(scene, cell, scene.point)
@@ -56,6 +59,9 @@ async def edit_cell(scene: Scene, given: str, *, only_options: bool = False) -> 
         editor = await _editor(sender, cell, 0)
         stays = bool(editor and not cell.name and scene.traits.habits.editors_store_when_left)
         editor = editor or await _open_editor(sender, cell, point)
+        if await _draws_its_list(scene, editor):
+            drop_down = editor
+            return
         try:
             text = await _fill(sender, editor, await _offered(scene, editor, text) if only_options else text)
         except DeskhandError:
@@ -95,6 +101,8 @@ async def edit_cell(scene: Scene, given: str, *, only_options: bool = False) -> 
         if error.code is not Code.ACTION_NOT_SUPPORTED or not await _has_dropped_down(scene, text):
             raise
         delivery = await click_option(scene, known_before(scene), text, describe(cell))
+    if drop_down:
+        delivery = replace(await _choose_drawn(scene, drop_down, text), scene=delivery.scene)
     return delivery.expecting(check)
 
 
@@ -108,6 +116,29 @@ def _in_control(control: Node, text: str, *, is_stored: bool) -> ReadBack:
         return found
     said = f"the {control.role} in that cell shows {quote(shorten(control.value or '', 200))}"
     return ReadBack(Found.INTENDED if is_stored else Found.UNKNOWN, said)
+
+
+async def _draws_its_list(scene: Scene, editor: Node) -> bool:
+    is_box = scene.traits.web and editor.role is Role.COMBOBOX and State.EDITABLE not in editor.states
+    return is_box and not await scene.accessibility.controls.options(editor)
+
+
+async def _choose_drawn(scene: Scene, editor: Node, text: str) -> Delivery:
+    """The choice may end the edit. If not, a key does, so that no editor is left open."""
+
+    async def leave(key: str) -> Delivery | None:
+        view = await read_window(scene.call, scene.window)
+        step = Step(InputKind.KEYS, lambda sender: sender.press(key), is_cleanup=key == "Escape")
+        return await deliver(scene.rebased(view), step) if view.same(editor) else None
+
+    view = await read_window(scene.call, scene.window)
+    try:
+        delivery = await from_drawn_list(scene.rebased(view, view.same(editor) or editor), text)
+    except DeskhandError:
+        await leave("Escape")
+        raise
+    await delivery.settle()
+    return await leave("Return") or delivery
 
 
 async def _has_dropped_down(scene: Scene, wanted: str) -> bool:

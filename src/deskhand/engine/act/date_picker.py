@@ -27,13 +27,15 @@ _OPENING_SECONDS = 2
 _NEAR = 160
 # A browser builds the elements of each month that is passed, and its tree falls behind.
 _SECONDS_A_MONTH = 0.3
+_HALF_A_RANGE = "the day was clicked, and the calendar stays open. If it takes a range, set the last day next"
 _FEW_MONTHS, _MAX_BURST, _MAX_TURNS = 24, 48, 120
 
 
 def date_for(scene: Scene, text: str) -> datetime.date | None:
     """If the text is a whole date, and the target a field that may have a calendar."""
     node = scene.node
-    is_line = node.role is Role.TEXTFIELD or (node.role is Role.COMBOBOX and State.EDITABLE in node.states)
+    is_input = node.states & {State.EDITABLE, State.READONLY}
+    is_line = node.role is Role.TEXTFIELD or (node.role is Role.COMBOBOX and is_input)
     if not scene.traits.web or not is_line or node.states & {State.SEGMENTED, State.MULTILINE, State.PASSWORD}:
         return None
     if not any(each.role is Role.DOCUMENT for each in scene.view.whole.path_to(node.id)):
@@ -55,6 +57,7 @@ async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
     if abs(wanted - calendar.month) > _FEW_MONTHS:
         view, calendar = await _choose_year(scene, view, calendar, date.year)
     for turn in range(_MAX_TURNS):
+        calendar = next((each for each in calendar.beside if each.month == wanted), calendar)
         if calendar.month == wanted:
             break
         # The first click shows that the arrow turns one month. A calendar above its field moves as its height changes.
@@ -75,6 +78,8 @@ async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
         if not (now := after.same(field)) or now.value is None:
             return UNKNOWN
         if not shows(now.value, date):
+            if calendar.beside and now.value in ("", field.value) and after.same(day):
+                return ReadBack(Found.UNKNOWN, _HALF_A_RANGE)
             return wrong(f"{describe(field)} holds {quote(now.value)}: the day is disabled, or the calendar wants more")
         is_exact = now.value == date.isoformat()
         return INTENDED if is_exact else ReadBack(Found.INTENDED, f"the app shows it as {quote(now.value)}")
@@ -117,7 +122,8 @@ def _distance(one: Rect, other: Rect) -> int:
 async def _open(scene: Scene) -> tuple[View, Calendar] | None:
     field, is_fixed = scene.node, State.READONLY in scene.node.states
     view, earlier = await _read(scene)
-    if State.FOCUSED in field.states and field.bounds:
+    # Both fields of a range share one calendar, which a click on the second would close or start afresh.
+    if field.states & {State.FOCUSED, State.EXPANDED} and field.bounds:
         for each in earlier:
             if _distance(each.box, field.bounds) <= _NEAR:
                 return view, each

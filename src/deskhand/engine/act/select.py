@@ -25,6 +25,7 @@ from deskhand.engine.act.page_lists import (
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
 from deskhand.engine.act.pointer import Click, activation, before_menu
 from deskhand.engine.act.ranges import select_range
+from deskhand.engine.act.states import set_selected
 from deskhand.engine.act.tree_paths import OPTIONS, at_node, follow_path, rows_named
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.sheets import table_around
@@ -352,6 +353,11 @@ async def _from_list(scene: Scene, wanted: str) -> Delivery | Already:
     whole = (await read_window(scene.call, scene.window, Reach(offscreen=True))).same(holder) or holder
     if scene.traits.web and may_drop_down(whole):
         return await from_drawn_list(scene, wanted)
+    if scene.traits.web and whole.role is Role.CELL:
+        if box := next((each for each in whole.walk() if each.role is Role.COMBOBOX), None):
+            return await _from_combo(at_node(scene, box, holder), wanted)
+        if not whole.children:  # its drop-down comes only while it is edited
+            return await edit_cell(scene, wanted, only_options=True)
     if not any(node.role in OPTIONS for node in whole.walk()):
         how = "Name a combo box or a list. If a click on this opens one, click it and then the option."
         raise unsupported(f"{describe(holder)} has no options; nothing was sent", how)
@@ -376,6 +382,8 @@ async def _choose_row(scene: Scene, whole: Node, option: Node, holder: Node) -> 
         return Already("it was chosen already")
     if State.DISABLED in option.states:
         raise disabled(option)
+    if scene.traits.web and _would_drop_others(whole, option):
+        return await set_selected(at_node(scene, option, holder), on=True)
     scene = await aim(at_node(scene, option, holder), Aim.AT_POINT)
 
     async def check(after: View) -> ReadBack:
@@ -389,6 +397,12 @@ async def _choose_row(scene: Scene, whole: Node, option: Node, holder: Node) -> 
     if others:
         delivery = await _leave_only(delivery, holder, option)
     return delivery.expecting(check)
+
+
+def _would_drop_others(holder: Node, option: Node) -> bool:
+    """A plain click in a list for several choices may leave only that one chosen."""
+    lists = [each for each in holder.path_to(option.id) if each.role is Role.LIST]
+    return bool(lists) and State.MULTISELECTABLE in lists[-1].states and bool(_selected_beside(holder, option))
 
 
 def _selected_beside(holder: Node, option: Node) -> list[Node]:

@@ -28,9 +28,11 @@ class SetChecked:
     on: bool | None
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
+        if scene.traits.web and (box := _checkbox_of(scene.node)):
+            scene = scene.rebased(scene.view, box)
         node = scene.node
         if scene.traits.web and _is_only_selectable(node):
-            return await _set_selected(scene, State.SELECTED not in node.states if self.on is None else self.on)
+            return await set_selected(scene, State.SELECTED not in node.states if self.on is None else self.on)
         on = State.CHECKED not in node.states if self.on is None else self.on
         # Some toolkits do not say that a menu's item can be checked, until it is.
         if not node.states & {State.CHECKABLE, State.CHECKED} and node.role is not Role.MENUITEM:
@@ -52,12 +54,19 @@ class SetChecked:
         return delivery.expecting(_has_state(scene, State.CHECKED, on))
 
 
+def _checkbox_of(row: Node) -> Node | None:
+    """A click on the rest of a tree's row may only open it."""
+    line = [each for each in row.children if each.role in (Role.GROUP, Role.CHECKBOX)][:1]
+    parts = [part for each in line for part in (each, *each.children)] if row.role is Role.TREEITEM else []
+    return next((each for each in parts if each.role is Role.CHECKBOX), None)
+
+
 def _is_only_selectable(node: Node) -> bool:
     has_mark = any(each.states & {State.CHECKABLE, State.CHECKED} for each in node.walk())
     return node.role in (Role.LISTITEM, Role.TREEITEM) and State.SELECTABLE in node.states and not has_mark
 
 
-async def _set_selected(scene: Scene, on: bool) -> Delivery | Already:
+async def set_selected(scene: Scene, on: bool) -> Delivery | Already:
     """One of several choices in a page's list, or in a tree whose check marks are only a picture of the selection."""
     if (State.SELECTED in scene.node.states) == on:
         return Already(f"it was {'selected' if on else 'not selected'} already")

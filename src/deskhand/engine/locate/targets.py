@@ -254,7 +254,8 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool,
     if not found and view.window.is_tab:
         if (beside := await _browsers_own(call, view.window)) and (found := _outside_page(selector, beside, to_act)):
             view = searched = beside
-            use(call, view.window)
+            if to_act:  # keys that follow are meant for it, but a mere read must not take the session out of its tab
+                use(call, view.window)
     elif not found and not view.window.is_notice:
         for other in await windows_in_reach(call):
             near = other.kind != view.window.kind or selector.steps[0].role in (Role.WINDOW, Role.DIALOG)
