@@ -2,9 +2,15 @@
 
 import pytest
 
-from tests.support.web_pages import Page
+from tests.support.forms import serve
+from tests.support.web_pages import Page, launch
 
 pytestmark = pytest.mark.slow
+FADING = """<div role=checkbox aria-checked=false aria-label=Lamp onclick="fade(this, 40)">Lamp</div>
+<span contenteditable aria-label=Note style="display: inline-block; min-width: 99px"
+  oninput="document.title = this.textContent"></span><script>
+  const fade = (box, left) => left ? requestAnimationFrame(() => fade(box, left - 1)) : box.ariaChecked = true;
+</script>"""
 STEPS = [
     (("type", 'textfield "Body"', "Dear Ann\nHello"), "body", "Dear Ann\nHello"),
     (("menu", "File > New > Sketch"), "new", "Sketch"),
@@ -13,6 +19,8 @@ STEPS = [
     (("click", 'hint="filter"'), "filter", True),
     (("select", 'cell "Open"', "Sold"), "state", "Sold"),
     (("double-click", 'button "Sand"'), "step", "Sanded"),
+    (("set-value", 'textfield "Tags"', "oak"), "tag", "oak"),
+    (("set-value", '"Town"', "Leeds"), "town", "Leeds"),
 ]
 
 
@@ -25,6 +33,7 @@ def test_each_part_takes_the_usual_command(desk, route):
         assert page(*words)["effect"] == "confirmed", words
         assert page.got(event, value), (words, page.last(event))
     assert not page.all("subject")
+    desk.fails("ACTION_FAILED", "set-value", 'textfield "Code"', "x1")  # shown after the field, as an error is
 
     assert page("set-value", 'combobox "From"', "2031-04-28")["effect"] == "unconfirmed"
     assert page("set-value", 'combobox "To"', "2031-06-02")["effect"] == "confirmed"
@@ -32,3 +41,13 @@ def test_each_part_takes_the_usual_command(desk, route):
 
     page("snapshot", 'button "Reload"')  # the browser's own
     assert page("snapshot")["text"].startswith("tab ")
+
+
+def test_a_tab_behind_takes_text_and_may_draw_late(desk):
+    launch(desk, "firefox tab", serve("<title>Front</title><button>Stay</button>"))
+    desk("browser", "open", serve(FADING))
+    desk("set-value", 'textfield "Note"', "Dim")
+    assert desk("snapshot")["text"].startswith('tab "Dim"')
+    assert "browser activate" in desk("check", 'checkbox "Lamp"', "--timeout", 30_000)["note"]
+    desk("browser", "activate")
+    desk("wait", "--element", 'checkbox "Lamp" (checked)', "--timeout", 30_000)

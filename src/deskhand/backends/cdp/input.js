@@ -144,6 +144,8 @@ function takeFocus(element) {
   if (focused() !== element) return false;
   if (typeof element.selectionStart === "number") element.setSelectionRange(element.value.length, element.value.length);
   else if (isEditor(element) || (isTyped(element) && !takesValue(element))) getSelection().modify("move", "forward", "documentboundary");
+  // In a window that is not in front, Firefox gives an empty editor the focus and no caret.
+  if (isEditor(element) && !element.textContent && !element.getRootNode().host && !element.contains(getSelection().anchorNode)) getSelection().collapse(element, 0);
   return true;
 }
 
@@ -172,7 +174,7 @@ function announce(element) {
 
 // A framework draws its answer within a few frames of the event.
 const PROMPT_MS = 60;
-let action = null, observer = null, watchTimer = 0;
+let action = null, observer = null, watchTimer = 0, wantsFrames = false;
 // The elements that have changed with no action under way, or late in one.
 const restless = new WeakSet();
 
@@ -342,6 +344,12 @@ Object.assign(api, {
     fresh: Boolean(action.fresh),
     doubtful: action.changed.size > 0 || action.scroll !== [scrollX, scrollY].join() || Boolean(document.querySelector("canvas, video, audio, embed")),
     quiet: isAnimating() ? 0 : Math.min(3600, (performance.now() - action.last) / 1000),
+  },
+
+  // Whether a hidden page has yet to draw twice since the first call. Once may be by chance.
+  awaitsFrames(isFirst) {
+    if (isFirst && (wantsFrames = document.hidden)) requestAnimationFrame(() => requestAnimationFrame(() => (wantsFrames = false)));
+    return wantsFrames;
   },
 
   // The id of the frame's element at a point, if there is one.

@@ -28,6 +28,7 @@ from deskhand.waiting import retry
 
 _BROWSERS_OWN = re.compile(r"about:(?!blank)|[^?#]*\.pdf($|[?#])", re.IGNORECASE)
 _MAX_PIXELS = 50_000_000
+_FRAMES_SECONDS = 0.3
 _DOWNLOAD_SECONDS, _LISTING_SECONDS = 10, 2
 
 
@@ -226,6 +227,18 @@ class BrowserTabs:
                 ids = [Address.of(node)[1:] for node in changed if node.id.startswith(PREFIX)]
                 return list(filter(None, (await page.call_each(watching, "seen", ids)).values()))
         return []
+
+    async def draws_late(self, tab: Window) -> bool:
+        """Firefox doubles the time between the frames of a tab behind, for as long as its page goes on drawing."""
+        with contextlib.suppress(Halted, Refused):
+            if (page := self._attached(tab)) and page.browser.speaks_bidi and page.tab.frames:
+                is_first = True
+                async for _ in retry("the page to draw", 0, at_least=_FRAMES_SECONDS):
+                    if not await page.call(page.tab.frames[0], "awaitsFrames", is_first):
+                        return False
+                    is_first = False
+                return True
+        return False
 
     async def awaits_new_tab(self, tab: Window) -> bool:
         """Whether the page has opened one that has no page yet. Until then, the screening of requests must go on."""

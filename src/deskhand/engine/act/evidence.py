@@ -10,7 +10,7 @@ from deskhand.engine.act.caret import give_back
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.responses import WATCH_SECONDS, Responses, caret_line, editor_line
-from deskhand.engine.act.verdict import NO_READ_BACK, Ending, Evidence, Found, ReadBack
+from deskhand.engine.act.verdict import DRAWS_LATE, NO_READ_BACK, Ending, Evidence, Found, ReadBack
 from deskhand.engine.observe.read import read_until_same, read_window
 from deskhand.engine.observe.report import report, sibling_windows
 from deskhand.engine.observe.screenshots import differ, try_capture
@@ -83,6 +83,8 @@ async def _watch(delivery: Delivery, briefly: bool) -> tuple[Evidence, View | No
     assert after
     if found is Found.WRONG and scene.window.minimized and after.window.minimized:
         too_early = "a minimized window's tree may lag"
+    if scene.window.is_tab and found in (Found.WRONG, None) and await call.desktop.tabs.draws_late(scene.window):
+        too_early = DRAWS_LATE
     if found is None and (owner := _repainted_owner(delivery)):
         note = f"nothing changed here, but {describe_window(owner)} was drawn again. Take a snapshot of that"
         return Evidence(ReadBack(Found.UNKNOWN, note)), after

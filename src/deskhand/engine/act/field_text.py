@@ -18,6 +18,8 @@ PARAGRAPHS = (Role.TEXT, Role.HEADING)
 _EMBEDDED_OBJECT = "\ufffc"
 # A shorter text may well stand elsewhere in the document too.
 _TWO_LINES = 120
+# A tag's frame, its words and its cross.
+_TAG_PARTS = 4
 # A page's editor keeps spaces from collapsing with no-break ones, and gives the caret a place with ones of no width.
 _WITHOUT_FILLERS = str.maketrans("\xa0", " ", "\u200b\ufeff")
 
@@ -41,6 +43,9 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
         if delivery.scene.traits.web and not after.same(node) and wanted and _is_new(delivery, after, wanted):
             return ReadBack(Found.INTENDED, "the field has closed, and the page shows the text")
         now = await texts.text(node)
+        is_emptied = delivery.scene.traits.web and now and not now.text.translate(_WITHOUT_FILLERS).strip()
+        if is_emptied and wanted and _became_tag(delivery.scene.view, after, node, wanted):
+            return ReadBack(Found.INTENDED, "the page made a tag of it. Any earlier tags stay")
         is_part = now is None or (wanted != now.text and wanted.startswith(now.text))
         if is_part and await _runs_on(delivery.scene, node, wanted):
             return INTENDED
@@ -87,6 +92,22 @@ def _is_new(delivery: Delivery, after: View, text: str) -> bool:
     """As when an editor in a row's place closes on being left."""
     was, now = (sum(text in words for words in view.tree.words()) for view in (delivery.scene.view, after))
     return now > was
+
+
+def _became_tag(before: View, after: View, field: Node, text: str) -> bool:
+    """A box of tags empties its field, and shows the text just ahead of it. An error would come after the field."""
+
+    def count(view: View) -> int:
+        nodes = list(view.tree.walk())
+        at = next((at for at, each in enumerate(nodes) if each.id == field.id), None)
+        if at is None or not (box := nodes[at].bounds):
+            return 0
+        # The field may have wrapped to the line below its tags.
+        lines = range(box.y - 2 * box.height, box.bottom)
+        near = (each for each in nodes[max(0, at - _TAG_PARTS) : at] if each.bounds and each.bounds.center.y in lines)
+        return sum(each.name == text.strip() for each in near)
+
+    return count(after) > count(before)
 
 
 def _compare_drawn(editor: Node | None, wanted: str) -> ReadBack:

@@ -1,14 +1,17 @@
 """What an action in a browser's tab adds: keeping the browser from blocked pages, and telling what the page did."""
 
 import contextlib
+from collections.abc import AsyncIterator
 from typing import Any
 
+from deskhand.engine.act.verdict import DRAWS_LATE
 from deskhand.engine.call import Call
 from deskhand.engine.guard import GIVE_UP, blocked
 from deskhand.engine.observe.conceal import covers
 from deskhand.engine.view import View
 from deskhand.engine.windows import current
 from deskhand.model import Code, DeskhandError, State, Window
+from deskhand.model.errors import copy_error
 from deskhand.model.text import count, quote, shorten
 
 
@@ -20,6 +23,18 @@ def acting_in(call: Call, window: Window) -> contextlib.AbstractAsyncContextMana
     if not window.is_tab:
         return contextlib.nullcontext()
     return tabs.acting(window, call.guard.blocks if call.guard.blocks_some else None)
+
+
+@contextlib.asynccontextmanager
+async def explaining_late_drawing(call: Call, window: Window) -> AsyncIterator[None]:
+    """A list or a menu that seems not to open may only be waiting for the page's next frame."""
+    try:
+        yield
+    except DeskhandError as error:
+        may_wait = error.code in (Code.ACTION_FAILED, Code.ACTION_NOT_SUPPORTED, Code.ELEMENT_NOT_FOUND)
+        if may_wait and window.is_tab and call.sent.route and await call.desktop.tabs.draws_late(window):
+            raise copy_error(error, suggestion=f"It may be only that {DRAWS_LATE}, and take a snapshot.") from error
+        raise
 
 
 async def note_passwords(call: Call, view: View) -> None:

@@ -15,7 +15,7 @@ from deskhand.engine.act.confirm import confirm_action, leaves_content, note_ans
 from deskhand.engine.act.evidence import observe
 from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
 from deskhand.engine.act.hover import note_stop, retrace, trail_to
-from deskhand.engine.act.in_tab import acting_in, note_passwords, tab_notes
+from deskhand.engine.act.in_tab import acting_in, explaining_late_drawing, note_passwords, tab_notes
 from deskhand.engine.act.own_focus import keep_focus, note_focus
 from deskhand.engine.act.plan import Already, Delivery, Plan, Scene
 from deskhand.engine.act.progress import closes_by_itself
@@ -49,7 +49,8 @@ async def perform(call: Call, plan: Plan) -> Result:
         async with _giving_back_on_error(scene), _checking_ownership(scene, plan):
             # What shows already can prove nothing.
             expects = bool(call.options.expect) and not await shows_expected(call, scene.window)
-            done = await plan.do(aimed := await aim(scene, plan.aim))
+            async with explaining_late_drawing(call, scene.window):
+                done = await plan.do(aimed := await aim(scene, plan.aim))
             await note_stop(aimed)
             if isinstance(done, Result):
                 done.data["disturbed"] = in_order(await give_back(scene))

@@ -1,5 +1,6 @@
 """Replacing the value of any control."""
 
+import itertools
 from dataclasses import dataclass
 
 from deskhand.engine.act.aim import aim
@@ -18,7 +19,7 @@ from deskhand.engine.act.select import Select
 from deskhand.engine.act.states import SetChecked
 from deskhand.engine.act.tree_paths import at_node
 from deskhand.engine.locate.sheets import table_around
-from deskhand.model import Role, State, invalid, unsupported
+from deskhand.model import Node, Role, State, invalid, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import FIELDS
 
@@ -33,6 +34,8 @@ class SetValue:
 
     async def __call__(self, scene: Scene) -> Delivery | Already:
         scene = await aim(scene, Aim.NOWHERE if scene.node.role is Role.CELL else Aim.IN_VIEW)
+        if scene.traits.web and not scene.element.point and (field := _field_under(scene)):
+            scene = await aim(scene.rebased(scene.view, field), Aim.IN_VIEW)
         node, value = scene.node, self.value
         if scene.element.point and node.role in _PIXELS and State.EDITABLE not in node.states:
             return await replace_pixels(scene, value)
@@ -66,3 +69,15 @@ class SetValue:
                 f"{describe(node)} has no value to set", "Name a field. If a click on this opens one, click it first."
             )
         return await replace_text(scene, node, value)
+
+
+def _field_under(scene: Scene) -> Node | None:
+    """The field with no name that a page's plain words head. They are its label, and no text to click and edit."""
+    label = scene.node
+    holders = scene.view.tree.path_to(label.id)[-2:-1] if label.role is Role.TEXT else []
+    pairs = (pair for holder in holders for pair in itertools.pairwise(holder.children))
+    field = next((after for before, after in pairs if before.id == label.id), None)
+    if not field or field.role not in FIELDS or field.name or not field.bounds or not label.bounds:
+        return None
+    gap, indent = field.bounds.y - label.bounds.bottom, abs(field.bounds.x - label.bounds.x)
+    return field if abs(gap) <= label.bounds.height and indent <= label.bounds.height else None

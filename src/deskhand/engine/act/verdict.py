@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from deskhand.engine.view import View
 
+DRAWS_LATE = "the tab is behind another, where the browser draws it late. Show it with browser activate"
+
 
 class Effect(StrEnum):
     CONFIRMED = auto()
