@@ -254,6 +254,16 @@ def test_a_click_beside_an_open_popover_or_menu_reaches_its_target(desk, entries
     assert not log.all("menu") and not log.all("Size")
 
 
+def test_a_menu_left_open_in_another_app_does_not_take_a_real_click(desk, form, entries):
+    other = form("gtk3")
+    log = entries("gtk3")
+    cell = desk("find", 'cell "Italy"')["matches"][0]["ref"]
+    other("right-click", "Pad")
+    desk("click", cell, "--tier", "foreground")
+    assert log.got("place", ["Italy"])
+    assert not other.all("context")
+
+
 @pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
 def test_an_item_by_its_last_name_and_without_its_shortcut(desk, entries, toolkit):
     log = entries(toolkit)

@@ -132,6 +132,9 @@ class X11Seat(BaseSeat):
     async def close_menus(self, pid: int) -> None:
         await self.key_guard.close_menus(pid)
 
+    def left_menus(self) -> set[int]:
+        return self.key_guard.held_back.menus.difference(*(each.pids for each in self.keepers if each.acting))
+
     async def may_compose(self) -> bool:
         """Whether a person is there, with an input method that composes."""
         return await self.is_attended() and await self._composition.is_possible()

@@ -143,6 +143,11 @@ class ForegroundInput:
             focused = any(each.id == window.id and each.focused and not each.minimized for each in windows)
             return focused or seat.menu_has_input(windows, window.pid)
 
+        if not seat.menu_has_input(await seat.windows(), window.pid):
+            # Another app's menu would take the keys, and a click would only close it.
+            for pid in seat.left_menus():
+                with seat.own_input():
+                    await seat.close_menus(pid)
         windows = await seat.windows()
         # An open menu has the keyboard and the pointer already, and activating would close it.
         if not seat.menu_has_input(windows, window.pid) and not (

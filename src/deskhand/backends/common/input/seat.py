@@ -91,6 +91,10 @@ class BaseSeat(ABC):
     async def close_menus(self, pid: int) -> None:  # noqa: B027
         """For a platform on which an open menu keeps the keyboard though the focus moves."""
 
+    def left_menus(self) -> set[int]:
+        """The processes in which an action has left a menu open that takes every real click, wherever it lands."""
+        return set()
+
     @property
     def has_work(self) -> bool:
         """Whether the monitor must go on."""
