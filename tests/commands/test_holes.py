@@ -54,6 +54,17 @@ def test_a_miss_leaves_ocr_off_and_repeats_nothing_of_the_tree(desk, half):
     assert not half.all("pressed")
 
 
+def test_words_on_a_canvas_are_selected_and_typed_over(desk):
+    log = Log(fresh(desk, "canvas") / "log")
+    desk.launch(SYSTEM_PYTHON, APPS / "canvas_text_gtk3.py", log.path)
+    desk.fails("AMBIGUOUS_TARGET", "select-text", "--text", "ferry", *PATIENCE)
+    assert '"noon."' in desk.fails("ACTION_NOT_SUPPORTED", "select-text", "--text", "noon").message
+    assert '~"harbour"' in desk.fails("ELEMENT_NOT_FOUND", "double-click", "harbour", "--timeout", 0).suggestion
+    assert desk("select-text", "--text", "ferry comes", *PATIENCE)["effect"] == "unconfirmed"
+    desk("type", "boat sails")
+    assert log.got("text", "The ferry leaves the harbour at noon.\nAnother boat sails back later.")
+
+
 def test_a_page_hides_a_part_from_its_tree_and_a_plain_one_is_not_read(desk):
     log = Log(fresh(desk, "page") / "log")
     page = """<body style="font: 18px sans-serif; background: linear-gradient(white, silver); height: 95vh">

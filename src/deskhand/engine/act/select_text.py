@@ -9,12 +9,14 @@ from typing import NamedTuple
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.backends.protocols.documents import DocumentApi, Words
 from deskhand.engine.act.deliver import Sender, Step, deliver
+from deskhand.engine.act.drawn_text import USE_FIND, DrawnText
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.text import is_on_slide, select_by_keys, text_holder
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.passages import PROSE, Passage, documents_in, passages_of
+from deskhand.engine.observe.holes import is_hole
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
@@ -51,9 +53,11 @@ class SelectText:
     nth: int | None = None
 
     async def __call__(self, scene: Scene) -> Delivery:
+        drawn = None
         if self.words is not None:
-            if not (found := await _matches(scene, scene.node, self.words)):
-                _require_text_in_tree(scene)
+            found = await _matches(scene, scene.node, self.words)
+            if not found and (canvas := _main_canvas(scene)):
+                drawn, found = await _drawn_matches(scene, canvas, self.words)
             span = _pick(found, self.words, self.nth)
         else:
             span = await _whole(scene)
@@ -66,6 +70,8 @@ class SelectText:
                 "Select by content: --text WORDS",
             )
         span = span._replace(start=span.start + start, end=span.start + end)
+        if drawn:
+            return await drawn.select(scene, span.start, span.end)
         if (passage := span.passage) and passage.holder:
             span = await _in_holder(scene, span, passage.holder)
         elif passage and passage.page:
@@ -96,6 +102,10 @@ async def _matches(scene: Scene, scope: Node, words: str) -> list[_Span]:
     """Exact ones, if there are any."""
     scopes = _main_texts(scope) if scope is scene.view.tree else [scope]
     texts = [each for part in scopes for each in await _texts(scene, part, words)]
+    return _spans_in(texts, words)
+
+
+def _spans_in(texts: list[_Span], words: str) -> list[_Span]:
     for exactly in (True, False):
         found = [
             each._replace(start=start, end=end)
@@ -108,16 +118,23 @@ async def _matches(scene: Scene, scope: Node, words: str) -> list[_Span]:
     return []
 
 
-def _require_text_in_tree(scene: Scene) -> None:
-    """Words that are only drawn may well be there."""
+def _main_canvas(scene: Scene) -> Node | None:
     largest = max(
         (node for node in scene.node.walk() if node.role is Role.CANVAS or _is_main_text(node)),
         key=lambda node: node.bounds.width * node.bounds.height if node.bounds else 0,
         default=None,
     )
-    if largest and largest.role is Role.CANVAS:
-        how = "Use the app's own Find or Replace dialog, which selects them, or double-click a word."
-        raise unsupported("the app only draws this text, so words cannot be selected in it by name", how)
+    return largest if largest and largest.role is Role.CANVAS else None
+
+
+async def _drawn_matches(scene: Scene, canvas: Node, words: str) -> tuple[DrawnText, list[_Span]]:
+    if is_hole(canvas):  # its words may be buttons, which a click would press
+        raise unsupported("the app only draws this text, so words cannot be selected in it by name", USE_FIND)
+    drawn = await DrawnText.read(scene, canvas)
+    if not (found := _spans_in([_Span(canvas, drawn.text, 0, 0)], words)):
+        message = f"the app only draws this text, and OCR did not find {quote(shorten(words, 100))} in what shows"
+        raise unsupported(message, f"Scroll to the words. {USE_FIND}")
+    return drawn, found
 
 
 def _is_main_text(node: Node) -> bool:

@@ -13,7 +13,7 @@ from deskhand.model.errors import stale_ref
 from deskhand.model.phrases import squeezed
 from deskhand.model.render import describe
 from deskhand.model.selector import Ref, Selector, Step, Target
-from deskhand.model.text import fold
+from deskhand.model.text import fold, quote
 
 _LISTED = 10
 
@@ -69,6 +69,14 @@ def nearest(view: View, selector: Selector) -> list[Node]:
     return [node for node, name in names.items() if name in close or wanted in name]
 
 
+def part_advice(view: View, selector: Selector) -> str:
+    """A further line for an error, if a name that matched no whole line is part of one."""
+    name = selector.steps[-1].name
+    if not name or not view.ocr or not any(map(Step(name=name, partial=True).fits, view.ocr.nodes)):
+        return ""
+    return f"\nTo aim at those words within their line: ~{quote(name)}"
+
+
 def not_found(call: Call, view: View, selector: Selector, message: str) -> DeskhandError:
     """For a window with no tree."""
     message, how = f"{message}: {view.no_tree}", "See its text with snapshot, or use screenshot and act on points."
@@ -78,6 +86,7 @@ def not_found(call: Call, view: View, selector: Selector, message: str) -> Deskh
         message, how = f"{message}, and {view.ocr.failure.message}", view.ocr.failure.suggestion
     elif near := nearest(view, selector):
         message += f". The nearest:{_listed(call, view, near)}"
+        how += part_advice(view, selector)
     return DeskhandError(Code.ELEMENT_NOT_FOUND, message, how)
 
 

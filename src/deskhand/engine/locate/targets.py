@@ -311,6 +311,7 @@ def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
         Code.ELEMENT_NOT_FOUND,
         message + (f". The nearest:{candidates(call, view, near)}" if near else ""),
         "Take a snapshot, or search off screen and in menus too: find --name TEXT"
+        + ocr_text.part_advice(view, selector)
         + "\nA page's long list may build its rows only as it scrolls: scroll LIST --until TEXT" * _has_long_list(view)
         + "\nA toolbar has more items than it shows. To choose one: menu NAME" * _has_full_toolbar(view),
     )
