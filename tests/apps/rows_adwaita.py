@@ -14,5 +14,14 @@ snooze.connect("notify::selected", lambda *_: report("snooze", snooze.get_select
 group = Adw.PreferencesGroup()
 group.add(snooze)
 group.add(name)
-Gtk.Window(title="Alarm", child=group, default_width=400, default_height=300).present()
+stack = Adw.ViewStack(vexpand=True)
+stack.add_titled(group, "alarm", "Alarm")
+# Both layers of an overlay show, though the upper takes no clicks.
+timer = Gtk.Overlay(child=Gtk.Button(label="Start"))
+timer.add_overlay(Gtk.Label(label="Paused", can_target=False, yalign=0))
+stack.add_titled(timer, "timer", "Timer")
+box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+for part in (Adw.ViewSwitcher(stack=stack), stack, Gtk.Label()):
+    box.append(part)
+Gtk.Window(title="Alarm", child=box, default_width=400, default_height=300).present()
 GLib.MainLoop().run()

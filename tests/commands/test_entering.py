@@ -303,3 +303,14 @@ def test_rows_of_settings_are_read_and_filled_in(desk):
     assert log.got("name", "Gym")
     desk("select", "combobox", "5 minutes", "--timeout", 30_000)
     assert log.got("snooze", "5 minutes")
+
+
+def test_only_the_front_page_of_a_libadwaita_stack_shows(desk):
+    desk.launch(SYSTEM_PYTHON, APPS / "rows_adwaita.py", fresh(desk, "entries") / "log")
+    desk("click", 'tab "Timer"', "--timeout", 30_000)
+    shown = desk.text("snapshot")
+    assert "Start" in shown and "Paused" in shown and "Snooze" not in shown
+    assert "GtkLabel" not in shown
+    desk("click", 'tab "Alarm"', "--timeout", 30_000)
+    shown = desk.text("snapshot")
+    assert "Snooze" in shown and "Start" not in shown

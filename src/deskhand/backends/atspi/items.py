@@ -33,8 +33,13 @@ class Plane(NamedTuple):
         return Rect(round(self.x + x * scale), round(self.y + y * scale), round(width * scale), round(height * scale))
 
     def at(self, path: str, point: Point) -> Request:
-        place = round((point.x - self.x) / self.scale), round((point.y - self.y) / self.scale)
-        return Request(path, COMPONENT, "GetAccessibleAtPoint", "iiu", (*place, self.system))
+        return Request(path, COMPONENT, "GetAccessibleAtPoint", "iiu", self._place(point))
+
+    def contains(self, path: str, point: Point) -> Request:
+        return Request(path, COMPONENT, "Contains", "iiu", self._place(point))
+
+    def _place(self, point: Point) -> tuple[int, int, int]:
+        return round((point.x - self.x) / self.scale), round((point.y - self.y) / self.scale), self.system
 
     def shifted(self, by: tuple[int, int]) -> "Plane":
         return self._replace(x=self.x + by[0], y=self.y + by[1])

@@ -77,6 +77,8 @@ class Gtk4(Toolkit):
         name, role = item.name, item.role
         if role is Role.GROUP and not name and _hides_words(item):
             item.role, item.opaque = Role.TEXT, True
+        if role is Role.TEXT and name == "GtkLabel":  # an empty one. Other labels may well say a word like "YouTube"
+            item.name = ""
         if not name or role is Role.TEXT:
             return
         if name in ("GtkTreeView", "GtkIconView"):  # these have no elements for their rows

@@ -35,6 +35,8 @@ async def drop_hidden(peer: Endpoint, plane: Plane, items: list[Item], reach: Re
                 if front := await _child_at_point(peer, shifted, parent.path, pages, spot):
                     parent.children = [child for child in parent.children if child.path == front]
                     break
+        elif parent.role is Role.GROUP:
+            await _drop_unmapped_pages(peer, shifted, parent, area.center)
         elif parent.role in COLLECTIONS:
             rows = [(child.path, child.box) for child in parent.children if child.box and not child.offscreen]
             has_more = await _has_unlisted_rows(peer, parent, area)
@@ -47,6 +49,21 @@ async def drop_hidden(peer: Endpoint, plane: Plane, items: list[Item], reach: Re
             if not reach.offscreen:
                 parent.children = [child for child in parent.children if child.path not in away]
                 parent.omitted += len(away)
+
+
+async def _drop_unmapped_pages(peer: Endpoint, plane: Plane, parent: Item, middle: Point) -> None:
+    """libadwaita's stacks look just like an overlay, whose layers all show. But a hidden page contains no point."""
+    pages = [
+        (child, child.box.center)
+        for child in parent.children
+        if child.box and child.box.holds(middle) and child.shift == parent.shift
+    ]
+    if len(pages) < 2:
+        return
+    answers = await peer.many([plane.contains(page.path, point) for page, point in pages])
+    if any(answers):
+        hidden = [page for (page, _), answer in zip(pages, answers, strict=True) if answer is False]
+        parent.children = [child for child in parent.children if child not in hidden]
 
 
 async def _has_unlisted_rows(peer: Endpoint, holder: Item, view: Rect) -> bool:
