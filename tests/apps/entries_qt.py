@@ -67,6 +67,9 @@ for row in range(60):
         stock.setItem(row, column, item)
 stock.item(4, 2).setData(core.Qt.ItemDataRole.EditRole, False)  # its editor is a drop-down
 stock.itemChanged.connect(lambda item: report("cell", [item.row(), item.column(), item.text()]))
+if "boxes" in sys.argv:
+    stock.item(1, 0).setCheckState(core.Qt.CheckState.Unchecked)
+    stock.itemChanged.connect(lambda item: report("ticked", item.checkState() == core.Qt.CheckState.Checked))
 stock.itemActivated.connect(lambda item: report("submitted", item.text()))
 views.addWidget(stock)
 

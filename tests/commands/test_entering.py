@@ -244,6 +244,15 @@ def test_a_checkbox_that_shares_its_cell_with_a_name(desk, entries):
     assert log.all("ticked") == [True]
 
 
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_cell_whose_empty_box_may_be_only_drawn(desk, entries, toolkit):
+    log = entries(toolkit, "en_US", "boxes")
+    desk.fails("ACTION_NOT_SUPPORTED", "check", '"C0"')
+    effects = [desk(command, '"C1"')["effect"] for command in ("uncheck", "check", "uncheck", "check")]
+    assert effects == ["no_change", "confirmed", "confirmed", "confirmed"]
+    assert log.all("ticked") == [True, False, True]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("opener", ["More", 'combobox "Size"'])
 def test_a_click_beside_an_open_popover_or_menu_reaches_its_target(desk, entries, opener):

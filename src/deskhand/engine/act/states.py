@@ -6,6 +6,7 @@ from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import before_choosing
 from deskhand.engine.act.deliver import Sender, Step, chords, deliver
+from deskhand.engine.act.drawn_box import empty_box
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import point_now
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
@@ -36,7 +37,7 @@ class SetChecked:
         on = State.CHECKED not in node.states if self.on is None else self.on
         # Some toolkits do not say that a menu's item can be checked, until it is.
         if not node.states & {State.CHECKABLE, State.CHECKED} and node.role is not Role.MENUITEM:
-            raise unsupported(f"{describe(node)} cannot be checked", "Click it instead.")
+            return await _set_drawn_box(scene, on)
         if (State.CHECKED in node.states) == on and State.MIXED not in node.states:
             return Already(f"it was {'on' if on else 'off'} already")
         if node.role is Role.RADIOBUTTON and not on:
@@ -59,6 +60,17 @@ def _checkbox_of(row: Node) -> Node | None:
     line = [each for each in row.children if each.role in (Role.GROUP, Role.CHECKBOX)][:1]
     parts = [part for each in line for part in (each, *each.children)] if row.role is Role.TREEITEM else []
     return next((each for each in parts if each.role is Role.CHECKBOX), None)
+
+
+async def _set_drawn_box(scene: Scene, on: bool) -> Delivery | Already:
+    is_cell = scene.node.row is not None and not scene.traits.web
+    scene = await aim(scene) if is_cell else scene
+    if not is_cell or not (point := await empty_box(scene)):
+        raise unsupported(f"{describe(scene.node)} cannot be checked", "Click it instead.")
+    if not on:
+        return Already("it was off already")
+    delivery = await deliver(scene, Step(InputKind.CLICK, lambda sender: sender.click(point)))
+    return delivery.expecting(_has_state(scene, State.CHECKED, on))
 
 
 def _is_only_selectable(node: Node) -> bool:
@@ -133,9 +145,16 @@ def _arrow(scene: Scene) -> Point | None:
     return Point(box.x - _ARROW_OFFSET, box.center.y)
 
 
+def _same_cell(view: View, cell: Node) -> Node | None:
+    """In any role: in Qt 5 a cell is a checkbox only while it is checked."""
+    cells = (each for each in view.tree.walk() if each.row is not None)
+    return next((each for each in cells if (each.id, each.name) == (cell.id, cell.name)), None)
+
+
 def _has_state(scene: Scene, state: State, on: bool) -> Check:
     async def check(after: View) -> ReadBack:
         now = after.same_or_rebuilt(scene.node) if state is State.EXPANDED else after.same(scene.node)
+        now = now or _same_cell(after, scene.node)
         now = now or (await read_window(scene.call, after.window, EVERYTHING)).same(scene.node)
         if now is None or State.MIXED in now.states:
             return UNKNOWN
