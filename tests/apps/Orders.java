@@ -65,6 +65,11 @@ public class Orders {
         JMenu file = new JMenu("File");
         file.add(rename);
         file.add(export);
+        file.add("Manual").addActionListener(event -> {
+            JFrame manual = new JFrame("Manual");
+            manual.setBounds(600, 0, 200, 200);
+            manual.setVisible(true);
+        });
         frame.setJMenuBar(new JMenuBar());
         frame.getJMenuBar().add(file);
         JPanel foot = new JPanel();

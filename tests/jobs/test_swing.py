@@ -52,3 +52,12 @@ def test_choose_from_a_plain_tree_and_a_drawn_one_after_a_splash_screen(desk, sw
     assert log.got("Plain", "Parasol")
     desk("select", 'tree "Drawn"', "Kitchen > Fridge", *PATIENCE)
     assert log.got("Drawn", "Fridge")
+
+
+def test_frames_that_a_dialog_blocks_do_not_become_dialogs(desk, orders):
+    desk("menu", "File > Manual", *PATIENCE)
+    desk("wait", "--window", "Manual", *PATIENCE)
+    desk("menu", "File > Rename", "--window", "Orders", *PATIENCE)
+    desk("wait", "--window", "Rename", *PATIENCE)
+    shown = desk.text("list-windows")
+    assert 'window "Orders"' in shown and 'window "Manual"' in shown and 'dialog "Rename"' in shown

@@ -249,10 +249,13 @@ class X11Windows:
 
         if popup and (has_type("TOOLTIP", "DND", "NOTIFICATION", "SPLASH") or min(whole.width, whole.height) < 12):
             return None
+        pid = self.pid(number) or (pids[0] if pids else 0)
+        # To keep them under a modal dialog, Java makes each frame that it blocks transient for the next (seen in 17).
+        if owners and has_type("NORMAL") and program_name(pid) == "java":
+            owners = []
         owner = f"w-{owners[0]}" if owners and owners[0] not in (0, x.root) else None
         # One that is transient for the root belongs to its whole group, and has no one owner.
         kind = WindowKind.DIALOG if owner or has_type("DIALOG") or (owners and not types) else WindowKind.NORMAL
-        pid = self.pid(number) or (pids[0] if pids else 0)
         names = [name for name in (*reversed(classes.decode(errors="replace").split("\0")), program_name(pid)) if name]
         return Window(
             id=f"w-{number}",
