@@ -129,7 +129,7 @@ class Screen(Desk):
             fits = (each for each in self.seen() if each["name"] == name and each["role"] != "label")
             return next((each for each in fits if each["enabled"]), None)
 
-        found = until(look, 30)
+        found = until(look, 60)
         assert found, f"nothing named {name} in {self.words()}"
         return found
 

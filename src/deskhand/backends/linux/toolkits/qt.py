@@ -39,20 +39,12 @@ def _hides_its_parts(item: Item) -> bool:
 
 def _is_overflow_button(item: Item) -> bool:
     """A toolbar's first child is the nameless button at its far end, which shows only while some items do not fit."""
-    bar = item.parent
-    is_first = bool(bar and bar.role is Role.TOOLBAR and (bar.paths or ())[:1] == [item.path])
-    if (
-        not is_first
-        or item.name
-        or item.role not in (Role.BUTTON, Role.CHECKBOX)
-        or not item.box
-        or not bar
-        or not bar.box
-    ):
+    bar, box = item.parent, item.box
+    if not bar or not bar.box or not bar.paths or bar.role is not Role.TOOLBAR or bar.paths[0] != item.path:
         return False
-    return (
-        item.box.x > bar.box.center.x or item.box.y > bar.box.center.y or len(bar.children) == 1 < len(bar.paths or ())
-    )
+    if item.name or not box or item.role not in (Role.BUTTON, Role.CHECKBOX):
+        return False
+    return box.x > bar.box.center.x or box.y > bar.box.center.y or len(bar.children) == 1 < len(bar.paths)
 
 
 class Qt(Toolkit):
