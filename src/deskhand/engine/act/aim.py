@@ -173,7 +173,7 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         await scene.accessibility.scrolling.reveal(node)
         await asked.settle()
         shown, view = await _wait_until_shown(scene, lag)
-    rows_per_notch, turned = 3.0, 0
+    rows_per_notch, turned, last, damping = 3.0, 0, 0, 1
     for _ in range(_MAX_SCROLLS):
         if shown:
             break
@@ -181,6 +181,10 @@ async def _scroll_into_view(scene: Scene) -> Scene:
         across = _columns_to(area, node) if area else 0
         if not area or not area.bounds or not (notches or across):
             break
+        if not area.grid and notches:
+            # How far a notch goes is a guess, and too long a one would pass the target to and fro for ever.
+            damping *= 2 if notches * last < 0 else 1
+            last = notches = int(notches / damping) or (1 if notches > 0 else -1)
         notches = turned or notches
         step = wheel(scene, area, area.bounds.center, across, notches)
         await (await deliver(scene, replace(step, is_preparation=True))).settle()
