@@ -6,8 +6,10 @@ import time
 from deskhand.backends.protocols import InputKind, Reach
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
+from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import spot
+from deskhand.engine.act.numbers import set_number
 from deskhand.engine.act.page_lists import ACCEPTS
 from deskhand.engine.act.plan import Aim, Delivery, Scene
 from deskhand.engine.act.pointer import Click
@@ -15,7 +17,7 @@ from deskhand.engine.act.select import Select
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wrong
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.view import View
-from deskhand.model import DeskhandError, Node, Rect, Role, State, dates, failed
+from deskhand.model import DeskhandError, Node, Rect, Role, State, dates, failed, unsupported
 from deskhand.model.calendars import Calendar, calendars, month_number, shows
 from deskhand.model.dates import Part
 from deskhand.model.render import describe
@@ -32,7 +34,7 @@ _FEW_MONTHS, _MAX_BURST, _MAX_TURNS = 24, 48, 120
 
 
 def date_for(scene: Scene, text: str) -> datetime.date | None:
-    """If the text is a whole date, and the target a field that may have a calendar."""
+    """If the text is a whole date, perhaps with a time, and the target a field that may have a calendar."""
     node = scene.node
     is_input = node.states & {State.EDITABLE, State.READONLY}
     is_line = node.role is Role.TEXTFIELD or (node.role is Role.COMBOBOX and is_input)
@@ -44,16 +46,22 @@ def date_for(scene: Scene, text: str) -> datetime.date | None:
         moment = dates.parse_moment(text)
     except DeskhandError:
         return None  # it may be a part's number
-    is_date = moment and moment.keys() == {Part.YEAR, Part.MONTH, Part.DAY}
+    # A field that takes keys is given a time by typing.
+    clock = {Part.HOUR, Part.MINUTE} if State.READONLY in node.states else set()
+    is_date = moment and moment.keys() - clock == {Part.YEAR, Part.MONTH, Part.DAY}
     return datetime.date(moment[Part.YEAR], moment[Part.MONTH], moment[Part.DAY]) if moment and is_date else None
 
 
-async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
+async def pick_date(scene: Scene, date: datetime.date, text: str) -> Delivery | None:
     """None if the field opens no calendar that can be read."""
     field, wanted = scene.node, month_number(date.year, date.month)
     if not (opened := await _open(scene)):
         return None
     view, calendar = opened
+    moment = dates.parse_moment(text) or {}
+    if Part.HOUR in moment and not _clock(view, calendar):
+        message = f"the calendar of {describe(field)} has no fields for the hour and the minute, so nothing was chosen"
+        raise unsupported(message, "Give the date alone. Take a snapshot: the calendar is still open.")
     if abs(wanted - calendar.month) > _FEW_MONTHS:
         view, calendar = await _choose_year(scene, view, calendar, date.year)
     for turn in range(_MAX_TURNS):
@@ -72,7 +80,10 @@ async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
     if State.DISABLED in day.states:
         raise _out_of_reach(field)
     scene.call.deadline.reserve(RESERVE_SECONDS)
-    delivery = await _accepted(scene, await Click(raw=True)(scene.rebased(view, day)), calendar)
+    delivery = await Click(raw=True)(scene.rebased(view, day))
+    if Part.HOUR in moment:
+        await _set_clock(delivery, calendar, moment)
+    delivery = await _accepted(scene, delivery, calendar)
 
     async def check(after: View) -> ReadBack:
         if not (now := after.same(field)) or now.value is None:
@@ -81,10 +92,31 @@ async def pick_date(scene: Scene, date: datetime.date) -> Delivery | None:
             if calendar.beside and now.value in ("", field.value) and after.same(day):
                 return ReadBack(Found.UNKNOWN, _HALF_A_RANGE)
             return wrong(f"{describe(field)} holds {quote(now.value)}: the day is disabled, or the calendar wants more")
+        if Part.HOUR in moment:
+            return INTENDED if now.value == text else compare(field, text, now.value)
         is_exact = now.value == date.isoformat()
         return INTENDED if is_exact else ReadBack(Found.INTENDED, f"the app shows it as {quote(now.value)}")
 
     return delivery.expecting(check)
+
+
+def _clock(view: View, calendar: Calendar) -> list[Node]:
+    """The fields for the hour and the minute, or none."""
+    fields = [each for each in view.tree.walk() if each.role in (Role.INCREMENTOR, Role.TEXTFIELD) and each.bounds]
+    near = [each for each in fields if each.bounds and _distance(each.bounds, calendar.box) <= _NEAR]
+    found = [[each for each in near if fold(each.name).startswith(part)] for part in (Part.HOUR, Part.MINUTE)]
+    return [each[0] for each in found] if all(len(each) == 1 for each in found) else []
+
+
+async def _set_clock(picked: Delivery, calendar: Calendar, moment: dates.Moment) -> None:
+    """After the day, since a calendar may take today if it is given a time first."""
+    scene = picked.scene
+    await picked.settle()
+    for at, part in enumerate((Part.HOUR, Part.MINUTE)):
+        scene.call.deadline.reserve(RESERVE_SECONDS)
+        view = await read_window(scene.call, scene.window)
+        for field in _clock(view, calendar)[at : at + 1]:
+            await (await set_number(scene.rebased(view, field), str(moment[part]))).settle()
 
 
 async def _accepted(scene: Scene, picked: Delivery, calendar: Calendar) -> Delivery:

@@ -39,7 +39,7 @@ class SetValue:
         node, value = scene.node, self.value
         if scene.element.point and node.role in _PIXELS and State.EDITABLE not in node.states:
             return await replace_pixels(scene, value)
-        if (date := date_for(scene, value)) and (picked := await pick_date(scene, date)):
+        if (date := date_for(scene, value)) and (picked := await pick_date(scene, date, value)):
             return picked
         if is_color_for(scene, value):
             return await set_color(scene, value)
