@@ -59,7 +59,7 @@ async def edit_cell(scene: Scene, given: str, *, only_options: bool = False) -> 
         editor = await _editor(sender, cell, 0)
         stays = bool(editor and not cell.name and scene.traits.habits.editors_store_when_left)
         editor = editor or await _open_editor(sender, cell, point)
-        if await _draws_its_list(scene, editor):
+        if await _draws_its_list(scene, editor, only_options=only_options):
             drop_down = editor
             return
         try:
@@ -118,9 +118,18 @@ def _in_control(control: Node, text: str, *, is_stored: bool) -> ReadBack:
     return ReadBack(Found.INTENDED if is_stored else Found.UNKNOWN, said)
 
 
-async def _draws_its_list(scene: Scene, editor: Node) -> bool:
+async def _draws_its_list(scene: Scene, editor: Node, *, only_options: bool) -> bool:
+    if scene.traits.web and editor.role is Role.TEXTFIELD:
+        return State.READONLY in editor.states or (only_options and await _has_list_open(scene, editor))
     is_box = scene.traits.web and editor.role is Role.COMBOBOX and State.EDITABLE not in editor.states
     return is_box and not await scene.accessibility.controls.options(editor)
+
+
+async def _has_list_open(scene: Scene, editor: Node) -> bool:
+    """Whether words have come up off the editor's line, as when its list opens along with it."""
+    view, box = await read_window(scene.call, scene.window), editor.bounds
+    new = (each.bounds for each in view.tree.walk() if each.name and not scene.view.same(each))
+    return any(box and each and not box.y <= each.center.y <= box.bottom for each in new)
 
 
 async def _choose_drawn(scene: Scene, editor: Node, text: str) -> Delivery:
@@ -132,8 +141,13 @@ async def _choose_drawn(scene: Scene, editor: Node, text: str) -> Delivery:
         return await deliver(scene.rebased(view), step) if view.same(editor) else None
 
     view = await read_window(scene.call, scene.window)
+    inside = scene.rebased(view, view.same(editor) or editor)
     try:
-        delivery = await from_drawn_list(scene.rebased(view, view.same(editor) or editor), text)
+        if editor.role is Role.TEXTFIELD and await _has_list_open(scene, editor):
+            known = known_before(scene) | {editor.id}
+            delivery = await click_option(inside, known, text, describe(scene.node))
+        else:
+            delivery = await from_drawn_list(inside, text)
     except DeskhandError:
         await leave("Escape")
         raise

@@ -156,6 +156,9 @@ async def point_now(scene: Scene, node: Node, aimed: Point | None) -> Point:
     # An app may build an element anew when the pointer comes over it.
     twins = (each for each in view.tree.walk() if (each.role, each.name) == (node.role, node.name))
     now = view.same(node) or next((each for each in twins if each.bounds == node.bounds), None)
+    if not now and scene.traits.web and node.role is Role.TEXT:
+        # What shows the hand only under the pointer has become a control, and pruning folds its words into it.
+        now = next((each for each in view.whole.path_to(node.id)[-1:] if each.name == node.name), None)
     if not now or not now.bounds or _is_in_another_row(node, now):
         raise failed(f"{describe(node)} went just as it was to be pressed; nothing was sent", "Take a snapshot.")
     return await require_free_point(scene, view, now, aimed if now.bounds == node.bounds else None)
