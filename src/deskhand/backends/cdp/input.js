@@ -149,8 +149,55 @@ function takeFocus(element) {
   return true;
 }
 
+// The point just before a character of a code editor's text, or at the end of its line. None on a blank line.
+function pointBefore(lines, index) {
+  const line = lines.find(({ text }) => index <= [...text].length || ((index -= [...text].length + 1), false));
+  if (!line?.text) return null;
+  const walker = document.createTreeWalker(line.element, NodeFilter.SHOW_TEXT), range = document.createRange();
+  let box;
+  while (walker.nextNode()) {
+    for (const { 0: character, index: at } of walker.currentNode.data.matchAll(/[^\u200b\ufeff]/gu)) {
+      range.setStart(walker.currentNode, at);
+      range.setEnd(walker.currentNode, at + character.length);
+      box = range.getBoundingClientRect();
+      if (!index--) return { clientX: box.left + 1, clientY: box.top + box.height / 2 };
+    }
+  }
+  return { clientX: box.right - 1, clientY: box.top + box.height / 2 };
+}
+
+// What we last selected in each code editor, as its text and the two ends.
+const drawnSelections = new WeakMap();
+const linesOf = (field) => drawnLines(codeEditor(editors.get(field))?.pane ?? editors.get(field));
+
+// A code editor keeps its selection to itself, so it is given a click and then one with Shift.
+// Arrow keys could not be counted, since it may be scrolled, fold lines or step over an indent.
+function selectDrawn(field, start, end) {
+  const editor = editors.get(field);
+  editor.scrollIntoView({ block: "nearest", behavior: "instant" });
+  const { lines, text } = linesOf(field), points = [start, end].map((index) => pointBefore(lines, index));
+  const hitAt = (point) => point && elementAt(point.clientX, point.clientY);
+  if (!points.every((point) => hitAt(point) && within(hitAt(point), editor)) || !takeFocus(field)) return false;
+  for (const point of start === end ? points.slice(1) : points) {
+    const event = { ...point, bubbles: true, cancelable: true, composed: true, view: window, detail: 1, shiftKey: point !== points[0] && start !== end };
+    for (const [name, buttons] of [["down", 1], ["up", 0]]) {
+      hitAt(point).dispatchEvent(new PointerEvent(`pointer${name}`, { ...event, buttons, pointerType: "mouse", isPrimary: true }));
+      hitAt(point).dispatchEvent(new MouseEvent(`mouse${name}`, { ...event, buttons }));
+    }
+  }
+  drawnSelections.set(field, [text, start, end]);
+  return true;
+}
+
+// Known only while the text area bears it out. An editor selects the same words there, so that they can be copied.
+function drawnState(field) {
+  const [text, start, end] = drawnSelections.get(field) ?? [], held = field.value.slice(field.selectionStart, field.selectionEnd);
+  return held && text && held === [...text].slice(start, end).join("") && text === linesOf(field).text ? [text, start, end] : null;
+}
+
 // An `end` of -1 is the end of the text.
 function select(id, element, start, end) {
+  if (editors.has(element) && end >= 0) return selectDrawn(element, start, end);
   if ((isTyped(element) || isEditor(element)) && !takeFocus(element)) return false;
   const [text, ...now] = textState(id, element), length = [...text].length;
   if (end < 0) end = length;
@@ -281,8 +328,9 @@ const ON_ELEMENT = {
   },
 
   text(id, element) {
+    if (editors.has(element)) return drawnState(element);
     const isProse = runs.has(id) || /^(group|heading|listitem|cell)$/.test(kindOf(element));
-    return !isPassword(element) && !editors.has(element) && (isTyped(element) || isEditor(element) || isProse) ? textState(id, element) : null;
+    return !isPassword(element) && (isTyped(element) || isEditor(element) || isProse) ? textState(id, element) : null;
   },
 
   length: (id, element) => [...textState(id, element)[0]].length,

@@ -99,6 +99,12 @@ function kindOf(element) {
 let layouts = new Map();
 const isLayout = (table) => !table || cached(layouts, table, () => table.matches("[role=none], [role=presentation]") || Boolean(table.querySelector("table")));
 
+// The words that a style sheet draws in an element. An icon font's glyph is no letter.
+function styledWords(element) {
+  const drawn = (side) => /^"([^"]*)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? "";
+  return collapse(["::before", "::after"].map(drawn).filter((words) => /[\p{L}\p{N}]{2}/u.test(words)).join(" "));
+}
+
 // A name that the element is given. One that comes from its words is left to the engine.
 function labelOf(element, role) {
   const isNamed = element.hasAttribute("aria-labelledby") || element.hasAttribute("aria-label");
@@ -106,7 +112,8 @@ function labelOf(element, role) {
   const caption = element.matches("fieldset, table, svg") && element.querySelector(":scope > :is(legend, caption, title)");
   if (caption) return collapse(caption.textContent);
   if (element.localName === "option" || element.localName === "optgroup") return element.label;
-  return element.title && !element.textContent.trim() ? element.title : "";
+  if (!element.title && !WORDED.has(role) && role !== "listitem") return "";
+  return element.textContent.trim() ? "" : element.title || styledWords(element);
 }
 
 // A library may put the state of a pop-up on a wrapper round the button that it is given.
@@ -170,13 +177,13 @@ function drawnLines(pane) {
   for (const each of pane.querySelectorAll("pre, div")) {
     const isLine = each.textContent && ![...each.children].some(isBlock) && isVisible(each) && !each.matches("[class*=gutter], [class*=linenumber], [class*=cursor]");
     const box = isLine && each.getBoundingClientRect();
-    if (box?.height) rows.set(Math.round(box.top), { box, text: each.textContent.replaceAll("\xa0", " ").replace(/[\u200b\ufeff]/g, "") });
+    if (box?.height) rows.set(Math.round(box.top), { element: each, box, text: each.textContent.replaceAll("\xa0", " ").replace(/[\u200b\ufeff]/g, "") });
   }
   const sorted = [...rows].sort(([one], [other]) => one - other).map(([, row]) => row), height = Math.min(...sorted.map((row) => row.box.height));
   // A blank line may show only as a gap.
   const gap = (at) => (at ? Math.max(0, Math.round((sorted[at].box.top - sorted[at - 1].box.bottom) / height)) : 0);
-  const lines = sorted.flatMap((row, at) => [...Array(gap(at)).fill(""), row.text]);
-  return { text: lines.join("\n"), isFull: lines.length > 1 && (lines.length + 1) * height > pane.offsetHeight };
+  const lines = sorted.flatMap((row, at) => [...Array(gap(at)).fill({ text: "" }), row]);
+  return { lines, text: lines.map((line) => line.text).join("\n"), isFull: lines.length > 1 && (lines.length + 1) * height > pane.offsetHeight };
 }
 
 // A web component keeps its open list inside itself.
@@ -378,7 +385,8 @@ function reader(everything) {
       const inner = clips ? overlap(box, clip) : clip, run = { nodes: [], text: "", count: 0 };
       const inside = {
         clip: inner, outerClip: style.position === "static" && style.transform === "none" ? around.outerClip : inner, depth: around.depth + 1,
-        everything: around.everything || (WORDED.has(role) && Boolean(bounds)), inControl: around.inControl || (WORDED.has(role) && role !== "row" && role !== "heading"),
+        everything: around.everything || (WORDED.has(role) && (Boolean(bounds) || shown === active)),
+        inControl: around.inControl || (WORDED.has(role) && role !== "row" && role !== "heading"),
       };
       fill(node, shown, style, inside, run);
       flush(node, run, inside);

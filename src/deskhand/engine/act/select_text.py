@@ -58,6 +58,9 @@ class SelectText:
             found = await _matches(scene, scene.node, self.words)
             if not found and (canvas := _main_canvas(scene)):
                 drawn, found = await _drawn_matches(scene, canvas, self.words)
+            if not found and any(node.states >= {State.DRAWN, State.VIRTUAL} for node in scene.node.walk()):
+                message = "the words are not in the lines that the editor shows; nothing was selected"
+                raise DeskhandError(Code.ELEMENT_NOT_FOUND, message, "Scroll to them, or use its own Find.")
             span = _pick(found, self.words, self.nth)
         else:
             span = await _whole(scene)
@@ -159,11 +162,21 @@ async def _texts(scene: Scene, scope: Node, words: str) -> list[_Span]:
     holders = {path[-1].id: path for path in paths}
     for *around, node in holders.values():
         node = _with_parts(scene, view.same(node) or node)
-        if not any(each.id in holders for each in around) and (state := await texts.text(node)):
+        if State.DRAWN in node.states:
+            near.append(_drawn_text(scene, node))
+        elif not any(each.id in holders for each in around) and (state := await texts.text(node)):
             near.append(_Span(node, state.text, 0, 0))
     if not near and scope.role is Role.DOCUMENT and not scene.traits.web and (state := await texts.text(scope)):
         return [_Span(scope, state.text, 0, 0)]  # on some platforms a document has all its text itself
     return near
+
+
+def _drawn_text(scene: Scene, editor: Node) -> _Span:
+    """The lines that a page's code editor shows."""
+    if not scene.window.is_tab:
+        how = "Give it all its text with set-value, or use its own Find."
+        raise unsupported(f"words in {describe(editor)} can be selected only in an attached tab", how)
+    return _Span(editor, editor.value or "", 0, 0)
 
 
 async def _passages(scene: Scene, scope: Node) -> list[Passage]:
@@ -356,6 +369,8 @@ async def _select(scene: Scene, span: _Span) -> Delivery:
         now = await texts.text(node)
         if now and (now.start, now.end) == (start, end):
             return INTENDED
+        if State.DRAWN in node.states:
+            return UNKNOWN
         return wrong(f"the selection is {now.start}-{now.end}" if now else "the field has gone")
 
     return (await deliver(scene, Step(InputKind.KEYS, by_input, by_accessibility))).expecting(check)
