@@ -1,5 +1,7 @@
 """Sorting lists and moving cards in a page, which tells the order that it is left with."""
 
+import re
+
 import pytest
 
 from tests.support.desk import APPS
@@ -27,8 +29,9 @@ def test_sort_lists(desk, page):
         (("Dove", "Owl", "--drop", "after"), "pointer", "Owl Dove Jay Wren Crow"),
         (("Monday", "Friday", "--drop", "after"), "tabs", "Tuesday Friday Monday Sunday"),
     ]:
-        desk("drag", *words, *PATIENT)
+        reply = desk.text("drag", *words, *PATIENT)
         assert page.got(name, order.split()), (words, page.last(name))
+        assert re.search(rf"^~ moved: .*{words[0]}", reply, re.MULTILINE), reply
 
 
 def test_move_cards_on_a_board_and_a_step_out_of_view(desk, page):

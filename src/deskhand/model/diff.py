@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from deskhand.model.churn import Side, sum_up
 from deskhand.model.node import Key, Node
+from deskhand.model.order import moves
 from deskhand.model.render import MAX_CHARACTERS, Line
 from deskhand.model.roles import CONTROLS, Role, State
 from deskhand.model.text import count, quote, shorten
@@ -62,7 +63,7 @@ def diff(before: Sequence[Line], after: Sequence[Line], *, keep_scrolled: bool =
     ]
     if len(removed) > _MAX_REMOVED:
         changes.append(f"- ... and {len(removed) - _MAX_REMOVED} more")
-    return changes + churn
+    return changes + churn + moves(before, after)
 
 
 def clip(changes: list[str]) -> list[str]:
