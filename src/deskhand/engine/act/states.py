@@ -19,8 +19,10 @@ from deskhand.model.hints import names_expander
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
 from deskhand.model.text import quote
+from deskhand.waiting import retry
 
 _ARROW_OFFSET = 8
+_CHANGE_SECONDS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,22 @@ class SetChecked:
             # Stars take the one that the pointer was seen over, and a click lets the page see it first.
             return (await Click()(pressed)).expecting(_has_state(scene, State.CHECKED, on))
         delivery = await deliver(pressed, activation(pressed, pressed.node))
+        if State.MIXED in node.states and (other := await _went_the_other_way(delivery, node, on)):
+            return await SetChecked(on)(other)
         return delivery.expecting(_has_state(scene, State.CHECKED, on))
+
+
+async def _went_the_other_way(pressed: Delivery, box: Node, on: bool) -> Scene | None:
+    """Each app has its own rule for where a press takes a box that is half checked."""
+    scene = pressed.scene
+    await pressed.settle()
+    async for _ in retry("the box to change", 0, at_least=scene.traits.lag + _CHANGE_SECONDS):
+        view = await read_window(scene.call, scene.window)
+        if not (now := view.same(box)):
+            break
+        if State.MIXED not in now.states:
+            return scene.rebased(view, now) if (State.CHECKED in now.states) != on else None
+    return None
 
 
 def _checkbox_of(row: Node) -> Node | None:
