@@ -81,6 +81,41 @@ function hiddenRange(element) {
 // Some menus give a role to their commands, and none to the entries that open a submenu.
 const opensSubmenu = (element) => /^(true|menu)$/.test(element.ariaHasPopup) && /^menu(bar)?$/.test(element.parentElement?.role) && !element.querySelector(CONTROLS);
 
+// The last word of one of its classes, as in `chip--selected`.
+const classEnds = new Map();
+const hasClass = (element, words) =>
+  cached(classEnds, words, () => new RegExp(`(?<![a-z]|(?:not|non|un|half|has)-)(?:${words})(?!\\S)`, "i")).test(element?.getAttribute("class") ?? "");
+
+// A tree may draw a row's checkbox as a bare picture, and tell its state only by a class.
+const isPicturedBox = (element) => hasClass(element, "checkbox") && !element.textContent.trim() && Boolean(element.closest("[role=treeitem]"))
+  && !hasClass(element.parentElement, "checkbox") && !element.parentElement.querySelector("input, [role=checkbox]");
+
+function stateByClass(box) {
+  const says = (words) => [box, box.parentElement].some((each) => hasClass(each, words));
+  return says("undetermined|indeterminate|partial|half-checked") ? "mixed" : says("checked") ? "true" : null;
+}
+
+// Whether each tree's pictured boxes show which rows are selected. They do if a selected row's is drawn otherwise.
+const followsSelection = new WeakMap();
+
+function picturedState(box) {
+  const isSelected = (each) => each.closest("[role=treeitem]").ariaSelected === "true";
+  const tree = box.closest("[role=tree]") ?? document.body, told = stateByClass(box);
+  if (told === "true") followsSelection.set(tree, false);
+  if (told || !isSelected(box)) return told ?? "false";
+  const look = (each) => [null, "::before", "::after"].map((part) => getComputedStyle(each, part))
+    .map((style) => [style.backgroundImage, style.backgroundPosition, style.backgroundColor, style.content]).join();
+  // The pointer changes a box's look too.
+  const isOff = (each) => isPicturedBox(each) && !isSelected(each) && !stateByClass(each) && !each.matches(":hover");
+  const off = box.matches(":hover") ? null : forNow(`boxes of ${idOf(tree)}`, () => [...tree.querySelectorAll("[class*=checkbox i]")].filter(isOff)).find(isVisible);
+  if (off) followsSelection.set(tree, look(off) !== look(box));
+  return String(followsSelection.get(tree) ?? true);
+}
+
+// A slider's handle that takes keys, and tells neither its role nor its value.
+const isBareHandle = (element) => element.tabIndex >= 0 && hasClass(element, "handle|thumb") && hasClass(element.parentElement, "slider")
+  && !hiddenRange(element.parentElement) && !element.parentElement.closest("[role=slider]") && !element.parentElement.querySelector("input, [role=slider]");
+
 function kindOf(element) {
   const tag = element.localName, aria = BY_ARIA.get(element.getAttribute("role")?.trim().split(" ")[0]);
   if (isEditor(element)) return aria === "combobox" ? aria : "textfield";
@@ -89,7 +124,9 @@ function kindOf(element) {
   let role = aria ?? BY_TAG.get(tag) ?? "group";
   if (tag === "input" && (!aria || aria === "group")) role = BY_TYPE.get(element.type) ?? (element.parentElement?.role === "spinbutton" ? "incrementor" : "textfield");
   else if (/^(incrementor|textfield)$/.test(aria) && [...element.children].some(isField)) role = "group"; // only the field in it takes keys
-  else if (role === "group" && hiddenRange(element)) role = "slider";
+  else if (role === "group" && (hiddenRange(element) || isBareHandle(element))) role = "slider";
+  else if (role === "group" && isPicturedBox(element)) role = "checkbox";
+  else if (tag === "th" && aria === "row") role = "columnheader";
   else if ((!aria || aria === "group") && opensSubmenu(element)) role = "menuitem";
   else if (tag === "a" && !aria && element.hasAttribute("href")) role = "link";
   else if (!aria && /^(table|row|cell|columnheader)$/.test(role) && isLayout(element.closest("table"))) role = "group";
@@ -125,7 +162,7 @@ function statesOf(element, role, focus) {
   const isBox = role === "checkbox" || role === "radiobutton";
   // A tree's checkbox may be only a picture of whether its row is selected.
   const ofRow = isBox && element.localName !== "input" ? element.closest("[role=treeitem], [role=row], [role=option]")?.ariaSelected : null;
-  const checked = element.ariaChecked ?? element.ariaPressed ?? ofRow;
+  const checked = element.ariaChecked ?? element.ariaPressed ?? (isBox && element.role !== role && isPicturedBox(element) ? picturedState(element) : ofRow);
   const expanded = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded ?? openerRound(element, role)?.ariaExpanded;
   const isText = (isField(element) && element.localName !== "select" && role !== "slider") || isEditor(element);
   add("focused", element === focus);
@@ -134,7 +171,9 @@ function statesOf(element, role, focus) {
   add("mixed", (isBox && element.indeterminate) || checked === "mixed");
   add("selectable", element.ariaSelected || element.localName === "option");
   add("multiselectable", role === "list" && (element.multiple || element.ariaMultiSelectable === "true"));
-  add("selected", element.ariaSelected === "true" || element.selected === true);
+  // A table's row or a chip may say so only by a class. In a list, such a class may mark what the keys are on.
+  const isMarked = !element.ariaSelected && (role === "row" || (role === "group" && element.tabIndex >= 0)) && hasClass(element, "selected");
+  add("selected", element.ariaSelected === "true" || element.selected === true || isMarked);
   add("expanded", expanded === "true");
   add("collapsed", expanded === "false");
   add("disabled", role !== "group" && isDisabled(element));
@@ -236,6 +275,32 @@ function inRows(table) {
     runs.set(id, [cells[0][0]]);
     table.children.push({ id, role: "row", children, ...(boxes.length ? { bounds: [start(0), start(1), size(0), size(1)] } : { states: ["offscreen"] }) });
   }
+}
+
+// A grid draws its fixed header and columns apart from the rest, so one row comes in pieces that share a number.
+function joinRows(table) {
+  const rows = new Map(), column = (cell) => Number(elementOf(cell.id)?.ariaColIndex);
+  const gather = (holder) => holder.children?.forEach((node) => {
+    const index = node.role === "row" && Number(elementOf(node.id)?.ariaRowIndex);
+    if (index) cached(rows, index, () => []).push({ holder, node });
+    else if (node.role === "group" || node.role === "scrollarea") gather(node);
+  });
+  gather(table);
+  const pieces = [...rows.values()].flat(), isSplit = pieces.length > rows.size;
+  if (!isSplit || !pieces.every(({ node }) => node.children.every(column))) return;
+  const hasWords = (node) => Boolean(node.name || node.children?.some(hasWords));
+  const joined = [...rows].sort(([one], [other]) => one - other).map(([, parts]) => {
+    const cells = new Map(), widest = parts.reduce((one, other) => (other.node.children.length > one.node.children.length ? other : one));
+    // A later piece lies over an earlier one.
+    for (const cell of parts.flatMap(({ node }) => node.children)) if (hasWords(cell) || !cells.has(column(cell))) cells.set(column(cell), cell);
+    widest.node.children = [...cells].sort(([one], [other]) => one - other).map(([, cell]) => cell);
+    return widest;
+  });
+  for (const { holder, node } of pieces) holder.children = holder.children.filter((each) => each !== node);
+  // The body's rows stay in what scrolls them.
+  const isHead = ({ node }) => node.children.some((cell) => cell.role === "columnheader");
+  for (const row of joined.filter((each) => !isHead(each))) row.holder.children.push(row.node);
+  table.children.unshift(...joined.filter(isHead).map(({ node }) => node));
 }
 
 // It is no control apart, and may show the hand only under the pointer, which would change the option as it is pressed.
@@ -370,7 +435,7 @@ function reader(everything) {
       if (value !== null) Object.assign(node, { value: value.slice(0, MAX_VALUE), cut: Math.max(0, value.length - MAX_VALUE) });
       if (MAY_TAKE_CLICKS.has(role) && !around.inControl && !fillsOption(shown) && (takesClicks(shown, style, outer) ? !isRule(shown, box) : isCellsIcon(shown))) node.states.push("clickable");
       else if (role === "group" && scrolls && (shown.scrollHeight > shown.clientHeight + 1 || shown.scrollWidth > shown.clientWidth + 1)) node.role = "scrollarea";
-      if (!node.name && (role !== "group" || node.states.includes("clickable")) && (!shown.textContent.trim() || shown.localName === "svg")) {
+      if (!node.name && !isPicturedBox(shown) && (role !== "group" || node.states.includes("clickable")) && (!shown.textContent.trim() || shown.localName === "svg")) {
         node.classes = [shown, ...shown.querySelectorAll("[class]")].slice(0, 3).flatMap((each) => [...each.classList]);
       } else if ((role === "link" || role === "button" || node.states.includes("clickable")) && EDITS_IN_PLACE.test(shown.getAttribute("class"))) node.classes = ["editable"];
     }
@@ -391,6 +456,7 @@ function reader(everything) {
       fill(node, shown, style, inside, run);
       flush(node, run, inside);
       if (role === "table" && !element.querySelector("tr, [role=row] [role=gridcell]")) inRows(node);
+      else if (role === "table") joinRows(node);
     }
     const shows = bounds || node.children.some((child) => child.bounds || !child.states?.includes("offscreen"));
     if (!shows) (node.states ??= []).push("offscreen");

@@ -10,6 +10,7 @@ from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
+from deskhand.engine.act.readout import MAX_STEPS, MOVING_SECONDS, slide_by_readout
 from deskhand.engine.act.replace import one_line, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, Found, ReadBack
 from deskhand.engine.observe.read import read_window
@@ -20,8 +21,7 @@ from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten
 from deskhand.waiting import retry
 
-_MOVING_SECONDS = 0.5
-_MAX_STEPS, _MAX_CLICKS = 1000, 6
+_MAX_CLICKS = 6
 # A track is at least so many times as wide as it is high. Anything else may be only the handle.
 _TRACK_SHAPE = 3
 
@@ -55,6 +55,8 @@ async def set_number(scene: Scene, given: str) -> Delivery:
         span = await controls.number_range(node)
         if span and not span[0] <= float(number) <= span[1]:
             raise invalid(f"{describe(node)} goes from {span[0]:g} to {span[1]:g}", "Give a number in that range.")
+        if scene.window.is_tab and node.role is Role.SLIDER and not span and not node.value:
+            return await slide_by_readout(scene, number)
         # A page's number takes a point in any language, and may ignore a comma.
         text = written(number, ".") if scene.traits.web and not decimal_mark(node.value) else text
 
@@ -82,7 +84,7 @@ async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
 
     async def position(was: Decimal | None) -> Decimal | None:
         """Once it has had time to leave where it was."""
-        async for _ in retry("the slider to move", 0, at_least=scene.traits.lag + _MOVING_SECONDS):
+        async for _ in retry("the slider to move", 0, at_least=scene.traits.lag + MOVING_SECONDS):
             if (now := _position((await read_window(scene.call, scene.window)).same(scene.node))) != was:
                 return now
         return was
@@ -123,7 +125,7 @@ async def _slide_by_keys(asked: Delivery, goal: Decimal) -> Delivery:
         await sender.settle()
         now = await position(start)
         if now is not None and now != start and (steps := round((goal - now) / (now - start))):
-            await sender.press(" ".join([keys[steps < 0]] * min(abs(steps), _MAX_STEPS)))
+            await sender.press(" ".join([keys[steps < 0]] * min(abs(steps), MAX_STEPS)))
 
     return await deliver(scene, Step(InputKind.KEYS, by_input, needs_pixels=False))
 

@@ -14,6 +14,7 @@ from deskhand.engine.view import Element, View
 from deskhand.model import Node, Role, invalid, unsupported
 from deskhand.model.cells import ALL, Block
 from deskhand.model.prune import said_once
+from deskhand.model.roles import FIELDS
 from deskhand.model.text import bare, count
 
 
@@ -71,6 +72,8 @@ def _rows_in_tree(table: Node, span: range, columns: range | None) -> Rows:
         ]
 
     rows = list(_rows_of(table))
+    if any(row.role is Role.ROW for row in rows):  # a grid keeps its cells' editors beside them
+        rows = [row for row in rows if row.role not in FIELDS]
     titled = bool(rows and rows[0].children and all(cell.role is Role.COLUMNHEADER for cell in rows[0].children))
     body = rows[titled:]
     return Rows(cells(rows[0]) if titled else [], [cells(row) for row in body[span.start : span.stop]], len(body))
