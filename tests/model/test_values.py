@@ -93,3 +93,16 @@ def test_an_item_is_found_by_the_end_of_its_path_and_without_its_shortcut():
     assert found("Zoom") == ["View", "Zoom Ctrl++"]
     assert found("View") == ["View"]
     assert found("Export", "View") == ["File", "Export", "View"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "written"),
+    [
+        ("03/05/2031 0:51 AM", "03/05/2031 06:30 PM"),
+        ("05.03.31 00:00:00", "05.03.31 18:30:00"),
+        ("2031-03-05", None),
+        ("03/06/2031 12:00", None),
+    ],
+)
+def test_a_time_is_written_like_a_text_of_the_same_day(shown, written):
+    assert dates.in_format_of(shown, dates.parse_moment("2031-03-05 18:30")) == written

@@ -150,6 +150,19 @@ def rewritten(shown: str, layout: Layout, numbers: Moment) -> list[str]:
     return ["".join(itertools.chain(*zip(between, [*words, ""], strict=True))) for words in choices]
 
 
+def in_format_of(shown: str, moment: Moment) -> str | None:
+    """A date and time, written like a text that is known to show the same day. None if they do not fit it."""
+    for layout in layouts(shown):
+        numbers = for_parts(moment, {part for part in layout if part})
+        if not numbers:
+            continue
+        for text in rewritten(shown, layout, numbers):
+            pairs = zip(words(shown), words(text), layout, strict=True)
+            if all(reads_alike(old, new) for old, new, part in pairs if part not in (*_CLOCK_PARTS, Part.HALF)):
+                return text
+    return None
+
+
 def is_same_moment(given: str, shown: str, earlier: str = "") -> bool | None:
     """Whether a field shows, in its own format, what it was given in the standard one. None if it may.
 

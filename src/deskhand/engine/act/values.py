@@ -9,7 +9,7 @@ from deskhand.engine.act.cell_editor import edit_cell, may_edit_in_place
 from deskhand.engine.act.cells import set_cell
 from deskhand.engine.act.checks import confirm_if_password
 from deskhand.engine.act.colors import is_color_for, set_color
-from deskhand.engine.act.date_picker import date_for, pick_date
+from deskhand.engine.act.date_picker import moment_for, pick_moment
 from deskhand.engine.act.dates import is_date_box, is_made_of_parts, set_date_box, set_parts
 from deskhand.engine.act.field_text import require_editable
 from deskhand.engine.act.numbers import set_number
@@ -39,7 +39,7 @@ class SetValue:
         node, value = scene.node, self.value
         if scene.element.point and node.role in _PIXELS and State.EDITABLE not in node.states:
             return await replace_pixels(scene, value)
-        if (date := date_for(scene, value)) and (picked := await pick_date(scene, date, value)):
+        if (moment := moment_for(scene, value)) and (picked := await pick_moment(scene, moment, value)):
             return picked
         if is_color_for(scene, value):
             return await set_color(scene, value)
