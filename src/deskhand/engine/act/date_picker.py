@@ -120,7 +120,8 @@ async def _retype_with_time(scene: Scene, picked: Delivery, date: datetime.date,
         message = f"{describe(field)} holds {quote(shown)}: the day was chosen, and the time does not fit that format"
         raise failed(message, "If the field takes a time, give it all as the field writes it.")
     at = scene.rebased(view)
-    return await replace_text(at, at.node, written)
+    # A combo box would keep the focus for its suggestions, and this one may read its text only when it is left.
+    return await replace_text(at, at.node._replace(role=Role.TEXTFIELD), written)
 
 
 def _out_of_reach(field: Node) -> DeskhandError:
@@ -136,10 +137,12 @@ async def _read(scene: Scene) -> tuple[View, list[Calendar]]:
 async def _open(scene: Scene) -> tuple[View, Calendar] | None:
     field, is_fixed = scene.node, State.READONLY in scene.node.states
     view, earlier = await _read(scene)
+    # A row of fields for the time may lie between the two.
+    reach = 2 * NEAR if State.EXPANDED in field.states else NEAR
     # Both fields of a range share one calendar, which a click on the second would close or start afresh.
     for each in earlier:
         is_its = field.states & {State.FOCUSED, State.EXPANDED} or (is_fixed and _has_day_of(field, each))
-        if is_its and field.bounds and distance(each.box, field.bounds) <= NEAR:
+        if is_its and field.bounds and distance(each.box, field.bounds) <= reach:
             return view, each
     if is_fixed or scene.takes_in_background(InputKind.CLICK):
         at = await aim(scene, Aim.AT_POINT)
