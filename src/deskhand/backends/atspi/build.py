@@ -6,6 +6,7 @@ from deskhand.backends.atspi import codes
 from deskhand.backends.atspi.bus import Peer
 from deskhand.backends.atspi.codes import Kind
 from deskhand.backends.atspi.items import Item, is_icon_row
+from deskhand.backends.atspi.reading_order import in_reading_order
 from deskhand.model import Node, Role, State
 from deskhand.model.hints import without_glyphs
 from deskhand.model.roles import CONTROLS, FIELDS
@@ -52,7 +53,7 @@ def _node(item: Item, peer: Peer) -> Node:
         elif item.kind == Kind.DOCUMENT_FRAME and (item.name or "") == "":
             role = Role.GROUP  # a drawing
     elif role in (Role.GROUP, Role.WINDOW, Role.DIALOG) and len(children) > 1 and not toolkit.web:
-        children = _in_reading_order(children)
+        children = in_reading_order(item, children)
     if item.kind == Kind.ICON and item.has(codes.SELECTABLE):
         role = Role.LISTITEM
     elif item.kind == Kind.MENU and item.parent and item.parent.role in (Role.MENUBAR, Role.MENU) and not item.in_page:
@@ -159,19 +160,3 @@ def _continues(first: Node, second: Node) -> bool:
         return one is other and reads_on
     wraps = reads_on and abs(other.y - one.bottom) < other.height // 2 and other.x <= one.x + 2
     return wraps or (other.y < one.bottom - 2 and other.x <= one.right + 2)
-
-
-def _in_reading_order(children: list[Node]) -> list[Node]:
-    """Toolkits list children as they were added, or backwards. A person reads them in rows."""
-    placed = [(child.bounds, child) for child in children if child.bounds]
-    unplaced = [child for child in children if not child.bounds]
-    if any(State.OFFSCREEN in child.states for child in unplaced):
-        return children
-    rows: list[tuple[int, list[Node]]] = []
-    for box, child in sorted(placed, key=lambda pair: pair[0].y):
-        if rows and box.y + min(box.height // 2, 12) < rows[-1][0]:
-            rows[-1] = min(rows[-1][0], box.bottom), [*rows[-1][1], child]
-        else:
-            rows.append((box.bottom, [child]))
-    ordered = [sorted(row, key=lambda node: node.bounds.x if node.bounds else 0) for _, row in rows]
-    return [child for row in ordered for child in row] + unplaced
