@@ -95,11 +95,15 @@ class Element(NamedTuple):
                 return await self.act(ACTION, "DoAction", "i", offered.index(name.lower()))
         raise Undelivered("it has no such accessibility action")
 
-    async def select_in_parent(self) -> None:
+    async def select_in_parent(self, *, alone: bool = False) -> None:
+        """Where several may be selected, it joins them, unless it is to be `alone`, as after a click."""
         parent, index = await self.parent(), await self.position()
         if not parent or index is None or index < 0 or not await parent.offers(SELECTION):
             raise Undelivered("its parent offers no selection")
         await parent.act(SELECTION, "SelectChild", "i", index)
+        if alone and (await parent.get(SELECTION, "NSelectedChildren") or 0) > 1:
+            await parent.act(SELECTION, "ClearSelection")
+            await parent.act(SELECTION, "SelectChild", "i", index)
 
     async def values(self) -> tuple[float, float, float] | None:
         names = ("MinimumValue", "CurrentValue", "MaximumValue")

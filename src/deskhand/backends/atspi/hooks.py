@@ -201,7 +201,7 @@ class Toolkit(ToolkitTraits):
         if node.role is Role.ROW and State.CLICKABLE in node.states:
             raise Undelivered("selecting it would leave the focus elsewhere")
         if self.selects_through_parent and node.role in (Role.TAB, Role.LISTITEM, Role.ROW) and "#" not in node.id:
-            await element.select_in_parent()
+            await element.select_in_parent(alone=True)
         elif node.role in CONTROLS or node.role in (Role.TAB, Role.COMBOBOX):
             await element.perform(PRESSES)
             await asyncio.sleep(0 if node.role is Role.MENUITEM else self.press_seconds)
