@@ -65,6 +65,7 @@ async def new_window_lines(call: Call, window: Window, *, with_ocr_text: bool = 
         await settle(call, window, time.monotonic())
         view = await with_ocr(call, view)
     since_baseline(call, view)
+    call.session.window_state(window).first_lines = None  # it was not open before, so a script shows all of it too
     # A script's caller sees a closing snapshot in place of these lines.
     tree = view.tree if call.deadline.is_nested else await with_drawn_values(call, view, view.tree, is_asked=False)
     return [f"+ {line}" for line in limit(lines(call, view, tree), renderer(call, window).ref)[0]]
