@@ -9,7 +9,7 @@ import psutil
 from deskhand.engine.act.caret import give_back
 from deskhand.engine.act.deliver import RESERVE_SECONDS
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.responses import WATCH_SECONDS, Responses, caret_line, editor_line
+from deskhand.engine.act.responses import WATCH_SECONDS, Responses, caret_line, editor_note
 from deskhand.engine.act.verdict import DRAWS_LATE, NO_READ_BACK, Ending, Evidence, Found, ReadBack
 from deskhand.engine.observe.read import read_until_same, read_window
 from deskhand.engine.observe.report import report, sibling_windows
@@ -41,7 +41,11 @@ async def observe(delivery: Delivery, *, briefly: bool = False) -> tuple[Evidenc
         lines = await report(scene.call, scene.view, after, scene.app_windows)
         stillness = scene.call.session.window_state(scene.window).history.stillness
         stillness.action_ended(delivery.since, answered=evidence.is_final)
-        return evidence, lines + ([*await caret_line(delivery), *await editor_line(scene, after)] if after else [])
+        # As a note, since a script's reply has no line of a single step's.
+        if after and (editor := await editor_note(scene, after)):
+            detail = "; ".join(filter(None, [evidence.read_back.detail, editor]))
+            evidence = replace(evidence, read_back=replace(evidence.read_back, detail=detail))
+        return evidence, lines + (await caret_line(delivery) if after else [])
     except DeskhandError as error:
         if error.code is not Code.APP_NOT_RESPONDING:
             raise

@@ -11,7 +11,7 @@ from deskhand.engine.view import View
 from deskhand.model import Node, Role, State
 from deskhand.model.changes import Change, element_of, parts_at
 from deskhand.model.render import describe
-from deskhand.model.roles import COLLECTIONS, INTERACTIVE
+from deskhand.model.roles import COLLECTIONS, FIELDS, INTERACTIVE
 from deskhand.waiting import note
 
 # How long to watch before saying that nothing changed. The tree's lag is added.
@@ -148,21 +148,27 @@ async def caret_line(delivery: Delivery) -> list[str]:
     return [f"~ {renderer(scene.call, scene.window).ref(node)} {describe(node)}: {where}"]
 
 
-async def editor_line(scene: Scene, after: View) -> list[str]:
-    """The editor that a table lays over a cell is not in the tree, and nothing that is has the focus then."""
-    editors = scene.accessibility.editors
-    if not editors or scene.traits.web or not scene.traits.habits.edits_at_second_click or after.withheld:
-        return []
-    tables = [node for node in after.tree.walk() if node.grid and not node.grid.addressed]
-    editor = await editors.focused(tables[0]) if tables and not after.focused() else None
+async def editor_note(scene: Scene, after: View) -> str:
+    """The editor that a table or a list lays over a cell is not in the tree. In Qt, the cell still has the focus."""
+    editors, habits = scene.accessibility.editors, scene.traits.habits
+    if not editors or scene.traits.web or after.withheld:
+        return ""
+    if habits.edits_at_second_click and not after.focused():
+        tables = [node for node in after.tree.walk() if node.grid and not node.grid.addressed]
+    elif habits.editors_store_when_left and not ((focused := after.focused()) and focused.role in FIELDS):
+        tables = [node for node in after.tree.walk() if node.role in COLLECTIONS]
+    else:
+        return ""
+    editor = await editors.focused(tables[0]) if tables else None
     if not editor or not editor.bounds or editor.value is None or State.PASSWORD in editor.states:
-        return []
+        return ""
     cells = (cell for table in tables for cell in table.walk() if cell.bounds and not cell.children)
     cell = next((each for each in cells if each.bounds and each.bounds.holds(editor.bounds.center)), None)
-    if not cell:
-        return []
+    # A blank cell of Qt's may hold a control for good.
+    if not cell or (habits.editors_store_when_left and not cell.name):
+        return ""
     ref = renderer(scene.call, scene.window).ref(cell)
-    return [f"an editor is open on {ref} {describe(cell)}: use set-value on that, or type and press Return"]
+    return f"an editor is open on {ref} {describe(cell)}: use set-value on that, or type and press Return"
 
 
 async def windows_changed(scene: Scene) -> bool:
