@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.desk import APPS, SYSTEM_PYTHON
+from tests.support.desk import APPS, SYSTEM_PYTHON, until
 from tests.support.forms import Log, fresh
 
 pytestmark = pytest.mark.slow
@@ -76,3 +76,36 @@ def test_the_editor_of_a_new_row_is_told_of_and_can_be_filled(desk, log, notes):
     assert "an editor is open on" in desk.text("click", "Add sheet", *PATIENCE)
     desk("set-value", 'cell "Untitled"', "Costs", *PATIENCE)
     assert log.got("sheet", "Costs")
+
+
+def test_a_click_selects_one_icon_and_fields_out_of_view_have_their_own_labels(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "album_gtk3.py", log.path)
+    for name in ("Cover", "Index"):
+        desk("click", f'listitem "{name}"', *PATIENCE)
+    assert until(lambda: log.all("selected")[-1:] == [["Index"]])
+    names = [*(f"Line {number}" for number in range(12)), "Phone", "Mail"]
+    assert re.findall(r'textfield "(.*?)"', desk.text("snapshot", "--all")) == names
+    for name in ("Line 10", "Mail", "Line 0"):
+        desk("set-value", f'textfield "{name}"', name.lower(), *PATIENCE)
+        assert log.got(name, name.lower())
+
+
+def test_a_menu_that_fills_as_it_opens_is_listed_and_a_rows_editor_is_told_of(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "marks_qt.py", log.path)
+    assert [item["name"] for item in desk("menu", "Marks > Recent", *PATIENCE)["items"]] == ["Harbour"]
+    assert "Rename" not in desk.text("snapshot")
+    desk.launch(SYSTEM_PYTHON, APPS / "marks_qt.py", log.path)
+    listed = desk.text("menu", "Marks", *PATIENCE)
+    assert "Harbour" in listed or "may add items" in listed  # the latter if somebody has used this desktop
+    assert not log.all("chose")
+
+    assert "an editor" not in desk.text("click", 'listitem "Work"', *PATIENCE)
+    assert re.search(r'an editor is open on @e\d+ listitem "Work"', desk("menu", "Rename", *PATIENCE)["note"])
+    assert "an editor" not in desk.text("set-value", 'listitem "Work"', "Office", *PATIENCE)
+    assert log.got("renamed", "Office")
+
+
+def test_a_script_shows_the_message_that_follows_a_save(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "marks_qt.py", log.path)
+    script = f'desktop.app("pid:{desk.pids[-1]}").save("{log.path}.txt")'
+    assert "The icons were left out" in desk("run", *PATIENCE, input=script.encode())["changes"]

@@ -54,6 +54,8 @@ class Habits(NamedTuple):
     arrows_precede_rows: bool = False
     # For how long after a click on the menu bar it takes one in the menu for the end of that one, and ignores it.
     deaf_menu_seconds: float = 0
+    # Whether its apps commonly bring a menu up to date only as it opens.
+    fills_menus_late: bool = False
     # Whether a dialog is gone before the app builds the one that follows it.
     chains_dialogs: bool = False
 

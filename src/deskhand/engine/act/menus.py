@@ -27,7 +27,7 @@ from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View
 from deskhand.engine.windows import choose_window, kept_from, windows_in_reach
-from deskhand.model import Button, DeskhandError, Node, Role, State, WindowKind, failed, unsupported
+from deskhand.model import Button, Code, DeskhandError, Node, Role, State, WindowKind, failed, unsupported
 from deskhand.model.options import OVERFLOW, ending_in, is_named, label, pick, pick_route, routes
 from deskhand.model.render import printed_states
 from deskhand.model.selector import parse_target
@@ -46,7 +46,7 @@ _DIALOG_SECONDS = 2.0
 
 
 async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
-    """What the closed menus show is listed with no input."""
+    """What the closed menus show is listed with no input, unless that may be out of date."""
     if await _is_in_page(call, names):
         return await perform(call, Plan(None, ChooseItem(names, depth)))
     call.avoids_tabs = True
@@ -65,9 +65,26 @@ async def use_menu_bar(call: Call, names: list[str], depth: int) -> Result:
     top = _bar_items(view)
     names = _completed(top, names)
     item = _follow(top, names)
-    if not names or (item and _items(item)):
-        return _listing(_items(item) if item else top, depth)
+    if not names:
+        return _listing(top, depth)
+    if item and _items(item):
+        return await _list_menu(call, view, item, ChooseItem(names, depth))
     return await perform(call, Plan(None, ChooseItem(names, depth, closed_item=item if len(names) > 1 else None)))
+
+
+async def _list_menu(call: Call, view: View, menu: Node, opening: "ChooseItem") -> Result:
+    """An open menu takes the keyboard, so one is opened just to be listed only where nobody is at work."""
+    listing = _listing(_items(menu), opening.depth)
+    if not (await call.backend.apps.traits(view.window)).habits.fills_menus_late:
+        return listing
+    if not (view.popups or State.DISABLED in menu.states or await call.backend.input.seat.is_attended()):
+        try:
+            return await perform(call, Plan(None, opening))
+        except DeskhandError as error:
+            if error.code not in (Code.ACTION_FAILED, Code.ACTION_NOT_SUPPORTED, Code.FOREGROUND_REQUIRED):
+                raise
+    listing.text += "\n... the app may add items as this menu opens. Those can be chosen too"
+    return listing
 
 
 async def _where_menu_is(call: Call, view: View, name: str) -> View:
@@ -148,6 +165,7 @@ class ChooseItem:
             _require_enabled(item)
             menus.seen |= {each.id for each in items}
             is_choice = not names and (bool(menus.items) or _is_open_command(scene.view, item))
+            is_choice = is_choice and not _items((await _with_submenus(scene, [item]))[0])
             step = replace(activation(scene, item), is_preparation=not is_choice)
             if is_choice and not item.bounds and not scene.window.placed:  # no pointer can be aimed at it
                 step = replace(step, by_input=functools.partial(_choose_in_front, item=item))
@@ -162,8 +180,17 @@ class ChooseItem:
                 if names and (chosen := await _choose_once_filled(scene, item, names)):
                     return chosen
                 raise
+        items = await _with_submenus(scene, items)
         await menus.close()
         return _listing(items, self.depth)
+
+
+async def _with_submenus(scene: Scene, items: list[Node]) -> list[Node]:
+    """The items of an open menu, with those of their closed submenus. In a page, such an item may be a command too."""
+    if scene.traits.web:
+        return items
+    wide = await read_window(scene.call, scene.window, _WITH_MENUS)
+    return [each._replace(children=(wide.same(each) or each).children) for each in items]
 
 
 class _OpenMenus:

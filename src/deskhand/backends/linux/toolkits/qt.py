@@ -65,6 +65,7 @@ class Qt(Toolkit):
         editors_store_when_left=True,
         lists_choose_highlight=True,
         arrows_precede_rows=True,
+        fills_menus_late=True,
     )
     quiet_focus = tuple(Role)
     has_socket = closed_items_visible = adds_selection = deselects = False
