@@ -11,11 +11,14 @@ pytestmark = [pytest.mark.slow, pytest.mark.parametrize("browser", ["chromium ta
 
 def test_fill_in_a_plan(desk, browser):
     page = Page(desk, browser, "plan", '"Untitled"')
-    for old, name in {"Untitled": "heading", "No note": "note", "Nowhere": "place"}.items():
-        assert page("set-value", f'"{old}"', f"New {name}")["effect"] == "confirmed"
-        assert page.got(name, f"New {name}")
-    desk.fails("ACTION_NOT_SUPPORTED", "set-value", '"Fixed words"', "Other")
-    desk.fails("ACTION_NOT_SUPPORTED", "set-value", 'button "Delete"', "Other")
+    assert page("set-value", '"Nowhere"', "New place")["effect"] == "confirmed"
+    assert page.got("place", "New place")
+    for target in ('"Untitled"', '"Fixed words"', 'button "Delete"'):
+        desk.fails("ACTION_NOT_SUPPORTED", "set-value", target, "Other")
+    page("click", 'heading "Untitled"')  # a click before this one would have put a field in its place
+    page("set-value", 'textfield value="Untitled"', "New heading")
+    page("press", "Return")
+    assert page.got("heading", "New heading")
 
     assert page("set-value", "slider #1", "24")["effect"] == "confirmed"
     assert page.got("age", 24)

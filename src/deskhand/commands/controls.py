@@ -25,7 +25,7 @@ async def set_value(
     """Replace the value of a field, slider, cell, combo box or checkbox, and commit the edit.
 
     It does not press Return in a text field. For one that acts only then, as an address bar does, `press Return` next.
-    A page's plain text is clicked, then double-clicked, and the editor that opens is ended with Return.
+    A page's text that is marked as editable is clicked, and the editor that opens is ended with Return.
     """
     return await perform(call, Plan(target, SetValue(value), text=value))
 

@@ -31,12 +31,12 @@ _APART = 12
 
 
 def may_edit_in_place(scene: Scene) -> bool:
-    """A page's plain words, or a control that says so. A click on any other control would run its command."""
+    """A page's control that says so. A click on anything else may run a command, even on plain words."""
     path = scene.view.whole.path_to(scene.node.id)
     if not scene.traits.web or not any(each.role is Role.DOCUMENT for each in path):
         return False
     controls = [each for each in path if each.role in CONTROLS or State.CLICKABLE in each.states]
-    return "editable" in controls[-1].hint.split() if controls else scene.node.role in PROSE
+    return bool(controls) and "editable" in controls[-1].hint.split()
 
 
 async def edit_cell(scene: Scene, given: str, *, only_options: bool = False) -> Delivery | Already:
