@@ -21,7 +21,6 @@ from deskhand.engine.call import Call
 from deskhand.engine.coordinates import place, points_mean_screen, require_placed, visible_windows
 from deskhand.engine.documents.record import note_action
 from deskhand.engine.locate.targets import node_at, resolve, window_of
-from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.options import Options
 from deskhand.engine.view import Element, View
@@ -122,13 +121,11 @@ class Drag:
         return await window_of(call, None if isinstance(self.to, Point) else self.to)
 
     async def _note_drop(self, goal: Scene, since: float) -> None:
-        """What the drop opens is the session's. A menu that it opens is where the session goes on."""
+        """What the drop opens is the session's."""
         call = goal.call
         await settle(call, goal.window, since)
         with _options(call, _naming(call, goal.window)), contextlib.suppress(DeskhandError):
             await note_action(call, goal.element, goal.app_windows, since, may_open=True)
-            if (await read_window(call, goal.window)).popups:
-                use(call, goal.window)
 
 
 def _naming(call: Call, window: Window) -> Options:

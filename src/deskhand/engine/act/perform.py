@@ -33,7 +33,7 @@ from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
-from deskhand.engine.windows import blocker, current, kept_from, top_windows
+from deskhand.engine.windows import blocker, current, kept_from, top_windows, use
 from deskhand.model import DeskhandError, Window
 from deskhand.waiting import note, retry
 
@@ -89,10 +89,19 @@ async def _observe(scene: Scene, done: Delivery | Already, expects: bool) -> tup
         evidence, changes = Evidence(ReadBack(Found.UNCHANGED, done.note), delivered=False), list[str]()
     else:
         evidence, changes = await observe(done, briefly=expects)
+        _follow_menu(scene, done.scene.window)
         last = call.session.last_window or scene.window
         if window := await current(call, last.id) or await current(call, last.owner or scene.window.id):
             expect_late_changes(call, functools.partial(changes_in_window, window))
     return with_expected(call, evidence, showed) if expects else evidence, changes
+
+
+def _follow_menu(scene: Scene, ended_in: Window) -> None:
+    """A menu that a drop opens in another window is where the session goes on, unless a dialog has opened too."""
+    call = scene.call
+    seen, last = call.session.window_state(ended_in).history.latest, call.session.last_window
+    if ended_in.id != scene.window.id and seen and seen.popups and last and last.id == scene.window.id:
+        use(call, ended_in)
 
 
 async def _locate_hovering(call: Call, plan: Plan, window: Window) -> Scene:
