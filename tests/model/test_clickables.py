@@ -32,6 +32,7 @@ def found(selector, whole):
     [
         ("", "fa fa-solid fa-trash-can", "trash can"),
         ("", "p-2 hover:bg-gray-100 rounded lucide lucide-pencil", "pencil"),
+        ("", "p-tree-node-toggle-button p-component px-md mx-auto", "tree node toggle"),
         ("", "Toolbar_closeButton__x7Kp2 css-1q2w3e", "toolbar close"),
         (":r7:", "MuiButton-root", ""),
         ("square-4", "mark-x", "square 4 mark x"),

@@ -23,11 +23,13 @@ _EXPANDER = re.compile(
 # These name a library, or say only that it is some control.
 _NOISE = re.compile(
     r"ant|bi|btn|button|clickable|control|css|default|el|fa[blrs]?|form|focus(?:ed|able)?|hover(?:ed)?|ripple|glyphicon|ic|icons?|im(?:g|age)|input|js|lucide"
-    r"|mat|material|mdi?|mui|ng|ql|outlined?|pointer|q?push|q?tool|regular|root|solid|svg|ui|widget|wrap(?:per)?|lg|sm|xs"
+    r"|mat|material|mdi?|mui|ng|ql|outlined?|pi?|component|pointer|q?push|q?tool|regular|root|solid|svg|ui|widget|wrap(?:per)?|lg|sm|xs"
 )
 # A class that only sets a style: `hover:underline`, `px-2`, `text-gray-500`, `ui-corner-all`.
+# But `p-` is also a library's prefix, as in `p-tree-toggle`.
 _STYLE = re.compile(
-    r".*[:\[/].*|-?(?:[mp][trblxyse]?|[whzd]|bg|text|font|border|rounded|shadow|flex|grid|gap|items|justify|inline|cursor"
+    r".*[:\[/].*|-?[mp][trblxyse]?-(?:.*[0-9]|.*auto|[a-z]{2,4})"
+    r"|-?(?:[whzd]|bg|text|font|border|rounded|shadow|flex|grid|gap|items|justify|inline|cursor"
     r"|size|min|max|top|left|right|bottom|inset|opacity|overflow|transition|duration|float|pull|col|select|align|ring"
     r"|shrink|grow|ui-corner|ui-state|ui-helper)-.+|flex|grid|block|inline|relative|absolute|fixed|border|rounded|group"
     r"|shadow|transition|underline|truncate"

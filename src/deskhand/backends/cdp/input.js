@@ -17,6 +17,10 @@ function standsIn(hit, element) {
   return isDrawnOver && box.height <= 48 && !hit.matches(CONTROLS) && within(hit, around);
 }
 
+// An upload button is often only a picture, under a file input that cannot be seen. Nothing else there takes clicks.
+const uploadsFor = (hit, element) => hit.matches("input[type=file]") && getComputedStyle(hit).opacity === "0" && within(element, hit.parentElement)
+  && [...hit.parentElement.querySelectorAll(CONTROLS)].every((each) => each === hit || within(element, each));
+
 // A filled drop-down often has a cross where its arrow was, and one on each chip.
 function emptiesBox(hit, element) {
   if (element.role !== "combobox") return false;
@@ -299,7 +303,7 @@ const ON_ELEMENT = {
   // The ids from what a click at a point would reach instead of the element, outwards. None if it reaches the element.
   cover(id, element, x, y) {
     const hit = elementAt(x, y), ids = [];
-    const reaches = () => [editors.get(element) ?? drawnFor(element), element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element);
+    const reaches = () => [editors.get(element) ?? drawnFor(element), element, ...labelsOf(element)].some((each) => within(hit, each)) || standsIn(hit, element) || uploadsFor(hit, element);
     if (!hit || (reaches() && !emptiesBox(hit, element))) return ids;
     // Words take no clicks of their own, and what ignores the pointer passes them on to what holds it.
     // But an open list may make the whole page ignore it, and a click would then only close that list.

@@ -69,8 +69,14 @@ function grouped(elements, keyOf) {
   return groups;
 }
 
+// A label may be tied to its checkbox only by a script, and by being alone with it.
+function labelled(label) {
+  const parts = label.control ? [] : [...(label.parentElement?.children ?? [])], box = parts.find((each) => each !== label);
+  return label.control ?? (parts.length === 2 && box.matches("input:is([type=checkbox], [type=radio])") ? box : null);
+}
+
 // `element.labels` searches the whole page each time, and takes minutes over a table with a button in each row.
-const labelsOf = (element) => forNow("labels", () => grouped(matching("label", roots()), (label) => label.control)).get(element) ?? [];
+const labelsOf = (element) => forNow("labels", () => grouped(matching("label", roots()), labelled)).get(element) ?? [];
 
 // CSS or a role, then perhaps a name. Nobody capitalizes a tag, so capitalized words are a name too.
 function parse(selector) {
@@ -184,6 +190,16 @@ function valueOf(element) {
 
 const nameOf = (element) => forNow(element, () => findName(element));
 
+// A widget may hide the field that has the label, and come next with a field of its own.
+function replacedField(field) {
+  if (!field.matches("input") || !isField(field)) return null;
+  for (let each = field, depth = 0; each && depth < 4 && each.querySelectorAll("input:not([type=hidden])").length < 2; each = each.parentElement, depth++) {
+    const before = each.previousElementSibling;
+    if (before?.matches("input[type=text], input:not([type]), select, textarea")) return isVisible(before) ? null : before;
+  }
+  return null;
+}
+
 function findName(element) {
   const named = (element.getAttribute("aria-labelledby") ?? "").split(/\s+/).map((id) => element.getRootNode().getElementById(id));
   // What `aria-labelledby` points to counts though it is hidden, as the words of an icon's button often are.
@@ -192,7 +208,7 @@ function findName(element) {
   const own = isField(element) || element.isContentEditable ? "" : element.matches("input") ? element.getAttribute("value") ?? DEFAULT_NAMES[element.type] : textOf(element);
   const others = ["placeholder", "title", "alt"].map((name) => element.getAttribute(name));
   const names = [element.getAttribute("aria-label"), labels, own, ...others, element.querySelector("img[alt]")?.alt];
-  return collapse(names.find((name) => name?.trim()) ?? "").slice(0, 2000);
+  return collapse(names.find((name) => name?.trim()) ?? labelsOf(replacedField(element) ?? element).map(textOf).join(" ")).slice(0, 2000);
 }
 
 function selectorOf(element) {

@@ -242,6 +242,21 @@ function shownValue(element, role) {
 const hidesInput = (element) => element?.children?.length === 1 && /^(checkbox|radio|range)$/.test(element.firstElementChild.type)
   && Math.max(element.offsetWidth, element.offsetHeight) <= HIDDEN_SIZE && getComputedStyle(element).overflow !== "visible";
 
+// A drop-down may leave its role, name and state to an input in such a wrapper. What is drawn round that stands for it.
+function keptInput(box) {
+  const wrapper = box.firstElementChild, input = wrapper?.firstElementChild;
+  const isKept = input?.role === "combobox" && input.readOnly && wrapper.nextElementSibling && !box.role;
+  return isKept && Math.max(wrapper.offsetWidth, wrapper.offsetHeight) <= HIDDEN_SIZE && wrapper.checkVisibility() ? input : null;
+}
+
+const wordsIn = (part) => (!isVisible(part) ? [] : [...part.childNodes].some((each) => each.data?.trim() && each.nodeType === Node.TEXT_NODE) ? [collapse(textOf(part))] : [...part.children].flatMap(wordsIn));
+// Each chip is a choice of its own.
+const drawnChoice = (box) => [...box.children].slice(1).filter((part) => !part.querySelector("[role=listbox], [role=tree]"))
+  .flatMap(wordsIn).join(", ");
+
+// One with no role at all is known by its class, or by the list that it hides.
+const isBareDropDown = (box) => hasClass(box, "dropdown|select|multiselect") || [...box.children].some((each) => each.localName === "select" && !isVisible(each));
+
 // A page may shrink an input, clip it or move it away, and draw its label or a slider's handle in its place.
 function drawnFor(element, role = kindOf(element)) {
   if (role !== "checkbox" && role !== "radiobutton" && role !== "slider") return element;
@@ -361,6 +376,7 @@ function reader(everything) {
         run.isVerbatim ||= /^(pre|break)/.test(style.whiteSpace);
       }
       if (child.nodeType !== Node.ELEMENT_NODE || (child.ownerSVGElement && !isWorthReading(child))) continue;
+      if (child === element.firstElementChild && keptInput(element)) continue;
       if (child.ariaHidden === "true" && (around.inControl || !takesClicks(child, getComputedStyle(child), style) || !isBareIcon(child))) continue;
       const isPlain = child.localName === "span" ? !child.attributes.length : STYLING.has(child.localName) && !child.id && !child.role;
       if (!isPlain && !around.everything && isBelow(child)) {
@@ -387,7 +403,7 @@ function reader(everything) {
   }
 
   const takesClicks = (element, style, outer) =>
-    !(element.localName === "label" && element.control)
+    !(element.localName === "label" && labelled(element))
     && ((GRIPS.test(style.cursor) && style.cursor !== outer.cursor) || element.hasAttribute("onclick") || element.getAttribute("draggable") === "true" || Boolean(bodyOf(element)));
 
   // What lies out of view is not walked. Only what is fixed in it can show.
@@ -412,7 +428,7 @@ function reader(everything) {
   }
 
   function visit(holder, shown, style, outer, around) {
-    const element = controlOf(shown), role = kindOf(element), drawing = drawnFor(shown, role);
+    const kept = keptInput(shown), element = kept ?? controlOf(shown), role = kindOf(element), drawing = drawnFor(shown, role);
     const box = drawing === measured ? lastBox : drawing.getBoundingClientRect();
     if (role !== "group" && !around.isWanted && isBacking(shown, box)) return;
     const clip = style.position === "fixed" ? screen : style.position === "absolute" ? around.outerClip : around.clip;
@@ -429,7 +445,7 @@ function reader(everything) {
     const isSeen = style.visibility === "visible", scrolls = clips && /auto|scroll/.test(style.overflowX + style.overflowY);
     const node = { id: idOf(shown), role: isSeen ? role : "group", bounds, identifier: element.getAttribute("id") || undefined, children: [], omitted: 0 };
     if (isSeen) {
-      const value = role === "group" ? null : shownValue(element, role);
+      const value = role === "group" ? null : kept ? drawnChoice(shown) : shownValue(element, role);
       node.name = labelOf(element, role);
       node.states = statesOf(element, role, focus);
       if (value !== null) Object.assign(node, { value: value.slice(0, MAX_VALUE), cut: Math.max(0, value.length - MAX_VALUE) });
@@ -438,20 +454,21 @@ function reader(everything) {
       if (!node.name && !isPicturedBox(shown) && (role !== "group" || node.states.includes("clickable")) && (!shown.textContent.trim() || shown.localName === "svg")) {
         node.classes = [shown, ...shown.querySelectorAll("[class]")].slice(0, 3).flatMap((each) => [...each.classList]);
       } else if ((role === "link" || role === "button" || node.states.includes("clickable")) && EDITS_IN_PLACE.test(shown.getAttribute("class"))) node.classes = ["editable"];
+      else if (role === "group" && node.states.includes("clickable") && isBareDropDown(shown)) node.classes = ["dropdown"];
     }
     if (shown.ariaHidden === "true" && !around.isWanted) node.isHidden = true;
     if (role === "document") {
       const scale = box.width / shown.offsetWidth || 1, inset = (border, padding) => (border + parseFloat(padding)) * scale;
       node.frame = [box.left + inset(shown.clientLeft, style.paddingLeft), box.top + inset(shown.clientTop, style.paddingTop), scale];
     }
-    const isLeaf = isEditor(element) || element.matches("input, textarea, option") || (element.localName === "svg" && (around.inControl || !isDiagram(element, box)))
+    const isLeaf = isEditor(element) || (!kept && element.matches("input, textarea, option")) || (element.localName === "svg" && (around.inControl || !isDiagram(element, box)))
       || (role === "slider" && hiddenRange(element)) || (role === "combobox" && (element.localName === "select" || node.value));
     if (!isLeaf && style.contentVisibility !== "hidden") {
       const inner = clips ? overlap(box, clip) : clip, run = { nodes: [], text: "", count: 0 };
       const inside = {
         clip: inner, outerClip: style.position === "static" && style.transform === "none" ? around.outerClip : inner, depth: around.depth + 1,
         everything: around.everything || (WORDED.has(role) && (Boolean(bounds) || shown === active)),
-        inControl: around.inControl || (WORDED.has(role) && role !== "row" && role !== "heading"),
+        inControl: around.inControl || Boolean(kept) || (WORDED.has(role) && role !== "row" && role !== "heading"),
       };
       fill(node, shown, style, inside, run);
       flush(node, run, inside);

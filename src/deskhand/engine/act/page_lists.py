@@ -4,7 +4,7 @@ import contextlib
 import math
 from dataclasses import replace
 
-from deskhand.backends.protocols import InputKind, Reach
+from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.option_names import by_first_words
@@ -45,10 +45,18 @@ def may_drop_down(node: Node) -> bool:
     return State.CLICKABLE in node.states and any(names_drop_down(each.hint, each.name) for each in node.walk())
 
 
+def _hanging_from(box: Node) -> set[str]:
+    """A box that has no state is open if options hang out of it."""
+    frame = None if box.states & {State.COLLAPSED, State.EXPANDED} else box.bounds
+    parts = (each for each in box.walk() if State.CLICKABLE in each.states or each.role is Role.BUTTON)
+    outside = (each for each in parts if frame and each.bounds and not frame.holds(each.bounds.center))
+    return {each.id for part in outside for each in part.walk()}
+
+
 def known_before(scene: Scene) -> set[str]:
     """The elements that are no options, since they were there while the list was closed."""
     if State.EXPANDED not in scene.node.states:
-        return {node.id for node in scene.view.whole.walk() if node.bounds}
+        return {node.id for node in scene.view.whole.walk() if node.bounds} - _hanging_from(scene.node)
     box = scene.node.bounds
     on_its_line = (node for node in scene.view.whole.walk() if node.bounds and box and node.bounds.overlap(box))
     return {scene.node.id, *(node.id for node in on_its_line)}
@@ -56,7 +64,7 @@ def known_before(scene: Scene) -> set[str]:
 
 async def from_drawn_list(scene: Scene, wanted: str) -> Delivery:
     """Its options are whatever a click on it brings up, and so on down a path."""
-    if State.EXPANDED not in scene.node.states:
+    if State.EXPANDED not in scene.node.states and not _hanging_from(scene.node):
         await (await Click(raw=scene.takes_in_background(InputKind.CLICK))(scene)).settle()
     delivery = await click_option(scene, known_before(scene), wanted, describe(scene.node))
     box, last = scene.node.bounds, fold(wanted.rpartition(" > ")[2])
@@ -253,6 +261,14 @@ async def close_list(scene: Scene, known: set[str]) -> None:
 
 
 async def _escape(scene: Scene) -> None:
-    step = Step(InputKind.KEYS, lambda sender: sender.press("Escape"), is_preparation=True, is_cleanup=True)
+    async def press(sender: Sender) -> None:
+        focused = scene.view.focused()
+        # An option that is hidden as it is chosen takes the focus with it.
+        if scene.window.is_tab and (not focused or focused.role in (Role.DOCUMENT, Role.GROUP)):
+            with contextlib.suppress(DeskhandError, Undelivered):
+                await scene.accessibility.controls.focus(scene.node)
+        await sender.press("Escape")
+
+    step = Step(InputKind.KEYS, press, is_preparation=True, is_cleanup=True)
     with contextlib.suppress(DeskhandError):
         await (await deliver(scene, step)).settle()

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -27,7 +28,7 @@ from deskhand.engine.act.pointer import Click, activation, before_menu
 from deskhand.engine.act.ranges import select_range
 from deskhand.engine.act.states import set_selected
 from deskhand.engine.act.tree_paths import OPTIONS, at_node, follow_path, rows_named
-from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, ReadBack, wrong
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Found, ReadBack, wrong
 from deskhand.engine.locate.sheets import table_around
 from deskhand.engine.observe.drop_downs import with_drawn_values
 from deskhand.engine.observe.read import EVERYTHING, read_window
@@ -43,6 +44,8 @@ from deskhand.waiting import retry
 _MAX_NESTED_MENUS = 5
 _OPENING_SECONDS = 1
 _CHIPS_HEIGHT = 120
+# What a box shows in place of many choices.
+_A_COUNT = re.compile(r"\b[0-9]+ (?:\w+ )?(?:selected|more|others)\b|\+ ?[0-9]+\)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,14 +148,30 @@ async def _from_combo(scene: Scene, wanted: str) -> Delivery | Already:
             return INTENDED if drawn and "".join(fold(drawn).split()) == "".join(fold(wanted).split()) else UNKNOWN
         names = [route[-1].name] if route else [wanted, wanted.rpartition(">")[2]]
         shown = {fold(now.value), *([] if route else [uncounted(now.value), *fold(now.value).split(", ")])}
-        return INTENDED if shown & set(map(fold, names)) else wrong(f"{describe(now)} shows {quote(now.value)}")
+        if shown & set(map(fold, names)):
+            return INTENDED
+        if scene.traits.web and not route and now.value != combo.value and _A_COUNT.search(now.value):
+            return ReadBack(Found.UNKNOWN, f"it shows {quote(now.value)}")
+        if scene.traits.web and route and _is_back_at_prompt(scene, options, after, now):
+            return ReadBack(
+                Found.UNKNOWN, f"it shows {quote(now.value)} again. See by the changes whether it was taken"
+            )
+        return wrong(f"{describe(now)} shows {quote(now.value)}")
 
     try:
         delivery = await unless_unsupported(scene, Step(InputKind.KEYS, None, by_accessibility))
-        return (delivery or await _open_and_choose(scene, wanted, route)).expecting(check)
+        done = delivery or await _open_and_choose(scene, wanted, route)
+        return done if isinstance(done, Already) else done.expecting(check)
     except DeskhandError:
         await close_popups(scene)
         raise
+
+
+def _is_back_at_prompt(scene: Scene, options: Sequence[Node], after: View, now: Node) -> bool:
+    """A box such as "Add a filter" acts on the choice, and resets itself. But so may one that refuses it."""
+    first = options[0].name
+    is_prompt = now.value == scene.node.value and (now.value or "") in (first, "")
+    return is_prompt and any(not scene.view.same(each) for each in after.tree.walk())
 
 
 def _rebuilt(view: View, combo: Node) -> Node | None:
@@ -190,7 +209,7 @@ async def unless_unsupported(scene: Scene, step: Step) -> Delivery | None:
         return None
 
 
-async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
+async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery | Already:
     """The option is pressed itself. Arrow keys would skip some, and may choose each one that they pass."""
     combo = scene.node
 
@@ -244,6 +263,10 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     if State.DISABLED in option.states:
         raise disabled(option)
     option = view.same(option) or option
+    if scene.traits.web and not route and _is_among_chosen(combo, holder, option):  # a click would take it out
+        if not is_open:
+            await close_list(scene, known_before(scene))
+        return Already("it was chosen already")
     if scene.traits.web and option.role is Role.TREEITEM:  # the rest of its row may take no click
         titles = (each for each in option.children if State.CLICKABLE in each.states and is_named(each, wanted))
         option = next(titles, option)
@@ -251,6 +274,13 @@ async def _open_and_choose(scene: Scene, wanted: str, route: Route) -> Delivery:
     if scene.traits.web and not route and not view.popups:
         delivery = await leaving_closed(delivery, scene, option, [])
     return replace(delivery, scene=scene)
+
+
+def _is_among_chosen(combo: Node, holder: Node, option: Node) -> bool:
+    """Some lists call the highlighted option selected, so the box must agree."""
+    shown = fold(combo.value or "")
+    agrees = fold(option.name) in shown.split(", ") or bool(_A_COUNT.search(shown))
+    return agrees and State.MULTISELECTABLE in holder.states and State.SELECTED in option.states
 
 
 async def _choose_unplaced(scene: Scene, wanted: str, route: Route) -> Delivery | None:

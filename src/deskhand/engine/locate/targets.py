@@ -31,6 +31,7 @@ from deskhand.model.text import fold, shorten
 from deskhand.waiting import retry
 
 _LISTED = 10
+_FEW = 5
 _IN_TABLES = (None, Role.CELL, Role.LISTITEM, Role.TREEITEM, Role.CHECKBOX)
 _LANDMARKS = COLLECTIONS | {
     Role.DIALOG,
@@ -246,8 +247,9 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool,
         if len(far := await _far_matches(call, view, selector)) == 1:
             return far[0]
         found = [element.node for element in far]
+    wide = view
     if not found and not view.no_tree:
-        searched = await read_window(
+        wide = searched = await read_window(
             call, view.window, EVERYTHING._replace(menus=selector.steps[-1].role is Role.MENUITEM)
         )
         found = _best(selector, searched, to_act)
@@ -272,7 +274,7 @@ async def _by_selector(call: Call, view: View, selector: Selector, to_act: bool,
     if found:
         message = f"{len(found)} elements match {selector}{candidates(call, searched, found)}"
         raise ambiguous(message, f"Use a ref, or narrow it: {_narrowed(selector, searched, found)}")
-    raise _not_found(call, view, selector)
+    raise _not_found(call, view, selector, wide)
 
 
 async def _browsers_own(call: Call, tab: Window) -> View | None:
@@ -293,7 +295,7 @@ def _outside_page(selector: Selector, view: View, to_act: bool) -> list[Node]:
     ]
 
 
-def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
+def _not_found(call: Call, view: View, selector: Selector, wide: View) -> DeskhandError:
     message = f"nothing matched {selector} in {describe_window(view.window)} within {call.deadline.elapsed_ms} ms"
     if view.no_tree:
         return ocr_text.not_found(call, view, selector, message)
@@ -307,9 +309,14 @@ def _not_found(call: Call, view: View, selector: Selector) -> DeskhandError:
     nodes = list(view.tree.walk())[1:]
     near = [node for node in nodes if step.name and Step(name=step.name, partial=True).fits(node)]
     near = near or ocr_text.nearest(view, selector) or [node for node in nodes if step.role is node.role]
+    listed = candidates(call, view, near) if near else ""
+    # The field that is meant is often further down the page.
+    if view.window.is_tab and step.role and len(near) < _FEW:
+        far = [node for node in wide.tree.walk() if node.role is step.role and not view.same(node)]
+        listed += candidates(call, wide, far[:_FEW]) if far else ""
     return DeskhandError(
         Code.ELEMENT_NOT_FOUND,
-        message + (f". The nearest:{candidates(call, view, near)}" if near else ""),
+        message + (f". The nearest:{listed}" if listed else ""),
         "Take a snapshot, or search off screen and in menus too: find --name TEXT"
         + ocr_text.part_advice(view, selector)
         + "\nA page's long list may build its rows only as it scrolls: scroll LIST --until TEXT" * _has_long_list(view)
