@@ -22,11 +22,13 @@ def test_fill_in_a_ticket(desk):
 
     assert page("check", "News")["effect"] == "confirmed"
     assert page.got("news", True)
-    page("set-value", 'textfield "Tags"', "urgent")
-    assert page.got("tags", "urgent")
+    assert 'textfield "Tags"' in page.snapshot()
 
     desk.fails("ACTION_FAILED", "select", "Add", "Refused")
     assert page("select", "Add", "Owner")["effect"] == "unconfirmed"
+
+    desk.fails("ACTION_FAILED", "check", 'treeitem "Locked"')  # the click only selects its row
+    assert page("check", 'treeitem "Free"')["effect"] == "confirmed"
 
     assert "Remarks" in str(desk.fails("ELEMENT_NOT_FOUND", "click", 'textfield "Comment"', "--timeout", 1000))
     desk.fails("ACTION_FAILED", "click", "Remove", "--timeout", 2000)

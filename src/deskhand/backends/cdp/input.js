@@ -258,6 +258,8 @@ function onMutations(records) {
 function onEvent(event) {
   if (!action || !event.isTrusted) return;
   action.event = event;
+  // This is the last chance to see how a box is drawn under the pointer before its row is selected.
+  if (event.type === "pointerdown" && event.target.nodeType === Node.ELEMENT_NODE && isPicturedBox(event.target)) noteIfOff(event.target);
   if (event.type === "input") action.styled.add(event.composedPath()[0]);
   tellFocus();
 }

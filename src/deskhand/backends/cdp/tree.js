@@ -97,14 +97,19 @@ function stateByClass(box) {
 
 // Whether each tree's pictured boxes show which rows are selected. They do if a selected row's is drawn otherwise.
 const followsSelection = new WeakMap();
+// How each box has been drawn while its row was not selected. Under the pointer, only its own past tells of a change.
+const looksWhileOff = new WeakMap();
+
+const isSelected = (box) => box.closest("[role=treeitem]").ariaSelected === "true";
+const look = (box) => [null, "::before", "::after"].map((part) => getComputedStyle(box, part))
+  .map((style) => [style.backgroundImage, style.backgroundPosition, style.backgroundColor, style.content, style.maskImage]).join() + box.innerHTML;
+const noteIfOff = (box) => !isSelected(box) && cached(looksWhileOff, box, () => new Set()).add(look(box));
 
 function picturedState(box) {
-  const isSelected = (each) => each.closest("[role=treeitem]").ariaSelected === "true";
   const tree = box.closest("[role=tree]") ?? document.body, told = stateByClass(box);
   if (told === "true") followsSelection.set(tree, false);
-  if (told || !isSelected(box)) return told ?? "false";
-  const look = (each) => [null, "::before", "::after"].map((part) => getComputedStyle(each, part))
-    .map((style) => [style.backgroundImage, style.backgroundPosition, style.backgroundColor, style.content]).join();
+  if (told || noteIfOff(box)) return told ?? "false";
+  if (looksWhileOff.get(box)?.has(look(box))) return "false";
   // The pointer changes a box's look too.
   const isOff = (each) => isPicturedBox(each) && !isSelected(each) && !stateByClass(each) && !each.matches(":hover");
   const off = box.matches(":hover") ? null : forNow(`boxes of ${idOf(tree)}`, () => [...tree.querySelectorAll("[class*=checkbox i]")].filter(isOff)).find(isVisible);
