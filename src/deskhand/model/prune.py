@@ -2,7 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
+from math import inf
 
 from deskhand.model.hints import names_drop_down
 from deskhand.model.node import Node
@@ -59,7 +60,23 @@ def _prune_children(node: Node, pruning: Pruning) -> tuple[list[Node], int]:
         kept, more = known[1]
         children += kept
         omitted += more
+    if node.id in pruning.labels:
+        children = _by_own_labels(children, node, pruning.labels[node.id])
     return (children if node.role is Role.ROW else _without_labels(children)), omitted
+
+
+def _by_own_labels(siblings: list[Node], box: Node, caption: str) -> list[Node]:
+    """Qt has a group box label each field in it that no label is tied to. The words beside the field say more."""
+    renamed = siblings[:1]
+    for last, node in pairwise(siblings):
+        is_borrowed = node.role in FIELDS and node.label == box.id and node.name in map(_as_name, (box.name, caption))
+        has_own = is_borrowed and last.role is Role.TEXT and not last.children and _stands_before(last, node, inf)
+        renamed.append(node._replace(name=_as_name(last.name), label=last.id) if has_own else node)
+    return renamed
+
+
+def _as_name(label: str) -> str:
+    return label.strip().removesuffix(":").rstrip() or label
 
 
 def _prune(node: Node, pruning: Pruning) -> tuple[list[Node], int]:
@@ -225,7 +242,7 @@ def _without_labels(siblings: list[Node]) -> list[Node]:
             continue
         if last and last.role is Role.TEXT and node.role in _LABELLED and not last.children:
             if not node.name and node.role in FIELDS and _stands_before(last, node):
-                node = node._replace(name=last.name.removesuffix(":").rstrip() or last.name, label=last.id)
+                node = node._replace(name=_as_name(last.name), label=last.id)
             if _is_label(last, node.name):
                 kept.pop()
         elif last and node.role in _WRAPPERS and node.name and _is_label(last, node.name):
@@ -243,11 +260,12 @@ def _is_label_after(control: Node, node: Node) -> bool:
     return node.role is Role.TEXT and _is_label(node, control.name)
 
 
-def _stands_before(label: Node, field: Node) -> bool:
+def _stands_before(label: Node, field: Node, reach: float = 2) -> bool:
+    """`reach` is the widest gap between them, in heights of the field."""
     if label.name.endswith(":"):
         return True
     text, box = label.bounds, field.bounds
-    return bool(text and box and box.y <= text.center.y <= box.bottom and 0 <= box.x - text.right <= 2 * box.height)
+    return bool(text and box and box.y <= text.center.y <= box.bottom and 0 <= box.x - text.right <= reach * box.height)
 
 
 def _with_context(node: Node, context: str) -> Node:
