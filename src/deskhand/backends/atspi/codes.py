@@ -159,6 +159,8 @@ def states(kind: int, role: Role, flags: int) -> frozenset[State]:
         found = found - {State.EDITABLE} | {State.READONLY}
     if role not in _TYPED_IN:
         found.discard(State.EDITABLE)
+    if role is Role.TAB:
+        found.discard(State.MULTILINE)  # GTK 3 gives a tab the states of its label
     if kind == Kind.PASSWORD:
         found.add(State.PASSWORD)
     if role is Role.BUTTON and flags & PRESSED:
