@@ -109,3 +109,25 @@ def test_a_script_shows_the_message_that_follows_a_save(desk, log):
     desk.launch(SYSTEM_PYTHON, APPS / "marks_qt.py", log.path)
     script = f'desktop.app("pid:{desk.pids[-1]}").save("{log.path}.txt")'
     assert "The icons were left out" in desk("run", *PATIENCE, input=script.encode())["changes"]
+
+
+def test_editing_sets_off_neither_the_windows_shortcut_nor_a_fields_icon(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "tags_gtk3.py", log.path)
+    desk("set-value", 'cell "Overture"', "Finale", *PATIENCE)
+    assert log.got("song", "Finale")
+    desk("set-value", 'textfield "Year"', "1999", *PATIENCE)
+    assert log.got("year", "1999")
+    assert not log.all("all") and not log.all("icon")
+
+
+def test_words_in_a_tabs_text_are_found_once(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "tags_gtk3.py", log.path)
+    desk("select-text", "--text", "hills", *PATIENCE)
+    desk("type", "sea", *PATIENCE)
+    assert log.got("lyrics", "Over the sea")
+
+
+def test_a_field_in_a_group_box_goes_by_the_label_beside_it(desk):
+    desk.launch(SYSTEM_PYTHON, APPS / "boxes_qt.py")
+    names = re.findall(r'(?:textfield|incrementor|combobox) "(.*?)"', desk.text("snapshot", *PATIENCE))
+    assert names == ["Text", "Size", "Font", "Margin"]

@@ -40,6 +40,8 @@ class Habits(NamedTuple):
     needs_leaving: bool = False
     # Whether such an edit also passes by a field's validator, and by what listens for a person's typing.
     needs_typing: bool = False
+    # Whether a window's shortcuts get a key before its focused field does, so that ctrl+a may select a list's rows.
+    shortcuts_come_first: bool = False
     # A field that an app has put together itself never says that it has the focus. Then nothing does.
     hides_focus: bool = False
     # Whether a cell's editor stores its value when it loses the focus. Others cancel then.

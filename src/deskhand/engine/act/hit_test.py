@@ -38,6 +38,9 @@ def spot(node: Node) -> Point:
         return Point(box.x + min(box.width // 2, 12), box.y + box.height // 2)
     if State.EXPANDED in node.states and node.role is Role.TOGGLEBUTTON:
         return Point(box.x + min(box.width // 2, 12), box.y + min(box.height // 2, 10))
+    # A field may end in an icon that is a button but not in the tree. In a narrow field that reaches the middle.
+    if node.role is Role.TEXTFIELD and State.MULTILINE not in node.states and box.width < 2 * box.height:
+        return Point(box.x + min(box.width // 2, 10), box.center.y)  # past the padding, which takes no click
     return box.center
 
 

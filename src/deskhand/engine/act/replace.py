@@ -25,11 +25,15 @@ def one_line(node: Node, text: str) -> str:
     return line
 
 
-async def retype(sender: Sender, text: str, field: Node | None = None) -> None:
-    """In the field that has the focus. Only if that is named may the text be pasted."""
-    await sender.press("mod+a" if text else "mod+a BackSpace")
+async def retype(sender: Sender, text: str, field: Node | None = None, *, may_paste: bool = True) -> None:
+    """In the field that has the focus. One that is not named is taken to have one line, and is never pasted into."""
+    is_line = not field or State.MULTILINE not in field.states
+    select_all = "mod+a"
+    if sender.scene.traits.habits.shortcuts_come_first:
+        select_all = "Home shift+End" if is_line else "ctrl+Home ctrl+shift+End"
+    await sender.press(select_all if text else f"{select_all} BackSpace")
     await sender.settle()
-    if field and (needs_more_than_keys(field, text) or is_worth_pasting(sender, field, text)):
+    if field and may_paste and (needs_more_than_keys(field, text) or is_worth_pasting(sender, field, text)):
         await write_lines(sender, field, text)
     else:
         await sender.hands.write(text)
@@ -49,7 +53,7 @@ async def replace_text(
     async def by_keys(sender: Sender) -> None:
         if not is_typable:
             raise invalid(f"a tab would move on from {describe(node)}", "Leave it out, or paste the text.")
-        await retype(sender, text, None if is_secret else node)
+        await retype(sender, text, node, may_paste=not is_secret)
 
     async def verify(sender: Sender) -> None:
         """A validator drops what it does not like, and what is left must not be stored."""

@@ -38,7 +38,7 @@ class Gtk3(Toolkit):
     background = tuple(InputKind)
     tree_lag = 0
     stacks_in_order = True
-    habits = Habits(needs_leaving=True, edits_at_second_click=True, deaf_menu_seconds=0.5)
+    habits = Habits(needs_leaving=True, shortcuts_come_first=True, edits_at_second_click=True, deaf_menu_seconds=0.5)
     synchronous = bulk = blocks_in_dialogs = selects_through_parent = scrolls_in_pixels = shadowless_dialogs = True
 
     def matches(self, name: str, version: str, app: str) -> bool:
