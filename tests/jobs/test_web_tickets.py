@@ -30,6 +30,9 @@ def test_fill_in_a_ticket(desk):
     desk.fails("ACTION_FAILED", "check", 'treeitem "Locked"')  # the click only selects its row
     assert page("check", 'treeitem "Free"')["effect"] == "confirmed"
 
+    for field in ("Due", "Seen"):  # one has another format, and one a calendar that is only a picture
+        assert page("set-value", field, "2031-03-05")["effect"] == "unconfirmed"
+
     assert "Remarks" in str(desk.fails("ELEMENT_NOT_FOUND", "click", 'textfield "Comment"', "--timeout", 1000))
-    desk.fails("ACTION_FAILED", "click", "Remove", "--timeout", 2000)
+    desk.fails("ACTION_FAILED", "click", "Remove", "--timeout", 1000)
     assert "asks for a file" in str(page("click", "Upload"))

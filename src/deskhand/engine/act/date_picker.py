@@ -1,7 +1,9 @@
 """Setting a date in a page's text field through the calendar that it opens, which knows the field's format."""
 
 import datetime
+import re
 import time
+from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Reach
 from deskhand.engine.act.aim import aim
@@ -28,6 +30,9 @@ from deskhand.waiting import retry
 _SECONDS_A_MONTH = 0.3
 _HALF_A_RANGE = "the day was clicked, and the calendar stays open. If it takes a range, set the last day next"
 _DATE, _TIME = {Part.YEAR, Part.MONTH, Part.DAY}, {Part.HOUR, Part.MINUTE}
+_ONLY_TEXT = "the text is in the field, but the page may want another format, and no calendar could be read to check it"
+_STANDARD = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_POP_UPS = (Role.DIALOG, Role.TABLE, Role.CANVAS)
 _FEW_MONTHS, _MAX_BURST, _MAX_TURNS = 24, 48, 120
 
 
@@ -103,6 +108,26 @@ async def pick_moment(scene: Scene, moment: dates.Moment, text: str) -> Delivery
         return INTENDED if shown == given else ReadBack(Found.INTENDED, f"the app shows it as {quote(shown)}")
 
     return delivery.expecting(check)
+
+
+async def type_date(scene: Scene, text: str) -> Delivery:
+    """For a field whose calendar was not found. One that has its own format may keep the text and drop the date."""
+    field, old = scene.node, scene.node.value or ""
+    view = await read_window(scene.call, scene.window)
+    known = {each.id for each in scene.view.whole.walk()}
+    has_opened = any(each.role in _POP_UPS and each.id not in known for each in view.whole.walk())
+    is_doubtful = not _STANDARD.match(old) and (has_opened or any(Part.DAY in each for each in dates.layouts(old)))
+    delivery = await replace_text(scene, field, text)
+    if not is_doubtful or not (typed := delivery.expected.check):
+        return delivery
+
+    async def check(after: View) -> ReadBack:
+        found, now = await typed(after), after.same(field)
+        # A page that has written it anew has understood it.
+        is_bare = found.found is Found.INTENDED and now and now.value == text
+        return ReadBack(Found.UNKNOWN, _ONLY_TEXT) if is_bare else found
+
+    return replace(delivery, expected=replace(delivery.expected, check=check))
 
 
 async def _retype_with_time(scene: Scene, picked: Delivery, date: datetime.date, text: str) -> Delivery:

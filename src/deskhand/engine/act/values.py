@@ -9,7 +9,7 @@ from deskhand.engine.act.cell_editor import edit_cell, may_edit_in_place
 from deskhand.engine.act.cells import set_cell
 from deskhand.engine.act.checks import confirm_if_password
 from deskhand.engine.act.colors import is_color_for, set_color
-from deskhand.engine.act.date_picker import moment_for, pick_moment
+from deskhand.engine.act.date_picker import moment_for, pick_moment, type_date
 from deskhand.engine.act.dates import is_date_box, is_made_of_parts, set_date_box, set_parts
 from deskhand.engine.act.field_text import require_editable
 from deskhand.engine.act.numbers import set_number
@@ -68,7 +68,7 @@ class SetValue:
             raise unsupported(
                 f"{describe(node)} has no value to set", "Name a field. If a click on this opens one, click it first."
             )
-        return await replace_text(scene, node, value)
+        return await (type_date(scene, value) if moment else replace_text(scene, node, value))
 
 
 def _field_under(scene: Scene) -> Node | None:
