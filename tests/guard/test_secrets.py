@@ -115,6 +115,11 @@ def test_a_passwords_text_is_never_read(desk, toolkit):
     for words in (*reads, ["get", field, "--property", "text"], ["select-text", field], ["click", "textfield"]):
         done = desk.raw("--window", form.window, *words)
         replies.append((done.stdout + done.stderr).decode())
+    script = f"""app = desktop.app(window={form.window!r})
+app.set_value({field!r}, {TRACE!r}, verbose=True)
+app.click("Nowhere", timeout=0)"""
+    replies.append(str(desk.fails("ELEMENT_NOT_FOUND", "run", input=script.encode())))
+    assert "line 2: set-value" in replies[-1]
     assert TRACE not in "".join(replies) + desk.text("log", "--json")
 
 

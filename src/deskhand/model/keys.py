@@ -8,6 +8,13 @@ from typing import NamedTuple
 from deskhand.model.errors import DeskhandError, invalid, too_much
 from deskhand.model.text import quote, shorten
 
+_NAVIGATION_KEYS = frozenset(
+    {
+        *("Return", "KP_Enter", "Tab", "Escape", "BackSpace", "Delete", "Home", "End", "Page_Up", "Page_Down"),
+        *("Left", "Right", "Up", "Down", *(f"F{number}" for number in range(1, 25))),
+    }
+)
+
 
 class Modifier(StrEnum):
     SHIFT = auto()
@@ -149,3 +156,15 @@ def together(keys: Sequence[str]) -> str:
     others = [{"+": "plus", " ": "space"}.get(key, key) for key in keys if key not in modifiers]
     chords = ["+".join([*modifiers, key.lower() if len(key) == 1 else key]) for key in others]
     return " ".join(chords) or "+".join(modifiers)
+
+
+def writes_text(keys: str) -> bool:
+    """Whether keys may write characters, as shortcuts and the keys that move do not."""
+    try:
+        chords = parse_keys(keys)
+    except DeskhandError:
+        return True
+    return any(
+        chord.key and not set(chord.modifiers) - {Modifier.SHIFT} and chord.key not in _NAVIGATION_KEYS
+        for chord in chords
+    )

@@ -12,6 +12,7 @@ from deskhand.engine.windows import describe_window
 from deskhand.model import Code, DeskhandError, Window, invalid
 from deskhand.model.diff import clip, diff
 from deskhand.model.errors import copy_error
+from deskhand.model.keys import writes_text
 from deskhand.model.render import Line
 from deskhand.model.text import bare, count, printable, shorten
 from deskhand.registry import OPTIONS, Kind, named
@@ -211,12 +212,14 @@ class Transcript:
 
 
 def _as_text(command: str, arguments: dict[str, Any]) -> str:
-    own = [
-        value
+    """Without what the step types, which may be a password."""
+    typed = (declared := named(command)) and declared.typed
+    own = (
+        "…" if name == typed and (name != "keys" or writes_text(str(value))) else shorten(repr(value), 60)
         for name, value in arguments.items()
-        if name not in _OPTION_NAMES or (command == "launch" and name != "handle")
-    ]
-    return " ".join([command, *(shorten(repr(value), 60) for value in own if value not in (None, []))])
+        if value not in (None, []) and (name not in _OPTION_NAMES or (command == "launch" and name != "handle"))
+    )
+    return " ".join([command, *own])
 
 
 def _listed(step: dict[str, Any]) -> str:

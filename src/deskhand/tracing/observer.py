@@ -16,9 +16,9 @@ from deskhand.engine.view import Element, View
 from deskhand.engine.windows import current, require_screen
 from deskhand.guard.middleware import current_host_guard
 from deskhand.guard.secrets import Vault
-from deskhand.model import DeskhandError, Modifier, Node, Point, Rect, Role, State, Window, WindowKind
+from deskhand.model import DeskhandError, Node, Point, Rect, Role, State, Window, WindowKind
 from deskhand.model.geometry import default_projection
-from deskhand.model.keys import parse_keys
+from deskhand.model.keys import writes_text
 from deskhand.model.page import TabInfo
 from deskhand.model.render import describe
 from deskhand.model.roles import CONTROLS
@@ -43,12 +43,6 @@ _UNRECORDED = (
     "verbose",
 )
 _LONGEST_DIFF, _LONGEST_READ, _LONGEST_LOG_LINE = 20_000, 4_000, 500
-_NAVIGATION_KEYS = frozenset(
-    {
-        *("Return", "KP_Enter", "Tab", "Escape", "BackSpace", "Delete", "Home", "End", "Page_Up", "Page_Down"),
-        *("Left", "Right", "Up", "Down", *(f"F{number}" for number in range(1, 25))),
-    }
-)
 
 
 class Shot(NamedTuple):
@@ -223,7 +217,7 @@ class Observer:
 
     def _may_be_password(self, name: str, answer: Result | DeskhandError | None) -> bool:
         text, field = self._arguments[name], self._field
-        if name == "keys" and not _writes_text(text):
+        if name == "keys" and not writes_text(text):
             return False
         if self._is_password:
             return True
@@ -262,15 +256,3 @@ class Observer:
             self._step.unplaced = True
             return describe(referent.node) if referent else str(given)
         return given.value if isinstance(given, Enum) else given
-
-
-def _writes_text(keys: str) -> bool:
-    """Whether keys may write characters, as shortcuts and the keys that move do not."""
-    try:
-        chords = parse_keys(keys, Modifier.CTRL)
-    except DeskhandError:
-        return True
-    return any(
-        chord.key and not set(chord.modifiers) - {Modifier.SHIFT} and chord.key not in _NAVIGATION_KEYS
-        for chord in chords
-    )
