@@ -20,6 +20,7 @@ STEPS = [
     (("select", 'cell "Open"', "Sold"), "state", "Sold"),
     (("double-click", 'button "Sand"'), "step", "Sanded"),
     (("set-value", 'textfield "Tags"', "oak"), "tag", "oak"),
+    (("type", 'textfield "Woods"', "ash,elm,"), "wood", "elm"),
     (("set-value", '"Town"', "Leeds"), "town", "Leeds"),
 ]
 
@@ -34,6 +35,7 @@ def test_each_part_takes_the_usual_command(desk, route):
         assert page.got(event, value), (words, page.last(event))
     assert not page.all("subject")
     desk.fails("ACTION_FAILED", "set-value", 'textfield "Code"', "x1")  # shown after the field, as an error is
+    desk.fails("ACTION_FAILED", "type", 'textfield "Woods"', "yew,pine,")  # the page drops the second
 
     assert page("set-value", 'combobox "From"', "2031-04-28")["effect"] == "unconfirmed"
     assert page("set-value", 'combobox "To"', "2031-06-02")["effect"] == "confirmed"

@@ -1,6 +1,7 @@
 """Whether a field takes text, and whether it holds what it was given."""
 
 import itertools
+import re
 from dataclasses import replace
 
 from deskhand.backends.protocols import TextState
@@ -43,9 +44,8 @@ def expecting_text(delivery: Delivery, node: Node, wanted: str) -> Delivery:
         if delivery.scene.traits.web and not after.same(node) and wanted and _is_new(delivery, after, wanted):
             return ReadBack(Found.INTENDED, "the field has closed, and the page shows the text")
         now = await texts.text(node)
-        is_emptied = delivery.scene.traits.web and now and not now.text.translate(_WITHOUT_FILLERS).strip()
-        if is_emptied and wanted and _became_tag(delivery.scene.view, after, node, wanted):
-            return ReadBack(Found.INTENDED, "the page made a tag of it. Any earlier tags stay")
+        if now and delivery.scene.traits.web and (tags := _as_tags(delivery.scene.view, after, node, wanted, now.text)):
+            return tags
         is_part = now is None or (wanted != now.text and wanted.startswith(now.text))
         if is_part and await _runs_on(delivery.scene, node, wanted):
             return INTENDED
@@ -94,8 +94,23 @@ def _is_new(delivery: Delivery, after: View, text: str) -> bool:
     return now > was
 
 
-def _became_tag(before: View, after: View, field: Node, text: str) -> bool:
-    """A box of tags empties its field, and shows the text just ahead of it. An error would come after the field."""
+def _as_tags(before: View, after: View, field: Node, wanted: str, found: str) -> ReadBack | None:
+    """A box of tags takes text out of its field: all of it, or what stands before each comma."""
+    rest = found.translate(_WITHOUT_FILLERS).strip()
+    taken = wanted.strip().removesuffix(rest)
+    if not wanted.strip().endswith(rest) or not taken:
+        return None
+    pieces = [each.strip() for each in re.split("[,;]", taken) if each.strip()]
+    for tags in ([taken.strip()], pieces):
+        if tags and all(_became_tag(before, after, field, each, len(tags)) for each in tags):
+            made = "a tag" if len(tags) == 1 else f"{len(tags)} tags"
+            left = f", and the field still holds {quote(shorten(rest, 80))}" * bool(rest)
+            return ReadBack(Found.INTENDED, f"the page made {made} of it{left}. Any earlier tags stay")
+    return None
+
+
+def _became_tag(before: View, after: View, field: Node, text: str, among: int) -> bool:
+    """A new tag shows just ahead of the field. An error would come after it."""
 
     def count(view: View) -> int:
         nodes = list(view.tree.walk())
@@ -104,8 +119,8 @@ def _became_tag(before: View, after: View, field: Node, text: str) -> bool:
             return 0
         # The field may have wrapped to the line below its tags.
         lines = range(box.y - 2 * box.height, box.bottom)
-        near = (each for each in nodes[max(0, at - _TAG_PARTS) : at] if each.bounds and each.bounds.center.y in lines)
-        return sum(each.name == text.strip() for each in near)
+        ahead = nodes[max(0, at - _TAG_PARTS * among) : at]
+        return sum(each.name == text for each in ahead if each.bounds and each.bounds.center.y in lines)
 
     return count(after) > count(before)
 
