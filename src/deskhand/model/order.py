@@ -61,7 +61,7 @@ def moves(before: Sequence[Line], after: Sequence[Line]) -> list[str]:
 def _pair(before: Sequence[Line], after: Sequence[Line]) -> dict[int, int]:
     """For each later line that can be told from all others, the number that it had."""
     pairs: dict[int, int] = {}
-    # Firefox builds anew what a page moves, so that only its words are left to know it by.
+    # A browser may build anew what a page moves, so that only its words are left to know it by.
     for name in (_identity, _words):
         old, new = _numbered(before, name), _numbered(after, name)
         taken = set(pairs.values())

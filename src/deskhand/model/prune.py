@@ -66,7 +66,7 @@ def _prune_children(node: Node, pruning: Pruning) -> tuple[list[Node], int]:
 
 
 def _by_own_labels(siblings: list[Node], box: Node, caption: str) -> list[Node]:
-    """Qt has a group box label each field in it that no label is tied to. The words beside the field say more."""
+    """A group box may label each field in it that no label is tied to. The words beside the field say more."""
     renamed = siblings[:1]
     for last, node in pairwise(siblings):
         is_borrowed = node.role in FIELDS and node.label == box.id and node.name in map(_as_name, (box.name, caption))

@@ -1,4 +1,4 @@
-"""Finding an empty checkbox in a cell's pixels. Qt 5 tells of a cell's box only while that is checked."""
+"""Finding an empty checkbox in a cell's pixels. A toolkit may tell of a cell's box only while that is checked."""
 
 from itertools import product, starmap
 

@@ -149,7 +149,7 @@ async def caret_line(delivery: Delivery) -> list[str]:
 
 
 async def editor_note(scene: Scene, after: View) -> str:
-    """The editor that a table or a list lays over a cell is not in the tree. In Qt, the cell still has the focus."""
+    """The editor that a table or a list lays over a cell is not in the tree. The cell may keep the focus."""
     editors, habits = scene.accessibility.editors, scene.traits.habits
     if not editors or scene.traits.web or after.withheld:
         return ""
@@ -164,7 +164,7 @@ async def editor_note(scene: Scene, after: View) -> str:
         return ""
     cells = (cell for table in tables for cell in table.walk() if cell.bounds and not cell.children)
     cell = next((each for each in cells if each.bounds and each.bounds.holds(editor.bounds.center)), None)
-    # A blank cell of Qt's may hold a control for good.
+    # A blank cell may hold a control for good.
     if not cell or (habits.editors_store_when_left and not cell.name):
         return ""
     ref = renderer(scene.call, scene.window).ref(cell)

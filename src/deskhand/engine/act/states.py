@@ -163,7 +163,7 @@ def _arrow(scene: Scene) -> Point | None:
 
 
 def _same_cell(view: View, cell: Node) -> Node | None:
-    """In any role: in Qt 5 a cell is a checkbox only while it is checked."""
+    """In any role: a cell may be a checkbox only while it is checked."""
     cells = (each for each in view.tree.walk() if each.row is not None)
     return next((each for each in cells if (each.id, each.name) == (cell.id, cell.name)), None)
 
