@@ -7,11 +7,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from deskhand.backends.protocols import Arrangement
-from deskhand.engine.act.arrange import Arrange
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
-from deskhand.engine.act.pointer import Click
-from deskhand.engine.act.text import Type
 from deskhand.engine.browser import navigation, read
 from deskhand.engine.browser.input import Fill, answering, page_target
 from deskhand.engine.browser.tabs import open_browser
@@ -19,6 +16,9 @@ from deskhand.engine.guard import Sensitive
 from deskhand.engine.locate.targets import resolve
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.screenshots import save
+from deskhand.engine.operations.arrange import Arrange
+from deskhand.engine.operations.pointer import Click
+from deskhand.engine.operations.text import Type
 from deskhand.engine.own import Own
 from deskhand.engine.query.pictures import require_nothing_concealed
 from deskhand.engine.result import Picture

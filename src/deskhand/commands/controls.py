@@ -6,9 +6,9 @@ from pydantic import BeforeValidator
 
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
-from deskhand.engine.act.select import Select
-from deskhand.engine.act.states import NamedAction, SetChecked, SetExpanded
-from deskhand.engine.act.values import SetValue
+from deskhand.engine.operations.select import Select
+from deskhand.engine.operations.states import NamedAction, SetChecked, SetExpanded
+from deskhand.engine.operations.values import SetValue
 from deskhand.registry import About, Call, Kind, Result, Target, Text, command
 
 

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from deskhand.commands.files import file_for_app
-from deskhand.engine.act import save as saving
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
-from deskhand.engine.act.select_text import SelectText
+from deskhand.engine.operations import save as saving
+from deskhand.engine.operations.select_text import SelectText
 from deskhand.model import invalid
 from deskhand.registry import About, Call, Kind, Result, Target, Text, command
 

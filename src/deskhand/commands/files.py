@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Annotated
 
 from deskhand.desktops import choosing
-from deskhand.engine.act.files import ChooseFile
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
+from deskhand.engine.operations.files import ChooseFile
 from deskhand.engine.windows import blocker, choose_window, top_windows
 from deskhand.model import invalid
 from deskhand.model.text import quote

@@ -8,12 +8,12 @@ from pydantic import BeforeValidator, Field
 from deskhand.commands.pointer import click
 from deskhand.commands.windows import window_close
 from deskhand.engine.act.deliver import chords
-from deskhand.engine.act.desktop_keys import check_desktop_keys, closes_window, leave_tab_for
 from deskhand.engine.act.focus import use_clicked_window
-from deskhand.engine.act.keyboard import HoldKeys, PressKeys, take_focus
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
-from deskhand.engine.act.text import Type
+from deskhand.engine.operations.desktop_keys import check_desktop_keys, closes_window, leave_tab_for
+from deskhand.engine.operations.keyboard import HoldKeys, PressKeys, take_focus
+from deskhand.engine.operations.text import Type
 from deskhand.model import invalid
 from deskhand.model.keys import check_count
 from deskhand.model.selector import parse_target

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from deskhand.engine.act import menus
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
+from deskhand.engine.operations import menus
 from deskhand.model.options import parse_path
 from deskhand.registry import About, Call, Kind, Result, Target, command
 

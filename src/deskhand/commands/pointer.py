@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from deskhand.commands.windows import focus_window
-from deskhand.engine.act.drag import Drag
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
-from deskhand.engine.act.pointer import Click, Hover, SetButton
 from deskhand.engine.coordinates import on_frame
+from deskhand.engine.operations.drag import Drag
+from deskhand.engine.operations.pointer import Click, Hover, SetButton
 from deskhand.model import Button, Modifier, Point, invalid
 from deskhand.model.drops import Drop
 from deskhand.model.keys import parse_modifiers

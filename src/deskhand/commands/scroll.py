@@ -7,7 +7,7 @@ from pydantic import Field
 from deskhand.commands.pointer import Modifiers, held_keys
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Aim, Plan
-from deskhand.engine.act.scroll import Scroll, ScrollUntil, scroll_into_view
+from deskhand.engine.operations.scroll import Scroll, ScrollUntil, scroll_into_view
 from deskhand.model import invalid
 from deskhand.registry import About, Call, Kind, Result, Target, command
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from deskhand.engine.act.cells import Write
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
+from deskhand.engine.operations.cells import Write
 from deskhand.engine.windows import leave_dialog
 from deskhand.model import too_much
 from deskhand.model.cells import parse_block

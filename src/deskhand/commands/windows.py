@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Annotated
 
 from deskhand.backends.protocols import Arrangement
-from deskhand.engine.act.arrange import Arrange, bring_to_front
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Plan
+from deskhand.engine.operations.arrange import Arrange, bring_to_front
 from deskhand.engine.options import Route
 from deskhand.engine.windows import choose_window, current, window_data
 from deskhand.model import Code, DeskhandError, Rect, Window, invalid

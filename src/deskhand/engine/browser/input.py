@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.plan import Aim, Already, Delivery, Plan, Scene
-from deskhand.engine.act.pointer import Click
-from deskhand.engine.act.replace import one_line
-from deskhand.engine.act.text import Type
-from deskhand.engine.act.values import SetValue
+from deskhand.engine.operations.pointer import Click
+from deskhand.engine.operations.replace import one_line
+from deskhand.engine.operations.text import Type
+from deskhand.engine.operations.values import SetValue
 from deskhand.model import Role, State, failed, invalid, unsupported
 from deskhand.model.page import Dialog
 from deskhand.model.render import describe

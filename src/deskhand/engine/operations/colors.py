@@ -7,10 +7,10 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.perform import locate
 from deskhand.engine.act.plan import Delivery, Plan, Scene
-from deskhand.engine.act.pointer import Click
-from deskhand.engine.act.replace import other_text, replace_text, retype
 from deskhand.engine.act.verdict import INTENDED, ReadBack, wrong
 from deskhand.engine.observe.read import EVERYTHING, read_window
+from deskhand.engine.operations.pointer import Click
+from deskhand.engine.operations.replace import other_text, replace_text, retype
 from deskhand.engine.view import View
 from deskhand.engine.windows import top_windows
 from deskhand.model import Node, Role, failed, selector

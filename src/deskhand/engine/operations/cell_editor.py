@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
-from deskhand.engine.act.commit import blur, can_blur
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import point_now
-from deskhand.engine.act.numbers import in_fields_terms
-from deskhand.engine.act.page_lists import click_option, from_drawn_list, known_before
 from deskhand.engine.act.plan import Already, Delivery, Scene
-from deskhand.engine.act.replace import one_line, other_text, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack
 from deskhand.engine.locate.passages import PROSE
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.commit import blur, can_blur
+from deskhand.engine.operations.field_text import compare
+from deskhand.engine.operations.numbers import in_fields_terms
+from deskhand.engine.operations.page_lists import click_option, from_drawn_list, known_before
+from deskhand.engine.operations.replace import one_line, other_text, retype
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, failed, invalid, unsupported
 from deskhand.model.options import is_named, pick

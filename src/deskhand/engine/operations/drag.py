@@ -9,7 +9,6 @@ from deskhand.backends.protocols import InputKind
 from deskhand.engine.act.aim import aim, check_point
 from deskhand.engine.act.checks import before_click, before_drop, confirm_if_password
 from deskhand.engine.act.deliver import Step, deliver
-from deskhand.engine.act.drag_gesture import Gesture, end_slot
 from deskhand.engine.act.focus import set_pending_focus
 from deskhand.engine.act.hit_test import covered, free_point
 from deskhand.engine.act.perform import locate
@@ -22,6 +21,7 @@ from deskhand.engine.coordinates import place, points_mean_screen, require_place
 from deskhand.engine.documents.record import note_action
 from deskhand.engine.locate.targets import node_at, resolve, window_of
 from deskhand.engine.observe.settle import settle
+from deskhand.engine.operations.drag_gesture import Gesture, end_slot
 from deskhand.engine.options import Options
 from deskhand.engine.view import Element, View
 from deskhand.engine.windows import describe_window, use

@@ -13,15 +13,9 @@ from pathlib import Path
 
 from deskhand.backends.protocols import Disturbance, InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import Step, chords, deliver
-from deskhand.engine.act.files import ChooseFile
-from deskhand.engine.act.keyboard import PressKeys
-from deskhand.engine.act.menus import ChooseItem
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
-from deskhand.engine.act.pointer import Click
 from deskhand.engine.act.reply import conclude
-from deskhand.engine.act.select import Select
-from deskhand.engine.act.text import end_editing, is_edited_shape, open_comment
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Evidence, Found, ReadBack, wrong
 from deskhand.engine.call import Call
 from deskhand.engine.documents.saving import admit_saving
@@ -33,6 +27,12 @@ from deskhand.engine.observe.report import read_new_window, report, sibling_wind
 from deskhand.engine.observe.screenshots import attach_screenshot
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.on_disk import Stamp, possible_files, small_text, stamp, with_endings
+from deskhand.engine.operations.files import ChooseFile
+from deskhand.engine.operations.keyboard import PressKeys
+from deskhand.engine.operations.menus import ChooseItem
+from deskhand.engine.operations.pointer import Click
+from deskhand.engine.operations.select import Select
+from deskhand.engine.operations.text import end_editing, is_edited_shape, open_comment
 from deskhand.engine.options import Route
 from deskhand.engine.own import Own
 from deskhand.engine.result import Result

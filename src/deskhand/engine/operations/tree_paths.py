@@ -6,9 +6,9 @@ from dataclasses import replace
 from deskhand.backends.protocols import Reach
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.states import SetExpanded
 from deskhand.engine.locate.targets import rows_out_of_view
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.states import SetExpanded
 from deskhand.model import Node, Role, State, selector
 from deskhand.model.options import is_named, pick
 from deskhand.model.render import describe

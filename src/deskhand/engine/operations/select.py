@@ -8,13 +8,18 @@ from dataclasses import dataclass, replace
 
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.aim import aim
-from deskhand.engine.act.cell_editor import edit_cell
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import free_point, spot
-from deskhand.engine.act.option_names import by_first_words, uncounted
-from deskhand.engine.act.page_lists import (
+from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
+from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Found, ReadBack, wrong
+from deskhand.engine.locate.sheets import table_around
+from deskhand.engine.observe.drop_downs import with_drawn_values
+from deskhand.engine.observe.read import EVERYTHING, read_window
+from deskhand.engine.operations.cell_editor import edit_cell
+from deskhand.engine.operations.option_names import by_first_words, uncounted
+from deskhand.engine.operations.page_lists import (
     click_option,
     close_list,
     disabled,
@@ -23,15 +28,10 @@ from deskhand.engine.act.page_lists import (
     leaving_closed,
     may_drop_down,
 )
-from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
-from deskhand.engine.act.pointer import Click, activation, before_menu
-from deskhand.engine.act.ranges import select_range
-from deskhand.engine.act.states import set_selected
-from deskhand.engine.act.tree_paths import OPTIONS, at_node, follow_path, rows_named
-from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Found, ReadBack, wrong
-from deskhand.engine.locate.sheets import table_around
-from deskhand.engine.observe.drop_downs import with_drawn_values
-from deskhand.engine.observe.read import EVERYTHING, read_window
+from deskhand.engine.operations.pointer import Click, activation, before_menu
+from deskhand.engine.operations.ranges import select_range
+from deskhand.engine.operations.states import set_selected
+from deskhand.engine.operations.tree_paths import OPTIONS, at_node, follow_path, rows_named
 from deskhand.engine.options import Route as InputRoute
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, failed, unsupported

@@ -3,12 +3,12 @@
 import functools
 
 from deskhand.engine.act.checks import note_filled
-from deskhand.engine.act.commit import edit_field
 from deskhand.engine.act.deliver import Sender
-from deskhand.engine.act.field_text import compare, expecting_text
-from deskhand.engine.act.lines import is_worth_pasting, needs_more_than_keys, write_lines
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import Found
+from deskhand.engine.operations.commit import edit_field
+from deskhand.engine.operations.field_text import compare, expecting_text
+from deskhand.engine.operations.lines import is_worth_pasting, needs_more_than_keys, write_lines
 from deskhand.model import Node, State, failed, invalid
 from deskhand.model.render import describe
 from deskhand.model.text import quote, shorten

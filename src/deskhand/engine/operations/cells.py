@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.backends.protocols.sheets import Sheet
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus
-from deskhand.engine.act.formula_bar import FormulaBar
 from deskhand.engine.act.plan import Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wrong
 from deskhand.engine.locate.sheets import holder_of_cells, open_sheet, table_around
+from deskhand.engine.operations.field_text import compare
+from deskhand.engine.operations.formula_bar import FormulaBar
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import DeskhandError, Node, Role, failed, invalid, unsupported

@@ -3,16 +3,16 @@
 from deskhand.backends.protocols import InputKind
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import CheckedKeys
-from deskhand.engine.act.commit import can_blur
 from deskhand.engine.act.deliver import Sender, Step, chords, deliver
 from deskhand.engine.act.focus import key_receiver, set_pending_focus
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.replace import one_line
 from deskhand.engine.act.responses import windows_changed
-from deskhand.engine.act.select import close_popups
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack
 from deskhand.engine.locate.ocr_text import field_at, ocr_window
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.commit import can_blur
+from deskhand.engine.operations.replace import one_line
+from deskhand.engine.operations.select import close_popups
 from deskhand.engine.view import View
 from deskhand.model import Modifier, Role, State, failed, invalid
 from deskhand.model.render import describe

@@ -6,13 +6,13 @@ from deskhand.backends.protocols import InputKind, Undelivered
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import before_choosing
 from deskhand.engine.act.deliver import Sender, Step, chords, deliver
-from deskhand.engine.act.drawn_box import empty_box
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import point_now
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
-from deskhand.engine.act.pointer import Click, activation
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack, wrong
 from deskhand.engine.observe.read import EVERYTHING, read_window
+from deskhand.engine.operations.drawn_box import empty_box
+from deskhand.engine.operations.pointer import Click, activation
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Point, Role, State, invalid, unsupported
 from deskhand.model.hints import names_expander

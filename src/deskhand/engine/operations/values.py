@@ -4,21 +4,21 @@ import itertools
 from dataclasses import dataclass
 
 from deskhand.engine.act.aim import aim
-from deskhand.engine.act.blind_field import replace_pixels
-from deskhand.engine.act.cell_editor import edit_cell, may_edit_in_place
-from deskhand.engine.act.cells import set_cell
 from deskhand.engine.act.checks import confirm_if_password
-from deskhand.engine.act.colors import is_color_for, set_color
-from deskhand.engine.act.date_picker import moment_for, pick_moment, type_date
-from deskhand.engine.act.dates import is_date_box, is_made_of_parts, set_date_box, set_parts
-from deskhand.engine.act.field_text import require_editable
-from deskhand.engine.act.numbers import set_number
 from deskhand.engine.act.plan import Aim, Already, Delivery, Scene
-from deskhand.engine.act.replace import replace_text
-from deskhand.engine.act.select import Select
-from deskhand.engine.act.states import SetChecked
-from deskhand.engine.act.tree_paths import at_node
 from deskhand.engine.locate.sheets import table_around
+from deskhand.engine.operations.blind_field import replace_pixels
+from deskhand.engine.operations.cell_editor import edit_cell, may_edit_in_place
+from deskhand.engine.operations.cells import set_cell
+from deskhand.engine.operations.colors import is_color_for, set_color
+from deskhand.engine.operations.date_picker import moment_for, pick_moment, type_date
+from deskhand.engine.operations.dates import is_date_box, is_made_of_parts, set_date_box, set_parts
+from deskhand.engine.operations.field_text import require_editable
+from deskhand.engine.operations.numbers import set_number
+from deskhand.engine.operations.replace import replace_text
+from deskhand.engine.operations.select import Select
+from deskhand.engine.operations.states import SetChecked
+from deskhand.engine.operations.tree_paths import at_node
 from deskhand.model import Node, Role, State, invalid, unsupported
 from deskhand.model.render import describe
 from deskhand.model.roles import FIELDS

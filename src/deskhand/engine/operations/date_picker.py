@@ -7,17 +7,26 @@ from dataclasses import replace
 
 from deskhand.backends.protocols import InputKind, Reach
 from deskhand.engine.act.aim import aim
-from deskhand.engine.act.clocks import NEAR, OPENING_SECONDS, accepted, distance, find_clock, near, pick_time, set_clock
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
-from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import spot
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.pointer import Click
-from deskhand.engine.act.replace import replace_text
-from deskhand.engine.act.select import Select
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Found, ReadBack, wrong
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.clocks import (
+    NEAR,
+    OPENING_SECONDS,
+    accepted,
+    distance,
+    find_clock,
+    near,
+    pick_time,
+    set_clock,
+)
+from deskhand.engine.operations.field_text import compare
+from deskhand.engine.operations.pointer import Click
+from deskhand.engine.operations.replace import replace_text
+from deskhand.engine.operations.select import Select
 from deskhand.engine.view import View
 from deskhand.model import DeskhandError, Node, Role, State, dates, failed, unsupported
 from deskhand.model.calendars import Calendar, calendars, month_number, shows

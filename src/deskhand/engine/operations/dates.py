@@ -1,11 +1,11 @@
 """Setting a date or a time, in a field of several parts or in one text of the app's own format."""
 
 from deskhand.backends.protocols import InputKind
-from deskhand.engine.act.commit import edit_field
 from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.plan import Already, Delivery, Scene
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
+from deskhand.engine.operations.commit import edit_field
 from deskhand.engine.view import View
 from deskhand.model import DeskhandError, Node, Role, State, dates, failed, invalid, unsupported
 from deskhand.model.dates import Layout, Moment, Part

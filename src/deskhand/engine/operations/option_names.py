@@ -2,7 +2,7 @@
 
 import re
 
-from deskhand.engine.act.tree_paths import OPTIONS
+from deskhand.engine.operations.tree_paths import OPTIONS
 from deskhand.engine.view import View
 from deskhand.model import Node, Role
 from deskhand.model.options import is_named

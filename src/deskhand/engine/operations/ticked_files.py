@@ -8,8 +8,8 @@ from deskhand.engine.act.aim import aim
 from deskhand.engine.act.deliver import Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.plan import Scene
-from deskhand.engine.act.pointer import Click, activation
 from deskhand.engine.locate.targets import rows_out_of_view
+from deskhand.engine.operations.pointer import Click, activation
 from deskhand.engine.view import Element, View
 from deskhand.model import DeskhandError, Node, Role, State, failed, selector, unsupported
 from deskhand.model.dialogs import FileDialog

@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.engine.act.blind_files import may_be_file_dialog, may_save, not_a_file_dialog, type_path
 from deskhand.engine.act.confirm import confirm_choice
 from deskhand.engine.act.deliver import ByInput, Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.replace import replace_text, retype
-from deskhand.engine.act.ticked_files import has_ticks, tick
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Expectation, Found, ReadBack, wrong
 from deskhand.engine.files import admit_hidden
 from deskhand.engine.observe.read import read_window
 from deskhand.engine.observe.report import sibling_windows
 from deskhand.engine.observe.settle import settle
 from deskhand.engine.on_disk import home_of
+from deskhand.engine.operations.blind_files import may_be_file_dialog, may_save, not_a_file_dialog, type_path
+from deskhand.engine.operations.replace import replace_text, retype
+from deskhand.engine.operations.ticked_files import has_ticks, tick
 from deskhand.engine.own import Own
 from deskhand.engine.view import View
 from deskhand.engine.windows import current

@@ -9,15 +9,15 @@ from typing import NamedTuple
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.backends.protocols.documents import DocumentApi, Words
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.drawn_text import USE_FIND, DrawnText
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.text import is_on_slide, select_by_keys, text_holder
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, ReadBack, wrong
 from deskhand.engine.locate.passages import PROSE, Passage, documents_in, passages_of
 from deskhand.engine.observe.holes import is_hole
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.drawn_text import USE_FIND, DrawnText
+from deskhand.engine.operations.text import is_on_slide, select_by_keys, text_holder
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed, invalid, unsupported
 from deskhand.model.documents import outside_documents

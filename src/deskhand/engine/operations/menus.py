@@ -13,16 +13,16 @@ from deskhand.engine.act.deliver import Sender, Step, deliver
 from deskhand.engine.act.evidence import read_again
 from deskhand.engine.act.focus import give_focus
 from deskhand.engine.act.hit_test import point_now
-from deskhand.engine.act.option_names import by_first_words
 from deskhand.engine.act.perform import perform
 from deskhand.engine.act.plan import Delivery, Plan, Scene
-from deskhand.engine.act.pointer import activation, before_menu
 from deskhand.engine.act.progress import closes_by_itself
 from deskhand.engine.act.responses import windows_changed
-from deskhand.engine.act.select import close_popups, escape, unless_unsupported
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, Expectation, ReadBack
 from deskhand.engine.call import Call
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.option_names import by_first_words
+from deskhand.engine.operations.pointer import activation, before_menu
+from deskhand.engine.operations.select import close_popups, escape, unless_unsupported
 from deskhand.engine.options import Route
 from deskhand.engine.result import Result
 from deskhand.engine.view import View

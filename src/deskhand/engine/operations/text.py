@@ -10,17 +10,24 @@ from deskhand.backends.protocols.documents import DocumentApi
 from deskhand.engine.act.aim import aim
 from deskhand.engine.act.checks import CheckedKeys, confirm_if_password, note_filled
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.field_text import PARAGRAPHS, document_of, expecting_insertion, require_editable
 from deskhand.engine.act.focus import give_focus, key_receiver, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
-from deskhand.engine.act.lines import has_lines, is_worth_pasting, needs_more_than_keys, paste, write_entry, write_lines
 from deskhand.engine.act.plan import Aim, Delivery, Scene
-from deskhand.engine.act.replace import replace_text
 from deskhand.engine.act.responses import windows_changed
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, UNKNOWN, Check, ReadBack
 from deskhand.engine.locate.ocr_text import field_at
 from deskhand.engine.observe.conceal import require_no_terminal
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.field_text import PARAGRAPHS, document_of, expecting_insertion, require_editable
+from deskhand.engine.operations.lines import (
+    has_lines,
+    is_worth_pasting,
+    needs_more_than_keys,
+    paste,
+    write_entry,
+    write_lines,
+)
+from deskhand.engine.operations.replace import replace_text
 from deskhand.engine.options import Route
 from deskhand.engine.view import View
 from deskhand.model import Chord, Modifier, Node, Role, State, failed, unsupported

@@ -4,16 +4,16 @@ import math
 from decimal import Decimal
 
 from deskhand.backends.protocols import InputKind, Undelivered
-from deskhand.engine.act.commit import edit_field
 from deskhand.engine.act.deliver import Sender, Step, deliver
-from deskhand.engine.act.field_text import compare
 from deskhand.engine.act.focus import give_focus, set_pending_focus
 from deskhand.engine.act.hit_test import require_free_point
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.readout import MAX_STEPS, MOVING_SECONDS, slide_by_readout
-from deskhand.engine.act.replace import one_line, retype
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, Found, ReadBack
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.commit import edit_field
+from deskhand.engine.operations.field_text import compare
+from deskhand.engine.operations.readout import MAX_STEPS, MOVING_SECONDS, slide_by_readout
+from deskhand.engine.operations.replace import one_line, retype
 from deskhand.engine.view import View
 from deskhand.model import Node, Point, Rect, Role, invalid
 from deskhand.model.numbers import decimal_mark, lone_number, meanings, readings, unit_ratio, without_total, written

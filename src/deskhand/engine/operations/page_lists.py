@@ -7,14 +7,14 @@ from dataclasses import replace
 from deskhand.backends.protocols import InputKind, Reach, Undelivered
 from deskhand.engine.act.deliver import RESERVE_SECONDS, Sender, Step, deliver
 from deskhand.engine.act.focus import give_focus
-from deskhand.engine.act.option_names import by_first_words
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.pointer import Click
-from deskhand.engine.act.replace import retype
-from deskhand.engine.act.scroll import ScrollUntil
-from deskhand.engine.act.tree_paths import OPTIONS, at_node
 from deskhand.engine.act.verdict import INTENDED, NO_READ_BACK, ReadBack
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.option_names import by_first_words
+from deskhand.engine.operations.pointer import Click
+from deskhand.engine.operations.replace import retype
+from deskhand.engine.operations.scroll import ScrollUntil
+from deskhand.engine.operations.tree_paths import OPTIONS, at_node
 from deskhand.engine.view import View
 from deskhand.model import Code, DeskhandError, Node, Role, State, failed
 from deskhand.model.hints import names_drop_down, names_expander

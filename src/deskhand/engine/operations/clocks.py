@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from deskhand.engine.act.deliver import RESERVE_SECONDS
-from deskhand.engine.act.field_text import compare
-from deskhand.engine.act.numbers import set_number
-from deskhand.engine.act.page_lists import ACCEPTS
 from deskhand.engine.act.plan import Delivery, Scene
-from deskhand.engine.act.pointer import Click
-from deskhand.engine.act.select import Select
 from deskhand.engine.act.verdict import INTENDED, UNKNOWN, Check, ReadBack
 from deskhand.engine.observe.read import read_window
+from deskhand.engine.operations.field_text import compare
+from deskhand.engine.operations.numbers import set_number
+from deskhand.engine.operations.page_lists import ACCEPTS
+from deskhand.engine.operations.pointer import Click
+from deskhand.engine.operations.select import Select
 from deskhand.engine.view import View
 from deskhand.model import Node, Rect, Role, State, unsupported
 from deskhand.model.dates import Moment, Part, number_of, words
