@@ -224,7 +224,7 @@ async def _fill(sender: Sender, editor: Node, text: str) -> str:
         return await _choose(sender, await controls.options(editor), text)
     if editor.role is Role.INCREMENTOR:
         text = in_fields_terms(editor._replace(value=before.text if before else None), text)[1]
-    await retype(sender, text)
+    await retype(sender, text, editor, may_paste=False)
     if (rest := await other_text(sender, editor, text)) is not None:
         message = f"the cell's editor made {quote(shorten(rest, 80))} of that, so the edit was cancelled"
         raise failed(message, "Give a value that the cell allows.")

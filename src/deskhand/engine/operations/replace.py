@@ -29,7 +29,8 @@ async def retype(sender: Sender, text: str, field: Node | None = None, *, may_pa
     """In the field that has the focus. One that is not named is taken to have one line, and is never pasted into."""
     is_line = not field or State.MULTILINE not in field.states
     select_all = "mod+a"
-    if sender.scene.traits.habits.shortcuts_come_first:
+    # A page's editor need not say that it has many lines.
+    if sender.scene.traits.habits.shortcuts_come_first and not sender.scene.traits.web:
         select_all = "Home shift+End" if is_line else "ctrl+Home ctrl+shift+End"
     await sender.press(select_all if text else f"{select_all} BackSpace")
     await sender.settle()
