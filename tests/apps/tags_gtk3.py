@@ -1,4 +1,4 @@
-"""A list whose window has ctrl+a for itself, a narrow field with an icon, and a text in a tab: tags_gtk3.py LOG"""
+"""A list whose window has ctrl+a for itself, fields with an icon and suggestions, a text in a tab: tags_gtk3.py LOG"""
 
 import gi
 
@@ -18,8 +18,12 @@ year.connect("changed", lambda _: report("year", year.get_text()))
 lyrics, tabs = Gtk.TextBuffer(text="Over the hills"), Gtk.Notebook()
 lyrics.connect("changed", lambda _: report("lyrics", lyrics.props.text))
 tabs.append_page(Gtk.TextView(buffer=lyrics, height_request=60), Gtk.Label(label="Lyrics"))
+artist, suggestions = Gtk.Entry(), Gtk.Window(type=Gtk.WindowType.POPUP, child=Gtk.Label(label="Bartók"))
+artist.connect("changed", lambda _: (suggestions.set_transient_for(window), suggestions.show_all()))
+artist.get_accessible().set_name("Artist")
+artist.connect("activate", lambda _: report("artist", artist.get_text()))
 box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
-for part in (table, year, tabs):
+for part in (table, year, artist, tabs):
     box.add(part)
 window, keys = Gtk.Window(title="Tags", child=box, default_width=300), Gtk.AccelGroup()
 keys.connect(*Gtk.accelerator_parse("<Control>a"), 0, lambda *_: report("all", True) or True)

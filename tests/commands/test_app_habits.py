@@ -120,6 +120,13 @@ def test_editing_sets_off_neither_the_windows_shortcut_nor_a_fields_icon(desk, l
     assert not log.all("all") and not log.all("icon")
 
 
+def test_return_goes_to_the_field_whose_suggestions_show(desk, log):
+    desk.launch(SYSTEM_PYTHON, APPS / "tags_gtk3.py", log.path)
+    assert "Bartók" in desk.text("type", 'textfield "Artist"', "Bar", *PATIENCE)
+    desk("press", "Return", *PATIENCE)
+    assert log.got("artist", "Bar")
+
+
 def test_words_in_a_tabs_text_are_found_once(desk, log):
     desk.launch(SYSTEM_PYTHON, APPS / "tags_gtk3.py", log.path)
     desk("select-text", "--text", "hills", *PATIENCE)

@@ -35,6 +35,8 @@ class WindowState:
     projection: Projection | None = None
     # A field that was edited without being given the focus. Keys that follow are meant for it.
     pending_focus: Node | None = None
+    # The pop-ups that opened with that edit, such as suggestions. Any other takes the keys for itself.
+    suggestions: frozenset[str] = frozenset()
     # Where `hover` left the pointer, until a click moves it on.
     hovered: Node | None = None
     # Until when the menu that a click has just opened would ignore another.

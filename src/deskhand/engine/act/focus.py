@@ -22,9 +22,18 @@ _FOCUS_SECONDS, _PAGE_FOCUS_SECONDS = 1.0, 5.0
 def set_pending_focus(scene: Scene, node: Node | None) -> None:
     """Remember a field that was edited without being focused. Keys that follow are meant for it."""
     session = scene.call.session
-    session.window_state(scene.window).pending_focus = node
+    state = session.window_state(scene.window)
+    state.pending_focus, state.suggestions = node, frozenset()
     if scene.call.options.screen:
         session.screen.clicked = scene.window
+
+
+def note_suggestions(scene: Scene) -> None:
+    """After an edit through accessibility, which may open a field's suggestions though the field lacks the focus."""
+    state = scene.call.session.window_state(scene.window)
+    pending, seen = state.pending_focus, state.history.latest
+    if pending and seen and pending.id == scene.node.id and scene.call.sent.route is Route.ACCESSIBILITY:
+        state.suggestions |= {each.id for each in seen.popups} - {each.id for each in scene.view.popups}
 
 
 async def use_clicked_window(call: Call) -> None:

@@ -14,6 +14,7 @@ from deskhand.engine.act.clipboard import own_clipboard
 from deskhand.engine.act.confirm import confirm_action, leaves_content, note_answer
 from deskhand.engine.act.evidence import observe
 from deskhand.engine.act.expect import shows_expected, wait_for_expected, with_expected
+from deskhand.engine.act.focus import note_suggestions
 from deskhand.engine.act.hover import note_stop, retrace, trail_to
 from deskhand.engine.act.in_tab import acting_in, explaining_late_drawing, note_passwords, tab_notes
 from deskhand.engine.act.own_focus import keep_focus, note_focus
@@ -57,6 +58,8 @@ async def perform(call: Call, plan: Plan) -> Result:
                 return done
             expected = ANY_RESPONSE if isinstance(done, Already) else done.expected
             evidence, changes = await _observe(scene, done, expects)
+            if plan.text is not None:
+                note_suggestions(scene)
             remarks, facts = await tab_notes(call, scene.window)
             verdict = judge(expected, evidence)
             require_success(verdict, changes)

@@ -148,8 +148,9 @@ def track_self_changes(call: Call, view: View) -> None:
 
 def pending_focus(call: Call, view: View) -> Node | None:
     """The field that the last action edited without focusing it."""
-    pending = call.session.window_state(view.window).pending_focus
-    return view.same(pending) if pending and not view.popups else None
+    state = call.session.window_state(view.window)
+    is_free = all(each.id in state.suggestions for each in view.popups)
+    return view.same(state.pending_focus) if state.pending_focus and is_free else None
 
 
 def renderer(call: Call, window: Window, *, bounds: bool = False, ids: bool = False) -> Renderer:
