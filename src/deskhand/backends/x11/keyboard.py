@@ -24,6 +24,10 @@ MODIFIER_KEYS = {
     Modifier.SUPER: "Super_L",
 }
 _CORE_KEYBOARD = 0x100
+# The second keysyms of Latin letters, which are sent only while an input method composes.
+_PAST_INPUT_METHOD = range(0x1000020, 0x1000100)
+# Nothing tells when an input method has returned a key.
+_INPUT_METHOD_SECONDS = 0.06
 
 
 def check_keys(chords: Sequence[Chord]) -> None:
@@ -108,7 +112,7 @@ class Keyboard:
                 self.borrower = borrower
             if lacking[0] not in self._borrowed:
                 if self._borrowed:
-                    await barrier()  # an app looks a key up when it gets to it, not when it was sent
+                    await self._until_looked_up(barrier)
                 self._borrow(lacking)
                 await barrier()
         missing = (n for n, symbol in enumerate(symbols) if symbol in lacking and symbol not in self._borrowed)
@@ -129,11 +133,18 @@ class Keyboard:
     async def give_back(self, borrower: object, barrier: Barrier) -> None:
         if self.borrower is borrower:
             try:
-                await barrier()
+                await self._until_looked_up(barrier)
             finally:
                 self.borrower = None
                 self._lending.release()
                 self._clear()
+
+    async def _until_looked_up(self, barrier: Barrier) -> None:
+        """An app looks a key up when it gets to it, not when it was sent, and again once an input method returns it."""
+        await barrier()
+        if any(symbol in _PAST_INPUT_METHOD for symbol in self._borrowed):
+            await asyncio.sleep(_INPUT_METHOD_SECONDS)
+            await barrier()
 
     def _clear(self) -> None:
         self._map({code: [xproto.Atom._None] * 2 for code in self._journal.get("keycodes")})
