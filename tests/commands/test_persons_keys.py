@@ -162,10 +162,10 @@ def test_in_their_window_the_agent_waits_and_leaves_their_caret(desk, form, tool
 
 @pytest.mark.slow
 def test_their_key_stops_the_agents_typing_in_their_window(desk, form):
-    app = form("chromium")
+    app = form("gtk3")  # a page would have so long a text pasted
     sit_in(app, "Name")
     desk.person_types("my")
-    command = desk.argv("type", 'textfield "Notes"', "1234567890" * 1000, "--window", app.window)
+    command = desk.argv("type", "Notes", "1234567890" * 1000, "--tier", "background", "--window", app.window)
     with subprocess.Popen(command, stderr=subprocess.PIPE) as call:
         assert until(lambda: "12345" in (app("get", 'textfield "Notes"', "--session", "witness")["value"] or ""), 60)
         with writing(desk, keys=15, pauses=False) as typed:
@@ -278,7 +278,8 @@ document.querySelector("textarea").oninput = (event) => {
 def test_few_keys_follow_a_pause_into_a_slow_page(desk, browser, tier):
     page = Log(fresh(desk, "page") / "log")
     desk.launch(*browser_command(desk, browser, serve(SLOW_PAGE, page.path)))
-    command = desk.argv("type", 'textfield "Notes"', "abcde" * 1000, "--tier", tier, *PATIENT)
+    # A longer text would be pasted.
+    command = desk.argv("type", 'textfield "Notes"', "abcde" * 79, "--tier", tier, *PATIENT)
     environment = os.environ if desk.private else desk.environment
     paused = os.path.join(environment["DESKHAND_HOME"], "state", "paused")
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as call:
