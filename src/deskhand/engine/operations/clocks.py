@@ -16,6 +16,7 @@ from deskhand.engine.view import View
 from deskhand.model import Node, Rect, Role, State, unsupported
 from deskhand.model.dates import Moment, Part, number_of, words
 from deskhand.model.render import describe
+from deskhand.model.roles import FIELDS
 from deskhand.model.text import fold
 from deskhand.waiting import retry
 
@@ -24,7 +25,7 @@ NEAR = 160
 OPENING_SECONDS = 2
 _HALVES = ("am", "pm")
 _RANGES = {Part.HOUR: (0, 23), Part.MINUTE: (0, 59)}
-_CONTROLS = (Role.INCREMENTOR, Role.TEXTFIELD, Role.SLIDER, Role.COMBOBOX)
+_CONTROLS = FIELDS - {Role.PROGRESSBAR}
 # Whether an element may be a part of the picker.
 Among = Callable[[Node], bool]
 

@@ -98,7 +98,7 @@ async def pick_moment(scene: Scene, moment: dates.Moment, text: str) -> Delivery
         await set_clock(scene, near(calendar.box), moment)
     delivery = await accepted(scene, delivery, calendar.box)
     if Part.HOUR in moment and not is_fixed:
-        delivery = await _retype_with_time(scene, delivery, date, text)
+        delivery = await _retype_with_time(scene, delivery, date, moment, text)
 
     async def check(after: View) -> ReadBack:
         if not (now := after.same(field)) or now.value is None:
@@ -139,9 +139,11 @@ async def type_date(scene: Scene, text: str) -> Delivery:
     return replace(delivery, expected=replace(delivery.expected, check=check))
 
 
-async def _retype_with_time(scene: Scene, picked: Delivery, date: datetime.date, text: str) -> Delivery:
+async def _retype_with_time(
+    scene: Scene, picked: Delivery, date: datetime.date, moment: dates.Moment, text: str
+) -> Delivery:
     """The day that was picked shows the field's format. In any other, the page may keep the text and drop the date."""
-    field, moment = scene.node, dates.parse_moment(text) or {}
+    field = scene.node
     await picked.settle()
     async for _ in retry("the field to show the day", 0, at_least=scene.traits.lag + OPENING_SECONDS / 2):
         view = await read_window(scene.call, scene.window)
