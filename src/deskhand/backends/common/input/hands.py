@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from typing import ClassVar, NamedTuple
 
@@ -74,8 +75,9 @@ class DeviceHands:
     """One visit's keys and pointer."""
 
     advice = "Take a snapshot to see what arrived, and send the rest with --tier foreground."
-    # Shared by all routes, as an app counts clicks however they come.
-    _last_click: ClassVar[_Click | None] = None
+    # Shared by all routes, as an app counts clicks however they come. GTK 4 counts them for each widget, so a click
+    # elsewhere does not part two on one spot.
+    _clicks: ClassVar[deque[_Click]] = deque(maxlen=16)
 
     def __init__(
         self, window: Window, device: Device, held: Held, activity: Activity, composes: Composes | None
@@ -117,16 +119,18 @@ class DeviceHands:
             await self._device.carry_to(window)
 
     async def button(self, button: Button, down: bool) -> None:
-        last, spot, clicks = DeviceHands._last_click, (self.window.id, self._point), 0
-        if last and last.spot[0] == spot[0] and math.dist(last.spot[1], spot[1]) <= _DOUBLE_CLICK_PIXELS:
-            clicks = last.in_a_row if last.hands is self and last.button is button and last.spot == spot else 0
+        spot, clicks = (self.window.id, self._point), 0
+        in_window = (each for each in reversed(self._clicks) if each.spot[0] == spot[0])
+        if last := next((each for each in in_window if math.dist(each.spot[1], spot[1]) <= _DOUBLE_CLICK_PIXELS), None):
+            goes_on = last is self._clicks[-1] and last.hands is self and last.button is button and last.spot == spot
+            clicks = last.in_a_row if goes_on else 0
             gap = self._device.double_click_gap if last.hands is self else self._device.single_click_gap
             # Without a gap nothing may yield here, so that a device can send a double click in one write.
             if down and gap:
                 await asyncio.sleep(last.at + gap - time.monotonic())
         clicks = max(1, clicks + down)
         await self._set(button, down, clicks)
-        DeviceHands._last_click = _Click(self, spot, button, clicks, time.monotonic())
+        self._clicks.append(_Click(self, spot, button, clicks, time.monotonic()))
 
     async def wheel(self, dx: int, dy: int) -> None:
         with self.sending():
